@@ -1,0 +1,99 @@
+//! Handling of text that someone else wrote: showing it safely, cutting it and comparing it.
+
+use std::borrow::Cow;
+
+const ELLIPSIS: &str = "…";
+
+/// Whether a terminal or a reader could take `c` for anything but a letter on this line.
+pub fn is_unsafe(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// `text` with its line breaks, terminal escapes and direction overrides spelt out.
+pub fn one_line(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_unsafe) {
+        return Cow::Borrowed(text);
+    }
+    let mut shown = String::with_capacity(text.len() + 8);
+    for c in text.chars() {
+        match c {
+            '\t' => shown.push(' '),
+            c if is_unsafe(c) => shown.extend(c.escape_default()),
+            c => shown.push(c),
+        }
+    }
+    Cow::Owned(shown)
+}
+
+/// A value as a message shows it: quoted, harmless and short.
+pub fn quote(value: &str) -> String {
+    format!("\"{}\"", one_line(&shorten(value, 80, |_| 1)))
+}
+
+/// The longest start of `text` whose characters cost no more than `budget` together.
+pub fn prefix(text: &str, budget: usize, cost: impl Fn(char) -> usize) -> &str {
+    let mut spent = 0;
+    let over = text.char_indices().find(|&(_, c)| {
+        spent += cost(c);
+        spent > budget
+    });
+    over.map_or(text, |(end, _)| &text[..end])
+}
+
+/// `text` within `budget`, ending in an ellipsis if it had to be cut.
+pub fn shorten(text: &str, budget: usize, cost: impl Fn(char) -> usize) -> Cow<'_, str> {
+    if prefix(text, budget, &cost).len() == text.len() {
+        return Cow::Borrowed(text);
+    }
+    let room = budget.saturating_sub(ELLIPSIS.chars().map(&cost).sum());
+    Cow::Owned(format!("{}{ELLIPSIS}", prefix(text, room, cost)))
+}
+
+/// `text` without letter case. Going through upper case makes `ß` meet `SS`, and `ς` meet `Σ`.
+pub fn fold(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
+    text.chars().flat_map(char::to_uppercase).flat_map(char::to_lowercase).collect()
+}
+
+pub fn same_name(a: &str, b: &str) -> bool {
+    if a.is_ascii() && b.is_ascii() { a.eq_ignore_ascii_case(b) } else { fold(a) == fold(b) }
+}
+
+/// `word` as one argument of a shell command that the user can paste.
+pub fn shell_word(word: &str) -> Cow<'_, str> {
+    if word.chars().all(|c| c.is_alphanumeric() || "/._-:".contains(c)) {
+        Cow::Borrowed(word)
+    } else {
+        Cow::Owned(format!("'{}'", word.replace('\'', r"'\''")))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn escapes_and_line_breaks_are_spelt_out() {
+        assert_eq!(one_line("a\x1b[2J\r\n\u{9b}\u{202e}é\t😀"), r"a\u{1b}[2J\r\n\u{9b}\u{202e}é 😀");
+    }
+
+    #[test]
+    fn a_cut_falls_between_characters_and_counts_its_mark() {
+        assert_eq!(shorten("ééé", 6, char::len_utf8), "ééé");
+        assert_eq!(shorten("éééé", 6, char::len_utf8), "é…");
+    }
+
+    #[test]
+    fn names_match_in_any_case() {
+        assert!(same_name("Straße", "STRASSE"));
+        assert!(!same_name("api", "apis"));
+    }
+
+    #[test]
+    fn a_path_is_quoted_for_the_shell_when_it_must_be() {
+        assert_eq!(shell_word("/a/b.db"), "/a/b.db");
+        assert_eq!(shell_word("/Zoë's files/b"), r"'/Zoë'\''s files/b'");
+    }
+}

@@ -1,0 +1,82 @@
+//! Times as people and models write them. A phrase is split into [`parts`], which may come in any
+//! order, and the parts are then [`resolve`]d against the present. Whatever is left over, said twice
+//! or at odds with the rest refuses the whole phrase.
+
+mod clock_time;
+mod date;
+mod parts;
+mod resolve;
+#[cfg(test)]
+mod tests;
+
+use jiff::Timestamp;
+use jiff::civil::DateTime;
+
+use super::scanner::normalise;
+use super::{Clock, Zone, parse_instant};
+use crate::error::Parsed;
+use crate::text::quote;
+use parts::Parts;
+
+/// A time that was understood.
+#[derive(Clone, Debug)]
+pub struct When {
+    pub at: Timestamp,
+    /// The zone that it was read in.
+    pub zone: Zone,
+    pub precision: Precision,
+    /// As given, even if a clock change skips it.
+    wall: DateTime,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Precision {
+    /// A day with no time, which stands for 00:00.
+    Day,
+    TimeOfDay,
+    FromNow,
+}
+
+impl When {
+    /// Reads `text` in `zone`, unless it names its own.
+    pub fn parse(text: &str, zone: &Zone, clock: &Clock) -> Parsed<Self> {
+        read(text, clock, |parts| resolve::resolve(&parts, zone, clock.now))
+    }
+
+    /// Reads a time from a file. It must be a full date: "tomorrow" would mean another day each day.
+    pub fn parse_stored(text: &str, clock: &Clock) -> Parsed<Timestamp> {
+        let as_we_write_it = text.len() == 24 && text.ends_with('Z');
+        if as_we_write_it && let Some(at) = parse_instant(text) {
+            return Ok(at);
+        }
+        let when = read(text, clock, |parts| {
+            if !parts.is_full_date() {
+                return Err("a stored time needs a day, a month and a year".to_owned());
+            }
+            resolve::resolve(&parts, &clock.local, clock.now)
+        });
+        when.map(|when| when.at)
+    }
+
+    pub fn exactly(at: Timestamp, zone: &Zone) -> Self {
+        Self { at, zone: zone.clone(), precision: Precision::TimeOfDay, wall: zone.wall(at) }
+    }
+
+    pub fn from_wall(wall: DateTime, zone: &Zone) -> Option<Self> {
+        let at = zone.instant(wall)?;
+        Some(Self { at, zone: zone.clone(), precision: Precision::TimeOfDay, wall })
+    }
+
+    pub fn wall_in(&self, zone: &Zone) -> DateTime {
+        if *zone == self.zone { self.wall } else { zone.wall(self.at) }
+    }
+}
+
+fn read(text: &str, clock: &Clock, resolve: impl FnOnce(Parts) -> Parsed<When>) -> Parsed<When> {
+    normalise(text).and_then(|normal| Parts::scan(&normal, &clock.zones)).and_then(resolve).map_err(|cause| {
+        format!(
+            "cannot read {} as a time: {cause}. A form that always works is \"2027-01-05 09:00\"",
+            quote(text)
+        )
+    })
+}
