@@ -47,6 +47,10 @@ pub fn read_bounded(file: &File, path: &Path) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
+pub fn without_bom(utf_8: &[u8]) -> &[u8] {
+    utf_8.strip_prefix("\u{feff}".as_bytes()).unwrap_or(utf_8)
+}
+
 /// UTF-8 or UTF-16, with or without a byte order mark.
 pub fn decode(bytes: Vec<u8>) -> Parsed<String> {
     let mut text = match bytes[..] {

@@ -1,12 +1,13 @@
 //! The record, and its changes of state.
 
+use jiff::civil::Date;
 use jiff::{SignedDuration, Timestamp};
 
 use crate::channel::Channel;
 use crate::error::Parsed;
 use crate::json::Unknown;
 use crate::recur::{Nag, Series};
-use crate::text::{prefix, quote};
+use crate::text::{fold, prefix, quote};
 use crate::time::{Clock, Zone};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -154,6 +155,11 @@ impl Tickler {
         format!("{}@{}", self.id, self.due.as_millisecond())
     }
 
+    /// Tells the fire that is next from any other, on any channel.
+    pub fn fire_key(&self) -> String {
+        format!("{} {} {:?}", self.arrival(), self.notify, self.last_fired_at)
+    }
+
     pub fn fire(&mut self, now: Timestamp) {
         self.last_fired_at = Some(now);
         if self.nag.is_some() {
@@ -176,21 +182,43 @@ impl Tickler {
         self.unknown.remove("completedAt");
     }
 
+    /// Takes `nag` in place of the present one, with a new count.
+    pub fn start_nag(&mut self, nag: Option<Box<Nag>>) {
+        (self.nag, self.nag_fire_count, self.last_fired_at) = (nag, 0, None);
+    }
+
+    pub fn redirect(&mut self, channel: Channel) {
+        // A fire that a check took must not pass for a message that was sent.
+        if channel.is_push() && !self.notify.is_push() {
+            self.last_fired_at = None;
+        }
+        self.notify = channel;
+    }
+
+    /// Whether `other` is the pending tickler that holds this one's key.
+    pub fn shares_key_with(&self, other: &Self) -> bool {
+        let same_key = self.key.is_some() && self.key == other.key && self.id != other.id;
+        same_key
+            && other.is_pending()
+            && self.project.as_deref().map(fold) == other.project.as_deref().map(fold)
+    }
+
+    /// Itself as it would be on a later slot of its series, with no fires used.
+    pub fn occurrence(&self, (slot, due): (Date, Timestamp)) -> Self {
+        let mut later = Self { nag_fire_count: 0, ..self.clone() };
+        if let Some(series) = &mut later.series {
+            series.slot = slot;
+            series.id.get_or_insert_with(|| self.id.clone());
+        }
+        later.postpone(due);
+        later
+    }
+
     /// The next occurrence, unless it is a one-off or its series has ended.
     pub fn successor(&self, now: Timestamp) -> Option<Self> {
-        let mut series = self.series.clone()?;
-        let (slot, due) = series.slots_after(now).next()?;
-        series.slot = slot;
-        series.id.get_or_insert_with(|| self.id.clone());
-        let mut next = Self {
-            id: new_id(),
-            created_at: Some(now),
-            series: Some(series),
-            nag_fire_count: 0,
-            ..self.clone()
-        };
+        let slot = self.series.as_ref()?.slots_after(now).next()?;
+        let mut next = Self { id: new_id(), created_at: Some(now), ..self.occurrence(slot) };
         next.unknown.remove("createdAt");
-        next.postpone(due);
         Some(next)
     }
 

@@ -26,7 +26,7 @@ pub enum Pattern {
 }
 
 /// A pattern as the file and the MCP arguments spell it.
-#[derive(Debug, Default, Deserialize, Serialize)]
+#[derive(Debug, Default, Deserialize, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct PatternSpec {
     pub freq: String,

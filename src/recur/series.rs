@@ -96,6 +96,17 @@ impl Series {
         self.slot.to_datetime(self.start.time())
     }
 
+    /// The pattern that keeps these days if the series starts again from this slot, which a short
+    /// month may have moved.
+    pub fn pattern_from_slot(&self) -> Pattern {
+        match self.rule.pattern {
+            Pattern::Monthly(None) if self.slot.day() != self.start.day() => {
+                Pattern::Monthly(Some(self.start.day()))
+            }
+            _ => self.rule.pattern.clone(),
+        }
+    }
+
     /// The slots after both `now` and this occurrence's own, until the series ends.
     pub fn slots_after(&self, now: Timestamp) -> impl Iterator<Item = (Date, Timestamp)> {
         let after = self.instant_on(self.slot).map_or(now, |own| own.max(now));

@@ -38,8 +38,7 @@ fn each_line(file: &File, mut visit: impl FnMut(&[u8]) -> io::Result<()>) -> io:
 
 fn json_of(line: &[u8]) -> Parsed<&RawValue> {
     json::check_depth(line)?;
-    let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
-    serde_json::from_slice(line).map_err(|_| "it is not valid JSON in UTF-8".to_owned())
+    serde_json::from_slice(files::without_bom(line)).map_err(|_| "it is not valid JSON in UTF-8".to_owned())
 }
 
 /// Whether `fragment` is the start of a line that a move was writing for one of the `live` records,

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::fmt;
+use std::io::{self, Write};
 
 use serde::de::{self, Deserialize, Deserializer, MapAccess, Visitor};
 use serde::ser::{Serialize, SerializeMap, SerializeSeq, Serializer};
@@ -84,6 +85,16 @@ impl Document {
             }
         }
         Ok(document)
+    }
+
+    pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        serde_json::to_writer_pretty(&mut *out, self)?;
+        out.write_all(b"\n")
+    }
+
+    /// The pending occurrence that carries on `tickler`'s series.
+    pub fn continuation_of(&self, tickler: &Tickler) -> Option<&Tickler> {
+        self.ticklers.iter().find(|other| tickler.is_continued_by(other))
     }
 
     /// Whether "nothing is due" could be untrue.

@@ -8,6 +8,7 @@ mod follower;
 mod lookup;
 pub mod node_database;
 mod record;
+mod send_log;
 mod side_file;
 mod transaction;
 
@@ -23,8 +24,9 @@ pub use disk::Lock;
 pub use document::Document;
 use document::Refusal;
 pub use follower::{Follower, TICK};
-pub use lookup::{Found, find};
+use lookup::Found;
 pub use record::{NagRecord, RecurRecord};
+pub use send_log::SendLog;
 pub use side_file::SideFile;
 pub use transaction::Transaction;
 
@@ -89,26 +91,60 @@ impl Store {
         Ok(snapshot)
     }
 
+    /// Only the tickler that `id`, or that start of an id, stands for.
+    pub fn read_one(&self, clock: &Clock, id: &str) -> Result<Snapshot> {
+        let mut snapshot = self.read(clock)?;
+        let live = &snapshot.document;
+        let found = lookup::find(live, id, |wanted| {
+            // With no lock, it may have left the archive since the first read.
+            let mut all = self.read_with_history(clock, wanted)?.document.ticklers;
+            all.retain(|tickler| wanted(tickler) && !live.ticklers.iter().any(|seen| seen.id == tickler.id));
+            Ok(all)
+        })?;
+        snapshot.document.ticklers = vec![found.usable()?];
+        Ok(snapshot)
+    }
+
+    /// The `wanted` ticklers of the archive that `live` does not supersede.
+    pub fn archived(
+        &self,
+        live: &Document,
+        clock: &Clock,
+        wanted: impl Fn(&Tickler) -> bool,
+    ) -> Result<Vec<Tickler>> {
+        let path = self.archive_path();
+        let Some(file) = files::open_if_present(&path)? else { return Ok(Vec::new()) };
+        Ok(archive::read(&file, &path, &live.ticklers, clock, wanted)?.ticklers)
+    }
+
     /// Locks and reads the store. Nothing is written until the transaction is committed.
     pub fn begin<'a>(&'a self, clock: &'a Clock) -> Result<Transaction<'a>> {
         let lock = self.lock()?;
         Ok(Transaction::new(self, clock, lock, self.read(clock)?))
     }
 
-    /// Like [`Self::begin`], but takes a store that has vanished for an empty one.
     pub fn begin_even_if_vanished<'a>(&'a self, clock: &'a Clock) -> Result<Transaction<'a>> {
         let lock = self.lock()?;
-        Ok(Transaction::new(
-            self,
-            clock,
-            lock,
-            self.load(files::open_if_present(&self.path)?.as_ref(), clock)?,
-        ))
+        Ok(Transaction::new(self, clock, lock, self.read_even_if_vanished(clock)?))
+    }
+
+    /// Takes a store that has vanished for an empty one.
+    pub fn read_even_if_vanished(&self, clock: &Clock) -> Result<Snapshot> {
+        self.load(files::open_if_present(&self.path)?.as_ref(), clock)
     }
 
     pub fn has_vanished(&self) -> bool {
         // In this order: the backup appears only after the store does.
         self.backup_path().exists() && !self.path.exists()
+    }
+
+    /// Whether a write would be allowed, found without making one.
+    pub fn check_writable(&self) -> Result<()> {
+        let Some(folder) = self.path.ancestors().skip(1).find(|folder| folder.exists()) else {
+            return Ok(());
+        };
+        rustix::fs::access(folder, rustix::fs::Access::WRITE_OK)
+            .map_err(|errno| Error::io("write in", folder)(errno.into()))
     }
 
     /// The lock that keeps two `deliver` runs apart. `None` if another has it.

@@ -92,7 +92,7 @@ fn read_rows(path: &Path) -> std::result::Result<Vec<Box<RawValue>>, Box<dyn std
     connection.set_db_config(rusqlite::config::DbConfig::SQLITE_DBCONFIG_ENABLE_VIEW, false)?;
     connection.prepare("SELECT id, title, due FROM ticklers")?;
     let mut statement = connection.prepare("SELECT * FROM ticklers")?;
-    let columns: Vec<String> = statement.column_names().into_iter().map(str::to_lowercase).collect();
+    let columns: Vec<String> = statement.column_names().map(str::to_lowercase).collect();
     let (mut rows, mut records) = (statement.query([])?, Vec::new());
     while let Some(row) = rows.next()? {
         let mut record = Map::new();

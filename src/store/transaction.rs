@@ -20,7 +20,7 @@ pub struct Transaction<'a> {
     snapshot: Snapshot,
     changed: bool,
     /// The archived tickler that `find` handed out.
-    from_archive: Option<String>,
+    from_archive: Option<Box<Tickler>>,
     removed: Option<String>,
     _lock: Lock,
 }
@@ -28,6 +28,10 @@ pub struct Transaction<'a> {
 impl<'a> Transaction<'a> {
     pub(super) fn new(store: &'a Store, clock: &'a Clock, lock: Lock, snapshot: Snapshot) -> Self {
         Self { store, clock, snapshot, changed: false, from_archive: None, removed: None, _lock: lock }
+    }
+
+    pub fn snapshot(&self) -> &Snapshot {
+        &self.snapshot
     }
 
     /// The live file.
@@ -41,17 +45,14 @@ impl<'a> Transaction<'a> {
         &mut self.snapshot.document
     }
 
-    pub fn archived(&self, wanted: impl Fn(&Tickler) -> bool) -> Result<Vec<Tickler>> {
-        let path = self.store.archive_path();
-        let Some(file) = files::open_if_present(&path)? else { return Ok(Vec::new()) };
-        Ok(archive::read(&file, &path, &self.document().ticklers, self.clock, wanted)?.ticklers)
-    }
-
     /// Looks up an id or a prefix, in the archive too.
     pub fn find(&mut self, id: &str) -> Result<Found> {
-        let found = lookup::find(self.document(), id, |wanted| self.archived(wanted))?;
-        if matches!(found, Found::Tickler(_)) && self.position(found.id()).is_none() {
-            self.from_archive = Some(found.id().to_owned());
+        let live = self.document();
+        let found = lookup::find(live, id, |wanted| self.store.archived(live, self.clock, wanted))?;
+        if let Found::Tickler(tickler) = &found
+            && self.position(&tickler.id).is_none()
+        {
+            self.from_archive = Some(tickler.clone());
         }
         Ok(found)
     }
@@ -61,6 +62,7 @@ impl<'a> Transaction<'a> {
         match self.position(&tickler.id) {
             Some(index) if self.document().ticklers[index] == tickler => {}
             Some(index) => self.document_mut().ticklers[index] = tickler,
+            None if self.from_archive.as_deref() == Some(&tickler) => {}
             None => self.document_mut().ticklers.push(tickler),
         }
     }
@@ -97,8 +99,8 @@ impl<'a> Transaction<'a> {
         // The change does not depend on these two steps, so their failure must not undo or hide it.
         let mut tidying = self.shed_finished();
         self.write_live_file()?;
-        if let Some(id) = self.from_archive.as_ref().filter(|_| self.removed.is_none()) {
-            tidying = tidying.and(archive::purge(&archive_path, id));
+        if let Some(revived) = self.from_archive.as_ref().filter(|_| self.removed.is_none()) {
+            tidying = tidying.and(archive::purge(&archive_path, &revived.id));
         }
         if let Err(error) = tidying {
             self.snapshot
@@ -110,8 +112,8 @@ impl<'a> Transaction<'a> {
 
     fn shed_finished(&mut self) -> Result<()> {
         let live = &self.snapshot.document.ticklers;
-        let may_leave =
-            |tickler: &&Tickler| !tickler.is_pending() && self.from_archive.as_ref() != Some(&tickler.id);
+        let revived = self.from_archive.as_ref().map(|tickler| &tickler.id);
+        let may_leave = |tickler: &&Tickler| !tickler.is_pending() && revived != Some(&tickler.id);
         let mut batch: Vec<&Tickler> = live.iter().filter(may_leave).collect();
         if batch.len() < FINISHED_KEPT + ARCHIVE_BATCH {
             return Ok(());
@@ -126,10 +128,7 @@ impl<'a> Transaction<'a> {
 
     fn write_live_file(&mut self) -> Result<()> {
         let path = self.store.path();
-        let draft = Draft::write(path, path, |out| {
-            serde_json::to_writer_pretty(&mut *out, self.document())?;
-            out.write_all(b"\n")
-        })?;
+        let draft = Draft::write(path, path, |out| self.document().write(out))?;
         if draft.size() > files::LARGEST {
             return Err(Error::file(
                 path,

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::{Offset, TimeZone};
 
 use crate::error::Parsed;
+use crate::sync::locked;
 use crate::text::quote;
 
 #[derive(Clone, Debug)]
@@ -92,7 +93,7 @@ impl Zones {
     }
 
     pub fn find(&self, name: &str) -> Option<Zone> {
-        let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut loaded = locked(&self.loaded);
         if let Some(zone) = loaded.get(name) {
             return Some(zone.clone());
         }

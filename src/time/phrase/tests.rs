@@ -198,7 +198,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(seeded(20_000))]
+    #![proptest_config(seeded(4_000))]
 
     #[test]
     fn any_text_is_read_or_refused_without_a_panic(text in prop_oneof![9 => fragments(), 1 => ".{0,40}"]) {

@@ -1,0 +1,59 @@
+//! Picks a reply's form, and prints it.
+
+use std::io::{self, IsTerminal, Write};
+
+use anstream::{AutoStream, ColorChoice};
+
+use crate::error::Result;
+use crate::ops::Reply;
+use crate::render::json;
+use crate::render::terminal::Terminal;
+use crate::render::text::{self, Text};
+use crate::stdio;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Output {
+    /// A table at a terminal, and text in a pipe.
+    Table,
+    Text,
+    Json,
+    Poller,
+}
+
+impl Output {
+    pub fn show(self, reply: &Reply) -> Result<()> {
+        stdio::print(|out| match self {
+            Self::Json => stdio::json_line(out, &json::reply(reply)),
+            Self::Poller => {
+                stdio::json_line(out, &reply.ticklers.iter().map(json::poll_item).collect::<Vec<_>>())
+            }
+            Self::Table | Self::Text => self.write_text(out, reply),
+        })?;
+        reply.faults.iter().for_each(|fault| stdio::warn(fault));
+        Ok(())
+    }
+
+    fn write_text(self, out: &mut dyn Write, reply: &Reply) -> io::Result<()> {
+        let stdout = io::stdout();
+        let is_terminal = stdout.is_terminal();
+        if is_terminal && self == Self::Table {
+            let width = terminal_size::terminal_size_of(&stdout).map_or(80, |(width, _)| width.0.into());
+            if let Some(table) = Terminal::of(reply, width, AutoStream::choice(&stdout) != ColorChoice::Never)
+            {
+                write!(out, "{table}")?;
+                return table.notes().try_for_each(|note| writeln!(out, "{note}"));
+            }
+        }
+        let with_faults = !(is_terminal && io::stderr().is_terminal());
+        write!(out, "{}", Text { reply, created: "Created", with_faults })
+    }
+
+    /// What `deliver --watch` has done. It carries on even if nobody reads its log.
+    pub fn log(self, reply: &Reply) {
+        let _ = stdio::print(|out| match self {
+            Self::Json => stdio::json_line(out, &json::reply(reply)),
+            _ => reply.ticklers.iter().try_for_each(|tickler| writeln!(out, "{}", text::sent_line(tickler))),
+        });
+        reply.all_notes().for_each(stdio::warn);
+    }
+}

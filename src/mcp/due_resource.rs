@@ -1,0 +1,63 @@
+//! `tickler://due`: a dry check, and the watch on it that each subscriber gets.
+
+use rmcp::model::Resource;
+
+use crate::error::Parsed;
+use crate::ops::{self, Context, Page, Reply};
+use crate::render::json;
+use crate::store::{Follower, TICK};
+
+pub const URI: &str = "tickler://due";
+pub const MIME_TYPE: &str = "application/json";
+
+pub fn listing() -> Resource {
+    Resource::new(URI, "due").with_description("The ticklers that are due now").with_mime_type(MIME_TYPE)
+}
+
+pub fn read() -> Parsed<String> {
+    serde_json::to_string(&json::reply(&look(&mut Follower::default())?)).map_err(|error| error.to_string())
+}
+
+fn look(follower: &mut Follower) -> Parsed<Reply> {
+    let reply = Context::from_environment().and_then(|context| {
+        ops::dry_check(&context, follower.current(&context.store, &context.clock)?, Page::MCP)
+    });
+    reply.map(|reply| Page::MCP.abridge(reply)).map_err(|error| error.to_string())
+}
+
+pub struct Watch {
+    follower: Follower,
+    seen: Parsed<Reply>,
+}
+
+impl Watch {
+    /// To be called before a subscription is acknowledged, or a change just after that would be missed.
+    pub fn start() -> Self {
+        let mut follower = Follower::default();
+        Self { seen: look(&mut follower), follower }
+    }
+
+    /// Calls `notify` at each change, until that says that nobody listens. A store that breaks, or is
+    /// mended, is a change too.
+    pub async fn run<F: Future<Output = bool>>(mut self, notify: impl Fn() -> F) {
+        loop {
+            tokio::time::sleep(TICK).await;
+            let Ok((watch, has_changed)) = tokio::task::spawn_blocking(|| self.look_again()).await else {
+                return;
+            };
+            if has_changed && !notify().await {
+                return;
+            }
+            self = watch;
+        }
+    }
+
+    fn look_again(mut self) -> (Self, bool) {
+        let seen = look(&mut self.follower);
+        let is_same = match (&seen, &self.seen) {
+            (Ok(new), Ok(old)) => new.repeats(old),
+            (new, old) => new.as_ref().err() == old.as_ref().err(),
+        };
+        (Self { seen, ..self }, !is_same)
+    }
+}

@@ -1,0 +1,105 @@
+//! Lays out rows in a given width, measured in the cells that a terminal gives each letter.
+
+use std::fmt::{self, Formatter};
+
+use anstyle::Style;
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
+
+use crate::text::one_line;
+
+const GAP: &str = "  ";
+
+/// Some text that is safe to print, and its look.
+#[derive(Clone)]
+pub struct Piece {
+    text: String,
+    style: Style,
+}
+
+impl Piece {
+    pub fn new(text: &str, style: Style) -> Self {
+        Self { text: one_line(text).into_owned(), style }
+    }
+
+    fn width(&self) -> usize {
+        self.text.width()
+    }
+
+    fn cut_to(&self, width: usize) -> Self {
+        if self.width() <= width {
+            return self.clone();
+        }
+        let mut used = "…".width();
+        let fits = |letter: &&str| {
+            used += letter.width();
+            used <= width
+        };
+        let start: String = self.text.graphemes(true).take_while(fits).collect();
+        Self { text: format!("{}…", start.trim_end()), style: self.style }
+    }
+}
+
+pub struct Row {
+    /// Columns, aligned from row to row.
+    pub lead: Vec<Piece>,
+    pub title: Piece,
+    /// These follow the title if they all fit there, and go below it if not.
+    pub details: Vec<Piece>,
+    /// A line of its own.
+    pub aside: Option<Piece>,
+}
+
+pub struct Table {
+    width: usize,
+    columns: Vec<usize>,
+    is_styled: bool,
+}
+
+impl Table {
+    pub fn new(rows: &[Row], width: usize, is_styled: bool) -> Self {
+        let widest = |column: usize| rows.iter().map(|row| row.lead[column].width()).max().unwrap_or(0);
+        let columns = (0..rows.first().map_or(0, |row| row.lead.len())).map(widest).collect();
+        Self { width, columns, is_styled }
+    }
+
+    pub fn heading(&self, out: &mut Formatter, piece: &Piece) -> fmt::Result {
+        self.line(out, 0, &[piece.cut_to(self.width)])
+    }
+
+    pub fn row(&self, out: &mut Formatter, row: &Row) -> fmt::Result {
+        for (piece, column) in row.lead.iter().zip(&self.columns) {
+            self.paint(out, piece)?;
+            write!(out, "{:1$}{GAP}", "", column - piece.width())?;
+        }
+        let indent: usize = self.columns.iter().map(|column| column + GAP.len()).sum();
+        let room = self.width.saturating_sub(indent).max(8);
+        let span = |pieces: &[Piece]| pieces.iter().map(|piece| piece.width() + GAP.len()).sum::<usize>();
+
+        let mut line = vec![row.title.cut_to(room)];
+        let mut margin = 0;
+        let go_below = span(&line) + span(&row.details) > room + GAP.len();
+        for (index, detail) in row.details.iter().enumerate() {
+            if (index == 0 && go_below) || span(&line) + detail.width() > room {
+                self.line(out, margin, &std::mem::take(&mut line))?;
+                margin = indent;
+            }
+            line.push(detail.cut_to(room));
+        }
+        self.line(out, margin, &line)?;
+        row.aside.iter().try_for_each(|aside| self.line(out, indent, &[aside.cut_to(room)]))
+    }
+
+    fn line(&self, out: &mut Formatter, margin: usize, pieces: &[Piece]) -> fmt::Result {
+        write!(out, "{:margin$}", "")?;
+        for (index, piece) in pieces.iter().enumerate() {
+            out.write_str(if index == 0 { "" } else { GAP })?;
+            self.paint(out, piece)?;
+        }
+        writeln!(out)
+    }
+
+    fn paint(&self, out: &mut Formatter, Piece { text, style }: &Piece) -> fmt::Result {
+        if self.is_styled { write!(out, "{style}{text}{style:#}") } else { out.write_str(text) }
+    }
+}
