@@ -49,7 +49,10 @@ impl Serialize for Unknown {
 
 /// The fields of an object that have not been taken yet. Names match in any letter case, and `null`
 /// counts as absent.
-pub struct Fields<'a>(Vec<(Cow<'a, str>, &'a RawValue)>);
+pub struct Fields<'a>(
+    /// Last first, so that taking them in the file's order moves nothing.
+    Vec<(Cow<'a, str>, &'a RawValue)>,
+);
 
 impl<'a> Fields<'a> {
     pub fn of(object: &'a RawValue) -> Parsed<Self> {
@@ -64,8 +67,9 @@ impl<'a> Fields<'a> {
         read: impl FnOnce(&'a RawValue) -> Parsed<T>,
     ) -> Parsed<Option<T>> {
         // As in JavaScript, the last of two equal names counts.
-        let exact = self.0.iter().rposition(|(key, _)| key == name);
-        let Some(index) = exact.or_else(|| self.0.iter().position(|(key, _)| key.eq_ignore_ascii_case(name)))
+        let exact = self.0.iter().position(|(key, _)| key == name);
+        let Some(index) =
+            exact.or_else(|| self.0.iter().rposition(|(key, _)| key.eq_ignore_ascii_case(name)))
         else {
             return Ok(None);
         };
@@ -75,7 +79,7 @@ impl<'a> Fields<'a> {
             .transpose()
             .map_err(|cause| format!("{name}: {cause}"))?;
         self.0.remove(index);
-        if self.0[..index].iter().any(|(key, _)| key == name) {
+        if self.0[index..].iter().any(|(key, _)| key == name) {
             self.0.retain(|(key, _)| key != name);
         }
         Ok(value)
@@ -107,8 +111,15 @@ impl<'a> Fields<'a> {
         })
     }
 
+    /// A quick test that errs towards yes. [`check_depth`] is the exact one.
+    pub fn may_nest_too_deeply(&self) -> bool {
+        let containers =
+            self.0.iter().map(|(_, value)| value.get()).filter(|value| value.starts_with(['[', '{']));
+        containers.map(|value| openings(value.as_bytes())).any(|count| count >= DEEPEST)
+    }
+
     pub fn into_unknown(self) -> Unknown {
-        Unknown(self.0.into_iter().map(|(key, value)| (key.into_owned(), value.to_owned())).collect())
+        Unknown(self.0.into_iter().rev().map(|(key, value)| (key.into_owned(), value.to_owned())).collect())
     }
 }
 
@@ -136,9 +147,13 @@ fn text(raw: &RawValue) -> Parsed<Cow<'_, str>> {
     }
 }
 
+fn openings(json: &[u8]) -> usize {
+    json.iter().filter(|&&byte| byte == b'[' || byte == b'{').count()
+}
+
 /// Refuses `json` if it nests deeper than [`DEEPEST`].
 pub fn check_depth(json: &[u8]) -> Parsed<()> {
-    if json.iter().filter(|&&byte| byte == b'[' || byte == b'{').count() <= DEEPEST {
+    if openings(json) <= DEEPEST {
         return Ok(());
     }
     let (mut depth, mut in_string, mut escaped) = (0_usize, false, false);
@@ -205,10 +220,11 @@ impl<'de> Visitor<'de> for FieldsVisitor {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-        let mut fields = Vec::with_capacity(20);
+        let mut fields: Vec<(Cow<str>, &RawValue)> = Vec::with_capacity(20);
         while let Some((Key(key), value)) = map.next_entry()? {
             fields.push((key, value));
         }
+        fields.reverse();
         Ok(Fields(fields))
     }
 }

@@ -67,7 +67,7 @@ impl Tickler {
             body: String::new(),
             due,
             tags: Vec::new(),
-            creator: "unknown".to_owned(),
+            creator: String::new(),
             notify: Channel::Agent,
             status: Status::Pending,
             created_at: None,

@@ -33,9 +33,10 @@ pub struct Cli {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Keep a reminder until it is due
-    #[command(mut_arg("due", |due| due.required(true)), after_help = examples!(
+    #[command(override_usage = "tickler create [OPTIONS] --due <TIME> <TITLE>", after_help = examples!(
         "tickler create \"Chase invoice 1042\" --due \"in 3 days\" --body \"Ask accounts\"",
         "tickler create \"Renew passport\" --due \"Jan 5 9am\" --nag 1d --nag-max 5",
         "tickler create \"Book court\" --due \"sun 7am\" --recur weekly --tz America/Phoenix"

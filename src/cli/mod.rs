@@ -10,6 +10,7 @@ use clap::{CommandFactory, Parser};
 
 use crate::error::{Error, Result};
 use crate::ops::{self, Check, Context, Edit, Filter, List, Snooze, Verdict};
+use crate::store::Follower;
 use crate::{deliver, hook, mcp, stdio};
 use arguments::{Cli, Command};
 use output::Output;
@@ -50,7 +51,8 @@ fn dispatch(Cli { command, json }: Cli) -> Result<Verdict> {
             ops::poll(&context()?, &scope.into(), channel.as_deref())
         }
         Command::Check { no_mark_fired, scope, .. } => {
-            ops::check(&context()?, &Check { filter: scope.into(), mark_fired: !no_mark_fired, page: None })
+            let request = Check { filter: scope.into(), mark_fired: !no_mark_fired, page: None };
+            ops::check(&context()?, &mut Follower::default(), &request)
         }
         Command::List { status, query, before, id, scope } => {
             if id.is_some() && !json {

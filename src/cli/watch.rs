@@ -14,13 +14,7 @@ pub fn run(filter: &Filter, output: Output) -> Result<()> {
     let (mut follower, mut told, mut last_error) = (Follower::default(), Told::default(), None);
     loop {
         let news = Context::from_environment().and_then(|context| {
-            ops::arrivals(
-                &context,
-                follower.current(&context.store, &context.clock)?,
-                filter,
-                None,
-                &mut told,
-            )
+            ops::arrivals(&context, follower.glance(&context.store, &context.clock)?, filter, None, &mut told)
         });
         match news {
             Ok(news) if announce(&news, output)? == Reader::Gone => return Ok(()),

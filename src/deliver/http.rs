@@ -19,9 +19,14 @@ const LONGEST_ANSWER: u64 = 1 << 20;
 static TLS: LazyLock<TlsConfig> = LazyLock::new(|| {
     let system = rustls_native_certs::load_native_certs().certs;
     let system: Vec<Certificate> = system.iter().map(|der| Certificate::from_der(der).to_owned()).collect();
+    #[expect(
+        deprecated,
+        reason = "ring has no post-quantum key exchange, but aws-lc adds minutes to a first build"
+    )]
+    let provider = rustls::crypto::ring::default_provider();
     TlsConfig::builder()
         .root_certs(if system.is_empty() { RootCerts::WebPki } else { RootCerts::new_with_certs(&system) })
-        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
+        .unversioned_rustls_crypto_provider(Arc::new(provider))
         .build()
 });
 

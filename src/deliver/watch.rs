@@ -73,7 +73,7 @@ impl Dispatcher {
     /// Starts the rounds that are called for, and returns what is wrong at present.
     fn dispatch(&mut self, context: &Context) -> Result<Vec<String>> {
         let Context { store, clock, .. } = context;
-        let snapshot = self.follower.current(store, clock)?;
+        let snapshot = self.follower.glance(store, clock)?;
         let unreadable = Config::load(store.path()).map(|config| self.config = config).err();
         let (routes, mut troubles) = Route::all(&self.config);
         troubles.extend(unreadable.map(|error| error.to_string()));

@@ -2,10 +2,11 @@
 
 use rmcp::model::Resource;
 
-use crate::error::Parsed;
+use crate::error::{Parsed, Result};
 use crate::ops::{self, Context, Page, Reply};
 use crate::render::json;
-use crate::store::{Follower, TICK};
+use crate::store::{Follower, Snapshot, Store, TICK};
+use crate::time::Clock;
 
 pub const URI: &str = "tickler://due";
 pub const MIME_TYPE: &str = "application/json";
@@ -14,14 +15,14 @@ pub fn listing() -> Resource {
     Resource::new(URI, "due").with_description("The ticklers that are due now").with_mime_type(MIME_TYPE)
 }
 
-pub fn read() -> Parsed<String> {
-    serde_json::to_string(&json::reply(&look(&mut Follower::default())?)).map_err(|error| error.to_string())
+pub fn read(follower: &mut Follower) -> Parsed<String> {
+    let reply = look(|store, clock| follower.read(store, clock))?;
+    serde_json::to_string(&json::reply(&reply)).map_err(|error| error.to_string())
 }
 
-fn look(follower: &mut Follower) -> Parsed<Reply> {
-    let reply = Context::from_environment().and_then(|context| {
-        ops::dry_check(&context, follower.current(&context.store, &context.clock)?, Page::MCP)
-    });
+fn look<'a>(read: impl FnOnce(&Store, &Clock) -> Result<&'a Snapshot>) -> Parsed<Reply> {
+    let reply = Context::from_environment()
+        .and_then(|context| ops::dry_check(&context, read(&context.store, &context.clock)?, Page::MCP));
     reply.map(|reply| Page::MCP.abridge(reply)).map_err(|error| error.to_string())
 }
 
@@ -34,7 +35,7 @@ impl Watch {
     /// To be called before a subscription is acknowledged, or a change just after that would be missed.
     pub fn start() -> Self {
         let mut follower = Follower::default();
-        Self { seen: look(&mut follower), follower }
+        Self { seen: look(|store, clock| follower.glance(store, clock)), follower }
     }
 
     /// Calls `notify` at each change, until that says that nobody listens. A store that breaks, or is
@@ -53,7 +54,7 @@ impl Watch {
     }
 
     fn look_again(mut self) -> (Self, bool) {
-        let seen = look(&mut self.follower);
+        let seen = look(|store, clock| self.follower.glance(store, clock));
         let is_same = match (&seen, &self.seen) {
             (Ok(new), Ok(old)) => new.repeats(old),
             (new, old) => new.as_ref().err() == old.as_ref().err(),

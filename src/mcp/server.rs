@@ -1,7 +1,7 @@
 //! Answers the protocol's requests.
 
 use std::collections::VecDeque;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, Implementation, InitializeRequestParams, InitializeResult,
@@ -17,6 +17,7 @@ use tokio::task::{self, JoinHandle};
 use super::due_resource::{self, URI, Watch};
 use super::tools::{self, TOOLS, Tool};
 use crate::error::Parsed;
+use crate::store::Follower;
 use crate::sync::locked;
 use crate::text::quote;
 
@@ -25,7 +26,7 @@ type Request = RequestContext<RoleServer>;
 
 pub struct Server {
     /// Fair, so that pipelined calls reach the store in the order that they were sent.
-    turn: tokio::sync::Mutex<()>,
+    turn: Arc<tokio::sync::Mutex<Follower>>,
     /// The watch that `resources/subscribe` started.
     subscription: Mutex<Option<JoinHandle<()>>>,
     /// Watches for the `subscriptions/listen` requests that are being acknowledged.
@@ -47,14 +48,16 @@ impl Server {
     async fn in_turn<T: Send + 'static>(
         &self,
         request: &Request,
-        work: impl FnOnce() -> T + Send + 'static,
+        work: impl FnOnce(&mut Follower) -> T + Send + 'static,
     ) -> Parsed<T> {
-        let _turn = self.turn.lock().await;
+        let mut follower = self.turn.clone().lock_owned().await;
         // Nobody would hear of the nags that it fired.
         if request.ct.is_cancelled() {
             return Err("the request was cancelled".to_owned());
         }
-        task::spawn_blocking(work).await.map_err(|panic| format!("tickler failed, which is a bug: {panic}"))
+        task::spawn_blocking(move || work(&mut follower))
+            .await
+            .map_err(|panic| format!("tickler failed, which is a bug: {panic}"))
     }
 
     fn replace_subscription(&self, watch: Option<JoinHandle<()>>) {
@@ -112,7 +115,8 @@ impl ServerHandler for Server {
                 None,
             ));
         };
-        let result = self.in_turn(&request, || tool.call(call.arguments.unwrap_or_default())).await;
+        let result =
+            self.in_turn(&request, |follower| tool.call(follower, call.arguments.unwrap_or_default())).await;
         Ok(result.unwrap_or_else(|problem| tools::failure(&problem)).into())
     }
 
@@ -139,7 +143,7 @@ impl ServerHandler for Server {
 
     async fn subscribe(&self, asked: SubscribeRequestParams, request: Request) -> Answer<()> {
         require_ours(&asked.uri)?;
-        let watch = self.in_turn(&request, Watch::start).await.map_err(internal)?;
+        let watch = self.in_turn(&request, |_| Watch::start()).await.map_err(internal)?;
         let notify = move || {
             let peer = request.peer.clone();
             async move { peer.notify_resource_updated(ResourceUpdatedNotificationParam::new(URI)).await.is_ok() }

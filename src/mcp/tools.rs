@@ -7,8 +7,9 @@ use serde_json::Value;
 use super::arguments::Kind::{Choice, Flag, Integer, Object, Text, Texts};
 use super::arguments::{self, Argument, optional, required};
 use crate::error::{Error, Result};
-use crate::ops::{self, Check, Context, Filter, List, Page, Reply};
+use crate::ops::{self, Check, Context, List, Page, Reply};
 use crate::render::{json, text};
+use crate::store::Follower;
 use crate::text::one_line;
 
 pub const INSTRUCTIONS: &str = "Reminders that outlive this conversation. When something is to be done or checked \
@@ -21,7 +22,7 @@ pub struct Tool {
     about: &'static str,
     arguments: &'static [Argument],
     effect: Effect,
-    run: fn(&Context, &Value) -> Result<Reply>,
+    run: fn(&Context, &mut Follower, &Value) -> Result<Reply>,
 }
 
 #[derive(PartialEq)]
@@ -78,7 +79,7 @@ pub static TOOLS: [Tool; 6] = [
             optional("nag", Object(NAG), "Once due, come up this often instead of at every check"),
         ],
         effect: Effect::Overwrites,
-        run: |context, given| ops::create(context, &read(given)?, "unknown"),
+        run: |context, _, given| ops::create(context, &read(given)?, "unknown"),
     },
     Tool {
         name: "tickler_check",
@@ -90,9 +91,9 @@ pub static TOOLS: [Tool; 6] = [
             PROJECT,
         ],
         effect: Effect::Changes,
-        run: |context, given| {
+        run: |context, follower, given| {
             let mark_fired = given["mark_fired"].as_bool().unwrap_or(true);
-            ops::check(context, &Check { filter: read(given)?, mark_fired, page: Some(Page::MCP) })
+            ops::check(context, follower, &Check { filter: read(given)?, mark_fired, page: Some(Page::MCP) })
         },
     },
     Tool {
@@ -110,13 +111,10 @@ pub static TOOLS: [Tool; 6] = [
             optional("offset", Integer { least: 0 }, ""),
         ],
         effect: Effect::Reads,
-        run: |context, given| {
+        run: |context, _, given| {
             let (id, limit) = (read(&given["id"])?, read(&given["limit"])?);
             let offset = read::<Option<usize>>(&given["offset"])?.unwrap_or(0);
-            ops::list(
-                context,
-                &List { filter: read::<Filter>(given)?, id, offset, limit, page: Some(Page::MCP) },
-            )
+            ops::list(context, &List { filter: read(given)?, id, offset, limit, page: Some(Page::MCP) })
         },
     },
     Tool {
@@ -124,14 +122,14 @@ pub static TOOLS: [Tool; 6] = [
         about: "Mark a tickler done. A series goes on to its next occurrence.",
         arguments: &[ID],
         effect: Effect::ChangesOnce,
-        run: |context, given| ops::complete(context, read(&given["id"])?),
+        run: |context, _, given| ops::complete(context, read(&given["id"])?),
     },
     Tool {
         name: "tickler_delete",
         about: "Remove a tickler for good. For a series, this ends it.",
         arguments: &[ID],
         effect: Effect::Removes,
-        run: |context, given| ops::delete(context, read(&given["id"])?),
+        run: |context, _, given| ops::delete(context, read(&given["id"])?),
     },
     Tool {
         name: "tickler_snooze",
@@ -143,7 +141,7 @@ pub static TOOLS: [Tool; 6] = [
             optional("tz", Text, "IANA zone to read until in"),
         ],
         effect: Effect::Changes,
-        run: |context, given| ops::snooze(context, &read(given)?),
+        run: |context, _, given| ops::snooze(context, &read(given)?),
     },
 ];
 
@@ -163,9 +161,9 @@ impl Tool {
     }
 
     /// Whatever goes wrong is a result that the model can read, not a protocol error.
-    pub fn call(&self, given: arguments::Object) -> CallToolResult {
+    pub fn call(&self, follower: &mut Follower, given: arguments::Object) -> CallToolResult {
         let reply = arguments::conform(self.arguments, given, "").map(Value::Object).and_then(|given| {
-            let reply = (self.run)(&Context::from_environment()?, &given)?;
+            let reply = (self.run)(&Context::from_environment()?, follower, &given)?;
             let wants_one_whole = self.effect == Effect::Reads && given.get("id").is_some();
             Ok(if wants_one_whole { reply } else { Page::MCP.abridge(reply) })
         });

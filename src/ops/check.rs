@@ -7,7 +7,7 @@ use super::filter::Selection;
 use super::{Context, Filter, Outcome, Page, Reply};
 use crate::channel::Channel;
 use crate::error::{Error, Result};
-use crate::store::Snapshot;
+use crate::store::{Follower, Snapshot};
 use crate::tickler::{self, Tickler};
 
 #[derive(Default)]
@@ -17,11 +17,11 @@ pub struct Check {
     pub page: Option<Page>,
 }
 
-pub fn check(context: &Context, request: &Check) -> Result<Reply> {
+pub fn check(context: &Context, follower: &mut Follower, request: &Check) -> Result<Reply> {
     let Context { store, clock, .. } = context;
     let selection = request.filter.read(clock)?;
     let look = |snapshot: &Snapshot| due_on(&Channel::Agent, context, snapshot, &selection, request.page);
-    let (reply, firing) = look(&store.read(clock)?);
+    let (reply, firing) = look(follower.read(store, clock)?);
     if !request.mark_fired || firing.is_empty() {
         return Ok(reply);
     }

@@ -27,7 +27,9 @@ pub fn create(context: &Context, details: &Details, default_creator: &str) -> Re
 
 /// Needs no store, so that bad input touches nothing.
 fn draft(context: &Context, details: &Details, creator: &str, scheduler: &mut Scheduler) -> Result<Tickler> {
-    let missing = |field| Error::input(field, "it is missing; a tickler needs a title and a due time");
+    let missing = |field| {
+        Error::input(field, "it is missing; a tickler needs a title, and a due time such as \"in 3 days\"")
+    };
     let title = details.title.clone().ok_or_else(|| missing("title"))?;
     let mut tickler = Tickler::new(new_id(), title, context.clock.now);
     tickler.creator = creator.to_owned();

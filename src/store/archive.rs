@@ -9,8 +9,6 @@ use std::io::{self, BufRead, BufReader, BufWriter, Seek, SeekFrom, Write};
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
-use serde_json::value::RawValue;
-
 use super::disk::{self, Draft};
 use super::record::{self, Record};
 use crate::error::{Error, Parsed, Result};
@@ -36,9 +34,11 @@ fn each_line(file: &File, mut visit: impl FnMut(&[u8]) -> io::Result<()>) -> io:
     Ok(())
 }
 
-fn json_of(line: &[u8]) -> Parsed<&RawValue> {
+fn fields_of(line: &[u8]) -> Parsed<Fields<'_>> {
     json::check_depth(line)?;
-    serde_json::from_slice(files::without_bom(line)).map_err(|_| "it is not valid JSON in UTF-8".to_owned())
+    let text = str::from_utf8(files::without_bom(line)).ok();
+    text.and_then(|text| serde_json::from_str(text).ok())
+        .ok_or_else(|| "it is not a JSON object in UTF-8".to_owned())
 }
 
 /// Whether `fragment` is the start of a line that a move was writing for one of the `live` records,
@@ -62,7 +62,7 @@ pub fn read(
     let (mut faults, mut number) = (Vec::new(), 0);
     let visit = |line: &[u8]| {
         number += 1;
-        match json_of(line).and_then(|raw| record::read(raw, clock)) {
+        match fields_of(line).and_then(|fields| record::read(fields, clock)) {
             Ok(tickler) if live_ids.contains(tickler.id.as_str()) => {}
             Ok(tickler) => {
                 if tickler.is_pending() {
@@ -102,7 +102,7 @@ pub fn append(path: &Path, store: &Path, batch: &[&Tickler], live: &[Tickler]) -
             disk::imitate(&file, store)?;
         }
         let mut tail = unfinished_line(&file, end)?;
-        if !tail.is_empty() && json_of(&tail).is_err() && is_interrupted_move(&tail, live) {
+        if !tail.is_empty() && fields_of(&tail).is_err() && is_interrupted_move(&tail, live) {
             end -= std::mem::take(&mut tail).len() as u64;
             file.set_len(end)?;
         }
@@ -148,8 +148,7 @@ pub fn purge(path: &Path, id: &str) -> Result<()> {
     let is_target = |line: &[u8]| {
         let may_be = !is_plain || str::from_utf8(line).is_ok_and(|line| line.contains(id));
         may_be
-            && json_of(line)
-                .and_then(Fields::of)
+            && fields_of(line)
                 .and_then(|mut fields| fields.text("id"))
                 .is_ok_and(|its| its.as_deref() == Some(id))
     };

@@ -3,14 +3,15 @@
 use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 use std::io::{self, Write};
+use std::marker::PhantomData;
 
-use serde::de::{self, Deserialize, Deserializer, MapAccess, Visitor};
 use serde::ser::{Serialize, SerializeMap, SerializeSeq, Serializer};
 use serde_json::value::RawValue;
 
+use super::outline::{Outline, SoundRecords};
 use super::record::{self, Record, Unusable};
 use crate::error::Parsed;
-use crate::json::{self, Key, Unknown};
+use crate::json::{self, Fields, Unknown};
 use crate::tickler::Tickler;
 use crate::time::Clock;
 
@@ -49,7 +50,16 @@ impl fmt::Display for Refusal {
 
 impl Document {
     pub fn parse(text: &str, clock: &Clock) -> Result<Self, Refusal> {
-        let outline: Outline = serde_json::from_str(text).map_err(|error| diagnose(text, &error))?;
+        // One pass reads a sound store. It takes a second to keep an unusable record to the letter.
+        if let Ok(outline) = Outline::scan(text, SoundRecords(clock)) {
+            return Self::from_outline(outline, |ticklers| Ok(Self { ticklers, ..Self::default() }));
+        }
+        let outline =
+            Outline::scan(text, PhantomData::<Vec<&RawValue>>).map_err(|error| diagnose(text, &error))?;
+        Self::from_outline(outline, |records| Self::from_records(&records, clock))
+    }
+
+    fn from_outline<R>(outline: Outline<R>, read: impl FnOnce(R) -> Parsed<Self>) -> Result<Self, Refusal> {
         let version = outline.version.filter(|raw| raw.get() != "null").map(json::integer).transpose();
         match version.map_err(|cause| Refusal::Damaged(format!("version: {cause}")))? {
             Some(version) if version > VERSION => return Err(Refusal::Newer(version)),
@@ -57,8 +67,7 @@ impl Document {
         }
         let no_list =
             || Refusal::Damaged("it is not a tickler store: it has no \"ticklers\" list".to_owned());
-        let mut document =
-            Self::from_records(&outline.records.ok_or_else(no_list)?, clock).map_err(Refusal::Damaged)?;
+        let mut document = read(outline.records.ok_or_else(no_list)?).map_err(Refusal::Damaged)?;
         for (name, value) in outline.others {
             json::check_depth(value.get().as_bytes()).map_err(Refusal::Damaged)?;
             match (name.0.as_ref(), serde_json::from_str(value.get())) {
@@ -75,10 +84,13 @@ impl Document {
         for (position, raw) in records.iter().enumerate() {
             json::check_depth(raw.get().as_bytes())
                 .map_err(|cause| format!("record {}: {cause}", position + 1))?;
-            let read = record::read(raw, clock).and_then(|tickler| match ids.insert(tickler.id.clone()) {
-                true => Ok(tickler),
-                false => Err("an earlier record has the same id".to_owned()),
-            });
+            let read =
+                Fields::of(raw).and_then(|fields| record::read(fields, clock)).and_then(|tickler| match ids
+                    .insert(tickler.id.clone())
+                {
+                    true => Ok(tickler),
+                    false => Err("an earlier record has the same id".to_owned()),
+                });
             match read {
                 Ok(tickler) => document.ticklers.push(tickler),
                 Err(problem) => document.unusable.push(Unusable::new(position, raw, problem)),
@@ -158,41 +170,5 @@ impl Serialize for Records<'_> {
             }
         }
         list.end()
-    }
-}
-
-/// The top level, with the records split but not yet read.
-#[derive(Default)]
-struct Outline<'a> {
-    version: Option<&'a RawValue>,
-    records: Option<Vec<&'a RawValue>>,
-    others: Vec<(Key<'a>, &'a RawValue)>,
-}
-
-impl<'de> Deserialize<'de> for Outline<'de> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Outline::default())
-    }
-}
-
-impl<'de> Visitor<'de> for Outline<'de> {
-    type Value = Self;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some(key) = map.next_key::<Key>()? {
-            if key.0.eq_ignore_ascii_case("version") {
-                self.version = Some(map.next_value()?);
-            } else if !key.0.eq_ignore_ascii_case("ticklers") {
-                self.others.push((key, map.next_value()?));
-            } else if self.records.replace(map.next_value()?).is_some() {
-                // Keeping either list would drop the other.
-                return Err(de::Error::duplicate_field("ticklers"));
-            }
-        }
-        Ok(self)
     }
 }

@@ -7,6 +7,7 @@ mod document;
 mod follower;
 mod lookup;
 pub mod node_database;
+mod outline;
 mod record;
 mod send_log;
 mod side_file;
@@ -179,16 +180,25 @@ impl Store {
     }
 
     fn load(&self, file: Option<&File>, clock: &Clock) -> Result<Snapshot> {
-        let Some(file) = file else { return Ok(Snapshot::default()) };
-        let text = files::decode(files::read_bounded(file, &self.path)?)
-            .map_err(|problem| self.damaged(&problem))?;
+        self.interpret(self.text_of(file)?.as_deref(), clock)
+    }
+
+    fn text_of(&self, file: Option<&File>) -> Result<Option<String>> {
+        let read = |file| {
+            files::decode(files::read_bounded(file, &self.path)?).map_err(|problem| self.damaged(&problem))
+        };
+        file.map(read).transpose()
+    }
+
+    fn interpret(&self, text: Option<&str>, clock: &Clock) -> Result<Snapshot> {
+        let Some(text) = text else { return Ok(Snapshot::default()) };
         if text.trim().is_empty() {
             let emptied = self.backup_path().exists().then(|| {
                 format!("{} is empty, but was not before. {}", self.path.display(), self.how_to_restore())
             });
             return Ok(Snapshot { faults: emptied.into_iter().collect(), ..Snapshot::default() });
         }
-        let document = Document::parse(&text, clock).map_err(|refusal| match refusal {
+        let document = Document::parse(text, clock).map_err(|refusal| match refusal {
             Refusal::Damaged(problem) => self.damaged(&problem),
             Refusal::Newer(_) => Error::file(&self.path, refusal.to_string()),
         })?;

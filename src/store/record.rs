@@ -48,8 +48,7 @@ fn required<T>(value: Option<T>, name: &str) -> Parsed<T> {
     value.ok_or_else(|| format!("it has no {name}"))
 }
 
-pub fn read(raw: &RawValue, clock: &Clock) -> Parsed<Tickler> {
-    let mut fields = Fields::of(raw)?;
+pub fn read(mut fields: Fields, clock: &Clock) -> Parsed<Tickler> {
     let time = |text: &str| When::parse_stored(text, clock);
     let id = required(fields.text("id")?.filter(|id| !id.trim().is_empty()), "id")?;
     let title = required(fields.text("title")?, "title")?;
@@ -57,7 +56,7 @@ pub fn read(raw: &RawValue, clock: &Clock) -> Parsed<Tickler> {
     let mut tickler = Tickler::new(id, title, due);
     tickler.body = fields.text("body")?.unwrap_or_default();
     tickler.tags = fields.texts("tags")?.unwrap_or_default();
-    tickler.creator = fields.text("creator")?.unwrap_or(tickler.creator);
+    tickler.creator = fields.text("creator")?.unwrap_or_else(|| "unknown".to_owned());
     let channel = |name: &str| Ok(if name.trim().is_empty() { Channel::Agent } else { Channel::named(name) });
     tickler.notify = fields.parsed("notify", channel)?.unwrap_or(Channel::Agent);
     tickler.status = fields.parsed("status", Status::parse)?.unwrap_or(Status::Pending);
