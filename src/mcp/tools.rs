@@ -30,8 +30,6 @@ enum Effect {
     Reads,
     Changes,
     ChangesOnce,
-    /// Text can be lost.
-    Overwrites,
     Removes,
 }
 
@@ -78,7 +76,7 @@ pub static TOOLS: [Tool; 6] = [
             optional("recur", Object(RECUR), "Repeat; due is the first occurrence"),
             optional("nag", Object(NAG), "Once due, come up this often instead of at every check"),
         ],
-        effect: Effect::Overwrites,
+        effect: Effect::Changes,
         run: |context, _, given| ops::create(context, &read(given)?, "unknown"),
     },
     Tool {
@@ -153,7 +151,7 @@ impl Tool {
     pub fn listing(&self) -> rmcp::model::Tool {
         let annotations = ToolAnnotations::new()
             .read_only(self.effect == Effect::Reads)
-            .destructive(matches!(self.effect, Effect::Overwrites | Effect::Removes))
+            .destructive(self.effect == Effect::Removes)
             .idempotent(matches!(self.effect, Effect::Reads | Effect::ChangesOnce | Effect::Removes))
             .open_world(false);
         rmcp::model::Tool::new(self.name, self.about, arguments::schema(self.arguments))

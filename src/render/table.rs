@@ -103,3 +103,49 @@ impl Table {
         if self.is_styled { write!(out, "{style}{text}{style:#}") } else { out.write_str(text) }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn lay_out(width: usize) -> String {
+        let piece = |text| Piece::new(text, Style::new());
+        let row = |when, title, details: &[&'static str]| Row {
+            lead: vec![piece(when)],
+            title: piece(title),
+            details: details.iter().copied().map(piece).collect(),
+            aside: None,
+        };
+        let rows = [
+            row("now", "日本語のとても長い題名です", &[]),
+            row("later", "👩‍👩‍👧 Call\x1b", &["↻ daily 07:00", "#home"]),
+        ];
+        let table = Table::new(&rows, width, false);
+        struct Laid<'a>(&'a Table, &'a [Row]);
+        impl fmt::Display for Laid<'_> {
+            fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+                self.1.iter().try_for_each(|row| self.0.row(out, row))
+            }
+        }
+        Laid(&table, &rows).to_string()
+    }
+
+    #[test]
+    fn details_go_below_when_they_do_not_fit() {
+        assert_eq!(
+            lay_out(42),
+            "now    日本語のとても長い題名です\nlater  👩‍👩‍👧 Call\\u{1b}  ↻ daily 07:00  #home\n"
+        );
+        assert_eq!(
+            lay_out(27),
+            "now    日本語のとても長い…\nlater  👩‍👩‍👧 Call\\u{1b}\n       ↻ daily 07:00  #home\n"
+        );
+    }
+
+    #[test]
+    fn no_line_is_wider_than_the_terminal() {
+        for width in 15..50 {
+            assert!(lay_out(width).lines().all(|line| line.width() <= width), "{width}");
+        }
+    }
+}

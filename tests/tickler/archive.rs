@@ -1,0 +1,96 @@
+//! History: out of the live file, but not out of sight.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+/// The first 100 of the 200 records are in the archive.
+fn with_history() -> (Home, Vec<Value>) {
+    let (home, history) = (Home::new(), finished(200));
+    home.seed(&history);
+    home.ok(&format!("delete {}", home.create("t", "")));
+    (home, history)
+}
+
+fn archive_of(home: &Home) -> String {
+    fs::read_to_string(home.beside_store(".archive.jsonl")).unwrap()
+}
+
+#[test]
+fn the_live_file_keeps_the_last_finished_and_everything_stays_visible() {
+    let (home, history) = with_history();
+    assert_eq!(ids(&home.stored()), ids(&history[100..]));
+    assert_eq!(home.exported_ids(), ids(&history));
+    assert_eq!(home.reply("list --status done")["total"], 200);
+    assert_eq!(home.titles(&format!("list --id {}", &text(&history[7]["id"])[..8])), ["old 7"]);
+    let before = (archive_of(&home), home.stored());
+    home.ok(&format!("complete {}", text(&history[7]["id"]))).says("already");
+    assert_eq!((archive_of(&home), home.stored()), before);
+}
+
+#[test]
+fn the_daily_commands_never_open_the_archive() {
+    let (home, _) = with_history();
+    fs::remove_file(home.beside_store(".archive.jsonl")).unwrap();
+    fs::create_dir(home.beside_store(".archive.jsonl")).unwrap();
+    let id = home.create("t", "--nag 1d");
+    for line in [
+        "check",
+        "agenda",
+        "list --status pending",
+        &format!("snooze {} 1h", &id[..4]),
+        &format!("complete {id}"),
+    ] {
+        assert_eq!(home.run(line).err, "", "{line}");
+    }
+    home.refuses("list", "archive.jsonl");
+}
+
+#[test]
+fn an_archived_record_can_be_deleted_reopened_or_edited() {
+    let (home, history) = with_history();
+    let [gone, reopened, edited] = [0, 1, 2].map(|n| text(&history[n]["id"]));
+    home.ok(&format!("delete {gone}"));
+    home.ok(&format!("snooze {reopened} 1h"));
+    home.ok(&format!("edit {edited} --title renamed")).says("stays done");
+    assert!([gone, reopened, edited].iter().all(|id| !archive_of(&home).contains(id)));
+    assert_eq!(home.exported_ids(), ids(&history[1..]));
+    assert_eq!(home.after("1h").titles("check"), ["old 1"]);
+    assert_eq!(home.titles("list --query renamed"), ["renamed"]);
+}
+
+#[test]
+fn a_bad_line_loses_nothing_else_and_is_kept() {
+    let (home, history) = with_history();
+    let damaged = format!("not json\n{}{{\"id\":\"torn", archive_of(&home));
+    fs::write(home.beside_store(".archive.jsonl"), &damaged).unwrap();
+    home.ok("list").warns("Line 1 of").warns("Line 102 of");
+    let more = finished(50);
+    home.write("more.json", json!({ "ticklers": more }).to_string());
+    home.ok("import more.json");
+    assert!(archive_of(&home).starts_with(&format!("{damaged}\n{{")));
+    assert_eq!(home.exported_ids(), ids(&[history, more].concat()));
+    home.run("doctor").exits(1).says("Line 1 of");
+}
+
+#[test]
+fn a_move_that_was_cut_short_loses_and_doubles_nothing() {
+    let (moved, history) = with_history();
+    let whole = archive_of(&moved);
+    let line = whole.find('\n').unwrap();
+    for length in [0, 3, 20, line, line + 1, line + 60, whole.len()] {
+        let home = Home::new();
+        home.seed(&history);
+        fs::write(home.beside_store(".archive.jsonl"), &whole[..length]).unwrap();
+        assert_eq!(home.exported_ids(), ids(&history));
+        home.ok(&format!("snooze {} 1h", text(&history[1]["id"])));
+        home.ok(&format!("delete {}", text(&history[0]["id"])));
+        assert_eq!(home.exported_ids(), ids(&history[1..]), "{length}");
+        assert_eq!(
+            (home.titles("list --status pending"), home.notes("list")),
+            (vec!["old 1".to_owned()], String::new())
+        );
+    }
+}

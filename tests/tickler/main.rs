@@ -1,0 +1,26 @@
+//! The built binary, from outside. One test program, so that it is linked once.
+//!
+//! Tests marked `#[ignore]` need other programs; `.ci/run` installs those and runs them.
+#![allow(clippy::unwrap_used, clippy::panic, reason = "helpers are test code too")]
+
+mod archive;
+mod commands;
+mod config;
+mod crashes;
+mod deliver;
+mod deliver_watch;
+mod edit;
+mod hook;
+mod mcp;
+mod mcp_wire;
+mod nags;
+mod plugin;
+mod poller;
+mod races;
+mod real_ntfy;
+mod release;
+mod series;
+mod store;
+mod support;
+mod transfer;
+mod watch;

@@ -1,0 +1,235 @@
+//! The six tools, through rmcp's client.
+
+use rmcp::model::{CallToolRequestParams, CallToolResult};
+use rmcp::service::RunningService;
+use rmcp::transport::TokioChildProcess;
+use rmcp::{RoleClient, ServiceExt};
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+struct Client(RunningService<RoleClient, ()>);
+
+impl Client {
+    async fn start(home: &Home) -> Self {
+        let transport = TokioChildProcess::new(tokio::process::Command::from(home.command(""))).unwrap();
+        Self(().serve(transport).await.unwrap())
+    }
+
+    async fn call(&self, tool: &str, arguments: Value) -> CallToolResult {
+        let call = CallToolRequestParams::new(format!("tickler_{tool}"));
+        self.0.call_tool(call.with_arguments(arguments.as_object().unwrap().clone())).await.unwrap()
+    }
+
+    /// Asserts that it succeeds, and that both of its forms are small enough.
+    async fn reply(&self, tool: &str, arguments: Value) -> Value {
+        let result = self.call(tool, arguments).await;
+        let (text, reply) = (text_of(&result), result.structured_content.clone().unwrap_or_default());
+        assert_eq!(result.is_error, Some(false), "{text}");
+        assert!(text.len() < 24_000 && reply.to_string().len() < 24_000);
+        assert!(reply["notes"].as_array().unwrap().iter().all(|note| text.contains(note.as_str().unwrap())));
+        reply
+    }
+
+    async fn first(&self, tool: &str, arguments: Value) -> Value {
+        self.reply(tool, arguments).await["ticklers"][0].clone()
+    }
+
+    async fn error(&self, tool: &str, arguments: Value) -> String {
+        let result = self.call(tool, arguments).await;
+        assert_eq!(result.is_error, Some(true), "{result:?}");
+        text_of(&result)
+    }
+}
+
+fn text_of(result: &CallToolResult) -> String {
+    result.content[0].as_text().unwrap().text.clone()
+}
+
+#[tokio::test]
+async fn all_six_tools() {
+    let home = Home::new();
+    let client = Client::start(&home).await;
+    let recur = json!({ "freq": "monthly", "byWeekday": ["WE"], "nth": -2, "ends": "2027-06-30", "tz": "Europe/Berlin" });
+    let made = client
+        .call(
+            "create",
+            json!({ "title": "t", "due": "2026-12-23 9am", "recur": recur, "nag": { "every": "1d" } }),
+        )
+        .await;
+    let id = text(&home.stored()[0]["id"]);
+    assert!(text_of(&made).starts_with(&format!("Created tickler: {id}\n")));
+    assert_eq!(home.get(&id)["creator"], "unknown");
+    assert_eq!(client.reply("list", json!({})).await, home.reply("list"));
+    assert_eq!(client.first("check", json!({ "mark_fired": false })).await["nagFireCount"], 0);
+    assert_eq!(client.first("check", json!({})).await["nagFireCount"], 1);
+    assert_eq!(client.reply("check", json!({})).await["total"], 0);
+    assert_eq!(
+        client.first("snooze", json!({ "id": id, "until": "tomorrow 9am" })).await["due"],
+        "2026-12-26T08:00:00.000Z"
+    );
+    let next = &client.reply("complete", json!({ "id": &id[..4] })).await["ticklers"][1];
+    assert_eq!(next["rule"], "↻ monthly -2WE 09:00 Europe/Berlin until Wed 2027-06-30");
+    assert_eq!(next["due"], "2027-01-20T08:00:00.000Z");
+    client.reply("delete", json!({ "id": next["id"] })).await;
+    assert_eq!(ids(&home.stored()), [id]);
+}
+
+#[tokio::test]
+async fn schemas_are_flat_and_annotations_are_true() {
+    fn is_flat(schema: &Value) -> bool {
+        let known = [
+            "type",
+            "description",
+            "properties",
+            "required",
+            "additionalProperties",
+            "items",
+            "enum",
+            "minimum",
+        ];
+        let mut inner = schema["properties"]
+            .as_object()
+            .into_iter()
+            .flat_map(|each| each.values())
+            .chain(schema.get("items"));
+        schema["type"].is_string()
+            && schema.as_object().unwrap().keys().all(|key| known.contains(&key.as_str()))
+            && inner.all(is_flat)
+    }
+    let home = Home::new();
+    let tools = json!(Client::start(&home).await.0.list_all_tools().await.unwrap());
+    let tools = tools.as_array().unwrap();
+    assert!(tools.len() == 6 && tools.iter().all(|tool| is_flat(&tool["inputSchema"])));
+    let with = |hint: &str| {
+        tools
+            .iter()
+            .filter(|tool| tool["annotations"][hint] == true)
+            .map(|tool| text(&tool["name"]))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(with("readOnlyHint"), ["tickler_list"]);
+    assert_eq!(with("destructiveHint"), ["tickler_delete"]);
+    assert_eq!(with("idempotentHint"), ["tickler_list", "tickler_complete", "tickler_delete"]);
+}
+
+#[tokio::test]
+async fn values_sent_as_json_strings_or_null_are_understood() {
+    let home = Home::new();
+    let client = Client::start(&home).await;
+    let arguments = json!({
+        "title": "[1]", "due": PAST, "tags": "[\"a\"]", "body": null, "tz": "UTC",
+        "nag": "{\"every\": \"1d\", \"max\": \"3\"}", "recur": { "freq": "daily", "interval": 2.0, "nth": null },
+    });
+    let made = client.first("create", arguments).await;
+    assert_eq!(
+        [&made["title"], &made["tags"], &made["nag"]["max"], &made["recur"]["interval"]],
+        [&json!("[1]"), &json!(["a"]), &json!(3), &json!(2)]
+    );
+    assert_eq!(client.first("check", json!({ "mark_fired": "false" })).await["nagFireCount"], 0);
+}
+
+#[tokio::test]
+async fn a_bad_argument_is_named_and_nothing_is_stored() {
+    let home = Home::new();
+    let client = Client::start(&home).await;
+    for (field, value, complaint) in [
+        ("recurr", json!({ "freq": "daily" }), "\"recurr\": there is no such argument"),
+        ("recur", json!({ "freq": "daily", "tz": "UTC", "every": 2 }), "\"recur.every\""),
+        ("recur", json!({ "freq": "daily" }), "recur.tz: "),
+        ("recur", json!({ "tz": "UTC" }), "recur.freq: it is missing"),
+        (
+            "recur",
+            json!({ "freq": "daily", "byWeekday": ["MO"], "tz": "UTC" }),
+            "recur.byWeekday: it does not fit",
+        ),
+        ("recur", json!("daily"), "recur: \"daily\" is not an object"),
+        ("nag", json!({ "every": "1d", "max": 1.5 }), "nag.max: \"1.5\" is not a whole number"),
+        ("tags", json!(["a", 7]), "tags: "),
+        ("title", json!(null), "title: it is missing"),
+        ("due", json!("x".repeat(100_000)), "due: cannot read"),
+    ] {
+        let mut arguments = json!({ "title": "t", "due": PAST });
+        arguments[field] = value;
+        let error = client.error("create", arguments).await;
+        assert!(error.starts_with(complaint) && error.len() < 400, "{error}");
+    }
+    assert!(client.error("list", json!({ "offset": -1 })).await.starts_with("offset: "));
+    assert!(client.error("list", json!({ "id": "nothing" })).await.contains("no tickler has the id"));
+    assert!(!home.path(".tickler").exists());
+}
+
+#[tokio::test]
+async fn the_server_outlives_damage_and_never_answers_from_a_stale_copy() {
+    let home = Home::new();
+    let client = Client::start(&home).await;
+    for title in ["one", "two"] {
+        // In place and of the same size, so that only the text tells them apart.
+        home.write(
+            ".tickler/ticklers.json",
+            json!({ "ticklers": [record(json!({ "title": title }))] }).to_string(),
+        );
+        assert_eq!(client.first("check", json!({})).await["title"], title);
+    }
+    home.write_store("{");
+    assert!(client.error("check", json!({})).await.contains("ticklers.json"));
+    home.seed(&[]);
+    assert_eq!(client.reply("check", json!({})).await["total"], 0);
+}
+
+#[tokio::test]
+async fn a_cut_check_fires_only_what_it_shows_and_starves_no_nag() {
+    let home = Home::new();
+    let nags: Vec<Value> =
+        (0..60).map(|_| record(json!({ "body": "x".repeat(300), "nag": { "every": "1d" } }))).collect();
+    let plain: Vec<Value> = (0..200).map(|_| record(json!({ "due": "2026-12-24" }))).collect();
+    home.seed(&[&plain[..], &nags, &[record(json!({ "title": "newest", "due": NOW }))]].concat());
+    let client = Client::start(&home).await;
+    let mut shown = Vec::new();
+    for _ in 0..5 {
+        let reply = client.reply("check", json!({})).await;
+        assert!(text(&reply["notes"][0]).contains("more are due"));
+        shown.extend(
+            reply["ticklers"].as_array().unwrap().iter().filter(|each| each.get("nag").is_some()).cloned(),
+        );
+        let fired: Vec<Value> = home.stored().into_iter().filter(|each| each["nagFireCount"] == 1).collect();
+        assert_eq!(ids(&fired), ids(&shown));
+    }
+    assert_eq!(ids(&shown), ids(&nags));
+    assert!(
+        each(&client.reply("check", json!({})).await["ticklers"], "title").contains(&"newest".to_owned())
+    );
+}
+
+#[tokio::test]
+async fn pages_cover_everything_whatever_the_text_holds() {
+    let home = Home::new();
+    let series = json!({ "freq": "weekly", "byWeekday": ["MO", "TU", "WE", "TH", "SA", "SU"], "interval": 9999, "ends": "2099-01-01", "tz": "America/Argentina/Buenos_Aires" });
+    let mut records = Vec::new();
+    for (letter, length) in ["\u{1}", "\n", "\"", "😀", "\u{202e}"]
+        .into_iter()
+        .flat_map(|letter| [(letter, 1), (letter, 150), (letter, 30_000)])
+    {
+        let text = letter.repeat(length);
+        let fields = json!({ "title": text, "body": text, "tags": [text, text], "creator": text, "key": text, "recur": series, "nag": { "every": "1d" }, "lastFiredAt": PAST });
+        records.extend((0..if length == 1 { 10 } else { 2 }).map(|_| record(fields.clone())));
+    }
+    let broken: Vec<Value> = (0..300).map(|_| record(json!({ "due": "someday" }))).collect();
+    home.seed(&[&records[..], &broken].concat());
+    let client = Client::start(&home.with("TZ", "America/Argentina/Buenos_Aires")).await;
+    let mut listed = Vec::new();
+    while listed.len() < records.len() {
+        let page = client.reply("list", json!({ "offset": listed.len() })).await;
+        listed.extend(each(&page["ticklers"], "id"));
+        assert_eq!(
+            page["notes"].to_string().contains(&format!("offset {}", listed.len())),
+            listed.len() < records.len()
+        );
+    }
+    assert_eq!(sorted(listed), ids(&records));
+    let huge = records.last().unwrap();
+    assert!(text(&client.first("complete", json!({ "id": huge["id"] })).await["body"]).ends_with('…'));
+    let whole = client.call("list", json!({ "id": huge["id"] })).await.structured_content.unwrap();
+    assert_eq!(whole["ticklers"][0]["body"], huge["body"]);
+    assert_eq!(each(&client.reply("list", json!({ "limit": 2 })).await["ticklers"], "id").len(), 2);
+}

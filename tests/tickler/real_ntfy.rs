@@ -1,0 +1,58 @@
+//! The real ntfy server, on loopback.
+
+use std::net::{TcpListener, TcpStream};
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+#[test]
+#[ignore = "needs ntfy and openssl"]
+fn messages_arrive_whole_over_http_and_over_https_under_a_private_authority() {
+    let home = Home::new();
+    let key = "req -x509 -newkey rsa:2048 -nodes -days 2";
+    for line in [
+        format!("{key} -subj /CN=authority -keyout ca.key -out ca.pem"),
+        format!(
+            "{key} -subj /CN=server -keyout server.key -out server.pem -CA ca.pem -CAkey ca.key \
+             -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE"
+        ),
+    ] {
+        Ran::of(home.program("openssl").args(words(&line)), "").exits(0);
+    }
+    let [http, https] =
+        [(); 2].map(|()| TcpListener::bind("127.0.0.1:0").unwrap()).map(|free| free.local_addr().unwrap());
+    home.write("server.yml", "");
+    let serve = format!(
+        "serve -c server.yml --listen-http {http} --listen-https {https} --key-file server.key --cert-file server.pem"
+    );
+    let _server = Running::start(home.program("ntfy").args(words(&serve)));
+    eventually(|| TcpStream::connect(http).is_ok() && TcpStream::connect(https).is_ok());
+
+    home.configure(&format!("[channels.\"ntfy:plain\"]\nurl = \"http://{http}/t\"\n[channels.\"ntfy:secure\"]\nurl = \"https://{https}/t\""));
+    home.seed(&[
+        record(json!({ "id": "long-one", "title": "語".repeat(500), "body": "€\"\n😀".repeat(25_000), "notify": "ntfy:plain" })),
+        record(json!({ "id": "over-tls", "title": "Müll\r\nX-Priority: 5", "body": "<b>now</b>", "notify": "ntfy:secure" })),
+    ]);
+    home.run("deliver").exits(1).says("1 sent, 1 unsent").warns("certificate");
+    home.with("SSL_CERT_FILE", home.path("ca.pem")).ok("deliver");
+
+    let agent = ureq::Agent::config_builder().proxy(None).build().new_agent();
+    let lines = agent
+        .get(format!("http://{http}/t/json?poll=1"))
+        .call()
+        .unwrap()
+        .body_mut()
+        .read_to_string()
+        .unwrap();
+    let received: Vec<Value> = lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let [long, secure] = &received[..] else { panic!("{lines}") };
+    let message = text(&long["message"]);
+    assert!(
+        message.starts_with("€\"\n😀")
+            && message.ends_with("id long-one")
+            && long.get("attachment").is_none()
+    );
+    assert_eq!(secure["title"], "Müll\\r\\nX-Priority: 5");
+    assert_eq!(secure["message"], "<b>now</b>\n\nDue Sun 2026-12-20 09:00 UTC · id over-tls");
+}

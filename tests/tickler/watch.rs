@@ -1,0 +1,31 @@
+use crate::support::*;
+
+#[test]
+fn one_line_as_each_comes_due_and_nothing_else() {
+    let home = Home::new().in_real_time();
+    home.create("waiting", "--due 2020-01-01 --nag 1s");
+    home.create("pushed", &format!("--due 2020-01-01 {PUSHED}"));
+    let watch = Running::start(&mut home.command("watch"));
+    assert!(watch.line().starts_with("Due: waiting ("));
+    let id = home.create("kettle\nboils", "--due 2s");
+    assert!(watch.line().starts_with(&format!("Due: kettle\\nboils ({id})")));
+    assert_eq!(home.titles("check --no-mark-fired").len(), 2);
+    assert_eq!(watch.rest(), NONE);
+    assert_eq!(home.stored()[0]["nagFireCount"], 0);
+}
+
+#[test]
+fn it_outlives_a_damaged_store_and_says_so_once() {
+    let home = Home::new();
+    home.create("before", "");
+    let before = home.stored();
+    let watch = Running::start(&mut home.command("watch --json --project api"));
+    assert_eq!(each(&watch.message()["ticklers"], "title"), ["before"]);
+    home.write_store("{");
+    assert!(watch.warning().contains("not valid JSON"));
+    home.seed(&before);
+    home.create("elsewhere", "--project web");
+    home.create("after", "");
+    assert_eq!(each(&watch.message()["ticklers"], "title"), ["after"]);
+    assert_eq!(watch.rest(), NONE);
+}
