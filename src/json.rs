@@ -49,10 +49,7 @@ impl Serialize for Unknown {
 
 /// The fields of an object that have not been taken yet. Names match in any letter case, and `null`
 /// counts as absent.
-pub struct Fields<'a>(
-    /// Last first, so that taking them in the file's order moves nothing.
-    Vec<(Cow<'a, str>, &'a RawValue)>,
-);
+pub struct Fields<'a>(Vec<(Cow<'a, str>, &'a RawValue)>);
 
 impl<'a> Fields<'a> {
     pub fn of(object: &'a RawValue) -> Parsed<Self> {
@@ -67,9 +64,8 @@ impl<'a> Fields<'a> {
         read: impl FnOnce(&'a RawValue) -> Parsed<T>,
     ) -> Parsed<Option<T>> {
         // As in JavaScript, the last of two equal names counts.
-        let exact = self.0.iter().position(|(key, _)| key == name);
-        let Some(index) =
-            exact.or_else(|| self.0.iter().rposition(|(key, _)| key.eq_ignore_ascii_case(name)))
+        let exact = self.0.iter().rposition(|(key, _)| key == name);
+        let Some(index) = exact.or_else(|| self.0.iter().position(|(key, _)| key.eq_ignore_ascii_case(name)))
         else {
             return Ok(None);
         };
@@ -79,7 +75,7 @@ impl<'a> Fields<'a> {
             .transpose()
             .map_err(|cause| format!("{name}: {cause}"))?;
         self.0.remove(index);
-        if self.0[index..].iter().any(|(key, _)| key == name) {
+        if self.0[..index].iter().any(|(key, _)| key == name) {
             self.0.retain(|(key, _)| key != name);
         }
         Ok(value)
@@ -111,15 +107,8 @@ impl<'a> Fields<'a> {
         })
     }
 
-    /// A quick test that errs towards yes. [`check_depth`] is the exact one.
-    pub fn may_nest_too_deeply(&self) -> bool {
-        let containers =
-            self.0.iter().map(|(_, value)| value.get()).filter(|value| value.starts_with(['[', '{']));
-        containers.map(|value| openings(value.as_bytes())).any(|count| count >= DEEPEST)
-    }
-
     pub fn into_unknown(self) -> Unknown {
-        Unknown(self.0.into_iter().rev().map(|(key, value)| (key.into_owned(), value.to_owned())).collect())
+        Unknown(self.0.into_iter().map(|(key, value)| (key.into_owned(), value.to_owned())).collect())
     }
 }
 
@@ -147,7 +136,8 @@ fn text(raw: &RawValue) -> Parsed<Cow<'_, str>> {
     }
 }
 
-fn openings(json: &[u8]) -> usize {
+/// No less than its depth, and quick to count.
+pub fn openings(json: &[u8]) -> usize {
     json.iter().filter(|&&byte| byte == b'[' || byte == b'{').count()
 }
 
@@ -220,11 +210,10 @@ impl<'de> Visitor<'de> for FieldsVisitor {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-        let mut fields: Vec<(Cow<str>, &RawValue)> = Vec::with_capacity(20);
+        let mut fields = Vec::with_capacity(20);
         while let Some((Key(key), value)) = map.next_entry()? {
             fields.push((key, value));
         }
-        fields.reverse();
         Ok(Fields(fields))
     }
 }

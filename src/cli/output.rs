@@ -40,8 +40,7 @@ impl Output {
             let width = terminal_size::terminal_size_of(&stdout).map_or(80, |(width, _)| width.0.into());
             if let Some(table) = Terminal::of(reply, width, AutoStream::choice(&stdout) != ColorChoice::Never)
             {
-                write!(out, "{table}")?;
-                return table.notes().try_for_each(|note| writeln!(out, "{note}"));
+                return write!(out, "{table}");
             }
         }
         let with_faults = !(is_terminal && io::stderr().is_terminal());

@@ -100,7 +100,7 @@ fn name(field: &str, text: &str) -> Result<Option<String>> {
 /// `.` stands for the project of the working folder.
 pub(super) fn project_named(text: &str) -> Result<Option<String>> {
     match text.trim() {
-        "." => Ok(Some(project::name_at(&settings::working_folder()?))),
+        "." => name("project", &project::name_at(&settings::working_folder()?)),
         other => name("project", other),
     }
 }

@@ -67,6 +67,21 @@ impl Table {
         self.line(out, 0, &[piece.cut_to(self.width)])
     }
 
+    /// Broken between words.
+    pub fn paragraph(&self, out: &mut Formatter, text: &str) -> fmt::Result {
+        let mut used = 0;
+        for word in one_line(text).split(' ') {
+            let separator = match used {
+                0 => "",
+                _ if used + 1 + word.width() > self.width => "\n",
+                _ => " ",
+            };
+            used = if separator == " " { used + 1 } else { 0 } + word.width();
+            write!(out, "{separator}{word}")?;
+        }
+        writeln!(out)
+    }
+
     pub fn row(&self, out: &mut Formatter, row: &Row) -> fmt::Result {
         for (piece, column) in row.lead.iter().zip(&self.columns) {
             self.paint(out, piece)?;
@@ -82,9 +97,10 @@ impl Table {
         for (index, detail) in row.details.iter().enumerate() {
             if (index == 0 && go_below) || span(&line) + detail.width() > room {
                 self.line(out, margin, &std::mem::take(&mut line))?;
-                margin = indent;
+                // One that is too long for the column may start further left.
+                margin = indent.min(self.width.saturating_sub(detail.width())).max(GAP.len());
             }
-            line.push(detail.cut_to(room));
+            line.push(detail.cut_to(self.width.saturating_sub(margin)));
         }
         self.line(out, margin, &line)?;
         row.aside.iter().try_for_each(|aside| self.line(out, indent, &[aside.cut_to(room)]))
@@ -124,7 +140,8 @@ mod tests {
         struct Laid<'a>(&'a Table, &'a [Row]);
         impl fmt::Display for Laid<'_> {
             fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-                self.1.iter().try_for_each(|row| self.0.row(out, row))
+                self.1.iter().try_for_each(|row| self.0.row(out, row))?;
+                self.0.paragraph(out, "Note: these words go on and on")
             }
         }
         Laid(&table, &rows).to_string()
@@ -134,11 +151,11 @@ mod tests {
     fn details_go_below_when_they_do_not_fit() {
         assert_eq!(
             lay_out(42),
-            "now    日本語のとても長い題名です\nlater  👩‍👩‍👧 Call\\u{1b}  ↻ daily 07:00  #home\n"
+            "now    日本語のとても長い題名です\nlater  👩‍👩‍👧 Call\\u{1b}  ↻ daily 07:00  #home\nNote: these words go on and on\n"
         );
         assert_eq!(
             lay_out(27),
-            "now    日本語のとても長い…\nlater  👩‍👩‍👧 Call\\u{1b}\n       ↻ daily 07:00  #home\n"
+            "now    日本語のとても長い…\nlater  👩‍👩‍👧 Call\\u{1b}\n       ↻ daily 07:00  #home\nNote: these words go on and\non\n"
         );
     }
 

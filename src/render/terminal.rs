@@ -7,7 +7,6 @@ use anstyle::{AnsiColor, Style};
 use super::relative::relative;
 use super::table::{Piece, Row, Table};
 use crate::ops::{Outcome, Reply};
-use crate::text::one_line;
 use crate::tickler::Tickler;
 use crate::time::Clock;
 
@@ -28,22 +27,24 @@ pub struct Terminal<'a> {
     reply: &'a Reply,
     width: usize,
     is_styled: bool,
+    with_notes: bool,
 }
 
 impl<'a> Terminal<'a> {
     /// `None` for a reply that makes no table.
     pub fn of(reply: &'a Reply, width: usize, is_styled: bool) -> Option<Self> {
         let is_tabular = matches!(reply.outcome, Outcome::Checked { .. } | Outcome::Listed | Outcome::Agenda);
-        (is_tabular && !reply.ticklers.is_empty()).then_some(Self { reply, width, is_styled })
+        (is_tabular && !reply.ticklers.is_empty()).then_some(Self {
+            reply,
+            width,
+            is_styled,
+            with_notes: true,
+        })
     }
 
-    /// For a pipe: no colour, and nothing cut.
+    /// For a pipe: no colour, nothing cut, and the notes left to the caller.
     pub fn unbounded(reply: &'a Reply) -> Self {
-        Self { reply, width: usize::MAX / 2, is_styled: false }
-    }
-
-    pub fn notes(&self) -> impl Iterator<Item = String> {
-        self.reply.notes.iter().map(|note| format!("Note: {}", one_line(note)))
+        Self { reply, width: usize::MAX / 2, is_styled: false, with_notes: false }
     }
 
     fn row(&self, tickler: &Tickler) -> Row {
@@ -126,6 +127,7 @@ impl Display for Terminal<'_> {
             }
             table.row(out, row)?;
         }
-        Ok(())
+        let mut notes = self.reply.notes.iter().filter(|_| self.with_notes);
+        notes.try_for_each(|note| writeln!(out).and_then(|()| table.paragraph(out, &format!("Note: {note}"))))
     }
 }

@@ -11,6 +11,7 @@ use std::path::Path;
 
 use super::disk::{self, Draft};
 use super::record::{self, Record};
+use super::tidy_record::TidyRecord;
 use crate::error::{Error, Parsed, Result};
 use crate::files;
 use crate::json::{self, Fields};
@@ -41,6 +42,11 @@ fn fields_of(line: &[u8]) -> Parsed<Fields<'_>> {
         .ok_or_else(|| "it is not a JSON object in UTF-8".to_owned())
 }
 
+fn tickler_of(line: &[u8], clock: &Clock) -> Parsed<Tickler> {
+    let tidy = serde_json::from_slice::<TidyRecord>(line).ok().and_then(|record| record.read(clock));
+    tidy.map_or_else(|| record::read(fields_of(line)?, clock), Ok)
+}
+
 /// Whether `fragment` is the start of a line that a move was writing for one of the `live` records,
 /// which therefore loses nothing by being ignored.
 fn is_interrupted_move<'a>(fragment: &[u8], live: impl IntoIterator<Item = &'a Tickler>) -> bool {
@@ -62,7 +68,7 @@ pub fn read(
     let (mut faults, mut number) = (Vec::new(), 0);
     let visit = |line: &[u8]| {
         number += 1;
-        match fields_of(line).and_then(|fields| record::read(fields, clock)) {
+        match tickler_of(line, clock) {
             Ok(tickler) if live_ids.contains(tickler.id.as_str()) => {}
             Ok(tickler) => {
                 if tickler.is_pending() {

@@ -8,7 +8,7 @@ use std::marker::PhantomData;
 use serde::ser::{Serialize, SerializeMap, SerializeSeq, Serializer};
 use serde_json::value::RawValue;
 
-use super::outline::{Outline, SoundRecords};
+use super::outline::{Outline, TidyRecords};
 use super::record::{self, Record, Unusable};
 use crate::error::Parsed;
 use crate::json::{self, Fields, Unknown};
@@ -50,8 +50,8 @@ impl fmt::Display for Refusal {
 
 impl Document {
     pub fn parse(text: &str, clock: &Clock) -> Result<Self, Refusal> {
-        // One pass reads a sound store. It takes a second to keep an unusable record to the letter.
-        if let Ok(outline) = Outline::scan(text, SoundRecords(clock)) {
+        // One pass reads a store as we write it. Anything else is split first, so that a record can be kept to the letter.
+        if let Ok(outline) = Outline::scan(text, TidyRecords(clock)) {
             return Self::from_outline(outline, |ticklers| Ok(Self { ticklers, ..Self::default() }));
         }
         let outline =

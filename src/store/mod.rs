@@ -11,6 +11,7 @@ mod outline;
 mod record;
 mod send_log;
 mod side_file;
+mod tidy_record;
 mod transaction;
 
 use std::fs::File;

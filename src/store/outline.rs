@@ -6,8 +6,8 @@ use std::fmt;
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::record;
-use crate::json::{Fields, Key};
+use super::tidy_record::TidyRecord;
+use crate::json::Key;
 use crate::tickler::Tickler;
 use crate::time::Clock;
 
@@ -52,9 +52,9 @@ impl<'de, S: DeserializeSeed<'de>> Visitor<'de> for OutlineVisitor<S> {
 }
 
 /// Reads records as it meets them, and gives up if any needs a closer look.
-pub struct SoundRecords<'a>(pub &'a Clock);
+pub struct TidyRecords<'a>(pub &'a Clock);
 
-impl<'de> DeserializeSeed<'de> for SoundRecords<'_> {
+impl<'de> DeserializeSeed<'de> for TidyRecords<'_> {
     type Value = Vec<Tickler>;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
@@ -62,7 +62,7 @@ impl<'de> DeserializeSeed<'de> for SoundRecords<'_> {
     }
 }
 
-impl<'de> Visitor<'de> for SoundRecords<'_> {
+impl<'de> Visitor<'de> for TidyRecords<'_> {
     type Value = Vec<Tickler>;
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
@@ -71,11 +71,8 @@ impl<'de> Visitor<'de> for SoundRecords<'_> {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut records: A) -> Result<Self::Value, A::Error> {
         let mut ticklers = Vec::with_capacity(512);
-        while let Some(fields) = records.next_element::<Fields>()? {
-            if fields.may_nest_too_deeply() {
-                return Err(de::Error::custom("a record may nest too deeply"));
-            }
-            ticklers.push(record::read(fields, self.0).map_err(de::Error::custom)?);
+        while let Some(record) = records.next_element::<TidyRecord>()? {
+            ticklers.push(record.read(self.0).ok_or_else(|| de::Error::custom("a record is not tidy"))?);
         }
         let ids: HashSet<&str> = ticklers.iter().map(|tickler| tickler.id.as_str()).collect();
         if ids.len() < ticklers.len() {

@@ -50,15 +50,14 @@ fn required<T>(value: Option<T>, name: &str) -> Parsed<T> {
 
 pub fn read(mut fields: Fields, clock: &Clock) -> Parsed<Tickler> {
     let time = |text: &str| When::parse_stored(text, clock);
-    let id = required(fields.text("id")?.filter(|id| !id.trim().is_empty()), "id")?;
+    let id = required(unless_blank(fields.text("id")?), "id")?;
     let title = required(fields.text("title")?, "title")?;
     let due = required(fields.parsed("due", time)?, "due")?;
     let mut tickler = Tickler::new(id, title, due);
     tickler.body = fields.text("body")?.unwrap_or_default();
     tickler.tags = fields.texts("tags")?.unwrap_or_default();
     tickler.creator = fields.text("creator")?.unwrap_or_else(|| "unknown".to_owned());
-    let channel = |name: &str| Ok(if name.trim().is_empty() { Channel::Agent } else { Channel::named(name) });
-    tickler.notify = fields.parsed("notify", channel)?.unwrap_or(Channel::Agent);
+    tickler.notify = fields.parsed("notify", |name| Ok(channel(name)))?.unwrap_or(Channel::Agent);
     tickler.status = fields.parsed("status", Status::parse)?.unwrap_or(Status::Pending);
     // No reminder hangs on these two, so an odd value is kept as it is and hides nothing.
     tickler.created_at = fields.parsed("createdAt", time).unwrap_or_default();
@@ -74,18 +73,31 @@ pub fn read(mut fields: Fields, clock: &Clock) -> Parsed<Tickler> {
     let fires = fields.integer("nagFireCount")?.unwrap_or(0);
     tickler.nag_fire_count =
         u32::try_from(fires).map_err(|_| format!("nagFireCount: {fires} is out of range"))?;
-    tickler.project = fields.text("project")?.filter(|project| !project.trim().is_empty());
+    tickler.project = unless_blank(fields.text("project")?);
     tickler.key = fields.text("key")?;
     tickler.due_as_typed = fields.text("dueAsTyped")?;
     tickler.unknown = fields.into_unknown();
     Ok(tickler)
 }
 
+pub(super) fn unless_blank(text: Option<String>) -> Option<String> {
+    text.filter(|text| !text.trim().is_empty())
+}
+
+pub(super) fn channel(name: &str) -> Channel {
+    if name.trim().is_empty() { Channel::Agent } else { Channel::named(name) }
+}
+
 fn civil<T: std::str::FromStr>(text: &str) -> Parsed<T> {
     text.parse().map_err(|_| format!("{} is not an ISO 8601 date", quote(text)))
 }
 
-fn read_series(mut fields: Fields, slot: Option<Date>, due: Timestamp, clock: &Clock) -> Parsed<Series> {
+pub(super) fn read_series(
+    mut fields: Fields,
+    slot: Option<Date>,
+    due: Timestamp,
+    clock: &Clock,
+) -> Parsed<Series> {
     let mut spec = PatternSpec { freq: required(fields.text("freq")?, "freq")?, ..PatternSpec::default() };
     // A stored field that does not fit `freq` never had an effect. It stays, as an unknown one.
     let is = |freq: &str| spec.freq.trim().eq_ignore_ascii_case(freq);
@@ -112,7 +124,7 @@ fn read_series(mut fields: Fields, slot: Option<Date>, due: Timestamp, clock: &C
     Ok(series)
 }
 
-fn read_nag(raw: &RawValue) -> Parsed<Nag> {
+pub(super) fn read_nag(raw: &RawValue) -> Parsed<Nag> {
     let mut fields = Fields::of(raw)?;
     let every = required(fields.text("every")?, "every")?;
     let nag = Nag::new(&every, fields.integer("max")?).map_err(|error| error.to_string())?;

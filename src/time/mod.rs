@@ -6,7 +6,8 @@ mod scanner;
 mod zone;
 
 use jiff::Timestamp;
-use jiff::civil::{Date, Weekday};
+use jiff::civil::{Date, DateTime, Weekday};
+use jiff::tz::Offset;
 
 pub use duration::Duration;
 pub use phrase::{Precision, When};
@@ -29,6 +30,27 @@ impl Clock {
 /// An instant as the file and JSON replies have it: UTC, with milliseconds.
 pub fn stamp(at: Timestamp) -> String {
     format!("{at:.3}")
+}
+
+/// Reads what [`stamp`] wrote, and nothing else. A check reads hundreds, and the general parser was a
+/// twentieth of its time.
+fn read_stamp(text: &str) -> Option<Timestamp> {
+    const SHAPE: &[u8; 24] = b"0000-00-00T00:00:00.000Z";
+    let bytes: &[u8; 24] = text.as_bytes().try_into().ok()?;
+    if !bytes
+        .iter()
+        .zip(SHAPE)
+        .all(|(byte, shape)| byte == shape || (*shape == b'0' && byte.is_ascii_digit()))
+    {
+        return None;
+    }
+    let number = |from: usize, to: usize| {
+        bytes[from..to].iter().fold(0, |sum, digit| sum * 10 + i16::from(digit - b'0'))
+    };
+    let [month, day, hour, minute, second] = [5, 8, 11, 14, 17].map(|from| number(from, from + 2) as i8);
+    let wall =
+        DateTime::new(number(0, 4), month, day, hour, minute, second, i32::from(number(20, 23)) * 1_000_000);
+    Offset::UTC.to_timestamp(wall.ok()?).ok()
 }
 
 /// Reads an instant that states its own offset.

@@ -13,7 +13,7 @@ use jiff::Timestamp;
 use jiff::civil::DateTime;
 
 use super::scanner::normalise;
-use super::{Clock, Zone, parse_instant};
+use super::{Clock, Zone, read_stamp};
 use crate::error::Parsed;
 use crate::text::quote;
 use parts::Parts;
@@ -45,8 +45,7 @@ impl When {
 
     /// Reads a time from a file. It must be a full date: "tomorrow" would mean another day each day.
     pub fn parse_stored(text: &str, clock: &Clock) -> Parsed<Timestamp> {
-        let as_we_write_it = text.len() == 24 && text.ends_with('Z');
-        if as_we_write_it && let Some(at) = parse_instant(text) {
+        if let Some(at) = read_stamp(text) {
             return Ok(at);
         }
         let when = read(text, clock, |parts| {

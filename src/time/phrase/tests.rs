@@ -129,7 +129,7 @@ fn today_is_the_zones_today() {
 fn a_stored_time_cannot_depend_on_the_present() {
     let clock = clock(NOW, "Europe/Berlin");
     assert_eq!(When::parse_stored("January 5, 2027", &clock), Ok(at("2027-01-04T23:00Z")));
-    for text in ["tomorrow", "3d", "Jan 5", "9am", "a week from 2027-01-05"] {
+    for text in ["2027-02-30T09:00:00.000Z", "tomorrow", "3d", "Jan 5", "9am", "a week from 2027-01-05"] {
         assert!(When::parse_stored(text, &clock).is_err(), "{text}");
     }
 }
@@ -181,6 +181,12 @@ proptest! {
         for form in OFFSET_FORMS {
             prop_assert_eq!(read(zoned.strftime(form).to_string(), &clock.local), Some(instant), "{}", form);
         }
+    }
+
+    #[test]
+    fn a_stamp_reads_back_as_itself(millisecond in -62_135_596_800_000..253_402_000_000_000_i64) {
+        let instant = Timestamp::from_millisecond(millisecond).unwrap();
+        prop_assert_eq!(crate::time::read_stamp(&crate::time::stamp(instant)), Some(instant));
     }
 
     #[test]
