@@ -67,6 +67,7 @@ impl Courier {
         let keys: HashSet<String> = queue.iter().map(Tickler::fire_key).collect();
         self.retries.retain(|key, _| keys.contains(key));
         self.unclaimed.retain(|key| keys.contains(key));
+        self.is_down &= !queue.is_empty();
         queue.retain(|tickler| {
             self.retries.get(&tickler.fire_key()).is_none_or(|(tried, wait)| tried.elapsed() >= *wait)
         });

@@ -62,8 +62,8 @@ fn count_within(room: usize, sizes: impl Iterator<Item = usize>) -> usize {
 }
 
 impl Page {
-    /// Under 24,000 characters.
-    pub const MCP: Self = Self { ticklers: 18_000, faults: 2_400, title: 2_000, body: 1_500, tags: 5_300 };
+    /// Under 24,000 characters, even for the two largest ticklers that `complete` can return.
+    pub const MCP: Self = Self { ticklers: 18_000, faults: 2_400, title: 2_000, body: 1_500, tags: 4_000 };
     /// Under 10,000 characters.
     pub const HOOK: Self = Self { ticklers: 6_800, faults: 1_200, title: 1_000, body: 500, tags: 300 };
 

@@ -60,7 +60,7 @@ impl<'a> Target<'a> {
         match (&request.duration, &request.until) {
             (Some(duration), None) => Duration::parse(duration)
                 .map(Self::After)
-                .map_err(|problem| format!("{problem}. A time of day or a date goes in until"))
+                .map_err(|problem| format!("{problem}. A time of day or a date goes in until (--until)"))
                 .blame("duration"),
             (None, Some(until)) => Ok(Self::Until(until)),
             (Some(_), Some(_)) => {

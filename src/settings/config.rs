@@ -90,13 +90,16 @@ fn parse(text: &str) -> Parsed<BTreeMap<Channel, Parsed<Destination>>> {
     // The parser's own report quotes the line, token and all.
     let root = DeTable::parse(text).map_err(|error| {
         let line = line(error.span().map_or(0, |span| span.start));
-        let key = text.lines().nth(line - 1).and_then(|line| line.split_once('=')).map(|(key, _)| key.trim());
+        let content = text.lines().nth(line - 1).unwrap_or_default();
+        let key = content.split_once('=').map(|(key, _)| key.trim());
         let key = key.filter(|key| key.chars().all(|c| c.is_ascii_alphabetic() || c == '_'));
-        format!(
-            "line {line}{}: not valid TOML: {}",
-            key.map(|key| format!(", key {key}")).unwrap_or_default(),
-            error.message()
-        )
+        let key = key.map(|key| format!(", key {key}")).unwrap_or_default();
+        // Both come with text that was pasted from a web page, and look like the real thing.
+        let pasted = match content.contains(['\u{a0}', '“', '”']) {
+            true => "; it has a no-break space or curly quotes, so type it again",
+            false => "",
+        };
+        format!("line {line}{key}: not valid TOML: {}{pasted}", error.message())
     })?;
     let mut channels = BTreeMap::new();
     for (key, value) in root.get_ref() {

@@ -160,6 +160,11 @@ impl Draft {
         Self::write(target, source, |out| io::copy(&mut File::open(source)?, out).map(drop))
     }
 
+    /// Removes what a crash may have left of a draft for `target`.
+    pub fn sweep(target: &Path) {
+        drop(Self { temporary: beside(target, ".new"), target: target.to_owned() });
+    }
+
     fn reserve(target: &Path) -> Result<Self> {
         let temporary = beside(target, ".new");
         if_present(fs::remove_file(&temporary)).map_err(Error::io("remove", &temporary))?;

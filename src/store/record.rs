@@ -63,7 +63,7 @@ pub fn read(mut fields: Fields, clock: &Clock) -> Parsed<Tickler> {
     tickler.created_at = fields.parsed("createdAt", time).unwrap_or_default();
     tickler.completed_at = fields.parsed("completedAt", time).unwrap_or_default();
     if let Some(recur) = fields.take_if("recur", Fields::of)? {
-        let slot = fields.parsed("slot", civil)?;
+        let slot = fields.parsed("slot", |text| day(text, clock))?;
         let mut series = read_series(recur, slot, due, clock).map_err(|cause| format!("recur: {cause}"))?;
         series.id = fields.text("seriesId")?;
         tickler.series = Some(Box::new(series));
@@ -88,8 +88,8 @@ pub(super) fn channel(name: &str) -> Channel {
     if name.trim().is_empty() { Channel::Agent } else { Channel::named(name) }
 }
 
-fn civil<T: std::str::FromStr>(text: &str) -> Parsed<T> {
-    text.parse().map_err(|_| format!("{} is not an ISO 8601 date", quote(text)))
+fn day(text: &str, clock: &Clock) -> Parsed<Date> {
+    When::parse_stored_wall(text, clock).map(|wall| wall.date())
 }
 
 pub(super) fn read_series(
@@ -115,10 +115,10 @@ pub(super) fn read_series(
         .parse()
         .and_then(|pattern| Rule::new(pattern, interval, zone))
         .map_err(|error| error.to_string())?;
-    let start: Option<DateTime> = fields.parsed("start", civil)?;
+    let start = fields.parsed("start", |text| When::parse_stored_wall(text, clock))?;
     let anchor = fields.parsed("anchor", |text| When::parse_stored(text, clock))?;
     let mut series = Series::resume(rule, start, anchor, slot, due);
-    series.ends = fields.parsed("ends", civil)?;
+    series.ends = fields.parsed("ends", |text| day(text, clock))?;
     series.auto_advance = fields.flag("autoAdvance")?.unwrap_or(false);
     series.unknown = fields.into_unknown();
     Ok(series)

@@ -92,6 +92,7 @@ impl<'a> Transaction<'a> {
             return Ok(self.snapshot);
         }
         let archive_path = self.store.archive_path();
+        Draft::sweep(&archive_path);
         // Even a live record may have a copy there from a crash, which would come back to life.
         if let Some(id) = &self.removed {
             archive::purge(&archive_path, id)?;

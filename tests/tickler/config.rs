@@ -24,6 +24,7 @@ fn a_mistake_is_named_by_line_and_key_and_no_secret_is_repeated() {
             "line 2, channel \"ntfy:a\", key url",
         ),
         ("[channels.\"command:a\"]\nargv = [\"{title}\"]".to_owned(), "a fixed program first"),
+        (format!("{telegram}token\u{a0}= \"12:secret\""), "no-break space"),
         ("[channels.\"sms:a\"]".to_owned(), "name it telegram:NAME"),
         ("token = \"secret\"".to_owned(), "line 1, key \"token\""),
     ] {

@@ -8,6 +8,10 @@ use serde_json::json;
 
 use crate::support::*;
 
+fn has_temporary_files(home: &Home) -> bool {
+    home.files().iter().any(|name| name.ends_with(".new"))
+}
+
 #[test]
 fn a_full_disk_is_an_error_that_changes_nothing() {
     let home = Home::new();
@@ -16,7 +20,7 @@ fn a_full_disk_is_an_error_that_changes_nothing() {
     let limited = "trap '' XFSZ; ulimit -f 8; exec \"$0\" create t --due 1d";
     Ran::of(home.program("/bin/sh").args(["-c", limited, BIN]), "").exits(2).warns("free some space");
     assert_eq!((home.exported_ids(), home.notes("list")), (ids(&history), String::new()));
-    assert!(!home.files().iter().any(|name| name.ends_with(".new")));
+    assert!(!has_temporary_files(&home));
 }
 
 #[test]
@@ -76,12 +80,7 @@ fn at_every_step(fault: &str, prepare: impl Fn(&Home), line: &str, judge: impl F
             let trace = fs::read_to_string(home.path("trace")).unwrap();
             judge(&home, &ran);
             home.create("afterwards", "");
-            assert!(
-                home.files()
-                    .iter()
-                    .filter(|name| name.ends_with(".new"))
-                    .all(|name| name.contains("archive"))
-            );
+            assert!(!has_temporary_files(&home));
             if !trace.contains("INJECTED") && !trace.contains("killed by") {
                 break;
             }

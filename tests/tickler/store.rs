@@ -25,6 +25,17 @@ fn a_store_of_the_first_release_opens_whole() {
 }
 
 #[test]
+fn a_series_dates_may_be_spelt_another_way() {
+    let home = Home::new().with("TZ", "Asia/Tokyo");
+    let recur =
+        json!({ "freq": "daily", "tz": "UTC", "start": "2026/12/01 9am", "ends": "December 28, 2026" });
+    home.seed(&[record(json!({ "id": "spelt", "recur": recur, "slot": "27.12.2026" }))]);
+    let (last, due) = home.advance("spelt");
+    assert_eq!(due, "2026-12-28T09:00:00.000Z");
+    home.ok(&format!("complete {last}")).says("has ended");
+}
+
+#[test]
 fn the_node_programs_file_opens_however_it_was_saved() {
     let plain = fixture("node-store.json");
     let utf_16 = |bytes: fn(u16) -> [u8; 2]| {

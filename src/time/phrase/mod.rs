@@ -45,16 +45,12 @@ impl When {
 
     /// Reads a time from a file. It must be a full date: "tomorrow" would mean another day each day.
     pub fn parse_stored(text: &str, clock: &Clock) -> Parsed<Timestamp> {
-        if let Some(at) = read_stamp(text) {
-            return Ok(at);
-        }
-        let when = read(text, clock, |parts| {
-            if !parts.is_full_date() {
-                return Err("a stored time needs a day, a month and a year".to_owned());
-            }
-            resolve::resolve(&parts, &clock.local, clock.now)
-        });
-        when.map(|when| when.at)
+        read_stamp(text).map_or_else(|| read_full_date(text, clock).map(|when| when.at), Ok)
+    }
+
+    /// Reads a wall time from a file, for a field whose zone is given elsewhere.
+    pub fn parse_stored_wall(text: &str, clock: &Clock) -> Parsed<DateTime> {
+        text.parse().or_else(|_| read_full_date(text, clock).map(|when| when.wall))
     }
 
     pub fn exactly(at: Timestamp, zone: &Zone) -> Self {
@@ -69,6 +65,15 @@ impl When {
     pub fn wall_in(&self, zone: &Zone) -> DateTime {
         if *zone == self.zone { self.wall } else { zone.wall(self.at) }
     }
+}
+
+fn read_full_date(text: &str, clock: &Clock) -> Parsed<When> {
+    read(text, clock, |parts| {
+        if !parts.is_full_date() {
+            return Err("a stored time needs a day, a month and a year".to_owned());
+        }
+        resolve::resolve(&parts, &clock.local, clock.now)
+    })
 }
 
 fn read(text: &str, clock: &Clock, resolve: impl FnOnce(Parts) -> Parsed<When>) -> Parsed<When> {
