@@ -60,14 +60,18 @@ impl Home {
     }
 
     fn command(&self, program: &str, arguments: &[&str]) -> Command {
-        let mut command = Command::new(program);
+        // With a bare name and an environment of its own, a child starts by a slow fork of this process.
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        let found =
+            std::env::split_paths(&path).map(|folder| folder.join(program)).find(|file| file.is_file());
+        let mut command = Command::new(found.unwrap_or_else(|| program.into()));
         command
             .args(arguments)
             .current_dir(self.0.path())
             .env_clear()
             .env("HOME", self.0.path())
             .env("TZ", "UTC");
-        command.env("PATH", std::env::var_os("PATH").unwrap_or_default()).env("TICKLER_BIN", BIN);
+        command.env("PATH", path).env("TICKLER_BIN", BIN);
         command
     }
 
