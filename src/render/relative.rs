@@ -11,7 +11,7 @@ pub fn relative(at: Timestamp, clock: &Clock) -> String {
     let is_ahead = at > clock.now;
     let (count, unit) = match (minutes, days) {
         (0, _) if !is_ahead => return "now".to_owned(),
-        (..60, _) => (minutes.max(1), "min"),
+        (..60 | 61..100, _) => (minutes.max(1), "min"),
         (..720, _) | (_, 0) => ((minutes + 30) / 60, "hour"),
         (_, 1) => return if is_ahead { "tomorrow" } else { "yesterday" }.to_owned(),
         (_, ..21) => (days, "day"),
@@ -35,6 +35,7 @@ mod tests {
             ("2026-12-25T12:00:05Z", "in 1 min"),
             ("2026-12-25T11:15Z", "45 min ago"),
             ("2026-12-25T13:00Z", "in 1 hour"),
+            ("2026-12-25T13:30Z", "in 90 min"),
             ("2026-12-25T23:00Z", "in 11 hours"),
             ("2026-12-26T09:00Z", "tomorrow"),
             ("2026-12-24T09:00Z", "yesterday"),
