@@ -107,33 +107,18 @@ impl Courier {
         let key = queued.fire_key();
         if !self.unclaimed.contains(&key) {
             self.keep_pace(route);
-            // It may have been completed or reworded while it stood in the queue.
             let Context { store, clock, .. } = Context::from_environment()?;
+            // It may have been completed or reworded while it stood in the queue.
             let is_it = |tickler: &Tickler| {
                 tickler.id == queued.id && tickler.fire_key() == key && tickler.is_ready(&clock)
             };
             let Some(tickler) = store.read(&clock)?.document.ticklers.into_iter().find(is_it) else {
                 return Ok(None);
             };
-            if let Some(until) = locked(log).wait_for(&route.channel, clock.now) {
+            if let Some(reach) = self.send(route, &tickler, &clock, log, round) {
                 round.unsent += 1;
-                round.faults.push(format!(
-                    "{} asked for a pause until {}.",
-                    route.channel,
-                    clock.local.show(until)
-                ));
-                return Ok(Some(Reach::Channel));
+                return Ok(Some(reach));
             }
-            let sent = route.send(&tickler, &clock);
-            self.last_send = Some(Instant::now());
-            if let Err(failure) = sent {
-                self.report(&tickler, &failure, round);
-                if let Err(error) = record(&tickler, &failure, log) {
-                    round.faults.extend(self.is_first_retry(&key).then(|| error.to_string()));
-                }
-                return Ok(Some(failure.reach));
-            }
-            self.is_down = false;
             self.unclaimed.insert(key.clone());
             round.sent.push(tickler);
         }
@@ -154,18 +139,39 @@ impl Courier {
         }
     }
 
-    /// Once for a message that is rejected, and once for an outage, however often either is retried.
-    fn report(&mut self, tickler: &Tickler, failure: &Failure, round: &mut Round) {
-        let is_first = self.defer(tickler);
+    /// A rejected message is reported once, and so is an outage, however often either is retried.
+    fn send(
+        &mut self,
+        route: &Route,
+        tickler: &Tickler,
+        clock: &Clock,
+        log: &Mutex<SendLog>,
+        round: &mut Round,
+    ) -> Option<Reach> {
+        let channel = &route.channel;
+        if let Some(until) = locked(log).wait_for(channel, clock.now) {
+            round.faults.push(format!("{channel} asked for a pause until {}.", clock.local.show(until)));
+            return Some(Reach::Channel);
+        }
+        let sent = route.send(tickler, clock);
+        self.last_send = Some(Instant::now());
+        let Err(failure) = sent else {
+            self.is_down = false;
+            return None;
+        };
+        let (is_first, recorded) = (self.defer(tickler), record(tickler, &failure, log));
         let is_news = match failure.reach {
             Reach::Message => is_first,
             _ => !std::mem::replace(&mut self.is_down, true),
         };
-        let (title, id, channel) = (quote(&tickler.title), tickler.short_id(), &tickler.notify);
-        round.unsent += 1;
-        round.faults.extend(is_news.then(|| {
-            format!("{title} ({id}) is unsent on {channel}, and will be tried again: {}", failure.cause)
-        }));
+        if is_news {
+            let (title, id, cause) = (quote(&tickler.title), tickler.short_id(), failure.cause);
+            round
+                .faults
+                .push(format!("{title} ({id}) is unsent on {channel}, and will be tried again: {cause}"));
+            round.faults.extend(recorded.err().map(|error| error.to_string()));
+        }
+        Some(failure.reach)
     }
 
     /// Makes `tickler` wait for its next try, longer each time. True the first time.
@@ -173,10 +179,6 @@ impl Courier {
         let key = tickler.fire_key();
         let wait = self.retries.get(&key).map_or(FIRST_RETRY, |(_, wait)| (*wait * 2).min(LONGEST_RETRY));
         self.retries.insert(key, (Instant::now(), wait)).is_none()
-    }
-
-    fn is_first_retry(&self, key: &str) -> bool {
-        self.retries.get(key).is_some_and(|(_, wait)| *wait == FIRST_RETRY)
     }
 }
 

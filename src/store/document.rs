@@ -172,3 +172,32 @@ impl Serialize for Records<'_> {
         list.end()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::{NOW, clock, seeded};
+
+    const SOUND: &str = include_str!("../../tests/fixtures/v1/ticklers.json");
+
+    proptest! {
+        #![proptest_config(seeded(600))]
+
+        #[test]
+        fn a_mangled_store_is_refused_or_survives_a_save(
+            place in 0..SOUND.len(),
+            length in 0..5_usize,
+            insert in r#"[0-9"\\{}\[\],:é -]{0,4}"#,
+        ) {
+            let (clock, bytes) = (clock(NOW, "Pacific/Chatham"), SOUND.as_bytes());
+            let mangled = [&bytes[..place], insert.as_bytes(), &bytes[bytes.len().min(place + length)..]].concat();
+            if let Ok(document) = Document::parse(&String::from_utf8_lossy(&mangled), &clock) {
+                let saved = Document::parse(&serde_json::to_string(&document).unwrap(), &clock).unwrap();
+                prop_assert_eq!(saved.unusable.len(), document.unusable.len());
+                prop_assert_eq!(saved.ticklers, document.ticklers);
+            }
+        }
+    }
+}

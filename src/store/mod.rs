@@ -14,7 +14,7 @@ mod side_file;
 mod tidy_record;
 mod transaction;
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
@@ -50,7 +50,13 @@ pub struct Snapshot {
 
 impl Store {
     pub fn at(path: &Path) -> Result<Self> {
-        disk::resolve(path).map(|path| Self { path })
+        let path = disk::resolve(path)?;
+        // A device would read as an empty store, and the first write would rename a file over it.
+        if fs::metadata(&path).is_ok_and(|found| !found.is_file()) {
+            let mend = "a store is an ordinary file, such as ~/.tickler/ticklers.json; check TICKLER_PATH";
+            return Err(Error::file(&path, format!("it is a folder, a device or a pipe, and {mend}")));
+        }
+        Ok(Self { path })
     }
 
     pub fn path(&self) -> &Path {

@@ -95,6 +95,19 @@ fn a_damaged_file_is_an_error_and_is_never_written_over() {
 }
 
 #[test]
+fn a_store_that_is_no_ordinary_file_is_refused_and_left_alone() {
+    let home = Home::new();
+    Ran::of(home.program("mkfifo").arg("pipe"), "").exits(0);
+    fs::create_dir(home.path("folder")).unwrap();
+    for name in ["pipe", "folder"] {
+        for line in ["check", "create t --due 1d"] {
+            home.with("TICKLER_PATH", name).run(line).exits(2).warns("a store is an ordinary file");
+        }
+        assert!(!home.path(name).is_file() && !home.path(&format!("{name}.flock")).exists());
+    }
+}
+
+#[test]
 fn a_file_past_the_limit_is_refused_unread() {
     let home = Home::new();
     home.write_store("");
