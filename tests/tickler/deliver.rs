@@ -26,7 +26,7 @@ fn with_command(argv: Value, more: &str) -> Home {
     let home = Home::new();
     home.configure(&format!(
         "{}[channels.\"command:it\"]\nargv = {argv}\n{more}",
-        channels("http://127.0.0.1:1")
+        channels(&FakeServer::start().url)
     ));
     home
 }
@@ -37,7 +37,8 @@ fn telegram_gets_plain_text_once() {
     let id = home.create("fix db_pool <v2> *now", &format!("{PUSHED} --body 'See the log.'"));
     home.create("not yet", &format!("{PUSHED} --due 1h"));
     home.create("for the agent", "");
-    home.with("ALL_PROXY", "http://127.0.0.1:1").ok("deliver").says("1 sent, 0 unsent.");
+    // Loopback goes past a proxy.
+    home.with("ALL_PROXY", FakeServer::start().url).ok("deliver").says("1 sent, 0 unsent.");
     home.ok("deliver").says("Nothing to send.");
     let [sent] = &server.requests()[..] else { panic!("not one request") };
     let text =
