@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+use super::filter::counted;
 use super::{Context, Filter, Outcome, Page, Reply};
 use crate::error::Result;
 use crate::store::Snapshot;
@@ -65,17 +66,14 @@ pub fn arrivals(
 pub fn briefing(context: &Context, snapshot: &Snapshot, filter: &Filter) -> Result<Vec<String>> {
     let (clock, all) = (&context.clock, &snapshot.document.ticklers);
     let selection = filter.read(clock)?;
-    let counted = |applies: &dyn Fn(&Tickler) -> bool, what: &str| {
-        Some(all.iter().filter(|tickler| applies(tickler)).count())
-            .filter(|&count| count > 0)
-            .map(|count| format!("{count} {what}"))
-    };
     let stranded = counted(
-        &|tickler| tickler.is_stranded(clock),
+        all,
+        |tickler| tickler.is_stranded(clock),
         "pushed tickler(s) are still unsent an hour after their time. `tickler doctor` says why.",
     );
     let stalled = counted(
-        &Tickler::stalls_its_series,
+        all,
+        Tickler::stalls_its_series,
         "pushed series were sent, and go no further until that occurrence is completed.",
     );
     let counts = [selection.exhausted_note(all, clock.now), stranded, stalled];

@@ -44,21 +44,13 @@ fn finish(
     notes: &mut Vec<String>,
 ) -> Vec<Tickler> {
     // An import, or the Node program's snooze, can leave a series with two pending occurrences.
-    let successor = match transaction.document().continuation_of(&tickler) {
-        Some(next) => {
-            notes.push(goes_on_as(next, clock));
-            None
-        }
-        None => tickler.successor(clock.now).or_else(|| {
-            notes.extend(
-                tickler
-                    .series
-                    .as_ref()
-                    .map(|_| "That was the last occurrence; the series has ended.".to_owned()),
-            );
-            None
-        }),
-    };
+    let continuation = transaction.document().continuation_of(&tickler);
+    let successor = if continuation.is_none() { tickler.successor(clock.now) } else { None };
+    if let Some(next) = continuation {
+        notes.push(goes_on_as(next, clock));
+    } else if tickler.series.is_some() && successor.is_none() {
+        notes.push("That was the last occurrence; the series has ended.".to_owned());
+    }
     tickler.finish(clock.now);
     let changed: Vec<Tickler> = [tickler].into_iter().chain(successor).collect();
     changed.iter().for_each(|tickler| transaction.put(tickler.clone()));

@@ -2,7 +2,7 @@
 
 use super::complete::advance_if_spent;
 use super::schedule::{self, Scheduler};
-use super::snooze::ensure_reopenable;
+use super::snooze::{REOPENED, ensure_reopenable};
 use super::{Context, Details, Outcome, RecurDetails, Reply};
 use crate::error::{Error, Result};
 use crate::recur::Rule;
@@ -94,7 +94,7 @@ fn reschedule(tickler: &mut Tickler, request: &Edit, scheduler: &mut Scheduler) 
         tickler.nag_fire_count = 0;
     }
     if !was_pending {
-        scheduler.notes.push("It was done, and is pending again.".to_owned());
+        scheduler.notes.push(REOPENED.to_owned());
     }
     Ok(())
 }

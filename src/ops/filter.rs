@@ -71,22 +71,30 @@ impl Selection<'_> {
     /// How the filter was read, and what it keeps out of sight among `all`.
     pub fn notes(&self, all: &[Tickler], now: Timestamp) -> Vec<String> {
         let cutoff = self.before.as_ref().map(|when| format!("Due before {}.", when.zone.show(when.at)));
-        let is_elsewhere = |tickler: &&Tickler| {
+        let is_elsewhere = |tickler: &Tickler| {
             !self.is_in_project(tickler) && tickler.awaits_agent(now) && self.fits(tickler)
         };
         let elsewhere = self.project.as_ref().and_then(|project| {
-            let count = Some(all.iter().filter(is_elsewhere).count()).filter(|&count| count > 0)?;
-            Some(format!("{count} tickler(s) are due in projects other than {}.", quote(project)))
+            counted(
+                all,
+                is_elsewhere,
+                &format!("tickler(s) are due in projects other than {}.", quote(project)),
+            )
         });
         cutoff.into_iter().chain(elsewhere).collect()
     }
 
     pub fn exhausted_note(&self, all: &[Tickler], now: Timestamp) -> Option<String> {
-        let is_silent =
-            |tickler: &&Tickler| tickler.is_exhausted() && tickler.is_overdue(now) && self.holds(tickler);
-        let count = Some(all.iter().filter(is_silent).count()).filter(|&count| count > 0)?;
-        Some(format!(
-            "{count} overdue tickler(s) have exhausted their nags and stay silent. List the pending ones to see them."
-        ))
+        counted(
+            all,
+            |tickler| tickler.is_exhausted() && tickler.is_overdue(now) && self.holds(tickler),
+            "overdue tickler(s) have exhausted their nags and stay silent. List the pending ones to see them.",
+        )
     }
+}
+
+/// A note that opens with how many of `all` it `applies` to, unless there are none.
+pub fn counted(all: &[Tickler], applies: impl Fn(&Tickler) -> bool, what: &str) -> Option<String> {
+    let count = all.iter().filter(|tickler| applies(tickler)).count();
+    (count > 0).then(|| format!("{count} {what}"))
 }

@@ -10,6 +10,8 @@ use crate::text::quote;
 use crate::tickler::Tickler;
 use crate::time::{Clock, Duration, When};
 
+pub(super) const REOPENED: &str = "It was done, and is pending again.";
+
 #[derive(Debug, Default, Deserialize)]
 pub struct Snooze {
     pub id: String,
@@ -36,7 +38,7 @@ pub fn snooze(context: &Context, request: &Snooze) -> Result<Reply> {
         Target::Until(text) => ahead(scheduler.read("until", text, zone)?, text, clock)?,
     };
     if !tickler.is_pending() {
-        scheduler.notes.push("It was done, and is pending again.".to_owned());
+        scheduler.notes.push(REOPENED.to_owned());
     }
     tickler.postpone(when.at);
     scheduler.review_due(&tickler, &when);

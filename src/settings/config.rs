@@ -16,20 +16,19 @@ use crate::text::quote;
 const TELEGRAM_API: &str = "https://api.telegram.org";
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(15);
 
-#[derive(PartialEq)]
 pub struct Config {
     pub path: PathBuf,
     /// A mistake in one channel leaves the others usable.
     pub channels: BTreeMap<Channel, Parsed<Destination>>,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub struct Destination {
     pub service: Service,
     pub timeout: Duration,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub enum Service {
     Telegram { api_url: String, token: Token, chat_id: String },
     Ntfy { server: String, topic: String, token: Option<Token> },
@@ -37,7 +36,7 @@ pub enum Service {
 }
 
 /// A variable that is not set matters only to the sender: an MCP server need not hold the token.
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub struct Token(Parsed<String>);
 
 impl Token {

@@ -14,7 +14,7 @@ const SUFFIX: &str = ".deliver.json";
 /// Anything longer is a wrong clock or a wrong server, and must not silence a channel.
 const LONGEST_WAIT: SignedDuration = SignedDuration::from_hours(24);
 
-#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[derive(Default, Deserialize, Serialize)]
 #[serde(default)]
 pub struct SendLog {
     /// By channel.
@@ -23,7 +23,7 @@ pub struct SendLog {
     failures: BTreeMap<String, Failure>,
 }
 
-#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[derive(Deserialize, Serialize)]
 pub struct Failure {
     pub at: Timestamp,
     pub error: String,
