@@ -182,8 +182,20 @@ impl Tickler {
         self.unknown.remove("completedAt");
     }
 
-    /// Takes `nag` in place of the present one, with a new count.
-    pub fn start_nag(&mut self, nag: Option<Box<Nag>>) {
+    /// Takes `series` in place of the present one. It stays the same series, with the same unknown fields.
+    pub fn start_series(&mut self, mut series: Option<Box<Series>>) {
+        if let Some(new) = &mut series {
+            let (id, unknown) = self.series.take().map(|old| (old.id, old.unknown)).unwrap_or_default();
+            (new.id, new.unknown) = (id.or_else(|| Some(self.id.clone())), unknown);
+        }
+        self.series = series;
+    }
+
+    /// Takes `nag` in place of the present one, with a new count and the same unknown fields.
+    pub fn start_nag(&mut self, mut nag: Option<Box<Nag>>) {
+        if let (Some(new), Some(old)) = (&mut nag, self.nag.take()) {
+            new.unknown = old.unknown;
+        }
         (self.nag, self.nag_fire_count, self.last_fired_at) = (nag, 0, None);
     }
 

@@ -71,10 +71,7 @@ fn update(present: &Tickler, fresh: Tickler, details: &Details, notes: &mut Vec<
         }
         "its schedule is as it was"
     } else {
-        tickler.series = fresh.series.map(|mut series| {
-            series.id = present.series.as_ref().and_then(|old| old.id.clone()).or(Some(present.id.clone()));
-            series
-        });
+        tickler.start_series(fresh.series);
         tickler.start_nag(fresh.nag);
         tickler.due_as_typed = fresh.due_as_typed;
         tickler.postpone(fresh.due);

@@ -85,13 +85,11 @@ impl<'a> Scheduler<'a> {
             self.notes
                 .push("Most months have no fifth such day and are skipped; -1 means the last.".to_owned());
         }
-        if let Some(old) = tickler.series.take() {
+        if let Some(old) = &tickler.series {
             (series.ends, series.auto_advance) = (old.ends, old.auto_advance);
-            (series.id, series.unknown) = (old.id, old.unknown);
         }
-        series.id.get_or_insert_with(|| tickler.id.clone());
         tickler.postpone(series.anchor);
-        tickler.series = Some(Box::new(series));
+        tickler.start_series(Some(Box::new(series)));
         Ok(())
     }
 
@@ -161,8 +159,7 @@ pub fn nag(details: &Details, present: Option<&Nag>) -> Result<Option<Box<Nag>>>
     };
     let every =
         every.ok_or_else(|| Error::input("nag.max", "it needs a nag; say how often, as in --nag 1d"))?;
-    let mut nag = Nag::new(every, details.nag.max.or(present.and_then(|nag| nag.max).map(i64::from)))?;
-    nag.unknown = present.map(|nag| nag.unknown.clone()).unwrap_or_default();
+    let nag = Nag::new(every, details.nag.max.or(present.and_then(|nag| nag.max).map(i64::from)))?;
     Ok(Some(Box::new(nag)))
 }
 

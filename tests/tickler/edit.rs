@@ -119,3 +119,22 @@ fn a_key_follows_its_series() {
     assert_eq!(home.create("t", flags), next);
     assert_eq!(home.get(&next)["due"], due);
 }
+
+#[test]
+fn a_new_schedule_keeps_the_unknown_fields_of_the_rule_and_the_nag() {
+    for command in ["edit kept", "create t --key k"] {
+        let home = Home::new();
+        let (recur, nag) = (
+            json!({ "freq": "daily", "tz": "UTC", "why": "habit" }),
+            json!({ "every": "1d", "tone": "kind" }),
+        );
+        home.seed(&[record(json!({ "id": "kept", "key": "k", "recur": recur, "nag": nag }))]);
+        home.ok(&format!("{command} --due 9am --recur weekly --tz UTC --nag 2h"));
+        let kept = home.get("kept");
+        assert_eq!(
+            [&kept["recur"]["why"], &kept["nag"]["tone"], &kept["seriesId"]],
+            ["habit", "kind", "kept"],
+            "{command}"
+        );
+    }
+}
