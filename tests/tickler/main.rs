@@ -22,5 +22,6 @@ mod release;
 mod series;
 mod store;
 mod support;
+mod transcripts;
 mod transfer;
 mod watch;

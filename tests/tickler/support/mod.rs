@@ -2,6 +2,7 @@
 
 mod http;
 mod process;
+mod transcript;
 
 use std::fs;
 use std::io::Write;
