@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 use clap_complete::Shell;
 
-use crate::error::{Blame, Result};
 use crate::ops::{Details, Filter, NagDetails, RecurDetails};
 use crate::recur::PatternSpec;
+use crate::support::error::{Blame, Result};
 
 macro_rules! examples {
     ($($line:literal),+) => { concat!("Examples:" $(, "\n  ", $line)+) };

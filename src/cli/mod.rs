@@ -8,10 +8,11 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use crate::error::{Error, Result};
 use crate::ops::{self, Check, Context, Edit, Filter, List, Snooze, Verdict};
 use crate::store::Follower;
-use crate::{deliver, hook, mcp, stdio};
+use crate::support::error::{Error, Result};
+use crate::support::stdio;
+use crate::{deliver, hook, mcp};
 use arguments::{Cli, Command};
 use output::Output;
 

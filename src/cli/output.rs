@@ -4,12 +4,12 @@ use std::io::{self, IsTerminal, Write};
 
 use anstream::{AutoStream, ColorChoice};
 
-use crate::error::Result;
 use crate::ops::Reply;
 use crate::render::json;
 use crate::render::terminal::Terminal;
 use crate::render::text::{self, Text};
-use crate::stdio;
+use crate::support::error::Result;
+use crate::support::stdio;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Output {

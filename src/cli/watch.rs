@@ -1,11 +1,11 @@
 //! `watch`: one line on stdout as each tickler comes due, and nothing else.
 
 use super::output::Output;
-use crate::error::Result;
 use crate::ops::{self, Context, Filter, Outcome, Reply, Told};
 use crate::render::{json, text};
-use crate::stdio::{self, Reader};
 use crate::store::{Follower, TICK};
+use crate::support::error::Result;
+use crate::support::stdio::{self, Reader};
 
 /// Ends only when the reader goes away.
 pub fn run(filter: &Filter, output: Output) -> Result<()> {

@@ -9,10 +9,10 @@ use std::time::{Duration, Instant};
 use rustix::process::{Pid, Signal, kill_process_group};
 
 use super::route::{Failure, Reach};
+use crate::model::tickler::Tickler;
 use crate::render::json;
-use crate::stdio::json_line;
-use crate::text::shorten;
-use crate::tickler::Tickler;
+use crate::support::stdio::json_line;
+use crate::support::text::shorten;
 use crate::time::{Clock, stamp};
 
 /// Linux refuses an argument of 128 KiB.

@@ -6,13 +6,13 @@ use std::time::{Duration, Instant};
 
 use super::route::{Failure, Reach, Route};
 use super::telegram;
-use crate::error::Result;
+use crate::model::tickler::Tickler;
 use crate::ops::{self, Context, Outcome, Reply};
 use crate::settings::Service;
 use crate::store::SendLog;
-use crate::sync::locked;
-use crate::text::quote;
-use crate::tickler::Tickler;
+use crate::support::error::Result;
+use crate::support::mutex::locked;
+use crate::support::text::quote;
 use crate::time::Clock;
 
 const FIRST_RETRY: Duration = Duration::from_secs(1);

@@ -1,7 +1,7 @@
 //! What a person reads on their phone.
 
-use crate::text::shorten;
-use crate::tickler::Tickler;
+use crate::model::tickler::Tickler;
+use crate::support::text::shorten;
 use crate::time::Clock;
 
 /// `head`, if there is one, and the body, above a line that no cut may take: it has the short id that

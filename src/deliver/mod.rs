@@ -13,13 +13,13 @@ mod watch;
 use std::sync::Mutex;
 use std::thread;
 
-use crate::channel::Channel;
-use crate::error::{Error, Result};
+use crate::model::channel::Channel;
+use crate::model::tickler::{self, Tickler, new_id};
 use crate::ops::{Context, Outcome, Reply};
 use crate::settings::Config;
 use crate::store::{SendLog, Snapshot};
-use crate::text::quote;
-use crate::tickler::{self, Tickler, new_id};
+use crate::support::error::{Error, Result};
+use crate::support::text::quote;
 use crate::time::Clock;
 use courier::{Courier, Round};
 use route::Route;

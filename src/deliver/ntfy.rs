@@ -6,8 +6,8 @@ use serde_json::json;
 
 use super::route::{Failure, Reach};
 use super::{http, message};
-use crate::text::{one_line, shorten};
-use crate::tickler::Tickler;
+use crate::model::tickler::Tickler;
+use crate::support::text::{one_line, shorten};
 use crate::time::Clock;
 
 /// ntfy turns a message of 4,096 bytes into an attachment, and refuses a body of 8,192. Counting bytes

@@ -5,10 +5,10 @@ use std::cmp::Reverse;
 use jiff::SignedDuration;
 
 use super::{command, ntfy, telegram};
-use crate::channel::Channel;
+use crate::model::channel::Channel;
+use crate::model::tickler::Tickler;
 use crate::settings::{Config, Destination, Service, Token};
-use crate::text::{one_line, shorten};
-use crate::tickler::Tickler;
+use crate::support::text::{one_line, shorten};
 use crate::time::Clock;
 
 const LONGEST_CAUSE: usize = 400;

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::route::{Failure, Reach};
 use super::{http, message};
-use crate::tickler::Tickler;
+use crate::model::tickler::Tickler;
 use crate::time::Clock;
 
 /// Telegram asks for no more than one message a second to a chat.

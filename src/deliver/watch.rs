@@ -6,12 +6,12 @@ use std::thread::{self, JoinHandle};
 
 use super::courier::{Courier, Round};
 use super::route::Route;
-use crate::channel::Channel;
-use crate::error::Result;
+use crate::model::channel::Channel;
 use crate::ops::{Context, Reply};
 use crate::settings::Config;
 use crate::store::{Follower, SendLog, TICK};
-use crate::sync::locked;
+use crate::support::error::Result;
+use crate::support::mutex::locked;
 use crate::time::Clock;
 
 /// Returns only if it cannot start. `report` hears of each message that is sent, and of each trouble

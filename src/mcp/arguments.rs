@@ -3,8 +3,8 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::error::{Error, Result};
-use crate::text::quote;
+use crate::support::error::{Error, Result};
+use crate::support::text::quote;
 
 pub type Object = Map<String, Value>;
 

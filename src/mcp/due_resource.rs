@@ -2,10 +2,10 @@
 
 use rmcp::model::Resource;
 
-use crate::error::{Parsed, Result};
 use crate::ops::{self, Context, Page, Reply};
 use crate::render::json;
 use crate::store::{Follower, Snapshot, Store, TICK};
+use crate::support::error::{Parsed, Result};
 use crate::time::Clock;
 
 pub const URI: &str = "tickler://due";

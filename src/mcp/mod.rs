@@ -9,8 +9,8 @@ mod transport;
 use std::io::{self, IsTerminal};
 use std::path::Path;
 
-use crate::error::{Error, Result};
-use crate::stdio;
+use crate::support::error::{Error, Result};
+use crate::support::stdio;
 
 /// Runs until the input ends.
 pub fn serve() -> Result<()> {

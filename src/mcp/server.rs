@@ -16,10 +16,10 @@ use tokio::task::{self, JoinHandle};
 
 use super::due_resource::{self, URI, Watch};
 use super::tools::{self, TOOLS, Tool};
-use crate::error::Parsed;
 use crate::store::Follower;
-use crate::sync::locked;
-use crate::text::quote;
+use crate::support::error::Parsed;
+use crate::support::mutex::locked;
+use crate::support::text::quote;
 
 type Answer<T> = Result<T, ErrorData>;
 type Request = RequestContext<RoleServer>;

@@ -6,11 +6,11 @@ use serde_json::Value;
 
 use super::arguments::Kind::{Choice, Flag, Integer, Object, Text, Texts};
 use super::arguments::{self, Argument, optional, required};
-use crate::error::{Error, Result};
 use crate::ops::{self, Check, Context, List, Page, Reply};
 use crate::render::{json, text};
 use crate::store::Follower;
-use crate::text::one_line;
+use crate::support::error::{Error, Result};
+use crate::support::text::one_line;
 
 pub const INSTRUCTIONS: &str = "Reminders that outlive this conversation. When something is to be done or checked \
     later, call tickler_create; pass times as the user said them, and do no date arithmetic. Call tickler_check at \

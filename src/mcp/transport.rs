@@ -13,7 +13,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use tokio::sync::{mpsc, watch};
 
-use crate::{files, json, stdio};
+use crate::support::{files, json, stdio};
 
 /// The longest body, escaped in the costliest way, takes 1.2 MB.
 const LONGEST_LINE: usize = 4 << 20;
@@ -34,7 +34,7 @@ impl Stdio {
 }
 
 impl Transport<RoleServer> for Stdio {
-    type Error = crate::error::Error;
+    type Error = crate::support::error::Error;
 
     fn send(
         &mut self,
@@ -75,7 +75,7 @@ impl Transport<RoleServer> for Stdio {
     }
 }
 
-fn write(message: &ServerJsonRpcMessage) -> crate::error::Result<()> {
+fn write(message: &ServerJsonRpcMessage) -> crate::support::error::Result<()> {
     stdio::print(|out| stdio::json_line(out, message)).map(drop)
 }
 

@@ -3,8 +3,8 @@
 use jiff::{Timestamp, ToSpan};
 
 use super::{Context, Filter, Outcome, Reply};
-use crate::error::Result;
-use crate::tickler::{self, Tickler};
+use crate::model::tickler::{self, Tickler};
+use crate::support::error::Result;
 
 pub fn agenda(context: &Context, filter: &Filter) -> Result<Reply> {
     let Context { store, clock, .. } = context;

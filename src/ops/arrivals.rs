@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::filter::counted;
 use super::{Context, Filter, Outcome, Page, Reply};
-use crate::error::Result;
+use crate::model::tickler::{self, Tickler};
 use crate::store::Snapshot;
-use crate::tickler::{self, Tickler};
+use crate::support::error::Result;
 
 /// What one listener has heard, of the things that still hold.
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]

@@ -5,10 +5,10 @@ use std::cmp::Reverse;
 use super::details::known_channel;
 use super::filter::Selection;
 use super::{Context, Filter, Outcome, Page, Reply};
-use crate::channel::Channel;
-use crate::error::{Error, Result};
+use crate::model::channel::Channel;
+use crate::model::tickler::{self, Tickler};
 use crate::store::{Follower, Snapshot};
-use crate::tickler::{self, Tickler};
+use crate::support::error::{Error, Result};
 
 #[derive(Default)]
 pub struct Check {

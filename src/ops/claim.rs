@@ -2,9 +2,9 @@
 
 use super::complete::advance_if_spent;
 use super::{Context, Outcome, Reply};
-use crate::error::{Error, Result};
-use crate::text::quote;
-use crate::tickler::Tickler;
+use crate::model::tickler::Tickler;
+use crate::support::error::{Error, Result};
+use crate::support::text::quote;
 use crate::time::{Clock, parse_instant};
 
 /// For an outside poller, whose `token` is the `lastFiredAt` that it read.

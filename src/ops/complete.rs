@@ -1,9 +1,9 @@
 //! `complete`: finishes a tickler, and brings on the next occurrence of its series.
 
 use super::{Context, Outcome, Reply};
-use crate::error::Result;
+use crate::model::tickler::Tickler;
 use crate::store::Transaction;
-use crate::tickler::Tickler;
+use crate::support::error::Result;
 use crate::time::{Clock, stamp};
 
 pub fn complete(context: &Context, id: &str) -> Result<Reply> {

@@ -3,10 +3,10 @@
 use super::complete::advance_if_spent;
 use super::schedule::{self, Scheduler};
 use super::{Context, Details, Outcome, Reply};
-use crate::channel::Channel;
-use crate::error::{Error, Result};
-use crate::text::quote;
-use crate::tickler::{Tickler, new_id};
+use crate::model::channel::Channel;
+use crate::model::tickler::{Tickler, new_id};
+use crate::support::error::{Error, Result};
+use crate::support::text::quote;
 
 pub fn create(context: &Context, details: &Details, default_creator: &str) -> Result<Reply> {
     let clock = &context.clock;

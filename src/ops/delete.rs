@@ -1,7 +1,7 @@
 //! `delete`: removes a record for good.
 
 use super::{Context, Outcome, Reply};
-use crate::error::Result;
+use crate::support::error::Result;
 
 pub fn delete(context: &Context, id: &str) -> Result<Reply> {
     let mut transaction = context.store.begin(&context.clock)?;

@@ -3,13 +3,13 @@
 use serde::Deserialize;
 
 use super::Context;
-use crate::channel::Channel;
-use crate::error::{Error, Result};
-use crate::project;
+use crate::model::channel::Channel;
+use crate::model::tickler::Tickler;
 use crate::recur::PatternSpec;
+use crate::settings::project;
 use crate::settings::{self, Config};
-use crate::text::{quote, same_name};
-use crate::tickler::Tickler;
+use crate::support::error::{Error, Result};
+use crate::support::text::{quote, same_name};
 
 const LONGEST_TITLE: usize = 500;
 const LONGEST_BODY: usize = 100_000;

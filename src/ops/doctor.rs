@@ -3,11 +3,11 @@
 use std::fs;
 
 use super::{Context, Outcome, Reply};
-use crate::error::Result;
+use crate::model::tickler::{self, Tickler};
 use crate::settings::Config;
 use crate::store::{SendLog, Snapshot};
-use crate::text::quote;
-use crate::tickler::{self, Tickler};
+use crate::support::error::Result;
+use crate::support::text::quote;
 
 #[derive(Default)]
 struct Report {

@@ -4,10 +4,10 @@ use super::complete::advance_if_spent;
 use super::schedule::{self, Scheduler};
 use super::snooze::{REOPENED, ensure_reopenable};
 use super::{Context, Details, Outcome, RecurDetails, Reply};
-use crate::error::{Error, Result};
+use crate::model::tickler::Tickler;
 use crate::recur::Rule;
-use crate::text::quote;
-use crate::tickler::Tickler;
+use crate::support::error::{Error, Result};
+use crate::support::text::quote;
 use crate::time::When;
 
 #[derive(Debug, Default, PartialEq)]

@@ -4,9 +4,9 @@ use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::details::project_named;
-use crate::error::{Blame, Result};
-use crate::text::{fold, quote, same_name};
-use crate::tickler::{Status, Tickler};
+use crate::model::tickler::{Status, Tickler};
+use crate::support::error::{Blame, Result};
+use crate::support::text::{fold, quote, same_name};
 use crate::time::{Clock, When};
 
 #[derive(Debug, Default, Deserialize)]

@@ -1,8 +1,8 @@
 //! `list`: whatever matches, history included. It changes nothing.
 
 use super::{Context, Filter, Outcome, Page, Reply};
-use crate::error::Result;
-use crate::tickler::{self, Status};
+use crate::model::tickler::{self, Status};
+use crate::support::error::Result;
 
 #[derive(Default)]
 pub struct List {

@@ -23,11 +23,11 @@ mod transfer;
 
 use std::path::PathBuf;
 
-use crate::error::Result;
 use crate::settings;
 use crate::store::node_database::Fingerprint;
 use crate::store::{Snapshot, Store};
-use crate::text::shell_word;
+use crate::support::error::Result;
+use crate::support::text::shell_word;
 use crate::time::Clock;
 pub use agenda::agenda;
 pub use arrivals::{Told, arrivals, briefing};

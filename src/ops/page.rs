@@ -4,9 +4,9 @@
 use std::borrow::Cow;
 
 use super::{Outcome, Reply};
-use crate::channel::Channel;
-use crate::text::{is_unsafe, prefix, shorten};
-use crate::tickler::Tickler;
+use crate::model::channel::Channel;
+use crate::model::tickler::Tickler;
+use crate::support::text::{is_unsafe, prefix, shorten};
 
 /// Room, in the units of [`cost`].
 #[derive(Clone, Copy)]

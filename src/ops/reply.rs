@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::tickler::Tickler;
+use crate::model::tickler::Tickler;
 use crate::time::Clock;
 
 #[derive(Debug)]

@@ -3,10 +3,10 @@
 use jiff::civil::Date;
 
 use super::Details;
-use crate::error::{Blame, Error, Result};
+use crate::model::tickler::Tickler;
 use crate::recur::{Nag, Pattern, Rule, Series};
-use crate::text::{fold, quote};
-use crate::tickler::Tickler;
+use crate::support::error::{Blame, Error, Result};
+use crate::support::text::{fold, quote};
 use crate::time::{Clock, Precision, When, Zone};
 
 /// Reads a request's times, and gathers the notes on them.

@@ -4,10 +4,10 @@ use serde::Deserialize;
 
 use super::schedule::Scheduler;
 use super::{Context, Outcome, Reply};
-use crate::error::{Blame, Error, Result};
+use crate::model::tickler::Tickler;
 use crate::store::Document;
-use crate::text::quote;
-use crate::tickler::Tickler;
+use crate::support::error::{Blame, Error, Result};
+use crate::support::text::quote;
 use crate::time::{Clock, Duration, When};
 
 pub(super) const REOPENED: &str = "It was done, and is pending again.";

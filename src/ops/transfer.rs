@@ -5,12 +5,12 @@ use std::fs::File;
 use std::path::Path;
 
 use super::{Context, Outcome, Reply};
-use crate::error::{Error, Result};
-use crate::files;
+use crate::model::tickler::Tickler;
 use crate::store::node_database::{self, Fingerprint};
 use crate::store::{Document, Snapshot, Store};
-use crate::text::shell_word;
-use crate::tickler::Tickler;
+use crate::support::error::{Error, Result};
+use crate::support::files;
+use crate::support::text::shell_word;
 use crate::time::Clock;
 
 /// Everything, history and unusable records included, as one store.

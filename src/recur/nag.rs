@@ -2,8 +2,8 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use crate::error::{Blame, Error, Result};
-use crate::json::Unknown;
+use crate::support::error::{Blame, Error, Result};
+use crate::support::json::Unknown;
 use crate::time::{Duration, Zone};
 
 #[derive(Clone, Debug)]

@@ -4,8 +4,8 @@ use jiff::Span;
 use jiff::civil::{Date, Weekday};
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Parsed, Result};
-use crate::text::quote;
+use crate::support::error::{Error, Parsed, Result};
+use crate::support::text::quote;
 use crate::time::weekday_named;
 
 const WORKDAYS: [Weekday; 5] =

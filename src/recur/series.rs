@@ -4,8 +4,8 @@ use jiff::Timestamp;
 use jiff::civil::{Date, DateTime};
 
 use super::Pattern;
-use crate::error::{Error, Result};
-use crate::json::Unknown;
+use crate::support::error::{Error, Result};
+use crate::support::json::Unknown;
 use crate::time::{When, Zone};
 
 const LONGEST_INTERVAL: i64 = 10_000;

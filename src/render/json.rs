@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use serde::{Serialize, Serializer};
 
+use crate::model::tickler::Tickler;
 use crate::ops::{Outcome, Reply};
 use crate::store::{NagRecord, RecurRecord};
-use crate::tickler::Tickler;
 use crate::time::{Zone, stamp};
 
 #[derive(Serialize)]

@@ -6,7 +6,7 @@ use anstyle::Style;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
-use crate::text::one_line;
+use crate::support::text::one_line;
 
 const GAP: &str = "  ";
 

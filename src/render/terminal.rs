@@ -6,8 +6,8 @@ use anstyle::{AnsiColor, Style};
 
 use super::relative::relative;
 use super::table::{Piece, Row, Table};
+use crate::model::tickler::Tickler;
 use crate::ops::{Outcome, Reply};
-use crate::tickler::Tickler;
 use crate::time::Clock;
 
 const PLAIN: Style = Style::new();

@@ -4,9 +4,9 @@ use std::fmt::{self, Display, Formatter};
 
 use super::relative::relative;
 use super::terminal::Terminal;
+use crate::model::tickler::Tickler;
 use crate::ops::{Outcome, Reply};
-use crate::text::one_line;
-use crate::tickler::Tickler;
+use crate::support::text::one_line;
 use crate::time::{Clock, stamp};
 
 pub struct Text<'a> {

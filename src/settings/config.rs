@@ -8,10 +8,10 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 use ureq::http::Uri;
 
-use crate::channel::Channel;
-use crate::error::{Error, Parsed, Result};
-use crate::files;
-use crate::text::quote;
+use crate::model::channel::Channel;
+use crate::support::error::{Error, Parsed, Result};
+use crate::support::files;
+use crate::support::text::quote;
 
 const TELEGRAM_API: &str = "https://api.telegram.org";
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(15);

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use jiff::tz::{Offset, TimeZone};
 
-use crate::error::Parsed;
+use crate::support::error::Parsed;
 use crate::time::{Zone, Zones};
 
 /// `TZ` holds a name, a path or a POSIX rule. The C library takes anything else for UTC, which would

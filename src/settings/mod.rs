@@ -2,6 +2,7 @@
 
 mod config;
 mod local_zone;
+pub mod project;
 
 use std::env;
 use std::ffi::OsString;
@@ -9,8 +10,8 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use crate::error::{Blame, Error, Result};
-use crate::text::quote;
+use crate::support::error::{Blame, Error, Result};
+use crate::support::text::quote;
 use crate::time::{Clock, Zones, parse_instant, whole_milliseconds};
 pub use config::{Config, Destination, Service, Token};
 
@@ -24,7 +25,7 @@ fn path_in(name: &str) -> Result<Option<PathBuf>> {
     variable(name).map(|value| expand_home(Path::new(&value)).blame(name)).transpose()
 }
 
-pub fn expand_home(path: &Path) -> crate::error::Parsed<PathBuf> {
+pub fn expand_home(path: &Path) -> crate::support::error::Parsed<PathBuf> {
     let Ok(rest) = path.strip_prefix("~") else { return Ok(path.to_owned()) };
     let home = env::home_dir().filter(|home| home.is_absolute());
     home.map(|home| home.join(rest))

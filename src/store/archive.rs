@@ -12,10 +12,10 @@ use std::path::Path;
 use super::disk::{self, Draft};
 use super::record::{self, Record};
 use super::tidy_record::TidyRecord;
-use crate::error::{Error, Parsed, Result};
-use crate::files;
-use crate::json::{self, Fields};
-use crate::tickler::Tickler;
+use crate::model::tickler::Tickler;
+use crate::support::error::{Error, Parsed, Result};
+use crate::support::files;
+use crate::support::json::{self, Fields};
 use crate::time::Clock;
 
 #[derive(Default)]

@@ -9,8 +9,8 @@ use std::time::Duration;
 
 use fs2::FileExt;
 
-use crate::error::{Error, Result};
-use crate::files::{beside, if_present};
+use crate::support::error::{Error, Result};
+use crate::support::files::{beside, if_present};
 
 const LOCK_PATIENCE: Duration = Duration::from_secs(10);
 

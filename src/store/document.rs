@@ -10,9 +10,9 @@ use serde_json::value::RawValue;
 
 use super::outline::{Outline, TidyRecords};
 use super::record::{self, Record, Unusable};
-use crate::error::Parsed;
-use crate::json::{self, Fields, Unknown};
-use crate::tickler::Tickler;
+use crate::model::tickler::Tickler;
+use crate::support::error::Parsed;
+use crate::support::json::{self, Fields, Unknown};
 use crate::time::Clock;
 
 const VERSION: i64 = 1;

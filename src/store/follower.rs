@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::{Snapshot, Store};
-use crate::error::Result;
-use crate::files::Revision;
+use crate::support::error::Result;
+use crate::support::files::Revision;
 use crate::time::{Clock, Zone};
 
 /// How often watchers look at the file and at the wall clock. A timer set for the next due would stand

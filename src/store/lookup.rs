@@ -2,9 +2,9 @@
 
 use super::Document;
 use super::record::Unusable;
-use crate::error::{Error, Result};
-use crate::text::quote;
-use crate::tickler::Tickler;
+use crate::model::tickler::Tickler;
+use crate::support::error::{Error, Result};
+use crate::support::text::quote;
 
 const SHORTEST_PREFIX: usize = 4;
 const CANDIDATES_SHOWN: usize = 10;

@@ -17,10 +17,10 @@ mod transaction;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use crate::error::{Error, Result};
-use crate::files::{self, Revision};
-use crate::text::shell_word;
-use crate::tickler::Tickler;
+use crate::model::tickler::Tickler;
+use crate::support::error::{Error, Result};
+use crate::support::files::{self, Revision};
+use crate::support::text::shell_word;
 use crate::time::Clock;
 pub use disk::Lock;
 pub use document::Document;

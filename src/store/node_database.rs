@@ -11,8 +11,8 @@ use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Map, Value, json};
 
 use super::Document;
-use crate::error::{Error, Result};
-use crate::files::{self, beside, if_present};
+use crate::support::error::{Error, Result};
+use crate::support::files::{self, beside, if_present};
 use crate::time::Clock;
 
 pub const MAGIC: &[u8] = b"SQLite format 3\0";

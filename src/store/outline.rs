@@ -7,8 +7,8 @@ use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visit
 use serde_json::value::RawValue;
 
 use super::tidy_record::TidyRecord;
-use crate::json::Key;
-use crate::tickler::Tickler;
+use crate::model::tickler::Tickler;
+use crate::support::json::Key;
 use crate::time::Clock;
 
 pub struct Outline<'a, R> {

@@ -5,12 +5,12 @@ use jiff::civil::{Date, DateTime};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use crate::channel::Channel;
-use crate::error::Parsed;
-use crate::json::{Fields, Unknown};
+use crate::model::channel::Channel;
+use crate::model::tickler::{Status, Tickler};
 use crate::recur::{Nag, PatternSpec, Rule, Series};
-use crate::text::quote;
-use crate::tickler::{Status, Tickler};
+use crate::support::error::Parsed;
+use crate::support::json::{Fields, Unknown};
+use crate::support::text::quote;
 use crate::time::{Clock, When, stamp};
 
 /// A record that cannot be read as a tickler. It is kept exactly as it is.

@@ -6,9 +6,9 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::Store;
-use crate::channel::Channel;
-use crate::error::Result;
-use crate::tickler::Tickler;
+use crate::model::channel::Channel;
+use crate::model::tickler::Tickler;
+use crate::support::error::Result;
 
 const SUFFIX: &str = ".deliver.json";
 /// Anything longer is a wrong clock or a wrong server, and must not silence a channel.

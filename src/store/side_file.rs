@@ -9,8 +9,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{Store, disk};
-use crate::error::{Error, Result};
-use crate::files::beside;
+use crate::support::error::{Error, Result};
+use crate::support::files::beside;
 
 pub struct SideFile {
     path: PathBuf,

@@ -6,8 +6,8 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::record;
-use crate::json::{self, Fields, Unknown};
-use crate::tickler::{Status, Tickler};
+use crate::model::tickler::{Status, Tickler};
+use crate::support::json::{self, Fields, Unknown};
 use crate::time::{Clock, When};
 
 #[derive(Deserialize)]

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use super::disk::{self, Draft, Lock};
 use super::{Document, Found, Snapshot, Store, archive, lookup};
-use crate::error::{Error, Result};
-use crate::files;
-use crate::tickler::Tickler;
+use crate::model::tickler::Tickler;
+use crate::support::error::{Error, Result};
+use crate::support::files;
 use crate::time::Clock;
 
 /// The live file keeps this many finished ticklers...

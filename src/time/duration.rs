@@ -5,8 +5,8 @@ use jiff::{SignedDuration, Span, Timestamp};
 
 use super::Zone;
 use super::scanner::{Scanner, normalise};
-use crate::error::Parsed;
-use crate::text::quote;
+use crate::support::error::Parsed;
+use crate::support::text::quote;
 
 const DAY_MS: i64 = 86_400_000;
 /// Keeps every sum of terms far inside the integers that hold it.

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::error::Parsed;
+use crate::support::error::Parsed;
 
 /// Far above any real phrase, and low enough that the grammars never see a large input.
 const LONGEST: usize = 200;

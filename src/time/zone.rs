@@ -10,9 +10,9 @@ use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::{Offset, TimeZone};
 
-use crate::error::Parsed;
-use crate::sync::locked;
-use crate::text::quote;
+use crate::support::error::Parsed;
+use crate::support::mutex::locked;
+use crate::support::text::quote;
 
 #[derive(Clone, Debug)]
 pub struct Zone {

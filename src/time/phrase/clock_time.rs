@@ -3,7 +3,7 @@
 use jiff::civil::Time;
 use jiff::tz::Offset;
 
-use crate::error::Parsed;
+use crate::support::error::Parsed;
 use crate::time::scanner::Scanner;
 
 #[derive(Clone, Copy, PartialEq)]

@@ -2,7 +2,7 @@
 
 use jiff::civil::{Date, ISOWeekDate, Weekday};
 
-use crate::error::Parsed;
+use crate::support::error::Parsed;
 use crate::time::scanner::Scanner;
 
 const MONTHS: [&str; 12] = [

@@ -14,8 +14,8 @@ use jiff::civil::DateTime;
 
 use super::scanner::normalise;
 use super::{Clock, Zone, read_stamp};
-use crate::error::Parsed;
-use crate::text::quote;
+use crate::support::error::Parsed;
+use crate::support::text::quote;
 use parts::Parts;
 
 /// A time that was understood.

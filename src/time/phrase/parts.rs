@@ -5,8 +5,8 @@ use jiff::tz::Offset;
 
 use super::clock_time::{self, ClockTime};
 use super::date::{self, Day};
-use crate::error::Parsed;
-use crate::text::quote;
+use crate::support::error::Parsed;
+use crate::support::text::quote;
 use crate::time::duration::Length;
 use crate::time::scanner::Scanner;
 use crate::time::{Zone, Zones, weekday_named};

@@ -7,7 +7,7 @@ use super::clock_time::ClockTime;
 use super::date::{Day, calendar_date};
 use super::parts::{HalfDay, Parts, Shift, Which};
 use super::{Precision, When};
-use crate::error::Parsed;
+use crate::support::error::Parsed;
 use crate::time::Zone;
 
 const OUT_OF_RANGE: &str = "it lies outside the years 1 to 9999";

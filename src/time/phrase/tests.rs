@@ -2,7 +2,7 @@ use jiff::Timestamp;
 use proptest::prelude::*;
 
 use super::When;
-use crate::error::Parsed;
+use crate::support::error::Parsed;
 use crate::testing::{NOW, any_zone, at, clock, seeded};
 use crate::time::Duration;
 

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use crate::error::{Error, Result};
-use crate::text::one_line;
+use crate::support::error::{Error, Result};
+use crate::support::text::one_line;
 
 #[derive(PartialEq)]
 pub enum Reader {

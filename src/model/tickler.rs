@@ -3,11 +3,11 @@
 use jiff::civil::Date;
 use jiff::{SignedDuration, Timestamp};
 
-use crate::channel::Channel;
-use crate::error::Parsed;
-use crate::json::Unknown;
+use crate::model::channel::Channel;
 use crate::recur::{Nag, Series};
-use crate::text::{fold, prefix, quote};
+use crate::support::error::Parsed;
+use crate::support::json::Unknown;
+use crate::support::text::{fold, prefix, quote};
 use crate::time::{Clock, Zone};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -9,13 +9,14 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::error::{Error, Parsed, Result};
 use crate::ops::{self, Context, Filter, Page, Reply, Told};
 use crate::render::text::Entries;
-use crate::stdio::{self, Reader};
+use crate::settings::{self, project};
 use crate::store::SideFile;
-use crate::text::{one_line, quote};
-use crate::{files, project, settings};
+use crate::support::error::{Error, Parsed, Result};
+use crate::support::files;
+use crate::support::stdio::{self, Reader};
+use crate::support::text::{one_line, quote};
 
 /// A conversation that is resumed after this is told everything again.
 const MEMORY_SPAN: Duration = Duration::from_secs(30 * 24 * 3600);

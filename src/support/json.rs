@@ -7,8 +7,8 @@ use serde::de::{self, Deserialize, Deserializer, MapAccess, Visitor};
 use serde::ser::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
-use crate::error::Parsed;
-use crate::text::quote;
+use crate::support::error::Parsed;
+use crate::support::text::quote;
 
 /// Our own records nest four levels deep.
 pub const DEEPEST: usize = 100;

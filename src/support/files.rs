@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use crate::error::{Error, Parsed, Result};
+use crate::support::error::{Error, Parsed, Result};
 
 /// The limit on a store, an import or a config: about a million ticklers.
 pub const LARGEST: u64 = 512 << 20;
