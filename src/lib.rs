@@ -3,12 +3,16 @@
 //! Its interface is its commands and its tools. Only the entry point is public, since whatever is
 //! public is promised for good.
 
+mod channels;
 mod cli;
-mod deliver;
+mod conditions;
+mod formats;
 mod hook;
+mod http;
 mod mcp;
 mod model;
 mod ops;
+mod platform;
 mod recur;
 mod render;
 mod settings;

@@ -18,7 +18,7 @@ pub fn zone(name: &str) -> Zone {
 }
 
 pub fn clock(now: &str, local: &str) -> Clock {
-    Clock { now: at(now), local: zone(local), zones: Zones::default() }
+    Clock { now: at(now), local: zone(local), zones: Zones::default(), day_parts: Default::default() }
 }
 
 pub fn seeded(cases: u32) -> ProptestConfig {

@@ -4,15 +4,19 @@ mod arguments;
 mod output;
 mod watch;
 
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use crate::ops::{self, Check, Context, Edit, Filter, List, Snooze, Verdict};
+use crate::model::change::Via;
+use crate::ops::request::{Details, Edit, List};
+use crate::ops::{self, Context, Verdict};
+use crate::settings::Settings;
 use crate::store::Follower;
 use crate::support::error::{Error, Result};
-use crate::support::stdio;
-use crate::{deliver, hook, mcp};
+use crate::support::{files, stdio};
+use crate::{hook, mcp};
 use arguments::{Cli, Command};
 use output::Output;
 
@@ -35,59 +39,74 @@ fn report(error: Error) -> Verdict {
         Error::Input { field, problem } => stdio::warn(&format!("{}: {problem}", arguments::spelling(field))),
         other => stdio::warn(&other.to_string()),
     }
-    if matches!(error, Error::NoSuchId(_)) { Verdict::Answer } else { Verdict::Error }
+    if matches!(error, Error::NotFound(_) | Error::Stopped(_)) { Verdict::Answer } else { Verdict::Error }
+}
+
+fn context() -> Result<Context> {
+    Context::new(Settings::read()?, Via::Cli)
+}
+
+fn read_input(path: &Path) -> Result<Vec<u8>> {
+    if path == "-" {
+        return files::read_to_limit(std::io::stdin(), 0, path);
+    }
+    files::read_bounded(&std::fs::File::open(path).map_err(Error::io("read", path))?, path)
 }
 
 fn dispatch(Cli { command, json }: Cli) -> Result<Verdict> {
     let success = |()| Verdict::Success;
     let Some(command) = command else { return mcp::serve().map(success) };
-    let context = Context::from_environment;
     let mut output = if json { Output::Json } else { Output::Table };
     let reply = match command {
+        Command::Add { sentence, details } => ops::add(&context()?, &sentence.join(" "), *details),
         Command::Create { title, details } => {
-            ops::create(&context()?, &details.into_details(Some(title))?, "cli")
+            ops::create(&context()?, &Details { title: Some(title), ..*details })
         }
-        Command::Check { notify_due: true, channel, scope, .. } => {
+        Command::Check { notify_due: true, channel, request } => {
             output = Output::Poller;
-            ops::poll(&context()?, &scope.into(), channel.as_deref())
+            ops::poll(&context()?, &request.scope, channel.as_deref())
         }
-        Command::Check { no_mark_fired, scope, .. } => {
-            let request = Check { filter: scope.into(), mark_fired: !no_mark_fired, page: None };
-            ops::check(&context()?, &mut Follower::default(), &request)
+        Command::Check { request, .. } => ops::check(&context()?, &mut Follower::default(), &request, None),
+        Command::List(request) => ops::list(&context()?, &request, None),
+        Command::Show { id } => {
+            ops::list(&context()?, &List { id: Some(id.join(" ")), ..List::default() }, None)
         }
-        Command::List { status, query, before, id, scope } => {
-            if id.is_some() && !json {
-                output = Output::Text;
-            }
-            let filter = Filter { status, query, before, ..scope.into() };
-            ops::list(&context()?, &List { filter, id, ..List::default() })
+        Command::Agenda { days, scope } => {
+            ops::agenda(&context()?, &List { days, scope, ..List::default() }, None)
         }
-        Command::Agenda { scope } => ops::agenda(&context()?, &scope.into()),
-        Command::Complete { id } => ops::complete(&context()?, &id),
-        Command::Snooze { id, duration, until, tz } => {
-            let duration = (!duration.is_empty()).then(|| duration.join(" "));
-            ops::snooze(&context()?, &Snooze { id, duration, until, tz })
+        Command::Complete(request) => ops::complete(&context()?, &request),
+        Command::Snooze(request) => {
+            context().and_then(|context| ops::snooze(&context, &request.with_trailing_time(&context.clock)))
         }
-        Command::Edit { id, title, details, no_recur, no_nag, no_auto_advance } => {
-            let mut details = details.into_details(title)?;
-            details.recur.auto_advance = details.recur.auto_advance.or(no_auto_advance.then_some(false));
-            ops::edit(&context()?, &id, &Edit { details, no_recur, no_nag })
+        Command::Note { id, text } => {
+            let details = Details { note: Some(text.join(" ")), ..Details::default() };
+            ops::edit(&context()?, &Edit { id: Some(id), details, clear: Vec::new() })
         }
-        Command::Delete { id } => ops::delete(&context()?, &id),
+        Command::Edit { title, mut request, no_recur, no_nag, no_auto_advance } => {
+            let cleared = [("recur", no_recur), ("nag", no_nag), ("autoAdvance", no_auto_advance)];
+            request.clear.extend(
+                cleared.iter().filter(|(_, is_given)| *is_given).map(|(field, _)| (*field).to_owned()),
+            );
+            request.details.title = title;
+            ops::edit(&context()?, &request)
+        }
+        Command::Delete(targets) => ops::delete(&context()?, &targets),
+        Command::Undo { id } => ops::undo(&context()?, id.as_deref()),
+        Command::History { id } => ops::history(&context()?, id.as_deref()),
         Command::NotifyMarkFired { id, prev_fired_at } => ops::claim(&context()?, &id, &prev_fired_at),
-        Command::Import { file, dry_run } => ops::import(&context()?, &file, dry_run),
+        Command::Import { file, request } => ops::import(&context()?, &file, read_input(&file)?, &request),
         Command::Doctor => ops::doctor(&context()?),
-        Command::Deliver { test: Some(channel), .. } => deliver::test(&context()?, &channel),
-        Command::Deliver { watch: false, .. } => deliver::once(&context()?),
-        Command::Deliver { watch: true, .. } => deliver::watch(&context()?, |reply| output.log(reply)),
-        Command::Watch { scope } => return watch::run(&scope.into(), output).map(success),
-        Command::Export => {
-            let snapshot = ops::export(&context()?)?;
-            snapshot.faults.iter().for_each(|fault| stdio::warn(fault));
-            return stdio::print(|out| snapshot.document.write(out)).map(|_| Verdict::Success);
+        Command::Deliver { test: Some(channel), .. } => ops::deliver::test(&context()?, &channel),
+        Command::Deliver { watch: false, .. } => ops::deliver::once(context),
+        Command::Deliver { watch: true, .. } => ops::deliver::watch(context, |reply| output.log(reply)),
+        Command::Watch { wake, scope } => return watch::run(context, &scope, wake, output).map(success),
+        Command::Export { format, events } => {
+            let (export, faults) = ops::export(&context()?, &format, events)?;
+            faults.iter().for_each(|fault| stdio::warn(fault));
+            return stdio::print(|out| (export.writer)(&export, out)).map(|_| Verdict::Success);
         }
-        Command::Hook => {
-            hook::run();
+        Command::Hook { until_stop } => {
+            hook::run(until_stop);
             return Ok(Verdict::Success);
         }
         Command::Completions { shell } => {

@@ -15,7 +15,6 @@ use crate::support::stdio;
 pub enum Output {
     /// A table at a terminal, and text in a pipe.
     Table,
-    Text,
     Json,
     Poller,
 }
@@ -27,7 +26,7 @@ impl Output {
             Self::Poller => {
                 stdio::json_line(out, &reply.ticklers.iter().map(json::poll_item).collect::<Vec<_>>())
             }
-            Self::Table | Self::Text => self.write_text(out, reply),
+            Self::Table => self.write_text(out, reply),
         })?;
         reply.faults.iter().for_each(|fault| stdio::warn(fault));
         Ok(())
@@ -36,7 +35,7 @@ impl Output {
     fn write_text(self, out: &mut dyn Write, reply: &Reply) -> io::Result<()> {
         let stdout = io::stdout();
         let is_terminal = stdout.is_terminal();
-        if is_terminal && self == Self::Table {
+        if is_terminal {
             let width = terminal_size::terminal_size_of(&stdout).map_or(80, |(width, _)| width.0.into());
             if let Some(table) = Terminal::of(reply, width, AutoStream::choice(&stdout) != ColorChoice::Never)
             {

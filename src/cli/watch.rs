@@ -1,34 +1,59 @@
 //! `watch`: one line on stdout as each tickler comes due, and nothing else.
 
 use super::output::Output;
-use crate::ops::{self, Context, Filter, Outcome, Reply, Told};
-use crate::render::{json, text};
+use crate::ops::request::Scope;
+use crate::ops::{self, Context, Heard, Outcome, Reply, Tester, Waker, World};
+use crate::render::{json, text, unasked};
 use crate::store::{Follower, TICK};
 use crate::support::error::Result;
+use crate::support::novelty::Novelty;
 use crate::support::stdio::{self, Reader};
 
 /// Ends only when the reader goes away.
-pub fn run(filter: &Filter, output: Output) -> Result<()> {
+pub fn run(world: World, scope: &Scope, wakes: bool, output: Output) -> Result<()> {
     // The environment will not mend itself, as a damaged store may.
-    Context::from_environment()?;
-    let (mut follower, mut told, mut last_error) = (Follower::default(), Told::default(), None);
+    let context = world()?;
+    let mut waker = wakes.then(|| Waker::new(&context, scope.clone())).transpose()?;
+    let (mut follower, mut heard, mut tester, mut known) =
+        (Follower::default(), Heard::default(), Tester::default(), Novelty::default());
     loop {
-        let news = Context::from_environment().and_then(|context| {
-            ops::arrivals(&context, follower.glance(&context.store, &context.clock)?, filter, None, &mut told)
-        });
-        match news {
-            Ok(news) if announce(&news, output)? == Reader::Gone => return Ok(()),
-            Ok(_) => last_error = None,
-            Err(error) => {
-                let error = error.to_string();
-                if last_error.as_ref() != Some(&error) {
-                    stdio::warn(&error);
-                }
-                last_error = Some(error);
+        let mut errors = Vec::new();
+        let mut look = |context: Context| {
+            errors.extend(tester.collect(&context).err());
+            let snapshot = follower.glance(&context.store, &context.clock)?;
+            errors.extend(tester.start(&context, snapshot).err());
+            match &mut waker {
+                Some(waker) => waker.news(&context, snapshot).map(|news| wake(&context, &news)),
+                None => ops::arrivals(&context, snapshot, scope, None, Vec::new(), &mut heard)
+                    .map(|news| announce(&news, output)),
             }
+        };
+        match world().and_then(&mut look) {
+            Ok(printed) => {
+                if printed? == Reader::Gone {
+                    return Ok(());
+                }
+            }
+            Err(error) => errors.push(error),
         }
+        known
+            .news(errors.iter().map(ToString::to_string).collect())
+            .iter()
+            .for_each(|error| stdio::warn(error));
         std::thread::sleep(TICK);
     }
+}
+
+fn wake(context: &Context, news: &Reply) -> Result<Reader> {
+    if news.ticklers.is_empty() {
+        return Ok(Reader::Present);
+    }
+    let printed =
+        stdio::print(|out| unasked::wake_lines(news).iter().try_for_each(|line| writeln!(out, "{line}")));
+    if !matches!(printed, Ok(Reader::Present)) {
+        Waker::give_back(context, news);
+    }
+    printed
 }
 
 fn announce(news: &Reply, output: Output) -> Result<Reader> {

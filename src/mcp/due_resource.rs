@@ -2,8 +2,9 @@
 
 use rmcp::model::Resource;
 
-use crate::ops::{self, Context, Page, Reply};
+use crate::ops::{self, Reply};
 use crate::render::json;
+use crate::render::page::MCP;
 use crate::store::{Follower, Snapshot, Store, TICK};
 use crate::support::error::{Parsed, Result};
 use crate::time::Clock;
@@ -21,9 +22,9 @@ pub fn read(follower: &mut Follower) -> Parsed<String> {
 }
 
 fn look<'a>(read: impl FnOnce(&Store, &Clock) -> Result<&'a Snapshot>) -> Parsed<Reply> {
-    let reply = Context::from_environment()
-        .and_then(|context| ops::dry_check(&context, read(&context.store, &context.clock)?, Page::MCP));
-    reply.map(|reply| Page::MCP.abridge(reply)).map_err(|error| error.to_string())
+    let reply = super::context()
+        .and_then(|context| Ok(ops::dry_check(&context, read(&context.store, &context.clock)?, &MCP)));
+    reply.map(|reply| MCP.abridge(reply)).map_err(|error| error.to_string())
 }
 
 pub struct Watch {

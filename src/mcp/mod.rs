@@ -2,6 +2,7 @@
 
 mod arguments;
 mod due_resource;
+mod lines;
 mod server;
 mod tools;
 mod transport;
@@ -9,8 +10,15 @@ mod transport;
 use std::io::{self, IsTerminal};
 use std::path::Path;
 
+use crate::model::change::Via;
+use crate::ops::Context;
+use crate::settings::Settings;
 use crate::support::error::{Error, Result};
 use crate::support::stdio;
+
+fn context() -> Result<Context> {
+    Context::new(Settings::read()?, Via::Mcp)
+}
 
 /// Runs until the input ends.
 pub fn serve() -> Result<()> {

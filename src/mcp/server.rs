@@ -15,7 +15,7 @@ use tokio::sync::watch;
 use tokio::task::{self, JoinHandle};
 
 use super::due_resource::{self, URI, Watch};
-use super::tools::{self, TOOLS, Tool};
+use super::tools::{self, TOOLS};
 use crate::store::Follower;
 use crate::support::error::Parsed;
 use crate::support::mutex::locked;
@@ -27,6 +27,9 @@ type Request = RequestContext<RoleServer>;
 pub struct Server {
     /// Fair, so that pipelined calls reach the store in the order that they were sent.
     turn: Arc<tokio::sync::Mutex<Follower>>,
+    /// Held by whatever may wait for the store's lock. A check lets go of `turn` for it, so that reads
+    /// wait only behind the writes that their client asked for.
+    writing: Arc<tokio::sync::Mutex<Follower>>,
     /// The watch that `resources/subscribe` started.
     subscription: Mutex<Option<JoinHandle<()>>>,
     /// Watches for the `subscriptions/listen` requests that are being acknowledged.
@@ -38,6 +41,7 @@ impl Server {
     pub fn new(input_ended: watch::Receiver<bool>) -> Self {
         Self {
             turn: Default::default(),
+            writing: Default::default(),
             subscription: Default::default(),
             accepted: Default::default(),
             input_ended,
@@ -50,7 +54,14 @@ impl Server {
         request: &Request,
         work: impl FnOnce(&mut Follower) -> T + Send + 'static,
     ) -> Parsed<T> {
-        let mut follower = self.turn.clone().lock_owned().await;
+        Self::run(self.turn.clone().lock_owned().await, request, work).await
+    }
+
+    async fn run<T: Send + 'static>(
+        mut follower: tokio::sync::OwnedMutexGuard<Follower>,
+        request: &Request,
+        work: impl FnOnce(&mut Follower) -> T + Send + 'static,
+    ) -> Parsed<T> {
         // Nobody would hear of the nags that it fired.
         if request.ct.is_cancelled() {
             return Err("the request was cancelled".to_owned());
@@ -104,7 +115,8 @@ impl ServerHandler for Server {
     }
 
     async fn list_tools(&self, _: Option<PaginatedRequestParams>, _: Request) -> Answer<ListToolsResult> {
-        Ok(ListToolsResult::with_all_items(TOOLS.iter().map(Tool::listing).collect()))
+        let config = crate::settings::Settings::read().map(|settings| settings.config).unwrap_or_default();
+        Ok(ListToolsResult::with_all_items(TOOLS.iter().map(|tool| tool.listing(&config)).collect()))
     }
 
     async fn call_tool(&self, call: CallToolRequestParams, request: Request) -> Answer<CallToolResponse> {
@@ -115,8 +127,12 @@ impl ServerHandler for Server {
                 None,
             ));
         };
-        let result =
-            self.in_turn(&request, |follower| tool.call(follower, call.arguments.unwrap_or_default())).await;
+        let (given, turn) = (call.arguments.unwrap_or_default(), self.turn.clone().lock_owned().await);
+        let (follower, _turn) = match (tool.changes(), tool.marks(&given)) {
+            (false, false) => (turn, None),
+            (is_write, _) => (self.writing.clone().lock_owned().await, is_write.then_some(turn)),
+        };
+        let result = Self::run(follower, &request, |follower| tool.call(follower, given)).await;
         Ok(result.unwrap_or_else(|problem| tools::failure(&problem)).into())
     }
 

@@ -1,94 +1,109 @@
 //! `check`: what is due now, for an agent or for a channel's poller.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 
-use super::details::known_channel;
 use super::filter::Selection;
-use super::{Context, Filter, Outcome, Page, Reply};
+use super::labels::known_channel;
+use super::page::{Room, with_last_notes};
+use super::request::{Check, Scope};
+use super::{Context, Outcome, Page, Reply};
+use crate::model::change::Via;
 use crate::model::channel::Channel;
 use crate::model::tickler::{self, Tickler};
 use crate::store::{Follower, Snapshot};
 use crate::support::error::{Error, Result};
 
-#[derive(Default)]
-pub struct Check {
-    pub filter: Filter,
-    pub mark_fired: bool,
-    pub page: Option<Page>,
-}
-
-pub fn check(context: &Context, follower: &mut Follower, request: &Check) -> Result<Reply> {
-    let Context { store, clock, .. } = context;
-    let selection = request.filter.read(clock)?;
-    let look = |snapshot: &Snapshot| due_on(&Channel::Agent, context, snapshot, &selection, request.page);
-    let (reply, firing) = look(follower.read(store, clock)?);
-    if !request.mark_fired || firing.is_empty() {
+pub fn check(
+    context: &Context,
+    follower: &mut Follower,
+    request: &Check,
+    page: Option<&dyn Page>,
+) -> Result<Reply> {
+    let selection = Selection::within(&request.scope, context)?;
+    let look = |snapshot: &Snapshot| due_on(&Channel::Agent, context, snapshot, &selection, page);
+    let reply = look(follower.read(&context.store, &context.clock)?);
+    if request.mark_fired == Some(false) || reply.ticklers.iter().all(|tickler| tickler.nag.is_none()) {
         return Ok(reply);
     }
-    // Another check may have taken those fires, so look again under the lock.
-    let mut transaction = store.begin(clock)?;
-    let (mut reply, firing) = look(transaction.snapshot());
-    for index in firing {
-        transaction.document_mut().ticklers[index].fire(clock.now);
+    // What is due is shown even if the fires cannot be recorded.
+    let unrecorded = |error| format!("The nags' fires were not recorded, so they will come again: {error}.");
+    Ok(fire_nags(context, look).unwrap_or_else(|error| reply.with_faults([unrecorded(error)])))
+}
+
+/// Another check may have taken those fires, so it looks again under the lock.
+fn fire_nags(context: &Context, look: impl Fn(&Snapshot) -> Reply) -> Result<Reply> {
+    let (mut transaction, now) = (context.begin()?, context.clock.now);
+    let mut reply = look(transaction.snapshot());
+    for shown in reply.ticklers.iter_mut().filter(|tickler| tickler.nag.is_some()) {
+        shown.fire(now);
+        if let Some(mut stored) = transaction.get(&shown.id).cloned() {
+            stored.fire(now);
+            transaction.put(stored);
+        }
     }
-    reply.faults = context.faults(&transaction.commit()?);
-    reply.ticklers.iter_mut().filter(|tickler| tickler.nag.is_some()).for_each(|nag| nag.fire(clock.now));
-    Ok(reply)
+    let committed = transaction.commit(Via::Tickler, "fire", &mut [])?;
+    Ok(Reply { faults: context.faults(&committed.snapshot), has_changed: committed.has_changed, ..reply })
 }
 
 /// A check of a store that was read already. It marks nothing.
-pub fn dry_check(context: &Context, snapshot: &Snapshot, page: Page) -> Result<Reply> {
-    Ok(due_on(&Channel::Agent, context, snapshot, &Filter::default().read(&context.clock)?, Some(page)).0)
+pub fn dry_check(context: &Context, snapshot: &Snapshot, page: &dyn Page) -> Reply {
+    due_on(&Channel::Agent, context, snapshot, &Selection::default(), Some(page))
 }
 
 /// What is waiting to be sent on a push channel. It marks nothing: the sender claims what it has sent.
-pub fn poll(context: &Context, filter: &Filter, channel: Option<&str>) -> Result<Reply> {
-    let selection = filter.read(&context.clock)?;
+pub fn poll(context: &Context, scope: &Scope, channel: Option<&str>) -> Result<Reply> {
+    let selection = Selection::within(scope, context)?;
     let snapshot = context.store.read(&context.clock)?;
-    let wanted = channel.map_or_else(Channel::poller, Channel::named);
+    let mut wanted = channel.map_or_else(Channel::poller, Channel::named);
     if !wanted.is_push() {
         return Err(Error::input("channel", "agent is no push channel; a plain check gives its ticklers"));
     }
     // A stored channel is never judged against the config, but a misspelt one must not read as "nothing due".
     if !snapshot.document.ticklers.iter().any(|tickler| tickler.notify == wanted) {
-        known_channel(context, "channel", wanted.name())?;
+        wanted = known_channel(context, "channel", wanted.name())?;
     }
-    Ok(due_on(&wanted, context, &snapshot, &selection, None).0)
+    Ok(due_on(&wanted, context, &snapshot, &selection, None))
 }
 
-/// Also gives the places in the store of the nags that are in the reply.
 fn due_on(
     channel: &Channel,
     context: &Context,
     snapshot: &Snapshot,
     selection: &Selection,
-    page: Option<Page>,
-) -> (Reply, Vec<usize>) {
+    page: Option<&dyn Page>,
+) -> Reply {
     let (clock, all) = (&context.clock, &snapshot.document.ticklers);
-    let is_due =
-        |tickler: &Tickler| tickler.notify == *channel && tickler.is_ready(clock) && selection.holds(tickler);
-    let mut places: Vec<usize> = (0..all.len()).filter(|&index| is_due(&all[index])).collect();
-    let total = places.len();
-    if let Some(page) = page {
-        // A fired nag makes way for the next check; what was due last is what the reader has not seen.
-        places.sort_by_key(|&index| (all[index].nag.is_none(), Reverse(all[index].due)));
-        places.truncate(page.holds(places.iter().map(|&index| &all[index])));
-    }
-    let mut ticklers: Vec<Tickler> = places.iter().map(|&index| all[index].clone()).collect();
+    let due: Vec<&Tickler> = all
+        .iter()
+        .filter(|tickler| tickler.is_ready_on(channel, clock) && selection.holds(tickler))
+        .collect();
+    let total = due.len();
+    let mut reply = Reply::new(
+        clock,
+        Outcome::Checked { doubt: total == 0 && snapshot.may_hide_a_reminder() },
+        Vec::new(),
+    )
+    .with_notes(selection.exhausted_note(all, clock.now))
+    .with_notes(selection.notes(all, clock.now))
+    .with_faults(context.faults(snapshot));
+
+    // A fired nag goes to the back, so each has its turn. What was due last is what the reader has not seen.
+    let (mut nags, mut plain): (Vec<&Tickler>, Vec<&Tickler>) =
+        due.iter().partition(|tickler| tickler.nag.is_some());
+    nags.sort_by_key(|nag| (nag.last_fired_at, nag.due));
+    plain.sort_by_key(|tickler| Reverse(tickler.due));
+    Room::on(page, &reply).share(&mut plain, 3, &mut nags);
+    let shown: HashSet<&str> = nags.into_iter().chain(plain).map(|tickler| tickler.id.as_str()).collect();
+    let mut ticklers: Vec<Tickler> =
+        due.into_iter().filter(|tickler| shown.contains(tickler.id.as_str())).map(with_last_notes).collect();
     tickler::sort(&mut ticklers);
-    let left_out = (total > ticklers.len()).then(|| {
-        format!(
-            "{} more are due and were left out; their nags have not fired. Check again after dealing with these, \
-             or page through tickler_list with status \"pending\" and offset.",
-            total - ticklers.len()
-        )
-    });
-    let outcome = Outcome::Checked { doubt: total == 0 && snapshot.document.may_hide_a_reminder() };
-    let reply = Reply { total, ..Reply::new(clock, outcome, ticklers) }
-        .with_notes(left_out)
-        .with_notes(selection.exhausted_note(all, clock.now))
-        .with_notes(selection.notes(all, clock.now))
-        .with_faults(context.faults(snapshot));
-    places.retain(|&index| all[index].nag.is_some());
-    (reply, places)
+    if let Some(page) = page.filter(|_| total > ticklers.len()) {
+        let (count, advice) = (total - ticklers.len(), page.advice());
+        reply.notes.insert(
+            0,
+            format!("{count} more are due and were left out; their nags have not fired. {advice}"),
+        );
+    }
+    Reply { total, ticklers, ..reply }
 }

@@ -1,11 +1,21 @@
 //! Records that a pushed tickler was sent, unless it has changed since the sender read it.
 
+use jiff::{SignedDuration, Timestamp};
+
 use super::complete::advance_if_spent;
 use super::{Context, Outcome, Reply};
+use crate::channels::Routes;
+use crate::model::change::Via;
+use crate::model::channel::Channel;
 use crate::model::tickler::Tickler;
+use crate::store::{Document, Target};
 use crate::support::error::{Error, Result};
 use crate::support::text::quote;
 use crate::time::{Clock, parse_instant};
+
+/// When a poller last claimed anything.
+const LAST_CLAIM: &str = ".poller.json";
+const LATELY: SignedDuration = SignedDuration::from_hours(30 * 24);
 
 /// For an outside poller, whose `token` is the `lastFiredAt` that it read.
 pub fn claim(context: &Context, id: &str, token: &str) -> Result<Reply> {
@@ -16,7 +26,12 @@ pub fn claim(context: &Context, id: &str, token: &str) -> Result<Reply> {
             format!("{} is not an instant; give the lastFiredAt that was read, or none", quote(token));
         return Err(Error::input("prev-fired-at", problem));
     }
-    claim_if(context, id, |tickler| tickler.last_fired_at == last_fired_at)
+    let reply = claim_if(context, id, |tickler| tickler.last_fired_at == last_fired_at)?;
+    if reply.ticklers.first().is_some_and(|tickler| tickler.notify == Channel::poller()) {
+        // Its loss costs a needless note.
+        let _ = context.store.side_file(LAST_CLAIM).save(&context.clock.now);
+    }
+    Ok(reply)
 }
 
 /// For `deliver`, which knows more than a token of what it sent.
@@ -30,9 +45,9 @@ fn claim_if(context: &Context, id: &str, is_as_read: impl Fn(&Tickler) -> bool) 
         Reply::new(clock, Outcome::Unclaimed { id: id.to_owned() }, Vec::new())
             .with_notes([reason.to_owned()])
     };
-    let mut transaction = context.store.begin(clock)?;
-    let mut tickler = match transaction.find(id) {
-        Err(Error::NoSuchId(_)) => return Ok(lost("No tickler has that id.")),
+    let mut transaction = context.begin()?;
+    let mut tickler = match transaction.find(Target::Id(id)) {
+        Err(Error::NotFound(_)) => return Ok(lost("No tickler has that id.")),
         found => found?.usable()?,
     };
     if let Some(reason) = obstacle(&tickler, clock, is_as_read(&tickler)) {
@@ -41,8 +56,10 @@ fn claim_if(context: &Context, id: &str, is_as_read: impl Fn(&Tickler) -> bool) 
     tickler.fire(clock.now);
     let mut notes = Vec::new();
     let ticklers = advance_if_spent(&mut transaction, tickler, clock, &mut notes);
-    let faults = transaction.commit()?.faults;
-    Ok(Reply::new(clock, Outcome::Claimed, ticklers).with_notes(notes).with_faults(faults))
+    Ok(context
+        .through(Via::Tickler)
+        .commit(transaction, "advance", Outcome::Claimed, ticklers)?
+        .with_notes(notes))
 }
 
 fn obstacle(tickler: &Tickler, clock: &Clock, is_as_read: bool) -> Option<&'static str> {
@@ -55,4 +72,22 @@ fn obstacle(tickler: &Tickler, clock: &Clock, is_as_read: bool) -> Option<&'stat
         (!tickler.is_ready(clock), "It is not due."),
     ];
     obstacles.into_iter().find_map(|(applies, reason)| applies.then_some(reason))
+}
+
+/// The poller's channel needs no config, so it can be chosen where nothing serves it.
+pub(super) fn unserved_note(context: &Context, tickler: &Tickler, document: &Document) -> Option<String> {
+    let poller = Channel::poller();
+    if tickler.notify != poller || Routes::of(&context.config).get(&poller).is_some() {
+        return None;
+    }
+    let fires = document
+        .ticklers
+        .iter()
+        .filter(|other| other.notify == poller)
+        .filter_map(|other| other.last_fired_at);
+    let last = fires.chain(context.store.side_file(LAST_CLAIM).load::<Timestamp>()).max();
+    let mend = "`tickler setup` shows how to reach a phone";
+    let note =
+        format!("{poller} is not configured and no poller has run lately, so this may reach nobody. {mend}.");
+    last.is_none_or(|last| context.clock.since(last) > LATELY).then_some(note)
 }

@@ -1,25 +1,50 @@
-//! `complete`: finishes a tickler, and brings on the next occurrence of its series.
+//! `complete`: finishes ticklers, and brings on the next occurrence of each series.
 
+use super::labels::add_note;
+use super::request::Complete;
 use super::{Context, Outcome, Reply};
+use crate::model::occurrence::id_after;
 use crate::model::tickler::Tickler;
 use crate::store::Transaction;
 use crate::support::error::Result;
 use crate::time::{Clock, stamp};
 
-pub fn complete(context: &Context, id: &str) -> Result<Reply> {
-    let clock = &context.clock;
-    let mut transaction = context.store.begin(clock)?;
-    let tickler = transaction.find(id)?.usable()?;
-    let mut notes = Vec::new();
-    let ticklers = if tickler.is_pending() {
-        finish(&mut transaction, tickler, clock, &mut notes)
-    } else {
-        notes.push("It was already complete; nothing changed.".to_owned());
+pub fn complete(context: &Context, request: &Complete) -> Result<Reply> {
+    request.targets.first()?;
+    let mut transaction = context.begin()?;
+    let ticklers = request.targets.find(&mut transaction)?;
+    complete_these(context, transaction, ticklers, request)
+}
+
+pub(super) fn complete_these(
+    context: &Context,
+    mut transaction: Transaction,
+    ticklers: Vec<Tickler>,
+    request: &Complete,
+) -> Result<Reply> {
+    let (clock, is_single) = (&context.clock, ticklers.len() == 1);
+    let (mut changed, mut notes) = (Vec::new(), Vec::new());
+    for mut tickler in ticklers {
+        // A request that is repeated must not repeat its note.
+        if tickler.is_pending()
+            || tickler.log.last().map(|note| note.text.as_str()) != request.note.as_deref().map(str::trim)
+        {
+            notes.extend(add_note(&mut tickler, request.note.as_deref(), context)?);
+        }
+        if tickler.is_pending() {
+            tickler.skipped = request.skip;
+            changed.extend(finish(&mut transaction, tickler, clock, &mut notes));
+            continue;
+        }
+        let name = if is_single { "It".to_owned() } else { tickler.name() };
+        let besides = if request.note.is_some() { " else" } else { "" };
+        notes.push(format!("{name} was already complete; nothing{besides} changed."));
         notes.extend(transaction.document().continuation_of(&tickler).map(|next| goes_on_as(next, clock)));
-        vec![tickler]
-    };
-    let faults = transaction.commit()?.faults;
-    Ok(Reply::new(clock, Outcome::Completed, ticklers).with_notes(notes).with_faults(faults))
+        transaction.put(tickler.clone());
+        changed.push(tickler);
+    }
+    let action = if request.skip { "skip" } else { "complete" };
+    Ok(context.commit(transaction, action, Outcome::Completed, changed)?.with_notes(notes))
 }
 
 /// Saves `tickler`, and finishes it if it is an occurrence that goes on by itself and has had its last fire.
@@ -43,18 +68,50 @@ fn finish(
     clock: &Clock,
     notes: &mut Vec<String>,
 ) -> Vec<Tickler> {
-    // An import, or the Node program's snooze, can leave a series with two pending occurrences.
-    let continuation = transaction.document().continuation_of(&tickler);
-    let successor = if continuation.is_none() { tickler.successor(clock.now) } else { None };
-    if let Some(next) = continuation {
-        notes.push(goes_on_as(next, clock));
-    } else if tickler.series.is_some() && successor.is_none() {
-        notes.push("That was the last occurrence; the series has ended.".to_owned());
-    }
+    // The Node program's snooze can leave a series with two pending occurrences.
+    let continuation = transaction.document().continuation_of(&tickler).map(|next| goes_on_as(next, clock));
     tickler.finish(clock.now);
-    let changed: Vec<Tickler> = [tickler].into_iter().chain(successor).collect();
-    changed.iter().for_each(|tickler| transaction.put(tickler.clone()));
-    changed
+    transaction.put(tickler.clone());
+    let successor =
+        if continuation.is_none() { bring_on_successor(transaction, &tickler, clock) } else { None };
+    if tickler.series.is_some() && successor.is_none() {
+        notes.push(
+            continuation.unwrap_or_else(|| "That was the last occurrence; the series has ended.".to_owned()),
+        );
+    }
+    [tickler].into_iter().chain(successor).collect()
+}
+
+fn bring_on_successor(transaction: &mut Transaction, finished: &Tickler, clock: &Clock) -> Option<Tickler> {
+    let mut next = finished.successor(finished.completed_at.unwrap_or(clock.now).min(clock.now))?;
+    next.created_at = Some(clock.now);
+    // Another copy may have made that id, and finished it since.
+    while transaction.get(&next.id).is_some() {
+        next.id = id_after(&next.id);
+    }
+    transaction.put(next.clone());
+    Some(next)
+}
+
+/// After changes from elsewhere: gives the series of the finished `id` a pending occurrence, if it has none.
+pub(super) fn keep_series_going(transaction: &mut Transaction, id: &str, clock: &Clock) {
+    let Some(finished) =
+        transaction.get(id).filter(|tickler| !tickler.is_pending() && tickler.series.is_some())
+    else {
+        return;
+    };
+    let all = &transaction.document().ticklers;
+    let family: Vec<&Tickler> =
+        all.iter().filter(|other| finished.shares_series_with(other)).chain([finished]).collect();
+    let became_a_one_off = transaction.get(&id_after(id)).is_some_and(|next| next.series.is_none());
+    if became_a_one_off || family.iter().any(|tickler| tickler.is_pending()) {
+        return;
+    }
+    if let Some(last) =
+        family.into_iter().max_by_key(|tickler| (tickler.slot_instant(), &tickler.id)).cloned()
+    {
+        bring_on_successor(transaction, &last, clock);
+    }
 }
 
 fn goes_on_as(next: &Tickler, clock: &Clock) -> String {

@@ -2,12 +2,18 @@
 
 use std::fs;
 
-use super::{Context, Outcome, Reply};
+use jiff::SignedDuration;
+
+use super::deliver::{self, Ledger, is_late};
+use super::{Context, Outcome, Reply, conditions};
+use crate::channels::Routes;
 use crate::model::tickler::{self, Tickler};
-use crate::settings::Config;
-use crate::store::{SendLog, Snapshot};
+use crate::store::Snapshot;
 use crate::support::error::Result;
 use crate::support::text::quote;
+
+/// Longer than any pause between two runs from cron that is worth having.
+const LATE: SignedDuration = SignedDuration::from_mins(20);
 
 #[derive(Default)]
 struct Report {
@@ -22,8 +28,11 @@ pub fn doctor(context: &Context) -> Result<Reply> {
     report.find("Time", clock.local.show(clock.now));
     report.find("Zone rules", clock.zones.source());
     let snapshot = report.examine_store(context);
-    let config = report.examine_config(context);
-    let unsent = report.examine_pushes(context, snapshot.document.ticklers, config.as_ref());
+    let (routes, all) = (report.examine_config(context), snapshot.document.ticklers);
+    report.problems.extend(conditions::faults(context, &all));
+    report.problems.extend(all.iter().find_map(|tickler| conditions::untested_note(context, tickler)));
+    report.problems.extend(deliver::obstacles(context, &routes, &all));
+    let unsent = report.examine_pushes(context, all, &routes);
     let outcome = Outcome::Examined { findings: report.findings };
     Ok(Reply::new(clock, outcome, unsent).with_notes(report.problems))
 }
@@ -65,14 +74,15 @@ impl Report {
         snapshot
     }
 
-    fn examine_config(&mut self, context: &Context) -> Option<Config> {
-        let config = self.or_problem(Config::load(context.store.path()))?;
-        self.find("Config", format!("{} ({} channel(s))", config.path.display(), config.channels.len()));
-        for (channel, destination) in config.senders() {
-            let state = self.or_problem(destination).map_or("cannot send", |_| "configured");
+    fn examine_config(&mut self, context: &Context) -> Routes {
+        let (config, routes) = (&context.config, Routes::of(&context.config));
+        self.find("Config", format!("{} ({} channel(s))", config.path.display(), routes.channels().count()));
+        self.problems.extend(config.faults());
+        for (channel, route) in routes.senders() {
+            let state = self.or_problem(route).map_or("cannot send", |_| "configured");
             self.find("Channel", format!("{channel}, {state}"));
         }
-        Some(config)
+        routes
     }
 
     /// Returns the pushed ticklers that should have been sent.
@@ -80,16 +90,19 @@ impl Report {
         &mut self,
         context: &Context,
         mut ticklers: Vec<Tickler>,
-        config: Option<&Config>,
+        routes: &Routes,
     ) -> Vec<Tickler> {
-        let (clock, log) = (&context.clock, SendLog::load(&context.store));
+        let (clock, log) = (&context.clock, Ledger::load(&context.store));
+        self.problems
+            .extend(routes.usable().filter_map(|route| log.deafness.get(&route.inbox_key()?).cloned()));
         ticklers.retain(|tickler| tickler.is_pending() && tickler.notify.is_push());
         tickler::sort(&mut ticklers);
         ticklers.retain(|tickler| {
-            let (channel, failure) = (&tickler.notify, log.failure_of(tickler));
+            let (channel, failure) = (&tickler.notify, log.failures.get(&tickler.fire_key()));
             let name = format!("{} ({}) for {channel}", quote(&tickler.title), tickler.id);
-            let is_configured = config.is_some_and(|config| config.channels.contains_key(channel));
-            let is_unsent = tickler.is_stranded(clock) || failure.is_some();
+            let is_configured = routes.get(channel).is_some();
+            let is_unsent =
+                (is_late(tickler, context, LATE) && !log.has_handed(tickler)) || failure.is_some();
             if is_unsent {
                 let cause = match (failure, log.wait_for(channel, clock.now)) {
                     (Some(failure), _) => {
@@ -112,7 +125,11 @@ impl Report {
             } else if tickler.stalls_its_series() {
                 self.problems
                     .push(format!("{name} was sent, and its series goes no further until it is completed."));
-            } else if config.is_some() && !is_configured && !channel.is_built_in() && !tickler.is_spent() {
+            } else if context.config.readable().is_ok()
+                && !is_configured
+                && !channel.is_built_in()
+                && !tickler.is_spent()
+            {
                 self.problems.push(format!(
                     "{name} will reach nobody unless it has a poller: the config has no such channel."
                 ));

@@ -1,52 +1,75 @@
 //! Which ticklers a request is about.
 
 use jiff::Timestamp;
-use serde::Deserialize;
 
-use super::details::project_named;
+use super::Context;
+use super::request::{List, Scope};
 use crate::model::tickler::{Status, Tickler};
 use crate::support::error::{Blame, Result};
 use crate::support::text::{fold, quote, same_name};
-use crate::time::{Clock, When};
+use crate::time::When;
 
-#[derive(Debug, Default, Deserialize)]
-pub struct Filter {
-    pub tag: Option<String>,
-    pub creator: Option<String>,
-    pub project: Option<String>,
-    pub status: Option<String>,
-    pub query: Option<String>,
-    pub before: Option<String>,
-}
-
-/// A filter that has been read. A blank value selects everything, since that hides nothing.
-pub struct Selection<'a> {
-    tag: Option<&'a str>,
-    creator: Option<&'a str>,
+/// A request's filters, read. A blank value selects everything, since that hides nothing.
+#[derive(Default, PartialEq)]
+pub struct Selection {
+    tags: Vec<String>,
+    creator: Option<String>,
     project: Option<String>,
     pub status: Option<Status>,
     words: Vec<String>,
-    before: Option<When>,
+    before: Option<Timestamp>,
+    after: Option<Timestamp>,
+    /// How its times were read.
+    pub readings: Vec<String>,
 }
 
-impl Filter {
-    pub(super) fn read(&self, clock: &Clock) -> Result<Selection<'_>> {
-        fn given(value: &Option<String>) -> Option<&str> {
-            value.as_deref().map(str::trim).filter(|value| !value.is_empty())
-        }
-        let before = self.before.as_deref().map(|text| When::parse(text, &clock.local, clock));
-        Ok(Selection {
-            tag: given(&self.tag),
-            creator: given(&self.creator),
-            project: given(&self.project).map(project_named).transpose()?.flatten(),
-            status: self.status.as_deref().map(Status::parse).transpose().blame("status")?,
-            words: given(&self.query).unwrap_or_default().split_whitespace().map(fold).collect(),
-            before: before.transpose().blame("before")?,
+fn given(value: &str) -> Option<String> {
+    Some(value.trim().to_owned()).filter(|value| !value.is_empty())
+}
+
+impl Selection {
+    pub fn within(scope: &Scope, context: &Context) -> Result<Self> {
+        Ok(Self {
+            tags: scope.tag.iter().filter_map(|tag| given(tag)).collect(),
+            creator: scope.creator.as_deref().and_then(given),
+            project: scope
+                .project
+                .as_deref()
+                .and_then(given)
+                .map(|name| context.project_named(&name))
+                .transpose()?,
+            ..Self::default()
         })
     }
-}
 
-impl Selection<'_> {
+    pub fn of(request: &List, context: &Context) -> Result<Self> {
+        let (clock, mut readings) = (&context.clock, Vec::new());
+        let mut limit = |field: &str, words: &str, text: &Option<String>| -> Result<Option<Timestamp>> {
+            let Some(text) = text else { return Ok(None) };
+            let when = When::parse(text, &clock.local, clock).blame(field)?;
+            readings.push(format!("{words} {}.", when.zone.show(when.at)));
+            readings.extend(when.guesses);
+            Ok(Some(when.at))
+        };
+        Ok(Self {
+            status: request.status.as_deref().map(Status::parse).transpose().blame("status")?,
+            words: request.query.as_deref().unwrap_or_default().split_whitespace().map(fold).collect(),
+            after: limit("after", "Due from", &request.after)?,
+            before: limit("before", "Due before", &request.before)?,
+            readings,
+            ..Self::within(&request.scope, context)?
+        })
+    }
+
+    pub fn is_open(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// For a change, which a project must not extend to ticklers that have none.
+    pub fn holds_strictly(&self, tickler: &Tickler) -> bool {
+        self.holds(tickler) && (self.project.is_none() || tickler.project.is_some())
+    }
+
     pub fn holds(&self, tickler: &Tickler) -> bool {
         self.is_in_project(tickler) && self.fits(tickler)
     }
@@ -58,19 +81,21 @@ impl Selection<'_> {
 
     fn fits(&self, tickler: &Tickler) -> bool {
         let has_words = || {
-            let (title, body) = (fold(&tickler.title), fold(&tickler.body));
-            self.words.iter().all(|word| title.contains(word) || body.contains(word))
+            let texts =
+                [&tickler.title, &tickler.body].into_iter().chain(tickler.log.iter().map(|note| &note.text));
+            let texts: Vec<String> = texts.map(|text| fold(text)).collect();
+            self.words.iter().all(|word| texts.iter().any(|text| text.contains(word)))
         };
         self.status.is_none_or(|status| status == tickler.status)
-            && self.before.as_ref().is_none_or(|before| tickler.due < before.at)
-            && self.tag.is_none_or(|tag| tickler.tags.iter().any(|its| same_name(its.trim(), tag)))
-            && self.creator.is_none_or(|creator| same_name(&tickler.creator, creator))
+            && self.before.is_none_or(|before| tickler.due < before)
+            && self.after.is_none_or(|after| tickler.due >= after)
+            && self.tags.iter().all(|tag| tickler.tags.iter().any(|its| same_name(its.trim(), tag)))
+            && self.creator.as_ref().is_none_or(|creator| same_name(&tickler.creator, creator))
             && (self.words.is_empty() || has_words())
     }
 
     /// How the filter was read, and what it keeps out of sight among `all`.
     pub fn notes(&self, all: &[Tickler], now: Timestamp) -> Vec<String> {
-        let cutoff = self.before.as_ref().map(|when| format!("Due before {}.", when.zone.show(when.at)));
         let is_elsewhere = |tickler: &Tickler| {
             !self.is_in_project(tickler) && tickler.awaits_agent(now) && self.fits(tickler)
         };
@@ -81,7 +106,7 @@ impl Selection<'_> {
                 &format!("tickler(s) are due in projects other than {}.", quote(project)),
             )
         });
-        cutoff.into_iter().chain(elsewhere).collect()
+        self.readings.iter().cloned().chain(elsewhere).collect()
     }
 
     pub fn exhausted_note(&self, all: &[Tickler], now: Timestamp) -> Option<String> {

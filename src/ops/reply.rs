@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::Event;
 use crate::model::tickler::Tickler;
 use crate::time::Clock;
 
@@ -16,6 +17,7 @@ pub struct Reply {
     pub notes: Vec<String>,
     /// Notes that something is wrong. They go to stderr as well, so that cron cannot miss them.
     pub faults: Vec<String>,
+    pub has_changed: bool,
 }
 
 #[derive(Debug, PartialEq)]
@@ -24,19 +26,29 @@ pub enum Outcome {
         store: PathBuf,
     },
     Edited,
-    /// In `doubt` when nothing is due but an unusable record might be.
+    /// In `doubt` when nothing is due but an unusable record or a conflict copy might hold something.
     Checked {
         doubt: bool,
     },
     Listed,
+    /// One tickler, whole.
+    Shown,
     /// A series' future occurrences follow the pending one, under the same id.
-    Agenda,
+    Agenda {
+        days: u16,
+    },
+    /// Each finished tickler is followed by its successor.
     Completed,
     Snoozed,
-    /// An unusable record can be deleted too, and is no tickler.
-    Deleted {
-        id: String,
-        title: String,
+    /// Each id and title. An unusable record can be deleted too, and is no tickler.
+    Deleted(Vec<(String, String)>),
+    History(Vec<Event>),
+    /// What was taken back. The reply's ticklers are those that are there afterwards.
+    Undone(Vec<Event>),
+    Merged {
+        source: PathBuf,
+        tally: Tally,
+        dry_run: bool,
     },
     Claimed,
     /// A note says why.
@@ -64,6 +76,34 @@ pub enum Outcome {
     },
 }
 
+/// What a merge or a sync did to one side.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Tally {
+    pub added: usize,
+    pub changed: usize,
+    pub deleted: usize,
+}
+
+impl Tally {
+    pub fn of<T>(changes: impl Iterator<Item = (Option<T>, Option<T>)>) -> Self {
+        let mut tally = Self::default();
+        for change in changes {
+            match change {
+                (None, Some(_)) => tally.added += 1,
+                (Some(_), Some(_)) => tally.changed += 1,
+                (_, None) => tally.deleted += 1,
+            }
+        }
+        tally
+    }
+}
+
+impl std::fmt::Display for Tally {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "{} added, {} changed, {} deleted", self.added, self.changed, self.deleted)
+    }
+}
+
 /// An outcome as a script sees it. The values are the exit codes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Verdict {
@@ -81,11 +121,14 @@ impl Reply {
             ticklers,
             notes: Vec::new(),
             faults: Vec::new(),
+            has_changed: false,
         }
     }
 
+    /// A note that several ticklers share is given once.
     pub fn with_notes(mut self, notes: impl IntoIterator<Item = String>) -> Self {
-        self.notes.extend(notes);
+        let mut seen: std::collections::HashSet<String> = self.notes.iter().cloned().collect();
+        self.notes.extend(notes.into_iter().filter(|note| seen.insert(note.clone())));
         self
     }
 

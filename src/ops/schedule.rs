@@ -2,12 +2,35 @@
 
 use jiff::civil::Date;
 
-use super::Details;
+use super::request::{Details, Recur};
 use crate::model::tickler::Tickler;
-use crate::recur::{Nag, Pattern, Rule, Series};
+use crate::recur::{Nag, Pattern, PatternSpec, Rule, Series};
 use crate::support::error::{Blame, Error, Result};
 use crate::support::text::{fold, quote};
-use crate::time::{Clock, Precision, When, Zone};
+use crate::time::{Clock, Duration, Precision, When, Zone};
+
+impl Recur {
+    /// `None` if it names no frequency and no days.
+    pub(super) fn pattern(&self, present: Option<&Pattern>) -> Result<Option<Pattern>> {
+        if let Some(text) = &self.shorthand {
+            return PatternSpec::from_shorthand(text).blame("recur")?.parse().map(Some);
+        }
+        let Self { by_weekday, by_month_day, nth, rrule, .. } = self.clone();
+        let days = PatternSpec { freq: String::new(), by_weekday, by_month_day, nth, rrule };
+        let implied = days.rrule.as_ref().map(|_| "rrule").or(present.map(Pattern::freq));
+        match (self.freq.as_deref(), implied) {
+            (None, _) if days == PatternSpec::default() => Ok(None),
+            (None, None) => Err(no_frequency()),
+            (Some(freq), _) | (None, Some(freq)) => {
+                PatternSpec { freq: freq.to_owned(), ..days }.parse().map(Some)
+            }
+        }
+    }
+}
+
+fn no_frequency() -> Error {
+    Error::input("recur.freq", "it is missing; give hourly, daily, weekdays, weekly, monthly or yearly")
+}
 
 /// Reads a request's times, and gathers the notes on them.
 pub struct Scheduler<'a> {
@@ -21,32 +44,36 @@ impl<'a> Scheduler<'a> {
     }
 
     pub fn zone(&self, field: &str, name: Option<&str>) -> Result<Option<Zone>> {
-        name.map(|name| self.clock.zones.get(name).blame(field)).transpose()
+        name.map(|name| self.clock.zone_named(name).blame(field)).transpose()
     }
 
-    /// Replies show local time, so a reading in another zone is spelt out.
+    /// Replies show local time, so a reading in another zone is spelt out. So is every guess.
     pub fn read(&mut self, field: &str, text: &str, zone: &Zone) -> Result<When> {
         let when = When::parse(text, zone, self.clock).blame(field)?;
         if when.zone.wall(when.at) != self.clock.local.wall(when.at) {
             self.notes.push(format!("Read {} as {}.", quote(text), when.zone.show(when.at)));
         }
+        self.notes.extend(when.guesses.iter().cloned());
         Ok(when)
     }
 
     /// The rule that `details` ask for. What they leave out comes from the `present` one.
     pub fn rule(&self, details: &Details, present: Option<&Rule>) -> Result<Option<Rule>> {
         let recur = &details.recur;
-        let pattern = match (&recur.pattern, present) {
-            (Some(spec), _) => spec.parse()?,
+        let pattern = match (recur.pattern(present.map(|rule| &rule.pattern))?, present) {
+            (Some(pattern), _) => pattern,
             (None, Some(rule)) => rule.pattern.clone(),
             (None, None) => {
                 let strays = [
                     ("recur.interval", recur.interval.is_some()),
                     ("recur.ends", recur.ends.is_some()),
                     ("recur.autoAdvance", recur.auto_advance == Some(true)),
+                    ("recur.afterDone", recur.after_done == Some(true)),
+                    ("recur.lead", recur.lead.is_some()),
                 ];
                 return match strays.into_iter().find(|&(_, given)| given) {
                     Some((field, _)) => Err(Error::input(field, "it needs a series; give a recur rule too")),
+                    None if recur.tz.is_some() => Err(no_frequency()),
                     None => Ok(None),
                 };
             }
@@ -54,10 +81,29 @@ impl<'a> Scheduler<'a> {
         let zone = self.zone("recur.tz", recur.tz.as_deref())?.or(self.zone("tz", details.tz.as_deref())?);
         let zone = zone.or_else(|| present.map(|rule| rule.zone.clone())).ok_or_else(|| {
             let local = self.clock.local.name();
-            Error::input("recur.tz", format!("a series needs a zone to keep its hours in; yours is {local}"))
+            Error::input(
+                "recur.tz",
+                format!("a series needs a zone to keep its hours in; give local for yours, {local}"),
+            )
+        })?;
+        // A series is stored with its zone's name, and must be found by it again.
+        let zone = self.clock.zones.find(zone.name()).ok_or_else(|| {
+            Error::input(
+                "recur.tz",
+                format!("the local zone, {}, has no IANA name; give one such as Europe/Berlin", zone.name()),
+            )
         })?;
         let kept = present.filter(|rule| rule.pattern.freq() == pattern.freq()).map(|rule| rule.interval);
-        Rule::new(pattern, recur.interval.or(kept), zone).map(Some)
+        let after_done = recur.after_done.or(present.map(|rule| rule.after_done)).unwrap_or(false);
+        let lead = match recur.lead.as_deref().map(str::trim) {
+            None => present.and_then(|rule| rule.lead.clone()),
+            Some("") => None,
+            Some(text) => Some(Duration::parse(text).blame("recur.lead")?),
+        };
+        Ok(Some(Rule {
+            lead,
+            ..Rule::new(pattern, recur.interval.or(kept), zone)?.counted_from_done(after_done)?
+        }))
     }
 
     /// The due that `details` give, read in their zone, else in the rule's.
@@ -69,15 +115,17 @@ impl<'a> Scheduler<'a> {
 
     /// Makes `first`, or the first day from it that fits `rule`, the tickler's due.
     pub fn anchor(&mut self, tickler: &mut Tickler, first: &When, rule: Option<Rule>) -> Result<()> {
+        tickler.all_day = first.precision == Precision::Day;
         let Some(rule) = rule else {
-            tickler.series = None;
+            tickler.end_series();
             tickler.postpone(first.at);
             return Ok(());
         };
-        let mut series = Series::begin(rule, first)
-            .ok_or_else(|| Error::input("due", "no day from then on fits the rule; give an earlier one"))?;
+        let (mut series, slot) = Series::begin(rule, first).ok_or_else(|| {
+            Error::input("due", "no day from then on fits the rule; give an earlier one, or another rule")
+        })?;
         let zone = &series.rule.zone;
-        if series.slot != first.wall_in(zone).date() {
+        if series.anchor.duration_since(first.at).as_secs() != 0 {
             let (given, snapped) = (zone.show(first.at), zone.show(series.anchor));
             self.notes.push(format!("{given} does not fit the rule, so it was snapped to {snapped}."));
         }
@@ -85,23 +133,47 @@ impl<'a> Scheduler<'a> {
             self.notes
                 .push("Most months have no fifth such day and are skipped; -1 means the last.".to_owned());
         }
+        let due = match &series.rule.lead {
+            None => series.anchor,
+            Some(lead) => {
+                let refuse =
+                    |cause: &str| Error::input("recur.lead", format!("{} {cause}", quote(lead.as_typed())));
+                if tickler.all_day && !lead.is_whole_days() {
+                    return Err(refuse(
+                        "is not whole days, and the slot has no time of day; give days, or a time",
+                    ));
+                }
+                let due = series.due_of(slot).filter(|_| series.has_room_for_lead(slot));
+                due.ok_or_else(|| {
+                    refuse("is not shorter than the gap between two slots; give a shorter lead")
+                })?
+            }
+        };
         if let Some(old) = &tickler.series {
             (series.ends, series.auto_advance) = (old.ends, old.auto_advance);
+            if (old.start.time(), old.rule.pattern.freq())
+                == (series.start.time(), series.rule.pattern.freq())
+            {
+                (series.except, series.extra) = (old.except.clone(), old.extra.clone());
+            }
         }
-        tickler.postpone(series.anchor);
-        tickler.start_series(Some(Box::new(series)));
+        tickler.postpone(due);
+        tickler.start_series(series, slot);
         Ok(())
     }
 
     /// Sets the series' end and its auto-advance, which come last because they must fit all the rest.
-    pub fn bound(&self, tickler: &mut Tickler, details: &Details) -> Result<()> {
+    pub fn set_end_and_advance(&mut self, tickler: &mut Tickler, details: &Details) -> Result<()> {
         let is_endless = tickler.nag.as_ref().is_some_and(|nag| nag.max.is_none());
-        let Some(series) = &mut tickler.series else { return Ok(()) };
+        let (Some(series), Some(slot)) = (&mut tickler.series, tickler.slot) else { return Ok(()) };
         if let Some(text) = &details.recur.ends {
             series.ends = self.last_day(text, &series.rule.zone)?;
         }
-        if let Some(ends) = series.ends.filter(|&ends| ends < series.slot) {
-            let problem = format!("{ends} is before the occurrence on {}; give a later day", series.slot);
+        if let Some(ends) = series.ends.filter(|_| !series.lasts_to(slot)) {
+            let problem = format!(
+                "{ends} is before the occurrence on {}; give a later day",
+                series.wall_of(slot).date()
+            );
             return Err(Error::input("recur.ends", problem));
         }
         series.auto_advance = details.recur.auto_advance.unwrap_or(series.auto_advance);
@@ -115,7 +187,7 @@ impl<'a> Scheduler<'a> {
         }
     }
 
-    fn last_day(&self, text: &str, zone: &Zone) -> Result<Option<Date>> {
+    fn last_day(&mut self, text: &str, zone: &Zone) -> Result<Option<Date>> {
         if text.trim().eq_ignore_ascii_case("never") {
             return Ok(None);
         }
@@ -125,18 +197,20 @@ impl<'a> Scheduler<'a> {
                 format!("{} has a time of day; give the last day alone, as in 2027-06-30", quote(text));
             return Err(Error::input("recur.ends", problem));
         }
+        self.notes.extend(when.guesses.iter().cloned());
         Ok(Some(when.wall_in(&when.zone).date()))
     }
 
-    /// Notes on a due that was just set from `when`.
-    pub fn review_due(&mut self, tickler: &Tickler, when: &When) {
-        let Clock { now, local, .. } = self.clock;
+    /// Notes on a due that was just set.
+    pub fn review_due(&mut self, tickler: &Tickler) {
+        let Clock { now, local, day_parts, .. } = self.clock;
         if tickler.due < *now {
             self.notes
                 .push(format!("That is in the past, so it is due at once. It is now {}.", local.show(*now)));
         }
-        if tickler.notify.is_push() && when.precision == Precision::Day {
-            self.notes.push("No time of day was given, so it will be sent at 00:00, midnight.".to_owned());
+        if tickler.notify.is_push() && tickler.is_all_day(self.clock) {
+            let morning = day_parts.morning.strftime("%H:%M");
+            self.notes.push(format!("No time of day was given, so it is due at 00:00, and `tickler deliver` sends it at {morning}."));
         }
     }
 
@@ -158,8 +232,9 @@ pub fn nag(details: &Details, present: Option<&Nag>) -> Result<Option<Box<Nag>>>
         (every, _) => every.or(present.map(|nag| nag.every.as_typed())),
     };
     let every =
-        every.ok_or_else(|| Error::input("nag.max", "it needs a nag; say how often, as in --nag 1d"))?;
-    let nag = Nag::new(every, details.nag.max.or(present.and_then(|nag| nag.max).map(i64::from)))?;
+        every.ok_or_else(|| Error::input("nag.max", "it needs a nag; say how often, such as every 1d"))?;
+    let nag =
+        Nag::new(every, details.nag.max.or(present.and_then(|nag| nag.max).map(|max| max.get().into())))?;
     Ok(Some(Box::new(nag)))
 }
 

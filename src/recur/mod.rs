@@ -2,10 +2,13 @@
 
 mod nag;
 mod pattern;
+mod rrule;
 mod series;
+mod slot;
 #[cfg(test)]
 mod tests;
 
 pub use nag::Nag;
-pub use pattern::{Pattern, PatternSpec};
-pub use series::{Rule, Series};
+pub use pattern::{Pattern, PatternSpec, weekday_code};
+pub use series::{Rule, Series, SeriesRecord};
+pub use slot::Slot;

@@ -1,28 +1,28 @@
 //! How often an overdue tickler speaks up again.
 
+use std::num::NonZeroU32;
+
 use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
 
 use crate::support::error::{Blame, Error, Result};
-use crate::support::json::Unknown;
+use crate::support::json::Members;
 use crate::time::{Duration, Zone};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[serde(deny_unknown_fields)]
 pub struct Nag {
     pub every: Duration,
-    pub max: Option<u32>,
-    pub unknown: Unknown,
-}
-
-impl PartialEq for Nag {
-    fn eq(&self, other: &Self) -> bool {
-        (&self.every, self.max) == (&other.every, other.max)
-    }
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max: Option<NonZeroU32>,
+    #[serde(flatten, skip_deserializing)]
+    pub unknown: Members,
 }
 
 impl Nag {
     pub fn new(every: &str, max: Option<i64>) -> Result<Self> {
         let max = max.map(|max| {
-            u32::try_from(max).ok().filter(|&max| max > 0).ok_or_else(|| {
+            u32::try_from(max).ok().and_then(NonZeroU32::new).ok_or_else(|| {
                 Error::input(
                     "nag.max",
                     format!("{max} is out of range; give 1 or more, or leave it out for no limit"),
@@ -32,8 +32,12 @@ impl Nag {
         Ok(Self {
             every: Duration::parse(every).blame("nag.every")?,
             max: max.transpose()?,
-            unknown: Unknown::default(),
+            unknown: Members::default(),
         })
+    }
+
+    pub fn asks_the_same_as(&self, other: &Self) -> bool {
+        self.every.is_as_long_as(&other.every) && self.max == other.max
     }
 
     /// The earliest that the fire after `last` may come. It is a little short of `every`, or a caller

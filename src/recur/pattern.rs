@@ -2,9 +2,9 @@
 
 use jiff::Span;
 use jiff::civil::{Date, Weekday};
-use serde::{Deserialize, Serialize};
 
-use crate::support::error::{Error, Parsed, Result};
+use super::rrule::Rrule;
+use crate::support::error::{Blame, Error, Parsed, Result};
 use crate::support::text::quote;
 use crate::time::weekday_named;
 
@@ -14,6 +14,8 @@ const WORKDAYS: [Weekday; 5] =
 /// A day that is not given comes from the series' start, so it follows a new due.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Pattern {
+    /// Elapsed hours, whatever the clocks do.
+    Hourly,
     Daily,
     Weekly(Vec<Weekday>),
     Monthly(Option<i8>),
@@ -23,31 +25,32 @@ pub enum Pattern {
         weekdays: Vec<Weekday>,
     },
     Yearly,
+    Rrule(Box<Rrule>),
 }
 
 /// A pattern as the file and the MCP arguments spell it.
-#[derive(Debug, Default, Deserialize, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Debug, Default, PartialEq)]
 pub struct PatternSpec {
     pub freq: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub by_weekday: Option<Vec<String>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub by_month_day: Option<i64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub nth: Option<i64>,
+    pub rrule: Option<String>,
 }
 
 impl PatternSpec {
     /// Reads the short form: `weekly:MO,WE`, `monthly:15`, `monthly:last`, `monthly:-1FR`.
     pub fn from_shorthand(text: &str) -> Parsed<Self> {
+        if ["RRULE:", "FREQ="].iter().any(|start| text.trim().to_ascii_uppercase().starts_with(start)) {
+            return Ok(Self { freq: "rrule".to_owned(), rrule: Some(text.to_owned()), ..Self::default() });
+        }
         let (freq, detail) =
             text.split_once(':').map_or((text, None), |(freq, rest)| (freq, Some(rest.trim())));
         let mut spec = Self { freq: freq.trim().to_ascii_lowercase(), ..Self::default() };
         let unreadable = || {
             format!(
-                "cannot read {} as a rule; write daily, weekdays, weekly:MO,WE, monthly:15, monthly:last, \
-                 monthly:2TU or yearly",
+                "cannot read {} as a rule; write hourly, daily, weekdays, weekly:MO,WE, monthly:15, monthly:last, \
+                 monthly:2TU, yearly or RRULE:FREQ=...",
                 quote(text)
             )
         };
@@ -78,6 +81,16 @@ impl PatternSpec {
             Err(Error::input(field, format!("it does not fit freq {freq}; {mend}")))
         };
         match (freq.as_str(), weekdays, self.by_month_day, self.nth) {
+            ("rrule", None, None, None) => {
+                let text = self.rrule.as_deref().ok_or_else(|| {
+                    Error::input("recur.rrule", "it is missing; give one such as FREQ=WEEKLY;BYDAY=MO")
+                })?;
+                Ok(Pattern::Rrule(Box::new(Rrule::parse(text).blame("recur.rrule")?)))
+            }
+            _ if self.rrule.is_some() => {
+                misfit("recur.rrule", "give it with freq rrule, and no days beside it")
+            }
+            ("hourly", None, None, None) => Ok(Pattern::Hourly),
             ("daily", None, None, None) => Ok(Pattern::Daily),
             ("yearly", None, None, None) => Ok(Pattern::Yearly),
             ("weekdays", None, None, None) => Ok(Pattern::Weekly(WORKDAYS.to_vec())),
@@ -97,15 +110,17 @@ impl PatternSpec {
             )),
             ("monthly", Some(_), ..) => misfit("recur.byWeekday", "give it with nth and without byMonthDay"),
             ("monthly", None, ..) => misfit("recur.nth", "give it with byWeekday and without byMonthDay"),
-            ("daily" | "weekly" | "weekdays" | "yearly", _, day, nth) => match (day, nth) {
-                (Some(_), _) => misfit("recur.byMonthDay", "leave it out, or use monthly"),
-                (_, Some(_)) => misfit("recur.nth", "leave it out, or use monthly"),
-                _ => misfit("recur.byWeekday", "leave it out, or use weekly"),
-            },
+            ("hourly" | "daily" | "weekly" | "weekdays" | "yearly" | "rrule", _, day, nth) => {
+                match (day, nth) {
+                    (Some(_), _) => misfit("recur.byMonthDay", "leave it out, or use monthly"),
+                    (_, Some(_)) => misfit("recur.nth", "leave it out, or use monthly"),
+                    _ => misfit("recur.byWeekday", "leave it out, or use weekly"),
+                }
+            }
             _ => Err(Error::input(
                 "recur.freq",
                 format!(
-                    "{} is not a frequency; use daily, weekdays, weekly, monthly or yearly",
+                    "{} is not a frequency; use hourly, daily, weekdays, weekly, monthly, yearly or rrule",
                     quote(&self.freq)
                 ),
             )),
@@ -127,14 +142,20 @@ fn parse_weekdays(names: &[String]) -> Result<Vec<Weekday>> {
     if days.is_empty() { Err(refuse("the list is empty".to_owned())) } else { Ok(days) }
 }
 
+pub fn weekday_code(day: Weekday) -> &'static str {
+    ["MO", "TU", "WE", "TH", "FR", "SA", "SU"][day.to_monday_zero_offset() as usize]
+}
+
 fn codes(days: &[Weekday]) -> Vec<String> {
-    days.iter().map(|day| format!("{day:?}")[..2].to_uppercase()).collect()
+    days.iter().map(|&day| weekday_code(day).to_owned()).collect()
 }
 
 impl Pattern {
     /// The frequency, and the unit that its interval counts.
     fn names(&self) -> (&'static str, &'static str) {
         match self {
+            Self::Hourly => ("hourly", "hours"),
+            Self::Rrule(_) => ("rrule", ""),
             Self::Daily => ("daily", "days"),
             Self::Weekly(_) => ("weekly", "weeks"),
             Self::Monthly(_) | Self::MonthlyNth { .. } => ("monthly", "months"),
@@ -146,6 +167,10 @@ impl Pattern {
         self.names().0
     }
 
+    pub fn names_days(&self) -> bool {
+        self.spec() != PatternSpec { freq: self.freq().to_owned(), ..PatternSpec::default() }
+    }
+
     pub fn spec(&self) -> PatternSpec {
         let mut spec = PatternSpec { freq: self.freq().to_owned(), ..PatternSpec::default() };
         match self {
@@ -154,17 +179,20 @@ impl Pattern {
             Self::MonthlyNth { nth, weekdays } => {
                 (spec.nth, spec.by_weekday) = (Some((*nth).into()), Some(codes(weekdays)))
             }
+            Self::Rrule(rule) => spec.rrule = Some(rule.text().to_owned()),
             _ => {}
         }
         spec
     }
 
-    /// For example `weekly MO,WE` or `every 2 months 15`.
-    pub fn describe(&self, interval: i64, start: Date) -> String {
+    /// For example `weekly MO,WE` or `every 2 months 15`. With no `start`, it names no days.
+    pub fn describe(&self, interval: i64, start: Option<Date>) -> String {
         let (freq, unit) = self.names();
         let cadence = if interval == 1 { freq.to_owned() } else { format!("every {interval} {unit}") };
+        let Some(start) = start else { return cadence };
         let days = match self {
-            Self::Daily => return cadence,
+            Self::Hourly | Self::Daily => return cadence,
+            Self::Rrule(rule) => return rule.text().to_owned(),
             Self::Weekly(days) if interval == 1 && *days == WORKDAYS => return "weekdays".to_owned(),
             Self::Weekly(days) if days.is_empty() => codes(&[start.weekday()]).concat(),
             Self::Weekly(days) => codes(days).join(","),
@@ -184,7 +212,7 @@ impl Pattern {
         let days = start.duration_until(date).as_hours() / 24;
         let years = i64::from(date.year() - start.year());
         match self {
-            Self::Daily => days,
+            Self::Daily | Self::Hourly | Self::Rrule(_) => days,
             Self::Weekly(_) => days.div_euclid(7),
             Self::Monthly(_) | Self::MonthlyNth { .. } => {
                 years * 12 + i64::from(date.month() - start.month())
@@ -193,7 +221,7 @@ impl Pattern {
         }
     }
 
-    /// The dates of one period, in order. `None` past the year 9999.
+    /// The dates of one period, in order. `None` past the year 9999, or if it does not go by dates.
     pub(super) fn dates_in(&self, start: Date, period: i64) -> Option<Vec<Date>> {
         let days_on = |days: i64| start.checked_add(Span::new().try_days(days).ok()?).ok();
         let month =
@@ -201,6 +229,7 @@ impl Pattern {
         let day_or_last =
             |month: Date, day: i8| month.with().day(day.min(month.days_in_month())).build().ok();
         let mut dates = match self {
+            Self::Hourly | Self::Rrule(_) => return None,
             Self::Daily => vec![days_on(period)?],
             Self::Weekly(days) if days.is_empty() => vec![days_on(period * 7)?],
             Self::Weekly(days) => {

@@ -46,8 +46,8 @@ pub struct Row {
     pub title: Piece,
     /// These follow the title if they all fit there, and go below it if not.
     pub details: Vec<Piece>,
-    /// A line of its own.
-    pub aside: Option<Piece>,
+    /// A line each.
+    pub aside: Vec<Piece>,
 }
 
 pub struct Table {
@@ -130,7 +130,7 @@ mod tests {
             lead: vec![piece(when)],
             title: piece(title),
             details: details.iter().copied().map(piece).collect(),
-            aside: None,
+            aside: Vec::new(),
         };
         let rows = [
             row("now", "日本語のとても長い題名です", &[]),

@@ -33,7 +33,8 @@ pub struct Terminal<'a> {
 impl<'a> Terminal<'a> {
     /// `None` for a reply that makes no table.
     pub fn of(reply: &'a Reply, width: usize, is_styled: bool) -> Option<Self> {
-        let is_tabular = matches!(reply.outcome, Outcome::Checked { .. } | Outcome::Listed | Outcome::Agenda);
+        let is_tabular =
+            matches!(reply.outcome, Outcome::Checked { .. } | Outcome::Listed | Outcome::Agenda { .. });
         (is_tabular && !reply.ticklers.is_empty()).then_some(Self {
             reply,
             width,
@@ -56,9 +57,10 @@ impl<'a> Terminal<'a> {
             true if wall.date() == clock.today() => TODAY,
             true => LATER,
         };
-        let is_agenda = self.reply.outcome == Outcome::Agenda;
+        let is_agenda = matches!(self.reply.outcome, Outcome::Agenda { .. });
         let when = match tickler.is_pending() {
-            false => "done".to_owned(),
+            false => if tickler.skipped { "skipped" } else { "done" }.to_owned(),
+            true if is_agenda && tickler.due > clock.now && tickler.is_all_day(clock) => "all day".to_owned(),
             true if is_agenda && tickler.due > clock.now => wall.strftime("%H:%M").to_string(),
             true => relative(tickler.due, clock),
         };
@@ -72,6 +74,9 @@ impl<'a> Terminal<'a> {
             let more = if line.trim() == tickler.body.trim() { "" } else { " …" };
             Piece::new(&format!("{}{more}", line.trim()), DIM)
         });
+        let noted = tickler.log.iter().filter(|_| matches!(self.reply.outcome, Outcome::Checked { .. }));
+        let aside =
+            aside.into_iter().chain(noted.map(|note| Piece::new(&format!("✎ {}", note.text), DIM))).collect();
         let title = Piece::new(&tickler.title, if tickler.is_pending() { PLAIN } else { DIM });
         Row { lead, title, details: details(tickler, clock), aside }
     }
@@ -82,12 +87,12 @@ impl<'a> Terminal<'a> {
         let day = clock.local.wall(tickler.due).date();
         let name = day.strftime("%A %-d %B");
         match outcome {
-            Outcome::Agenda if tickler.due <= clock.now => "Overdue".to_owned(),
-            Outcome::Agenda if day == clock.today() => format!("Today, {name}"),
-            Outcome::Agenda if day.yesterday().is_ok_and(|eve| eve == clock.today()) => {
+            Outcome::Agenda { .. } if tickler.due <= clock.now => "Overdue".to_owned(),
+            Outcome::Agenda { .. } if day == clock.today() => format!("Today, {name}"),
+            Outcome::Agenda { .. } if day.yesterday().is_ok_and(|eve| eve == clock.today()) => {
                 format!("Tomorrow, {name}")
             }
-            Outcome::Agenda => name.to_string(),
+            Outcome::Agenda { .. } => name.to_string(),
             Outcome::Listed => format!("{total} tickler(s):"),
             _ => format!("{total} past-due tickler(s):"),
         }
@@ -104,6 +109,8 @@ fn details(tickler: &Tickler, clock: &Clock) -> Vec<Piece> {
     let sent = if tickler.is_spent() { ", sent" } else { "" };
     let details = [
         tickler.series.as_ref().map(|series| (series.describe(Some(&clock.local)), RULE)),
+        tickler.led_slot(clock).map(|slot| (format!("for {slot}"), RULE)),
+        tickler.open_condition().map(|condition| (format!("when {condition}"), RULE)),
         nag,
         tickler.notify.is_push().then(|| (format!("→ {}{sent}", tickler.notify), TODAY)),
         tickler.project.as_ref().map(|project| (format!("@{project}"), LABEL)),

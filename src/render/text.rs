@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use super::history;
 use super::relative::relative;
 use super::terminal::Terminal;
 use crate::model::tickler::Tickler;
@@ -44,29 +45,59 @@ impl Text<'_> {
                 particulars(out, tickler, clock)?;
                 next_occurrence(out, successor, clock)
             }
-            (Outcome::Completed, Some((tickler, successor))) => {
-                writeln!(out, "Marked complete: {}", named(&tickler.title, &tickler.id))?;
-                next_occurrence(out, successor, clock)
-            }
+            (Outcome::Completed, _) => ticklers.chunk_by(|_, next| next.is_pending()).try_for_each(|chain| {
+                let verb = if chain[0].skipped { "Skipped" } else { "Marked complete" };
+                writeln!(out, "{verb}: {}", named(&chain[0].title, &chain[0].id))?;
+                next_occurrence(out, &chain[1..], clock)
+            }),
             (Outcome::Claimed, Some((tickler, successor))) => {
                 writeln!(out, "Claimed: {}", one_line(&tickler.id))?;
                 next_occurrence(out, successor, clock)
             }
-            (Outcome::Snoozed, Some((tickler, _))) => {
+            (Outcome::Snoozed, None) => writeln!(out, "No pending tickler is due in that time."),
+            (Outcome::Snoozed, _) => ticklers.iter().try_for_each(|tickler| {
                 let (name, local) = (named(&tickler.title, &tickler.id), clock.local.show(tickler.due));
                 writeln!(out, "Snoozed {name} until {local} ({})", stamp(tickler.due))
+            }),
+            (Outcome::Deleted(gone), _) => {
+                gone.iter().try_for_each(|(id, title)| writeln!(out, "Deleted: {}", named(title, id)))
             }
-            (Outcome::Deleted { id, title }, _) => writeln!(out, "Deleted: {}", named(title, id)),
+            (Outcome::History(events), _) if events.is_empty() => writeln!(out, "No changes are recorded."),
+            (Outcome::History(events), _) => {
+                events.iter().try_for_each(|event| writeln!(out, "{}", history::line(event, clock)))
+            }
+            (Outcome::Undone(events), _) if events.is_empty() => {
+                writeln!(out, "Undid the deletion of an unusable record.")
+            }
+            (Outcome::Undone(events), _) => events.iter().try_for_each(|event| {
+                writeln!(out, "Undid {} of {}", one_line(&event.action), history::summary(event, clock))
+            }),
+            (Outcome::Merged { source, tally, dry_run }, _) => {
+                writeln!(
+                    out,
+                    "{} {}: {tally}.",
+                    if *dry_run { "Would merge" } else { "Merged" },
+                    one_line(&source.to_string_lossy())
+                )
+            }
             (Outcome::Unclaimed { id }, _) => writeln!(out, "Not claimed: {}", one_line(id)),
             (Outcome::Checked { doubt: true }, _) => {
-                writeln!(out, "Cannot tell whether anything is due: a record is unusable.")
+                writeln!(
+                    out,
+                    "Cannot tell whether anything is due: a record is unusable, or a conflict copy is unmerged."
+                )
             }
             (Outcome::Checked { .. }, None) => writeln!(out, "No past-due ticklers."),
             (Outcome::Checked { .. }, _) => {
                 writeln!(out, "{total} past-due tickler(s):\n{}", Entries(self.reply))
             }
-            (Outcome::Agenda, None) => writeln!(out, "Nothing is overdue, or due in the coming week."),
-            (Outcome::Agenda, _) => write!(out, "{}", Terminal::unbounded(self.reply)),
+            (Outcome::Agenda { days: 7 }, None) => {
+                writeln!(out, "Nothing is overdue, or due in the coming week.")
+            }
+            (Outcome::Agenda { days }, None) => {
+                writeln!(out, "Nothing is overdue, or due in the coming {days} day(s).")
+            }
+            (Outcome::Agenda { .. }, _) => write!(out, "{}", Terminal::unbounded(self.reply)),
             (Outcome::Imported { source, known, dry_run }, _) => {
                 let verb = if *dry_run { "Would import" } else { "Imported" };
                 let pending = ticklers.iter().filter(|tickler| tickler.is_pending()).count();
@@ -130,25 +161,46 @@ pub struct Entries<'a>(pub &'a Reply);
 
 impl Display for Entries<'_> {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        let clock = &self.0.clock;
-        for tickler in &self.0.ticklers {
-            writeln!(out, "\n[{}] {}", tickler.status.name().to_uppercase(), heading(tickler))?;
-            writeln!(out, "  ID: {}\n  Due: {}", one_line(&tickler.id), clock.local.show(tickler.due))?;
-            let mut lines = tickler.body.lines().map(one_line);
-            writeln!(out, "  Body: {}", lines.next().unwrap_or_default())?;
-            // Marked, so that no line of a body can pass for a field or for another entry.
-            lines.try_for_each(|line| writeln!(out, "    | {line}"))?;
-            writeln!(out, "  Creator: {}", one_line(&tickler.creator))?;
-            particulars(out, tickler, clock)?;
+        self.0.ticklers.iter().try_for_each(|tickler| Entry(tickler, &self.0.clock).fmt(out))
+    }
+}
+
+pub struct Entry<'a>(pub &'a Tickler, pub &'a Clock);
+
+impl Display for Entry<'_> {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        let Self(tickler, clock) = self;
+        writeln!(out, "\n[{}] {}", tickler.status.name().to_uppercase(), heading(tickler))?;
+        writeln!(out, "  ID: {}\n  Due: {}", one_line(&tickler.id), clock.local.show(tickler.due))?;
+        let mut lines = tickler.body.lines().map(one_line);
+        writeln!(out, "  Body: {}", lines.next().unwrap_or_default())?;
+        // Marked, so that no line of a body can pass for a field or for another entry.
+        lines.try_for_each(|line| writeln!(out, "    | {line}"))?;
+        writeln!(out, "  Creator: {}", one_line(&tickler.creator))?;
+        particulars(out, tickler, clock)?;
+        for note in &tickler.log {
+            writeln!(
+                out,
+                "  Log: {}: {}",
+                clock.local.wall(note.at).strftime("%Y-%m-%d %H:%M"),
+                one_line(&note.text)
+            )?;
         }
-        Ok(())
+        tickler
+            .own_origin()
+            .map_or(Ok(()), |origin| writeln!(out, "  Resume: {}", one_line(&origin.resume_command())))
     }
 }
 
 fn particulars(out: &mut Formatter, tickler: &Tickler, clock: &Clock) -> fmt::Result {
     let fields = [
-        ("Completed", tickler.completed_at.map(|at| clock.local.show(at))),
+        (
+            if tickler.skipped { "Skipped" } else { "Completed" },
+            tickler.completed_at.map(|at| clock.local.show(at)),
+        ),
         ("Recur", tickler.series.as_ref().map(|series| series.describe(None))),
+        ("For", tickler.led_slot(clock)),
+        ("When", tickler.when.clone()),
         ("Nag", tickler.nag_state()),
         ("Notify", tickler.notify.is_push().then(|| tickler.notify.to_string())),
         ("Project", tickler.project.clone()),

@@ -5,23 +5,25 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, BufWriter, Seek, SeekFrom, Write};
-use std::os::unix::fs::FileExt;
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
+use super::Store;
 use super::disk::{self, Draft};
 use super::record::{self, Record};
-use super::tidy_record::TidyRecord;
 use crate::model::tickler::Tickler;
+use crate::platform;
 use crate::support::error::{Error, Parsed, Result};
 use crate::support::files;
-use crate::support::json::{self, Fields};
+use crate::support::json::{self, Members};
 use crate::time::Clock;
 
 #[derive(Default)]
 pub struct History {
     pub ticklers: Vec<Tickler>,
     pub faults: Vec<String>,
+    /// The ids that the live file has too.
+    pub shadowed: Vec<String>,
 }
 
 /// Calls `visit` with each line, its line break included.
@@ -35,16 +37,18 @@ fn each_line(file: &File, mut visit: impl FnMut(&[u8]) -> io::Result<()>) -> io:
     Ok(())
 }
 
-fn fields_of(line: &[u8]) -> Parsed<Fields<'_>> {
-    json::check_depth(line)?;
-    let text = str::from_utf8(files::without_bom(line)).ok();
-    text.and_then(|text| serde_json::from_str(text).ok())
-        .ok_or_else(|| "it is not a JSON object in UTF-8".to_owned())
+fn text_of(line: &[u8]) -> Parsed<&str> {
+    str::from_utf8(files::without_bom(line)).map_err(|_| "it is not a JSON object in UTF-8".to_owned())
 }
 
-fn tickler_of(line: &[u8], clock: &Clock) -> Parsed<Tickler> {
-    let tidy = serde_json::from_slice::<TidyRecord>(line).ok().and_then(|record| record.read(clock));
-    tidy.map_or_else(|| record::read(fields_of(line)?, clock), Ok)
+fn id_of(line: &[u8]) -> Option<String> {
+    // Ours start with the id, which spares parsing the rest.
+    let plain = line.strip_prefix(b"{\"id\":\"").and_then(|rest| rest.split(|&byte| byte == b'"').next());
+    if let Some(id) = plain.filter(|id| !id.contains(&b'\\') && line.trim_ascii_end().ends_with(b"}")) {
+        return String::from_utf8(id.to_vec()).ok();
+    }
+    let members = Members::parse(text_of(line).ok()?).ok()?;
+    members.iter().find(|(name, _)| name.eq_ignore_ascii_case("id")).and_then(|(_, id)| json::text(id).ok())
 }
 
 /// Whether `fragment` is the start of a line that a move was writing for one of the `live` records,
@@ -65,11 +69,12 @@ pub fn read(
 ) -> Result<History> {
     let live_ids: HashSet<&str> = live.iter().map(|tickler| tickler.id.as_str()).collect();
     let (mut found, mut places) = (Vec::<Option<Tickler>>::new(), HashMap::<String, usize>::new());
-    let (mut faults, mut number) = (Vec::new(), 0);
+    let (mut faults, mut shadowed, mut number) = (Vec::new(), Vec::new(), 0);
+    clock.zones.lend_to_reader();
     let visit = |line: &[u8]| {
         number += 1;
-        match tickler_of(line, clock) {
-            Ok(tickler) if live_ids.contains(tickler.id.as_str()) => {}
+        match text_of(line).and_then(|text| record::read(text, clock)) {
+            Ok(tickler) if live_ids.contains(tickler.id.as_str()) => shadowed.push(tickler.id),
             Ok(tickler) => {
                 if tickler.is_pending() {
                     let place = format!("Line {number} of {}", path.display());
@@ -96,24 +101,28 @@ pub fn read(
     };
     each_line(file, visit).map_err(Error::io("read", path))?;
     #[expect(clippy::filter_map_identity, reason = "unlike flatten, it reuses the allocation")]
-    Ok(History { ticklers: found.into_iter().filter_map(|tickler| tickler).collect(), faults })
+    Ok(History { ticklers: found.into_iter().filter_map(|tickler| tickler).collect(), faults, shadowed })
 }
 
 /// Adds `batch`, which is still in the live file, and syncs it.
-pub fn append(path: &Path, store: &Path, batch: &[&Tickler], live: &[Tickler]) -> Result<()> {
+pub fn append(store: &Store, batch: &[&Tickler], live: &[Tickler]) -> Result<()> {
+    let path = &store.archive_path();
     let write = || {
-        let mut file = disk::private().create(true).truncate(false).open(path)?;
+        let mut file = platform::private_file().create(true).truncate(false).open(path)?;
         let mut end = file.metadata()?.len();
         if end == 0 {
-            disk::imitate(&file, store)?;
+            disk::imitate(&file, store.path())?;
         }
         let mut tail = unfinished_line(&file, end)?;
-        if !tail.is_empty() && fields_of(&tail).is_err() && is_interrupted_move(&tail, live) {
+        if !tail.is_empty()
+            && text_of(&tail).and_then(Members::parse).is_err()
+            && is_interrupted_move(&tail, live)
+        {
             end -= std::mem::take(&mut tail).len() as u64;
             file.set_len(end)?;
         }
         file.seek(SeekFrom::Start(end))?;
-        let written = write_lines(&file, !tail.is_empty(), batch).and_then(|()| file.sync_all());
+        let written = write_lines(&file, !tail.is_empty(), batch).and_then(|()| platform::sync_file(&file));
         // On a full disk, give the room back for the live file.
         written.inspect_err(|_| drop(file.set_len(end)))
     };
@@ -127,18 +136,19 @@ fn write_lines(file: &File, finish_last_line: bool, batch: &[&Tickler]) -> io::R
         out.write_all(b"\n")?;
     }
     for &tickler in batch {
-        serde_json::to_writer(&mut out, &Record::from(tickler))?;
+        serde_json::to_writer(&mut out, &Record(tickler))?;
         out.write_all(b"\n")?;
     }
     out.flush()
 }
 
 /// What follows the last line break, found without reading the rest.
-fn unfinished_line(file: &File, end: u64) -> io::Result<Vec<u8>> {
+fn unfinished_line(mut file: &File, end: u64) -> io::Result<Vec<u8>> {
     let mut window = 1;
     loop {
         let mut tail = vec![0; window.min(end) as usize];
-        file.read_exact_at(&mut tail, end.saturating_sub(window))?;
+        file.seek(SeekFrom::Start(end.saturating_sub(window)))?;
+        file.read_exact(&mut tail)?;
         match tail.iter().rposition(|&byte| byte == b'\n') {
             Some(line_break) => return Ok(tail.split_off(line_break + 1)),
             None if window >= end => return Ok(tail),
@@ -147,17 +157,13 @@ fn unfinished_line(file: &File, end: u64) -> io::Result<Vec<u8>> {
     }
 }
 
-/// Rewrites the archive without `id`, if it holds that id. Every other line is kept to the byte.
-pub fn purge(path: &Path, id: &str) -> Result<()> {
-    let Some(file) = files::open_if_present(path)? else { return Ok(()) };
-    let is_plain = id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
-    let is_target = |line: &[u8]| {
-        let may_be = !is_plain || str::from_utf8(line).is_ok_and(|line| line.contains(id));
-        may_be
-            && fields_of(line)
-                .and_then(|mut fields| fields.text("id"))
-                .is_ok_and(|its| its.as_deref() == Some(id))
-    };
+/// Rewrites the archive without `ids`, if it holds any of them. Every other line is kept to the byte.
+pub fn purge(store: &Store, ids: &[&str]) -> Result<()> {
+    let path = &store.archive_path();
+    let file = if ids.is_empty() { None } else { files::open_if_present(path)? };
+    let Some(file) = file else { return Ok(()) };
+    let ids: HashSet<&str> = ids.iter().copied().collect();
+    let is_target = |line: &[u8]| id_of(line).is_some_and(|id| ids.contains(id.as_str()));
     let mut present = false;
     let look = |line: &[u8]| {
         present |= is_target(line);
@@ -167,7 +173,7 @@ pub fn purge(path: &Path, id: &str) -> Result<()> {
     if !present {
         return Ok(());
     }
-    let copy = |out: &mut dyn Write| {
+    let copy = move |out: &mut dyn Write| {
         each_line(&file, |line| if is_target(line) { Ok(()) } else { out.write_all(line) })
     };
     Draft::write(path, path, copy)?.publish()?;

@@ -1,18 +1,18 @@
 //! The file operations that the store's promises rest on.
 
-use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, fchown};
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
 use std::time::Duration;
 
-use fs2::FileExt;
-
+use crate::platform;
+use crate::support::digest::random_hex;
 use crate::support::error::{Error, Result};
 use crate::support::files::{beside, if_present};
 
-const LOCK_PATIENCE: Duration = Duration::from_secs(10);
+/// How the names of drafts end: those of a writer that holds the store's lock, and all others.
+const LOCKED_DRAFT: &str = ".new";
+const OTHER_DRAFT: &str = ".tmp";
 
 /// The file that `path` leads to, even if it does not exist yet. A rename onto a symlink would
 /// replace the link.
@@ -35,140 +35,97 @@ pub fn create_folder_for(path: &Path) -> Result<()> {
     let folder = folder_of(path);
     let missing: Vec<&Path> = folder.ancestors().take_while(|folder| !folder.exists()).collect();
     if !missing.is_empty() {
-        DirBuilder::new()
-            .recursive(true)
-            .mode(0o700)
-            .create(folder)
-            .map_err(Error::io("create the folder", folder))?;
+        platform::create_private_folders(folder).map_err(Error::io("create the folder", folder))?;
     }
     missing.into_iter().try_for_each(sync_entry)
 }
 
 /// Makes the name `path` durable, as its content already is.
 pub fn sync_entry(path: &Path) -> Result<()> {
-    use io::ErrorKind::{InvalidInput, Unsupported};
-    match File::open(folder_of(path)).and_then(|folder| folder.sync_all()) {
-        // Some network file systems cannot sync a folder.
-        Err(error) if matches!(error.kind(), InvalidInput | Unsupported) => Ok(()),
-        other => other.map_err(Error::io("sync the folder of", path)),
-    }
+    platform::sync_folder(folder_of(path)).map_err(Error::io("sync the folder of", path))
 }
 
-pub fn private() -> OpenOptions {
-    let mut options = OpenOptions::new();
-    options.read(true).write(true).mode(0o600);
-    options
-}
-
-/// Gives `file` the mode and the owner of `model`, if that exists. Without the owner, one write from
-/// root's cron would lock the user out.
+/// Gives `file` the mode and the owner of `model`, if that exists.
 pub fn imitate(file: &File, model: &Path) -> io::Result<()> {
-    let Some(model) = if_present(fs::metadata(model))? else { return Ok(()) };
-    let own = file.metadata()?;
-    if (own.uid(), own.gid()) != (model.uid(), model.gid()) {
-        // Only root may give a file away, but anyone may pass it to a group of theirs.
-        let _ = fchown(file, Some(model.uid()), Some(model.gid()))
-            .or_else(|_| fchown(file, None, Some(model.gid())));
-    }
-    if own.mode() == model.mode() { Ok(()) } else { file.set_permissions(model.permissions()) }
+    if_present(fs::metadata(model))?.map_or(Ok(()), |model| platform::imitate(file, &model))
 }
 
-/// Held until it is dropped or the process ends.
-pub struct Lock {
-    _file: File,
-}
-
-impl Lock {
-    fn open(path: &Path, owner_as: &Path) -> Result<File> {
-        create_folder_for(path)?;
-        let created =
-            private().create_new(true).open(path).and_then(|file| imitate(&file, owner_as).map(|()| file));
-        match created {
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
-                private().open(path).or_else(|_| File::open(path))
-            }
-            other => other,
-        }
-        .map_err(Error::io("open the lock", path))
-    }
-
-    /// `None` if another process holds it.
-    pub fn try_take(path: &Path, owner_as: &Path) -> Result<Option<Self>> {
-        let file = Self::open(path, owner_as)?;
-        match FileExt::try_lock_exclusive(&file) {
-            Ok(()) => Ok(Some(Self { _file: file })),
-            Err(error) if error.kind() == fs2::lock_contended_error().kind() => Ok(None),
-            Err(error) => Err(Error::io("lock", path)(error)),
-        }
-    }
-
-    pub fn take(path: &Path, owner_as: &Path) -> Result<Self> {
-        if let Some(lock) = Self::try_take(path, owner_as)? {
-            return Ok(lock);
-        }
-        // The kernel's wait has no time limit, so another thread does it. Polling would let an unlucky
-        // process starve. If the lock comes too late, the failed send drops it.
-        let (file, (sender, receiver)) = (Self::open(path, owner_as)?, mpsc::channel());
-        std::thread::spawn(move || {
-            sender.send(FileExt::lock_exclusive(&file).map(|()| Self { _file: file }))
-        });
-        let too_long = || {
-            let seconds = LOCK_PATIENCE.as_secs();
-            Error::file(
-                path,
-                format!("another process has held this lock for {seconds} s; try again, or end that process"),
-            )
-        };
-        receiver.recv_timeout(LOCK_PATIENCE).map_err(|_| too_long())?.map_err(Error::io("lock", path))
-    }
-}
-
-/// The next content of a file, written and synced under a temporary name. That name is fixed, so a
-/// crash leaves one stray file at most; the caller's lock keeps two writers from sharing it.
+/// The next content of a file, under a temporary name that no other writer has.
 pub struct Draft {
     temporary: PathBuf,
     target: PathBuf,
 }
 
 impl Draft {
-    /// The file gets the mode and the owner of `model`.
+    fn named(target: &Path, ending: &str) -> Self {
+        Self {
+            temporary: beside(target, &format!(".{}{ending}", &random_hex()[..12])),
+            target: target.to_owned(),
+        }
+    }
+
+    /// Written and synced. The file gets the mode and the owner of `model`.
     pub fn write(
         target: &Path,
         model: &Path,
         fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<Self> {
-        let draft = Self::reserve(target)?;
-        let write = || {
-            let file = private().create_new(true).open(&draft.temporary)?;
-            imitate(&file, model)?;
-            let mut buffered = BufWriter::with_capacity(1 << 16, &file);
-            fill(&mut buffered)?;
-            buffered.flush()?;
-            file.sync_all()
-        };
-        write().map_err(Error::io("write", target))?;
+        let draft = Self::named(target, LOCKED_DRAFT);
+        draft
+            .fill(model, fill)
+            .and_then(|file| platform::sync_file(&file))
+            .map_err(Error::io("write", target))?;
         Ok(draft)
+    }
+
+    /// For a file whose loss in a power cut does no harm.
+    pub fn unsynced(
+        target: &Path,
+        model: &Path,
+        fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<Self> {
+        let draft = Self::named(target, OTHER_DRAFT);
+        draft.fill(model, fill).map_err(Error::io("write", target))?;
+        Ok(draft)
+    }
+
+    fn fill(&self, model: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<File> {
+        let file = platform::private_file().create_new(true).open(&self.temporary)?;
+        imitate(&file, model)?;
+        let mut buffered = BufWriter::with_capacity(1 << 16, file);
+        fill(&mut buffered)?;
+        buffered.into_inner().map_err(io::IntoInnerError::into_error)
     }
 
     /// The present content of `source`, without copying it where the file system has hard links.
     pub fn snapshot(target: &Path, source: &Path) -> Result<Self> {
-        let draft = Self::reserve(target)?;
+        let draft = Self::named(target, LOCKED_DRAFT);
         if fs::hard_link(source, &draft.temporary).is_ok() {
             return Ok(draft);
         }
-        drop(draft);
         Self::write(target, source, |out| io::copy(&mut File::open(source)?, out).map(drop))
     }
 
-    /// Removes what a crash may have left of a draft for `target`.
-    pub fn sweep(target: &Path) {
-        drop(Self { temporary: beside(target, ".new"), target: target.to_owned() });
-    }
-
-    fn reserve(target: &Path) -> Result<Self> {
-        let temporary = beside(target, ".new");
-        if_present(fs::remove_file(&temporary)).map_err(Error::io("remove", &temporary))?;
-        Ok(Self { temporary, target: target.to_owned() })
+    /// Removes what crashes have left of drafts for `store` and the files beside it. The caller holds the
+    /// store's lock.
+    pub fn sweep(store: &Path) {
+        let start = format!("{}.", store.file_name().unwrap_or_default().to_string_lossy());
+        for entry in fs::read_dir(folder_of(store)).into_iter().flatten().flatten() {
+            let name = entry.file_name();
+            let Some(rest) = name.to_str().and_then(|name| name.strip_prefix(&start)) else { continue };
+            let is_ours = |ending: &str| {
+                let tag = rest.strip_suffix(ending).and_then(|stem| stem.rsplit('.').next());
+                tag.is_some_and(|tag| tag.len() == 12 && tag.bytes().all(|byte| byte.is_ascii_hexdigit()))
+            };
+            let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
+            let is_abandoned = || rest.starts_with("changes.") || age() > Some(Duration::from_secs(3600));
+            if is_ours(LOCKED_DRAFT)
+                || (is_ours(OTHER_DRAFT) && is_abandoned())
+                || ["new", "bak.new", "archive.jsonl.new"].contains(&rest)
+            {
+                let _ = fs::remove_file(entry.path());
+            }
+        }
     }
 
     pub fn size(&self) -> u64 {
@@ -177,7 +134,7 @@ impl Draft {
 
     /// The rename is durable only after [`sync_entry`].
     pub fn publish(self) -> Result<()> {
-        fs::rename(&self.temporary, &self.target).map_err(Error::io("replace", &self.target))
+        platform::replace(&self.temporary, &self.target).map_err(Error::io("replace", &self.target))
     }
 }
 

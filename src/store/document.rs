@@ -3,28 +3,34 @@
 use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 use std::io::{self, Write};
-use std::marker::PhantomData;
+use std::path::Path;
+use std::sync::Arc;
 
+use serde::de::IgnoredAny;
 use serde::ser::{Serialize, SerializeMap, SerializeSeq, Serializer};
 use serde_json::value::RawValue;
 
-use super::outline::{Outline, TidyRecords};
+use super::Deletions;
+use super::outline::Outline;
 use super::record::{self, Record, Unusable};
 use crate::model::tickler::Tickler;
 use crate::support::error::Parsed;
-use crate::support::json::{self, Fields, Unknown};
+use crate::support::json::{self, Members};
 use crate::time::Clock;
 
+const UNUSABLE_NAMED: usize = 100;
 const VERSION: i64 = 1;
+const DELETED: &str = "deletionMarks";
 
 #[derive(Debug, Default)]
 pub struct Document {
     /// No two have the same id.
     pub ticklers: Vec<Tickler>,
     pub unusable: Vec<Unusable>,
-    /// For each database that was imported, its fingerprint at the time.
+    /// For each file that was imported, its fingerprint at the time.
     pub imported: BTreeMap<String, String>,
-    unknown: Unknown,
+    pub deleted: Deletions,
+    unknown: Members,
 }
 
 #[derive(Debug)]
@@ -50,53 +56,54 @@ impl fmt::Display for Refusal {
 
 impl Document {
     pub fn parse(text: &str, clock: &Clock) -> Result<Self, Refusal> {
-        // One pass reads a store as we write it. Anything else is split first, so that a record can be kept to the letter.
-        if let Ok(outline) = Outline::scan(text, TidyRecords(clock)) {
-            return Self::from_outline(outline, |ticklers| Ok(Self { ticklers, ..Self::default() }));
+        let (mut records, mut others, mut outline) = (None, Vec::new(), Outline::of(text));
+        let walked = outline.object(|name, outline| {
+            if !name.eq_ignore_ascii_case("ticklers") {
+                others.push((name, outline.value::<&RawValue>()?));
+                return Some(());
+            }
+            // Keeping either of two lists would drop the other.
+            records.is_none().then_some(())?;
+            records.insert(Gathering::new(text.len(), clock)).read_list(outline)
+        });
+        if walked.is_none() || !outline.is_at_end() {
+            return Err(diagnose(text));
         }
-        let outline =
-            Outline::scan(text, PhantomData::<Vec<&RawValue>>).map_err(|error| diagnose(text, &error))?;
-        Self::from_outline(outline, |records| Self::from_records(&records, clock))
-    }
-
-    fn from_outline<R>(outline: Outline<R>, read: impl FnOnce(R) -> Parsed<Self>) -> Result<Self, Refusal> {
-        let version = outline.version.filter(|raw| raw.get() != "null").map(json::integer).transpose();
-        match version.map_err(|cause| Refusal::Damaged(format!("version: {cause}")))? {
-            Some(version) if version > VERSION => return Err(Refusal::Newer(version)),
-            _ => {}
+        let version =
+            others.iter().rfind(|(name, raw)| name.eq_ignore_ascii_case("version") && raw.get() != "null");
+        let version = version.map(|(_, raw)| json::integer(raw)).transpose();
+        if let Some(version) =
+            version.map_err(|cause| Refusal::Damaged(format!("version: {cause}")))?.filter(|&it| it > VERSION)
+        {
+            return Err(Refusal::Newer(version));
         }
         let no_list =
             || Refusal::Damaged("it is not a tickler store: it has no \"ticklers\" list".to_owned());
-        let mut document = read(outline.records.ok_or_else(no_list)?).map_err(Refusal::Damaged)?;
-        for (name, value) in outline.others {
+        let mut document = records.ok_or_else(no_list)?.finish().map_err(Refusal::Damaged)?;
+        for (name, value) in others.into_iter().filter(|(name, _)| !name.eq_ignore_ascii_case("version")) {
             json::check_depth(value.get().as_bytes()).map_err(Refusal::Damaged)?;
-            match (name.0.as_ref(), serde_json::from_str(value.get())) {
-                ("imported", Ok(imported)) => document.imported = imported,
-                (name, _) => document.unknown.push(name, value),
+            if let ("imported", Ok(imported)) = (name.as_str(), serde_json::from_str(value.get())) {
+                document.imported = imported;
+            } else if let (DELETED, Ok(deleted)) = (name.as_str(), serde_json::from_str(value.get())) {
+                document.deleted.absorb(&deleted);
+            } else {
+                document.unknown.put(&name, Some(value));
             }
         }
         Ok(document)
     }
 
-    pub fn from_records(records: &[&RawValue], clock: &Clock) -> Parsed<Self> {
-        let mut document = Self { ticklers: Vec::with_capacity(records.len() + 2), ..Self::default() };
-        let mut ids = HashSet::with_capacity(records.len());
-        for (position, raw) in records.iter().enumerate() {
-            json::check_depth(raw.get().as_bytes())
-                .map_err(|cause| format!("record {}: {cause}", position + 1))?;
-            let read =
-                Fields::of(raw).and_then(|fields| record::read(fields, clock)).and_then(|tickler| match ids
-                    .insert(tickler.id.clone())
-                {
-                    true => Ok(tickler),
-                    false => Err("an earlier record has the same id".to_owned()),
-                });
-            match read {
-                Ok(tickler) => document.ticklers.push(tickler),
-                Err(problem) => document.unusable.push(Unusable::new(position, raw, problem)),
-            }
-        }
-        Ok(document)
+    /// A sentence for each unusable record, up to a number that anyone would read.
+    pub fn describe_unusable(&self, path: &Path, outcome: &str) -> Vec<String> {
+        let path = path.display();
+        let named = self.unusable.iter().take(UNUSABLE_NAMED);
+        let more = self.unusable.len().checked_sub(UNUSABLE_NAMED).filter(|&more| more > 0);
+        named
+            .map(|record| {
+                format!("In {path}, {} cannot be used: {}. {outcome}", record.name(), record.problem)
+            })
+            .chain(more.map(|more| format!("In {path}, {more} more records cannot be used.")))
+            .collect()
     }
 
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
@@ -108,30 +115,91 @@ impl Document {
     pub fn continuation_of(&self, tickler: &Tickler) -> Option<&Tickler> {
         self.ticklers.iter().find(|other| tickler.is_continued_by(other))
     }
+}
 
-    /// Whether "nothing is due" could be untrue.
-    pub fn may_hide_a_reminder(&self) -> bool {
-        self.unusable.iter().any(|record| record.may_be_pending)
+/// The records of one list, as they are met.
+struct Gathering<'a> {
+    clock: &'a Clock,
+    document: Document,
+    /// The text of each tickler, in case its id turns out to be taken.
+    texts: Vec<(usize, &'a str)>,
+    too_deep: Option<String>,
+}
+
+impl<'a> Gathering<'a> {
+    fn new(size: usize, clock: &'a Clock) -> Self {
+        clock.zones.lend_to_reader();
+        // No record that we write is shorter than this.
+        let room = size / 300 + 2;
+        let document = Document { ticklers: Vec::with_capacity(room), ..Document::default() };
+        Self { clock, document, texts: Vec::with_capacity(room), too_deep: None }
+    }
+
+    fn read_list(&mut self, outline: &mut Outline<'a>) -> Option<()> {
+        outline.list(|outline| {
+            let (position, start) = (self.texts.len() + self.document.unusable.len(), outline.rest());
+            let read = match outline.value() {
+                Some(tickler) => record::finish(tickler),
+                None => self.look_closer(position, outline.value()?),
+            };
+            let text = start[..start.len() - outline.rest().len()].trim_ascii_start();
+            match read {
+                Ok(tickler) => {
+                    self.document.ticklers.push(tickler);
+                    self.texts.push((position, text));
+                }
+                Err(problem) => self.keep(position, text, &problem),
+            }
+            Some(())
+        })
+    }
+
+    fn look_closer(&mut self, position: usize, raw: &RawValue) -> Parsed<Tickler> {
+        if let Err(cause) = json::check_depth(raw.get().as_bytes()) {
+            self.too_deep.get_or_insert(format!("record {}: {cause}", position + 1));
+        }
+        record::read_members(Members::parse(raw.get())?, self.clock)
+    }
+
+    fn keep(&mut self, position: usize, text: &str, problem: &str) {
+        // A file of junk has one problem many times over.
+        let last = self.document.unusable.last().map(|last| &last.problem).filter(|last| ***last == *problem);
+        let problem = last.cloned().unwrap_or_else(|| Arc::from(problem));
+        let raw = RawValue::from_string(text.to_owned()).ok();
+        self.document.unusable.extend(raw.map(|raw| Unusable { position, problem, raw }));
+    }
+
+    fn finish(mut self) -> Parsed<Document> {
+        self.too_deep.take().map_or(Ok(()), Err)?;
+        let mut ids = HashSet::with_capacity(self.texts.len());
+        let is_first: Vec<bool> =
+            self.document.ticklers.iter().map(|tickler| ids.insert(&tickler.id)).collect();
+        if is_first.contains(&false) {
+            for (&(position, text), _) in
+                self.texts.clone().iter().zip(&is_first).filter(|(_, is_first)| !**is_first)
+            {
+                self.keep(position, text, "an earlier record has the same id");
+            }
+            let mut is_first = is_first.into_iter();
+            self.document.ticklers.retain(|_| is_first.next().unwrap_or(true));
+            self.document.unusable.sort_by_key(|record| record.position);
+        }
+        Ok(self.document)
     }
 }
 
 /// A later format may not have our outline at all, and must still be recognised as later.
-fn diagnose(text: &str, error: &serde_json::Error) -> Refusal {
+fn diagnose(text: &str) -> Refusal {
     #[derive(serde::Deserialize)]
     struct Versioned {
         version: i64,
     }
-    match serde_json::from_str(text) {
-        Ok(Versioned { version }) if version > VERSION && text.trim_start().starts_with('{') => {
+    match (serde_json::from_str(text), serde_json::from_str::<IgnoredAny>(text)) {
+        (Ok(Versioned { version }), _) if version > VERSION && text.trim_start().starts_with('{') => {
             Refusal::Newer(version)
         }
-        _ if error.is_data() => {
-            let (line, column) = (error.line(), error.column());
-            Refusal::Damaged(format!(
-                "it is not a tickler store: {{\"ticklers\": [...]}} was expected at line {line} column {column}"
-            ))
-        }
-        _ => Refusal::Damaged(format!("it is not valid JSON: {error}")),
+        (_, Err(error)) => Refusal::Damaged(format!("it is not valid JSON: {error}")),
+        _ => Refusal::Damaged("it is not a tickler store: one {\"ticklers\": [...]} was expected".to_owned()),
     }
 }
 
@@ -141,6 +209,9 @@ impl Serialize for Document {
         map.serialize_entry("version", &VERSION)?;
         if !self.imported.is_empty() {
             map.serialize_entry("imported", &self.imported)?;
+        }
+        if !self.deleted.is_empty() {
+            map.serialize_entry(DELETED, &self.deleted)?;
         }
         for (name, value) in self.unknown.iter() {
             map.serialize_entry(name, value)?;
@@ -164,7 +235,7 @@ impl Serialize for Records<'_> {
             {
                 list.serialize_element(&record.raw)?;
             } else if let Some(tickler) = ticklers.next() {
-                list.serialize_element(&Record::from(tickler))?;
+                list.serialize_element(&Record(tickler))?;
             } else {
                 break;
             }

@@ -1,12 +1,15 @@
 //! Keeps up with the store for a process that runs for days.
 
+use std::ops::Range;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use jiff::{SignedDuration, Timestamp};
+
 use super::{Snapshot, Store};
 use crate::support::error::Result;
-use crate::support::files::Revision;
-use crate::time::{Clock, Zone};
+use crate::support::files::{self, Revision};
+use crate::time::{Clock, Zone, later};
 
 /// How often watchers look at the file and at the wall clock. A timer set for the next due would stand
 /// still while a laptop sleeps.
@@ -16,37 +19,51 @@ pub const TICK: Duration = Duration::from_millis(500);
 #[derive(Default)]
 pub struct Follower {
     snapshot: Snapshot,
-    /// What the snapshot was made from.
-    source: Option<(Setting, String)>,
-    /// The file's revision before each of the last two readings.
-    revisions: [Option<Revision>; 2],
+    source: Option<Source>,
+    /// The revisions of the file and its folder before each of the last two readings.
+    revisions: [[Option<Revision>; 2]; 2],
 }
 
-/// All but its text that a store's meaning depends on: its path, the local zone and the zone rules.
-type Setting = (PathBuf, Zone, String);
+/// All that a snapshot was made from.
+struct Source {
+    text: String,
+    setting: (PathBuf, Zone, String),
+    /// While the clock is in here, time has done nothing to the records.
+    span: Range<Timestamp>,
+}
 
-fn setting(store: &Store, clock: &Clock) -> Setting {
+fn setting(store: &Store, clock: &Clock) -> (PathBuf, Zone, String) {
     (store.path().to_owned(), clock.local.clone(), clock.zones.source())
 }
 
 impl Follower {
+    fn is_current(&self, store: &Store, clock: &Clock) -> bool {
+        self.source
+            .as_ref()
+            .is_some_and(|source| source.span.contains(&clock.now) && source.setting == setting(store, clock))
+    }
+
     /// As [`Store::read`]. It compares the file's whole text, so it is never stale.
     pub fn read(&mut self, store: &Store, clock: &Clock) -> Result<&Snapshot> {
-        let source = store.text_of(store.open()?.as_ref())?.map(|text| (setting(store, clock), text));
-        if source != self.source || !self.snapshot.has_content {
+        let text = store.text_to_read(files::open_if_present(store.path())?.as_ref(), clock)?;
+        let is_same =
+            self.is_current(store, clock) && self.source.as_ref().map(|source| &source.text) == text.as_ref();
+        if !is_same || self.snapshot.has_rival || !store.conflict_copies().is_empty() {
             (self.snapshot, self.source) = (Snapshot::default(), None);
-            self.snapshot = store.interpret(source.as_ref().map(|(_, text)| text.as_str()), clock)?;
-            self.source = source;
+            self.snapshot = store.interpret(text.as_deref(), clock)?;
+            let end = later(clock.now, SignedDuration::from_hours(1))
+                .min(self.snapshot.passage.next.unwrap_or(Timestamp::MAX));
+            self.source =
+                text.map(|text| Source { text, setting: setting(store, clock), span: clock.now..end });
         }
         Ok(&self.snapshot)
     }
 
-    /// For a watcher's tick: while nothing changes, it costs a `stat`.
+    /// For a watcher's tick: while nothing changes, it costs two `stat`s.
     pub fn glance(&mut self, store: &Store, clock: &Clock) -> Result<&Snapshot> {
-        let revision = Revision::of(store.path());
-        let is_same_setting = self.source.as_ref().is_some_and(|(known, _)| *known == setting(store, clock));
+        let revision = [Revision::of(store.path()), store.path().parent().and_then(Revision::of)];
         // Twice, since file times are coarse: a write just after a reading can look like none.
-        if !(is_same_setting && revision.is_some() && self.revisions == [revision; 2]) {
+        if !(self.is_current(store, clock) && revision[0].is_some() && self.revisions == [revision; 2]) {
             let [_, last] = std::mem::take(&mut self.revisions);
             self.read(store, clock)?;
             self.revisions = [last, revision];

@@ -1,83 +1,67 @@
-//! The top level of a store's JSON, with a choice of how its records are read.
+//! Walks the top level of a store's JSON, so that each record is read where it stands, once, and one
+//! that needs a closer look costs the others nothing. serde_json reads every value; this only steps over
+//! the punctuation between them.
 
-use std::collections::HashSet;
-use std::fmt;
+use serde::Deserialize;
 
-use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
-use serde_json::value::RawValue;
-
-use super::tidy_record::TidyRecord;
-use crate::model::tickler::Tickler;
-use crate::support::json::Key;
-use crate::time::Clock;
-
-pub struct Outline<'a, R> {
-    pub version: Option<&'a RawValue>,
-    pub records: Option<R>,
-    pub others: Vec<(Key<'a>, &'a RawValue)>,
+pub struct Outline<'a> {
+    rest: &'a str,
 }
 
-impl<'a, R> Outline<'a, R> {
-    pub fn scan(text: &'a str, records: impl DeserializeSeed<'a, Value = R>) -> serde_json::Result<Self> {
-        let mut json = serde_json::Deserializer::from_str(text);
-        let outline = json.deserialize_map(OutlineVisitor(Some(records)))?;
-        json.end().map(|()| outline)
-    }
-}
-
-struct OutlineVisitor<S>(Option<S>);
-
-impl<'de, S: DeserializeSeed<'de>> Visitor<'de> for OutlineVisitor<S> {
-    type Value = Outline<'de, S::Value>;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str("an object")
+impl<'a> Outline<'a> {
+    pub fn of(text: &'a str) -> Self {
+        Self { rest: text }
     }
 
-    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self::Value, A::Error> {
-        let mut outline = Outline { version: None, records: None, others: Vec::new() };
-        while let Some(key) = map.next_key::<Key>()? {
-            if key.0.eq_ignore_ascii_case("version") {
-                outline.version = Some(map.next_value()?);
-            } else if key.0.eq_ignore_ascii_case("ticklers") {
-                // Keeping either of two lists would drop the other.
-                let reader = self.0.take().ok_or_else(|| de::Error::duplicate_field("ticklers"))?;
-                outline.records = Some(map.next_value_seed(reader)?);
-            } else {
-                outline.others.push((key, map.next_value()?));
+    fn eat(&mut self, mark: char) -> bool {
+        self.rest = self.rest.trim_start_matches([' ', '\n', '\r', '\t']);
+        self.rest.strip_prefix(mark).map(|rest| self.rest = rest).is_some()
+    }
+
+    pub fn rest(&self) -> &'a str {
+        self.rest
+    }
+
+    pub fn is_at_end(&self) -> bool {
+        self.rest.trim_ascii().is_empty()
+    }
+
+    /// Stays where it is unless a `T` comes next.
+    pub fn value<T: Deserialize<'a>>(&mut self) -> Option<T> {
+        let mut values = serde_json::Deserializer::from_str(self.rest).into_iter();
+        let value = values.next()?.ok()?;
+        self.rest = &self.rest[values.byte_offset()..];
+        Some(value)
+    }
+
+    /// Calls `item` at each item of a list, which it must read.
+    pub fn list(&mut self, item: impl FnMut(&mut Self) -> Option<()>) -> Option<()> {
+        self.between('[', ']', item)
+    }
+
+    /// Calls `member` at each value of an object, which it must read.
+    pub fn object(&mut self, mut member: impl FnMut(String, &mut Self) -> Option<()>) -> Option<()> {
+        self.between('{', '}', |outline| {
+            let name = outline.value().filter(|_| outline.eat(':'))?;
+            member(name, outline)
+        })
+    }
+
+    fn between(
+        &mut self,
+        open: char,
+        close: char,
+        mut item: impl FnMut(&mut Self) -> Option<()>,
+    ) -> Option<()> {
+        self.eat(open).then_some(())?;
+        if self.eat(close) {
+            return Some(());
+        }
+        loop {
+            item(self)?;
+            if !self.eat(',') {
+                return self.eat(close).then_some(());
             }
         }
-        Ok(outline)
-    }
-}
-
-/// Reads records as it meets them, and gives up if any needs a closer look.
-pub struct TidyRecords<'a>(pub &'a Clock);
-
-impl<'de> DeserializeSeed<'de> for TidyRecords<'_> {
-    type Value = Vec<Tickler>;
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
-        deserializer.deserialize_seq(self)
-    }
-}
-
-impl<'de> Visitor<'de> for TidyRecords<'_> {
-    type Value = Vec<Tickler>;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str("a list")
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut records: A) -> Result<Self::Value, A::Error> {
-        let mut ticklers = Vec::with_capacity(512);
-        while let Some(record) = records.next_element::<TidyRecord>()? {
-            ticklers.push(record.read(self.0).ok_or_else(|| de::Error::custom("a record is not tidy"))?);
-        }
-        let ids: HashSet<&str> = ticklers.iter().map(|tickler| tickler.id.as_str()).collect();
-        if ids.len() < ticklers.len() {
-            return Err(de::Error::custom("two records have the same id"));
-        }
-        Ok(ticklers)
     }
 }

@@ -1,40 +1,60 @@
-//! One tickler as JSON. Reading is as forgiving as it can be without guessing.
+//! Reading one record. There is one reader, derived from [`Tickler`]. A record that it refuses is put
+//! into our spelling, as far as that takes no guess, and given to it again.
+
+use std::sync::{Arc, LazyLock};
 
 use jiff::Timestamp;
 use jiff::civil::{Date, DateTime};
-use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
-use crate::model::channel::Channel;
 use crate::model::tickler::{Status, Tickler};
-use crate::recur::{Nag, PatternSpec, Rule, Series};
+use crate::recur::{Nag, Series, SeriesRecord, Slot};
 use crate::support::error::Parsed;
-use crate::support::json::{Fields, Unknown};
+use crate::support::json::{self, Members};
 use crate::support::text::quote;
 use crate::time::{Clock, When, stamp};
+
+static FIELDS: LazyLock<&[&str]> = LazyLock::new(json::names_of::<Tickler>);
 
 /// A record that cannot be read as a tickler. It is kept exactly as it is.
 #[derive(Clone, Debug)]
 pub struct Unusable {
     /// Its place among the file's records, from 0.
     pub position: usize,
-    pub id: Option<String>,
-    pub title: Option<String>,
-    pub may_be_pending: bool,
-    pub problem: String,
+    pub problem: Arc<str>,
     pub raw: Box<RawValue>,
 }
 
 impl Unusable {
-    pub fn new(position: usize, raw: &RawValue, problem: String) -> Self {
-        let text = |name: &str| Fields::of(raw).ok()?.text(name).ok()?;
-        let may_be_pending = text("status").is_none_or(|status| Status::parse(&status) != Ok(Status::Done));
-        Self { position, id: text("id"), title: text("title"), may_be_pending, problem, raw: raw.to_owned() }
+    /// Every value that it has under this name: a fused record has two.
+    fn texts(&self, name: &str) -> Vec<String> {
+        let members = Members::parse(self.raw.get()).unwrap_or_default();
+        let named = members.iter().filter(|(its, _)| its.eq_ignore_ascii_case(name));
+        named.filter_map(|(_, value)| json::text(value).ok()).collect()
+    }
+
+    pub fn id(&self) -> Option<String> {
+        self.texts("id").into_iter().next()
+    }
+
+    pub fn title(&self) -> Option<String> {
+        self.texts("title").into_iter().next()
+    }
+
+    pub fn may_be_pending(&self) -> bool {
+        let finished = self
+            .texts("status")
+            .iter()
+            .map(|status| Status::parse(status) == Ok(Status::Done))
+            .collect::<Vec<_>>();
+        finished.len() < self.texts("id").len().max(1) || finished.contains(&false)
     }
 
     /// For example `record 3 (id "8bb9…", title "Pay rent")`.
     pub fn name(&self) -> String {
-        let labelled = [("id", &self.id), ("title", &self.title)];
+        let labelled = [("id", self.id()), ("title", self.title())];
         let known: Vec<String> = labelled
             .iter()
             .filter_map(|(label, value)| Some(format!("{label} {}", quote(value.as_ref()?))))
@@ -44,200 +64,160 @@ impl Unusable {
     }
 }
 
-fn required<T>(value: Option<T>, name: &str) -> Parsed<T> {
-    value.ok_or_else(|| format!("it has no {name}"))
+/// The caller has lent `clock`'s zones to the reader.
+pub fn read(text: &str, clock: &Clock) -> Parsed<Tickler> {
+    match serde_json::from_str(text) {
+        Ok(tickler) => finish(tickler),
+        Err(_) => {
+            json::check_depth(text.as_bytes()).and_then(|()| read_members(Members::parse(text)?, clock))
+        }
+    }
 }
 
-pub fn read(mut fields: Fields, clock: &Clock) -> Parsed<Tickler> {
-    let time = |text: &str| When::parse_stored(text, clock);
-    let id = required(unless_blank(fields.text("id")?), "id")?;
-    let title = required(fields.text("title")?, "title")?;
-    let due = required(fields.parsed("due", time)?, "due")?;
-    let mut tickler = Tickler::new(id, title, due);
-    tickler.body = fields.text("body")?.unwrap_or_default();
-    tickler.tags = fields.texts("tags")?.unwrap_or_default();
-    tickler.creator = fields.text("creator")?.unwrap_or_else(|| "unknown".to_owned());
-    tickler.notify = fields.parsed("notify", |name| Ok(channel(name)))?.unwrap_or(Channel::Agent);
-    tickler.status = fields.parsed("status", Status::parse)?.unwrap_or(Status::Pending);
-    // No reminder hangs on these two, so an odd value is kept as it is and hides nothing.
-    tickler.created_at = fields.parsed("createdAt", time).unwrap_or_default();
-    tickler.completed_at = fields.parsed("completedAt", time).unwrap_or_default();
-    if let Some(recur) = fields.take_if("recur", Fields::of)? {
-        let slot = fields.parsed("slot", |text| day(text, clock))?;
-        let mut series = read_series(recur, slot, due, clock).map_err(|cause| format!("recur: {cause}"))?;
-        series.id = fields.text("seriesId")?;
-        tickler.series = Some(Box::new(series));
+/// What follows from the fields together.
+pub(super) fn finish(mut tickler: Tickler) -> Parsed<Tickler> {
+    if tickler.id.trim().is_empty() {
+        return Err("it has no id".to_owned());
     }
-    tickler.nag = fields.take_if("nag", read_nag)?.map(Box::new);
-    tickler.last_fired_at = fields.parsed("lastFiredAt", time)?;
-    let fires = fields.integer("nagFireCount")?.unwrap_or(0);
-    tickler.nag_fire_count =
-        u32::try_from(fires).map_err(|_| format!("nagFireCount: {fires} is out of range"))?;
-    tickler.project = unless_blank(fields.text("project")?);
-    tickler.key = fields.text("key")?;
-    tickler.due_as_typed = fields.text("dueAsTyped")?;
-    tickler.unknown = fields.into_unknown();
+    tickler.project.take_if(|project| project.trim().is_empty());
+    if let (Some(series), None) = (&tickler.series, tickler.slot) {
+        tickler.slot = Some(series.slot_before(tickler.due));
+    }
     Ok(tickler)
 }
 
-pub(super) fn unless_blank(text: Option<String>) -> Option<String> {
-    text.filter(|text| !text.trim().is_empty())
+pub fn read_members(mut given: Members, clock: &Clock) -> Parsed<Tickler> {
+    clock.zones.lend_to_reader();
+    given.respell(&FIELDS)?;
+    let time = |raw: &RawValue| When::parse_stored(&json::text(raw)?, clock);
+    let mut ours = Respelling { given, proper: Members::default() };
+    ours.required("id", json::text)?;
+    ours.required("title", json::text)?;
+    let due = ours.given.take("due", time)?.ok_or("it has no due")?;
+    ours.proper.set("due", &stamp(due));
+    for name in ["body", "creator", "notify", "project", "key", "dueAsTyped"] {
+        ours.optional(name, json::text)?;
+    }
+    ours.optional("tags", |raw| json::list(raw, json::text))?;
+    ours.optional("status", |raw| Status::parse(&json::text(raw)?))?;
+    ours.optional("lastFiredAt", time)?;
+    ours.optional("nagFireCount", |raw| {
+        json::integer(raw)
+            .and_then(|fires| u32::try_from(fires).map_err(|_| format!("{fires} is out of range")))
+    })?;
+    // No reminder hangs on these, so an odd value is kept as it is and hides nothing.
+    for name in ["createdAt", "completedAt", "updatedAt"] {
+        let _ = ours.optional(name, time);
+    }
+    let series = ours.given.take("recur", |raw| series(raw, due, clock))?;
+    if series.is_some() {
+        let slot =
+            |raw: &RawValue| serde_json::from_str(raw.get()).or_else(|_| day(raw, clock).map(Slot::Day));
+        ours.optional("slot", slot)?;
+        ours.optional("seriesId", json::text)?;
+    }
+    let nag = ours.given.take("nag", nag)?;
+    let (tickler, unknown) = ours.read::<Tickler>(&FIELDS)?;
+    finish(Tickler { series: series.map(Box::new), nag: nag.map(Box::new), unknown, ..tickler })
 }
 
-pub(super) fn channel(name: &str) -> Channel {
-    if name.trim().is_empty() { Channel::Agent } else { Channel::named(name) }
+fn wall(raw: &RawValue, clock: &Clock) -> Parsed<DateTime> {
+    When::parse_stored_wall(&json::text(raw)?, clock)
 }
 
-fn day(text: &str, clock: &Clock) -> Parsed<Date> {
-    When::parse_stored_wall(text, clock).map(|wall| wall.date())
+fn day(raw: &RawValue, clock: &Clock) -> Parsed<Date> {
+    wall(raw, clock).map(|wall| wall.date())
 }
 
-pub(super) fn read_series(
-    mut fields: Fields,
-    slot: Option<Date>,
-    due: Timestamp,
-    clock: &Clock,
-) -> Parsed<Series> {
-    let mut spec = PatternSpec { freq: required(fields.text("freq")?, "freq")?, ..PatternSpec::default() };
+fn series(raw: &RawValue, due: Timestamp, clock: &Clock) -> Parsed<Series> {
+    let names = json::names_of::<SeriesRecord>();
+    let mut ours = Respelling { given: Members::parse(raw.get())?, proper: Members::default() };
+    ours.given.respell(names)?;
+    let freq = ours.required("freq", json::text)?.trim().to_ascii_lowercase();
     // A stored field that does not fit `freq` never had an effect. It stays, as an unknown one.
-    let is = |freq: &str| spec.freq.trim().eq_ignore_ascii_case(freq);
-    let (weekly, monthly) = (is("weekly"), is("monthly"));
-    if monthly {
-        spec.nth = fields.integer("nth")?;
-        spec.by_month_day = fields.integer("byMonthDay")?;
+    if freq == "monthly" {
+        ours.optional("byMonthDay", json::integer)?;
     }
-    if weekly || spec.nth.is_some() {
-        spec.by_weekday = fields.texts("byWeekday")?.filter(|days| !days.is_empty());
+    let has_nth = freq == "monthly" && ours.optional("nth", json::integer)?.is_some();
+    if freq == "weekly" || has_nth {
+        ours.optional("byWeekday", |raw| {
+            json::list(raw, json::text).map(|days| Some(days).filter(|days| !days.is_empty()))
+        })?;
     }
-    let zone = required(fields.parsed("tz", |name| clock.zones.get(name))?, "tz")?;
-    let interval = fields.integer("interval")?;
-    let rule = spec
-        .parse()
-        .and_then(|pattern| Rule::new(pattern, interval, zone))
-        .map_err(|error| error.to_string())?;
-    let start = fields.parsed("start", |text| When::parse_stored_wall(text, clock))?;
-    let anchor = fields.parsed("anchor", |text| When::parse_stored(text, clock))?;
-    let mut series = Series::resume(rule, start, anchor, slot, due);
-    series.ends = fields.parsed("ends", |text| day(text, clock))?;
-    series.auto_advance = fields.flag("autoAdvance")?.unwrap_or(false);
-    series.unknown = fields.into_unknown();
-    Ok(series)
+    if freq == "rrule" {
+        ours.optional("rrule", json::text)?;
+    }
+    let zone = ours.required("tz", |raw| clock.zones.get(&json::text(raw)?))?;
+    ours.optional("interval", json::integer)?;
+    let start = ours.given.take("start", |raw| wall(raw, clock))?;
+    let anchor = ours.given.take("anchor", |raw| When::parse_stored(&json::text(raw)?, clock))?;
+    let anchor = anchor.or_else(|| zone.instant(start?)).unwrap_or(due);
+    ours.proper.set("anchor", &anchor);
+    ours.proper.set("start", &start.unwrap_or_else(|| zone.wall(anchor)));
+    ours.optional("ends", |raw| day(raw, clock))?;
+    ours.optional("autoAdvance", json::flag)?;
+    let (series, unknown) = ours.read::<Series>(names)?;
+    Ok(Series { unknown, ..series })
 }
 
-pub(super) fn read_nag(raw: &RawValue) -> Parsed<Nag> {
-    let mut fields = Fields::of(raw)?;
-    let every = required(fields.text("every")?, "every")?;
-    let nag = Nag::new(&every, fields.integer("max")?).map_err(|error| error.to_string())?;
-    Ok(Nag { unknown: fields.into_unknown(), ..nag })
+fn nag(raw: &RawValue) -> Parsed<Nag> {
+    let mut given = Members::parse(raw.get())?;
+    given.respell(json::names_of::<Nag>())?;
+    let every = given.take("every", json::text)?.ok_or("it has no every")?;
+    let nag = Nag::new(&every, given.take("max", json::integer)?).map_err(|error| error.to_string())?;
+    Ok(Nag { unknown: given, ..nag })
 }
 
-/// A tickler as the file has it. The id comes first, which the archive relies on.
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Record<'a> {
-    id: &'a str,
-    title: &'a str,
-    body: &'a str,
-    due: String,
-    tags: &'a [String],
-    creator: &'a str,
-    notify: &'a str,
-    status: &'static str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    created_at: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    completed_at: Option<Option<String>>,
-    recur: Option<RecurRecord<'a>>,
-    nag: Option<NagRecord<'a>>,
-    last_fired_at: Option<String>,
-    nag_fire_count: u32,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    slot: Option<Date>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    series_id: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    project: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    key: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    due_as_typed: Option<&'a str>,
-    #[serde(flatten)]
-    unknown: &'a Unknown,
+/// An object on its way from how it was `given` to how we would have written it.
+struct Respelling {
+    given: Members,
+    proper: Members,
 }
 
-impl<'a> From<&'a Tickler> for Record<'a> {
-    fn from(tickler: &'a Tickler) -> Self {
-        let series = tickler.series.as_deref();
-        Self {
-            id: &tickler.id,
-            title: &tickler.title,
-            body: &tickler.body,
-            due: stamp(tickler.due),
-            tags: &tickler.tags,
-            creator: &tickler.creator,
-            notify: tickler.notify.name(),
-            status: tickler.status.name(),
-            created_at: tickler.created_at.map(stamp),
-            completed_at: (!tickler.unknown.has("completedAt")).then(|| tickler.completed_at.map(stamp)),
-            recur: series.map(|series| RecurRecord { unknown: Some(&series.unknown), ..series.into() }),
-            nag: tickler.nag.as_deref().map(|nag| NagRecord { unknown: Some(&nag.unknown), ..nag.into() }),
-            last_fired_at: tickler.last_fired_at.map(stamp),
-            nag_fire_count: tickler.nag_fire_count,
-            slot: series.map(|series| series.slot),
-            series_id: series.and_then(|series| series.id.as_deref()),
-            project: tickler.project.as_deref(),
-            key: tickler.key.as_deref(),
-            due_as_typed: tickler.due_as_typed.as_deref(),
-            unknown: &tickler.unknown,
+impl Respelling {
+    fn optional<T: Serialize>(
+        &mut self,
+        name: &str,
+        read: impl FnOnce(&RawValue) -> Parsed<T>,
+    ) -> Parsed<Option<T>> {
+        let value = self.given.take(name, read)?;
+        value.iter().for_each(|value| self.proper.set(name, value));
+        Ok(value)
+    }
+
+    fn required<T: Serialize>(&mut self, name: &str, read: impl FnOnce(&RawValue) -> Parsed<T>) -> Parsed<T> {
+        self.optional(name, read)?.ok_or_else(|| format!("it has no {name}"))
+    }
+
+    /// Also returns the unknown members. A field that is newer than the first release is among them if
+    /// its value is not ours: another program may have used the name before we did.
+    fn read<T: DeserializeOwned>(self, names: &[&str]) -> Parsed<(T, Members)> {
+        let Self { mut given, mut proper } = self;
+        let parse = |members: &Members| serde_json::from_str::<T>(&members.to_json());
+        for name in names {
+            let Some(value) = given.raw(name).map(ToOwned::to_owned) else { continue };
+            proper.put(name, Some(&value));
+            if parse(&proper).is_err()
+                && let Ok(flag) = json::flag(&value)
+            {
+                proper.set(name, &flag);
+            }
+            if parse(&proper).is_ok() { &mut given } else { &mut proper }.put(name, None);
         }
+        let cause = |error: serde_json::Error| {
+            error.to_string().split(" at line ").next().unwrap_or_default().to_owned()
+        };
+        Ok((parse(&proper).map_err(cause)?, given))
     }
 }
 
-/// `recur`, for the file and for replies. Only the file gets the unknown fields.
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct RecurRecord<'a> {
-    #[serde(flatten)]
-    pattern: PatternSpec,
-    interval: i64,
-    tz: &'a str,
-    anchor: String,
-    start: DateTime,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    ends: Option<Date>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    auto_advance: bool,
-    #[serde(flatten)]
-    unknown: Option<&'a Unknown>,
-}
+/// A tickler as the file has it.
+pub struct Record<'a>(pub &'a Tickler);
 
-impl<'a> From<&'a Series> for RecurRecord<'a> {
-    fn from(series: &'a Series) -> Self {
-        Self {
-            pattern: series.rule.pattern.spec(),
-            interval: series.rule.interval,
-            tz: series.rule.zone.name(),
-            anchor: stamp(series.anchor),
-            start: series.start,
-            ends: series.ends,
-            auto_advance: series.auto_advance,
-            unknown: None,
-        }
-    }
-}
-
-/// `nag`, likewise.
-#[derive(Serialize)]
-pub struct NagRecord<'a> {
-    every: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    max: Option<u32>,
-    #[serde(flatten)]
-    unknown: Option<&'a Unknown>,
-}
-
-impl<'a> From<&'a Nag> for NagRecord<'a> {
-    fn from(nag: &'a Nag) -> Self {
-        Self { every: nag.every.as_typed(), max: nag.max, unknown: None }
+impl Serialize for Record<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        // Writing a name twice would make the record unusable.
+        let may_clash = self.0.unknown.iter().any(|(name, _)| FIELDS.contains(&name));
+        if may_clash { self.0.fields().serialize(serializer) } else { self.0.serialize(serializer) }
     }
 }

@@ -1,153 +1,296 @@
-//! A change to the store: made under the lock, and on disk before anyone is told of it.
+//! The one way to change the store. A write is a set of changes, each a record before and after; the
+//! commit checks them, stamps them, puts them on disk and logs them.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use super::disk::{self, Draft, Lock};
-use super::{Document, Found, Snapshot, Store, archive, lookup};
+use jiff::Timestamp;
+use serde_json::value::RawValue;
+
+use super::change_log::Step;
+use super::record::Unusable;
+use super::{Deletions, Document, Fingerprint, Found, Lock, Snapshot, Store, Target, lookup};
+use crate::model::change::Via;
+use crate::model::invariants::{self, Precedence, Touched};
 use crate::model::tickler::Tickler;
-use crate::support::error::{Error, Result};
-use crate::support::files;
-use crate::time::Clock;
-
-/// The live file keeps this many finished ticklers...
-const FINISHED_KEPT: usize = 100;
-/// ...and sheds the rest once there are this many more, so that few writes touch the archive.
-const ARCHIVE_BATCH: usize = 25;
+use crate::support::error::Result;
+use crate::support::json::on_one_line;
+use crate::time::{Clock, later};
 
 pub struct Transaction<'a> {
     store: &'a Store,
     clock: &'a Clock,
     snapshot: Snapshot,
-    changed: bool,
-    /// The archived tickler that `find` handed out.
-    from_archive: Option<Box<Tickler>>,
-    removed: Option<String>,
-    _lock: Lock,
+    /// Where each live record is.
+    places: HashMap<String, usize>,
+    /// The archived records that were looked up.
+    archived: HashMap<String, Tickler>,
+    /// In the order in which they were first touched.
+    changes: Vec<Begun>,
+    change_of: HashMap<String, usize>,
+    discarded: Vec<Box<RawValue>>,
+    /// Something besides the records has changed.
+    is_touched: bool,
+    /// The log as it must be once this is committed.
+    amended_log: Option<Vec<Step>>,
+    precedence: Precedence,
+    _lock: Option<Lock>,
+}
+
+struct Begun {
+    id: String,
+    before: Option<Box<Tickler>>,
+    /// Its last version was written elsewhere, and keeps the time that it has from there.
+    is_adopted: bool,
+}
+
+/// The store as a commit left it.
+pub struct Committed {
+    pub snapshot: Snapshot,
+    /// What had to be mended to keep the invariants.
+    pub notes: Vec<String>,
+    pub has_changed: bool,
 }
 
 impl<'a> Transaction<'a> {
-    pub(super) fn new(store: &'a Store, clock: &'a Clock, lock: Lock, snapshot: Snapshot) -> Self {
-        Self { store, clock, snapshot, changed: false, from_archive: None, removed: None, _lock: lock }
+    pub(super) fn new(store: &'a Store, clock: &'a Clock, lock: Option<Lock>, snapshot: Snapshot) -> Self {
+        Self {
+            store,
+            clock,
+            places: places_in(&snapshot.document),
+            snapshot,
+            archived: HashMap::new(),
+            changes: Vec::new(),
+            change_of: HashMap::new(),
+            discarded: Vec::new(),
+            is_touched: false,
+            amended_log: None,
+            precedence: Precedence::Resident,
+            _lock: lock,
+        }
     }
 
     pub fn snapshot(&self) -> &Snapshot {
         &self.snapshot
     }
 
-    /// The live file.
+    /// The live file, with the changes so far.
     pub fn document(&self) -> &Document {
         &self.snapshot.document
     }
 
-    /// For changes to many records at once. Ids must stay unique.
-    pub fn document_mut(&mut self) -> &mut Document {
-        self.changed = true;
-        &mut self.snapshot.document
+    /// A live record, or an archived one that was looked up.
+    pub fn get(&self, id: &str) -> Option<&Tickler> {
+        match self.places.get(id) {
+            Some(&place) => Some(&self.document().ticklers[place]),
+            None if self.change_of.contains_key(id) => None,
+            None => self.archived.get(id),
+        }
     }
 
-    /// Looks up an id or a prefix, in the archive too.
-    pub fn find(&mut self, id: &str) -> Result<Found> {
+    /// In the archive too.
+    pub fn find(&mut self, target: Target) -> Result<Found> {
         let live = self.document();
-        let found = lookup::find(live, id, |wanted| self.store.archived(live, self.clock, wanted))?;
+        let found = lookup::find(live, target, |wanted| self.store.archived(live, self.clock, wanted))?;
         if let Found::Tickler(tickler) = &found
-            && self.position(&tickler.id).is_none()
+            && !self.places.contains_key(&tickler.id)
         {
-            self.from_archive = Some(tickler.clone());
+            self.archived.insert(tickler.id.clone(), (**tickler).clone());
         }
         Ok(found)
     }
 
+    /// Brings the `wanted` records of the archive within reach of [`Self::get`], and returns their ids.
+    pub fn consult_archive(&mut self, wanted: impl Fn(&Tickler) -> bool) -> Result<Vec<String>> {
+        let found = self.store.archived(self.document(), self.clock, wanted)?;
+        let ids = found.iter().map(|tickler| tickler.id.clone()).collect();
+        self.archived.extend(found.into_iter().map(|tickler| (tickler.id.clone(), tickler)));
+        Ok(ids)
+    }
+
     /// Adds `tickler`, or replaces the record that has its id.
     pub fn put(&mut self, tickler: Tickler) {
-        match self.position(&tickler.id) {
-            Some(index) if self.document().ticklers[index] == tickler => {}
-            Some(index) => self.document_mut().ticklers[index] = tickler,
-            None if self.from_archive.as_deref() == Some(&tickler) => {}
-            None => self.document_mut().ticklers.push(tickler),
-        }
+        self.place(tickler, false);
     }
 
-    pub fn remove(&mut self, found: &Found) {
-        match found {
-            Found::Tickler(gone) => {
-                self.document_mut().ticklers.retain(|tickler| tickler.id != gone.id);
-                self.removed = Some(gone.id.clone());
+    /// As [`Self::put`], for a version that was written elsewhere.
+    pub fn adopt(&mut self, tickler: Tickler) {
+        self.place(tickler, true);
+    }
+
+    fn place(&mut self, tickler: Tickler, is_adopted: bool) {
+        if self.get(&tickler.id) == Some(&tickler) {
+            return;
+        }
+        self.begin_change(&tickler.id, is_adopted);
+        let ticklers = &mut self.snapshot.document.ticklers;
+        match self.places.get(&tickler.id) {
+            Some(&place) => ticklers[place] = tickler,
+            None => {
+                self.places.insert(tickler.id.clone(), ticklers.len());
+                ticklers.push(tickler);
             }
-            Found::Unusable(gone) => {
-                self.document_mut().unusable.retain(|record| record.position != gone.position);
-                self.snapshot.faults.retain(|fault| !fault.contains(&gone.name()));
+        }
+    }
+
+    fn begin_change(&mut self, id: &str, is_adopted: bool) {
+        if let Some(&index) = self.change_of.get(id) {
+            self.changes[index].is_adopted = is_adopted;
+            return;
+        }
+        let before = self.get(id).cloned().map(Box::new);
+        self.change_of.insert(id.to_owned(), self.changes.len());
+        self.changes.push(Begun { id: id.to_owned(), before, is_adopted });
+    }
+
+    /// Deletes them here and now.
+    pub fn remove(&mut self, ids: &[String]) {
+        self.remove_as_of(ids, self.clock.now);
+    }
+
+    /// Follows a deletion that was made elsewhere. Its mark covers no later version than the one here.
+    pub fn follow_removal(&mut self, ids: &[String]) {
+        self.remove_as_of(ids, Timestamp::MIN);
+    }
+
+    fn remove_as_of(&mut self, ids: &[String], at: Timestamp) {
+        if ids.is_empty() {
+            return;
+        }
+        for id in ids {
+            let Some(tickler) = self.get(id).cloned() else { continue };
+            self.snapshot.document.deleted.mark(&tickler, at);
+            self.begin_change(id, false);
+        }
+        let ids: HashSet<&String> = ids.iter().collect();
+        self.snapshot.document.ticklers.retain(|tickler| !ids.contains(&tickler.id));
+        self.places = places_in(self.document());
+    }
+
+    pub fn discard(&mut self, gone: &Unusable) {
+        self.snapshot.document.unusable.retain(|record| record.position != gone.position);
+        self.snapshot.faults.retain(|fault| !fault.contains(&gone.name()));
+        self.discarded.push(on_one_line(&gone.raw));
+    }
+
+    pub fn restore_unusable(&mut self, raw: Box<RawValue>) {
+        let document = &mut self.snapshot.document;
+        let position = document.ticklers.len() + document.unusable.len();
+        document.unusable.push(Unusable { position, problem: "it was restored as it was".into(), raw });
+        self.is_touched = true;
+    }
+
+    /// Takes over another copy's marks, but for those of records that have outlived them.
+    pub fn merge_deletions(&mut self, theirs: &Deletions) {
+        let before = self.document().deleted.clone();
+        self.snapshot.document.deleted.absorb(theirs);
+        for tickler in &self.snapshot.document.ticklers {
+            if !self.change_of.contains_key(&tickler.id) && !self.snapshot.document.deleted.covers(tickler) {
+                self.snapshot.document.deleted.lift(&tickler.id);
             }
         }
+        self.is_touched |= before != self.document().deleted;
     }
 
-    fn position(&self, id: &str) -> Option<usize> {
-        self.document().ticklers.iter().position(|tickler| tickler.id == id)
+    /// For a write that other copies of the store make too, and that must come out the same on all.
+    pub fn among_equals(&mut self) {
+        self.precedence = Precedence::Oldest;
     }
 
-    /// Writes what changed, releases the lock, and returns the store as it now is.
-    ///
-    /// The order keeps a crash harmless: a record reaches its new home before it leaves the old one.
-    pub fn commit(mut self) -> Result<Snapshot> {
-        if !self.changed {
-            return Ok(self.snapshot);
-        }
-        let archive_path = self.store.archive_path();
-        Draft::sweep(&archive_path);
-        // Even a live record may have a copy there from a crash, which would come back to life.
-        if let Some(id) = &self.removed {
-            archive::purge(&archive_path, id)?;
-        }
-        // The change does not depend on these two steps, so their failure must not undo or hide it.
-        let mut tidying = self.shed_finished();
-        self.write_live_file()?;
-        if let Some(revived) = self.from_archive.as_ref().filter(|_| self.removed.is_none()) {
-            tidying = tidying.and(archive::purge(&archive_path, &revived.id));
-        }
-        if let Err(error) = tidying {
-            self.snapshot
-                .faults
-                .push(format!("The change is saved, but the archive is not up to date: {error}."));
-        }
-        Ok(self.snapshot)
+    pub fn record_import(&mut self, source: Fingerprint) {
+        self.is_touched |= !source.is_recorded_in(self.document());
+        let name =
+            std::path::Path::new(&source.path).file_name().unwrap_or_default().to_string_lossy().into_owned();
+        self.snapshot.faults.retain(|fault| !fault.contains(&name));
+        self.snapshot.document.imported.insert(source.path, source.state);
     }
 
-    fn shed_finished(&mut self) -> Result<()> {
-        let live = &self.snapshot.document.ticklers;
-        let revived = self.from_archive.as_ref().map(|tickler| &tickler.id);
-        let may_leave = |tickler: &&Tickler| !tickler.is_pending() && revived != Some(&tickler.id);
-        let mut batch: Vec<&Tickler> = live.iter().filter(may_leave).collect();
-        if batch.len() < FINISHED_KEPT + ARCHIVE_BATCH {
-            return Ok(());
-        }
-        batch.sort_by_key(|tickler| tickler.completed_at.unwrap_or(tickler.due));
-        batch.truncate(batch.len() - FINISHED_KEPT);
-        archive::append(&self.store.archive_path(), self.store.path(), &batch, live)?;
-        let moved: HashSet<String> = batch.iter().map(|tickler| tickler.id.clone()).collect();
-        self.snapshot.document.ticklers.retain(|tickler| !moved.contains(&tickler.id));
-        Ok(())
+    /// Has the file written even if no record changes.
+    pub fn touch(&mut self) {
+        self.is_touched = true;
     }
 
-    fn write_live_file(&mut self) -> Result<()> {
-        let path = self.store.path();
-        let draft = Draft::write(path, path, |out| self.document().write(out))?;
-        if draft.size() > files::LARGEST {
-            return Err(Error::file(
-                path,
-                format!("with this change {}; delete some ticklers first", files::too_large()),
-            ));
-        }
-        let backup = self
-            .snapshot
-            .has_content
-            .then(|| Draft::snapshot(&self.store.backup_path(), path))
-            .transpose()?;
-        draft.publish()?;
-        // After the store, so that the two names never share one file for an editor to damage.
-        if let Some(Err(error)) = backup.map(Draft::publish) {
-            self.snapshot
-                .faults
-                .push(format!("The change is saved, but the backup is not up to date: {error}."));
-        }
-        disk::sync_entry(path)
+    pub fn amend_log(&mut self, steps: Vec<Step>) {
+        self.amended_log = Some(steps);
     }
+
+    /// Each record that has changed so far, before and after.
+    pub fn changes(&self) -> impl ExactSizeIterator<Item = (Option<&Tickler>, Option<&Tickler>)> {
+        self.changes.iter().map(|begun| (begun.before.as_deref(), self.get(&begun.id)))
+    }
+
+    /// Mends what the changes so far would break. The commit does this too.
+    pub fn uphold_invariants(&mut self) -> Vec<String> {
+        let mut notes = Vec::new();
+        for rule in invariants::RULES {
+            let pending = self.changes().filter_map(|(before, after)| {
+                Some(Touched { before, after: after.filter(|it| it.is_pending())? })
+            });
+            let touched: Vec<Touched> = pending
+                .filter(|it| it.before.is_none_or(|before| !before.differs_only_by_fires_from(it.after)))
+                .collect();
+            for mend in rule(&self.document().ticklers, &touched, self.precedence, self.clock.now) {
+                self.put(mend.tickler);
+                notes.push(mend.note);
+            }
+        }
+        notes
+    }
+
+    fn stamp(&mut self) {
+        let Document { ticklers, deleted, .. } = &mut self.snapshot.document;
+        for Begun { id, before, is_adopted } in &self.changes {
+            let Some(after) = self.places.get(id).map(|&place| &mut ticklers[place]) else { continue };
+            if !is_adopted && before.as_ref().is_none_or(|before| !before.differs_only_by_fires_from(after)) {
+                let previous = before.as_ref().and_then(|before| before.updated_at).max(after.updated_at);
+                after.stamp(self.clock.now, previous);
+            }
+            // What is there again must outlive its mark in other copies too.
+            let is_covered = deleted.covers(after);
+            if let Some(marked) = deleted.lift(id).filter(|_| is_covered) {
+                after.updated_at =
+                    Some(later(marked, jiff::SignedDuration::from_millis(1)).max(self.clock.now));
+            }
+        }
+        deleted.expire(self.clock.now);
+    }
+
+    /// Writes what changed and releases the lock. `shown` is brought up to date with what was stored.
+    pub fn commit(mut self, via: Via, action: &str, shown: &mut [Tickler]) -> Result<Committed> {
+        let notes = self.uphold_invariants();
+        let has_changed = !self.changes.is_empty() || !self.discarded.is_empty();
+        let log = self.store.change_log();
+        if !has_changed && !self.is_touched {
+            self.amended_log.iter().try_for_each(|steps| log.rewrite(steps))?;
+            return Ok(Committed { snapshot: self.snapshot, notes, has_changed });
+        }
+        self.stamp();
+        for tickler in shown {
+            if let Some(stored) = self.get(&tickler.id).filter(|stored| *stored != tickler) {
+                tickler.clone_from(stored);
+            }
+        }
+        let step = Step {
+            discarded: self.discarded.clone(),
+            ..Step::new(self.clock.now, via, action, self.changes())
+        };
+        let is_gone = |id: &&str| !self.places.contains_key(*id);
+        let (removed, kept): (Vec<&str>, Vec<&str>) =
+            self.changes.iter().map(|begun| begun.id.as_str()).partition(is_gone);
+        let revived: Vec<&str> = kept.into_iter().filter(|id| self.archived.contains_key(*id)).collect();
+
+        log.announce(&step)?;
+        self.store.write(&mut self.snapshot, &removed, &revived)?;
+        let mut logged = self.amended_log.iter().try_for_each(|steps| log.rewrite(steps));
+        if !step.is_empty() {
+            logged = logged.and_then(|()| log.append(&step, |id| self.places.contains_key(id)));
+        }
+        self.snapshot
+            .faults
+            .extend(logged.err().map(|error| format!("The change is saved, but cannot be undone: {error}.")));
+        Ok(Committed { snapshot: self.snapshot, notes, has_changed })
+    }
+}
+
+fn places_in(document: &Document) -> HashMap<String, usize> {
+    document.ticklers.iter().enumerate().map(|(place, tickler)| (tickler.id.clone(), place)).collect()
 }

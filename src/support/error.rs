@@ -15,8 +15,17 @@ pub enum Error {
     #[error("{field}: {problem}")]
     Input { field: String, problem: String },
 
-    #[error("no tickler has the id {0}; list the ticklers to see their ids")]
-    NoSuchId(String),
+    /// What was asked for is not there. That is an answer, more than an error.
+    #[error("{0}")]
+    NotFound(String),
+
+    /// A server could not be reached, or a guard stopped the work. Trying again may help.
+    #[error("{0}")]
+    Stopped(String),
+
+    /// The request is sound, but the present state does not allow it.
+    #[error("{0}")]
+    Refused(String),
 
     /// A store, an import or a config whose content cannot be used.
     #[error("{}: {problem}", path.display())]

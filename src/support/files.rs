@@ -2,9 +2,9 @@
 
 use std::fs::{self, File, Metadata};
 use std::io::{self, Read};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+use crate::platform;
 use crate::support::error::{Error, Parsed, Result};
 
 /// The limit on a store, an import or a config: about a million ticklers.
@@ -35,6 +35,11 @@ pub fn open_if_present(path: &Path) -> Result<Option<File>> {
 
 pub fn read_bounded(file: &File, path: &Path) -> Result<Vec<u8>> {
     let size = file.metadata().map_err(Error::io("read", path))?.len();
+    read_to_limit(file, size, path)
+}
+
+/// `size` is what to expect.
+pub fn read_to_limit(file: impl Read, size: u64, path: &Path) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     if size <= LARGEST {
         // One byte more lets the read see the end without growing.
@@ -45,6 +50,12 @@ pub fn read_bounded(file: &File, path: &Path) -> Result<Vec<u8>> {
         return Err(Error::file(path, too_large()));
     }
     Ok(bytes)
+}
+
+/// The text of a file that a person may have saved. `None` if there is no such file.
+pub fn read_text(path: &Path) -> Result<Option<String>> {
+    let Some(file) = open_if_present(path)? else { return Ok(None) };
+    decode(read_bounded(&file, path)?).map(Some).map_err(|problem| Error::file(path, problem))
 }
 
 pub fn without_bom(utf_8: &[u8]) -> &[u8] {
@@ -79,11 +90,10 @@ pub fn line_at(text: &[u8], offset: usize) -> usize {
 }
 
 /// Differs whenever a file was replaced or written to.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, serde::Deserialize, PartialEq, serde::Serialize)]
 pub struct Revision {
-    inode: u64,
     size: u64,
-    changed: (i64, i64),
+    marks: [i128; 3],
 }
 
 impl Revision {
@@ -94,10 +104,6 @@ impl Revision {
 
 impl From<&Metadata> for Revision {
     fn from(metadata: &Metadata) -> Self {
-        Self {
-            inode: metadata.ino(),
-            size: metadata.len(),
-            changed: (metadata.ctime(), metadata.ctime_nsec()),
-        }
+        Self { size: metadata.len(), marks: platform::change_marks(metadata) }
     }
 }

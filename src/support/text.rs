@@ -6,20 +6,40 @@ const ELLIPSIS: &str = "…";
 
 /// Whether a terminal or a reader could take `c` for anything but a letter on this line.
 pub fn is_unsafe(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    c.is_control()
+        || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{e0000}'..='\u{e007f}')
 }
 
-/// `text` with its line breaks, terminal escapes and direction overrides spelt out.
+/// The only emoji that hold tag characters. Anywhere else they are invisible text, which a model reads.
+fn leading_flag(text: &str) -> Option<&str> {
+    let flag = text.get(..7 * 4)?;
+    let tags = flag.strip_prefix('🏴')?.strip_suffix('\u{e007f}')?;
+    let region: Option<String> =
+        tags.chars().map(|tag| char::from_u32(u32::from(tag).checked_sub(0xe0000)?)).collect();
+    ["gbeng", "gbsct", "gbwls"].contains(&region?.as_str()).then_some(flag)
+}
+
+/// `text` with its invisible tag characters spelt out, for JSON that a model reads.
+pub fn without_tags(text: &str) -> Cow<'_, str> {
+    spell_out(text, |c| matches!(c, '\u{e0000}'..='\u{e007f}'))
+}
+
+/// `text` with its line breaks, terminal escapes, direction overrides and invisible tags spelt out.
 pub fn one_line(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_unsafe) {
+    spell_out(text, is_unsafe)
+}
+
+fn spell_out(text: &str, is_hidden: impl Fn(char) -> bool) -> Cow<'_, str> {
+    if !text.contains(&is_hidden) {
         return Cow::Borrowed(text);
     }
-    let mut shown = String::with_capacity(text.len() + 8);
-    for c in text.chars() {
+    let (mut shown, mut flag_end) = (String::with_capacity(text.len() + 8), 0);
+    for (index, c) in text.char_indices() {
+        flag_end = leading_flag(&text[index..]).map_or(flag_end, |flag| index + flag.len());
         match c {
+            c if index < flag_end || !is_hidden(c) => shown.push(c),
             '\t' => shown.push(' '),
-            c if is_unsafe(c) => shown.extend(c.escape_default()),
-            c => shown.push(c),
+            c => shown.extend(c.escape_default()),
         }
     }
     Cow::Owned(shown)
@@ -63,11 +83,15 @@ pub fn same_name(a: &str, b: &str) -> bool {
 
 /// `word` as one argument of a shell command that the user can paste.
 pub fn shell_word(word: &str) -> Cow<'_, str> {
-    if word.chars().all(|c| c.is_alphanumeric() || "/._-:".contains(c)) {
+    if !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "/._-:".contains(c)) {
         Cow::Borrowed(word)
     } else {
-        Cow::Owned(format!("'{}'", word.replace('\'', r"'\''")))
+        Cow::Owned(crate::platform::quoted_for_shell(word))
     }
+}
+
+pub fn shell_path(path: &std::path::Path) -> String {
+    shell_word(&path.to_string_lossy()).into_owned()
 }
 
 #[cfg(test)]
@@ -77,6 +101,13 @@ mod tests {
     #[test]
     fn escapes_and_line_breaks_are_spelt_out() {
         assert_eq!(one_line("a\x1b[2J\r\n\u{9b}\u{202e}é\t😀"), r"a\u{1b}[2J\r\n\u{9b}\u{202e}é 😀");
+    }
+
+    #[test]
+    fn tag_characters_show_unless_they_make_a_flag() {
+        let wales = "🏴\u{e0067}\u{e0062}\u{e0077}\u{e006c}\u{e0073}\u{e007f}";
+        assert_eq!(one_line(&format!("{wales}a\u{e0041}")), format!(r"{wales}a\u{{e0041}}"));
+        assert_eq!(without_tags("🏴\u{e0067}\u{e007f}\n"), "🏴\\u{e0067}\\u{e007f}\n");
     }
 
     #[test]

@@ -2,10 +2,12 @@
 
 use jiff::civil::Date;
 use jiff::{SignedDuration, Span, Timestamp};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::Zone;
 use super::scanner::{Scanner, normalise};
+use super::{Zone, number};
 use crate::support::error::Parsed;
+use crate::support::json;
 use crate::support::text::quote;
 
 const DAY_MS: i64 = 86_400_000;
@@ -13,15 +15,21 @@ const DAY_MS: i64 = 86_400_000;
 const LONGEST_TERM_MS: f64 = 1000.0 * 366.0 * DAY_MS as f64;
 
 /// A positive length of time, and how it was spelt.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Duration {
     length: Length,
     typed: String,
 }
 
-impl PartialEq for Duration {
-    fn eq(&self, other: &Self) -> bool {
-        self.length == other.length
+impl Serialize for Duration {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.typed)
+    }
+}
+
+impl<'de> Deserialize<'de> for Duration {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        json::from_text(deserializer, Self::parse)
     }
 }
 
@@ -54,6 +62,19 @@ impl Duration {
         self.length.after(start, zone)
     }
 
+    pub fn before(&self, end: Timestamp, zone: &Zone) -> Option<Timestamp> {
+        self.length.backwards().after(end, zone)
+    }
+
+    /// Whether it is as long as `other`, however each was spelt.
+    pub fn is_as_long_as(&self, other: &Self) -> bool {
+        self.length == other.length
+    }
+
+    pub fn is_whole_days(&self) -> bool {
+        self.length.is_whole_days()
+    }
+
     /// The length when no clock changes, and a month has 30 days.
     pub fn nominal(&self) -> SignedDuration {
         let Length { months, days, milliseconds } = self.length;
@@ -70,6 +91,8 @@ pub(super) struct Length {
 }
 
 impl Length {
+    pub const DAY: Self = Self { months: 0, days: 1, milliseconds: 0 };
+
     /// `None` if no length starts here.
     pub fn scan(scanner: &mut Scanner) -> Option<Parsed<Self>> {
         scanner.attempt(iso_terms).or_else(|| scanner.attempt(spelt_terms)).map(|terms| Self::sum(&terms))
@@ -170,25 +193,33 @@ fn decimal(scanner: &mut Scanner) -> Option<f64> {
     })
 }
 
-fn spelt_amount(scanner: &mut Scanner) -> Option<f64> {
-    const SMALL: [&str; 12] =
-        ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"];
-    if scanner.keyword(&["half an", "half a", "a half"]) {
-        return Some(0.5);
-    }
-    scanner.word(|word| match word {
-        "a" | "an" => Some(1.0),
-        "fourteen" => Some(14.0),
-        "fifteen" => Some(15.0),
-        "twenty" => Some(20.0),
-        "thirty" => Some(30.0),
-        _ => SMALL.iter().position(|&name| name == word).map(|index| index as f64 + 1.0),
-    })
+/// `3`, `1.5`, `3/4`, `twenty-five`, `half an`, `a couple of`, `a few`.
+pub(super) fn amount(scanner: &mut Scanner) -> Option<f64> {
+    const WORDS: [(&[&str], f64); 7] = [
+        (&["half an", "half a", "a half", "half"], 0.5),
+        (&["a quarter of an", "quarter of an", "a quarter", "quarter"], 0.25),
+        (&["three quarters of an", "three-quarters of an"], 0.75),
+        (&["a couple of", "a couple", "couple of", "couple", "a pair of"], 2.0),
+        (&["a few", "few"], 3.0),
+        (&["a dozen"], 12.0),
+        (&["an", "a"], 1.0),
+    ];
+    let fraction = |s: &mut Scanner| {
+        let (above, below): (f64, f64) = (s.number(1..=1)?, s.need("/").and_then(|()| s.number(1..=1))?);
+        s.next_keyword(&["of an", "of a", "an"]);
+        (above < below).then_some(above / below)
+    };
+    scanner
+        .attempt(fraction)
+        .or_else(|| decimal(scanner))
+        .or_else(|| WORDS.into_iter().find(|(words, _)| scanner.keyword(words)).map(|(_, amount)| amount))
+        .or_else(|| number::spelt(scanner).map(f64::from))
 }
 
 fn term(scanner: &mut Scanner) -> Option<(f64, Unit)> {
     let half = |s: &mut Scanner| if s.next_keyword(&["and a half"]) { 0.5 } else { 0.0 };
-    let amount = decimal(scanner).or_else(|| spelt_amount(scanner))? + half(scanner);
+    let amount = amount(scanner)? + half(scanner);
+    scanner.next_keyword(&["more"]);
     scanner.eat(" ");
     if scanner.keyword(&["fortnights", "fortnight"]) {
         return Some((amount * 2.0, Unit::Week));

@@ -1,56 +1,55 @@
 //! Instants, zones, durations and times in words. The present is always an argument.
 
+mod day_parts;
 mod duration;
+mod number;
 mod phrase;
 mod scanner;
+pub mod stored;
 mod zone;
 
-use jiff::Timestamp;
-use jiff::civil::{Date, DateTime, Weekday};
-use jiff::tz::Offset;
+use jiff::civil::{Date, Weekday};
+use jiff::{SignedDuration, Timestamp};
 
+use crate::support::error::Parsed;
+pub use day_parts::{DayPart, DayParts};
 pub use duration::Duration;
 pub use phrase::{Precision, When};
-pub use zone::{Zone, Zones};
+pub use zone::{HostRules, Zone, Zones};
 
-/// The present and the local zone, read once for each request.
+/// The present, the local zone and the user's hours, read once for each request.
 #[derive(Clone, Debug)]
 pub struct Clock {
     pub now: Timestamp,
     pub local: Zone,
     pub zones: Zones,
+    pub day_parts: DayParts,
 }
 
 impl Clock {
     pub fn today(&self) -> Date {
         self.local.wall(self.now).date()
     }
+
+    /// The same clock at another moment.
+    pub fn at(&self, now: Timestamp) -> Self {
+        Self { now, ..self.clone() }
+    }
+
+    /// Negative for what is still to come.
+    pub fn since(&self, then: Timestamp) -> SignedDuration {
+        self.now.duration_since(then)
+    }
+
+    /// An IANA zone, or `local`.
+    pub fn zone_named(&self, name: &str) -> Parsed<Zone> {
+        if name.trim().eq_ignore_ascii_case("local") { Ok(self.local.clone()) } else { self.zones.get(name) }
+    }
 }
 
 /// An instant as the file and JSON replies have it: UTC, with milliseconds.
 pub fn stamp(at: Timestamp) -> String {
     format!("{at:.3}")
-}
-
-/// Reads what [`stamp`] wrote, and nothing else. A check reads hundreds, and the general parser was a
-/// twentieth of its time.
-fn read_stamp(text: &str) -> Option<Timestamp> {
-    const SHAPE: &[u8; 24] = b"0000-00-00T00:00:00.000Z";
-    let bytes: &[u8; 24] = text.as_bytes().try_into().ok()?;
-    if !bytes
-        .iter()
-        .zip(SHAPE)
-        .all(|(byte, shape)| byte == shape || (*shape == b'0' && byte.is_ascii_digit()))
-    {
-        return None;
-    }
-    let number = |from: usize, to: usize| {
-        bytes[from..to].iter().fold(0, |sum, digit| sum * 10 + i16::from(digit - b'0'))
-    };
-    let [month, day, hour, minute, second] = [5, 8, 11, 14, 17].map(|from| number(from, from + 2) as i8);
-    let wall =
-        DateTime::new(number(0, 4), month, day, hour, minute, second, i32::from(number(20, 23)) * 1_000_000);
-    Offset::UTC.to_timestamp(wall.ok()?).ok()
 }
 
 /// Reads an instant that states its own offset.
@@ -60,7 +59,15 @@ pub fn parse_instant(text: &str) -> Option<Timestamp> {
 
 /// Drops what the file cannot hold, so that an instant equals itself after a save.
 pub fn whole_milliseconds(at: Timestamp) -> Timestamp {
+    if at.subsec_nanosecond() % 1_000_000 == 0 {
+        return at;
+    }
     Timestamp::from_millisecond(at.as_millisecond()).unwrap_or(at)
+}
+
+/// `at` plus `length`, within the years that can be told.
+pub fn later(at: Timestamp, length: SignedDuration) -> Timestamp {
+    at.saturating_add(length).unwrap_or(at)
 }
 
 const WEEKDAYS: [(&str, Weekday); 7] = [

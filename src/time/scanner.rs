@@ -74,6 +74,15 @@ impl<'a> Scanner<'a> {
         .is_some()
     }
 
+    /// Like [`Self::keyword`], and takes the space after it.
+    pub fn phrase(&mut self, choices: &[&str]) -> bool {
+        let is_found = self.keyword(choices);
+        if is_found {
+            self.eat(" ");
+        }
+        is_found
+    }
+
     /// A whole run of digits, if it is of a fitting length.
     pub fn digits(&mut self, length: RangeInclusive<usize>) -> Option<&'a str> {
         self.attempt(|s| Some(s.take_while(|c| c.is_ascii_digit())).filter(|run| length.contains(&run.len())))

@@ -1,4 +1,4 @@
-//! The ways to write a time of day and an offset.
+//! Times of day and offsets in digits.
 
 use jiff::civil::Time;
 use jiff::tz::Offset;
@@ -12,30 +12,51 @@ pub enum ClockTime {
     Certain(Time),
     /// `5:30`: the 24-hour clock, unless "evening" or the like says otherwise.
     Plain(Time),
-    /// `at 5`: only a word such as "evening" can settle it.
+    /// `05:30`, which the zero settles.
+    Padded(Time),
+    /// `5h30`.
+    WithH(Time),
+    /// `at 5`, `five thirty`: a guess, unless a word such as "evening" settles it.
     BareHour(Time),
     /// `24:00`.
     EndOfDay,
     Midnight,
 }
 
+impl ClockTime {
+    pub fn bare_hour(hour: i8) -> Parsed<Self> {
+        Digits { hour, ..Digits::default() }.time().map(Self::BareHour)
+    }
+
+    pub fn is_on_the_hour(self) -> bool {
+        match self {
+            Self::Certain(time)
+            | Self::Plain(time)
+            | Self::Padded(time)
+            | Self::WithH(time)
+            | Self::BareHour(time) => time.minute() == 0,
+            Self::EndOfDay | Self::Midnight => true,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Default)]
-struct Digits {
-    hour: i8,
-    minute: i8,
-    second: i8,
-    millisecond: i32,
+pub struct Digits {
+    pub hour: i8,
+    pub minute: i8,
+    pub second: i8,
+    pub millisecond: i32,
 }
 
 impl Digits {
-    fn time(self) -> Parsed<Time> {
+    pub fn time(self) -> Parsed<Time> {
         // jiff has no leap seconds.
         let second = if self.second == 60 { 59 } else { self.second };
         Time::new(self.hour, self.minute, second, self.millisecond * 1_000_000)
             .map_err(|_| "no clock shows that time".to_owned())
     }
 
-    fn on_24_hour_clock(self, kind: fn(Time) -> ClockTime) -> Parsed<ClockTime> {
+    pub fn on_24_hour_clock(self, kind: fn(Time) -> ClockTime) -> Parsed<ClockTime> {
         match self {
             Self { hour: 24, minute: 0, second: 0, millisecond: 0 } => Ok(ClockTime::EndOfDay),
             _ => self.time().map(kind),
@@ -54,46 +75,7 @@ pub fn iso(s: &mut Scanner) -> Option<Parsed<ClockTime>> {
     end(s).map(|()| digits.on_24_hour_clock(ClockTime::Certain))
 }
 
-/// `17:00`, `9am`, `9.30 p.m.`, `noon`, `5 o'clock`; and a number alone if it comes `after_at`.
-pub fn spoken(s: &mut Scanner, after_at: bool) -> Option<Parsed<ClockTime>> {
-    if s.keyword(&["noon", "midday", "12 noon", "12:00 noon"]) {
-        return Some(Digits { hour: 12, ..Digits::default() }.time().map(ClockTime::Certain));
-    }
-    if s.keyword(&["midnight", "12 midnight"]) {
-        return Some(Ok(ClockTime::Midnight));
-    }
-    if let Some(time) = s.attempt(with_am_or_pm) {
-        return Some(time.map(ClockTime::Certain));
-    }
-    if let Some(digits) = s.attempt(with_colons) {
-        return end(s).map(|()| digits.on_24_hour_clock(ClockTime::Plain));
-    }
-    let hour = s.number(1..=2)?;
-    s.boundary()?;
-    let is_hour = s.next_keyword(&["o'clock", "oclock"]) || after_at || s.rest.starts_with(" in the ");
-    let kind = if (1..=12).contains(&hour) { ClockTime::BareHour } else { ClockTime::Certain };
-    is_hour.then(|| Digits { hour, ..Digits::default() }.on_24_hour_clock(kind))
-}
-
-fn with_am_or_pm(s: &mut Scanner) -> Option<Parsed<Time>> {
-    let digits = s.attempt(with_colons).or_else(|| {
-        let hour = s.number(1..=2)?;
-        let minute = s.attempt(|s| s.need(".").and_then(|()| s.number(2..=2))).unwrap_or(0);
-        Some(Digits { hour, minute, ..Digits::default() })
-    })?;
-    let half_day = if s.next_keyword(&["am", "a.m.", "a.m"]) {
-        0
-    } else {
-        s.next_keyword(&["pm", "p.m.", "p.m"]).then_some(12)?
-    };
-    s.boundary()?;
-    if !(1..=12).contains(&digits.hour) {
-        return Some(Err("with am or pm the hour runs from 1 to 12".to_owned()));
-    }
-    Some(Digits { hour: digits.hour % 12 + half_day, ..digits }.time())
-}
-
-fn with_colons(s: &mut Scanner) -> Option<Digits> {
+pub fn with_colons(s: &mut Scanner) -> Option<Digits> {
     let next_pair = |s: &mut Scanner| s.need(":").and_then(|()| s.number(2..=2));
     let (hour, minute) = (s.number(1..=2)?, next_pair(s)?);
     let (second, millisecond) = s.attempt(|s| Some((next_pair(s)?, fraction(s)))).unwrap_or_default();
@@ -105,7 +87,7 @@ fn fraction(s: &mut Scanner) -> i32 {
     run.and_then(|run| format!("{run:0<3.3}").parse().ok()).unwrap_or(0)
 }
 
-fn end(s: &Scanner) -> Option<()> {
+pub fn end(s: &Scanner) -> Option<()> {
     if s.rest.starts_with('z') { Some(()) } else { s.boundary() }
 }
 

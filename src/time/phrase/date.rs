@@ -2,7 +2,9 @@
 
 use jiff::civil::{Date, ISOWeekDate, Weekday};
 
+use super::day_in_month::{Month, Pick};
 use crate::support::error::Parsed;
+use crate::time::number;
 use crate::time::scanner::Scanner;
 
 const MONTHS: [&str; 12] = [
@@ -30,6 +32,7 @@ pub enum Day {
     },
     InMonth(i8),
     FromToday(i8),
+    Picked(Pick, Month),
 }
 
 pub fn calendar_date(year: i16, month: i8, day: i8) -> Parsed<Date> {
@@ -120,10 +123,12 @@ pub fn year_last(s: &mut Scanner) -> Option<Parsed<Day>> {
     })
 }
 
-/// `Jan 5`, `March the 3rd`, `5 January`, `5th of Jan`, `05-Jan-2027`, `15th`.
-pub fn spelt(s: &mut Scanner) -> Option<Parsed<Day>> {
+/// `Jan 5`, `March the 3rd`, `5 January`, `5th of Jan`, `05-Jan-2027`, `march first`, `15th`; and
+/// `15` if it comes `after_the`.
+pub fn spelt(s: &mut Scanner, after_the: bool) -> Option<Parsed<Day>> {
     let Some((month, day)) = s.attempt(month_then_day).or_else(|| s.attempt(day_then_month)) else {
-        let day = s.number(1..=2).filter(|_| ordinal_suffix(s))?;
+        let day = number::ordinal(s).or_else(|| number::cardinal(s).filter(|_| after_the))?;
+        s.boundary()?;
         return Some(Ok(Day::InMonth(day)));
     };
     let joined_year = s.attempt(|s| separator(s).and_then(|_| year(s)));
@@ -142,8 +147,7 @@ fn month_then_day(s: &mut Scanner) -> Option<(i8, i8)> {
     let month = month_name(s)?;
     s.eat_any(" .-/");
     s.eat("the ");
-    let day = s.number(1..=2)?;
-    ordinal_suffix(s);
+    let day = day_number(s)?;
     if !s.rest.starts_with('/') {
         s.boundary()?;
     }
@@ -151,8 +155,7 @@ fn month_then_day(s: &mut Scanner) -> Option<(i8, i8)> {
 }
 
 fn day_then_month(s: &mut Scanner) -> Option<(i8, i8)> {
-    let day = s.number(1..=2)?;
-    ordinal_suffix(s);
+    let day = day_number(s)?;
     s.eat_any(" .-/");
     s.eat("of ");
     let month = month_name(s)?;
@@ -160,11 +163,11 @@ fn day_then_month(s: &mut Scanner) -> Option<(i8, i8)> {
     Some((month, day))
 }
 
-fn ordinal_suffix(s: &mut Scanner) -> bool {
-    s.keyword(&["st", "nd", "rd", "th"])
+fn day_number(s: &mut Scanner) -> Option<i8> {
+    number::ordinal(s).or_else(|| number::cardinal(s))
 }
 
-fn month_name(s: &mut Scanner) -> Option<i8> {
+pub fn month_name(s: &mut Scanner) -> Option<i8> {
     s.word(|word| {
         (1..).zip(MONTHS).find(|(_, name)| word.len() >= 3 && name.starts_with(word)).map(|(n, _)| n)
     })

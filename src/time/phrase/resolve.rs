@@ -3,29 +3,33 @@
 use jiff::civil::{Date, Time};
 use jiff::{SignedDuration, Timestamp, ToSpan};
 
-use super::clock_time::ClockTime;
-use super::date::{Day, calendar_date};
-use super::parts::{HalfDay, Parts, Shift, Which};
+use super::date::Day;
+use super::parts::Parts;
+use super::shift::{Shift, Step};
+use super::which_day::{self, Settled, check_weekday};
+use super::which_hour::{self, Doubt, Hour};
 use super::{Precision, When};
 use crate::support::error::Parsed;
-use crate::time::Zone;
+use crate::time::{Clock, Zone};
 
-const OUT_OF_RANGE: &str = "it lies outside the years 1 to 9999";
+pub const OUT_OF_RANGE: &str = "it lies outside the years 1 to 9999";
+const COUNTS_AND_NAMES: &str = "it counts from now and also names a day";
+const HALF_A_DAY: SignedDuration = SignedDuration::from_hours(12);
 
-/// A time of day. `24:00` belongs to the day before its date.
-#[derive(Clone, Copy)]
-struct TimeOfDay {
-    time: Time,
-    days_later: i8,
-}
-
-pub fn resolve(parts: &Parts, default_zone: &Zone, now: Timestamp) -> Parsed<When> {
+pub fn resolve(parts: &Parts, default_zone: &Zone, clock: &Clock) -> Parsed<When> {
     let zone =
         parts.offset.map(Zone::fixed).or_else(|| parts.zone.clone()).unwrap_or_else(|| default_zone.clone());
-    let when = match (time_of_day(parts)?, parts.now, parts.shift) {
-        (None, Some(()), _) | (None, _, Some(Shift::FromNow(_))) => from_now(parts, &zone, now)?,
+    let reading = Reading { parts, zone: &zone, now: clock.now, today: zone.wall(clock.now).date() };
+    let hour = which_hour::settle(parts, clock)?;
+    let when = match (hour, parts.now, parts.shift) {
         (Some(_), Some(()), _) => return Err("it says both \"now\" and a time of day".to_owned()),
-        (time, ..) => on_a_day(parts, time, &zone, now)?,
+        (None, Some(()), _) | (None, _, Some(Shift { is_from_rest: false, .. })) => {
+            reading.counted_from_now()?
+        }
+        (_, _, Some(Shift { step, is_from_rest: true })) => {
+            reading.counted_from(reading.on_a_day(hour)?, step)?
+        }
+        _ => reading.on_a_day(hour)?,
     };
     if when.wall.year() < 1 || when.at < Timestamp::constant(-62_135_596_800, 0) {
         return Err(OUT_OF_RANGE.to_owned());
@@ -39,121 +43,147 @@ pub fn resolve(parts: &Parts, default_zone: &Zone, now: Timestamp) -> Parsed<Whe
     }
 }
 
-fn from_now(parts: &Parts, zone: &Zone, now: Timestamp) -> Parsed<When> {
-    let at = match parts.shift {
-        Some(Shift::FromNow(length) | Shift::FromDay(length)) => {
-            length.after(now, zone).ok_or(OUT_OF_RANGE)?
-        }
-        None => now,
-    };
-    let still_today = parts.day == Some(Day::FromToday(0)) && zone.wall(at).date() == zone.wall(now).date();
-    if (parts.day.is_some() && !still_today) || parts.year.is_some() {
-        return Err("it counts from now and also names a day".to_owned());
-    }
-    check_weekday(parts, zone.wall(at).date())?;
-    Ok(When { precision: Precision::FromNow, ..When::exactly(at, zone) })
+struct Reading<'a> {
+    parts: &'a Parts,
+    zone: &'a Zone,
+    now: Timestamp,
+    today: Date,
 }
 
-fn on_a_day(parts: &Parts, time: Option<TimeOfDay>, zone: &Zone, now: Timestamp) -> Parsed<When> {
-    let today = zone.wall(now).date();
-    let precision = if time.is_some() { Precision::TimeOfDay } else { Precision::Day };
-    let TimeOfDay { time: wall_time, days_later } =
-        time.unwrap_or(TimeOfDay { time: Time::MIN, days_later: 0 });
-    let on = |date: Date| {
-        let when = When::from_wall(date.checked_add(days_later.days()).ok()?.to_datetime(wall_time), zone)?;
-        Some(When { precision, ..when })
-    };
-    let is_ahead = |date: Date| on(date).is_some_and(|when| when.at > now);
-    let mut days = today.series(1.day()).take(8);
-
-    let date = match (named_date(parts, today)?, parts.shift, parts.weekday) {
-        (Some(_), Some(Shift::FromNow(_)), _) => {
-            return Err("it counts from now and also names a day".to_owned());
+impl Reading<'_> {
+    fn counted_from_now(&self) -> Parsed<When> {
+        let Self { parts, zone, today, .. } = *self;
+        let mut when = When { precision: Precision::FromNow, ..When::exactly(self.now, zone) };
+        if let Some(Shift { step, .. }) = parts.shift {
+            when = self.counted_from(when, step)?;
         }
-        (Some(date), ..) => Some(date),
-        (None, Some(Shift::FromNow(length)), _) if length.is_whole_days() => length.date_after(today),
-        (None, Some(Shift::FromNow(_)), _) => {
+        let date = when.wall.date();
+        let still_today = parts.day == Some(Day::FromToday(0)) && date == today;
+        if (parts.day.is_some() && !still_today) || parts.year.is_some() || parts.week.is_some() {
+            return Err(COUNTS_AND_NAMES.to_owned());
+        }
+        check_weekday(parts, date)?;
+        Ok(when)
+    }
+
+    fn counted_from(&self, base: When, step: Step) -> Parsed<When> {
+        let (zone, is_day) = (self.zone, base.precision == Precision::Day);
+        let moved = match step {
+            Step::Length(length) if !length.is_whole_days() && is_day => {
+                return Err(
+                    "only whole days can be counted from another day; give that day a time".to_owned()
+                );
+            }
+            Step::Length(length) if !length.is_whole_days() => {
+                length.after(base.at, zone).map(|at| When::exactly(at, zone))
+            }
+            _ => step
+                .date_after(base.wall.date())
+                .and_then(|date| When::from_wall(date.to_datetime(base.wall.time()), zone)),
+        };
+        let moved = moved.ok_or(OUT_OF_RANGE)?;
+        Ok(When { at: moved.at, wall: moved.wall, ..base })
+    }
+
+    fn at(&self, date: Date, into_day: SignedDuration) -> Option<When> {
+        When::from_wall(date.to_datetime(Time::MIN).checked_add(into_day).ok()?, self.zone)
+    }
+
+    fn on_a_day(&self, hour: Option<Hour>) -> Parsed<When> {
+        let Hour { mut into_day, doubt } =
+            hour.unwrap_or(Hour { into_day: SignedDuration::ZERO, doubt: Doubt::None });
+        let is_ahead = |date: Date, into_day| self.at(date, into_day).is_some_and(|when| when.at > self.now);
+        if let Some(when) = self.within_the_part_of_today(into_day) {
+            return Ok(when);
+        }
+        let Settled { date, other } = match self.named_day(&|date| is_ahead(date, into_day))? {
+            Some(settled) => settled,
+            None if hour.is_none() => return Err("it names no day or time".to_owned()),
+            None => {
+                if doubt == Doubt::Soonest
+                    && !is_ahead(self.today, into_day)
+                    && is_ahead(self.today, into_day + HALF_A_DAY)
+                {
+                    into_day += HALF_A_DAY;
+                }
+                let date = self.today.series(1.day()).take(3).find(|&date| is_ahead(date, into_day));
+                Settled { date: date.ok_or(OUT_OF_RANGE)?, other: None }
+            }
+        };
+        let mut when = self.at(date, into_day).ok_or(OUT_OF_RANGE)?;
+        if hour.is_none() {
+            when.precision = Precision::Day;
+        }
+        let (taken, day_form) = (when.wall, "%a %Y-%m-%d");
+        if let Some(other) = other {
+            when.guesses.push(format!(
+                "Took that for {}; for {}, give that date.",
+                date.strftime(day_form),
+                other.strftime(day_form)
+            ));
+        }
+        when.guesses.extend(match doubt {
+            Doubt::None => None,
+            Doubt::OtherHalf | Doubt::Soonest => {
+                let other = taken.time().wrapping_add(HALF_A_DAY);
+                Some(format!(
+                    "Took the hour for {}; for {}, say {}.",
+                    taken.strftime("%H:%M"),
+                    other.strftime("%H:%M"),
+                    other.strftime("%-I:%M%P")
+                ))
+            }
+            Doubt::OtherDay => Some(format!(
+                "Took that for the night after {0}; for the night before it, say \"{1} {2}\".",
+                date.strftime(day_form),
+                date,
+                taken.strftime("%H:%M")
+            )),
+        });
+        Ok(when)
+    }
+
+    fn named_day(&self, is_ahead: &dyn Fn(Date) -> bool) -> Parsed<Option<Settled>> {
+        let Some(Shift { step, is_from_rest: false }) = self.parts.shift else {
+            return which_day::settle(self.parts, self.today, is_ahead);
+        };
+        if self.parts.day.is_some() || self.parts.year.is_some() || self.parts.week.is_some() {
+            return Err(COUNTS_AND_NAMES.to_owned());
+        }
+        if !step.is_whole_days() {
             return Err("it counts from now and also gives a time of day".to_owned());
         }
-        (None, _, Some((weekday, which))) => days.find(|&date| {
-            date.weekday() == weekday
-                && match which {
-                    Which::Coming => is_ahead(date),
-                    Which::This => true,
-                    Which::Next => date > today,
-                }
-        }),
-        (None, None, None) if time.is_some() => days.find(|&date| is_ahead(date)),
-        (None, ..) => return Err("it names no day or time".to_owned()),
-    };
-    let date = date.ok_or(OUT_OF_RANGE)?;
-    check_weekday(parts, date)?;
-    let date = match parts.shift {
-        Some(Shift::FromDay(length)) if length.is_whole_days() => length.date_after(date),
-        Some(Shift::FromDay(_)) => return Err("only whole days can be counted from another day".to_owned()),
-        _ => Some(date),
-    };
-    Ok(date.and_then(on).ok_or(OUT_OF_RANGE)?)
-}
-
-fn named_date(parts: &Parts, today: Date) -> Parsed<Option<Date>> {
-    // Eight years reach the next 29 February even across 2100.
-    let next = |fits: &dyn Fn(Date) -> bool| today.series(1.day()).take(8 * 366).find(|&date| fits(date));
-    let date = match (parts.day, parts.year) {
-        (None, None) => return Ok(None),
-        (Some(Day::InYear { month, day }), Some(year)) => calendar_date(year, month, day)?,
-        (Some(Day::Full(_)), Some(_)) => return Err("it gives more than one year".to_owned()),
-        (_, Some(_)) => return Err("a year needs a month and a day".to_owned()),
-        (Some(Day::Full(date)), None) => date,
-        (Some(Day::InYear { month, day }), None) => next(&|date| (date.month(), date.day()) == (month, day))
-            .ok_or_else(|| format!("no year has a day {day} in month {month}"))?,
-        (Some(Day::InMonth(day)), None) => {
-            next(&|date| date.day() == day).ok_or_else(|| format!("no month has a day {day}"))?
-        }
-        (Some(Day::FromToday(days)), None) => today.checked_add(days.days()).map_err(|_| OUT_OF_RANGE)?,
-    };
-    Ok(Some(date))
-}
-
-fn check_weekday(parts: &Parts, date: Date) -> Parsed<()> {
-    match parts.weekday {
-        Some((weekday, _)) if weekday != date.weekday() => {
-            Err(format!("{date} is a {:?}, not a {weekday:?}", date.weekday()))
-        }
-        _ => Ok(()),
+        let date = step.date_after(self.today).ok_or(OUT_OF_RANGE)?;
+        check_weekday(self.parts, date)?;
+        Ok(Some(Settled { date, other: None }))
     }
-}
 
-fn time_of_day(parts: &Parts) -> Parsed<Option<TimeOfDay>> {
-    const END_OF_DAY: TimeOfDay = TimeOfDay { time: Time::MIN, days_later: 1 };
-    let names_a_day = parts.day.is_some() || parts.weekday.is_some() || parts.shift.is_some();
-    let time = match (parts.time, parts.half_day) {
-        (None, None) => return Ok(None),
-        (None, Some(_)) => return Err("it needs an hour, as in \"tomorrow 9am\"".to_owned()),
-        (Some(ClockTime::Midnight), None) if names_a_day => {
-            return Err("midnight could start or end that day; say 00:00 or 23:59".to_owned());
+    /// `tonight`, said at 21:00, is in an hour.
+    fn within_the_part_of_today(&self, into_day: SignedDuration) -> Option<When> {
+        let Self { parts, zone, now, today } = *self;
+        let part = parts.day_part.filter(|_| parts.time.is_none() && parts.shift.is_none())?;
+        let is_about_today = match parts.day {
+            Some(day) => day == Day::FromToday(0) && check_weekday(parts, today).is_ok(),
+            // "In the morning", said at ten, is tomorrow's.
+            None if parts.weekday.is_none() => part != crate::time::DayPart::Morning,
+            None => {
+                check_weekday(parts, today).is_ok()
+                    && parts.weekday.is_some_and(|(_, which)| which == super::day_word::Which::This)
+            }
+        };
+        let usual = self.at(today, into_day).filter(|usual| usual.at <= now)?;
+        if !is_about_today
+            || parts.week.is_some()
+            || parts.year.is_some()
+            || zone.wall(now).hour() >= part.hours().end
+        {
+            return None;
         }
-        (Some(ClockTime::Midnight | ClockTime::EndOfDay), None | Some(HalfDay::Evening)) => {
-            return Ok(Some(END_OF_DAY));
-        }
-        (Some(ClockTime::BareHour(time)), None) => {
-            return Err(format!("it could be {0}am or {0}pm; say which", time.hour()));
-        }
-        (Some(ClockTime::Certain(time) | ClockTime::Plain(time)), None) => Some(time),
-        (Some(ClockTime::Certain(time)), Some(half)) => within(half, [time]),
-        (Some(ClockTime::Plain(time) | ClockTime::BareHour(time)), Some(half)) => {
-            within(half, [time].into_iter().chain(time.checked_add(SignedDuration::from_hours(12))))
-        }
-        (Some(ClockTime::Midnight | ClockTime::EndOfDay), Some(_)) => None,
-    };
-    Ok(Some(TimeOfDay { time: time.ok_or("the hour does not lie in that part of the day")?, days_later: 0 }))
-}
-
-fn within(half: HalfDay, readings: impl IntoIterator<Item = Time>) -> Option<Time> {
-    let hours = match half {
-        HalfDay::Morning => 0..12,
-        HalfDay::Afternoon => 12..19,
-        HalfDay::Evening => 17..24,
-    };
-    readings.into_iter().find(|time| hours.contains(&time.hour()))
+        let mut when = When::exactly(now.checked_add(SignedDuration::from_hours(1)).ok()?, zone);
+        when.guesses.push(format!(
+            "{} has passed, so took that for in an hour; for another time, name it.",
+            usual.wall.strftime("%H:%M")
+        ));
+        Some(when)
+    }
 }

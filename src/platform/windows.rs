@@ -1,0 +1,123 @@
+//! Windows. The items are described in `unix.rs`.
+
+use std::fs::{self, File, Metadata, OpenOptions};
+use std::io;
+use std::os::windows::fs::{MetadataExt, OpenOptionsExt};
+use std::os::windows::io::AsRawHandle;
+use std::os::windows::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command};
+use std::sync::Mutex;
+use std::time::Duration;
+
+use win32job::{ExtendedLimitInfo, Job};
+
+const SHARE_READ_AND_WRITE: u32 = 0x1 | 0x2;
+const NEW_GROUP_WITHOUT_WINDOW: u32 = 0x200 | 0x0800_0000;
+const SHARING_VIOLATION: i32 = 32;
+
+/// A file in the user's profile inherits access for that user alone.
+pub fn private_file() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    options.read(true).write(true);
+    options
+}
+
+pub fn create_private_folders(folder: &Path) -> io::Result<()> {
+    fs::create_dir_all(folder)
+}
+
+pub fn imitate(_: &File, _: &Metadata) -> io::Result<()> {
+    Ok(())
+}
+
+pub fn sync_file(file: &File) -> io::Result<()> {
+    file.sync_all()
+}
+
+/// NTFS journals a rename, and a folder cannot be synced.
+pub fn sync_folder(_: &Path) -> io::Result<()> {
+    Ok(())
+}
+
+/// A reader or a virus scanner that has the file open refuses the rename for a moment.
+pub fn replace(from: &Path, to: &Path) -> io::Result<()> {
+    let is_held = |error: &io::Error| {
+        error.kind() == io::ErrorKind::PermissionDenied || error.raw_os_error() == Some(SHARING_VIOLATION)
+    };
+    for _ in 0..1000 {
+        match fs::rename(from, to) {
+            Err(error) if is_held(&error) => std::thread::sleep(Duration::from_millis(5)),
+            other => return other,
+        }
+    }
+    fs::rename(from, to)
+}
+
+pub fn open_folder_to_lock(_: &Path) -> Option<File> {
+    None
+}
+
+/// It cannot be removed or replaced while it is open.
+pub fn lock_file() -> OpenOptions {
+    let mut options = private_file();
+    options.share_mode(SHARE_READ_AND_WRITE);
+    options
+}
+
+pub fn is_same_file(_: &Metadata, _: &Metadata) -> bool {
+    true
+}
+
+pub fn change_marks(metadata: &Metadata) -> [i128; 3] {
+    [0, metadata.last_write_time().into(), 0]
+}
+
+pub fn check_writable(folder: &Path) -> io::Result<()> {
+    tempfile::tempfile_in(folder).map(drop)
+}
+
+pub fn zone_name() -> Option<String> {
+    Some(jiff::tz::TimeZone::try_system().ok()?.iana_name()?.to_owned())
+}
+
+/// Without the `\\?\` that other programs refuse.
+pub fn real_path(path: &Path) -> io::Result<PathBuf> {
+    let real = fs::canonicalize(path)?;
+    let plain =
+        real.to_str().and_then(|text| text.strip_prefix(r"\\?\")).filter(|rest| rest.get(1..2) == Some(":"));
+    Ok(plain.map_or_else(|| real.clone(), PathBuf::from))
+}
+
+/// Double quotes are the only kind that cmd, PowerShell and Git Bash all know.
+pub fn quoted_for_shell(word: &str) -> String {
+    format!("\"{}\"", word.replace('"', "\"\""))
+}
+
+pub fn spawn_detached(command: &mut Command) -> io::Result<Child> {
+    command.creation_flags(NEW_GROUP_WITHOUT_WINDOW).spawn()
+}
+
+/// A job, which the system ends when its last handle closes.
+pub struct Leash(Mutex<Option<Job>>);
+
+impl Leash {
+    pub fn spawn(command: &mut Command) -> io::Result<(Child, Self)> {
+        let child = command.spawn()?;
+        let job = Job::create_with_limit_info(ExtendedLimitInfo::new().limit_kill_on_job_close()).ok();
+        let job = job.filter(|job| job.assign_process(child.as_raw_handle() as isize).is_ok());
+        Ok((child, Self(Mutex::new(job))))
+    }
+
+    pub fn kill_all(&self) {
+        drop(self.0.lock().map(|mut job| job.take()));
+    }
+}
+
+impl Drop for Leash {
+    fn drop(&mut self) {
+        if let Ok(Some(job)) = self.0.get_mut() {
+            let _ = job.set_extended_limit_info(&ExtendedLimitInfo::new());
+        }
+    }
+}
