@@ -16,6 +16,7 @@ mod platform;
 mod recur;
 mod render;
 mod settings;
+mod setup;
 mod store;
 mod support;
 #[cfg(test)]

@@ -36,7 +36,17 @@ fn service(section: &Section) -> Parsed<Box<dyn Service>> {
     KINDS.iter().find(|(name, _)| Some(*name) == kind).ok_or_else(misnamed)?.1(section)
 }
 
+/// An echoed URL may have the colon of a Telegram token encoded.
+fn forms(token: &str) -> [&str; 2] {
+    [token, token.rsplit(':').next().filter(|end| end.len() > 3).unwrap_or(token)]
+}
+
 impl Routes {
+    /// For a token that no channel has yet.
+    pub fn hide(token: &str, text: &str) -> String {
+        forms(token).iter().fold(text.to_owned(), |text, form| text.replace(form, "[token]"))
+    }
+
     pub fn of(config: &Config) -> Self {
         let mut services = BTreeMap::new();
         for section in &config.channels {
@@ -49,10 +59,7 @@ impl Routes {
             services.insert(channel, read);
         }
         let tokens = services.values().flatten().filter_map(|service| service.secret()?.reveal().ok());
-        // An echoed URL may have the colon of a Telegram token encoded.
-        let parts = tokens
-            .flat_map(|token| [token, token.rsplit(':').next().filter(|end| end.len() > 3).unwrap_or(token)]);
-        let mut secrets: Vec<String> = parts.map(str::to_owned).collect();
+        let mut secrets: Vec<String> = tokens.flat_map(forms).map(str::to_owned).collect();
         secrets.sort_by_key(|secret| Reverse(secret.len()));
         let secrets: Arc<[String]> = secrets.into();
         let route = |(channel, service): (Channel, Parsed<Box<dyn Service>>)| {

@@ -198,6 +198,12 @@ pub enum Command {
         #[arg(long)]
         events: bool,
     },
+    /// Connect an agent's client, a phone or a service; alone, show what is set up
+    #[command(after_help = examples!("tickler setup codex --dry-run", "tickler setup ntfy", "tickler setup service"))]
+    Setup {
+        #[command(subcommand)]
+        target: Option<crate::setup::Target>,
+    },
     /// Look for anything that keeps reminders from arriving; exit 1 if there is any
     #[command(after_help = examples!("tickler doctor"))]
     Doctor,

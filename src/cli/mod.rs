@@ -16,7 +16,7 @@ use crate::settings::Settings;
 use crate::store::Follower;
 use crate::support::error::{Error, Result};
 use crate::support::{files, stdio};
-use crate::{hook, mcp};
+use crate::{hook, mcp, setup};
 use arguments::{Cli, Command};
 use output::Output;
 
@@ -95,6 +95,12 @@ fn dispatch(Cli { command, json }: Cli) -> Result<Verdict> {
         Command::History { id } => ops::history(&context()?, id.as_deref()),
         Command::NotifyMarkFired { id, prev_fired_at } => ops::claim(&context()?, &id, &prev_fired_at),
         Command::Import { file, request } => ops::import(&context()?, &file, read_input(&file)?, &request),
+        Command::Setup { target } => {
+            match setup::run(target, &Settings::read()?, &|line| output.say(line))? {
+                Some(channel) => ops::deliver::test(&context()?, &channel),
+                None => return Ok(Verdict::Success),
+            }
+        }
         Command::Doctor => ops::doctor(&context()?),
         Command::Deliver { test: Some(channel), .. } => ops::deliver::test(&context()?, &channel),
         Command::Deliver { watch: false, .. } => ops::deliver::once(context),

@@ -10,6 +10,7 @@ use crate::render::terminal::Terminal;
 use crate::render::text::{self, Text};
 use crate::support::error::Result;
 use crate::support::stdio;
+use crate::support::text::one_line;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Output {
@@ -44,6 +45,14 @@ impl Output {
         }
         let with_faults = !(is_terminal && io::stderr().is_terminal());
         write!(out, "{}", Text { reply, created: "Created", with_faults })
+    }
+
+    /// A step of something that takes a while.
+    pub fn say(self, line: &str) {
+        let _ = stdio::print(|out| match self {
+            Self::Json => stdio::json_line(out, &serde_json::json!({ "notes": [line] })),
+            _ => writeln!(out, "{}", one_line(line)),
+        });
     }
 
     /// What `deliver --watch` has done. It carries on even if nobody reads its log.

@@ -148,6 +148,7 @@ pub struct Scope {
 }
 
 #[derive(Args, Debug, Default, Deserialize, JsonSchema)]
+#[group(skip)]
 #[serde(default)]
 pub struct Check {
     /// false only looks, and uses up no nag

@@ -15,7 +15,6 @@ use std::sync::Arc;
 use crate::support::error::Result;
 use crate::time::Clock;
 pub use config::Config;
-pub use delivery::Delivery;
 pub use section::{Secret, Section};
 
 /// All that one request needs to know of them. It is read anew for each: a laptop changes zone, and gets

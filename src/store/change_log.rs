@@ -195,7 +195,7 @@ impl ChangeLog {
         let own: Vec<String> =
             step.changes.iter().filter(|change| change.is_removal()).map(|change| hash(&change.id)).collect();
         let mut hashes: std::collections::HashSet<String> = self.to_forget.load().unwrap_or_default();
-        own.iter().for_each(|hash| drop(hashes.remove(hash)));
+        own.iter().for_each(|hash| _ = hashes.remove(hash));
         let mut steps = self.read(step.at)?;
         for old in &mut steps {
             let is_gone = |change: &Change| !is_there(&change.id) && hashes.contains(&hash(&change.id));

@@ -36,7 +36,7 @@ pub use follower::{Follower, TICK};
 pub use lock::Lock;
 pub use lookup::{Found, Target, has_words};
 pub use side_file::SideFile;
-pub use transaction::{Committed, Transaction};
+pub use transaction::Transaction;
 
 #[derive(Clone, Debug)]
 pub struct Store {

@@ -94,6 +94,10 @@ pub fn shell_path(path: &std::path::Path) -> String {
     shell_word(&path.to_string_lossy()).into_owned()
 }
 
+pub fn xml_text(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -296,7 +296,7 @@ impl Courier {
                 buttons.map_err(|error| self.round.faults.push(error.to_string())).unwrap_or_default();
             let _ = self
                 .ledger
-                .update(|ledger| drop(ledger.answered.remove(&buttons::reference(&parcel.message.tickler))));
+                .update(|ledger| _ = ledger.answered.remove(&buttons::reference(&parcel.message.tickler)));
         }
         let (reports, clock) = (self.reports.0.clone(), context.clock.clone());
         std::thread::spawn(move || {
@@ -344,7 +344,7 @@ impl Courier {
                 .faults
                 .push(format!("{name} is unsent on {channel}, and will be tried again: {cause}"));
         }
-        parcel.ticklers.iter().for_each(|tickler| drop(self.spoken_for.remove(&tickler.id)));
+        parcel.ticklers.iter().for_each(|tickler| _ = self.spoken_for.remove(&tickler.id));
         let recorded = self.ledger.update(|ledger| {
             if let FailureKind::Pause(length) = kind {
                 ledger.start_wait(&channel, now, length);
@@ -380,7 +380,7 @@ impl Courier {
         );
         self.round.faults.extend(reply.faults.iter().cloned());
         if self.mode == Mode::Watch {
-            parcel.ticklers.iter().for_each(|tickler| drop(self.spoken_for.remove(&tickler.id)));
+            parcel.ticklers.iter().for_each(|tickler| _ = self.spoken_for.remove(&tickler.id));
         }
         if parcel.route.service.board().is_some() && parcel.message.is_stored {
             let posted = Posted { channel: parcel.route.channel, at: context.clock.now, digest: None };
