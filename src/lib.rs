@@ -3,6 +3,7 @@
 //! Its interface is its commands and its tools. Only the entry point is public, since whatever is
 //! public is promised for good.
 
+mod caldav;
 mod channels;
 mod cli;
 mod conditions;

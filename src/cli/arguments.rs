@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 use clap_complete::Shell;
 
-use crate::ops::request::{Check, Complete, Details, Edit, Import, List, Scope, Snooze, Targets};
+use crate::ops::request::{Check, Complete, Details, Edit, Import, List, Scope, Snooze, Sync, Targets};
 
 macro_rules! examples {
     ($($line:literal),+) => { concat!("Examples:" $(, "\n  ", $line)+) };
@@ -198,6 +198,15 @@ pub enum Command {
         #[arg(long)]
         events: bool,
     },
+    /// Bring the store and the shared CalDAV list into agreement
+    #[command(after_help = examples!("tickler sync --dry-run", "tickler sync"))]
+    Sync {
+        #[command(flatten)]
+        request: Sync,
+        /// How a change or a hook starts one
+        #[arg(long, hide = true)]
+        background: bool,
+    },
     /// Connect an agent's client, a phone or a service; alone, show what is set up
     #[command(after_help = examples!("tickler setup codex --dry-run", "tickler setup ntfy", "tickler setup service"))]
     Setup {
@@ -238,4 +247,9 @@ pub fn spelling(field: &str) -> String {
         other => other.trim_start_matches("recur."),
     };
     format!("--{flag}")
+}
+
+#[test]
+fn every_command_is_well_formed() {
+    <Cli as clap::CommandFactory>::command().debug_assert();
 }

@@ -101,6 +101,8 @@ fn dispatch(Cli { command, json }: Cli) -> Result<Verdict> {
                 None => return Ok(Verdict::Success),
             }
         }
+        Command::Sync { background: true, .. } => return ops::sync::background::run(context).map(success),
+        Command::Sync { request, .. } => ops::sync::sync(&context()?, &request, &output::progress),
         Command::Doctor => ops::doctor(&context()?),
         Command::Deliver { test: Some(channel), .. } => ops::deliver::test(&context()?, &channel),
         Command::Deliver { watch: false, .. } => ops::deliver::once(context),

@@ -64,3 +64,11 @@ impl Output {
         reply.all_notes().for_each(stdio::warn);
     }
 }
+
+/// One line that rewrites itself, for a person who is waiting.
+pub fn progress(done: usize, total: usize) {
+    if total > 20 && io::stderr().is_terminal() {
+        let line = if done < total { format!("Sending {done} of {total}") } else { " ".repeat(30) };
+        let _ = write!(io::stderr(), "{line}\r");
+    }
+}

@@ -1,19 +1,24 @@
 //! The files that `import` reads and `export` writes. Each has a module, and a line in [`FORMATS`].
 
+pub mod ical;
 mod node_database;
 mod store_json;
+mod taskwarrior;
 
+use std::collections::{BTreeMap, HashMap};
 use std::io::{self, Write};
 use std::path::Path;
 
+use crate::model::tickler::Tickler;
 use crate::store::{Document, Fingerprint};
+use crate::support::digest::derived_id;
 use crate::support::error::{Error, Parsed, Result};
 use crate::support::files;
-use crate::support::text::quote;
+use crate::support::text::{one_line, quote};
 use crate::time::{Clock, When, Zone};
 
 /// A file is known by its content, whatever its name. The first that recognises it reads it.
-const FORMATS: &[Format] = &[store_json::FORMAT];
+const FORMATS: &[Format] = &[ical::FORMAT, taskwarrior::FORMAT, store_json::FORMAT];
 
 struct Format {
     name: &'static str,
@@ -76,4 +81,63 @@ pub fn writer(name: &str, as_events: bool) -> Parsed<Writer> {
                 FORMATS.iter().filter(|format| format.write.is_some()).map(|format| format.name).collect();
             format!("{} cannot be written; use {}", quote(name), names.join(" or "))
         })
+}
+
+pub const UNDATED: &str = "with no date (--undated TIME gives them one)";
+
+/// Another program's id, so that importing its file again adds nothing.
+fn id_for(theirs: &str) -> String {
+    let is_uuid = theirs.len() == 36 && theirs.chars().all(|c| matches!(c, '0'..='9' | 'a'..='f' | '-'));
+    if is_uuid { theirs.to_owned() } else { derived_id(theirs) }
+}
+
+fn title_of(theirs: Option<String>) -> String {
+    let title = theirs.map(|title| one_line(title.replace('\n', " ").trim()).into_owned());
+    title.filter(|title| !title.is_empty()).unwrap_or_else(|| "(no title)".to_owned())
+}
+
+/// What a reading of another program's file left out or simplified, counted by cause.
+#[derive(Default)]
+pub struct Tallies {
+    left_out: BTreeMap<String, usize>,
+    remarks: BTreeMap<&'static str, usize>,
+}
+
+impl Tallies {
+    pub fn leave_out(&mut self, cause: String) {
+        *self.left_out.entry(cause).or_default() += 1;
+    }
+
+    fn remark(&mut self, text: &'static str) {
+        *self.remarks.entry(text).or_default() += 1;
+    }
+
+    pub fn notes(&self) -> Vec<String> {
+        let causes: Vec<String> =
+            self.left_out.iter().take(20).map(|(cause, count)| format!("{count} {cause}")).collect();
+        let left_out = (!causes.is_empty()).then(|| format!("Left out: {}.", causes.join("; ")));
+        left_out
+            .into_iter()
+            .chain(self.remarks.iter().map(|(text, count)| format!("{count} {text}.")))
+            .collect()
+    }
+
+    fn into_incoming(mut self, ticklers: Vec<Tickler>) -> Incoming {
+        let (mut document, mut places) = (Document::default(), HashMap::new());
+        for mut tickler in ticklers {
+            // Some programs give every item the same id.
+            let text = format!("{} {} {}", tickler.id, tickler.title, tickler.due);
+            if let Some(first) = places.get(&tickler.id) {
+                if *first == text || places.contains_key(&derived_id(&text)) {
+                    self.leave_out("repeated in the file".to_owned());
+                    continue;
+                }
+                tickler.id = derived_id(&text);
+                tickler.series_id = tickler.series_id.map(|_| tickler.id.clone());
+            }
+            places.insert(tickler.id.clone(), text);
+            document.ticklers.push(tickler);
+        }
+        Incoming { document, fingerprint: None, notes: self.notes() }
+    }
 }

@@ -40,6 +40,7 @@ fn answer(event: &Event, until_stop: bool) -> Result<()> {
     if event.moment == Moment::Stop {
         memory.heard = remembered.offered.clone().unwrap_or(memory.heard);
     } else {
+        crate::ops::sync::background::start_if_stale(&context);
         let (news, heard) = gather(event, &context, session.as_ref(), &remembered)
             .inspect_err(|error| admit(event, &error.to_string()))?;
         news.faults.iter().for_each(|fault| stdio::warn(fault));

@@ -6,5 +6,6 @@ mod firing;
 pub mod invariants;
 pub mod occurrence;
 pub mod passage;
+pub mod reconcile;
 pub mod tickler;
 pub mod view;

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::sync::background;
 use super::{Outcome, Reply};
 use crate::model::change::Via;
 use crate::model::tickler::Tickler;
@@ -62,6 +63,9 @@ impl Context {
         let committed = transaction.commit(self.via, action, &mut ticklers)?;
         let reply =
             Reply { has_changed: committed.has_changed, ..Reply::new(&self.clock, outcome, ticklers) };
+        if reply.has_changed && self.via != Via::Sync {
+            background::start(self);
+        }
         Ok(reply.with_notes(committed.notes).with_faults(committed.snapshot.faults))
     }
 
@@ -77,6 +81,11 @@ impl Context {
             )
         });
         let of_store = snapshot.faults.iter().chain(&snapshot.passage.notes).cloned();
-        unimported.into_iter().chain(of_store).chain(self.config.faults()).collect()
+        unimported
+            .into_iter()
+            .chain(of_store)
+            .chain(self.config.faults())
+            .chain(background::fault(self))
+            .collect()
     }
 }

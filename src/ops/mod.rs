@@ -9,6 +9,8 @@ mod claim;
 mod complete;
 mod conditions;
 mod context;
+#[cfg(test)]
+mod copies_tests;
 mod create;
 mod delete;
 pub mod deliver;
@@ -27,8 +29,11 @@ mod page;
 mod reply;
 pub mod request;
 mod schedule;
+#[cfg(test)]
+mod scratch;
 pub mod sessions;
 mod snooze;
+pub mod sync;
 mod targets;
 mod undo;
 mod wake;

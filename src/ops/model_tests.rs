@@ -3,10 +3,11 @@
 use jiff::{SignedDuration, Timestamp};
 use proptest::prelude::*;
 
+use super::request::{Check, Details, Nag, Recur, Snooze};
+use super::scratch::{Machine, finishing, targets};
 use super::*;
-use crate::recur::PatternSpec;
 use crate::store::Follower;
-use crate::testing::{NOW, at, clock, seeded};
+use crate::testing::{NOW, at, seeded};
 use crate::time::stamp;
 
 #[derive(Clone, Debug)]
@@ -71,14 +72,8 @@ fn details(due: i64, daily: bool, nag: Option<(i64, u32)>, pushed: bool) -> Deta
         due: Some(stamp(instant(due))),
         tz: Some("UTC".to_owned()),
         notify: pushed.then(|| "telegram:dave".to_owned()),
-        recur: RecurDetails {
-            pattern: daily.then(|| PatternSpec::from_shorthand("daily").unwrap()),
-            ..Default::default()
-        },
-        nag: NagDetails {
-            every: nag.map(|(every, _)| format!("{every}h")),
-            max: nag.map(|(_, max)| max.into()),
-        },
+        recur: Recur { shorthand: daily.then(|| "daily".to_owned()), ..Default::default() },
+        nag: Nag { every: nag.map(|(every, _)| format!("{every}h")), max: nag.map(|(_, max)| max.into()) },
         ..Details::default()
     }
 }
@@ -87,12 +82,13 @@ fn take(step: Step, context: &Context, follower: &mut Follower, model: &mut Vec<
     match step {
         Step::Create { due, daily, nag, pushed } => {
             let due = now + due;
-            let id =
-                create(context, &details(due, daily, nag, pushed), "test").unwrap().ticklers.remove(0).id;
+            let id = create(context, &details(due, daily, nag, pushed)).unwrap().ticklers.remove(0).id;
             model.push(Entry { id, due, slot: daily.then_some(due), nag, pushed, ..Entry::default() });
         }
         Step::Check { mark_fired } => {
-            let reply = check(context, follower, &Check { mark_fired, ..Check::default() }).unwrap();
+            let reply =
+                check(context, follower, &Check { mark_fired: Some(mark_fired), ..Check::default() }, None)
+                    .unwrap();
             let mut due: Vec<&mut Entry> =
                 model.iter_mut().filter(|entry| !entry.pushed && entry.is_ready(now)).collect();
             due.sort_by_key(|entry| entry.due);
@@ -111,7 +107,8 @@ fn take(step: Step, context: &Context, follower: &mut Follower, model: &mut Vec<
             }
         }
         Step::Complete(which) if which < model.len() => {
-            let (reply, entry) = (complete(context, &model[which].id).unwrap(), model[which].clone());
+            let (reply, entry) =
+                (complete(context, &finishing(&model[which].id)).unwrap(), model[which].clone());
             model[which].done = true;
             if let Some(slot) = entry.slot.filter(|_| !entry.done) {
                 let due = (1..).map(|days| slot + 24 * days).find(|&next| next > now).unwrap();
@@ -127,15 +124,20 @@ fn take(step: Step, context: &Context, follower: &mut Follower, model: &mut Vec<
         }
         Step::Snooze(which, hours) if which < model.len() => {
             let entry = &mut model[which];
-            let request =
-                Snooze { id: entry.id.clone(), duration: Some(format!("{hours}h")), ..Snooze::default() };
+            let request = Snooze {
+                targets: targets(&entry.id),
+                duration: Some(format!("{hours}h")),
+                ..Snooze::default()
+            };
             let is_allowed = !(entry.done && entry.slot.is_some());
             assert_eq!(snooze(context, &request).is_ok(), is_allowed);
             if is_allowed {
                 (entry.due, entry.done, entry.fired) = (entry.due.max(now) + hours, false, None);
             }
         }
-        Step::Delete(which) if which < model.len() => drop(delete(context, &model.remove(which).id).unwrap()),
+        Step::Delete(which) if which < model.len() => {
+            drop(delete(context, &targets(&model.remove(which).id)).unwrap())
+        }
         _ => {}
     }
 }
@@ -145,17 +147,15 @@ proptest! {
 
     #[test]
     fn the_store_follows_the_model(steps in prop::collection::vec(any_step(), 10..50)) {
-        let folder = tempfile::tempdir().unwrap();
-        let store = Store::at(&folder.path().join("ticklers.json")).unwrap();
-        let mut context = Context { store, clock: clock(NOW, "UTC"), node_database: None };
+        let mut machine = Machine::new();
         let (mut model, mut follower, mut now) = (Vec::new(), Follower::default(), 0);
         for step in steps {
             if let Step::Wait(hours) = step {
                 now += hours;
-                context.clock.now = instant(now);
+                machine.context.clock.now = instant(now);
             }
-            take(step, &context, &mut follower, &mut model, now);
-            let stored = export(&context).unwrap().document.ticklers;
+            take(step, &machine.context, &mut follower, &mut model, now);
+            let stored = machine.all();
             let stored: Vec<_> = stored.iter().map(|t| (&t.id, t.due, !t.is_pending(), t.last_fired_at, t.nag_fire_count)).collect();
             let modelled: Vec<_> = model.iter().map(|e| (&e.id, instant(e.due), e.done, e.fired.map(instant), e.fires)).collect();
             prop_assert_eq!(stored, modelled);

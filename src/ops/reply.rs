@@ -50,6 +50,12 @@ pub enum Outcome {
         tally: Tally,
         dry_run: bool,
     },
+    Synced {
+        here: Tally,
+        there: Tally,
+        dry_run: bool,
+        agrees: bool,
+    },
     Claimed,
     /// A note says why.
     Unclaimed {
@@ -95,6 +101,16 @@ impl Tally {
             }
         }
         tally
+    }
+}
+
+impl std::ops::AddAssign for Tally {
+    fn add_assign(&mut self, more: Self) {
+        *self = Self {
+            added: self.added + more.added,
+            changed: self.changed + more.changed,
+            deleted: self.deleted + more.deleted,
+        };
     }
 }
 
@@ -153,6 +169,7 @@ impl Reply {
             Outcome::Checked { .. } if self.total > 0 => Verdict::Answer,
             Outcome::Examined { .. } if !self.notes.is_empty() => Verdict::Answer,
             Outcome::Unclaimed { .. }
+            | Outcome::Synced { agrees: false, .. }
             | Outcome::Delivered { unsent: 1.., .. }
             | Outcome::Tested { sent: false, .. } => Verdict::Answer,
             _ => Verdict::Success,

@@ -120,6 +120,7 @@ pub struct Nag {
 }
 
 #[derive(Args, Debug, Default, Deserialize, JsonSchema)]
+#[group(skip)]
 #[serde(default)]
 pub struct Edit {
     /// Edit this tickler: only what is given changes
@@ -256,6 +257,7 @@ pub struct Snooze {
 }
 
 #[derive(Args, Debug, Default)]
+#[group(skip)]
 pub struct Import {
     /// Take the later version of each tickler, and follow the file's deletions
     #[arg(long)]
@@ -273,4 +275,15 @@ pub struct Import {
 
 fn one<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
     String::deserialize(deserializer).map(|item| vec![item])
+}
+
+#[derive(Args, Debug, Default)]
+#[group(skip)]
+pub struct Sync {
+    /// Say what would change, and change nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Go on although many ticklers would be deleted
+    #[arg(long)]
+    pub force: bool,
 }

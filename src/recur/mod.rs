@@ -10,5 +10,6 @@ mod tests;
 
 pub use nag::Nag;
 pub use pattern::{Pattern, PatternSpec, weekday_code};
+pub use rrule::Rrule;
 pub use series::{Rule, Series, SeriesRecord};
 pub use slot::Slot;

@@ -2,7 +2,7 @@ use jiff::civil::{Date, Time, Weekday, date};
 use jiff::{SignedDuration, Timestamp, ToSpan};
 use proptest::prelude::*;
 
-use super::{Pattern, PatternSpec, Rule, Series};
+use super::{Pattern, PatternSpec, Rule, Series, Slot};
 use crate::testing::{any_zone, at, seeded, zone};
 use crate::time::When;
 
@@ -14,8 +14,9 @@ fn rule(shorthand: &str, interval: i64, zone_name: &str) -> Rule {
 /// The first `count` occurrences, as UTC in `form`.
 fn occurrences(rule: Rule, first: &str, count: usize, form: &str) -> String {
     let first = When::from_wall(first.parse().unwrap(), &rule.zone).unwrap();
-    let series = Series::begin(rule, &first).unwrap();
-    let all = [series.anchor].into_iter().chain(series.slots_after(Timestamp::MIN).map(|(_, at)| at));
+    let (series, slot) = Series::begin(rule, &first).unwrap();
+    let all = [slot].into_iter().chain(series.slots_following(slot, Timestamp::MIN));
+    let all = all.map(|slot| series.instant_of(slot).unwrap());
     all.take(count).map(|at| at.strftime(form).to_string()).collect::<Vec<_>>().join(" ")
 }
 
@@ -42,6 +43,43 @@ fn dates_of_each_pattern() {
 }
 
 #[test]
+fn dates_of_rrules() {
+    for (text, first, expected) in [
+        (
+            "FREQ=MONTHLY;BYDAY=MO,TU,WE,TH,FR;BYSETPOS=-1",
+            "2027-01-01",
+            "27-01-29 27-02-26 27-03-31 27-04-30",
+        ),
+        ("FREQ=MONTHLY", "2027-01-31", "27-01-31 27-03-31 27-05-31 27-07-31"),
+        ("FREQ=MONTHLY;BYDAY=FR;BYMONTHDAY=13", "2027-01-01", "27-08-13 28-10-13 29-04-13 29-07-13"),
+        ("FREQ=YEARLY;BYWEEKNO=1;BYDAY=MO", "2027-01-01", "27-01-04 28-01-03 29-01-01 29-12-31"),
+        ("FREQ=DAILY;COUNT=2", "2027-01-01", "27-01-01 27-01-02"),
+        ("FREQ=WEEKLY;UNTIL=20270115T000000Z", "2027-01-01", "27-01-01 27-01-08 27-01-15"),
+    ] {
+        assert_eq!(
+            occurrences(rule(&format!("RRULE:{text}"), 1, "UTC"), first, 4, "%y-%m-%d"),
+            expected,
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_rule_with_no_date_does_not_begin() {
+    let rule = rule("RRULE:FREQ=HOURLY;BYMONTH=2;BYMONTHDAY=30", 1, "UTC");
+    let first = When::from_wall(date(2027, 1, 1).into(), &rule.zone).unwrap();
+    assert_eq!(Series::begin(rule, &first), None);
+}
+
+#[test]
+fn hours_are_elapsed_ones_across_a_clock_change() {
+    assert_eq!(
+        occurrences(rule("hourly", 6, "America/New_York"), "2027-03-13T18:00", 3, "%dT%H"),
+        "13T23 14T05 14T11"
+    );
+}
+
+#[test]
 fn the_wall_time_holds_across_clock_changes() {
     for (zone, first, expected) in [
         ("America/New_York", "2027-03-13T02:30", "13T07:30 14T07:30 15T06:30"),
@@ -57,8 +95,8 @@ fn the_wall_time_holds_across_clock_changes() {
 #[test]
 fn a_node_record_gets_the_slot_before_its_snoozed_due() {
     let rule = rule("weekly:SU", 2, "America/Phoenix");
-    let series = Series::resume(rule, None, Some(at("2026-09-27T14:00Z")), None, at("2026-12-22T18:00Z"));
-    assert_eq!(series.slot_wall(), date(2026, 12, 20).at(7, 0, 0, 0));
+    let series = Series::new(rule, date(2026, 9, 27).at(7, 0, 0, 0), at("2026-09-27T14:00Z"));
+    assert_eq!(series.slot_before(at("2026-12-22T18:00Z")), Slot::Day(date(2026, 12, 20)));
 }
 
 #[test]
@@ -70,7 +108,10 @@ fn a_series_stops_at_the_end_of_the_calendar() {
 fn rules_that_make_no_sense_are_refused() {
     for text in [
         "",
-        "hourly",
+        "hourly:MO",
+        "RRULE:FREQ=SECONDLY",
+        "RRULE:FREQ=DAILY;BYFOO=1",
+        "RRULE:",
         "daily:MO",
         "weekly:",
         "weekly:XX",
@@ -96,6 +137,7 @@ fn fits(pattern: &Pattern, start: Date, day: Date) -> bool {
             weekdays.contains(&day.weekday()) && places.contains(nth)
         }
         Pattern::Yearly => day.month() == start.month() && is_day(start.day()),
+        Pattern::Hourly | Pattern::Rrule(_) => unreachable!(),
     }
 }
 
@@ -108,6 +150,7 @@ fn walk(rule: &Rule, start: Date) -> impl Iterator<Item = Date> {
             Pattern::Weekly(_) => index % 7 == 0,
             Pattern::Monthly(_) | Pattern::MonthlyNth { .. } => day.day() == 1,
             Pattern::Yearly => day.day_of_year() == 1,
+            Pattern::Hourly | Pattern::Rrule(_) => unreachable!(),
         };
         period += i64::from(index == 0 || opens_a_period);
         (period % rule.interval == 0 && fits(&rule.pattern, start, day)).then_some(day)
@@ -138,16 +181,16 @@ proptest! {
     ) {
         let (given, time) = (date(2026, 1, 1) + day.days(), Time::new(hour, minute, 0, 0).unwrap());
         let rule = Rule::new(pattern, Some(interval), zone.clone()).unwrap();
-        let mut series = Series::begin(rule.clone(), &When::from_wall(given.to_datetime(time), &zone).unwrap()).unwrap();
+        let (series, mut slot) = Series::begin(rule.clone(), &When::from_wall(given.to_datetime(time), &zone).unwrap()).unwrap();
         let start = given.series(1.day()).find(|&day| fits(&rule.pattern, given, day)).unwrap();
-        let mut slots = walk(&rule, start).map(|day| (day, zone.instant(day.to_datetime(time)).unwrap()));
-        prop_assert_eq!(Some((series.slot, series.anchor)), slots.next());
+        let mut slots = walk(&rule, start).map(|day| (Slot::Day(day), zone.instant(day.to_datetime(time)).unwrap()));
+        prop_assert_eq!(Some((slot, series.anchor)), slots.next());
         let mut due = series.anchor;
         for hours in lateness {
             let now = due + SignedDuration::from_hours(hours);
-            let next = series.slots_after(now).next();
+            let next = series.next_slot(slot, now).map(|slot| (slot, series.instant_of(slot).unwrap()));
             prop_assert_eq!(next, slots.find(|&(_, at)| at > now));
-            (series.slot, due) = next.unwrap();
+            (slot, due) = next.unwrap();
         }
     }
 

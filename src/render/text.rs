@@ -72,6 +72,13 @@ impl Text<'_> {
             (Outcome::Undone(events), _) => events.iter().try_for_each(|event| {
                 writeln!(out, "Undid {} of {}", one_line(&event.action), history::summary(event, clock))
             }),
+            (Outcome::Synced { here, there, dry_run, .. }, _) => {
+                writeln!(
+                    out,
+                    "{} Here: {here}. On the server: {there}.",
+                    if *dry_run { "Would sync." } else { "Synced." }
+                )
+            }
             (Outcome::Merged { source, tally, dry_run }, _) => {
                 writeln!(
                     out,

@@ -6,6 +6,7 @@ mod phone;
 mod program;
 mod rewrite;
 mod service;
+mod sync;
 mod toml_settings;
 
 use clap::{Args, Subcommand};
@@ -39,6 +40,17 @@ pub enum Target {
         #[arg(long, value_name = "URL")]
         api_url: Option<String>,
     },
+    /// Share the ticklers through a CalDAV server; the password is read from stdin
+    Sync {
+        /// The server's address, or a list's
+        url: String,
+        /// Your name there [default: asked for]
+        #[arg(long)]
+        user: Option<String>,
+        /// Allow plain HTTP to another machine
+        #[arg(long)]
+        insecure: bool,
+    },
     /// Keep `tickler deliver --watch` running, with systemd or launchd
     Service(Mode),
 }
@@ -68,6 +80,9 @@ pub fn run(target: Option<Target>, settings: &Settings, say: Say) -> Result<Opti
         Some(Target::Cursor(mode)) => client(Client::Cursor, mode),
         Some(Target::Ntfy { server }) => phone::ntfy(server.as_deref(), settings, say).map(Some),
         Some(Target::Telegram { api_url }) => phone::telegram(api_url.as_deref(), settings, say).map(Some),
+        Some(Target::Sync { url, user, insecure }) => {
+            sync::set_up(&url, user, insecure, settings, say).map(|()| None)
+        }
         Some(Target::Service(mode)) => service::set_up(mode, settings, say).map(|()| None),
     }
 }
@@ -85,6 +100,7 @@ fn status(settings: &Settings, say: Say) -> Result<()> {
             routes.channels().map(|channel| channel.name()).filter(|name| name.starts_with(kind)).collect();
         line(kind, (!names.is_empty()).then(|| format!("set up: {}", names.join(", "))));
     }
+    line("sync", settings.config.sync.as_ref().map(|_| "set up".to_owned()));
     line("service", service::installed().map(|unit| format!("set up: {}", unit.display())));
     settings.config.faults().for_each(|fault| say(&fault));
     Ok(())

@@ -20,7 +20,7 @@ use crate::support::text::quote;
 
 const START_PATIENCE: Duration = Duration::from_secs(600);
 
-pub fn address(flag: &str, given: &str) -> Result<String> {
+fn address(flag: &str, given: &str) -> Result<String> {
     let problem = || format!("{} is no address; start it with https:// or http://", quote(given));
     web_address(given).ok_or_else(|| Error::input(flag, problem()))
 }

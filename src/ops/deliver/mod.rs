@@ -10,6 +10,7 @@ mod outbox;
 
 use std::time::Duration;
 
+use super::sync::background;
 use super::{Context, Outcome, Reply, World};
 use crate::channels::{Message, Routes};
 use crate::model::channel::Channel;
@@ -20,6 +21,8 @@ use crate::support::text::quote;
 use courier::{Courier, Mode};
 pub(super) use ledger::Ledger;
 pub(super) use outbox::{is_late, obstacles};
+
+const FIRST_SYNC_PATIENCE: Duration = Duration::from_secs(15);
 
 fn delivery_lock(context: &Context, patience: Duration) -> Result<Option<Lock>> {
     context.store.side_file(".deliver.flock").lock(patience)
@@ -36,6 +39,7 @@ pub fn once(world: World) -> Result<Reply> {
     let routes = Routes::of(context.config.readable()?);
     context.store.read(&context.clock)?;
     let Some(_lock) = delivery_lock(&context, Duration::ZERO)? else { return Ok(already_running(&context)) };
+    let unsynced = background::before_sending(&context);
     let mut courier = Courier::new(world, &context, Mode::Once);
     let troubles = loop {
         let troubles = courier.step()?;
@@ -49,7 +53,7 @@ pub fn once(world: World) -> Result<Reply> {
     round.broken |= !routes.mistakes().is_empty()
         || (round.sent.is_empty() && round.unsent == 0 && snapshot.may_hide_a_reminder());
     let unserved = outbox::unserved(&context, &routes, &snapshot.document.ticklers);
-    Ok(round.into_reply(&context.clock).with_notes(unserved).with_faults(troubles))
+    Ok(round.into_reply(&context.clock).with_notes(unserved).with_faults(troubles).with_faults(unsynced))
 }
 
 /// Returns only if it cannot start. `report` hears of each message that is sent, and of each trouble
@@ -67,8 +71,14 @@ pub fn watch(world: World, report: impl Fn(&Reply)) -> Result<Reply> {
     // A single pass ends soon, and somebody must be watching afterwards.
     let _lock = delivery_lock(&context, Duration::MAX)?;
     let (mut courier, mut known) = (Courier::new(world, &context, Mode::Watch), Novelty::default());
+    let (tell, syncs) = std::sync::mpsc::channel();
+    std::thread::spawn(move || background::keep_up(world, |failure| _ = tell.send(failure)));
+    // What was done elsewhere while this machine was off must not be sent.
+    let mut unsynced = syncs.recv_timeout(FIRST_SYNC_PATIENCE).ok().flatten();
     loop {
-        let troubles = courier.step().unwrap_or_else(|error| vec![error.to_string()]);
+        unsynced = syncs.try_iter().last().unwrap_or(unsynced);
+        let mut troubles = courier.step().unwrap_or_else(|error| vec![error.to_string()]);
+        troubles.extend(unsynced.clone());
         let mut round = courier.take_round();
         round.faults.extend(known.news(troubles));
         if !(round.sent.is_empty() && round.faults.is_empty()) {

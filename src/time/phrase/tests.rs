@@ -100,6 +100,64 @@ fn what_is_refused_and_why() {
     }
 }
 
+/// As above. A `?` marks a guess, which must come with a note.
+const CONVENTIONS: &str = "
+2026-12-26T09:00 = tomorrow morning | tomorrow at 9? | tomorrow at nine am
+2026-12-26T15:00 = tomorrow at 3? | tomorrow at three in the afternoon
+2026-12-28T14:00 = monday afternoon | on Monday in the afternoon
+2026-12-25T18:00 = this evening
+2026-12-25T20:00 = tonight | 8 tonight | at 20h | at 2000
+2026-12-25T17:00 = end of day | EOD | by the end of the day | about 5pm
+2026-12-25T15:15 = 3:15? | 3:15p | a quarter past 3 pm | 15h15
+2026-12-26T03:15 = 03:15
+2026-12-28T05:45 = monday 5:45?
+2026-12-26T11:45 = a quarter to noon
+2026-12-28T00:00 = next week
+2027-01-01T00:00 = next month | the first of january
+2026-12-26T00:00 = this weekend
+2026-12-31T00:00 = end of month | the last day of december
+2026-12-27T00:00 = next sunday?
+2026-12-30T00:00 = wednesday next week
+2027-02-26T00:00 = last friday of february
+2027-01-12T00:00 = 12th of next month | january twelfth
+2027-01-23T00:00 = on the twenty third
+2026-12-29T12:00 = in 2 business days
+2026-12-27T12:00 = in a couple of days
+2026-12-25T15:00 = in a few hours
+2026-12-25T12:15 = in 1/4 hour
+2027-04-03T00:00 = a week before April 10
+2027-02-04T08:00 = 3 days after feb 1 8am
+";
+
+fn conventions() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let lines = CONVENTIONS.lines().filter_map(|line| line.split_once(" = "));
+    lines.flat_map(|(expected, phrases)| phrases.split(" | ").map(move |phrase| (phrase, expected)))
+}
+
+#[test]
+fn everyday_phrases_follow_a_convention_and_a_guess_says_so() {
+    let clock = clock(NOW, "UTC");
+    let is_right = |&(phrase, expected): &(&str, &str)| {
+        When::parse(phrase.trim_end_matches('?'), &clock.local, &clock).is_ok_and(|when| {
+            when.at == at(&format!("{expected}Z")) && (!phrase.ends_with('?') || !when.guesses.is_empty())
+        })
+    };
+    assert_eq!(conventions().filter(|case| !is_right(case)).collect::<Vec<_>>(), []);
+}
+
+#[test]
+fn a_stray_word_is_never_ignored() {
+    for (phrase, _) in conventions() {
+        let words: Vec<&str> = phrase.trim_end_matches('?').split(' ').collect();
+        for (place, stray) in
+            (0..=words.len()).flat_map(|place| ["banana", "not", "every", "CST"].map(|it| (place, it)))
+        {
+            let text = [&words[..place], &[stray], &words[place..]].concat().join(" ");
+            assert!(read_in(&text, "UTC").is_err(), "{text}");
+        }
+    }
+}
+
 #[test]
 fn a_huge_input_gets_a_short_refusal() {
     let problem = read_in(&"1d ".repeat(35_000), "UTC").unwrap_err();
@@ -186,7 +244,7 @@ proptest! {
     #[test]
     fn a_stamp_reads_back_as_itself(millisecond in -62_135_596_800_000..253_402_000_000_000_i64) {
         let instant = Timestamp::from_millisecond(millisecond).unwrap();
-        prop_assert_eq!(crate::time::read_stamp(&crate::time::stamp(instant)), Some(instant));
+        prop_assert_eq!(crate::time::parse_instant(&crate::time::stamp(instant)), Some(instant));
     }
 
     #[test]
