@@ -59,9 +59,12 @@ fn the_json_reply() {
         "id": home.stored()[0]["id"], "title": "t", "body": "", "due": "2026-12-28T12:00:00.000Z",
         "dueLocal": "Mon 2026-12-28 12:00 UTC", "tags": [], "creator": "cli", "notify": "agent", "status": "pending",
         "createdAt": NOW, "nag": { "every": "4h" }, "nagState": "every 4h, fired 0", "nagFireCount": 0,
-        "project": "api", "key": "k",
+        "project": "api", "key": "k", "updatedAt": NOW,
     });
-    assert_eq!(reply, json!({ "now": NOW, "ticklers": [tickler], "total": 1, "notes": [] }));
+    assert_eq!(
+        reply,
+        json!({ "now": NOW, "ticklers": [tickler], "total": 1, "notes": [], "store": home.store() })
+    );
 }
 
 #[test]
@@ -72,7 +75,7 @@ fn bad_input_names_its_flag_and_touches_nothing() {
         ("--due 2027-02-30", "--due: cannot read \"2027-02-30\""),
         ("--due ''", "--due:"),
         ("--recur daily", "--tz: a series needs a zone"),
-        ("--recur hourly --tz UTC", "--recur: \"hourly\""),
+        ("--recur minutely --tz UTC", "--recur: \"minutely\""),
         ("--recur daily:MO --tz UTC", "--recur:"),
         ("--recur monthly:32 --tz UTC", "--recur: 32"),
         ("--recur daily --tz UTC --interval 0", "--interval: 0"),
@@ -156,7 +159,6 @@ fn a_snooze_always_ends_in_the_future() {
     let id = home.create("t", "");
     home.refuses(&format!("snooze {id} --until now"), "give a time in the future");
     home.refuses(&format!("snooze {id} 1h --until 9am"), "one or the other");
-    home.refuses(&format!("snooze {id} tomorrow"), "goes in until");
     home.refuses(&format!("snooze {id}"), "it is missing");
 }
 
@@ -272,7 +274,7 @@ fn every_command_has_examples_and_completions() {
         .filter_map(|line| line[2..].split(' ').next())
         .filter(|name| !["", "help"].contains(name))
         .collect();
-    assert_eq!(commands.len(), 16, "{commands:?}");
+    assert_eq!(commands.len(), 23, "{commands:?}");
     for command in commands {
         home.ok(&format!("{command} --help")).says("Examples:").says(&format!("tickler {command}"));
     }

@@ -26,7 +26,6 @@ fn a_mistake_is_named_by_line_and_key_and_no_secret_is_repeated() {
         ("[channels.\"command:a\"]\nargv = [\"{title}\"]".to_owned(), "a fixed program first"),
         (format!("{telegram}token\u{a0}= \"12:secret\""), "no-break space"),
         ("[channels.\"sms:a\"]".to_owned(), "name it telegram:NAME"),
-        ("token = \"secret\"".to_owned(), "line 1, key \"token\""),
     ] {
         home.configure(&config);
         let (deliver, doctor) =
@@ -34,6 +33,8 @@ fn a_mistake_is_named_by_line_and_key_and_no_secret_is_repeated() {
         assert!(!format!("{deliver:?}{doctor:?}").contains("secret"));
         home.run("deliver --watch").exits(2);
     }
+    home.configure("token = \"secret\"");
+    assert!(!home.run("doctor").exits(1).says("line 1, key \"token\"").out.contains("secret"));
 }
 
 #[test]

@@ -155,3 +155,20 @@ fn deliver_loses_no_reminder_at_any_step() {
         ));
     });
 }
+
+#[test]
+#[ignore = "needs strace"]
+fn a_fault_costs_the_change_log_at_most_its_last_entry() {
+    let prepare = |home: &Home| {
+        home.create("first", "");
+        home.ok("edit first --title second");
+    };
+    for fault in ["signal=KILL", "error=ENOSPC"] {
+        at_every_step(fault, prepare, "edit second --body new", |home, _| {
+            while home.titles("list") == ["second"] {
+                home.ok("undo");
+            }
+            assert_eq!(home.titles("list"), ["first"]);
+        });
+    }
+}

@@ -43,7 +43,10 @@ fn telegram_gets_plain_text_once() {
     let [sent] = &server.requests()[..] else { panic!("not one request") };
     let text =
         format!("fix db_pool <v2> *now\n\nSee the log.\n\nDue Sun 2026-12-20 09:00 UTC · id {}", &id[..8]);
-    assert_eq!(sent.body, json!({ "chat_id": 42, "text": text }));
+    assert_eq!(
+        sent.body,
+        json!({ "chat_id": 42, "text": text, "link_preview_options": { "is_disabled": true } })
+    );
     assert!(sent.head.starts_with(&format!("POST /bot123:{SECRET}/sendMessage ")));
 }
 
@@ -102,8 +105,8 @@ fn each_failure_is_explained_retried_and_free_of_the_token() {
         assert_eq!((home.unsent().len(), server.requests().len()), (1, 1));
         server.answer(|_| Answer::ok());
         home.configure(&channels(&server.url));
-        home.ok("deliver");
-        home.ok("doctor");
+        home.after("2m").ok("deliver");
+        home.after("2m").ok("doctor");
     }
 }
 

@@ -40,10 +40,11 @@ fn it_outlives_outages_and_reports_each_once() {
 fn a_store_that_takes_no_claim_does_not_repeat_the_message() {
     let (home, server) = with_channels();
     home.create("t", PUSHED);
-    let obstacle = home.beside_store(".new");
+    let obstacle = home.beside_store(".flock");
+    fs::remove_file(&obstacle).unwrap();
     fs::create_dir(&obstacle).unwrap();
     let watch = Running::start(&mut home.command("deliver --watch"));
-    assert!(watch.warning().contains("ticklers.json.new"));
+    assert!(watch.warning().contains("ticklers.json.flock"));
     fs::remove_dir(obstacle).unwrap();
     eventually(|| home.unsent().is_empty());
     assert_eq!(server.requests().len(), 1);

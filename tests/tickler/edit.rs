@@ -94,7 +94,7 @@ fn a_repeated_key_leaves_the_schedule_alone() {
         .ok("create new --due 3D --key k --nag 1d")
         .says(&format!("Created: {id}"))
         .says("Updated");
-    expected["title"] = json!("new");
+    (expected["title"], expected["updatedAt"]) = (json!("new"), json!("2026-12-28T13:00:00.000Z"));
     assert_eq!(home.stored(), [expected]);
 
     home.ok("create new --due 4d --key k --nag 1d").says("starts anew").says("fired 0");

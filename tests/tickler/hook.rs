@@ -94,7 +94,8 @@ fn a_flood_is_cut_and_counted() {
         told.contains("200 reminder(s)") && told.contains("more are due") && told.contains("more faults"),
         "{told}"
     );
-    assert_eq!(prompt(&home), "");
+    let rest = prompt(&home);
+    assert!(rest.contains("more are due") && !rest.contains("200 reminder(s)"), "{rest}");
 }
 
 #[test]

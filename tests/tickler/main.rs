@@ -3,6 +3,7 @@
 //! Tests marked `#[ignore]` need other programs; `.ci/run` installs those and runs them.
 #![allow(clippy::unwrap_used, clippy::panic, reason = "helpers are test code too")]
 
+mod agents;
 mod archive;
 mod commands;
 mod config;
@@ -14,14 +15,19 @@ mod hook;
 mod mcp;
 mod mcp_wire;
 mod nags;
+mod phone;
 mod plugin;
 mod poller;
 mod races;
 mod real_ntfy;
 mod release;
 mod series;
+mod setup;
+mod silence;
 mod store;
 mod support;
+mod sync;
 mod transcripts;
 mod transfer;
+mod undo;
 mod watch;

@@ -109,7 +109,10 @@ async fn schemas_are_flat_and_annotations_are_true() {
             .collect::<Vec<_>>()
     };
     assert_eq!(with("readOnlyHint"), ["tickler_list"]);
-    assert_eq!(with("destructiveHint"), ["tickler_delete"]);
+    assert_eq!(
+        with("destructiveHint"),
+        ["tickler_create", "tickler_complete", "tickler_delete", "tickler_snooze"]
+    );
     assert_eq!(with("idempotentHint"), ["tickler_list", "tickler_complete", "tickler_delete"]);
 }
 
@@ -232,4 +235,36 @@ async fn pages_cover_everything_whatever_the_text_holds() {
     let whole = client.call("list", json!({ "id": huge["id"] })).await.structured_content.unwrap();
     assert_eq!(whole["ticklers"][0]["body"], huge["body"]);
     assert_eq!(each(&client.reply("list", json!({ "limit": 2 })).await["ticklers"], "id").len(), 2);
+}
+
+#[tokio::test]
+async fn each_everyday_wish_takes_one_call() {
+    let home = Home::new();
+    let client = Client::start(&home).await;
+    assert!(serde_json::to_string(&client.0.list_tools(None).await.unwrap()).unwrap().len() < 7500);
+    let blanks = json!({ "title": "call", "due": "Friday afternoon", "tags": "a,b", "recur": { "freq": "" }, "nag": {}, "key": "", "toolCallId": 1 });
+    let call = client.first("create", blanks).await;
+    assert_eq!((&call["due"], &call["tags"]), (&json!("2026-12-25T14:00:00.000Z"), &json!(["a", "b"])));
+    let every_other = json!({ "freq": "weekly", "interval": 2, "tz": "local" });
+    client.reply("create", json!({ "title": "bins", "due": "tuesday 7am", "recur": every_other })).await;
+    let after_done = json!({ "freq": "daily", "interval": 3, "afterDone": true, "tz": "local" });
+    client
+        .reply("create", json!({ "title": "water plants", "due": "dec 31 8am", "recur": after_done }))
+        .await;
+    client.reply("create", json!({ "id": call["id"], "title": "call Acme" })).await;
+    let snoozed =
+        client.first("snooze", json!({ "id": "acme", "duration": "3 days", "note": "no answer" })).await;
+    assert_eq!(snoozed["log"][0]["text"], "no answer");
+    let skipped = client.reply("complete", json!({ "id": "bins", "skip": true })).await;
+    assert_eq!(skipped["ticklers"][1]["due"], "2027-01-12T07:00:00.000Z");
+    client.reply("complete", json!({ "id": skipped["ticklers"][0]["id"], "undo": true })).await;
+    assert_eq!(
+        each(&client.reply("list", json!({ "days": 7 })).await["ticklers"], "title"),
+        ["call Acme", "bins", "water plants"]
+    );
+    let holiday = json!({ "after": "dec 29", "before": "dec 31", "until": "jan 4 9am" });
+    assert_eq!(each(&client.reply("snooze", holiday).await["ticklers"], "title"), ["bins"]);
+    client.error("complete", json!({ "ids": [call["id"], "ffffffff"] })).await;
+    let done = client.reply("complete", json!({ "ids": ["acme", "plants"] })).await;
+    assert_eq!(done["ticklers"][2]["due"], "2026-12-28T08:00:00.000Z");
 }

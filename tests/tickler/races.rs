@@ -45,11 +45,13 @@ fn a_reader_sees_each_record_once_while_they_move_to_and_from_the_archive() {
         while role > 0 && !is_over.load(Ordering::Relaxed) {
             assert_eq!(home.exported_ids(), ids(&history));
         }
-        for old in history.iter().take(if role == 0 { 30 } else { 0 }) {
-            home.ok(&format!("snooze {} 1h", text(&old["id"])));
-            home.ok(&format!("complete {}", text(&old["id"])));
-        }
+        // The readers are released before any failure is raised.
+        let writes = history.iter().take(if role == 0 { 30 } else { 0 }).flat_map(|old| {
+            ["snooze {} 1h", "complete {}"].map(|line| home.run(&line.replace("{}", &text(&old["id"]))))
+        });
+        let writes: Vec<Ran> = writes.collect();
         is_over.store(true, Ordering::Relaxed);
+        writes.into_iter().for_each(|ran| _ = ran.exits(0));
     });
     assert!(home.stored().len() < 125);
 }

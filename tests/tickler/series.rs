@@ -92,3 +92,14 @@ fn two_pending_occurrences_left_by_the_node_program_become_one() {
     home.ok("complete first").says("goes on as second");
     assert_eq!(home.advance("second").1, "2026-12-27T09:00:00.000Z");
 }
+
+#[test]
+fn a_lead_brings_each_occurrence_forward_and_a_new_day_keeps_the_hour() {
+    let home = Home::new();
+    home.refuses("create t --due 'jan 5 9am' --recur daily --tz local --lead 2d", "lead");
+    let made =
+        home.reply("add pay rent jan 5 9am --recur monthly --tz local --lead 2d")["ticklers"][0].clone();
+    assert_eq!((&made["title"], &made["due"]), (&"pay rent".into(), &"2027-01-03T09:00:00.000Z".into()));
+    assert_eq!(home.advance("rent").1, "2027-02-03T09:00:00.000Z");
+    assert_eq!(home.reply("edit rent --due 'feb 10'")["ticklers"][0]["due"], "2027-02-08T09:00:00.000Z");
+}

@@ -172,7 +172,10 @@ fn new_files_are_private_and_a_stores_mode_and_link_survive() {
     home.with("TICKLER_PATH", "~/link.json").create("b", "");
     assert!(home.path("link.json").is_symlink());
     assert_eq!((home.stored().len(), mode(home.store())), (2, 0o640));
-    assert_eq!(home.files(), ["ticklers.json", "ticklers.json.bak", "ticklers.json.flock"]);
+    assert_eq!(
+        home.files(),
+        ["ticklers.json", "ticklers.json.bak", "ticklers.json.changes.jsonl", "ticklers.json.flock"]
+    );
 }
 
 #[test]
@@ -193,7 +196,7 @@ fn the_backup_is_the_version_before_and_a_vanished_store_is_an_error() {
     home.write_store("{");
     home.refuses("check", "ticklers.json.bak");
     home.write_store("");
-    home.ok("check").warns("is empty, but was not before");
+    home.refuses("check", "is empty, but was not before");
     fs::remove_file(home.store()).unwrap();
     home.refuses("check", "has vanished");
     home.refuses("create t --due 1d", "To start afresh");

@@ -78,7 +78,15 @@ fn an_export_comes_back_whole_and_known_ids_are_skipped() {
     home.write("backup.json", &exported);
     let other = home.with("TICKLER_PATH", "~/other/store.json");
     other.ok("import backup.json");
-    assert_eq!(other.ok("export").out, exported);
+    let mut copy = other.ok("export").json();
+    for record in copy["ticklers"].as_array_mut().unwrap() {
+        let record = record.as_object_mut().unwrap();
+        assert_eq!(
+            (record.remove("cameBy"), record.remove("importedAt")),
+            (Some("import".into()), Some(NOW.into()))
+        );
+    }
+    assert_eq!(copy, home.ok("export").json());
     other.ok("import backup.json").says("Imported 0");
     other.ok("import .tickler/ticklers.json").says("archive.jsonl were not read");
 }

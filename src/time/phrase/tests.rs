@@ -66,15 +66,13 @@ either way round = 03/04/2027 | 3-4-2027 | 3/4
 four digits = 12/25/27 | 25.12.27
 different zones = 9am CST | tomorrow 17:00 CET | 5 Jan 2027 09:00 EST | Tue, 05 Jan 2027 09:00:00 CEST
 not understood = whenever | tomorrow maybe | tomorrow at | at | in | 9 | 1h30 | -3d | 9.30 | jan | January 2027
-not understood = tomorrow 9:00-10:00 | 9am-5pm | Jan 5 at 2030 | Jan 5 1700 | 5 Jan 27 | 2027-01 | 1798200000
+not understood = tomorrow 9:00-10:00 | 9am-5pm | Jan 5 1700 | 5 Jan 27 | 2027-01 | 1798200000
 not understood = last friday | in 3 days ago | 2027-01-05T | 2027-01-05T09:00:00+1 | every monday | tomorrow 9
-no one day = next week | monday next week | next month
 has no day = 2027-02-30 | 2027-02-29 | 2027-13-01 | Feb 30 2027 | 12.25.2027 | 2027-366
 no year has = Feb 30 | April 31
 has no week = 2027-W53-1
 no clock = 25:00 | 9:60 | 2027-01-05T24:01
 from 1 to 12 = 13pm | 0am | 17:00 pm
-am or 9pm = tomorrow at 9 | 9 o'clock
 needs an hour = tomorrow morning | tonight
 part of the day = tomorrow morning 5pm | tonight at 1am | tonight at 12
 start or end = friday at midnight
@@ -92,12 +90,16 @@ outside the years = 9999-12-31 23:59 | 0000-01-01";
 
 #[test]
 fn what_is_refused_and_why() {
-    for (cause, phrases) in REFUSALS.lines().filter_map(|line| line.split_once(" = ")) {
-        for phrase in phrases.split(" | ") {
-            let problem = read_in(phrase, "UTC").expect_err(phrase);
-            assert!(problem.contains(cause) && problem.contains("always works"), "{problem}");
-        }
-    }
+    let lines = REFUSALS.lines().filter_map(|line| line.split_once(" = "));
+    let cases = lines.flat_map(|(cause, phrases)| {
+        phrases.split(" | ").map(move |phrase| (cause, phrase, read_in(phrase, "UTC")))
+    });
+    let is_right =
+        |cause: &str, problem: &String| problem.contains(cause) && problem.contains("always works");
+    let wrong: Vec<_> = cases
+        .filter(|(cause, _, read)| !read.as_ref().is_err_and(|problem| is_right(cause, problem)))
+        .collect();
+    assert_eq!(wrong, []);
 }
 
 /// As above. A `?` marks a guess, which must come with a note.

@@ -23,8 +23,12 @@ pub enum Answer {
 }
 
 impl Answer {
+    /// Good enough for either service.
     pub fn ok() -> Self {
-        Self::With("200 OK", json!({ "ok": true, "result": { "message_id": 1 } }).to_string())
+        Self::With(
+            "200 OK",
+            json!({ "ok": true, "result": { "message_id": 1 }, "id": "m", "event": "message" }).to_string(),
+        )
     }
 
     /// A refusal in the Bot API's form.
@@ -71,11 +75,14 @@ fn serve(mut stream: TcpStream, state: &Mutex<(Handler, Vec<Request>)>) -> Optio
     let mut reader = BufReader::new(&stream);
     let lines: Vec<String> =
         (&mut reader).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
-    let size =
-        lines.iter().find_map(|line| line.to_lowercase().strip_prefix("content-length: ")?.parse().ok())?;
+    let size = lines
+        .iter()
+        .find_map(|line| line.to_lowercase().strip_prefix("content-length: ")?.parse().ok())
+        .unwrap_or(0);
     let mut body = vec![0; size];
     reader.read_exact(&mut body).ok()?;
-    let request = Request { head: lines.join("\n"), size, body: serde_json::from_slice(&body).unwrap() };
+    let request =
+        Request { head: lines.join("\n"), size, body: serde_json::from_slice(&body).unwrap_or_default() };
     let handler = {
         let mut state = state.lock().unwrap();
         state.1.push(request.clone());

@@ -1,0 +1,190 @@
+//! Answers from Telegram, escalation and quiet hours, against a stand-in for the Bot API.
+
+use std::sync::{Arc, Mutex};
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+struct Bot {
+    server: FakeServer,
+    /// Those that no offset has confirmed, and how many there have been.
+    updates: Arc<Mutex<(Vec<Value>, i64)>>,
+}
+
+impl Bot {
+    fn start() -> Self {
+        let bot = Self { server: FakeServer::start(), updates: Arc::default() };
+        let updates = bot.updates.clone();
+        bot.server.answer(move |request| {
+            if !request.head.contains("/getUpdates") {
+                return Answer::With(
+                    "200 OK",
+                    json!({ "ok": true, "result": { "message_id": 1, "username": "a_bot" } }).to_string(),
+                );
+            }
+            let waiting = &mut updates.lock().unwrap().0;
+            waiting.retain(|update| update["update_id"].as_i64() >= request.body["offset"].as_i64());
+            Answer::With("200 OK", json!({ "ok": true, "result": waiting }).to_string())
+        });
+        bot
+    }
+
+    fn home(&self, more: &str) -> Home {
+        let home = Home::new();
+        home.write(".tickler/tokens.env", "BOT=1:token");
+        home.configure(&format!(
+            "[channels.\"telegram:me\"]\ntoken_env = \"BOT\"\nchat_id = 42\napi_url = \"{}\"\n{more}",
+            self.server.url
+        ));
+        home
+    }
+
+    fn calls(&self, method: &str) -> Vec<Value> {
+        let requests = self.server.requests().into_iter();
+        requests
+            .filter(|request| request.head.contains(&format!("/{method} ")))
+            .map(|request| request.body)
+            .collect()
+    }
+
+    fn receive(&self, kind: &str, content: Value) {
+        let (waiting, count) = &mut *self.updates.lock().unwrap();
+        *count += 1;
+        waiting.push(json!({ "update_id": count, kind: content }));
+    }
+
+    fn press(&self, chat: i64, sent: &Value, button: usize) {
+        let message = json!({ "message_id": 1, "chat": { "id": chat }, "text": sent["text"] });
+        let data = &sent["reply_markup"]["inline_keyboard"][0][button]["callback_data"];
+        self.receive(
+            "callback_query",
+            json!({ "id": "q", "from": { "id": 7 }, "message": message, "data": data }),
+        );
+    }
+
+    fn say(&self, text: &str, about: &Value) {
+        let message = json!({ "message_id": 2, "date": 1_798_200_000, "chat": { "id": 42 }, "from": { "id": 7 }, "text": text, "reply_to_message": about });
+        self.receive("message", message);
+    }
+}
+
+fn converse() -> Bot {
+    let bot = Bot::start();
+    let home = bot.home("replies = true");
+    let id = home.create("bins", "--notify push --recur daily --tz UTC");
+    home.ok("deliver");
+    let sent = bot.calls("sendMessage").remove(0);
+    let mut forged = sent.clone();
+    forged["reply_markup"]["inline_keyboard"][0][0]["callback_data"] = json!(format!("done {id}"));
+    bot.press(43, &sent, 0);
+    bot.press(42, &forged, 0);
+    bot.say("whenever", &sent);
+    home.ok("deliver");
+    assert_eq!(
+        (home.get(&id)["status"].as_str(), home.get(&id)["due"].as_str()),
+        (Some("pending"), Some(PAST))
+    );
+    assert_eq!(bot.calls("sendMessage").len(), 2);
+
+    for button in [1, 1, 0] {
+        bot.press(42, &sent, button);
+    }
+    home.ok("deliver");
+    assert_eq!(
+        (home.stored().len(), text(&home.get(&id)["due"])),
+        (1, "2026-12-25T13:00:00.000Z".to_owned())
+    );
+    home.after("1h").ok("deliver");
+    bot.say("skip", bot.calls("sendMessage").last().unwrap());
+    bot.say("/add call mum tomorrow 6pm", &Value::Null);
+    home.after("1h").ok("deliver");
+    assert_eq!(
+        (&home.get(&id)["skipped"], home.titles("list --status pending")),
+        (&json!(true), vec!["bins".to_owned(), "call mum".to_owned()])
+    );
+    home.ok("history").says("phone");
+    assert!(bot.updates.lock().unwrap().0.is_empty());
+    bot
+}
+
+#[test]
+fn each_answer_counts_once_and_only_from_the_chat() {
+    assert!(!converse().calls("editMessageText").is_empty());
+}
+
+#[test]
+#[ignore = "needs Python with aiogram"]
+fn every_request_fits_aiograms_model() {
+    let requests = converse().server.requests();
+    let calls: Vec<Value> =
+        requests.iter().map(|it| json!([it.head.split(['/', ' ']).nth(3), it.body])).collect();
+    Ran::of(
+        Home::new().program("python").arg(format!("{ROOT}/.ci/bot_requests.py")),
+        &json!(calls).to_string(),
+    )
+    .exits(0);
+}
+
+#[test]
+fn an_answer_that_is_read_again_after_a_lost_acknowledgement_applies_once() {
+    let bot = Bot::start();
+    let home = bot.home("replies = true");
+    bot.say("/add tea in 2 hours", &Value::Null);
+    let unconfirmed = bot.updates.lock().unwrap().clone();
+    home.ok("deliver");
+    *bot.updates.lock().unwrap() = unconfirmed;
+    home.ok("deliver");
+    assert_eq!(home.titles("list"), ["tea"]);
+}
+
+#[test]
+fn a_second_reader_of_the_bot_stops_no_sending() {
+    let bot = Bot::start();
+    let home = bot.home("replies = true");
+    home.create("t", "--notify push");
+    bot.server.answer(|request| match request.head.contains("/getUpdates") {
+        true => Answer::refusal("409 Conflict", "Conflict", json!({})),
+        false => Answer::ok(),
+    });
+    home.run("deliver").says("Sent").warns("Another program");
+}
+
+#[test]
+fn quiet_hours_hold_only_what_nobody_timed() {
+    let bot = Bot::start();
+    let home =
+        bot.home("[delivery]\nquiet = \"22:00-10:00\"\nescalate = \"telegram:me\"\nescalate_after = \"2h\"");
+    home.ok("create unseen --due 9pm");
+    home.ok("create timed --due 11pm --notify push");
+    home.ok("create day --due tomorrow --notify push");
+    let sent = ["11h 30m", "21h 30m", "22h", "23h"].map(|wait| {
+        home.after(wait).ok("deliver");
+        bot.calls("sendMessage").len()
+    });
+    assert_eq!(
+        (sent, home.after("23h").titles("check"), bot.calls("getUpdates")),
+        ([1, 1, 3, 3], vec!["unseen".to_owned()], vec![])
+    );
+}
+
+#[test]
+fn setup_learns_the_chat_that_sends_the_code() {
+    let (bot, home) = (Bot::start(), Home::new());
+    home.configure("# mine\n");
+    let mut setup =
+        Running::start(&mut home.command(&format!("setup telegram --api-url {}", bot.server.url)));
+    setup.send("1:token");
+    let link =
+        std::iter::repeat_with(|| setup.line()).find(|line| line.contains("t.me/a_bot?start=")).unwrap();
+    bot.receive("message", json!({ "chat": { "id": 666 }, "text": "/start guess" }));
+    bot.say(&format!("/start {}", link.rsplit('=').next().unwrap()), &Value::Null);
+    assert_eq!(setup.wait(), Some(0));
+    let config = std::fs::read_to_string(home.path(".tickler/config.toml")).unwrap();
+    assert!(
+        config.starts_with("# mine\n")
+            && config.contains("chat_id = 42")
+            && config.contains("replies = true"),
+        "{config}"
+    );
+}

@@ -1,0 +1,77 @@
+//! `setup` for clients and the service.
+
+use std::fs;
+
+use crate::support::*;
+
+#[test]
+fn each_client_keeps_what_it_had() {
+    let json = "\u{feff}{\r\n\t// mine\r\n\t\"theme\" :  \"dark\"\r\n}\r\n";
+    for (client, file, before) in [
+        ("claude-code", ".claude.json", json),
+        (
+            "claude-code",
+            ".claude/settings.json",
+            "{\n  \"hooks\": {\n    \"Stop\": [\n      { \"hooks\": [{ \"command\": \"beep\" }] }\n    ]\n  }\n}\n",
+        ),
+        (
+            "claude-desktop",
+            if cfg!(target_os = "macos") {
+                "Library/Application Support/Claude/claude_desktop_config.json"
+            } else {
+                ".config/Claude/claude_desktop_config.json"
+            },
+            json,
+        ),
+        ("codex", ".codex/config.toml", "\u{feff}model =  'm' # mine\r\n\r\n# the end\r\n"),
+        ("gemini", ".gemini/settings.json", json),
+        ("cursor", ".cursor/mcp.json", json),
+    ] {
+        let home = Home::new().with("TICKLER_PATH", "~/elsewhere.json");
+        let path = home.write(file, before);
+        let content = || fs::read_to_string(&path).unwrap();
+        home.ok(&format!("setup {client} --dry-run")).says(BIN);
+        assert_eq!(content(), before);
+        home.ok(&format!("setup {client}"));
+        let after = content();
+        assert!(after.contains(BIN) && after.contains("elsewhere.json"), "{after}");
+        home.ok(&format!("setup {client}")).says("already");
+        home.ok("setup").says(&format!("{client:<16}set up"));
+        assert_eq!(content(), after);
+        home.ok(&format!("setup {client} --remove"));
+        assert_eq!(content(), before);
+        home.write(file, "[broken");
+        home.run(&format!("setup {client}")).exits(2).warns("Nothing was changed");
+        assert_eq!(content(), "[broken");
+    }
+}
+
+#[test]
+fn a_binary_in_a_cache_is_copied_out_of_it() {
+    let home = Home::new();
+    let cached = home.write_script(".npm/_npx/1/tickler", "");
+    Ran::of(home.program("cp").arg(BIN).arg(&cached), "").exits(0);
+    Ran::of(home.program(cached).args(["setup", "cursor"]), "").exits(0);
+    assert!(fs::read_to_string(home.path(".cursor/mcp.json")).unwrap().contains(".tickler/bin/tickler"));
+    Ran::of(home.program(home.path(".tickler/bin/tickler")).arg("check"), "").exits(0);
+}
+
+#[test]
+#[ignore = "needs systemd-analyze"]
+fn the_unit_is_valid_and_is_started_and_removed() {
+    let home = Home::new();
+    home.write_script("bin/systemctl", "#!/bin/sh\necho \"$@\" >>calls");
+    let home = home
+        .with("PATH", format!("{}:/usr/bin:/bin", home.path("bin").display()))
+        .with("TICKLER_PATH", "~/100% a.json");
+    let unit = home.path(".config/systemd/user/tickler.service");
+    home.ok("setup service --dry-run").says("100%% a.json");
+    assert!(!unit.exists() && !home.path("calls").exists());
+    home.ok("setup service");
+    assert_eq!(Ran::of(home.program("systemd-analyze").arg("verify").arg(&unit), "").exits(0).err, "");
+    home.ok("setup service --remove");
+    let calls = fs::read_to_string(home.path("calls")).unwrap();
+    assert!(
+        calls.contains("--user restart tickler") && calls.contains("--user disable --now") && !unit.exists()
+    );
+}
