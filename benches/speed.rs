@@ -6,7 +6,7 @@ use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdout, Command, Stdio};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
@@ -18,6 +18,7 @@ type Job<'a> = (&'a str, Box<dyn FnMut() -> Outcome<()> + 'a>);
 const BIN: &str = env!("CARGO_BIN_EXE_tickler");
 const CREATE: &[&str] = &["create", "t", "--due", "2099-01-01"];
 const DUE: usize = 10;
+const IDLE: Duration = Duration::from_secs(15);
 
 struct Home(TempDir);
 
@@ -138,11 +139,11 @@ impl Server {
             Err(reply.into())
         }
     }
+}
 
-    fn resident_megabytes(&self) -> Outcome<f64> {
-        let output = Command::new("ps").args(["-o", "rss=", "-p", &self.0.id().to_string()]).output()?;
-        Ok(String::from_utf8(output.stdout)?.trim().parse::<f64>()? / 1024.0)
-    }
+fn resident_megabytes(child: &Child) -> Outcome<f64> {
+    let output = Command::new("ps").args(["-o", "rss=", "-p", &child.id().to_string()]).output()?;
+    Ok(String::from_utf8(output.stdout)?.trim().parse::<f64>()? / 1024.0)
 }
 
 impl Drop for Server {
@@ -167,12 +168,18 @@ fn medians(jobs: &mut [Job], rounds: usize) -> Outcome<Vec<f64>> {
 
 fn daily_use() -> Outcome<()> {
     let (usual, old) = (Home::with(200, 800)?, Home::with(200, 100_000)?);
+    let synced = Home::with(200, 800)?;
+    fs::write(
+        synced.0.path().join(".tickler/config.toml"),
+        "[sync]\nurl = \"https://dav.invalid/list/\"\nauto = false",
+    )?;
     let mut server = Server::start(&old)?;
     let launcher = Path::new(env!("CARGO_MANIFEST_DIR")).join("scripts/launch");
     let launch = [launcher.to_str().ok_or("the path is not text")?, "hook"];
     let mut jobs: Vec<Job> = vec![
         usual.job("`check`", BIN, &["check"]),
         old.job("`check`, 100,000 finished", BIN, &["check"]),
+        synced.job("`check`, with sync configured", BIN, &["check"]),
         usual.job("`create`", BIN, CREATE),
         old.job("`create`, 100,000 finished", BIN, CREATE),
         usual.job("`hook`", BIN, &["hook"]),
@@ -196,7 +203,7 @@ fn daily_use() -> Outcome<()> {
     for ((name, _), milliseconds) in jobs.into_iter().zip(times) {
         println!("| {name} | {milliseconds:.1} |");
     }
-    println!("\nThe server then holds {:.1} MB.", server.resident_megabytes()?);
+    println!("\nThe server then holds {:.1} MB.", resident_megabytes(&server.0)?);
     Ok(())
 }
 
@@ -213,6 +220,54 @@ fn growth(heading: &str, sizes: [(usize, usize); 2], commands: [&[&str]; 3]) -> 
     Ok(())
 }
 
+/// By the kernel's `schedstat`, so on Linux alone.
+fn idling() -> Outcome<()> {
+    let home = Home::with(1000, 0)?;
+    let commands: [&[&str]; 2] = [&["watch", "--wake"], &["deliver", "--watch"]];
+    let start = |arguments| home.command(BIN, arguments).stdout(Stdio::null()).spawn();
+    let watchers = commands.into_iter().map(start).collect::<Result<Vec<Child>, _>>()?;
+    let nanoseconds = |child: &Child| -> Outcome<f64> {
+        let threads = fs::read_dir(format!("/proc/{}/task", child.id()))?;
+        let used = |thread: std::io::Result<fs::DirEntry>| -> Outcome<f64> {
+            Ok(fs::read_to_string(thread?.path().join("schedstat"))?
+                .split(' ')
+                .next()
+                .unwrap_or("0")
+                .parse()?)
+        };
+        threads.map(used).sum()
+    };
+    std::thread::sleep(Duration::from_secs(2));
+    let before: Vec<Outcome<f64>> = watchers.iter().map(nanoseconds).collect();
+    std::thread::sleep(IDLE);
+    println!("\n| idle, 1,000 pending | share of one core | memory |\n| --- | ---: | ---: |");
+    for ((mut watcher, before), arguments) in watchers.into_iter().zip(before).zip(commands) {
+        let (after, megabytes) = (nanoseconds(&watcher), resident_megabytes(&watcher));
+        watcher.kill()?;
+        if let (Ok(before), Ok(after)) = (before, after) {
+            let share = (after - before) / IDLE.as_nanos() as f64 * 100.0;
+            println!("| `{}` | {share:.2}% | {:.1} MB |", arguments.join(" "), megabytes?);
+        }
+    }
+    Ok(())
+}
+
+fn calendars() -> Outcome<()> {
+    println!("\n| events | `import` |\n| ---: | ---: |");
+    for count in [2_000, 20_000] {
+        let home = Home::with(1, 0)?;
+        let event = |n| {
+            format!(
+                "BEGIN:VEVENT\nUID:{n}\nSUMMARY:Event {n}\nDTSTART;TZID=Europe/Berlin:20990105T090000\nEND:VEVENT\n"
+            )
+        };
+        let events: String = (0..count).map(event).collect();
+        fs::write(home.0.path().join("events.ics"), format!("BEGIN:VCALENDAR\n{events}END:VCALENDAR\n"))?;
+        println!("| {count} | {} |", home.cell(&["import", "events.ics"])?);
+    }
+    Ok(())
+}
+
 fn main() -> Outcome<()> {
     daily_use()?;
     growth("pending", [(2_000, 0), (20_000, 0)], [&["check"], &["hook"], CREATE])?;
@@ -220,5 +275,7 @@ fn main() -> Outcome<()> {
         "records, 200 pending",
         [(200, 9_800), (200, 99_800)],
         [&["list"], &["export"], &["import", "source.json"]],
-    )
+    )?;
+    calendars()?;
+    idling()
 }

@@ -180,7 +180,7 @@ pub enum Command {
         #[arg(long, value_name = "TOKEN")]
         prev_fired_at: String,
     },
-    /// Add the ticklers of a store, an iCalendar file, a Taskwarrior export or the Node database
+    /// Add ticklers from a store, iCalendar, Taskwarrior or the Node database
     #[command(after_help = examples!("tickler import ~/obsidian/data/ticklers.db --dry-run", "tickler import backup.json"))]
     Import {
         /// The file, or - for stdin; it is not changed
@@ -188,7 +188,7 @@ pub enum Command {
         #[command(flatten)]
         request: Import,
     },
-    /// Print everything as one JSON store, or the pending ticklers as iCalendar
+    /// Print everything as one JSON store, or what is pending as iCalendar
     #[command(after_help = examples!("tickler export > backup.json", "tickler export --format ics --events > due.ics"))]
     Export {
         /// json or ics
@@ -207,7 +207,7 @@ pub enum Command {
         #[arg(long, hide = true)]
         background: bool,
     },
-    /// Connect an agent's client, a phone or a service; alone, show what is set up
+    /// Connect a client, a phone or a service, or show what is set up
     #[command(after_help = examples!("tickler setup codex --dry-run", "tickler setup ntfy", "tickler setup service"))]
     Setup {
         #[command(subcommand)]

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod output;
+mod overview;
 mod watch;
 
 use std::path::Path;
@@ -22,6 +23,10 @@ use output::Output;
 
 /// Runs tickler with this process's arguments and environment, and returns its exit code.
 pub fn run() -> ExitCode {
+    if overview::is_asked_for() {
+        let _ = overview::command().print_long_help();
+        return ExitCode::SUCCESS;
+    }
     let verdict = match Cli::try_parse() {
         Ok(cli) => dispatch(cli).unwrap_or_else(report),
         Err(usage) => {

@@ -17,7 +17,11 @@ const ARCHIVE_BATCH: usize = 25;
 impl Store {
     /// `revived` came out of the archive. The caller holds the lock.
     pub(super) fn write(&self, snapshot: &mut Snapshot, removed: &[&str], revived: &[&str]) -> Result<()> {
-        Draft::sweep(&self.path);
+        // A backup's draft that a crash left is a link to the store, so removing it changes the revision.
+        if Revision::of(&self.path) == snapshot.revision {
+            Draft::sweep(&self.path);
+            snapshot.revision = Revision::of(&self.path);
+        }
         // Even a live record may have a copy there from a crash, which would come back to life.
         archive::purge(self, removed)?;
         // The change does not depend on these two steps, so their failure must not undo or hide it.

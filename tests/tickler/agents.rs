@@ -86,6 +86,6 @@ fn a_condition_that_fails_is_reported_and_keeps_its_deadline() {
     home.ok("create slow --due 1d --when hangs:600");
     home.ok("create missing --due 1d --when gone:x");
     home.run("deliver");
-    home.run("doctor").exits(1).says("hangs:600").says("gone:x");
+    home.run("doctor").exits(1).says("was stopped").says("\"missing\"");
     home.after("25h").run("check").exits(1).says("2 past-due").says("deadline");
 }

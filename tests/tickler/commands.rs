@@ -269,11 +269,9 @@ fn every_command_has_examples_and_completions() {
     let home = Home::new();
     assert_eq!(home.ok("--version").out, format!("tickler {}\n", env!("CARGO_PKG_VERSION")));
     let help = home.ok("--help").out;
-    let listed = help.split("Commands:\n").nth(1).unwrap().lines().take_while(|line| !line.is_empty());
-    let commands: Vec<&str> = listed
-        .filter_map(|line| line[2..].split(' ').next())
-        .filter(|name| !["", "help"].contains(name))
-        .collect();
+    let listed = help.split("Everyday commands:\n").nth(1).unwrap().split("Options:").next().unwrap();
+    let commands: Vec<&str> =
+        listed.lines().filter_map(|line| line.strip_prefix("  ")?.split([' ', ',']).next()).collect();
     assert_eq!(commands.len(), 23, "{commands:?}");
     for command in commands {
         home.ok(&format!("{command} --help")).says("Examples:").says(&format!("tickler {command}"));

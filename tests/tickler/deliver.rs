@@ -195,7 +195,7 @@ fn a_test_message_touches_no_store() {
     let (home, server) = with_channels();
     home.ok("deliver --test ntfy:phone").says("Sent a test message");
     server.answer(|_| Answer::With("200 OK", "<html>".to_owned()));
-    home.run("deliver --test ntfy:phone").exits(1).warns("a web page answered");
+    home.run("deliver --test ntfy:phone").exits(1).warns("not ntfy");
     home.refuses("deliver --test ntfy:fone", "not a configured channel");
     assert_eq!(home.files(), ["config.toml"]);
 }

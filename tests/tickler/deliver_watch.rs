@@ -20,14 +20,14 @@ fn it_sends_when_the_time_comes_through_a_channel_added_later() {
 #[test]
 fn it_outlives_outages_and_reports_each_once() {
     let (home, server) = with_channels();
-    server.answer(|_| Answer::Drop);
+    server.answer(|_| Answer::With("503 Service Unavailable", String::new()));
     home.create("t", "--notify ntfy:phone");
     let records = home.stored();
     home.write_store("{");
     let watch = Running::start(&mut home.command("deliver --watch"));
     assert!(watch.warning().contains("not valid JSON"));
     home.seed(&records);
-    assert!(watch.warning().contains("cannot reach the server"));
+    assert!(watch.warning().contains("HTTP 503"));
     home.configure("[broken");
     assert!(watch.warning().contains("not valid TOML"));
     eventually(|| server.requests().len() >= 2);
@@ -40,12 +40,14 @@ fn it_outlives_outages_and_reports_each_once() {
 fn a_store_that_takes_no_claim_does_not_repeat_the_message() {
     let (home, server) = with_channels();
     home.create("t", PUSHED);
-    let obstacle = home.beside_store(".flock");
-    fs::remove_file(&obstacle).unwrap();
-    fs::create_dir(&obstacle).unwrap();
+    let (store, content) = (home.store(), fs::read(home.store()).unwrap());
+    server.answer(move |_| {
+        fs::write(&store, "{").unwrap();
+        Answer::ok()
+    });
     let watch = Running::start(&mut home.command("deliver --watch"));
-    assert!(watch.warning().contains("ticklers.json.flock"));
-    fs::remove_dir(obstacle).unwrap();
+    assert!(watch.warning().contains("not valid JSON"));
+    home.write_store(content);
     eventually(|| home.unsent().is_empty());
     assert_eq!(server.requests().len(), 1);
 }

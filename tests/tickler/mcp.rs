@@ -113,7 +113,7 @@ async fn schemas_are_flat_and_annotations_are_true() {
         with("destructiveHint"),
         ["tickler_create", "tickler_complete", "tickler_delete", "tickler_snooze"]
     );
-    assert_eq!(with("idempotentHint"), ["tickler_list", "tickler_complete", "tickler_delete"]);
+    assert_eq!(with("idempotentHint"), ["tickler_list"]);
 }
 
 #[tokio::test]
@@ -265,6 +265,7 @@ async fn each_everyday_wish_takes_one_call() {
     let holiday = json!({ "after": "dec 29", "before": "dec 31", "until": "jan 4 9am" });
     assert_eq!(each(&client.reply("snooze", holiday).await["ticklers"], "title"), ["bins"]);
     client.error("complete", json!({ "ids": [call["id"], "ffffffff"] })).await;
-    let done = client.reply("complete", json!({ "ids": ["acme", "plants"] })).await;
+    let plants = client.first("list", json!({ "query": "plants" })).await;
+    let done = client.reply("complete", json!({ "ids": [call["id"], plants["id"]] })).await;
     assert_eq!(done["ticklers"][2]["due"], "2026-12-28T08:00:00.000Z");
 }

@@ -30,7 +30,7 @@ impl Plugin {
         Ran::of(
             home.program("/bin/sh")
                 .args(["-c", link, "sh"])
-                .args(words("cp cut find grep mkdir nohup rm sed setsid sleep tail tr")),
+                .args(words("cat cp cut find grep mkdir nohup rm sed setsid sleep tail tr")),
             "",
         )
         .exits(0);
@@ -168,7 +168,7 @@ fn one_build_runs_at_a_time_and_a_failed_one_is_explained_and_tried_again() {
     let lock = home.path(&format!("its data/{VERSION}/build.pid"));
     assert!(plugin.excuse().contains("it is not built") && !home.path("its data").exists());
 
-    at_once(4, |_| plugin.server().exits(1).warns("Reconnect with /mcp in a few minutes"));
+    at_once(4, |_| plugin.server().exits(0).says("\"tools\":[]"));
     assert!(plugin.excuse().contains("first build is running"));
     home.write("go", "");
     eventually(|| !lock.exists());
@@ -177,11 +177,33 @@ fn one_build_runs_at_a_time_and_a_failed_one_is_explained_and_tried_again() {
     home.write("linker", "");
     // As a restart leaves it.
     fs::write(&lock, "4194000\n").unwrap();
-    plugin.server().exits(1).warns("linker \"cc\" not found").warns("building it in the background");
+    plugin.server().exits(0).warns("linker \"cc\" not found").warns("building it in the background");
     eventually(|| home.path(&format!("its data/{VERSION}/bin/tickler")).exists());
     eventually(|| plugin.server().out.contains("in built"));
     assert_eq!(
         fs::read_to_string(home.path("builds")).unwrap(),
         "install --locked --path --root\n".repeat(2)
     );
+}
+
+#[test]
+fn the_first_launch_answers_at_once_and_offers_the_tools_when_they_are_built() {
+    let plugin = Plugin::install();
+    let home = &plugin.0;
+    let cargo = format!(
+        "#!/bin/sh\nuntil [ -e \"$HOME/go\" ] || [ ! -d \"$HOME\" ]; do sleep 0.05; done\nmkdir \"$6/bin\" && cp -s '{BIN}' \"$6/bin/tickler\""
+    );
+    home.write_script(".cargo/bin/cargo", &cargo);
+    let mut server = Running::start(home.program("/bin/sh").arg(home.path("the plugin/scripts/launch")));
+    let client = json!({ "name": "test", "version": "1" });
+    server.request(
+        1,
+        "initialize",
+        json!({ "protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client }),
+    );
+    assert!(text(&server.message()["result"]["instructions"]).contains("building"));
+    home.write("go", "");
+    assert_eq!(server.message()["method"], "notifications/tools/list_changed");
+    server.request(2, "tools/list", json!({}));
+    assert_eq!(each(&server.message()["result"]["tools"], "name").len(), 6);
 }

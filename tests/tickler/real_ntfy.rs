@@ -62,7 +62,7 @@ fn messages_arrive_whole_over_http_and_over_https_under_a_private_authority() {
 fn from_setup_to_a_press_of_done_and_a_message_handed_over_ahead() {
     let home = Home::new().in_real_time();
     let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
-    home.write("server.yml", "");
+    home.write("server.yml", "visitor-request-limit-burst: 100000");
     let _server = Running::start(
         home.program("ntfy").args(words(&format!("serve -c server.yml --listen-http {address}"))),
     );

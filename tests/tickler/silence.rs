@@ -59,8 +59,11 @@ fn no_write_is_lost_while_the_lock_file_is_replaced() {
 fn a_nag_is_shown_although_its_fire_cannot_be_recorded() {
     let home = Home::new();
     home.seed(&[record(json!({ "title": "pills", "nag": { "every": "1d" } }))]);
-    fs::create_dir(home.beside_store(".flock")).unwrap();
-    home.run("check").exits(1).says("pills").warns("flock");
+    let limited = "trap '' XFSZ; ulimit -f 0; exec \"$0\" check";
+    Ran::of(home.program("/bin/sh").args(["-c", limited, BIN]), "")
+        .exits(1)
+        .says("pills")
+        .warns("cannot write");
 }
 
 #[test]
@@ -88,7 +91,7 @@ fn a_tickler_that_was_sent_is_armed_by_another_channel_and_a_repeat_is_told() {
     let (home, server) = with_channels();
     let id = home.create("t", &format!("{PUSHED} --key k"));
     home.ok("deliver");
-    assert!(home.notes(&format!("create t --due {PAST} {PUSHED} --key k")).contains("snooze"));
+    assert!(home.notes(&format!("create t --due {PAST} {PUSHED} --key k")).contains("To arm it again"));
     home.ok(&format!("edit {id} --notify ntfy:phone"));
     home.ok("deliver");
     assert_eq!(server.requests().len(), 2);

@@ -12,7 +12,7 @@ fn undo_goes_back_a_command_at_a_time() {
     home.run("undo").exits(1);
     let (series, other) = (home.create("bins", "--recur daily --tz UTC"), home.create("rent", ""));
     home.ok(&format!("edit {other} --title lease"));
-    home.ok("done bins lease");
+    home.ok(&format!("done {series} {other}"));
     assert_eq!(home.stored().len(), 3);
     home.ok("history").says("complete").says("CLI");
     home.ok("undo");

@@ -1,0 +1,171 @@
+"""What .ci/clients runs: real clients, a mock of the Messages API, and a scratch HOME."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+BINARY, ROOT = sys.argv[1], Path.cwd()
+HOME = Path(tempfile.mkdtemp(prefix="tickler-clients-"))
+heard: list[tuple[float, str]] = []
+
+
+class Model(BaseHTTPRequestHandler):
+    def do_POST(self) -> None:
+        body = self.rfile.read(int(self.headers["Content-Length"])).decode()
+        if '"tools":[{' in body:
+            heard.append((time.time(), body))
+        usage = {"input_tokens": 1, "output_tokens": 1}
+        message = {"id": "m", "type": "message", "role": "assistant", "model": "mock", "content": []}
+        events = [
+            {"type": "message_start", "message": {**message, "usage": usage}},
+            {"type": "content_block_start", "index": 0, "content_block": {"type": "text", "text": ""}},
+            {"type": "content_block_delta", "index": 0, "delta": {"type": "text_delta", "text": "noted"}},
+            {"type": "content_block_stop", "index": 0},
+            {"type": "message_delta", "delta": {"stop_reason": "end_turn"}, "usage": usage},
+            {"type": "message_stop"},
+        ]
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.end_headers()
+        self.wfile.write("".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events).encode())
+
+    def log_message(self, *_: object) -> None:
+        pass
+
+
+def run(*argv: str, **more: str) -> str:
+    options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    return subprocess.run(argv, env=os.environ | more, text=True, timeout=90, check=True, **options).stdout
+
+
+def wait_for(what: str, holds: Callable[[], object]) -> None:
+    deadline = time.time() + 45
+    while not holds():
+        if time.time() > deadline:
+            sys.exit(f"never saw {what}:\n{run('tmux', 'capture-pane', '-p')}")
+        time.sleep(0.1)
+
+
+def times_of(word: str) -> list[float]:
+    return [at for at, body in heard if word in body]
+
+
+def say(window: str, text: str) -> None:
+    run("tmux", "send-keys", "-t", window, text)
+    time.sleep(0.5)
+    run("tmux", "send-keys", "-t", window, "Enter")
+
+
+def converse(window: str, **more: str) -> None:
+    variables = [f"{name}={value}" for name, value in more.items()]
+    run(
+        "tmux",
+        "new-session",
+        "-d",
+        "-s",
+        window,
+        "env",
+        *variables,
+        "claude",
+        "--plugin-dir",
+        str(HOME / "plugin"),
+    )
+    wait_for("a prompt", lambda: "❯" in run("tmux", "capture-pane", "-p", "-t", window))
+    time.sleep(2)
+    say(window, f"hello-{window}")
+    wait_for("the greeting", lambda: times_of(f"hello-{window}"))
+
+
+def one_of_two_conversations_is_woken() -> None:
+    converse("one", TICKLER_BIN=BINARY)
+    converse("two", TICKLER_BIN=BINARY)
+    time.sleep(2)
+    run(BINARY, "create", "wake-word", "--due", "2s")
+    due = time.time() + 2
+    wait_for("a wake", lambda: times_of("wake-word"))
+    time.sleep(4)
+    [woken] = times_of("wake-word")
+    assert woken - due < 3 and "hello-two" in heard[-1][1]
+    print(f"the conversation prompted last was woken {woken - due:.1f} s after the due, and the other not")
+    for process in run("pgrep", "-f", f"{BINARY} watch --wake").split()[:1]:
+        names = [pair.split("=")[0] for pair in Path(f"/proc/{process}/environ").read_text().split("\0")]
+        print("a monitor's environment has", *sorted(name for name in names if name.startswith("CLAUDE")))
+
+
+def a_blocked_prompt_loses_nothing() -> None:
+    (HOME / "news.json").write_text('[{"id": "n", "title": "news-word", "due": "2020-01-01T00:00:00Z"}]')
+    run(BINARY, "import", str(HOME / "news.json"))
+    say("one", "block-me")
+    time.sleep(3)
+    assert not times_of("news-word")
+    say("one", "again")
+    wait_for("the news", lambda: times_of("news-word"))
+    print("news that a blocked prompt dropped came with the next")
+
+
+def the_first_launch_needs_no_reconnect() -> None:
+    cargo = HOME / ".cargo/bin/cargo"
+    cargo.parent.mkdir(parents=True)
+    cargo.write_text(
+        f'#!/bin/sh\nuntil [ -e ~/go ]; do sleep 1; done\nmkdir "$6/bin"\nln -s "{BINARY}" "$6/bin/tickler"'
+    )
+    cargo.chmod(0o755)
+    converse("three")
+    assert "tickler_snooze" not in json.dumps(json.loads(heard[-1][1])["tools"])
+    (HOME / "go").touch()
+    time.sleep(4)
+    say("three", "built-word")
+    wait_for("the next turn", lambda: times_of("built-word"))
+    assert "tickler-mcp__tickler_delete" in heard[-1][1]
+    print("the tools appeared in a conversation that began before the build ended")
+
+
+def other_clients_list_the_server() -> None:
+    for client in ("codex", "gemini", "claude-code"):
+        run(BINARY, "setup", client)
+        listed = run(client.removesuffix("-code"), "mcp", "list", GEMINI_CLI_TRUST_WORKSPACE="true")
+        print(f"{client}:", next(line for line in listed.splitlines() if BINARY in line))
+
+
+def main() -> None:
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Model)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    os.environ.update(
+        HOME=str(HOME),
+        TMUX_TMPDIR=str(HOME),
+        LANG="C.UTF-8",
+        ANTHROPIC_BASE_URL=f"http://127.0.0.1:{server.server_port}",
+        ANTHROPIC_AUTH_TOKEN="made-up",
+        CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC="1",
+    )
+    for part in (".claude-plugin", "hooks", "monitors", "scripts", "skills"):
+        shutil.copytree(ROOT / part, HOME / "plugin" / part)
+    for folder in ("work", ".claude"):
+        (HOME / folder).mkdir()
+    os.chdir(HOME / "work")
+    trusted = {str(HOME / "work"): {"hasTrustDialogAccepted": True}}
+    (HOME / ".claude.json").write_text(json.dumps({"hasCompletedOnboarding": True, "projects": trusted}))
+    blocker = {"hooks": [{"type": "command", "command": "! grep -q block-me || exit 2"}]}
+    (HOME / ".claude/settings.json").write_text(json.dumps({"hooks": {"UserPromptSubmit": [blocker]}}))
+    try:
+        print(run("claude", "plugin", "validate", "--strict", str(ROOT)).splitlines()[-1])
+        one_of_two_conversations_is_woken()
+        a_blocked_prompt_loses_nothing()
+        assert "noted" in run("claude", "-p", "hi", "--plugin-dir", str(HOME / "plugin"), TICKLER_BIN=BINARY)
+        print("claude -p ended by itself")
+        the_first_launch_needs_no_reconnect()
+        other_clients_list_the_server()
+    finally:
+        subprocess.run(["tmux", "kill-server"], check=False)
+        shutil.rmtree(HOME, ignore_errors=True)
+
+
+main()
