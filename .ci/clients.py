@@ -50,7 +50,7 @@ def wait_for(what: str, holds: Callable[[], object]) -> None:
     deadline = time.time() + 45
     while not holds():
         if time.time() > deadline:
-            sys.exit(f"never saw {what}:\n{run('tmux', 'capture-pane', '-p')}")
+            sys.exit(f"never saw {what}:\n{run('tmux', 'capture-pane', '-p', '-t', 'one')}")
         time.sleep(0.1)
 
 
@@ -59,6 +59,8 @@ def times_of(word: str) -> list[float]:
 
 
 def say(window: str, text: str) -> None:
+    # A blocked prompt stays in the input line.
+    run("tmux", "send-keys", "-t", window, "C-u")
     run("tmux", "send-keys", "-t", window, text)
     time.sleep(0.5)
     run("tmux", "send-keys", "-t", window, "Enter")
@@ -101,7 +103,7 @@ def one_of_two_conversations_is_woken() -> None:
 
 
 def a_blocked_prompt_loses_nothing() -> None:
-    (HOME / "news.json").write_text('[{"id": "n", "title": "news-word", "due": "2020-01-01T00:00:00Z"}]')
+    (HOME / "news.json").write_text('{"ticklers": [{"id": "n", "title": "news-word", "due": "2020-01-01"}]}')
     run(BINARY, "import", str(HOME / "news.json"))
     say("one", "block-me")
     time.sleep(3)

@@ -92,6 +92,11 @@ pub fn quoted_for_shell(word: &str) -> String {
     format!("'{}'", word.replace('\'', r"'\''"))
 }
 
+/// Whether the terminal on stdin shows what is typed. With no terminal, nothing happens.
+pub fn set_echo(is_on: bool) {
+    let _ = Command::new("stty").arg(if is_on { "echo" } else { "-echo" }).stderr(Stdio::null()).status();
+}
+
 /// Starts a program that outlives this one, and its terminal's Ctrl-C.
 pub fn spawn_detached(command: &mut Command) -> io::Result<Child> {
     command.process_group(0).spawn()

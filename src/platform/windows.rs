@@ -121,3 +121,6 @@ impl Drop for Leash {
         }
     }
 }
+
+/// The console keeps showing what is typed.
+pub fn set_echo(_is_on: bool) {}

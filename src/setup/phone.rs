@@ -12,6 +12,7 @@ use super::toml_settings::{edit_config, set, table};
 use super::{Say, service};
 use crate::channels::telegram::{Bot, PUBLIC_API};
 use crate::channels::{Failure, Routes, USUAL_TIMEOUT, ntfy};
+use crate::platform;
 use crate::settings::section::{clean_token, web_address};
 use crate::settings::{Config, Secret, Settings};
 use crate::support::digest::random_hex;
@@ -33,6 +34,14 @@ pub fn ask(question: &str, say: Say) -> String {
     let mut line = String::new();
     let _ = io::stdin().lock().take(4096).read_line(&mut line);
     line.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']).to_owned()
+}
+
+/// As [`ask`], with nothing shown of what is typed.
+pub fn ask_secret(question: &str, say: Say) -> String {
+    platform::set_echo(false);
+    let secret = ask(question, say);
+    platform::set_echo(true);
+    secret
 }
 
 fn show_link(link: &str, say: Say) {
@@ -91,7 +100,7 @@ pub fn telegram(api_url: Option<&str>, settings: &Settings, say: Say) -> Result<
     let api_url = api_url.map(|given| address("api-url", given)).transpose()?;
     // Before the person is put to any trouble.
     edit_config(config, say, |_| Ok(()))?;
-    let token = clean_token(&ask("Make a bot with @BotFather in Telegram, and paste its token:", say))
+    let token = clean_token(&ask_secret("Make a bot with @BotFather in Telegram, and paste its token:", say))
         .ok_or_else(|| Error::Refused("stdin held no token; @BotFather in Telegram gives one".to_owned()))?;
     let bot = Bot {
         api_url: api_url.clone().unwrap_or_else(|| PUBLIC_API.to_owned()),

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::Say;
-use super::phone::ask;
+use super::phone::{ask, ask_secret};
 use super::toml_settings::{edit_config, set, table};
 use crate::caldav::{Account, find_list};
 use crate::settings::{Secret, Settings, environment};
@@ -27,7 +27,7 @@ pub fn set_up(
     edit_config(&settings.config, say, |_| Ok(()))?;
     let user = Some(user.unwrap_or_else(|| ask("User name:", say))).filter(|user| !user.is_empty());
     let password =
-        || environment::text_in(PASSWORD).unwrap_or_else(|| ask("Password, or an app password:", say));
+        || environment::text_in(PASSWORD).unwrap_or_else(|| ask_secret("Password, or an app password:", say));
     let login = user.map(|user| (user, password()));
     if login.as_ref().is_some_and(|(_, password)| password.is_empty()) {
         return Err(refuse(&format!("no password came; give it on stdin, or in {PASSWORD}")));

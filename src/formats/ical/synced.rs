@@ -54,8 +54,9 @@ impl Tickler {
     }
 
     /// Whether it belongs to a series that an app made, which stays one task with a rule.
-    pub fn recurs_in_an_app(&self) -> bool {
-        self.calendar_uid.is_some() && self.series.is_some()
+    fn has_an_apps_rule(&self) -> bool {
+        self.calendar_uid.is_some()
+            && self.series.as_ref().is_some_and(|series| matches!(series.rule.pattern, Pattern::Rrule(_)))
     }
 }
 
@@ -119,7 +120,9 @@ impl Task {
             tickler.updated_at = Some(said.unwrap_or(clock.now).max(after_ours));
         }
         let needs_rewrite = if has_rider { is_changed } else { tickler.content() != self.plain.content() };
-        let was_finished_by_app = record.is_pending() && !tickler.is_pending() && !record.recurs_in_an_app();
+        // todoman takes the rule off the finished task, and makes the next one itself.
+        let goes_on_elsewhere = record.has_an_apps_rule() && self.main().get("RRULE").is_none();
+        let was_finished_by_app = record.is_pending() && !tickler.is_pending() && !goes_on_elsewhere;
         Reading { tickler, needs_rewrite, was_finished_by_app }
     }
 
@@ -137,9 +140,7 @@ impl Task {
         }
         let rule = |it: &Tickler| it.series.as_ref().map(|series| series.rule.pattern.clone());
         let (is_moved, rings_otherwise) = (self.date_texts[0] != dates[0], self.date_texts[1] != dates[1]);
-        let rule_is_gone = tickler.recurs_in_an_app()
-            && matches!(rule(&tickler), Some(Pattern::Rrule(_)))
-            && app.is_pending();
+        let rule_is_gone = tickler.has_an_apps_rule() && app.is_pending();
         let is_rescheduled = is_moved || app.slot != tickler.slot || rule(app) != rule(&tickler);
         if (app.series.is_some() && is_rescheduled) || (app.series.is_none() && rule_is_gone) {
             let is_another = app.id != tickler.id;
@@ -214,9 +215,7 @@ fn reschedule(
 ) -> Vec<Component> {
     let all = present.iter().flat_map(|present| &present.calendar.children);
     let overrides = all.filter(|child| child.name == "VTODO" && !is_main(child)).cloned().collect();
-    let place = tickler
-        .place()
-        .filter(|(series, _)| tickler.recurs_in_an_app() && matches!(series.rule.pattern, Pattern::Rrule(_)));
+    let place = tickler.place().filter(|_| tickler.has_an_apps_rule());
     if let Some((series, slot)) = place {
         if present.is_none_or(|present| {
             present.plain.slot != Some(slot)

@@ -130,3 +130,40 @@ proptest! {
         prop_assert!(made.difference(&deleted).all(|id| kept.contains(id)));
     }
 }
+
+#[test]
+fn each_apps_way_of_completing_its_own_series() {
+    let task =
+        |lines: &str| format!("BEGIN:VTODO\nUID:r@app\nSUMMARY:t\n{}\nEND:VTODO\n", lines.replace(' ', "\n"));
+    let weekly = |day: &str| task(&format!("RRULE:FREQ=WEEKLY DUE:202701{day}T090000Z"));
+    let thunderbird = weekly("04") + &task("RECURRENCE-ID:20270104T090000Z STATUS:COMPLETED");
+    let simple = task("RRULE:FREQ=WEEKLY DUE:20270104T090000Z PERCENT-COMPLETE:100");
+    for completed in [weekly("11"), thunderbird, simple] {
+        let (machines, list) = ([Machine::new(), Machine::new()], Memory::default());
+        let put = |tasks: &str| {
+            list.files
+                .borrow_mut()
+                .insert("r.ics".to_owned(), format!("BEGIN:VCALENDAR\n{tasks}END:VCALENDAR\n"))
+        };
+        let pending_after_sync = || {
+            assert!(machines.iter().cycle().take(4).all(|machine| list.sync(machine)));
+            let all = machines.iter().flat_map(Machine::all).filter(Tickler::is_pending);
+            all.map(|it| it.due.strftime("%d").to_string()).collect::<Vec<_>>()
+        };
+        put(&weekly("04"));
+        assert_eq!(pending_after_sync(), ["04", "04"]);
+        put(&completed);
+        assert_eq!(pending_after_sync(), ["11", "11"], "{completed}");
+        let next = machines[0].all().into_iter().find(Tickler::is_pending).unwrap();
+        crate::ops::complete(&machines[0].context, &crate::ops::scratch::finishing(&next.id)).unwrap();
+        assert_eq!(pending_after_sync(), ["18", "18"], "{completed}");
+        let files = list.files.borrow().clone();
+        assert!(
+            files.len() == 1
+                && files["r.ics"].contains("RRULE:FREQ=WEEKLY")
+                && files["r.ics"].contains("DUE:20270118")
+        );
+        machines[0].act(Act::Undo);
+        assert_eq!(pending_after_sync(), ["11", "11"], "{completed}");
+    }
+}
