@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use ureq::http::{Request, Response, Uri};
-use ureq::tls::{Certificate, RootCerts, TlsConfig};
+use ureq::tls::{Certificate, PemItem, RootCerts, TlsConfig};
 use ureq::{Agent, Body, Proxy, Timeout};
 
 use crate::settings::{environment, proxy};
@@ -14,17 +14,21 @@ use crate::support::error::Parsed;
 /// The system's certificates, since people host servers under their own authority. A machine that has
 /// none gets Mozilla's.
 static TLS: LazyLock<Parsed<TlsConfig>> = LazyLock::new(|| {
-    let found = rustls_native_certs::load_native_certs();
+    let mut system = system_certificates();
     if let Some(named) = environment::text_in("SSL_CERT_FILE") {
-        let is_readable = std::fs::read(&named).is_ok_and(|pem| Certificate::from_pem(&pem).is_ok());
-        if !is_readable {
+        let pem = std::fs::read(&named).unwrap_or_default();
+        let certificates = ureq::tls::parse_pem(&pem).filter_map(|item| match item {
+            Ok(PemItem::Certificate(certificate)) => Some(certificate),
+            _ => None,
+        });
+        let certificates: Vec<Certificate> = certificates.collect();
+        if certificates.is_empty() {
             return Err(format!(
                 "SSL_CERT_FILE is {named}, which holds no certificate that can be read; mend or unset it"
             ));
         }
+        system.extend(certificates);
     }
-    let system: Vec<Certificate> =
-        found.certs.iter().map(|der| Certificate::from_der(der).to_owned()).collect();
     #[expect(
         deprecated,
         reason = "ring has no post-quantum key exchange, but aws-lc adds minutes to a first build"
@@ -33,6 +37,20 @@ static TLS: LazyLock<Parsed<TlsConfig>> = LazyLock::new(|| {
     let roots = if system.is_empty() { RootCerts::WebPki } else { RootCerts::new_with_certs(&system) };
     Ok(TlsConfig::builder().root_certs(roots).unversioned_rustls_crypto_provider(Arc::new(provider)).build())
 });
+
+#[cfg(feature = "system-certificates")]
+fn system_certificates() -> Vec<Certificate<'static>> {
+    rustls_native_certs::load_native_certs()
+        .certs
+        .iter()
+        .map(|der| Certificate::from_der(der).to_owned())
+        .collect()
+}
+
+#[cfg(not(feature = "system-certificates"))]
+fn system_certificates() -> Vec<Certificate<'static>> {
+    Vec::new()
+}
 
 /// A request that got no answer.
 pub struct Mishap {

@@ -72,6 +72,7 @@ fn add_new(transaction: &mut Transaction, offered: Vec<Tickler>, context: &Conte
     let unusable: HashSet<String> =
         transaction.document().unusable.iter().filter_map(|record| record.id()).collect();
     let (mut known, mut differing) = (0, 0);
+    transaction.reserve(offered.len());
     for mut tickler in offered {
         match transaction.get(&tickler.id) {
             Some(ours) => {

@@ -107,6 +107,14 @@ impl<'a> Transaction<'a> {
         Ok(ids)
     }
 
+    /// Before many records are added, so that the tables are not moved again and again.
+    pub fn reserve(&mut self, more: usize) {
+        self.snapshot.document.ticklers.reserve_exact(more);
+        self.places.reserve(more);
+        self.changes.reserve_exact(more);
+        self.change_of.reserve(more);
+    }
+
     /// Adds `tickler`, or replaces the record that has its id.
     pub fn put(&mut self, tickler: Tickler) {
         self.place(tickler, false);
