@@ -18,7 +18,7 @@ fn undo_goes_back_a_command_at_a_time() {
     home.ok("undo");
     assert_eq!(
         (home.titles("check"), ids(&home.stored())),
-        (vec!["bins".to_owned(), "lease".to_owned()], vec![series, other])
+        (vec!["bins".to_owned(), "lease".to_owned()], sorted(vec![series, other]))
     );
     home.ok("undo");
     assert_eq!(home.titles("check"), ["bins", "rent"]);
