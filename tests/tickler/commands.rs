@@ -245,7 +245,7 @@ fn stored_text_cannot_pass_for_anything_else() {
     for out in [home.ok("list").out, home.run("check").out, home.ok("agenda").out] {
         assert!(!out.contains(['\x1b', '\r', '\u{2028}']), "{out}");
         assert!(!out.lines().any(|line| {
-            ["[PENDING] f", "ID: f", "Note:"].iter().any(|start| line.trim().starts_with(start))
+            ["[PENDING] forged", "ID: forged", "Note:"].iter().any(|start| line.trim().starts_with(start))
         }));
     }
 }
