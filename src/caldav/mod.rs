@@ -13,6 +13,7 @@ use crate::support::text::xml_text;
 pub use discovery::find_list;
 use server::{Server, decoded, encoded};
 
+pub const USUAL_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(30);
 const FETCHED_AT_ONCE: usize = 200;
 
 /// The `[sync]` table.
@@ -46,7 +47,7 @@ impl Account {
             url,
             login: user.zip(password),
             is_automatic: section.flag("auto")? != Some(false),
-            timeout: section.timeout()?.unwrap_or(std::time::Duration::from_secs(30)),
+            timeout: section.timeout()?.unwrap_or(USUAL_TIMEOUT),
         })
     }
 

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use super::change::{BOOKKEEPING, FIRE_FIELDS};
-use super::tickler::{MOST_NOTES, Note, Tickler};
+use super::tickler::{LONGEST_NOTE, MOST_NOTES, Note, Tickler};
 use crate::support::json::Members;
 use crate::support::text::shorten;
 
@@ -25,10 +25,15 @@ pub fn agree(a: &Tickler, b: &Tickler) -> bool {
     a == b || (fires(a) == fires(b) && a.content() == b.content())
 }
 
+/// By its last change; in a tie done beats pending, and then the text decides.
+pub fn is_later(a: &Tickler, b: &Tickler) -> bool {
+    let rank = |tickler: &Tickler| (tickler.last_change(), tickler.status);
+    rank(a).cmp(&rank(b)).then_with(|| a.content().to_json().cmp(&b.content().to_json())).is_gt()
+}
+
 /// The merged fields. `base` is what was last agreed, if anything was.
 pub fn reconcile(base: Option<&Tickler>, ours: &Tickler, theirs: &Tickler) -> Members {
-    let rank = |it: &Tickler| (it.last_change(), it.status, it.content().to_json());
-    let (earlier, later) = if rank(ours) < rank(theirs) { (ours, theirs) } else { (theirs, ours) };
+    let (earlier, later) = if is_later(theirs, ours) { (ours, theirs) } else { (theirs, ours) };
     let (old, early, mut merged) =
         (base.map(Tickler::fields).unwrap_or_default(), earlier.fields(), later.fields());
     let late = merged.clone();
@@ -71,7 +76,8 @@ pub fn reconcile(base: Option<&Tickler>, ours: &Tickler, theirs: &Tickler) -> Me
     if occurrence.is_none() {
         join_fires(&mut merged, base, earlier, later);
         let text = |value: &String| {
-            shorten(&format!("Changed on two sides at once. The other {value}"), 2000, |_| 1).into_owned()
+            shorten(&format!("Changed on two sides at once. The other {value}"), LONGEST_NOTE, |_| 1)
+                .into_owned()
         };
         let conflicts = lost.iter().map(|value| Note { at: later.last_change(), text: text(value) });
         merged.set("log", &joined_log(base, earlier, later, conflicts));

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::complete::keep_series_going;
 use crate::model::occurrence::id_after;
+use crate::model::reconcile::is_later;
 use crate::model::tickler::{Passage, Tickler};
 use crate::store::{Deletions, Document, Transaction};
 use crate::time::Clock;
@@ -74,12 +75,6 @@ fn ends_in_a_deletion(transaction: &Transaction, id: &str) -> bool {
         std::iter::successors(Some(id_after(id)), |id| transaction.get(id).map(|_| id_after(id)));
     successors
         .any(|id| transaction.get(&id).is_none() && transaction.document().deleted.time_of(&id).is_some())
-}
-
-/// By its last change; in a tie done beats pending, and then the text decides.
-fn is_later(a: &Tickler, b: &Tickler) -> bool {
-    let rank = |tickler: &Tickler| (tickler.last_change(), tickler.status);
-    rank(a).cmp(&rank(b)).then_with(|| a.content().to_json().cmp(&b.content().to_json())).is_gt()
 }
 
 fn later_version(ours: &Tickler, theirs: Tickler) -> Tickler {

@@ -1,11 +1,9 @@
 //! Finding the shared list, and writing `[sync]`.
 
-use std::time::Duration;
-
 use super::Say;
 use super::phone::{ask, ask_secret};
 use super::toml_settings::{edit_config, set, table};
-use crate::caldav::{Account, find_list};
+use crate::caldav::{Account, USUAL_TIMEOUT, find_list};
 use crate::settings::{Secret, Settings, environment};
 use crate::support::error::{Error, Result};
 
@@ -33,7 +31,7 @@ pub fn set_up(
         return Err(refuse(&format!("no password came; give it on stdin, or in {PASSWORD}")));
     }
     let secret = login.as_ref().map(|(user, password)| (user.clone(), Secret::known(password)));
-    let account = Account { url, login: secret, is_automatic: true, timeout: Duration::from_secs(30) };
+    let account = Account { url, login: secret, is_automatic: true, timeout: USUAL_TIMEOUT };
     let list =
         find_list(&account).map_err(|problem| Error::Stopped(format!("{problem}. Nothing was changed")))?;
     edit_config(&settings.config, say, |document| {
