@@ -5,6 +5,8 @@ mod output;
 mod overview;
 mod watch;
 
+use std::io::Write;
+use std::mem::ManuallyDrop;
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -61,6 +63,8 @@ fn read_input(path: &Path) -> Result<Vec<u8>> {
 fn dispatch(Cli { command, json }: Cli) -> Result<Verdict> {
     let success = |()| Verdict::Success;
     let Some(command) = command else { return mcp::serve().map(success) };
+    // The process is about to end, and freeing every record first would take a tenth of its time.
+    let mut follower = ManuallyDrop::new(Follower::default());
     let mut output = if json { Output::Json } else { Output::Table };
     let reply = match command {
         Command::Add { sentence, details } => ops::add(&context()?, &sentence.join(" "), *details),
@@ -71,7 +75,7 @@ fn dispatch(Cli { command, json }: Cli) -> Result<Verdict> {
             output = Output::Poller;
             ops::poll(&context()?, &request.scope, channel.as_deref())
         }
-        Command::Check { request, .. } => ops::check(&context()?, &mut Follower::default(), &request, None),
+        Command::Check { request, .. } => ops::check(&context()?, &mut follower, &request, None),
         Command::List(request) => ops::list(&context()?, &request, None),
         Command::Show { id } => {
             ops::list(&context()?, &List { id: Some(id.join(" ")), ..List::default() }, None)
@@ -129,6 +133,7 @@ fn dispatch(Cli { command, json }: Cli) -> Result<Verdict> {
             return stdio::print(|out| out.write_all(&script)).map(|_| Verdict::Success);
         }
     }?;
+    let reply = ManuallyDrop::new(reply);
     output.show(&reply)?;
     Ok(reply.verdict())
 }

@@ -10,6 +10,7 @@ use crate::render::terminal::Terminal;
 use crate::render::text::{self, Text};
 use crate::support::error::Result;
 use crate::support::stdio;
+use crate::support::stdio::Sink;
 use crate::support::text::one_line;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -33,7 +34,7 @@ impl Output {
         Ok(())
     }
 
-    fn write_text(self, out: &mut dyn Write, reply: &Reply) -> io::Result<()> {
+    fn write_text(self, out: &mut Sink, reply: &Reply) -> io::Result<()> {
         let stdout = io::stdout();
         let is_terminal = stdout.is_terminal();
         if is_terminal {

@@ -8,6 +8,7 @@ use crate::store::{Follower, TICK};
 use crate::support::error::Result;
 use crate::support::novelty::Novelty;
 use crate::support::stdio::{self, Reader};
+use std::io::Write;
 
 /// Ends only when the reader goes away.
 pub fn run(world: World, scope: &Scope, wakes: bool, output: Output) -> Result<()> {

@@ -6,7 +6,7 @@ mod store_json;
 mod taskwarrior;
 
 use std::collections::{BTreeMap, HashMap};
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 
 use crate::model::tickler::Tickler;
@@ -14,6 +14,7 @@ use crate::store::{Document, Fingerprint};
 use crate::support::digest::derived_id;
 use crate::support::error::{Error, Parsed, Result};
 use crate::support::files;
+use crate::support::stdio::Sink;
 use crate::support::text::{one_line, quote};
 use crate::time::{Clock, When, Zone};
 
@@ -27,7 +28,7 @@ struct Format {
     write: Option<Writer>,
 }
 
-type Writer = fn(&Export, &mut dyn Write) -> io::Result<()>;
+type Writer = fn(&Export, &mut Sink) -> io::Result<()>;
 
 pub struct Source<'a> {
     pub path: &'a Path,
@@ -133,7 +134,7 @@ impl Tallies {
                     continue;
                 }
                 tickler.id = derived_id(&text);
-                tickler.series_id = tickler.series_id.map(|_| tickler.id.clone());
+                tickler.series_id = tickler.series_id.map(|_| tickler.id.as_str().into());
             }
             places.insert(tickler.id.clone(), text);
             document.ticklers.push(tickler);

@@ -12,7 +12,7 @@ use crate::recur::{PatternSpec, Rule, Series};
 use crate::support::error::Parsed;
 use crate::support::json::check_depth;
 use crate::support::text::quote;
-use crate::time::{Precision, When, Zone, parse_instant};
+use crate::time::{Precision, Stamp, When, Zone, parse_instant};
 
 pub const FORMAT: Format = Format { name: "taskwarrior", recognises, read, write: None };
 
@@ -48,6 +48,9 @@ fn recognises(text: &str) -> bool {
         uuid: Option<String>,
         description: Option<String>,
         title: Option<String>,
+        /// A store's list is no `()`, which ends the look before all of it is read.
+        #[serde(default, rename = "ticklers")]
+        _store: (),
     }
     let text = text.trim_start().trim_start_matches('[');
     let first = serde_json::Deserializer::from_str(text).into_iter::<Marks>().next();
@@ -121,10 +124,10 @@ fn one_off(task: &Task, source: &Source) -> Parsed<Tickler> {
     };
     let mut tickler = Tickler {
         tags: task.tags.clone(),
-        project: task.project.clone(),
+        project: task.project.as_deref().map(Into::into),
         creator: "taskwarrior".to_owned(),
-        created_at: instant(&task.entry).map(|at| at.min(source.clock.now)),
-        updated_at: instant(&task.modified),
+        created_at: instant(&task.entry).map(|at| Stamp::of(at.min(source.clock.now))),
+        updated_at: instant(&task.modified).map(Stamp::of),
         all_day,
         ..Tickler::new(id_for(&task.uuid), title_of(Some(task.description.clone())), due)
     };

@@ -2,6 +2,8 @@
 
 mod event;
 
+use std::mem::ManuallyDrop;
+
 use serde_json::json;
 
 use crate::model::change::Via;
@@ -65,7 +67,8 @@ fn gather(
     session: Option<&Session>,
     remembered: &Memory,
 ) -> Result<(Reply, Heard)> {
-    let snapshot = context.store.read(&context.clock)?;
+    // The process ends in a moment, which frees it sooner than we could.
+    let snapshot = ManuallyDrop::new(context.store.read(&context.clock)?);
     let scope = Scope { project: Some(".".to_owned()), ..Scope::default() };
     // After a clear or a compaction the id is the same, but the model has forgotten.
     let (mut heard, notes) = match event.moment {

@@ -6,7 +6,7 @@ use super::channel::Channel;
 use super::tickler::Tickler;
 use crate::recur::Nag;
 use crate::support::digest;
-use crate::time::Clock;
+use crate::time::{Clock, Stamp};
 
 impl Tickler {
     pub fn nag_max(&self) -> Option<u32> {
@@ -28,7 +28,10 @@ impl Tickler {
             return None;
         }
         // A fire from the future was left by a wrong clock, and must not silence the nag until then.
-        let last = self.last_fired_at.filter(|&last| clock.since(last) >= SignedDuration::from_hours(-1));
+        let last = self
+            .last_fired_at
+            .map(Stamp::at)
+            .filter(|&last| clock.since(last) >= SignedDuration::from_hours(-1));
         Some(match (&self.nag, last) {
             (Some(nag), Some(last)) => {
                 nag.next_fire(last, self.zone(clock), !self.notify.is_push()).max(self.due)
@@ -55,7 +58,9 @@ impl Tickler {
 
     /// Whether its next message falls at a time that nobody chose.
     pub fn is_untimed(&self, clock: &Clock) -> bool {
-        self.last_fired_at.is_some() || self.is_all_day(clock) || self.when_met_at == Some(self.due)
+        self.last_fired_at.is_some()
+            || self.is_all_day(clock)
+            || self.when_met_at == Some(Stamp::of(self.due))
     }
 
     /// Overdue for the agent, even if someone else took the nag's latest fire.
@@ -70,12 +75,12 @@ impl Tickler {
 
     /// Tells the fire that is next from any other, on any channel.
     pub fn fire_key(&self) -> String {
-        let last = self.last_fired_at.map_or(0, Timestamp::as_millisecond);
+        let last = self.last_fired_at.map_or(0, |last| last.at().as_millisecond());
         digest::hash(&format!("{} {} {last}", self.arrival(), self.notify))
     }
 
     pub fn fire(&mut self, now: Timestamp) {
-        self.last_fired_at = Some(now);
+        self.last_fired_at = Some(Stamp::of(now));
         if self.nag.is_some() {
             self.nag_fire_count = self.nag_fire_count.saturating_add(1);
         }

@@ -43,7 +43,7 @@ fn one_pending_occurrence(all: &[Tickler], touched: &[Touched], _: Precedence, n
     }
     let mut kin: HashMap<&str, Vec<&Tickler>> = HashMap::new();
     for tickler in all.iter().filter(|tickler| tickler.is_pending() && tickler.series.is_some()) {
-        kin.entry(tickler.series_id.as_ref().unwrap_or(&tickler.id)).or_default().push(tickler);
+        kin.entry(tickler.series_id.as_deref().unwrap_or(&tickler.id)).or_default().push(tickler);
     }
     // A record with no series id can be linked to any other of its title.
     let mut namesakes: HashMap<&str, Vec<&Tickler>> = HashMap::new();
@@ -54,7 +54,7 @@ fn one_pending_occurrence(all: &[Tickler], touched: &[Touched], _: Precedence, n
 
     let mut losers: HashMap<&str, &Tickler> = HashMap::new();
     for newcomer in newcomers {
-        let family = kin.get(newcomer.series_id.as_ref().unwrap_or(&newcomer.id).as_str());
+        let family = kin.get(newcomer.series_id.as_deref().unwrap_or(&newcomer.id));
         let candidates = family.into_iter().chain(namesakes.get(newcomer.title.as_str())).flatten().copied();
         let mut rivals: Vec<&Tickler> =
             candidates.filter(|other| newcomer.shares_series_with(other)).chain([newcomer]).collect();

@@ -6,6 +6,7 @@ use jiff::civil::Time;
 use super::tickler::Tickler;
 use crate::recur::{Series, Slot};
 use crate::support::digest::derived_id;
+use crate::time::Stamp;
 
 impl Tickler {
     /// Its series and its slot there, unless it is a one-off.
@@ -35,7 +36,7 @@ impl Tickler {
         if let Some(old) = self.series.take() {
             series.unknown = old.unknown;
         }
-        self.series_id.get_or_insert_with(|| self.id.clone());
+        self.series_id.get_or_insert_with(|| self.id.as_str().into());
         (self.series, self.slot) = (Some(Box::new(series)), Some(slot));
     }
 
@@ -49,7 +50,7 @@ impl Tickler {
     pub fn occurrence(&self, slot: Slot) -> Option<Self> {
         let series = self.series.as_ref()?;
         let mut other = Self { slot: Some(slot), log: Vec::new(), escalated_for: None, ..self.clone() };
-        other.series_id.get_or_insert_with(|| self.id.clone());
+        other.series_id.get_or_insert_with(|| self.id.as_str().into());
         other.all_day &= series.start.time() == Time::MIN;
         other.postpone(series.due_of(slot)?);
         other.arm();
@@ -61,7 +62,7 @@ impl Tickler {
         let (series, slot) = self.place()?;
         let mut next = self.occurrence(series.next_slot(slot, now)?)?;
         next.id = next.id_by_slot().unwrap_or_else(|| id_after(&self.id));
-        (next.created_at, next.updated_at, next.imported_at) = (Some(now), None, None);
+        (next.created_at, next.updated_at, next.imported_at) = (Some(Stamp::of(now)), None, None);
         next.unknown.put("createdAt", None);
         Some(next)
     }

@@ -4,7 +4,7 @@
 use jiff::{SignedDuration, Timestamp};
 
 use super::tickler::{Note, Tickler};
-use crate::time::{Clock, later};
+use crate::time::{Clock, Stamp, later};
 
 const A_DAY: SignedDuration = SignedDuration::from_hours(24);
 
@@ -48,7 +48,8 @@ pub fn apply(ticklers: &mut [Tickler], clock: &Clock) -> Effects {
 /// A successor that was made while the clock was years ahead would stay silent for those years.
 fn from_a_wrong_clock(tickler: &Tickler, all: &[Tickler], clock: &Clock) -> Option<Tickler> {
     let (series, slot) = tickler.place()?;
-    let is_from_the_future = |its: &Tickler| its.created_at.is_some_and(|made| clock.since(made) < -A_DAY);
+    let is_from_the_future =
+        |its: &Tickler| its.created_at.is_some_and(|made| clock.since(made.at()) < -A_DAY);
     let is_successor = tickler.series_id.as_ref().is_some_and(|first| *first != tickler.id);
     if !(tickler.is_pending() && is_successor && is_from_the_future(tickler)) || tickler.is_snoozed() {
         return None;
@@ -59,5 +60,9 @@ fn from_a_wrong_clock(tickler: &Tickler, all: &[Tickler], clock: &Clock) -> Opti
     if series.instant_of(proper) >= series.instant_of(slot) {
         return None;
     }
-    Some(Tickler { created_at: Some(clock.now), log: tickler.log.clone(), ..tickler.occurrence(proper)? })
+    Some(Tickler {
+        created_at: Some(Stamp::of(clock.now)),
+        log: tickler.log.clone(),
+        ..tickler.occurrence(proper)?
+    })
 }

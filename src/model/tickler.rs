@@ -1,8 +1,10 @@
 //! The record. Its struct is its format: a field that is added here is read, written, compared, undone,
-//! merged and synced. It must be optional, and left out when it is empty.
+//! merged and synced. It must be optional, and left out when it is empty. Every check pays for its size, so
+//! an optional text is an `ArcStr` and an optional instant a `Stamp`: one word each.
 
 use std::ops::Not;
 
+use arcstr::ArcStr;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +13,7 @@ use crate::recur::{Nag, Series, Slot};
 use crate::support::error::Parsed;
 use crate::support::json::Members;
 use crate::support::text::{fold, prefix, quote, shell_word, shorten};
-use crate::time::{Clock, Zone, later, stored};
+use crate::time::{Clock, Stamp, Zone, later, stored};
 
 pub const MOST_NOTES: usize = 200;
 pub const LONGEST_NOTE: usize = 2000;
@@ -34,31 +36,29 @@ pub struct Tickler {
     pub notify: Channel,
     #[serde(default)]
     pub status: Status,
-    #[serde(default, with = "stored::optional", skip_serializing_if = "Option::is_none")]
-    pub created_at: Option<Timestamp>,
-    #[serde(default, with = "stored::optional")]
-    pub completed_at: Option<Timestamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub created_at: Option<Stamp>,
+    pub completed_at: Option<Stamp>,
     #[serde(rename = "recur")]
     pub series: Option<Box<Series>>,
     pub nag: Option<Box<Nag>>,
-    #[serde(default, with = "stored::optional")]
-    pub last_fired_at: Option<Timestamp>,
+    pub last_fired_at: Option<Stamp>,
     #[serde(default)]
     pub nag_fire_count: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub slot: Option<Slot>,
     /// Shared by a series' occurrences. The Node program's records have none.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub series_id: Option<String>,
+    pub series_id: Option<ArcStr>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub project: Option<String>,
+    pub project: Option<ArcStr>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub key: Option<String>,
+    pub key: Option<ArcStr>,
     /// Kept with a key, so that repeating `--due 3d` tomorrow is seen to ask for nothing new.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub due_as_typed: Option<String>,
-    #[serde(default, with = "stored::optional", skip_serializing_if = "Option::is_none")]
-    pub updated_at: Option<Timestamp>,
+    pub due_as_typed: Option<ArcStr>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub updated_at: Option<Stamp>,
     /// It was given a day and no time. That counts only while its due is 00:00.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub all_day: bool,
@@ -73,23 +73,23 @@ pub struct Tickler {
     pub origin: Option<Box<Origin>>,
     /// A condition, as `NAME:ARG`.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub when: Option<String>,
+    pub when: Option<ArcStr>,
     /// Where the condition is tested. Only one that was set on this machine has it.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub when_folder: Option<Box<str>>,
-    #[serde(default, with = "stored::optional", skip_serializing_if = "Option::is_none")]
-    pub when_met_at: Option<Timestamp>,
+    pub when_folder: Option<ArcStr>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub when_met_at: Option<Stamp>,
     /// The [arrival](Self::arrival) that was pushed because no agent dealt with it.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub escalated_for: Option<Box<str>>,
+    pub escalated_for: Option<ArcStr>,
     /// Set if its text was not written on this machine.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub came_by: Option<Passage>,
-    #[serde(default, with = "stored::optional", skip_serializing_if = "Option::is_none")]
-    pub imported_at: Option<Timestamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub imported_at: Option<Stamp>,
     /// The calendar task that stands for it, if another app made that.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub calendar_uid: Option<Box<str>>,
+    pub calendar_uid: Option<ArcStr>,
     /// Fields that someone else added. They are written back as they were read.
     #[serde(flatten, skip_deserializing)]
     pub unknown: Members,
@@ -196,13 +196,19 @@ impl Tickler {
 
     /// The released build does not move `updatedAt`, but it does set `completedAt`.
     pub fn last_change(&self) -> Timestamp {
-        self.updated_at.or(self.created_at).max(self.completed_at).unwrap_or(Timestamp::MIN)
+        self.updated_at.or(self.created_at).max(self.completed_at).map_or(Timestamp::MIN, Stamp::at)
+    }
+
+    /// For one that is done. Another program may have left the time out.
+    pub fn finished_at(&self) -> Timestamp {
+        self.completed_at.map_or(self.due, Stamp::at)
     }
 
     /// Marks a change. It never goes back, or a slow clock would make this version look like an older one.
-    pub fn stamp(&mut self, now: Timestamp, previous: Option<Timestamp>) {
-        let ahead = previous.filter(|&previous| previous > now);
-        self.updated_at = Some(ahead.map_or(now, |previous| later(previous, SignedDuration::from_millis(1))));
+    pub fn stamp(&mut self, now: Timestamp, previous: Option<Stamp>) {
+        let ahead = previous.map(Stamp::at).filter(|&previous| previous > now);
+        self.updated_at =
+            Some(Stamp::of(ahead.map_or(now, |previous| later(previous, SignedDuration::from_millis(1)))));
     }
 
     /// Makes it pending, to fire at `due`. The fires that were used still count.
@@ -215,7 +221,7 @@ impl Tickler {
     }
 
     pub fn finish(&mut self, now: Timestamp) {
-        (self.status, self.completed_at) = (Status::Done, Some(now));
+        (self.status, self.completed_at) = (Status::Done, Some(Stamp::of(now)));
         self.unknown.put("completedAt", None);
     }
 

@@ -9,7 +9,7 @@ use super::tickler::{Origin, Tickler};
 use crate::recur::{Nag, Series};
 use crate::support::json::Members;
 use crate::support::text::without_tags;
-use crate::time::{Clock, stamp};
+use crate::time::{Clock, Stamp, stamp};
 
 type Text<'a> = Cow<'a, str>;
 
@@ -26,11 +26,11 @@ pub struct View<'a> {
     notify: Text<'a>,
     status: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
-    created_at: Option<String>,
+    created_at: Option<Stamp>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    updated_at: Option<String>,
+    updated_at: Option<Stamp>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    completed_at: Option<String>,
+    completed_at: Option<Stamp>,
     #[serde(skip_serializing_if = "Not::not")]
     all_day: bool,
     #[serde(skip_serializing_if = "Not::not")]
@@ -47,7 +47,7 @@ pub struct View<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     nag_state: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    last_fired_at: Option<String>,
+    last_fired_at: Option<Stamp>,
     nag_fire_count: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     project: Option<Text<'a>>,
@@ -92,9 +92,9 @@ impl Tickler {
             creator: without_tags(&self.creator),
             notify: without_tags(self.notify.name()),
             status: self.status.name(),
-            created_at: self.created_at.map(stamp),
-            updated_at: self.updated_at.map(stamp),
-            completed_at: self.completed_at.map(stamp),
+            created_at: self.created_at,
+            updated_at: self.updated_at,
+            completed_at: self.completed_at,
             all_day: self.is_all_day(clock),
             skipped: self.skipped && !self.is_pending(),
             recur: series.map(plain),
@@ -102,7 +102,7 @@ impl Tickler {
             slot_local: self.led_slot(clock),
             nag: self.nag.as_deref().map(|nag| Nag { unknown: Members::default(), ..nag.clone() }),
             nag_state: self.nag_state(),
-            last_fired_at: self.last_fired_at.map(stamp),
+            last_fired_at: self.last_fired_at,
             nag_fire_count: self.nag_fire_count,
             project: self.project.as_deref().map(without_tags),
             key: self.key.as_deref().map(without_tags),

@@ -65,7 +65,7 @@ pub fn briefing(context: &Context, snapshot: &Snapshot, scope: &Scope) -> Result
     let selection = Selection::within(scope, context)?;
     let is_unanswered = |tickler: &Tickler| {
         let is_old =
-            tickler.last_fired_at.is_some_and(|sent| clock.since(sent) > SignedDuration::from_hours(24));
+            tickler.last_fired_at.is_some_and(|sent| clock.since(sent.at()) > SignedDuration::from_hours(24));
         is_old && tickler.is_pending() && tickler.notify.is_push() && tickler.series.is_none()
     };
     let is_stranded = |tickler: &Tickler| is_late(tickler, context, SignedDuration::from_hours(1));

@@ -11,7 +11,7 @@ use crate::model::tickler::Tickler;
 use crate::store::{Document, Target};
 use crate::support::error::{Error, Result};
 use crate::support::text::quote;
-use crate::time::{Clock, parse_instant};
+use crate::time::{Clock, Stamp, parse_instant};
 
 /// When a poller last claimed anything.
 const LAST_CLAIM: &str = ".poller.json";
@@ -20,7 +20,7 @@ const LATELY: SignedDuration = SignedDuration::from_hours(30 * 24);
 /// For an outside poller, whose `token` is the `lastFiredAt` that it read.
 pub fn claim(context: &Context, id: &str, token: &str) -> Result<Reply> {
     let is_null = ["", "none", "null"].iter().any(|word| word.eq_ignore_ascii_case(token.trim()));
-    let last_fired_at = parse_instant(token);
+    let last_fired_at = parse_instant(token).map(Stamp::of);
     if last_fired_at.is_none() && !is_null {
         let problem =
             format!("{} is not an instant; give the lastFiredAt that was read, or none", quote(token));
@@ -84,7 +84,7 @@ pub(super) fn unserved_note(context: &Context, tickler: &Tickler, document: &Doc
         .ticklers
         .iter()
         .filter(|other| other.notify == poller)
-        .filter_map(|other| other.last_fired_at);
+        .filter_map(|other| other.last_fired_at.map(Stamp::at));
     let last = fires.chain(context.store.side_file(LAST_CLAIM).load::<Timestamp>()).max();
     let mend = "`tickler setup` shows how to reach a phone";
     let note =

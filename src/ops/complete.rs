@@ -7,7 +7,7 @@ use crate::model::occurrence::id_after;
 use crate::model::tickler::Tickler;
 use crate::store::Transaction;
 use crate::support::error::Result;
-use crate::time::{Clock, stamp};
+use crate::time::{Clock, Stamp, stamp};
 
 pub fn complete(context: &Context, request: &Complete) -> Result<Reply> {
     request.targets.first()?;
@@ -83,8 +83,8 @@ fn finish(
 }
 
 fn bring_on_successor(transaction: &mut Transaction, finished: &Tickler, clock: &Clock) -> Option<Tickler> {
-    let mut next = finished.successor(finished.completed_at.unwrap_or(clock.now).min(clock.now))?;
-    next.created_at = Some(clock.now);
+    let mut next = finished.successor(finished.completed_at.map_or(clock.now, Stamp::at).min(clock.now))?;
+    next.created_at = Some(Stamp::of(clock.now));
     // Another copy may have made that id, and finished it since.
     while transaction.get(&next.id).is_some() {
         next.id = id_after(&next.id);

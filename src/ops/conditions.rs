@@ -15,7 +15,7 @@ use crate::model::tickler::Tickler;
 use crate::store::{SideFile, Snapshot};
 use crate::support::digest::hash;
 use crate::support::error::{Parsed, Result};
-use crate::time::Clock;
+use crate::time::{Clock, Stamp};
 
 const MOST_AT_ONCE: usize = 32;
 const HEARTBEAT: SignedDuration = SignedDuration::from_mins(5);
@@ -147,7 +147,7 @@ fn make_due(context: &Context, tested: &Tickler, detail: &str) -> Result<()> {
         |tickler: &&Tickler| tickler.when == tested.when && awaited(tickler, &context.clock).is_some();
     if let Some(mut tickler) = transaction.get(&tested.id).filter(is_as_tested).cloned() {
         tickler.postpone(now);
-        tickler.when_met_at = Some(now);
+        tickler.when_met_at = Some(Stamp::of(now));
         tickler.add_note(
             now,
             &format!("The condition {} was met{detail}.", tested.when.as_deref().unwrap_or_default()),

@@ -8,7 +8,7 @@ use super::{Outcome, Reply};
 use crate::model::change::Via;
 use crate::model::tickler::Tickler;
 use crate::settings::{Config, Settings, Surroundings, project};
-use crate::store::{Fingerprint, Snapshot, Store, Transaction};
+use crate::store::{Committed, Fingerprint, Snapshot, Store, Transaction};
 use crate::support::error::{Error, Result};
 use crate::support::text::shell_path;
 use crate::time::Clock;
@@ -61,12 +61,16 @@ impl Context {
         mut ticklers: Vec<Tickler>,
     ) -> Result<Reply> {
         let committed = transaction.commit(self.via, action, &mut ticklers)?;
+        Ok(self.conclude(committed, outcome, ticklers))
+    }
+
+    pub(super) fn conclude(&self, committed: Committed, outcome: Outcome, ticklers: Vec<Tickler>) -> Reply {
         let reply =
             Reply { has_changed: committed.has_changed, ..Reply::new(&self.clock, outcome, ticklers) };
         if reply.has_changed && self.via != Via::Sync {
             background::start(self);
         }
-        Ok(reply.with_notes(committed.notes).with_faults(committed.snapshot.faults))
+        reply.with_notes(committed.notes).with_faults(committed.snapshot.faults)
     }
 
     /// Why a reading of `snapshot` may not be the whole truth.

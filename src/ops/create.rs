@@ -11,6 +11,7 @@ use crate::model::tickler::{Origin, Tickler};
 use crate::support::digest::new_id;
 use crate::support::error::{Error, Result};
 use crate::support::text::quote;
+use crate::time::Stamp;
 
 pub fn create(context: &Context, details: &Details) -> Result<Reply> {
     create_as(context, details, new_id())
@@ -50,7 +51,7 @@ fn draft(context: &Context, details: &Details, id: String, scheduler: &mut Sched
     let mut tickler = Tickler::new(id, title, context.clock.now);
     tickler.creator =
         if context.via == Via::Mcp { "unknown".to_owned() } else { context.via.name().to_lowercase() };
-    tickler.created_at = Some(context.clock.now);
+    tickler.created_at = Some(Stamp::of(context.clock.now));
     tickler.origin = origin(context);
     relabel(&mut tickler, details, context)?;
     // Most likely a script's variable that is not set.

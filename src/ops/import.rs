@@ -12,6 +12,7 @@ use crate::model::tickler::{Passage, Tickler};
 use crate::store::{Fingerprint, Store, Transaction};
 use crate::support::error::Result;
 use crate::support::text::shell_path;
+use crate::time::Stamp;
 
 /// `bytes` are the content of `path`, which may be stdin's name.
 pub fn import(context: &Context, path: &Path, bytes: Vec<u8>, request: &Import) -> Result<Reply> {
@@ -50,21 +51,17 @@ pub fn import(context: &Context, path: &Path, bytes: Vec<u8>, request: &Import) 
         );
         Outcome::Imported { source, known, dry_run }
     };
-    notes.extend(transaction.uphold_invariants());
-    let shown = transaction
-        .changes()
-        .filter_map(|(before, after)| after.filter(|_| request.merge || before.is_none()));
-    let ticklers: Vec<Tickler> = shown.cloned().collect();
-    let reply = if dry_run {
-        Reply::new(clock, outcome, Vec::new()).with_faults(transaction.snapshot().faults.clone())
+    let mut committed = if dry_run {
+        transaction.abandon()
     } else {
         fingerprint.into_iter().for_each(|state| transaction.record_import(state));
         if had_vanished {
             transaction.touch();
         }
-        context.commit(transaction, if request.merge { "merge" } else { "import" }, outcome, Vec::new())?
+        transaction.commit(context.via, if request.merge { "merge" } else { "import" }, &mut [])?
     };
-    Ok(Reply { total: ticklers.len(), ticklers, ..reply }.with_notes(notes).with_faults(faults))
+    let ticklers = committed.take_added(request.merge);
+    Ok(context.conclude(committed, outcome, ticklers).with_notes(notes).with_faults(faults))
 }
 
 /// Returns how many were here already, and how many of those differ.
@@ -82,7 +79,7 @@ fn add_new(transaction: &mut Transaction, offered: Vec<Tickler>, context: &Conte
             None if unusable.contains(&tickler.id) => known += 1,
             None => {
                 tickler.arrive(Passage::Import, None);
-                tickler.imported_at = Some(context.clock.now);
+                tickler.imported_at = Some(Stamp::of(context.clock.now));
                 transaction.adopt(tickler);
             }
         }

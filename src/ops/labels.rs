@@ -1,5 +1,7 @@
 //! A tickler's text, labels, channel and condition as they are asked for, and the limits on them.
 
+use arcstr::ArcStr;
+
 use super::Context;
 use super::request::Details;
 use crate::channels::Routes;
@@ -31,7 +33,8 @@ pub fn relabel(tickler: &mut Tickler, details: &Details, context: &Context) -> R
         tickler.tags = clean_tags(tags)?;
     }
     if let Some(creator) = &details.creator {
-        tickler.creator = name("creator", creator)?.unwrap_or_else(|| tickler.creator.clone());
+        tickler.creator =
+            name("creator", creator)?.map_or_else(|| tickler.creator.clone(), |name| name.to_string());
     }
     if let Some(project) = &details.project {
         tickler.project = name("project", &context.project_named(project)?)?;
@@ -62,7 +65,7 @@ pub fn set_condition(tickler: &mut Tickler, details: &Details, context: &Context
             let condition = Condition::read(within("when", text, LONGEST_NOTE / 2)?, folder, &context.config)
                 .blame("when")?;
             (tickler.when, tickler.when_folder) =
-                (Some(condition.text), Some(folder.to_string_lossy().into()));
+                (Some(condition.text.into()), Some(folder.to_string_lossy().into()));
         }
     }
     if tickler.when.is_some() && tickler.series.is_some() {
@@ -81,8 +84,8 @@ fn within<'a>(field: &str, text: &'a str, limit: usize) -> Result<&'a str> {
     }
 }
 
-fn name(field: &str, text: &str) -> Result<Option<String>> {
-    Ok(Some(within(field, text.trim(), LONGEST_NAME)?.to_owned()).filter(|name| !name.is_empty()))
+fn name(field: &str, text: &str) -> Result<Option<ArcStr>> {
+    Ok(Some(within(field, text.trim(), LONGEST_NAME)?).filter(|name| !name.is_empty()).map(ArcStr::from))
 }
 
 fn clean_tags(given: &[String]) -> Result<Vec<String>> {

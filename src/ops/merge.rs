@@ -8,7 +8,7 @@ use crate::model::occurrence::id_after;
 use crate::model::reconcile::is_later;
 use crate::model::tickler::{Passage, Tickler};
 use crate::store::{Deletions, Document, Transaction};
-use crate::time::Clock;
+use crate::time::{Clock, Stamp};
 
 /// `archived` are the ids of our archive, which the transaction can reach. Returns notes.
 pub fn merge(
@@ -30,7 +30,7 @@ pub fn merge(
         ours.iter().map(|tickler| tickler.id.clone()).chain(archived).filter(is_deleted_there).collect();
     let unusable: HashSet<String> =
         transaction.document().unusable.iter().filter_map(|record| record.id()).collect();
-    let by_series: HashMap<String, Tickler> =
+    let by_series: HashMap<_, Tickler> =
         ours.iter().filter_map(|tickler| Some((tickler.series_id.clone()?, tickler.clone()))).collect();
 
     let (mut notes, mut superseded) = (Vec::new(), Vec::new());
@@ -81,7 +81,7 @@ fn later_version(ours: &Tickler, theirs: Tickler) -> Tickler {
     let is_theirs = *ours != theirs && is_later(&theirs, ours);
     let (mut later, earlier) = if is_theirs { (theirs.clone(), ours) } else { (ours.clone(), &theirs) };
     // A fire from before the later version may be one that it took back on purpose.
-    if earlier.last_fired_at >= Some(later.last_change()) {
+    if earlier.last_fired_at >= Some(Stamp::of(later.last_change())) {
         later.catch_up_with(earlier);
     }
     if is_theirs {

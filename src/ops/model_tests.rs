@@ -156,7 +156,7 @@ proptest! {
             }
             take(step, &machine.context, &mut follower, &mut model, now);
             let stored = machine.all();
-            let stored: Vec<_> = stored.iter().map(|t| (&t.id, t.due, !t.is_pending(), t.last_fired_at, t.nag_fire_count)).collect();
+            let stored: Vec<_> = stored.iter().map(|t| (&t.id, t.due, !t.is_pending(), t.last_fired_at.map(|last| last.at()), t.nag_fire_count)).collect();
             let modelled: Vec<_> = model.iter().map(|e| (&e.id, instant(e.due), e.done, e.fired.map(instant), e.fires)).collect();
             prop_assert_eq!(stored, modelled);
         }

@@ -1,5 +1,6 @@
 //! Gives a tickler its due, its rule and its nag, and says what about them might surprise.
 
+use arcstr::ArcStr;
 use jiff::civil::Date;
 
 use super::request::{Details, Recur};
@@ -239,10 +240,10 @@ pub fn nag(details: &Details, present: Option<&Nag>) -> Result<Option<Box<Nag>>>
 }
 
 /// The due as it was typed, for a tickler with a key. Its zone is part of what was said.
-pub fn typed_due(details: &Details) -> Option<String> {
+pub fn typed_due(details: &Details) -> Option<ArcStr> {
     let due = fold(details.due.as_deref()?.trim());
     Some(match &details.tz {
-        Some(zone) => format!("{due} [{}]", fold(zone.trim())),
-        None => due,
+        Some(zone) => format!("{due} [{}]", fold(zone.trim())).into(),
+        None => due.into(),
     })
 }

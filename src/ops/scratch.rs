@@ -77,7 +77,8 @@ impl Machine {
 
     pub fn exported(&self) -> Vec<u8> {
         let mut bytes = Vec::new();
-        export(&self.context, "json", false).unwrap().0.document.write(&mut bytes).unwrap();
+        let document = export(&self.context, "json", false).unwrap().0.document;
+        crate::support::stdio::buffered(&mut bytes, |out| document.write(out)).unwrap();
         bytes
     }
 

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::history;
 use crate::model::tickler::Tickler;
 use crate::ops::{Event, Outcome, Reply};
-use crate::time::stamp;
+use crate::time::{Stamp, stamp};
 
 #[derive(Serialize)]
 pub struct ReplyView<'a> {
@@ -66,7 +66,7 @@ pub struct PollItem<'a> {
     title: &'a str,
     body: &'a str,
     due: String,
-    last_fired_at: Option<String>,
+    last_fired_at: Option<Stamp>,
 }
 
 pub fn poll_item(tickler: &Tickler) -> PollItem<'_> {
@@ -75,6 +75,6 @@ pub fn poll_item(tickler: &Tickler) -> PollItem<'_> {
         title: &tickler.title,
         body: &tickler.body,
         due: stamp(tickler.due),
-        last_fired_at: tickler.last_fired_at.map(stamp),
+        last_fired_at: tickler.last_fired_at,
     }
 }

@@ -58,9 +58,9 @@ fn cost(c: char) -> usize {
 }
 
 /// Whether it had to be cut.
-fn cut(text: &mut String, limit: usize) -> bool {
-    let Cow::Owned(short) = shorten(text, limit, cost) else { return false };
-    *text = short;
+fn cut(text: &mut (impl AsRef<str> + From<String>), limit: usize) -> bool {
+    let Cow::Owned(short) = shorten(text.as_ref(), limit, cost) else { return false };
+    *text = short.into();
     true
 }
 
@@ -160,11 +160,12 @@ impl Page {
             Channel::Push(name) => Some(name),
             Channel::Agent => None,
         };
-        let optional =
-            [&mut tickler.project, &mut tickler.key, &mut tickler.when].into_iter().flatten().chain(channel);
+        for name in [&mut tickler.project, &mut tickler.key, &mut tickler.when].into_iter().flatten() {
+            was_cut |= cut(name, NAME);
+        }
         for name in [&mut tickler.id, &mut tickler.creator]
             .into_iter()
-            .chain(optional)
+            .chain(channel)
             .chain(tickler.log.iter_mut().map(|note| &mut note.text))
         {
             was_cut |= cut(name, NAME);

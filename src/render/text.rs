@@ -203,15 +203,15 @@ fn particulars(out: &mut Formatter, tickler: &Tickler, clock: &Clock) -> fmt::Re
     let fields = [
         (
             if tickler.skipped { "Skipped" } else { "Completed" },
-            tickler.completed_at.map(|at| clock.local.show(at)),
+            tickler.completed_at.map(|done| clock.local.show(done.at())),
         ),
         ("Recur", tickler.series.as_ref().map(|series| series.describe(None))),
         ("For", tickler.led_slot(clock)),
-        ("When", tickler.when.clone()),
+        ("When", tickler.when.as_deref().map(str::to_owned)),
         ("Nag", tickler.nag_state()),
         ("Notify", tickler.notify.is_push().then(|| tickler.notify.to_string())),
-        ("Project", tickler.project.clone()),
-        ("Key", tickler.key.clone()),
+        ("Project", tickler.project.as_deref().map(str::to_owned)),
+        ("Key", tickler.key.as_deref().map(str::to_owned)),
     ];
     let mut present = fields.iter().filter_map(|(label, value)| Some((label, value.as_ref()?)));
     present.try_for_each(|(label, value)| writeln!(out, "  {label}: {}", one_line(value)))

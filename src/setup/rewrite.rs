@@ -2,6 +2,7 @@
 //! file is written.
 
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::Say;

@@ -3,19 +3,21 @@
 //! A crash can leave an id both here and in the live file, where the live record wins, or twice here,
 //! where the later line wins.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use super::Store;
 use super::disk::{self, Draft};
+use super::places::Places;
 use super::record::{self, Record};
 use crate::model::tickler::Tickler;
 use crate::platform;
 use crate::support::error::{Error, Parsed, Result};
 use crate::support::files;
 use crate::support::json::{self, Members};
+use crate::support::stdio::{Sink, buffered, json_line};
 use crate::time::Clock;
 
 #[derive(Default)]
@@ -67,14 +69,14 @@ pub fn read(
     clock: &Clock,
     wanted: impl Fn(&Tickler) -> bool,
 ) -> Result<History> {
-    let live_ids: HashSet<&str> = live.iter().map(|tickler| tickler.id.as_str()).collect();
-    let (mut found, mut places) = (Vec::<Option<Tickler>>::new(), HashMap::<String, usize>::new());
+    let live_places = Places::of(live);
+    let (mut found, mut places) = (Vec::new(), Places::default());
     let (mut faults, mut shadowed, mut number) = (Vec::new(), Vec::new(), 0);
     clock.zones.lend_to_reader();
     let visit = |line: &[u8]| {
         number += 1;
         match text_of(line).and_then(|text| record::read(text, clock)) {
-            Ok(tickler) if live_ids.contains(tickler.id.as_str()) => shadowed.push(tickler.id),
+            Ok(tickler) if live_places.find(live, &tickler.id).is_some() => shadowed.push(tickler.id),
             Ok(tickler) => {
                 if tickler.is_pending() {
                     let place = format!("Line {number} of {}", path.display());
@@ -83,12 +85,11 @@ pub fn read(
                         tickler.id
                     ));
                 }
-                if let Some(earlier) = places.remove(&tickler.id) {
-                    found[earlier] = None;
-                }
-                if wanted(&tickler) {
-                    places.insert(tickler.id.clone(), found.len());
-                    found.push(Some(tickler));
+                if let Some(earlier) = places.find(&found, &tickler.id) {
+                    found[earlier] = tickler;
+                } else if wanted(&tickler) {
+                    found.push(tickler);
+                    places.add(&found, found.len() - 1);
                 }
             }
             Err(_) if line.trim_ascii().is_empty() || is_interrupted_move(line, live) => {}
@@ -100,8 +101,9 @@ pub fn read(
         Ok(())
     };
     each_line(file, visit).map_err(Error::io("read", path))?;
-    #[expect(clippy::filter_map_identity, reason = "unlike flatten, it reuses the allocation")]
-    Ok(History { ticklers: found.into_iter().filter_map(|tickler| tickler).collect(), faults, shadowed })
+    // A later line may have replaced one that was wanted.
+    found.retain(&wanted);
+    Ok(History { ticklers: found, faults, shadowed })
 }
 
 /// Adds `batch`, which is still in the live file, and syncs it.
@@ -130,16 +132,11 @@ pub fn append(store: &Store, batch: &[&Tickler], live: &[Tickler]) -> Result<()>
     disk::sync_entry(path)
 }
 
-fn write_lines(file: &File, finish_last_line: bool, batch: &[&Tickler]) -> io::Result<()> {
-    let mut out = BufWriter::with_capacity(1 << 16, file);
-    if finish_last_line {
-        out.write_all(b"\n")?;
-    }
-    for &tickler in batch {
-        serde_json::to_writer(&mut out, &Record(tickler))?;
-        out.write_all(b"\n")?;
-    }
-    out.flush()
+fn write_lines(mut file: &File, finish_last_line: bool, batch: &[&Tickler]) -> io::Result<()> {
+    buffered(&mut file, |out| {
+        out.write_all(if finish_last_line { b"\n" } else { b"" })?;
+        batch.iter().try_for_each(|&tickler| json_line(out, &Record(tickler)))
+    })
 }
 
 /// What follows the last line break, found without reading the rest.
@@ -173,7 +170,7 @@ pub fn purge(store: &Store, ids: &[&str]) -> Result<()> {
     if !present {
         return Ok(());
     }
-    let copy = move |out: &mut dyn Write| {
+    let copy = move |out: &mut Sink| {
         each_line(&file, |line| if is_target(line) { Ok(()) } else { out.write_all(line) })
     };
     Draft::write(path, path, copy)?.publish()?;

@@ -2,10 +2,11 @@
 //! a check: a crash may cost its last line, and no reminder hangs on it.
 
 use std::fs;
-use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Not;
 use std::path::PathBuf;
 
+use arcstr::ArcStr;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -19,6 +20,7 @@ use crate::support::digest::hash;
 use crate::support::error::{Error, Result};
 use crate::support::files::{beside, if_present};
 use crate::support::json::Members;
+use crate::support::stdio::{buffered, json_line};
 use crate::time::{stamp, stored};
 
 const STEPS_KEPT: usize = 1000;
@@ -48,7 +50,7 @@ pub struct Change {
     pub id: String,
     pub title: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub series: Option<String>,
+    pub series: Option<ArcStr>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub before: Option<Members>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -107,7 +109,7 @@ impl Change {
 }
 
 pub fn outline_of(tickler: &Tickler) -> (i64, i64) {
-    (tickler.due.as_millisecond(), tickler.completed_at.map_or(0, Timestamp::as_millisecond))
+    (tickler.due.as_millisecond(), tickler.completed_at.map_or(0, |done| done.at().as_millisecond()))
 }
 
 impl Step {
@@ -164,7 +166,7 @@ impl ChangeLog {
 
     pub(super) fn rewrite(&self, steps: &[Step]) -> Result<()> {
         Draft::unsynced(&self.path, &self.store, |out| {
-            steps.iter().try_for_each(|step| write_line(out, step))
+            steps.iter().try_for_each(|step| json_line(out, step))
         })?
         .publish()
     }
@@ -225,17 +227,13 @@ impl ChangeLog {
             file.seek(SeekFrom::End(-1))?;
             file.read_exact(&mut last)?;
         }
-        let mut out = BufWriter::with_capacity(1 << 16, &file);
-        out.write_all(if last == [b'\n'] { b"" } else { b"\n" })?;
-        write_line(&mut out, step).and_then(|()| out.flush())?;
+        buffered(&mut file, |out| {
+            out.write_all(if last == [b'\n'] { b"" } else { b"\n" })?;
+            json_line(out, step)
+        })?;
         // A day's grace, or every write would trim the one line that has just expired.
         let expiry = crate::time::later(step.at, -KEPT_FOR - SignedDuration::from_hours(24));
         let is_stale = opening[..] < *format!("{{\"at\":\"{}", stamp(expiry)).as_bytes();
         Ok(end > 0 && (is_stale || file.metadata()?.len() / TRIM_EVERY > end / TRIM_EVERY))
     }
-}
-
-fn write_line(out: &mut dyn Write, step: &Step) -> io::Result<()> {
-    serde_json::to_writer(&mut *out, step)?;
-    out.write_all(b"\n")
 }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::tickler::Tickler;
 use crate::support::digest::hash;
+use crate::time::Stamp;
 
 const KEPT_FOR: SignedDuration = SignedDuration::from_hours(90 * 24);
 
@@ -47,5 +48,5 @@ impl Deletions {
 }
 
 fn last_sign_of_life(tickler: &Tickler) -> Timestamp {
-    tickler.last_change().max(tickler.imported_at.unwrap_or(Timestamp::MIN))
+    tickler.last_change().max(tickler.imported_at.map_or(Timestamp::MIN, Stamp::at))
 }

@@ -1,7 +1,7 @@
 //! The file operations that the store's promises rest on.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -9,6 +9,7 @@ use crate::platform;
 use crate::support::digest::random_hex;
 use crate::support::error::{Error, Result};
 use crate::support::files::{beside, if_present};
+use crate::support::stdio::{Sink, buffered};
 
 /// How the names of drafts end: those of a writer that holds the store's lock, and all others.
 const LOCKED_DRAFT: &str = ".new";
@@ -68,7 +69,7 @@ impl Draft {
     pub fn write(
         target: &Path,
         model: &Path,
-        fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+        fill: impl FnOnce(&mut Sink) -> io::Result<()>,
     ) -> Result<Self> {
         let draft = Self::named(target, LOCKED_DRAFT);
         draft
@@ -82,19 +83,17 @@ impl Draft {
     pub fn unsynced(
         target: &Path,
         model: &Path,
-        fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+        fill: impl FnOnce(&mut Sink) -> io::Result<()>,
     ) -> Result<Self> {
         let draft = Self::named(target, OTHER_DRAFT);
         draft.fill(model, fill).map_err(Error::io("write", target))?;
         Ok(draft)
     }
 
-    fn fill(&self, model: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<File> {
-        let file = platform::private_file().create_new(true).open(&self.temporary)?;
+    fn fill(&self, model: &Path, fill: impl FnOnce(&mut Sink) -> io::Result<()>) -> io::Result<File> {
+        let mut file = platform::private_file().create_new(true).open(&self.temporary)?;
         imitate(&file, model)?;
-        let mut buffered = BufWriter::with_capacity(1 << 16, file);
-        fill(&mut buffered)?;
-        buffered.into_inner().map_err(io::IntoInnerError::into_error)
+        buffered(&mut file, fill).map(|()| file)
     }
 
     /// The present content of `source`, without copying it where the file system has hard links.

@@ -1,6 +1,6 @@
 //! A whole store as JSON: its version, its records, and whatever else it holds.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::fmt;
 use std::io::{self, Write};
 use std::path::Path;
@@ -12,10 +12,12 @@ use serde_json::value::RawValue;
 
 use super::Deletions;
 use super::outline::Outline;
+use super::places::Places;
 use super::record::{self, Record, Unusable};
 use crate::model::tickler::Tickler;
 use crate::support::error::Parsed;
 use crate::support::json::{self, Members};
+use crate::support::stdio::Sink;
 use crate::time::Clock;
 
 const UNUSABLE_NAMED: usize = 100;
@@ -106,8 +108,13 @@ impl Document {
             .collect()
     }
 
-    pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        serde_json::to_writer_pretty(&mut *out, self)?;
+    pub fn write(&self, out: &mut Sink) -> io::Result<()> {
+        self.write_without(&[], out)
+    }
+
+    /// `left_out` are places among the ticklers, in order.
+    pub(super) fn write_without(&self, left_out: &[usize], out: &mut Sink) -> io::Result<()> {
+        serde_json::to_writer_pretty(&mut *out, &Written { document: self, left_out })?;
         out.write_all(b"\n")
     }
 
@@ -121,8 +128,7 @@ impl Document {
 struct Gathering<'a> {
     clock: &'a Clock,
     document: Document,
-    /// The text of each tickler, in case its id turns out to be taken.
-    texts: Vec<(usize, &'a str)>,
+    places: Places,
     too_deep: Option<String>,
 }
 
@@ -130,28 +136,36 @@ impl<'a> Gathering<'a> {
     fn new(size: usize, clock: &'a Clock) -> Self {
         clock.zones.lend_to_reader();
         // No record that we write is shorter than this.
-        let room = size / 300 + 2;
+        let (room, mut places) = (size / 300 + 2, Places::default());
+        places.reserve(&[], room);
         let document = Document { ticklers: Vec::with_capacity(room), ..Document::default() };
-        Self { clock, document, texts: Vec::with_capacity(room), too_deep: None }
+        Self { clock, document, places, too_deep: None }
     }
 
-    fn read_list(&mut self, outline: &mut Outline<'a>) -> Option<()> {
+    fn read_list(&mut self, outline: &mut Outline) -> Option<()> {
         outline.list(|outline| {
-            let (position, start) = (self.texts.len() + self.document.unusable.len(), outline.rest());
+            let (position, start) =
+                (self.document.ticklers.len() + self.document.unusable.len(), outline.rest());
             let read = match outline.value() {
-                Some(tickler) => record::finish(tickler),
+                Some(tickler) => Ok(tickler),
                 None => self.look_closer(position, outline.value()?),
             };
-            let text = start[..start.len() - outline.rest().len()].trim_ascii_start();
-            match read {
-                Ok(tickler) => {
-                    self.document.ticklers.push(tickler);
-                    self.texts.push((position, text));
-                }
-                Err(problem) => self.keep(position, text, &problem),
+            if let Err(problem) = read.and_then(|tickler| self.add(tickler)) {
+                self.keep(position, start[..start.len() - outline.rest().len()].trim_ascii_start(), &problem);
             }
             Some(())
         })
+    }
+
+    fn add(&mut self, mut tickler: Tickler) -> Parsed<()> {
+        record::finish(&mut tickler)?;
+        let ticklers = &mut self.document.ticklers;
+        ticklers.push(tickler);
+        if self.places.add(ticklers, ticklers.len() - 1).is_some() {
+            ticklers.pop();
+            return Err("an earlier record has the same id".to_owned());
+        }
+        Ok(())
     }
 
     fn look_closer(&mut self, position: usize, raw: &RawValue) -> Parsed<Tickler> {
@@ -169,22 +183,8 @@ impl<'a> Gathering<'a> {
         self.document.unusable.extend(raw.map(|raw| Unusable { position, problem, raw }));
     }
 
-    fn finish(mut self) -> Parsed<Document> {
-        self.too_deep.take().map_or(Ok(()), Err)?;
-        let mut ids = HashSet::with_capacity(self.texts.len());
-        let is_first: Vec<bool> =
-            self.document.ticklers.iter().map(|tickler| ids.insert(&tickler.id)).collect();
-        if is_first.contains(&false) {
-            for (&(position, text), _) in
-                self.texts.clone().iter().zip(&is_first).filter(|(_, is_first)| !**is_first)
-            {
-                self.keep(position, text, "an earlier record has the same id");
-            }
-            let mut is_first = is_first.into_iter();
-            self.document.ticklers.retain(|_| is_first.next().unwrap_or(true));
-            self.document.unusable.sort_by_key(|record| record.position);
-        }
-        Ok(self.document)
+    fn finish(self) -> Parsed<Document> {
+        self.too_deep.map_or(Ok(self.document), Err)
     }
 }
 
@@ -203,17 +203,23 @@ fn diagnose(text: &str) -> Refusal {
     }
 }
 
-impl Serialize for Document {
+struct Written<'a> {
+    document: &'a Document,
+    left_out: &'a [usize],
+}
+
+impl Serialize for Written<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Document { imported, deleted, unknown, .. } = self.document;
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("version", &VERSION)?;
-        if !self.imported.is_empty() {
-            map.serialize_entry("imported", &self.imported)?;
+        if !imported.is_empty() {
+            map.serialize_entry("imported", imported)?;
         }
-        if !self.deleted.is_empty() {
-            map.serialize_entry(DELETED, &self.deleted)?;
+        if !deleted.is_empty() {
+            map.serialize_entry(DELETED, deleted)?;
         }
-        for (name, value) in self.unknown.iter() {
+        for (name, value) in unknown.iter() {
             map.serialize_entry(name, value)?;
         }
         map.serialize_entry("ticklers", &Records(self))?;
@@ -222,19 +228,21 @@ impl Serialize for Document {
 }
 
 /// The ticklers, with each unusable record back in its place.
-struct Records<'a>(&'a Document);
+struct Records<'a>(&'a Written<'a>);
 
 impl Serialize for Records<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Written { document, left_out } = self.0;
+        let staying =
+            document.ticklers.iter().enumerate().filter(|(place, _)| left_out.binary_search(place).is_err());
+        let (mut ticklers, mut unusable) = (staying.peekable(), document.unusable.iter().peekable());
         let mut list = serializer.serialize_seq(None)?;
-        let (mut ticklers, mut unusable) =
-            (self.0.ticklers.iter().peekable(), self.0.unusable.iter().peekable());
         for position in 0.. {
             if let Some(record) =
                 unusable.next_if(|record| record.position <= position || ticklers.peek().is_none())
             {
                 list.serialize_element(&record.raw)?;
-            } else if let Some(tickler) = ticklers.next() {
+            } else if let Some((_, tickler)) = ticklers.next() {
                 list.serialize_element(&Record(tickler))?;
             } else {
                 break;
@@ -265,7 +273,9 @@ mod tests {
             let (clock, bytes) = (clock(NOW, "Pacific/Chatham"), SOUND.as_bytes());
             let mangled = [&bytes[..place], insert.as_bytes(), &bytes[bytes.len().min(place + length)..]].concat();
             if let Ok(document) = Document::parse(&String::from_utf8_lossy(&mangled), &clock) {
-                let saved = Document::parse(&serde_json::to_string(&document).unwrap(), &clock).unwrap();
+                let mut text = Vec::new();
+                crate::support::stdio::buffered(&mut text, |out| document.write(out)).unwrap();
+                let saved = Document::parse(str::from_utf8(&text).unwrap(), &clock).unwrap();
                 prop_assert_eq!(saved.unusable.len(), document.unusable.len());
                 prop_assert_eq!(saved.ticklers, document.ticklers);
             }

@@ -13,6 +13,7 @@ mod follower;
 mod lock;
 mod lookup;
 mod outline;
+mod places;
 pub mod record;
 mod side_file;
 mod transaction;
@@ -36,7 +37,7 @@ pub use follower::{Follower, TICK};
 pub use lock::Lock;
 pub use lookup::{Found, Target, has_words};
 pub use side_file::SideFile;
-pub use transaction::Transaction;
+pub use transaction::{Committed, Transaction};
 
 #[derive(Clone, Debug)]
 pub struct Store {

@@ -67,7 +67,7 @@ impl Unusable {
 /// The caller has lent `clock`'s zones to the reader.
 pub fn read(text: &str, clock: &Clock) -> Parsed<Tickler> {
     match serde_json::from_str(text) {
-        Ok(tickler) => finish(tickler),
+        Ok(mut tickler) => finish(&mut tickler).map(|()| tickler),
         Err(_) => {
             json::check_depth(text.as_bytes()).and_then(|()| read_members(Members::parse(text)?, clock))
         }
@@ -75,7 +75,7 @@ pub fn read(text: &str, clock: &Clock) -> Parsed<Tickler> {
 }
 
 /// What follows from the fields together.
-pub(super) fn finish(mut tickler: Tickler) -> Parsed<Tickler> {
+pub(super) fn finish(tickler: &mut Tickler) -> Parsed<()> {
     if tickler.id.trim().is_empty() {
         return Err("it has no id".to_owned());
     }
@@ -83,7 +83,7 @@ pub(super) fn finish(mut tickler: Tickler) -> Parsed<Tickler> {
     if let (Some(series), None) = (&tickler.series, tickler.slot) {
         tickler.slot = Some(series.slot_before(tickler.due));
     }
-    Ok(tickler)
+    Ok(())
 }
 
 pub fn read_members(mut given: Members, clock: &Clock) -> Parsed<Tickler> {
@@ -118,7 +118,8 @@ pub fn read_members(mut given: Members, clock: &Clock) -> Parsed<Tickler> {
     }
     let nag = ours.given.take("nag", nag)?;
     let (tickler, unknown) = ours.read::<Tickler>(&FIELDS)?;
-    finish(Tickler { series: series.map(Box::new), nag: nag.map(Box::new), unknown, ..tickler })
+    let mut tickler = Tickler { series: series.map(Box::new), nag: nag.map(Box::new), unknown, ..tickler };
+    finish(&mut tickler).map(|()| tickler)
 }
 
 fn wall(raw: &RawValue, clock: &Clock) -> Parsed<DateTime> {

@@ -3,10 +3,13 @@
 
 use std::collections::{HashMap, HashSet};
 
+use hashbrown::DefaultHashBuilder;
+use indexmap::IndexMap;
 use jiff::Timestamp;
 use serde_json::value::RawValue;
 
 use super::change_log::Step;
+use super::places::Places;
 use super::record::Unusable;
 use super::{Deletions, Document, Fingerprint, Found, Lock, Snapshot, Store, Target, lookup};
 use crate::model::change::Via;
@@ -14,19 +17,17 @@ use crate::model::invariants::{self, Precedence, Touched};
 use crate::model::tickler::Tickler;
 use crate::support::error::Result;
 use crate::support::json::on_one_line;
-use crate::time::{Clock, later};
+use crate::time::{Clock, Stamp, later};
 
 pub struct Transaction<'a> {
     store: &'a Store,
     clock: &'a Clock,
     snapshot: Snapshot,
     /// Where each live record is.
-    places: HashMap<String, usize>,
+    places: Places,
     /// The archived records that were looked up.
     archived: HashMap<String, Tickler>,
-    /// In the order in which they were first touched.
-    changes: Vec<Begun>,
-    change_of: HashMap<String, usize>,
+    changes: Changes,
     discarded: Vec<Box<RawValue>>,
     /// Something besides the records has changed.
     is_touched: bool,
@@ -36,19 +37,37 @@ pub struct Transaction<'a> {
     _lock: Option<Lock>,
 }
 
+/// By id, in the order in which they were first touched.
+type Changes = IndexMap<String, Begun, DefaultHashBuilder>;
+
 struct Begun {
-    id: String,
     before: Option<Box<Tickler>>,
+    /// Where it is now, unless it was removed.
+    place: Option<usize>,
     /// Its last version was written elsewhere, and keeps the time that it has from there.
     is_adopted: bool,
 }
 
-/// The store as a commit left it.
+/// The store as a commit left it, along with what that moved to the archive.
 pub struct Committed {
     pub snapshot: Snapshot,
     /// What had to be mended to keep the invariants.
     pub notes: Vec<String>,
     pub has_changed: bool,
+    changes: Changes,
+}
+
+impl Committed {
+    /// Takes the records that were added out of the snapshot, and `with_edited` those that were changed.
+    pub fn take_added(&mut self, with_edited: bool) -> Vec<Tickler> {
+        let mut ticklers = std::mem::take(&mut self.snapshot.document.ticklers);
+        let mut is_wanted = vec![false; ticklers.len()];
+        let wanted = self.changes.values().filter(|begun| with_edited || begun.before.is_none());
+        wanted.filter_map(|begun| begun.place).for_each(|place| is_wanted[place] = true);
+        let mut is_wanted = is_wanted.into_iter();
+        ticklers.retain(|_| is_wanted.next() == Some(true));
+        ticklers
+    }
 }
 
 impl<'a> Transaction<'a> {
@@ -56,11 +75,10 @@ impl<'a> Transaction<'a> {
         Self {
             store,
             clock,
-            places: places_in(&snapshot.document),
+            places: Places::of(&snapshot.document.ticklers),
             snapshot,
             archived: HashMap::new(),
-            changes: Vec::new(),
-            change_of: HashMap::new(),
+            changes: Changes::default(),
             discarded: Vec::new(),
             is_touched: false,
             amended_log: None,
@@ -80,11 +98,14 @@ impl<'a> Transaction<'a> {
 
     /// A live record, or an archived one that was looked up.
     pub fn get(&self, id: &str) -> Option<&Tickler> {
-        match self.places.get(id) {
-            Some(&place) => Some(&self.document().ticklers[place]),
-            None if self.change_of.contains_key(id) => None,
-            None => self.archived.get(id),
+        match self.place_of(id) {
+            Some(place) => Some(&self.document().ticklers[place]),
+            None => self.archived.get(id).filter(|_| !self.changes.contains_key(id)),
         }
+    }
+
+    fn place_of(&self, id: &str) -> Option<usize> {
+        self.places.find(&self.document().ticklers, id)
     }
 
     /// In the archive too.
@@ -92,7 +113,7 @@ impl<'a> Transaction<'a> {
         let live = self.document();
         let found = lookup::find(live, target, |wanted| self.store.archived(live, self.clock, wanted))?;
         if let Found::Tickler(tickler) = &found
-            && !self.places.contains_key(&tickler.id)
+            && self.place_of(&tickler.id).is_none()
         {
             self.archived.insert(tickler.id.clone(), (**tickler).clone());
         }
@@ -110,9 +131,8 @@ impl<'a> Transaction<'a> {
     /// Before many records are added, so that the tables are not moved again and again.
     pub fn reserve(&mut self, more: usize) {
         self.snapshot.document.ticklers.reserve_exact(more);
-        self.places.reserve(more);
+        self.places.reserve(&self.snapshot.document.ticklers, more);
         self.changes.reserve_exact(more);
-        self.change_of.reserve(more);
     }
 
     /// Adds `tickler`, or replaces the record that has its id.
@@ -126,28 +146,27 @@ impl<'a> Transaction<'a> {
     }
 
     fn place(&mut self, tickler: Tickler, is_adopted: bool) {
-        if self.get(&tickler.id) == Some(&tickler) {
+        let present = self.get(&tickler.id);
+        if present == Some(&tickler) {
             return;
         }
-        self.begin_change(&tickler.id, is_adopted);
+        let (before, known) = (present.cloned().map(Box::new), self.place_of(&tickler.id));
+        let place = known.unwrap_or(self.document().ticklers.len());
+        self.record_change(tickler.id.clone(), Begun { before, place: Some(place), is_adopted });
         let ticklers = &mut self.snapshot.document.ticklers;
-        match self.places.get(&tickler.id) {
-            Some(&place) => ticklers[place] = tickler,
-            None => {
-                self.places.insert(tickler.id.clone(), ticklers.len());
-                ticklers.push(tickler);
-            }
+        if known.is_some() {
+            ticklers[place] = tickler;
+        } else {
+            ticklers.push(tickler);
+            self.places.add(ticklers, place);
         }
     }
 
-    fn begin_change(&mut self, id: &str, is_adopted: bool) {
-        if let Some(&index) = self.change_of.get(id) {
-            self.changes[index].is_adopted = is_adopted;
-            return;
-        }
-        let before = self.get(id).cloned().map(Box::new);
-        self.change_of.insert(id.to_owned(), self.changes.len());
-        self.changes.push(Begun { id: id.to_owned(), before, is_adopted });
+    /// A record that changes twice keeps its first `before`.
+    fn record_change(&mut self, id: String, change: Begun) {
+        let Begun { place, is_adopted, .. } = change;
+        let begun = self.changes.entry(id).or_insert(change);
+        (begun.place, begun.is_adopted) = (place, is_adopted);
     }
 
     /// Deletes them here and now.
@@ -167,11 +186,17 @@ impl<'a> Transaction<'a> {
         for id in ids {
             let Some(tickler) = self.get(id).cloned() else { continue };
             self.snapshot.document.deleted.mark(&tickler, at);
-            self.begin_change(id, false);
+            self.record_change(
+                id.clone(),
+                Begun { before: Some(Box::new(tickler)), place: None, is_adopted: false },
+            );
         }
         let ids: HashSet<&String> = ids.iter().collect();
         self.snapshot.document.ticklers.retain(|tickler| !ids.contains(&tickler.id));
-        self.places = places_in(self.document());
+        self.places = Places::of(&self.document().ticklers);
+        for (id, begun) in &mut self.changes {
+            begun.place = self.places.find(&self.snapshot.document.ticklers, id);
+        }
     }
 
     pub fn discard(&mut self, gone: &Unusable) {
@@ -192,7 +217,7 @@ impl<'a> Transaction<'a> {
         let before = self.document().deleted.clone();
         self.snapshot.document.deleted.absorb(theirs);
         for tickler in &self.snapshot.document.ticklers {
-            if !self.change_of.contains_key(&tickler.id) && !self.snapshot.document.deleted.covers(tickler) {
+            if !self.changes.contains_key(&tickler.id) && !self.snapshot.document.deleted.covers(tickler) {
                 self.snapshot.document.deleted.lift(&tickler.id);
             }
         }
@@ -223,7 +248,10 @@ impl<'a> Transaction<'a> {
 
     /// Each record that has changed so far, before and after.
     pub fn changes(&self) -> impl ExactSizeIterator<Item = (Option<&Tickler>, Option<&Tickler>)> {
-        self.changes.iter().map(|begun| (begun.before.as_deref(), self.get(&begun.id)))
+        let ticklers = &self.document().ticklers;
+        self.changes
+            .values()
+            .map(|begun| (begun.before.as_deref(), begun.place.map(|place| &ticklers[place])))
     }
 
     /// Mends what the changes so far would break. The commit does this too.
@@ -246,8 +274,8 @@ impl<'a> Transaction<'a> {
 
     fn stamp(&mut self) {
         let Document { ticklers, deleted, .. } = &mut self.snapshot.document;
-        for Begun { id, before, is_adopted } in &self.changes {
-            let Some(after) = self.places.get(id).map(|&place| &mut ticklers[place]) else { continue };
+        for (id, Begun { before, place, is_adopted }) in &self.changes {
+            let Some(after) = place.map(|place| &mut ticklers[place]) else { continue };
             if !is_adopted && before.as_ref().is_none_or(|before| !before.differs_only_by_fires_from(after)) {
                 let previous = before.as_ref().and_then(|before| before.updated_at).max(after.updated_at);
                 after.stamp(self.clock.now, previous);
@@ -256,7 +284,7 @@ impl<'a> Transaction<'a> {
             let is_covered = deleted.covers(after);
             if let Some(marked) = deleted.lift(id).filter(|_| is_covered) {
                 after.updated_at =
-                    Some(later(marked, jiff::SignedDuration::from_millis(1)).max(self.clock.now));
+                    Some(Stamp::of(later(marked, jiff::SignedDuration::from_millis(1)).max(self.clock.now)));
             }
         }
         deleted.expire(self.clock.now);
@@ -269,7 +297,7 @@ impl<'a> Transaction<'a> {
         let log = self.store.change_log();
         if !has_changed && !self.is_touched {
             self.amended_log.iter().try_for_each(|steps| log.rewrite(steps))?;
-            return Ok(Committed { snapshot: self.snapshot, notes, has_changed });
+            return Ok(self.end(notes, has_changed));
         }
         self.stamp();
         for tickler in shown {
@@ -281,24 +309,34 @@ impl<'a> Transaction<'a> {
             discarded: self.discarded.clone(),
             ..Step::new(self.clock.now, via, action, self.changes())
         };
-        let is_gone = |id: &&str| !self.places.contains_key(*id);
-        let (removed, kept): (Vec<&str>, Vec<&str>) =
-            self.changes.iter().map(|begun| begun.id.as_str()).partition(is_gone);
-        let revived: Vec<&str> = kept.into_iter().filter(|id| self.archived.contains_key(*id)).collect();
+        let ids = |is_there: bool| {
+            self.changes
+                .iter()
+                .filter(move |(_, begun)| begun.place.is_some() == is_there)
+                .map(|(id, _)| id.as_str())
+        };
+        let removed: Vec<&str> = ids(false).collect();
+        let revived: Vec<&str> = ids(true).filter(|id| self.archived.contains_key(*id)).collect();
 
         log.announce(&step)?;
         self.store.write(&mut self.snapshot, &removed, &revived)?;
         let mut logged = self.amended_log.iter().try_for_each(|steps| log.rewrite(steps));
         if !step.is_empty() {
-            logged = logged.and_then(|()| log.append(&step, |id| self.places.contains_key(id)));
+            logged = logged.and_then(|()| log.append(&step, |id| self.place_of(id).is_some()));
         }
         self.snapshot
             .faults
             .extend(logged.err().map(|error| format!("The change is saved, but cannot be undone: {error}.")));
-        Ok(Committed { snapshot: self.snapshot, notes, has_changed })
+        Ok(self.end(notes, has_changed))
     }
-}
 
-fn places_in(document: &Document) -> HashMap<String, usize> {
-    document.ticklers.iter().enumerate().map(|(place, tickler)| (tickler.id.clone(), place)).collect()
+    /// For a dry run: what a commit would leave.
+    pub fn abandon(mut self) -> Committed {
+        let notes = self.uphold_invariants();
+        self.end(notes, false)
+    }
+
+    fn end(self, notes: Vec<String>, has_changed: bool) -> Committed {
+        Committed { snapshot: self.snapshot, notes, has_changed, changes: self.changes }
+    }
 }

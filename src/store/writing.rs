@@ -25,32 +25,33 @@ impl Store {
         // Even a live record may have a copy there from a crash, which would come back to life.
         archive::purge(self, removed)?;
         // The change does not depend on these two steps, so their failure must not undo or hide it.
-        let shed = self.shed_finished(&mut snapshot.document.ticklers, revived);
-        self.write_live_file(snapshot)?;
+        let shed = self.shed_finished(&snapshot.document.ticklers, revived);
+        self.write_live_file(snapshot, shed.as_deref().unwrap_or_default())?;
         if let Err(error) = shed.and(archive::purge(self, revived)) {
             snapshot.faults.push(format!("The change is saved, but the archive is not up to date: {error}."));
         }
         Ok(())
     }
 
-    fn shed_finished(&self, live: &mut Vec<Tickler>, revived: &[&str]) -> Result<()> {
+    /// Copies the oldest finished ticklers to the archive, and returns their places, in order.
+    fn shed_finished(&self, live: &[Tickler], revived: &[&str]) -> Result<Vec<usize>> {
         let revived: HashSet<&str> = revived.iter().copied().collect();
-        let may_leave = |tickler: &&Tickler| !tickler.is_pending() && !revived.contains(tickler.id.as_str());
-        let mut batch: Vec<&Tickler> = live.iter().filter(may_leave).collect();
-        if batch.len() < FINISHED_KEPT + ARCHIVE_BATCH {
-            return Ok(());
+        let may_leave =
+            |&place: &usize| !live[place].is_pending() && !revived.contains(live[place].id.as_str());
+        let mut places: Vec<usize> = (0..live.len()).filter(may_leave).collect();
+        if places.len() < FINISHED_KEPT + ARCHIVE_BATCH {
+            return Ok(Vec::new());
         }
-        batch.sort_by_key(|tickler| tickler.completed_at.unwrap_or(tickler.due));
-        let staying: HashSet<String> =
-            batch.drain(batch.len() - FINISHED_KEPT..).map(|tickler| tickler.id.clone()).collect();
-        archive::append(self, &batch, live)?;
-        live.retain(|tickler| !may_leave(&tickler) || staying.contains(&tickler.id));
-        Ok(())
+        places.sort_by_cached_key(|&place| live[place].finished_at());
+        places.truncate(places.len() - FINISHED_KEPT);
+        archive::append(self, &places.iter().map(|&place| &live[place]).collect::<Vec<_>>(), live)?;
+        places.sort_unstable();
+        Ok(places)
     }
 
-    fn write_live_file(&self, snapshot: &mut Snapshot) -> Result<()> {
+    fn write_live_file(&self, snapshot: &mut Snapshot, shed: &[usize]) -> Result<()> {
         let path = &self.path;
-        let draft = Draft::write(path, path, |out| snapshot.document.write(out))?;
+        let draft = Draft::write(path, path, |out| snapshot.document.write_without(shed, out))?;
         if draft.size() > files::LARGEST {
             return Err(Error::file(
                 path,

@@ -8,6 +8,15 @@ use serde::Serialize;
 use crate::support::error::{Error, Result};
 use crate::support::text::one_line;
 
+/// JSON is written a few bytes at a time, so only a full buffer may cost a call through the `dyn`.
+pub type Sink<'a> = BufWriter<&'a mut dyn Write>;
+
+/// Lets `write` write to `target`, and flushes.
+pub fn buffered(target: &mut dyn Write, write: impl FnOnce(&mut Sink) -> io::Result<()>) -> io::Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, target);
+    write(&mut out).and_then(|()| out.flush())
+}
+
 #[derive(PartialEq)]
 pub enum Reader {
     Present,
@@ -15,16 +24,15 @@ pub enum Reader {
     Gone,
 }
 
-pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<Reader> {
-    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-    match write(&mut out).and_then(|()| out.flush()) {
+pub fn print(write: impl FnOnce(&mut Sink) -> io::Result<()>) -> Result<Reader> {
+    match buffered(&mut io::stdout().lock(), write) {
         Ok(()) => Ok(Reader::Present),
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(Reader::Gone),
         Err(error) => Err(Error::io("write to", Path::new("stdout"))(error)),
     }
 }
 
-pub fn json_line(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
+pub fn json_line(out: &mut Sink, value: &impl Serialize) -> io::Result<()> {
     serde_json::to_writer(&mut *out, value)?;
     out.write_all(b"\n")
 }

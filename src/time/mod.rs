@@ -15,6 +15,7 @@ use crate::support::error::Parsed;
 pub use day_parts::{DayPart, DayParts};
 pub use duration::Duration;
 pub use phrase::{Precision, When};
+pub use stored::Stamp;
 pub use zone::{HostRules, Zone, Zones};
 
 /// The present, the local zone and the user's hours, read once for each request.

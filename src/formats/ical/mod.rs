@@ -10,6 +10,7 @@ use std::io::{self, Write};
 
 use super::{Export, Format, Incoming, Source, Tallies};
 use crate::support::error::Parsed;
+use crate::support::stdio::Sink;
 use component::Component;
 use reading::{Item, Reader};
 
@@ -36,7 +37,7 @@ fn read(text: &str, source: &Source) -> Parsed<Incoming> {
     Ok(tallies.into_incoming(ticklers))
 }
 
-fn write(export: &Export, out: &mut dyn Write) -> io::Result<()> {
+fn write(export: &Export, out: &mut Sink) -> io::Result<()> {
     let pending = export.document.ticklers.iter().filter(|tickler| tickler.is_pending());
     let items = pending.map(|tickler| writing::exported(tickler, export.as_events, &export.clock));
     out.write_all(Component::calendar(items.collect(), export.clock.now).to_text().as_bytes())

@@ -11,7 +11,7 @@ use crate::formats::{Tallies, UNDATED, id_for, title_of};
 use crate::model::tickler::Tickler;
 use crate::recur::{Pattern, Rrule, Rule, Series, Slot};
 use crate::support::error::Parsed;
-use crate::time::{Clock, Duration, Precision, When, Zone, later};
+use crate::time::{Clock, Duration, Precision, Stamp, When, Zone, later};
 
 const PAST: &str = "past events";
 
@@ -135,13 +135,17 @@ impl<'a> Reader<'a> {
             body: main.text("DESCRIPTION").unwrap_or_default(),
             tags: tags.filter(|tag| !tag.is_empty()).collect(),
             creator: "calendar".to_owned(),
-            created_at: instant("CREATED").filter(|&at| at <= self.clock.now),
-            updated_at: instant("LAST-MODIFIED").or(instant("DTSTAMP")).map(|at| at.min(self.clock.now)),
+            created_at: instant("CREATED").filter(|&at| at <= self.clock.now).map(Stamp::of),
+            updated_at: instant("LAST-MODIFIED")
+                .or(instant("DTSTAMP"))
+                .map(|at| Stamp::of(at.min(self.clock.now))),
             all_day,
             ..Tickler::new(id_for(&item.uid), title_of(main.text("SUMMARY")), due)
         };
         if is_finished(main) {
-            tickler.finish(instant("COMPLETED").or(tickler.updated_at).unwrap_or(due.min(self.clock.now)));
+            tickler.finish(
+                instant("COMPLETED").or(tickler.updated_at.map(Stamp::at)).unwrap_or(due.min(self.clock.now)),
+            );
             tickler.skipped = main.says("STATUS", "CANCELLED");
             return Ok(tickler);
         }
@@ -156,7 +160,7 @@ impl<'a> Reader<'a> {
             if item.is_event() { coming } else { later(date.at, SignedDuration::from_hours(-24 * 366)) };
         let first = series.slots_after(since).next();
         let Some(slot) = first else {
-            tickler.finish(tickler.updated_at.unwrap_or(self.clock.now));
+            tickler.finish(tickler.updated_at.map_or(self.clock.now, Stamp::at));
             return if item.is_event() { Err(PAST.to_owned()) } else { Ok(tickler) };
         };
         series.rule.lead = self.lead(main, &date)?;

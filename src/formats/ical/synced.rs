@@ -16,7 +16,7 @@ use crate::model::tickler::Tickler;
 use crate::recur::Pattern;
 use crate::store::record::{self, Record};
 use crate::support::error::Parsed;
-use crate::time::{Clock, later};
+use crate::time::{Clock, Stamp, later};
 
 const PROPERTY: &str = "X-TICKLER";
 
@@ -116,8 +116,12 @@ impl Task {
         let is_changed = tickler != record;
         if is_changed {
             let after_ours = later(record.last_change(), SignedDuration::from_millis(1));
-            let said = self.plain.updated_at.filter(|&at| at.as_second() != record.last_change().as_second());
-            tickler.updated_at = Some(said.unwrap_or(clock.now).max(after_ours));
+            let said = self
+                .plain
+                .updated_at
+                .map(Stamp::at)
+                .filter(|&at| at.as_second() != record.last_change().as_second());
+            tickler.updated_at = Some(Stamp::of(said.unwrap_or(clock.now).max(after_ours)));
         }
         let needs_rewrite = if has_rider { is_changed } else { tickler.content() != self.plain.content() };
         // todoman takes the rule off the finished task, and makes the next one itself.
@@ -162,7 +166,7 @@ impl Task {
                     || (due == self.dates[0] && self.main().get("DUE").is_some_and(|it| it.value.len() == 8));
             }
         }
-        match (tickler.is_pending(), app.completed_at) {
+        match (tickler.is_pending(), app.completed_at.map(Stamp::at)) {
             (true, Some(at)) => {
                 tickler.finish(at);
                 tickler.skipped = app.skipped;
@@ -177,14 +181,18 @@ impl Task {
     pub fn write(tickler: &Tickler, present: Option<&Self>, clock: &Clock) -> String {
         let mut task = present.map_or_else(|| Component::new("VTODO"), |present| present.main().clone());
         task.set("UID", escaped(tickler.task_uid()));
-        let changed = utc_text(tickler.updated_at.or(tickler.created_at).unwrap_or(clock.now));
+        let changed = utc_text(tickler.updated_at.or(tickler.created_at).map_or(clock.now, Stamp::at));
         ["DTSTAMP", "LAST-MODIFIED"].iter().for_each(|name| task.set(name, &changed));
         writing::describe(&mut task, tickler);
         if present.is_none() || is_finished(&task) == tickler.is_pending() {
             task.set("STATUS", if tickler.is_pending() { "NEEDS-ACTION" } else { "COMPLETED" });
             task.set(
                 "COMPLETED",
-                tickler.completed_at.filter(|_| !tickler.is_pending()).map(utc_text).unwrap_or_default(),
+                tickler
+                    .completed_at
+                    .filter(|_| !tickler.is_pending())
+                    .map(|done| utc_text(done.at()))
+                    .unwrap_or_default(),
             );
             task.remove(&["PERCENT-COMPLETE"]);
         }

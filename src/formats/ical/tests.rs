@@ -115,7 +115,7 @@ fn an_exported_series_reads_back_with_its_dates_and_its_text() {
 fn what_an_app_does_to_our_task() {
     let clock = clock(NOW, "Europe/Berlin");
     let ours = Tickler {
-        key: Some("k".to_owned()),
+        key: Some("k".into()),
         ..Tickler::new("x".to_owned(), "t".to_owned(), at("2027-01-05T09:00:00.5Z"))
     };
     let written = Task::write(&ours, None, &clock);

@@ -47,7 +47,7 @@ struct Theirs {
 }
 
 fn is_old(tickler: &Tickler, clock: &Clock) -> bool {
-    !tickler.is_pending() && clock.since(tickler.completed_at.unwrap_or(tickler.due)) > FINISHED_STAY
+    !tickler.is_pending() && clock.since(tickler.finished_at()) > FINISHED_STAY
 }
 
 /// Of an app's series, which is one task, the occurrence that is pending or was last.
