@@ -23,7 +23,7 @@ class System(NamedTuple):
     target: str
     os: str
     cpu: str
-    wheel_tag: str
+    wheel_tags: str
 
     @property
     def binary(self) -> Path:
@@ -31,8 +31,8 @@ class System(NamedTuple):
 
 
 KNOWN = [
-    System("x86_64-unknown-linux-gnu", "linux", "x64", "manylinux_2_17_x86_64"),
-    System("aarch64-unknown-linux-gnu", "linux", "arm64", "manylinux_2_17_aarch64"),
+    System("x86_64-unknown-linux-musl", "linux", "x64", "manylinux_2_17_x86_64 musllinux_1_1_x86_64"),
+    System("aarch64-unknown-linux-musl", "linux", "arm64", "manylinux_2_17_aarch64 musllinux_1_1_aarch64"),
     System("x86_64-apple-darwin", "darwin", "x64", "macosx_11_0_x86_64"),
     System("aarch64-apple-darwin", "darwin", "arm64", "macosx_11_0_arm64"),
     System("x86_64-pc-windows-gnu", "win32", "x64", "win_amd64"),
@@ -76,10 +76,11 @@ def npm(work: Path) -> None:
 def wheel(work: Path, system: System) -> None:
     stem = f"{NAME.replace('-', '_')}-{VERSION}"
     metadata = f"Metadata-Version: 2.1\nName: {NAME}\nVersion: {VERSION}\nSummary: {CRATE['description']}\n"
-    tags = f"Wheel-Version: 1.0\nRoot-Is-Purelib: false\nTag: py3-none-{system.wheel_tag}\n"
+    tags = "Wheel-Version: 1.0\nRoot-Is-Purelib: false\n"
+    tags += "".join(f"Tag: py3-none-{tag}\n" for tag in system.wheel_tags.split())
     files = {f"{stem}.data/scripts/{name}{system.binary.suffix}": system.binary for name in PROGRAMS}
     folder = fill(
-        work / system.wheel_tag,
+        work / system.target,
         {**files, f"{stem}.dist-info/METADATA": metadata, f"{stem}.dist-info/WHEEL": tags},
     )
     (folder / "LICENSE").rename(folder / f"{stem}.dist-info/LICENSE")
@@ -105,9 +106,14 @@ def desktop_bundle(work: Path) -> None:
 
 
 def plugin() -> None:
-    folder = fill(DIST / "plugin", {"scripts/launch": Path("scripts/launch"), **dispatched("bin")})
+    # Windows has no /bin/sh to start a server with. For a command with no ending, it runs the .exe of that name.
+    launchers = {f"scripts/launch{it.binary.suffix}": it.binary for it in SYSTEMS if it.os == "win32"}
+    launchers["scripts/launch"] = Path("scripts/launch")
+    manifest = json.loads(Path(".claude-plugin/plugin.json").read_text())
+    manifest["mcpServers"][CRATE["name"]] = {"command": "${CLAUDE_PLUGIN_ROOT}/scripts/launch", "args": []}
     for part in (".claude-plugin", "hooks", "monitors", "skills"):
-        shutil.copytree(part, folder / part)
+        shutil.copytree(part, DIST / "plugin" / part)
+    fill(DIST / "plugin", {".claude-plugin/plugin.json": manifest, **launchers, **dispatched("bin")})
 
 
 def manuals(binary: str) -> dict[str, str]:

@@ -39,8 +39,9 @@ impl Output {
         let is_terminal = stdout.is_terminal();
         if is_terminal {
             let width = terminal_size::terminal_size_of(&stdout).map_or(80, |(width, _)| width.0.into());
-            if let Some(table) = Terminal::of(reply, width, AutoStream::choice(&stdout) != ColorChoice::Never)
-            {
+            // Asking also turns escapes on in a Windows console.
+            let has_colour = AutoStream::auto(io::stdout()).current_choice() == ColorChoice::AlwaysAnsi;
+            if let Some(table) = Terminal::of(reply, width, has_colour) {
                 return write!(out, "{table}");
             }
         }

@@ -11,6 +11,8 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use win32job::{ExtendedLimitInfo, Job};
+use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
+use windows_sys::Win32::System::Console::{ENABLE_ECHO_INPUT, GetConsoleMode, SetConsoleMode};
 
 const SHARE_READ_AND_WRITE: u32 = 0x1 | 0x2;
 const NEW_GROUP_WITHOUT_WINDOW: u32 = 0x200 | 0x0800_0000;
@@ -94,7 +96,14 @@ pub fn quoted_for_shell(word: &str) -> String {
     format!("\"{}\"", word.replace('"', "\"\""))
 }
 
+/// A child gets every inheritable handle, whatever its own streams are. With our stdout, it would keep
+/// a hook's caller waiting.
+#[expect(unsafe_code, reason = "std has no stable way to withhold a handle")]
 pub fn spawn_detached(command: &mut Command) -> io::Result<Child> {
+    for stream in [io::stdin().as_raw_handle(), io::stdout().as_raw_handle(), io::stderr().as_raw_handle()] {
+        // SAFETY: it takes no pointer, and only fails on a handle that is not valid.
+        unsafe { SetHandleInformation(stream, HANDLE_FLAG_INHERIT, 0) };
+    }
     command.creation_flags(NEW_GROUP_WITHOUT_WINDOW).spawn()
 }
 
@@ -122,5 +131,13 @@ impl Drop for Leash {
     }
 }
 
-/// The console keeps showing what is typed.
-pub fn set_echo(_is_on: bool) {}
+#[expect(unsafe_code, reason = "std cannot set a console's mode")]
+pub fn set_echo(is_on: bool) {
+    let (console, mut mode) = (io::stdin().as_raw_handle(), 0);
+    // SAFETY: `mode` outlives the call, and both only fail on a handle that is no console.
+    unsafe {
+        if GetConsoleMode(console, &mut mode) != 0 {
+            SetConsoleMode(console, if is_on { mode | ENABLE_ECHO_INPUT } else { mode & !ENABLE_ECHO_INPUT });
+        }
+    }
+}

@@ -30,8 +30,9 @@ pub fn path_in(name: &str) -> Result<Option<PathBuf>> {
 pub fn expand_home(path: &Path) -> Parsed<PathBuf> {
     let Ok(rest) = path.strip_prefix("~") else { return Ok(path.to_owned()) };
     let home = env::home_dir().filter(|home| home.is_absolute());
+    let name = if cfg!(windows) { "USERPROFILE" } else { "HOME" };
     home.map(|home| home.join(rest))
-        .ok_or_else(|| "there is no home folder; set HOME, or give a full path".to_owned())
+        .ok_or_else(|| format!("there is no home folder; set {name}, or give a full path"))
 }
 
 pub(super) fn store_path() -> Result<PathBuf> {

@@ -126,11 +126,26 @@ impl Client {
         Ok(())
     }
 
+    /// On Windows only Claude Code's, which is Git Bash.
+    fn has_posix_shell(self) -> bool {
+        !cfg!(windows) || self == Self::ClaudeCode
+    }
+
     fn hook_command(self, program: &Program) -> String {
-        let variables =
-            program.variables.iter().map(|(name, value)| format!("{name}={} ", shell_word(value)));
+        let opening: String = match self {
+            _ if self.has_posix_shell() => program
+                .variables
+                .iter()
+                .map(|(name, value)| format!("{name}={} ", shell_word(value)))
+                .collect(),
+            // PowerShell takes a quoted path for mere text.
+            Self::Gemini | Self::Cursor => "& ".to_owned(),
+            _ => String::new(),
+        };
+        // With forward slashes, most paths need no quotes in any shell.
+        let path = program.path.replace(std::path::MAIN_SEPARATOR, "/");
         let flag = if self.events().contains(&"Stop") { " --until-stop" } else { "" };
-        format!("{}{} hook{flag}", variables.collect::<String>(), shell_word(&program.path))
+        format!("{opening}{} hook{flag}", shell_word(&path))
     }
 
     fn has_plugin(self) -> bool {
@@ -168,6 +183,12 @@ impl Client {
             plan.iter().try_for_each(|rewrite| rewrite.apply(say))?;
         }
         let name = self.name();
+        if !self.has_posix_shell() && !self.events().is_empty() {
+            for (variable, value) in program.iter().flat_map(|program| &program.variables) {
+                let value = shell_word(value);
+                say(&format!("The hooks need {variable} from your account; run `setx {variable} {value}`."));
+            }
+        }
         match (plan.is_empty(), mode.remove) {
             (true, true) => say(&format!("tickler is not set up in {name}; nothing to remove.")),
             (true, false) => say(&format!("tickler is already set up in {name}.")),

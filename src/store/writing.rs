@@ -9,8 +9,8 @@ use crate::model::tickler::Tickler;
 use crate::support::error::{Error, Result};
 use crate::support::files::{self, Revision};
 
-/// The live file keeps this many finished ticklers...
-const FINISHED_KEPT: usize = 100;
+/// The live file keeps this many finished ticklers, which every check reads...
+const FINISHED_KEPT: usize = 25;
 /// ...and sheds the rest once there are this many more, so that few writes touch the archive.
 const ARCHIVE_BATCH: usize = 25;
 

@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use serde_json::json;
+
 use crate::deliver::with_channels;
 use crate::support::*;
 
@@ -50,4 +52,57 @@ fn a_store_that_takes_no_claim_does_not_repeat_the_message() {
     home.write_store(content);
     eventually(|| home.unsent().is_empty());
     assert_eq!(server.requests().len(), 1);
+}
+
+/// Each of the two would hang for ten minutes.
+#[test]
+fn commands_that_hang_hold_up_no_later_message_and_die_with_the_watcher() {
+    let home = Home::new().in_real_time();
+    let script = "[ \"$1\" = new ] || { exec 3>held; echo hanging >&3; exec sleep 600; }";
+    let argv = json!(["sh", "-c", script, "sh", "{title}"]);
+    home.configure(&format!("[channels.\"command:it\"]\nargv = {argv}\ntimeout = \"10m\""));
+    ["one", "two"].iter().for_each(|title| _ = home.create(title, "--notify command:it"));
+    // It ends when the last of the commands is gone.
+    Ran::of(home.program("mkfifo").arg("held"), "").exits(0);
+    let mut reader = Running::start(home.program("cat").arg("held"));
+    let watch = Running::start(&mut home.command("deliver --watch"));
+    assert_eq!(reader.line(), "hanging");
+    home.create("new", "--due now --notify command:it");
+    assert!(watch.line().starts_with("Sent \"new\""));
+    drop(watch);
+    assert_eq!(reader.wait(), Some(0));
+}
+
+#[test]
+fn a_new_message_goes_before_those_that_were_rejected() {
+    let (home, server) = with_channels();
+    home.seed(
+        &(0..20).map(|_| record(json!({ "title": "bad", "notify": "ntfy:phone" }))).collect::<Vec<_>>(),
+    );
+    server.answer(|sent| match sent.body["title"].as_str() {
+        Some("bad") => Answer::With("413 Too Large", json!({ "error": "too big" }).to_string()),
+        _ => Answer::ok(),
+    });
+    let watch = Running::start(&mut home.command("deliver --watch"));
+    eventually(|| server.requests().len() >= 20);
+    home.create("new", "--due now --notify ntfy:phone");
+    let before = server.requests().len();
+    assert!(watch.line().starts_with("Sent \"new\""));
+    let place = server.requests().iter().position(|sent| sent.body["title"] == "new").unwrap();
+    assert!(place < before + 10, "{} rejected ones were tried first", place - before);
+}
+
+#[test]
+fn it_waits_for_a_single_pass_to_end_and_then_watches() {
+    let (home, server) = with_channels();
+    home.create("t", PUSHED);
+    server.answer(|_| Answer::Hang);
+    let pass = Running::start(&mut home.command("deliver"));
+    eventually(|| server.requests().len() == 1);
+    server.answer(|_| Answer::ok());
+    let watch = Running::start(&mut home.after("1h").command("deliver --watch"));
+    home.after("1h").ok("deliver").says("already running");
+    assert_eq!(server.requests().len(), 1);
+    drop(pass);
+    assert!(watch.line().starts_with("Sent \"t\""));
 }

@@ -127,3 +127,16 @@ fn old_memories_expire() {
     assert!(!old.exists());
     assert_eq!(fs::read_dir(home.beside_store(".sessions")).unwrap().count(), 1);
 }
+
+#[test]
+fn as_many_are_told_as_really_fit_and_the_rest_at_the_next_prompts() {
+    for (count, at_first) in [(21, 21..22), (300, 40..300)] {
+        let home = Home::new();
+        home.seed(&(0..count).map(|n| record(json!({ "title": format!("item-{n}") }))).collect::<Vec<_>>());
+        let first = start(&home).matches("item-").count();
+        let later =
+            std::iter::repeat_with(|| prompt(&home).matches("item-").count()).take_while(|&told| told > 0);
+        assert!(at_first.contains(&first), "{first}");
+        assert_eq!(first + later.take(20).sum::<usize>(), count);
+    }
+}

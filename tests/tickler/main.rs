@@ -1,6 +1,6 @@
 //! The built binary, from outside. One test program, so that it is linked once.
 //!
-//! Tests marked `#[ignore]` need other programs; `.ci/run` installs those and runs them.
+//! Tests marked `#[ignore]` need other programs; `.ci/run` or `.ci/cross` installs those and runs them.
 #![allow(clippy::unwrap_used, clippy::panic, reason = "helpers are test code too")]
 
 mod agents;
@@ -12,6 +12,7 @@ mod deliver;
 mod deliver_watch;
 mod edit;
 mod hook;
+mod limits;
 mod mcp;
 mod mcp_wire;
 mod nags;
@@ -31,3 +32,4 @@ mod transcripts;
 mod transfer;
 mod undo;
 mod watch;
+mod wine;

@@ -269,3 +269,25 @@ async fn each_everyday_wish_takes_one_call() {
     let done = client.reply("complete", json!({ "ids": [call["id"], plants["id"]] })).await;
     assert_eq!(done["ticklers"][2]["due"], "2026-12-28T08:00:00.000Z");
 }
+
+#[tokio::test]
+async fn the_nags_that_waited_longest_come_first_and_leave_room_for_a_plain_tickler() {
+    let home = Home::new();
+    let nags: Vec<Value> =
+        (0..30).map(|_| record(json!({ "body": "x".repeat(5000), "nag": { "every": "1d" } }))).collect();
+    home.seed(&[&nags[..], &[record(json!({ "title": "plain" }))]].concat());
+    let mut shown = Vec::new();
+    for day in 0.. {
+        let reply =
+            Client::start(&home.after(&format!("{}h", day * 25))).await.reply("check", json!({})).await;
+        assert!(each(&reply["ticklers"], "title").contains(&"plain".to_owned()));
+        let before = shown.len();
+        shown.extend(each(&reply["ticklers"], "id").into_iter().filter(|id| ids(&nags).contains(id)));
+        assert!((1..30).contains(&(shown.len() - before)));
+        let distinct: std::collections::HashSet<&String> = shown.iter().collect();
+        assert_eq!(distinct.len(), shown.len().min(30));
+        if distinct.len() == 30 {
+            break;
+        }
+    }
+}

@@ -143,3 +143,11 @@ fn a_socks_proxy_is_not_bypassed() {
     std::io::Read::read_exact(&mut proxy.accept().unwrap().0, &mut version).unwrap();
     assert_eq!(version, [5]);
 }
+
+#[test]
+fn deliver_tells_of_a_backup_that_it_could_not_write() {
+    let (home, _server) = with_channels();
+    home.create("t", PUSHED);
+    home.write(".tickler/ticklers.json.bak/in the way", "");
+    home.run("deliver").says("1 sent").warns("the backup is not up to date");
+}

@@ -18,7 +18,10 @@ use tempfile::TempDir;
 pub use http::{Answer, FakeServer};
 pub use process::{Running, eventually};
 
-pub const BIN: &str = env!("CARGO_BIN_EXE_tickler");
+pub const BIN: &str = match option_env!("TICKLER_UNDER_TEST") {
+    Some(other_build) => other_build,
+    None => env!("CARGO_BIN_EXE_tickler"),
+};
 pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 /// A Friday.
 pub const NOW: &str = "2026-12-25T12:00:00.000Z";
