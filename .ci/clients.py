@@ -13,6 +13,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 BINARY, ROOT = sys.argv[1], Path.cwd()
+PACKAGED = ROOT / "dist/plugin"
 HOME = Path(tempfile.mkdtemp(prefix="tickler-clients-"))
 heard: list[tuple[float, str]] = []
 
@@ -130,6 +131,19 @@ def the_first_launch_needs_no_reconnect() -> None:
     print("the tools appeared in a conversation that began before the build ended")
 
 
+def the_packaged_plugin_has_its_tools_at_once() -> None:
+    home = HOME / "second"
+    home.mkdir()
+    run(BINARY, "create", "packaged-word", "--due", "now", HOME=str(home))
+    run("claude", "plugin", "validate", "--strict", str(PACKAGED))
+    run("claude", "plugin", "marketplace", "add", str(PACKAGED), HOME=str(home))
+    run("claude", "plugin", "install", "tickler-mcp@tickler-mcp-plugins", HOME=str(home))
+    run("claude", "-p", "hi", HOME=str(home))
+    first = next(body for _, body in heard if "packaged-word" in body)
+    assert sum("tickler-mcp__tickler_" in tool["name"] for tool in json.loads(first)["tools"]) == 6
+    print("the packaged plugin's first request had the six tools, and what was due")
+
+
 def other_clients_list_the_server() -> None:
     for client in ("codex", "gemini", "claude-code"):
         run(BINARY, "setup", client)
@@ -164,6 +178,8 @@ def main() -> None:
         assert "noted" in run("claude", "-p", "hi", "--plugin-dir", str(HOME / "plugin"), TICKLER_BIN=BINARY)
         print("claude -p ended by itself")
         the_first_launch_needs_no_reconnect()
+        if PACKAGED.exists():
+            the_packaged_plugin_has_its_tools_at_once()
         other_clients_list_the_server()
     finally:
         subprocess.run(["tmux", "kill-server"], check=False)

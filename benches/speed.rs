@@ -1,5 +1,6 @@
 //! Times the release binary from outside, on stores of several sizes, and prints the tables of
-//! `docs/speed.md`. Run it with `cargo bench`. Peak memory needs GNU time; the peers are timed if present.
+//! `docs/speed.md`. Run it with `cargo bench`; `TICKLER_UNDER_TEST` names another binary. Peak memory needs
+//! GNU time; the peers are timed if present.
 
 use std::error::Error;
 use std::fs;
@@ -15,7 +16,10 @@ use tempfile::TempDir;
 type Outcome<T> = Result<T, Box<dyn Error>>;
 type Job<'a> = (&'a str, Box<dyn FnMut() -> Outcome<()> + 'a>);
 
-const BIN: &str = env!("CARGO_BIN_EXE_tickler");
+const BIN: &str = match option_env!("TICKLER_UNDER_TEST") {
+    Some(other_build) => other_build,
+    None => env!("CARGO_BIN_EXE_tickler"),
+};
 const CREATE: &[&str] = &["create", "t", "--due", "2099-01-01"];
 const DUE: usize = 10;
 const IDLE: Duration = Duration::from_secs(15);

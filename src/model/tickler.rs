@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::channel::Channel;
 use crate::recur::{Nag, Series, Slot};
 use crate::support::error::Parsed;
-use crate::support::json::Members;
+use crate::support::json::{self, Members};
 use crate::support::text::{fold, prefix, quote, shell_word, shorten};
 use crate::time::{Clock, Stamp, Zone, later, stored};
 
@@ -28,7 +28,7 @@ pub struct Tickler {
     pub body: String,
     #[serde(with = "stored")]
     pub due: Timestamp,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "json::short_list")]
     pub tags: Vec<String>,
     #[serde(default = "unknown_creator")]
     pub creator: String,

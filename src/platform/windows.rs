@@ -17,6 +17,7 @@ use windows_sys::Win32::System::Console::{ENABLE_ECHO_INPUT, GetConsoleMode, Set
 const SHARE_READ_AND_WRITE: u32 = 0x1 | 0x2;
 const NEW_GROUP_WITHOUT_WINDOW: u32 = 0x200 | 0x0800_0000;
 const SHARING_VIOLATION: i32 = 32;
+const PIPE_NOT_CONNECTED: i32 = 233;
 
 /// A file in the user's profile inherits access for that user alone.
 pub fn private_file() -> OpenOptions {
@@ -81,6 +82,10 @@ pub fn check_writable(folder: &Path) -> io::Result<()> {
 
 pub fn zone_name() -> Option<String> {
     Some(jiff::tz::TimeZone::try_system().ok()?.iana_name()?.to_owned())
+}
+
+pub fn is_closed_pipe(error: &io::Error) -> bool {
+    error.kind() == io::ErrorKind::BrokenPipe || error.raw_os_error() == Some(PIPE_NOT_CONNECTED)
 }
 
 /// Without the `\\?\` that other programs refuse.

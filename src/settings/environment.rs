@@ -31,7 +31,7 @@ pub fn expand_home(path: &Path) -> Parsed<PathBuf> {
     let Ok(rest) = path.strip_prefix("~") else { return Ok(path.to_owned()) };
     let home = env::home_dir().filter(|home| home.is_absolute());
     let name = if cfg!(windows) { "USERPROFILE" } else { "HOME" };
-    home.map(|home| home.join(rest))
+    home.map(|home| rest.iter().fold(home, |path, part| path.join(part)))
         .ok_or_else(|| format!("there is no home folder; set {name}, or give a full path"))
 }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use serde::de::{self, Deserialize, DeserializeOwned, Deserializer, MapAccess, Visitor};
+use serde::de::{self, Deserialize, DeserializeOwned, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde::ser::{Serialize, Serializer};
 use serde_json::value::{RawValue, to_raw_value};
 
@@ -170,6 +170,30 @@ pub fn text(raw: &RawValue) -> Parsed<String> {
 pub fn list<T>(raw: &RawValue, read: impl Fn(&RawValue) -> Parsed<T>) -> Parsed<Vec<T>> {
     let items: Vec<&RawValue> = serde_json::from_str(raw.get()).map_err(|_| is_not(raw, "a list"))?;
     items.into_iter().map(read).collect()
+}
+
+/// For a list that mostly has one item, where serde would make room for four.
+pub fn short_list<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    struct ListVisitor;
+
+    impl<'de> Visitor<'de> for ListVisitor {
+        type Value = Vec<String>;
+
+        fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+            formatter.write_str("a list")
+        }
+
+        fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self::Value, A::Error> {
+            let Some(first) = items.next_element()? else { return Ok(Vec::new()) };
+            let mut list = vec![first];
+            while let Some(item) = items.next_element()? {
+                list.push(item);
+            }
+            Ok(list)
+        }
+    }
+
+    deserializer.deserialize_seq(ListVisitor)
 }
 
 /// For a type that is stored as text.

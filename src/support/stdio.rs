@@ -27,7 +27,7 @@ pub enum Reader {
 pub fn print(write: impl FnOnce(&mut Sink) -> io::Result<()>) -> Result<Reader> {
     match buffered(&mut io::stdout().lock(), write) {
         Ok(()) => Ok(Reader::Present),
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(Reader::Gone),
+        Err(error) if crate::platform::is_closed_pipe(&error) => Ok(Reader::Gone),
         Err(error) => Err(Error::io("write to", Path::new("stdout"))(error)),
     }
 }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
-/// The first 100 of the 200 records are in the archive.
+/// The first 175 of the 200 records are in the archive.
 fn with_history() -> (Home, Vec<Value>) {
     let (home, history) = (Home::new(), finished(200));
     home.seed(&history);
@@ -21,7 +21,7 @@ fn archive_of(home: &Home) -> String {
 #[test]
 fn the_live_file_keeps_the_last_finished_and_everything_stays_visible() {
     let (home, history) = with_history();
-    assert_eq!(ids(&home.stored()), ids(&history[100..]));
+    assert_eq!(ids(&home.stored()), ids(&history[175..]));
     assert_eq!(home.exported_ids(), ids(&history));
     assert_eq!(home.reply("list --status done")["total"], 200);
     assert_eq!(home.titles(&format!("list --id {}", &text(&history[7]["id"])[..8])), ["old 7"]);
@@ -66,7 +66,7 @@ fn a_bad_line_loses_nothing_else_and_is_kept() {
     let (home, history) = with_history();
     let damaged = format!("not json\n{}{{\"id\":\"torn", archive_of(&home));
     fs::write(home.beside_store(".archive.jsonl"), &damaged).unwrap();
-    home.ok("list").warns("Line 1 of").warns("Line 102 of");
+    home.ok("list").warns("Line 1 of").warns("Line 177 of");
     let more = finished(50);
     home.write("more.json", json!({ "ticklers": more }).to_string());
     home.ok("import more.json");

@@ -91,7 +91,6 @@ fn bad_input_names_its_flag_and_touches_nothing() {
         ("--recur daily --tz UTC --auto-advance", "--auto-advance: an agent's"),
         ("--recur daily --tz UTC --auto-advance --nag 1h --notify telegram:dave", "endless nag"),
         ("--key ' '", "--key: it is blank"),
-        (&format!("--body {}", "x".repeat(100_001)), "limit is 100000"),
         (&format!("--tags {}", many.join(",")), "limit is 50"),
         (&format!("--tags {}", "é".repeat(101)), "limit is 100"),
     ] {
@@ -279,4 +278,9 @@ fn every_command_has_examples_and_completions() {
     for shell in ["bash", "zsh", "fish"] {
         home.ok(&format!("completions {shell}")).says("nag-max");
     }
+}
+
+#[test]
+fn a_body_has_a_limit() {
+    Home::new().refuses(&format!("create t --due 1d --body {}", "x".repeat(100_001)), "limit is 100000");
 }

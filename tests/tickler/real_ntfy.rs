@@ -15,7 +15,7 @@ fn messages_arrive_whole_over_http_and_over_https_under_a_private_authority() {
         format!("{key} -subj /CN=authority -keyout ca.key -out ca.pem"),
         format!(
             "{key} -subj /CN=server -keyout server.key -out server.pem -CA ca.pem -CAkey ca.key \
-             -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE"
+             -addext subjectAltName=DNS:localhost -addext basicConstraints=CA:FALSE"
         ),
     ] {
         Ran::of(home.program("openssl").args(words(&line)), "").exits(0);
@@ -29,7 +29,8 @@ fn messages_arrive_whole_over_http_and_over_https_under_a_private_authority() {
     let _server = Running::start(home.program("ntfy").args(words(&serve)));
     eventually(|| TcpStream::connect(http).is_ok() && TcpStream::connect(https).is_ok());
 
-    home.configure(&format!("[channels.\"ntfy:plain\"]\nurl = \"http://{http}/t\"\n[channels.\"ntfy:secure\"]\nurl = \"https://{https}/t\""));
+    let port = https.port();
+    home.configure(&format!("[channels.\"ntfy:plain\"]\nurl = \"http://{http}/t\"\n[channels.\"ntfy:secure\"]\nurl = \"https://localhost:{port}/t\""));
     home.seed(&[
         record(json!({ "id": "long-one", "title": "語".repeat(500), "body": "€\"\n😀".repeat(25_000), "notify": "ntfy:plain" })),
         record(json!({ "id": "over-tls", "title": "Müll\r\nX-Priority: 5", "body": "<b>now</b>", "notify": "ntfy:secure" })),

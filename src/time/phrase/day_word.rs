@@ -105,11 +105,19 @@ fn week(parts: &mut Parts, s: &mut Scanner) -> Found {
     Some(weekday.and_then(|()| weeks.map_or(Ok(()), |weeks| set(&mut parts.week, weeks, "week"))))
 }
 
+/// It is read before any date, which would take `first` for a day of the month.
+pub fn first_thing(parts: &mut Parts, s: &mut Scanner) -> Found {
+    s.keyword(&["first thing"]).then_some(())?;
+    // In `first thing monday morning`, the last word says it.
+    let is_said_again = s.rest.contains("morning");
+    Some(if is_said_again { Ok(()) } else { set(&mut parts.day_part, DayPart::Morning, "part of the day") })
+}
+
 fn part_of_day(parts: &mut Parts, s: &mut Scanner) -> Found {
     let today = s.rest.starts_with("toni") || s.phrase(&["this"]);
     s.phrase(&["in the", "in"]);
     let words: [(&[&str], DayPart); 5] = [
-        (&["morning", "first thing in the morning", "first thing"], DayPart::Morning),
+        (&["morning"], DayPart::Morning),
         (&["afternoon"], DayPart::Afternoon),
         (&["evening"], DayPart::Evening),
         (&["night", "tonight", "tonite"], DayPart::Night),

@@ -92,6 +92,7 @@ impl Parts {
     fn scan_one(&mut self, s: &mut Scanner, lead_in: LeadIn, clock: &Clock) -> Found {
         let nothing = LeadIn { at: false, on: false };
         None.or_else(|| s.attempt(|s| self.iso_date_time(s)))
+            .or_else(|| s.attempt(|s| day_word::first_thing(self, s)))
             .or_else(|| s.attempt(|s| spoken_time::around_the_hour(self, s)))
             .or_else(|| s.attempt(|s| spoken_time::with_h(self, s, lead_in)))
             .or_else(|| s.attempt(|s| day_in_month::scan(self, s, lead_in)))

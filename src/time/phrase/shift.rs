@@ -4,6 +4,7 @@ use jiff::ToSpan;
 use jiff::civil::{Date, Weekday};
 
 use super::parts::{Found, LeadIn, Parts, set};
+use crate::support::error::Parsed;
 use crate::time::duration::{Length, amount};
 use crate::time::scanner::Scanner;
 use crate::time::weekday_named;
@@ -60,6 +61,10 @@ pub fn scan(parts: &mut Parts, s: &mut Scanner, lead_in: LeadIn) -> Found {
                 .and_then(|()| set(&mut parts.shift, shift, "length of time")),
         );
     }
+    if let Some(length) = s.attempt(at_this_time) {
+        let shift = length.map(|length| Shift { step: Step::Length(length), is_from_rest: false });
+        return Some(shift.and_then(|shift| set(&mut parts.shift, shift, "length of time")));
+    }
     let forwards = s.phrase(&["in", "after", "within"]) || s.eat("+");
     s.eat(" ");
     s.phrase(&["about", "around", "approximately", "roughly", "another"]);
@@ -86,6 +91,15 @@ pub fn scan(parts: &mut Parts, s: &mut Scanner, lead_in: LeadIn) -> Found {
     let shift =
         step.map(|step| Shift { step: if is_backwards { step.backwards() } else { step }, is_from_rest });
     Some(shift.and_then(|shift| set(&mut parts.shift, shift, "length of time")))
+}
+
+/// `this time next week` is a week from now, whereas `next week` is its Monday.
+fn at_this_time(s: &mut Scanner) -> Option<Parsed<Length>> {
+    s.phrase(&["this time", "same time"]).then_some(())?;
+    let lengths =
+        [("tomorrow", "1 day"), ("next week", "1 week"), ("next month", "1 month"), ("next year", "1 year")];
+    let (_, length) = lengths.into_iter().find(|(words, _)| s.keyword(&[words]))?;
+    Length::scan(&mut Scanner { rest: length })
 }
 
 fn counted_days(s: &mut Scanner) -> Option<Step> {
