@@ -91,3 +91,14 @@ pub(super) fn unserved_note(context: &Context, tickler: &Tickler, document: &Doc
         format!("{poller} is not configured and no poller has run lately, so this may reach nobody. {mend}.");
     last.is_none_or(|last| context.clock.since(last) > LATELY).then_some(note)
 }
+
+/// Records that agents' ticklers were pushed because nobody dealt with them.
+pub(super) fn mark_escalated(context: &Context, sent: &[Tickler]) -> Result<Reply> {
+    let mut transaction = context.begin()?;
+    for tickler in sent {
+        if let Some(stored) = transaction.get(&tickler.id).cloned() {
+            transaction.put(Tickler { escalated_for: Some(tickler.arrival().into()), ..stored });
+        }
+    }
+    context.through(Via::Tickler).commit(transaction, "escalate", Outcome::Claimed, Vec::new())
+}

@@ -7,23 +7,17 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
 use super::board::{self, Boards};
+use super::lane::{FIRST_RETRY, Lane, Waiting};
 use super::ledger::{self, Posted, Shared};
 use super::listeners::Listeners;
 use super::outbox::{self, Parcel};
 use crate::channels::{Failure, FailureKind, Routes, buttons};
-use crate::model::change::Via;
 use crate::model::channel::Channel;
 use crate::model::tickler::Tickler;
 use crate::ops::{Context, Outcome, Reply, Tester, World, claim};
 use crate::store::Follower;
 use crate::support::error::Result;
 use crate::time::Clock;
-
-const FIRST_RETRY: Duration = Duration::from_secs(1);
-const LONGEST_RETRY: Duration = Duration::from_secs(30);
-/// Under `--watch`, a new message overtakes a send that has taken this long.
-const SLOW: Duration = Duration::from_millis(900);
-const MOST_AT_ONCE: usize = 16;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
@@ -45,32 +39,6 @@ impl Round {
     pub fn into_reply(self, clock: &Clock) -> Reply {
         let outcome = Outcome::Delivered { unsent: self.unsent, broken: self.broken };
         Reply::new(clock, outcome, self.sent).with_faults(self.faults)
-    }
-}
-
-#[derive(Default)]
-struct Lane {
-    /// When each send that is under way began.
-    sending: HashMap<String, Instant>,
-    paced_until: Option<Instant>,
-    failures_running: u8,
-    /// All that is queued is to wait for its retry.
-    must_rest: bool,
-    /// Its outage has been reported.
-    is_down: bool,
-}
-
-/// A parcel's place in the queue.
-struct Waiting {
-    first_seen: Instant,
-    /// When it last failed, and how long it now waits.
-    retry: Option<(Instant, Duration)>,
-}
-
-impl Waiting {
-    fn defer(&mut self) {
-        self.retry =
-            Some((Instant::now(), self.retry.map_or(FIRST_RETRY, |(_, wait)| (wait * 2).min(LONGEST_RETRY))));
     }
 }
 
@@ -222,7 +190,7 @@ impl Courier {
         }
         let first_seen = Instant::now();
         for parcel in parcels {
-            self.waiting.entry(parcel.key.clone()).or_insert(Waiting { first_seen, retry: None });
+            self.waiting.entry(parcel.key.clone()).or_insert(Waiting::since(first_seen));
         }
         for (channel, lane) in &mut self.lanes {
             let queued = || parcels.iter().filter(|parcel| parcel.route.channel == *channel);
@@ -252,16 +220,16 @@ impl Courier {
             ledger.failures.get(&parcel.key).is_some_and(|failure| failure.holds_back(clock.now))
         };
         if self.mode == Mode::Once
-            && queue.iter().any(|parcel| is_held_back(parcel) && self.waiting[&parcel.key].retry.is_none())
+            && queue.iter().any(|parcel| is_held_back(parcel) && !self.waiting[&parcel.key].has_failed())
         {
             troubles.push(format!(
                 "A message on {channel} may have arrived already, so it waits some minutes for its next try."
             ));
         }
         let is_ready = |parcel: &Parcel| {
-            let has_waited =
-                |(failed, wait): (Instant, Duration)| self.mode == Mode::Watch && failed.elapsed() >= wait;
-            self.waiting[&parcel.key].retry.is_none_or(has_waited) && !is_held_back(parcel)
+            let waiting = &self.waiting[&parcel.key];
+            (!waiting.has_failed() || (self.mode == Mode::Watch && waiting.is_due_a_retry()))
+                && !is_held_back(parcel)
         };
         // Neither a message that keeps failing nor a backlog may stand before one that has just come due.
         let attempts =
@@ -274,13 +242,10 @@ impl Courier {
             return false;
         };
         let lane = self.lanes.entry(channel.clone()).or_default();
-        let may_overtake =
-            self.mode == Mode::Watch && attempts(&next) == 0 && lane.sending.len() < MOST_AT_ONCE;
-        let is_free = lane.sending.values().all(|began| may_overtake && began.elapsed() >= SLOW);
+        let may_overtake = self.mode == Mode::Watch && attempts(&next) == 0;
         drop(ledger);
-        if is_free && lane.paced_until.is_none_or(|until| Instant::now() >= until) {
-            lane.sending.insert(next.key.clone(), Instant::now());
-            lane.paced_until = Some(Instant::now() + next.route.service.pace(true));
+        if lane.has_room(may_overtake) {
+            lane.begin(next.key.clone(), next.route.service.pace(true));
             self.send(context, next);
         }
         true
@@ -312,26 +277,19 @@ impl Courier {
     fn take_in(&mut self, context: &Context, parcel: Parcel, outcome: std::result::Result<(), Failure>) {
         let (channel, now) = (parcel.route.channel.clone(), context.clock.now);
         let lane = self.lanes.entry(channel.clone()).or_default();
-        lane.sending.remove(&parcel.key);
-        lane.paced_until = Some(Instant::now() + parcel.route.service.pace(outcome.is_ok()));
+        let pace = parcel.route.service.pace(outcome.is_ok());
+        lane.end(&parcel.key, pace, outcome.as_ref().err().map(|failure| failure.kind));
         let Err(Failure { kind, cause }) = outcome else {
-            (lane.is_down, lane.failures_running) = (false, 0);
             if let Err(error) = self.claim(context, parcel) {
                 self.round.broken = true;
                 self.round.faults.push(error.to_string());
             }
             return;
         };
-        let is_unclear = matches!(kind, FailureKind::Failed | FailureKind::Unconfirmed);
-        lane.failures_running = if is_unclear { lane.failures_running.saturating_add(1) } else { 0 };
-        lane.must_rest = kind == FailureKind::ChannelDown || lane.failures_running >= 2;
         // A rejected message is reported once, and so is an outage, however often either is retried.
-        let waiting = self
-            .waiting
-            .entry(parcel.key.clone())
-            .or_insert(Waiting { first_seen: Instant::now(), retry: None });
+        let waiting = self.waiting.entry(parcel.key.clone()).or_insert(Waiting::since(Instant::now()));
         let is_news = if kind == FailureKind::Rejected {
-            waiting.retry.is_none()
+            !waiting.has_failed()
         } else {
             !std::mem::replace(&mut lane.is_down, true)
         };
@@ -368,7 +326,7 @@ impl Courier {
         let claimed = if parcel.ticklers[0].notify.is_push() {
             claim::claim_sent(context, &parcel.ticklers[0])
         } else {
-            mark_escalated(context, &parcel.ticklers)
+            claim::mark_escalated(context, &parcel.ticklers)
         };
         let reply = claimed.inspect_err(|_| self.unclaimed.push((parcel.clone(), Instant::now())))?;
         // The reply shows each as it now is.
@@ -390,14 +348,4 @@ impl Courier {
         }
         Ok(())
     }
-}
-
-fn mark_escalated(context: &Context, sent: &[Tickler]) -> Result<Reply> {
-    let mut transaction = context.begin()?;
-    for tickler in sent {
-        if let Some(stored) = transaction.get(&tickler.id).cloned() {
-            transaction.put(Tickler { escalated_for: Some(tickler.arrival().into()), ..stored });
-        }
-    }
-    context.through(Via::Tickler).commit(transaction, "escalate", Outcome::Claimed, Vec::new())
 }

@@ -4,6 +4,7 @@
 mod answers;
 mod board;
 mod courier;
+mod lane;
 mod ledger;
 mod listeners;
 mod outbox;
