@@ -319,7 +319,7 @@ impl<'a> Transaction<'a> {
         let revived: Vec<&str> = ids(true).filter(|id| self.archived.contains_key(*id)).collect();
 
         log.announce(&step)?;
-        self.store.write(&mut self.snapshot, &removed, &revived)?;
+        self.store.write(&mut self.snapshot, &removed, &revived, self.clock)?;
         let mut logged = self.amended_log.iter().try_for_each(|steps| log.rewrite(steps));
         if !step.is_empty() {
             logged = logged.and_then(|()| log.append(&step, |id| self.place_of(id).is_some()));

@@ -94,3 +94,16 @@ fn a_move_that_was_cut_short_loses_and_doubles_nothing() {
         );
     }
 }
+
+#[test]
+fn what_was_finished_this_week_stays_live_up_to_a_hundred() {
+    for (recent, kept) in [(10, 25), (60, 60), (150, 100)] {
+        let home = Home::new();
+        let lately = (0..recent).map(|_| record(json!({ "status": "done", "completedAt": PAST })));
+        home.seed(&lately.chain(finished(100)).collect::<Vec<_>>());
+        home.create("t", "");
+        let stored = home.stored();
+        let of_this_week = stored.iter().filter(|record| record["completedAt"] == PAST).count();
+        assert_eq!((stored.len(), of_this_week), (kept + 1, recent.min(kept)));
+    }
+}

@@ -188,3 +188,20 @@ fn setup_learns_the_chat_that_sends_the_code() {
         "{config}"
     );
 }
+
+#[test]
+fn later_is_heard_for_an_occurrence_that_advanced_by_itself_and_was_archived() {
+    let bot = Bot::start();
+    let home = bot.home("replies = true");
+    let id = home.create("pill", "--notify push --recur weekly --tz UTC --auto-advance");
+    home.ok("deliver");
+    let newer =
+        (0..150).map(|_| record(json!({ "status": "done", "completedAt": "2026-12-25T12:01:00.000Z" })));
+    home.seed(&home.stored().into_iter().chain(newer).collect::<Vec<_>>());
+    let home = home.after("5m");
+    home.create("other", "--due 1w");
+    assert!(home.stored().iter().all(|record| record["id"] != id));
+    bot.press(42, &bot.calls("sendMessage")[0], 1);
+    home.ok("deliver");
+    assert_eq!(home.titles("list --status pending --before 2h"), ["pill"]);
+}

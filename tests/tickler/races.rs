@@ -53,5 +53,5 @@ fn a_reader_sees_each_record_once_while_they_move_to_and_from_the_archive() {
         is_over.store(true, Ordering::Relaxed);
         writes.into_iter().for_each(|ran| _ = ran.exits(0));
     });
-    assert!(home.stored().len() < 50);
+    assert!(home.stored().len() < 125);
 }

@@ -118,7 +118,11 @@ fn act(context: &Context, ledger: &Shared, wish: Wish, is_it: impl Fn(&Tickler) 
     let (mut transaction, clock) = (context.begin()?, &context.clock);
     let is_open =
         |tickler: &&Tickler| (tickler.is_pending() || has_advanced_by_itself(tickler)) && is_it(tickler);
-    let found = transaction.document().ticklers.iter().find(is_open).cloned();
+    let mut found = transaction.document().ticklers.iter().find(is_open).cloned();
+    if found.is_none() && matches!(wish, Wish::Later(_)) {
+        let archived = transaction.consult_archive(|tickler| is_open(&tickler))?;
+        found = archived.last().and_then(|id| transaction.get(id)).cloned();
+    }
     let Some((answered, mut tickler)) =
         found.map(|it| (reference(&it), it)).filter(|(key, _)| !ledger.read().answered.contains_key(key))
     else {
