@@ -106,7 +106,7 @@ def desktop_bundle(work: Path) -> None:
 
 
 def plugin() -> None:
-    # Windows has no /bin/sh to start a server with. For a command with no ending, it runs the .exe of that name.
+    # Windows has no /bin/sh to start a server with. For a command with no ending, it runs that .exe.
     launchers = {f"scripts/launch{it.binary.suffix}": it.binary for it in SYSTEMS if it.os == "win32"}
     launchers["scripts/launch"] = Path("scripts/launch")
     manifest = json.loads(Path(".claude-plugin/plugin.json").read_text())
