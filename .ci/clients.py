@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -57,6 +58,11 @@ def wait_for(what: str, holds: Callable[[], object]) -> None:
 
 def times_of(word: str) -> list[float]:
     return [at for at, body in heard if word in body]
+
+
+def tools_in(request: str) -> set[str]:
+    """Claude Code may defer a server's tools, and then only names them in a message."""
+    return set(re.findall(r"tickler-mcp__tickler_([a-z]+)", request))
 
 
 def say(window: str, text: str) -> None:
@@ -122,12 +128,12 @@ def the_first_launch_needs_no_reconnect() -> None:
     )
     cargo.chmod(0o755)
     converse("three")
-    assert "tickler_snooze" not in json.dumps(json.loads(heard[-1][1])["tools"])
+    assert not tools_in(heard[-1][1])
     (HOME / "go").touch()
     time.sleep(4)
     say("three", "built-word")
     wait_for("the next turn", lambda: times_of("built-word"))
-    assert "tickler-mcp__tickler_delete" in heard[-1][1]
+    assert len(tools_in(heard[-1][1])) == 6
     print("the tools appeared in a conversation that began before the build ended")
 
 
@@ -140,7 +146,7 @@ def the_packaged_plugin_has_its_tools_at_once() -> None:
     run("claude", "plugin", "install", "tickler-mcp@tickler-mcp-plugins", HOME=str(home))
     run("claude", "-p", "hi", HOME=str(home))
     first = next(body for _, body in heard if "packaged-word" in body)
-    assert sum("tickler-mcp__tickler_" in tool["name"] for tool in json.loads(first)["tools"]) == 6
+    assert len(tools_in(first)) == 6
     print("the packaged plugin's first request had the six tools, and what was due")
 
 
