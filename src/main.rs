@@ -1,4 +1,4 @@
-/// musl's allocator asks the kernel for memory in small pieces, which would cost a check a tenth of its time.
+/// The C library's allocator maps a slab for each size, which costs a check dozens of system calls.
 #[cfg(target_env = "musl")]
 #[global_allocator]
 static ALLOCATOR: dlmalloc::GlobalDlmalloc = dlmalloc::GlobalDlmalloc;

@@ -63,7 +63,7 @@ fn read_input(path: &Path) -> Result<Vec<u8>> {
 fn dispatch(Cli { command, json }: Cli) -> Result<Verdict> {
     let success = |()| Verdict::Success;
     let Some(command) = command else { return mcp::serve().map(success) };
-    // The process is about to end, and freeing every record first would take a tenth of its time.
+    // The process is about to end, which frees every record sooner than we could.
     let mut follower = ManuallyDrop::new(Follower::default());
     let mut output = if json { Output::Json } else { Output::Table };
     let reply = match command {

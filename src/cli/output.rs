@@ -9,8 +9,7 @@ use crate::render::json;
 use crate::render::terminal::Terminal;
 use crate::render::text::{self, Text};
 use crate::support::error::Result;
-use crate::support::stdio;
-use crate::support::stdio::Sink;
+use crate::support::stdio::{self, Sink};
 use crate::support::text::one_line;
 
 #[derive(Clone, Copy, PartialEq)]

@@ -1,5 +1,7 @@
 //! `watch`: one line on stdout as each tickler comes due, and nothing else.
 
+use std::io::Write;
+
 use super::output::Output;
 use crate::ops::request::Scope;
 use crate::ops::{self, Context, Heard, Outcome, Reply, Tester, Waker, World};
@@ -8,7 +10,6 @@ use crate::store::{Follower, TICK};
 use crate::support::error::Result;
 use crate::support::novelty::Novelty;
 use crate::support::stdio::{self, Reader};
-use std::io::Write;
 
 /// Ends only when the reader goes away.
 pub fn run(world: World, scope: &Scope, wakes: bool, output: Output) -> Result<()> {

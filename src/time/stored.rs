@@ -11,8 +11,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::{stamp, whole_milliseconds};
 use crate::support::json;
 
-/// Records are mostly instants, and filling in this form takes a quarter of the time that jiff's general
-/// printer and parser do. Whatever does not fit it is left to them.
+/// Records are mostly instants, and jiff's general printer and parser took over a quarter of an import.
+/// Whatever does not fit this form is left to them.
 const FORM: [u8; 24] = *b"0000-00-00T00:00:00.000Z";
 const BLANKS: [Range<usize>; 7] = [0..4, 5..7, 8..10, 11..13, 14..16, 17..19, 20..23];
 
