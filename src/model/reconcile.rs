@@ -19,10 +19,14 @@ const GROUPS: [&[&str]; 4] = [
 const OCCURRENCE: [&str; 9] =
     ["id", "status", "due", "recur", "log", "createdAt", "lastFiredAt", "nagFireCount", "escalatedFor"];
 
+fn have_same_fires(a: &Tickler, b: &Tickler) -> bool {
+    (a.last_fired_at, a.nag_fire_count, &a.escalated_for)
+        == (b.last_fired_at, b.nag_fire_count, &b.escalated_for)
+}
+
 /// Whether the two say the same, and have had the same fires.
 pub fn agree(a: &Tickler, b: &Tickler) -> bool {
-    let fires = |it: &Tickler| (it.last_fired_at, it.nag_fire_count, it.escalated_for.clone());
-    a == b || (fires(a) == fires(b) && a.content() == b.content())
+    a == b || (have_same_fires(a, b) && a.content() == b.content())
 }
 
 /// By its last change; in a tie done beats pending, and then the text decides.
@@ -86,8 +90,8 @@ pub fn reconcile(base: Option<&Tickler>, ours: &Tickler, theirs: &Tickler) -> Me
 }
 
 fn join_fires(merged: &mut Members, base: Option<&Tickler>, earlier: &Tickler, later: &Tickler) {
-    let fires = |it: &Tickler| (it.due, it.last_fired_at, it.nag_fire_count, it.escalated_for.clone());
-    let is_unchanged = |side: &Tickler| base.is_some_and(|base| fires(base) == fires(side));
+    let is_unchanged =
+        |side: &Tickler| base.is_some_and(|base| base.due == side.due && have_same_fires(base, side));
     let has_earlier_due = earlier.due != later.due && merged.get("due") == earlier.fields().get("due");
     let (kept, other) =
         if has_earlier_due || is_unchanged(later) { (earlier, later) } else { (later, earlier) };
