@@ -1,4 +1,5 @@
-//! A check runs before every prompt, and a position-independent program spends a tenth of it on relocations.
+//! A check runs before every prompt, and a position-independent program spends a tenth of it on
+//! relocations.
 
 fn main() {
     let is = |name: &str, value: &str| std::env::var(name).is_ok_and(|set| set == value);

@@ -1,6 +1,6 @@
 //! Times the release binary from outside, on stores of several sizes, and prints the tables of
-//! `docs/speed.md`. Run it with `cargo bench`; `TICKLER_UNDER_TEST` names another binary. Peak memory needs
-//! GNU time; the peers are timed if present.
+//! `docs/speed.md`. Run it with `cargo bench`; `TICKLER_UNDER_TEST` names another binary. Peak
+//! memory needs GNU time; the peers are timed if present.
 
 use std::error::Error;
 use std::fs;
@@ -33,16 +33,29 @@ impl Home {
         let (mut records, mut tasks, mut reminders) =
             (Vec::new(), [String::new(), String::new()], String::new());
         for n in 0..pending + finished {
-            let hours = if (DUE..pending).contains(&n) { 500 + n as i64 } else { -1 - n as i64 };
-            let (due, is_done) = (Timestamp::now() + SignedDuration::from_hours(hours), n >= pending);
-            let (id, title, stamp) =
-                (uuid::Uuid::new_v4(), format!("Follow up on item {n}"), format!("{due:.3}"));
+            let hours = if (DUE..pending).contains(&n) {
+                500 + n as i64
+            } else {
+                -1 - n as i64
+            };
+            let (due, is_done) = (
+                Timestamp::now() + SignedDuration::from_hours(hours),
+                n >= pending,
+            );
+            let (id, title, stamp) = (
+                uuid::Uuid::new_v4(),
+                format!("Follow up on item {n}"),
+                format!("{due:.3}"),
+            );
             records.push(json!({
                 "id": id.to_string(), "title": title, "body": "Check whether the vendor replied.", "due": stamp,
                 "tags": ["work"], "creator": "cli", "status": if is_done { "done" } else { "pending" },
                 "createdAt": stamp, "completedAt": is_done.then_some(&stamp),
             }));
-            let (status, second) = (if is_done { "completed" } else { "pending" }, due.as_second());
+            let (status, second) = (
+                if is_done { "completed" } else { "pending" },
+                due.as_second(),
+            );
             tasks[usize::from(is_done)] += &format!(
                 "[description:\"{title}\" due:\"{second}\" entry:\"{second}\" status:\"{status}\" uuid:\"{id}\"]\n"
             );
@@ -54,9 +67,18 @@ impl Home {
             ("source.json", &json!({ "ticklers": records }).to_string()),
             ("pending.data", &tasks[0]),
             ("completed.data", &tasks[1]),
-            (".taskrc", &format!("data.location={}\nverbose=nothing\n", home.0.path().display())),
+            (
+                ".taskrc",
+                &format!(
+                    "data.location={}\nverbose=nothing\n",
+                    home.0.path().display()
+                ),
+            ),
             ("reminders", &reminders),
-            ("hook.json", &json!({ "hook_event_name": "UserPromptSubmit", "session_id": "s" }).to_string()),
+            (
+                "hook.json",
+                &json!({ "hook_event_name": "UserPromptSubmit", "session_id": "s" }).to_string(),
+            ),
         ] {
             fs::write(home.0.path().join(name), content)?;
         }
@@ -65,10 +87,12 @@ impl Home {
     }
 
     fn command(&self, program: &str, arguments: &[&str]) -> Command {
-        // With a bare name and an environment of its own, a child starts by a slow fork of this process.
+        // With a bare name and an environment of its own, a child starts by a slow fork of this
+        // process.
         let path = std::env::var_os("PATH").unwrap_or_default();
-        let found =
-            std::env::split_paths(&path).map(|folder| folder.join(program)).find(|file| file.is_file());
+        let found = std::env::split_paths(&path)
+            .map(|folder| folder.join(program))
+            .find(|file| file.is_file());
         let mut command = Command::new(found.unwrap_or_else(|| program.into()));
         command
             .args(arguments)
@@ -82,7 +106,13 @@ impl Home {
 
     fn run(&self, program: &str, arguments: &[&str]) -> Outcome<()> {
         let input = fs::File::open(self.0.path().join("hook.json"))?;
-        match self.command(program, arguments).stdin(input).stdout(Stdio::null()).status()?.code() {
+        match self
+            .command(program, arguments)
+            .stdin(input)
+            .stdout(Stdio::null())
+            .status()?
+            .code()
+        {
             Some(0 | 1) => Ok(()),
             code => Err(format!("{program} {arguments:?} ended with {code:?}").into()),
         }
@@ -95,8 +125,21 @@ impl Home {
     /// Time and peak memory. Any store that `arguments` import into is removed before each run.
     fn cell(&self, arguments: &[&str]) -> Outcome<String> {
         let folder = self.0.path().join(".tickler");
-        let clear = || if arguments[0] == "import" { fs::remove_dir_all(&folder) } else { Ok(()) };
-        let job: Job = ("", Box::new(|| clear().map_err(Into::into).and_then(|()| self.run(BIN, arguments))));
+        let clear = || {
+            if arguments[0] == "import" {
+                fs::remove_dir_all(&folder)
+            } else {
+                Ok(())
+            }
+        };
+        let job: Job = (
+            "",
+            Box::new(|| {
+                clear()
+                    .map_err(Into::into)
+                    .and_then(|()| self.run(BIN, arguments))
+            }),
+        );
         let milliseconds = medians(&mut [job], 7)?[0];
         clear()?;
         let input = fs::File::open(self.0.path().join("hook.json"))?;
@@ -105,12 +148,19 @@ impl Home {
             .stdin(input)
             .stdout(Stdio::null())
             .output();
-        let kilobytes = measured
-            .ok()
-            .and_then(|output| String::from_utf8(output.stderr).ok()?.lines().last()?.parse::<f64>().ok());
+        let kilobytes = measured.ok().and_then(|output| {
+            String::from_utf8(output.stderr)
+                .ok()?
+                .lines()
+                .last()?
+                .parse::<f64>()
+                .ok()
+        });
         Ok(format!(
             "{milliseconds:.0} ms{}",
-            kilobytes.map(|peak| format!(", {:.0} MB", peak / 1024.0)).unwrap_or_default()
+            kilobytes
+                .map(|peak| format!(", {:.0} MB", peak / 1024.0))
+                .unwrap_or_default()
         ))
     }
 }
@@ -119,7 +169,11 @@ struct Server(Child, BufReader<ChildStdout>);
 
 impl Server {
     fn start(home: &Home) -> Outcome<Self> {
-        let mut child = home.command(BIN, &[]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        let mut child = home
+            .command(BIN, &[])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()?;
         let replies = BufReader::new(child.stdout.take().ok_or("no stdout")?);
         let mut server = Self(child, replies);
         let client = json!({ "name": "bench", "version": "1" });
@@ -132,9 +186,15 @@ impl Server {
     }
 
     fn ask(&mut self, method: &str, params: serde_json::Value) -> Outcome<()> {
-        let request =
-            format!("{}\n", json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params }));
-        self.0.stdin.as_mut().ok_or("no stdin")?.write_all(request.as_bytes())?;
+        let request = format!(
+            "{}\n",
+            json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params })
+        );
+        self.0
+            .stdin
+            .as_mut()
+            .ok_or("no stdin")?
+            .write_all(request.as_bytes())?;
         let mut reply = String::new();
         self.1.read_line(&mut reply)?;
         if reply.contains("\"result\"") && !reply.contains("\"isError\":true") {
@@ -146,7 +206,9 @@ impl Server {
 }
 
 fn resident_megabytes(child: &Child) -> Outcome<f64> {
-    let output = Command::new("ps").args(["-o", "rss=", "-p", &child.id().to_string()]).output()?;
+    let output = Command::new("ps")
+        .args(["-o", "rss=", "-p", &child.id().to_string()])
+        .output()?;
     Ok(String::from_utf8(output.stdout)?.trim().parse::<f64>()? / 1024.0)
 }
 
@@ -166,7 +228,9 @@ fn medians(jobs: &mut [Job], rounds: usize) -> Outcome<Vec<f64>> {
             times.push(started.elapsed().as_secs_f64() * 1000.0);
         }
     }
-    times.iter_mut().for_each(|times| times.sort_by(f64::total_cmp));
+    times
+        .iter_mut()
+        .for_each(|times| times.sort_by(f64::total_cmp));
     Ok(times.iter().map(|times| times[rounds / 2]).collect())
 }
 
@@ -188,7 +252,10 @@ fn daily_use() -> Outcome<()> {
         old.job("`create`, 100,000 finished", BIN, CREATE),
         usual.job("`hook`", BIN, &["hook"]),
         usual.job("`hook` through the plugin's launcher", "/bin/sh", &launch),
-        ("server start, to `tools/list`", Box::new(|| Server::start(&usual).map(drop))),
+        (
+            "server start, to `tools/list`",
+            Box::new(|| Server::start(&usual).map(drop)),
+        ),
         (
             "`tickler_check` after a write, 100,000 finished",
             Box::new(|| server.ask("tools/call", json!({ "name": "tickler_check" }))),
@@ -201,13 +268,20 @@ fn daily_use() -> Outcome<()> {
         usual.job("`remind -q`", "remind", &["-q", "reminders"]),
         usual.job("`node -e 0`", "node", &["-e", "0"]),
     ];
-    jobs.retain_mut(|(name, job)| job().inspect_err(|error| eprintln!("Skipping {name}: {error}")).is_ok());
+    jobs.retain_mut(|(name, job)| {
+        job()
+            .inspect_err(|error| eprintln!("Skipping {name}: {error}"))
+            .is_ok()
+    });
     let times = medians(&mut jobs, 31)?;
     println!("| 200 pending, 800 finished | ms |\n| --- | ---: |");
     for ((name, _), milliseconds) in jobs.into_iter().zip(times) {
         println!("| {name} | {milliseconds:.1} |");
     }
-    println!("\nThe server then holds {:.1} MB.", resident_megabytes(&server.0)?);
+    println!(
+        "\nThe server then holds {:.1} MB.",
+        resident_megabytes(&server.0)?
+    );
     Ok(())
 }
 
@@ -218,7 +292,10 @@ fn growth(heading: &str, sizes: [(usize, usize); 2], commands: [&[&str]; 3]) -> 
     );
     for (pending, finished) in sizes {
         let home = Home::with(pending, finished)?;
-        let cells: Outcome<Vec<String>> = commands.iter().map(|arguments| home.cell(arguments)).collect();
+        let cells: Outcome<Vec<String>> = commands
+            .iter()
+            .map(|arguments| home.cell(arguments))
+            .collect();
         println!("| {} | {} |", pending + finished, cells?.join(" | "));
     }
     Ok(())
@@ -229,7 +306,10 @@ fn idling() -> Outcome<()> {
     let home = Home::with(1000, 0)?;
     let commands: [&[&str]; 2] = [&["watch", "--wake"], &["deliver", "--watch"]];
     let start = |arguments| home.command(BIN, arguments).stdout(Stdio::null()).spawn();
-    let watchers = commands.into_iter().map(start).collect::<Result<Vec<Child>, _>>()?;
+    let watchers = commands
+        .into_iter()
+        .map(start)
+        .collect::<Result<Vec<Child>, _>>()?;
     let nanoseconds = |child: &Child| -> Outcome<f64> {
         let threads = fs::read_dir(format!("/proc/{}/task", child.id()))?;
         let used = |thread: std::io::Result<fs::DirEntry>| -> Outcome<f64> {
@@ -250,7 +330,11 @@ fn idling() -> Outcome<()> {
         watcher.kill()?;
         if let (Ok(before), Ok(after)) = (before, after) {
             let share = (after - before) / IDLE.as_nanos() as f64 * 100.0;
-            println!("| `{}` | {share:.2}% | {:.1} MB |", arguments.join(" "), megabytes?);
+            println!(
+                "| `{}` | {share:.2}% | {:.1} MB |",
+                arguments.join(" "),
+                megabytes?
+            );
         }
     }
     Ok(())
@@ -266,7 +350,10 @@ fn calendars() -> Outcome<()> {
             )
         };
         let events: String = (0..count).map(event).collect();
-        fs::write(home.0.path().join("events.ics"), format!("BEGIN:VCALENDAR\n{events}END:VCALENDAR\n"))?;
+        fs::write(
+            home.0.path().join("events.ics"),
+            format!("BEGIN:VCALENDAR\n{events}END:VCALENDAR\n"),
+        )?;
         println!("| {count} | {} |", home.cell(&["import", "events.ics"])?);
     }
     Ok(())
@@ -274,7 +361,11 @@ fn calendars() -> Outcome<()> {
 
 fn main() -> Outcome<()> {
     daily_use()?;
-    growth("pending", [(2_000, 0), (20_000, 0)], [&["check"], &["hook"], CREATE])?;
+    growth(
+        "pending",
+        [(2_000, 0), (20_000, 0)],
+        [&["check"], &["hook"], CREATE],
+    )?;
     growth(
         "records, 200 pending",
         [(200, 9_800), (200, 99_800)],

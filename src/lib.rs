@@ -1,18 +1,21 @@
 //! The `tickler` program: an MCP server and a CLI over one JSON file of reminders.
 //!
 //! Its interface is its commands and its tools. Only the entry point is public, since whatever is
-//! public is promised for good.
+//! public is promised for good. `CLAUDE.md` has a map of the modules.
 
-mod caldav;
-mod channels;
+mod agents;
+mod arguments;
 mod cli;
-mod conditions;
+mod commands;
+mod delivery;
+mod doctor;
+mod error;
+mod fault;
 mod formats;
-mod hook;
 mod http;
 mod mcp;
 mod model;
-mod ops;
+mod notice;
 mod platform;
 mod recur;
 mod render;
@@ -20,6 +23,7 @@ mod settings;
 mod setup;
 mod store;
 mod support;
+mod sync;
 #[cfg(test)]
 mod testing;
 mod time;

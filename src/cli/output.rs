@@ -1,75 +1,113 @@
-//! Picks a reply's form, and prints it.
+//! Picks the form of a reply, and prints it.
 
 use std::io::{self, IsTerminal, Write};
 
 use anstream::{AutoStream, ColorChoice};
+use serde_json::json;
 
-use crate::ops::Reply;
-use crate::render::json;
-use crate::render::terminal::Terminal;
+use crate::commands::Reply;
+use crate::error::Result;
+use crate::render::json::{self, PollItem};
+use crate::render::setup::{self, Progress};
+use crate::render::terminal::TicklerTable;
 use crate::render::text::{self, Text};
-use crate::support::error::Result;
+use crate::render::{Audience, Worded};
 use crate::support::stdio::{self, Sink};
 use crate::support::text::one_line;
 
+const DEFAULT_WIDTH: usize = 80;
+/// A sync with no more uploads than this is over before its progress could be read.
+const FEW_UPLOADS: usize = 20;
+
+/// The form in which replies are printed.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Output {
-    /// A table at a terminal, and text in a pipe.
-    Table,
+    /// A table at a terminal, and plain text in a pipe.
+    Text,
     Json,
+    /// The array that `check --notify-due` prints.
     Poller,
 }
 
 impl Output {
-    pub fn show(self, reply: &Reply) -> Result<()> {
+    /// Prints a reply on stdout, and its faults on stderr too.
+    pub fn show(self, reply: Reply) -> Result<()> {
+        let worded = Worded::new(reply);
         stdio::print(|out| match self {
-            Self::Json => stdio::json_line(out, &json::reply(reply)),
+            Self::Text => write_text(out, &worded),
+            Self::Json => stdio::json_line(out, &json::reply(&worded)),
             Self::Poller => {
-                stdio::json_line(out, &reply.ticklers.iter().map(json::poll_item).collect::<Vec<_>>())
+                let items: Vec<PollItem> =
+                    worded.reply.ticklers.iter().map(PollItem::from).collect();
+                stdio::json_line(out, &items)
             }
-            Self::Table => self.write_text(out, reply),
         })?;
-        reply.faults.iter().for_each(|fault| stdio::warn(fault));
+        for fault in &worded.faults {
+            stdio::warn(fault);
+        }
         Ok(())
     }
 
-    fn write_text(self, out: &mut Sink, reply: &Reply) -> io::Result<()> {
-        let stdout = io::stdout();
-        let is_terminal = stdout.is_terminal();
-        if is_terminal {
-            let width = terminal_size::terminal_size_of(&stdout).map_or(80, |(width, _)| width.0.into());
-            // Asking also turns escapes on in a Windows console.
-            let has_colour = AutoStream::auto(io::stdout()).current_choice() == ColorChoice::AlwaysAnsi;
-            if let Some(table) = Terminal::of(reply, width, has_colour) {
-                return write!(out, "{table}");
-            }
+    /// Prints a step of `setup`, which goes on even if nobody reads it.
+    pub fn show_progress(self, progress: &Progress) {
+        for line in setup::lines(progress) {
+            let _ = stdio::print(|out| match self {
+                Self::Json => stdio::json_line(out, &json!({ "notes": [line] })),
+                _ => writeln!(out, "{}", one_line(&line)),
+            });
         }
-        let with_faults = !(is_terminal && io::stderr().is_terminal());
-        write!(out, "{}", Text { reply, created: "Created", with_faults })
     }
 
-    /// A step of something that takes a while.
-    pub fn say(self, line: &str) {
-        let _ = stdio::print(|out| match self {
-            Self::Json => stdio::json_line(out, &serde_json::json!({ "notes": [line] })),
-            _ => writeln!(out, "{}", one_line(line)),
+    /// Prints what `deliver --watch` has done, which goes on even if nobody reads it.
+    pub fn log(self, reply: Reply) {
+        let worded = Worded::new(reply);
+        let _ = stdio::print(|out| {
+            if self == Self::Json {
+                return stdio::json_line(out, &json::reply(&worded));
+            }
+            for tickler in &worded.reply.ticklers {
+                writeln!(out, "{}", text::sent_line(tickler))?;
+            }
+            Ok(())
         });
-    }
-
-    /// What `deliver --watch` has done. It carries on even if nobody reads its log.
-    pub fn log(self, reply: &Reply) {
-        let _ = stdio::print(|out| match self {
-            Self::Json => stdio::json_line(out, &json::reply(reply)),
-            _ => reply.ticklers.iter().try_for_each(|tickler| writeln!(out, "{}", text::sent_line(tickler))),
-        });
-        reply.all_notes().for_each(stdio::warn);
+        for note in worded.notes_and_faults() {
+            stdio::warn(note);
+        }
     }
 }
 
-/// One line that rewrites itself, for a person who is waiting.
-pub fn progress(done: usize, total: usize) {
-    if total > 20 && io::stderr().is_terminal() {
-        let line = if done < total { format!("Sending {done} of {total}") } else { " ".repeat(30) };
-        let _ = write!(io::stderr(), "{line}\r");
+fn write_text(out: &mut Sink, worded: &Worded) -> io::Result<()> {
+    let stdout = io::stdout();
+    let is_terminal = stdout.is_terminal();
+    if is_terminal {
+        let width = terminal_size::terminal_size_of(&stdout)
+            .map_or(DEFAULT_WIDTH, |(width, _)| width.0.into());
+        // Asking this also turns escape codes on in a Windows console.
+        let has_colour = AutoStream::auto(stdout).current_choice() == ColorChoice::AlwaysAnsi;
+        if let Some(table) = TicklerTable::for_terminal(worded, width, has_colour) {
+            return write!(out, "{table}");
+        }
+    }
+    let sees_stderr = is_terminal && io::stderr().is_terminal();
+    write!(
+        out,
+        "{}",
+        Text {
+            worded,
+            audience: Audience::Cli,
+            with_faults: !sees_stderr
+        }
+    )
+}
+
+/// Prints one line that rewrites itself, for a person who is waiting for a sync.
+pub fn show_upload_progress(done: usize, total: usize) {
+    if total > FEW_UPLOADS && io::stderr().is_terminal() {
+        let line = if done < total {
+            text::upload_progress(done, total)
+        } else {
+            String::new()
+        };
+        let _ = write!(io::stderr(), "{line:30}\r");
     }
 }

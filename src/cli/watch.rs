@@ -1,75 +1,129 @@
-//! `watch`: one line on stdout as each tickler comes due, and nothing else.
+//! `watch`: prints one line on stdout as each tickler comes due, and nothing else.
 
 use std::io::Write;
 
 use super::output::Output;
-use crate::ops::request::Scope;
-use crate::ops::{self, Context, Heard, Outcome, Reply, Tester, Waker, World};
-use crate::render::{json, text, unasked};
-use crate::store::{Follower, TICK};
-use crate::support::error::Result;
-use crate::support::novelty::Novelty;
-use crate::support::stdio::{self, Reader};
+use crate::agents::arrivals::Told;
+use crate::agents::conditions::ConditionTester;
+use crate::agents::wake::Waker;
+use crate::arguments::ScopeArgs;
+use crate::commands::{Context, ContextFactory, Filter, Reply, ReplyKind};
+use crate::error::{Error, Result};
+use crate::render::{self, Audience, Worded, conversation, json, text};
+use crate::store::{StoreWatcher, TICK};
+use crate::support::reported::Reported;
+use crate::support::stdio::{self, Pipe};
 
-/// Ends only when the reader goes away.
-pub fn run(world: World, scope: &Scope, wakes: bool, output: Output) -> Result<()> {
-    // The environment will not mend itself, as a damaged store may.
-    let context = world()?;
-    let mut waker = wakes.then(|| Waker::new(&context, scope.clone())).transpose()?;
-    let (mut follower, mut heard, mut tester, mut known) =
-        (Follower::default(), Heard::default(), Tester::default(), Novelty::default());
+/// Who is told of arrivals.
+enum Listener {
+    /// A person or a script, who hears of everything that is due.
+    Reader { filter: Filter, told: Told },
+    /// A client's monitor, which wakes a conversation.
+    Monitor(Waker),
+}
+
+struct Watcher {
+    listener: Listener,
+    store: StoreWatcher,
+    tester: ConditionTester,
+}
+
+/// Watches until nobody reads stdout any more.
+pub fn run(
+    new_context: ContextFactory,
+    scope: &ScopeArgs,
+    wakes: bool,
+    output: Output,
+) -> Result<()> {
+    // An error here ends the command, since the environment will not mend itself as a damaged store
+    // may.
+    let context = new_context()?;
+    let filter = scope.parse(&context)?;
+    let listener = if wakes {
+        Listener::Monitor(Waker::new(&context, filter)?)
+    } else {
+        Listener::Reader {
+            filter,
+            told: Told::default(),
+        }
+    };
+    let mut watcher = Watcher {
+        listener,
+        store: StoreWatcher::default(),
+        tester: ConditionTester::default(),
+    };
+    let mut reported = Reported::default();
     loop {
         let mut errors = Vec::new();
-        let mut look = |context: Context| {
-            errors.extend(tester.collect(&context).err());
-            let snapshot = follower.glance(&context.store, &context.clock)?;
-            errors.extend(tester.start(&context, snapshot).err());
-            match &mut waker {
-                Some(waker) => waker.news(&context, snapshot).map(|news| wake(&context, &news)),
-                None => ops::arrivals(&context, snapshot, scope, None, Vec::new(), &mut heard)
-                    .map(|news| announce(&news, output)),
-            }
-        };
-        match world().and_then(&mut look) {
-            Ok(printed) => {
-                if printed? == Reader::Gone {
+        match new_context().and_then(|context| watcher.take_news(&context, &mut errors)) {
+            Ok(news) => {
+                let pipe = if wakes {
+                    wake(&context, &news)?
+                } else {
+                    announce(&news, output)?
+                };
+                if pipe == Pipe::Closed {
                     return Ok(());
                 }
             }
             Err(error) => errors.push(error),
         }
-        known
-            .news(errors.iter().map(ToString::to_string).collect())
+        let messages = errors
             .iter()
-            .for_each(|error| stdio::warn(error));
+            .map(|error| render::error(error, Audience::Cli))
+            .collect();
+        for message in reported.keep_new(messages, String::clone) {
+            stdio::warn(&message);
+        }
         std::thread::sleep(TICK);
     }
 }
 
-fn wake(context: &Context, news: &Reply) -> Result<Reader> {
-    if news.ticklers.is_empty() {
-        return Ok(Reader::Present);
+impl Watcher {
+    /// Returns what has come due since the last call. An error in testing conditions stops nothing,
+    /// and is added to `errors`.
+    fn take_news(&mut self, context: &Context, errors: &mut Vec<Error>) -> Result<Reply> {
+        errors.extend(self.tester.collect_results(context).err());
+        let snapshot = self.store.poll(&context.store, &context.clock)?;
+        errors.extend(self.tester.start_due_tests(context, snapshot).err());
+        Ok(match &mut self.listener {
+            Listener::Reader { filter, told } => {
+                told.take_news(context, snapshot, filter, Vec::new(), None)
+            }
+            Listener::Monitor(waker) => waker.take_news(context, snapshot),
+        })
     }
-    let printed =
-        stdio::print(|out| unasked::wake_lines(news).iter().try_for_each(|line| writeln!(out, "{line}")));
-    if !matches!(printed, Ok(Reader::Present)) {
-        Waker::give_back(context, news);
-    }
-    printed
 }
 
-fn announce(news: &Reply, output: Output) -> Result<Reader> {
-    news.faults.iter().for_each(|fault| stdio::warn(fault));
+fn wake(context: &Context, news: &Reply) -> Result<Pipe> {
     if news.ticklers.is_empty() {
-        return Ok(Reader::Present);
+        return Ok(Pipe::Open);
     }
-    stdio::print(|out| {
-        news.ticklers.iter().try_for_each(|tickler| match output {
-            Output::Json => {
-                let alone = Reply::new(&news.clock, Outcome::Listed, vec![tickler.clone()]);
-                stdio::json_line(out, &json::reply(&alone))
+    let printed =
+        stdio::print(|out| writeln!(out, "{}", conversation::wake_lines(news).join("\n")));
+    if !matches!(printed, Ok(Pipe::Open)) {
+        Waker::give_back(&context.store, news);
+    }
+    Ok(printed?)
+}
+
+fn announce(news: &Reply, output: Output) -> Result<Pipe> {
+    let clock = &news.clock;
+    for fault in &news.faults {
+        stdio::warn(&render::fault(fault, clock));
+    }
+    if news.ticklers.is_empty() {
+        return Ok(Pipe::Open);
+    }
+    Ok(stdio::print(|out| {
+        for tickler in &news.ticklers {
+            if output == Output::Json {
+                let reply = Reply::new(clock, ReplyKind::Listed, vec![tickler.clone()]);
+                stdio::json_line(out, &json::reply(&Worded::new(reply)))?;
+            } else {
+                writeln!(out, "{}", text::arrival_line(tickler, clock))?;
             }
-            _ => writeln!(out, "{}", text::arrival_line(tickler, &news.clock)),
-        })
-    })
+        }
+        Ok(())
+    })?)
 }

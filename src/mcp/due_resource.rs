@@ -1,65 +1,100 @@
-//! `tickler://due`: a dry check, and the watch on it that each subscriber gets.
+//! The resource `tickler://due`, which is a check that marks nothing, and the watcher that each of
+//! its subscribers gets.
 
 use rmcp::model::Resource;
+use serde_json::json;
 
-use crate::ops::{self, Reply};
-use crate::render::json;
+use crate::commands::{self, Context};
+use crate::error::Result;
 use crate::render::page::MCP;
-use crate::store::{Follower, Snapshot, Store, TICK};
-use crate::support::error::{Parsed, Result};
-use crate::time::Clock;
+use crate::render::{self, Audience, Worded};
+use crate::store::{Snapshot, StoreWatcher, TICK};
 
+/// The address of the resource.
 pub const URI: &str = "tickler://due";
+/// The type of the resource's content.
 pub const MIME_TYPE: &str = "application/json";
 
+/// Returns the resource's entry in the list of resources.
 pub fn listing() -> Resource {
-    Resource::new(URI, "due").with_description("The ticklers that are due now").with_mime_type(MIME_TYPE)
+    Resource::new(URI, "due")
+        .with_description("The ticklers that are due now")
+        .with_mime_type(MIME_TYPE)
 }
 
-pub fn read(follower: &mut Follower) -> Parsed<String> {
-    let reply = look(|store, clock| follower.read(store, clock))?;
-    serde_json::to_string(&json::reply(&reply)).map_err(|error| error.to_string())
+/// Returns the resource's content.
+pub fn read(watcher: &mut StoreWatcher) -> Result<String> {
+    let context = super::new_context()?;
+    let due = check(&context, watcher.read(&context.store, &context.clock)?);
+    Ok(json!(render::json::reply(&due)).to_string())
 }
 
-fn look<'a>(read: impl FnOnce(&Store, &Clock) -> Result<&'a Snapshot>) -> Parsed<Reply> {
-    let reply = super::context()
-        .and_then(|context| Ok(ops::dry_check(&context, read(&context.store, &context.clock)?, &MCP)));
-    reply.map(|reply| MCP.abridge(reply)).map_err(|error| error.to_string())
+fn check(context: &Context, snapshot: &Snapshot) -> Worded {
+    MCP.fit(commands::dry_check(context, snapshot, &MCP))
 }
 
-pub struct Watch {
-    follower: Follower,
-    seen: Parsed<Reply>,
+/// What a subscriber would get if it read the resource.
+enum Content {
+    Due(Box<Worded>),
+    Error(String),
 }
 
-impl Watch {
-    /// To be called before a subscription is acknowledged, or a change just after that would be missed.
-    pub fn start() -> Self {
-        let mut follower = Follower::default();
-        Self { seen: look(|store, clock| follower.glance(store, clock)), follower }
+impl Content {
+    fn poll(watcher: &mut StoreWatcher) -> Self {
+        let due = super::new_context().and_then(|context| {
+            Ok(check(
+                &context,
+                watcher.poll(&context.store, &context.clock)?,
+            ))
+        });
+        match due {
+            Ok(due) => Self::Due(Box::new(due)),
+            Err(error) => Self::Error(render::error(&error, Audience::Mcp)),
+        }
     }
 
-    /// Calls `notify` at each change, until that says that nobody listens. A store that breaks, or is
-    /// mended, is a change too.
+    fn says_the_same_as(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Due(ours), Self::Due(theirs)) => ours.says_the_same_as(theirs),
+            (Self::Error(ours), Self::Error(theirs)) => ours == theirs,
+            _ => false,
+        }
+    }
+}
+
+/// Notices when the resource's content changes. A store that breaks, or is mended, is a change too.
+pub struct DueWatcher {
+    store: StoreWatcher,
+    content: Content,
+}
+
+impl DueWatcher {
+    /// Takes the first look. This must come before a subscription is acknowledged, or a change just
+    /// after that would be missed.
+    pub fn start() -> Self {
+        let mut store = StoreWatcher::default();
+        let content = Content::poll(&mut store);
+        Self { store, content }
+    }
+
+    /// Calls `notify` at each change, until that returns false because nobody listens.
     pub async fn run<F: Future<Output = bool>>(mut self, notify: impl Fn() -> F) {
         loop {
             tokio::time::sleep(TICK).await;
-            let Ok((watch, has_changed)) = tokio::task::spawn_blocking(|| self.look_again()).await else {
+            let look = tokio::task::spawn_blocking(|| self.look_again());
+            let Ok((watcher, has_changed)) = look.await else {
                 return;
             };
             if has_changed && !notify().await {
                 return;
             }
-            self = watch;
+            self = watcher;
         }
     }
 
     fn look_again(mut self) -> (Self, bool) {
-        let seen = look(|store, clock| self.follower.glance(store, clock));
-        let is_same = match (&seen, &self.seen) {
-            (Ok(new), Ok(old)) => new.repeats(old),
-            (new, old) => new.as_ref().err() == old.as_ref().err(),
-        };
-        (Self { seen, ..self }, !is_same)
+        let content = Content::poll(&mut self.store);
+        let has_changed = !content.says_the_same_as(&self.content);
+        (Self { content, ..self }, has_changed)
     }
 }

@@ -4,192 +4,257 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, Implementation, InitializeRequestParams, InitializeResult,
-    ListResourcesResult, ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams,
-    ReadResourceResponse, ReadResourceResult, ResourceContents, ResourceUpdatedNotificationParam,
-    ServerCapabilities, ServerConfig, SubscribeRequestParams, SubscriptionFilter, UnsubscribeRequestParams,
+    CallToolRequestParams, CallToolResponse, Implementation, InitializeRequestParams,
+    InitializeResult, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
+    ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, ResourceContents,
+    ResourceUpdatedNotificationParam, ServerCapabilities, ServerConfig, SubscribeRequestParams,
+    SubscriptionFilter, UnsubscribeRequestParams,
 };
 use rmcp::service::{RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
-use tokio::sync::watch;
+use tokio::sync::{Mutex as FairMutex, OwnedMutexGuard, watch};
 use tokio::task::{self, JoinHandle};
 
-use super::due_resource::{self, URI, Watch};
-use super::tools::{self, TOOLS};
-use crate::store::Follower;
-use crate::support::error::Parsed;
+use super::due_resource::{self, DueWatcher, URI};
+use super::tools::{self, Access, Tool};
+use crate::error::{Error, Refusal};
+use crate::render::{self, Audience};
+use crate::settings::Settings;
+use crate::store::StoreWatcher;
 use crate::support::mutex::locked;
 use crate::support::text::quote;
 
-type Answer<T> = Result<T, ErrorData>;
+type Response<T> = Result<T, ErrorData>;
 type Request = RequestContext<RoleServer>;
 
+/// The state of one connection.
 pub struct Server {
-    /// Fair, so that pipelined calls reach the store in the order that they were sent.
-    turn: Arc<tokio::sync::Mutex<Follower>>,
-    /// Held by whatever may wait for the store's lock. A check lets go of `turn` for it, so that reads
-    /// wait only behind the writes that their client asked for.
-    writing: Arc<tokio::sync::Mutex<Follower>>,
-    /// The watch that `resources/subscribe` started.
+    /// Every request takes this lock first, so pipelined calls reach the store in the order that
+    /// they were sent.
+    order: Arc<FairMutex<StoreWatcher>>,
+    /// A call that may wait for the store's lock holds this too. A check then lets go of `order`,
+    /// so that reads wait only behind the changes that their client asked for.
+    writer: Arc<FairMutex<StoreWatcher>>,
+    /// The task that `resources/subscribe` started.
     subscription: Mutex<Option<JoinHandle<()>>>,
-    /// Watches for the `subscriptions/listen` requests that are being acknowledged.
-    accepted: Mutex<VecDeque<Watch>>,
+    /// The watchers for the `subscriptions/listen` requests that are being acknowledged.
+    accepted: Mutex<VecDeque<DueWatcher>>,
     input_ended: watch::Receiver<bool>,
 }
 
 impl Server {
+    /// Makes a server. Its subscriptions end when `input_ended` turns true.
     pub fn new(input_ended: watch::Receiver<bool>) -> Self {
         Self {
-            turn: Default::default(),
-            writing: Default::default(),
-            subscription: Default::default(),
-            accepted: Default::default(),
+            order: Arc::default(),
+            writer: Arc::default(),
+            subscription: Mutex::default(),
+            accepted: Mutex::default(),
             input_ended,
         }
     }
 
-    /// Runs `work` off the runtime's thread, since it may wait for the store's lock. Even a panic is answered.
-    async fn in_turn<T: Send + 'static>(
-        &self,
-        request: &Request,
-        work: impl FnOnce(&mut Follower) -> T + Send + 'static,
-    ) -> Parsed<T> {
-        Self::run(self.turn.clone().lock_owned().await, request, work).await
+    async fn wait_for_turn(&self) -> OwnedMutexGuard<StoreWatcher> {
+        Arc::clone(&self.order).lock_owned().await
     }
 
-    async fn run<T: Send + 'static>(
-        mut follower: tokio::sync::OwnedMutexGuard<Follower>,
-        request: &Request,
-        work: impl FnOnce(&mut Follower) -> T + Send + 'static,
-    ) -> Parsed<T> {
-        // Nobody would hear of the nags that it fired.
-        if request.ct.is_cancelled() {
-            return Err("the request was cancelled".to_owned());
-        }
-        task::spawn_blocking(move || work(&mut follower))
-            .await
-            .map_err(|panic| format!("tickler failed, which is a bug: {panic}"))
+    async fn wait_for_writer(&self) -> OwnedMutexGuard<StoreWatcher> {
+        Arc::clone(&self.writer).lock_owned().await
     }
 
-    fn replace_subscription(&self, watch: Option<JoinHandle<()>>) {
-        if let Some(old) = std::mem::replace(&mut *locked(&self.subscription), watch) {
+    fn replace_subscription(&self, task: Option<JoinHandle<()>>) {
+        let old = std::mem::replace(&mut *locked(&self.subscription), task);
+        if let Some(old) = old {
             old.abort();
         }
     }
 }
 
-fn require_ours(uri: &str) -> Answer<()> {
-    let missing = || {
-        ErrorData::resource_not_found(format!("there is no {}; the one resource is {URI}", quote(uri)), None)
-    };
-    if uri == URI { Ok(()) } else { Err(missing()) }
+/// Runs `work` off the runtime's thread, since it may wait for the store's lock. Even a panic is
+/// answered.
+async fn run_blocking<T: Send + 'static>(
+    request: &Request,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T, Error> {
+    // Nobody would hear of the nags that a cancelled check fired.
+    if request.ct.is_cancelled() {
+        return Err(Error::Refused(Refusal::Cancelled));
+    }
+    task::spawn_blocking(work).await.map_err(|_| Error::Panic)
 }
 
-fn asks_for_ours(filter: &SubscriptionFilter) -> bool {
-    filter.resource_subscriptions.iter().flatten().any(|uri| uri == URI)
+fn require_due_resource(uri: &str) -> Response<()> {
+    if uri == URI {
+        return Ok(());
+    }
+    let message = format!("there is no {}; the one resource is {URI}", quote(uri));
+    Err(ErrorData::resource_not_found(message, None))
 }
 
-fn internal(message: String) -> ErrorData {
-    ErrorData::internal_error(message, None)
+fn includes_due_resource(filter: &SubscriptionFilter) -> bool {
+    filter
+        .resource_subscriptions
+        .iter()
+        .flatten()
+        .any(|uri| uri == URI)
+}
+
+fn find_tool(name: &str) -> Response<Tool> {
+    Tool::ALL
+        .into_iter()
+        .find(|tool| tool.name() == name)
+        .ok_or_else(|| {
+            let known = Tool::ALL.map(Tool::name).join(", ");
+            ErrorData::invalid_params(
+                format!("there is no tool {}; use {known}", quote(name)),
+                None,
+            )
+        })
+}
+
+fn internal_error(error: Error) -> ErrorData {
+    ErrorData::internal_error(render::error(&error, Audience::Mcp), None)
 }
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        let capabilities =
-            ServerCapabilities::builder().enable_tools().enable_resources().enable_resources_subscribe();
-        ServerConfig::new(capabilities.build())
-            .with_server_info(Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION")))
+        let capabilities = ServerCapabilities::builder()
+            .enable_tools()
+            .enable_resources()
+            .enable_resources_subscribe()
+            .build();
+        let identity = Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"));
+        ServerConfig::new(capabilities)
+            .with_server_info(identity)
             .with_instructions(tools::INSTRUCTIONS)
     }
 
-    /// Without a handshake of its own, rmcp remembers the version that was asked for, not the agreed one.
+    /// Without a handshake of its own, rmcp would remember the version that was asked for, and not
+    /// the agreed one.
     async fn initialize(
         &self,
-        mut asked: InitializeRequestParams,
+        mut params: InitializeRequestParams,
         request: Request,
-    ) -> Answer<InitializeResult> {
-        let agreed = self.negotiate_initialize(&asked)?;
-        asked.protocol_version = agreed.protocol_version.clone();
-        request.peer.set_peer_info(asked);
+    ) -> Response<InitializeResult> {
+        let agreed = self.negotiate_initialize(&params)?;
+        params.protocol_version = agreed.protocol_version.clone();
+        request.peer.set_peer_info(params);
         Ok(agreed)
     }
 
-    async fn list_tools(&self, _: Option<PaginatedRequestParams>, _: Request) -> Answer<ListToolsResult> {
-        let config = crate::settings::Settings::read().map(|settings| settings.config).unwrap_or_default();
-        Ok(ListToolsResult::with_all_items(TOOLS.iter().map(|tool| tool.listing(&config)).collect()))
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: Request,
+    ) -> Response<ListToolsResult> {
+        // The tools are listed whatever is wrong with the environment. A call then says what it is.
+        let config = Settings::read()
+            .map(|settings| settings.config)
+            .unwrap_or_default();
+        let tools = Tool::ALL.map(|tool| tool.listing(&config));
+        Ok(ListToolsResult::with_all_items(tools.into()))
     }
 
-    async fn call_tool(&self, call: CallToolRequestParams, request: Request) -> Answer<CallToolResponse> {
-        let Some(tool) = TOOLS.iter().find(|tool| tool.name == call.name) else {
-            let names = TOOLS.each_ref().map(|tool| tool.name).join(", ");
-            return Err(ErrorData::invalid_params(
-                format!("there is no tool {}; use {names}", quote(&call.name)),
-                None,
-            ));
+    async fn call_tool(
+        &self,
+        params: CallToolRequestParams,
+        request: Request,
+    ) -> Response<CallToolResponse> {
+        let tool = find_tool(&params.name)?;
+        let given = params.arguments.unwrap_or_default();
+        let turn = self.wait_for_turn().await;
+        let (mut watcher, _turn) = match tool.access(&given) {
+            Access::Read => (turn, None),
+            Access::Change => (self.wait_for_writer().await, Some(turn)),
+            Access::MarkFires => {
+                let writer = self.wait_for_writer().await;
+                drop(turn);
+                (writer, None)
+            }
         };
-        let (given, turn) = (call.arguments.unwrap_or_default(), self.turn.clone().lock_owned().await);
-        let (follower, _turn) = match (tool.changes(), tool.marks(&given)) {
-            (false, false) => (turn, None),
-            (is_write, _) => (self.writing.clone().lock_owned().await, is_write.then_some(turn)),
-        };
-        let result = Self::run(follower, &request, |follower| tool.call(follower, given)).await;
-        Ok(result.unwrap_or_else(|problem| tools::failure(&problem)).into())
+        let result = run_blocking(&request, move || tool.call(&mut watcher, given)).await;
+        Ok(result.unwrap_or_else(|error| tools::failure(&error)).into())
     }
 
     async fn list_resources(
         &self,
         _: Option<PaginatedRequestParams>,
         _: Request,
-    ) -> Answer<ListResourcesResult> {
-        Ok(ListResourcesResult::with_all_items(vec![due_resource::listing()]))
+    ) -> Response<ListResourcesResult> {
+        Ok(ListResourcesResult::with_all_items(vec![
+            due_resource::listing(),
+        ]))
     }
 
     async fn read_resource(
         &self,
-        asked: ReadResourceRequestParams,
+        params: ReadResourceRequestParams,
         request: Request,
-    ) -> Answer<ReadResourceResponse> {
-        require_ours(&asked.uri)?;
-        let text = self.in_turn(&request, due_resource::read).await.flatten().map_err(internal)?;
-        Ok(ReadResourceResult::new(vec![
-            ResourceContents::text(text, URI).with_mime_type(due_resource::MIME_TYPE),
-        ])
-        .into())
+    ) -> Response<ReadResourceResponse> {
+        require_due_resource(&params.uri)?;
+        let mut watcher = self.wait_for_turn().await;
+        let text = run_blocking(&request, move || due_resource::read(&mut watcher))
+            .await
+            .flatten()
+            .map_err(internal_error)?;
+        let contents = ResourceContents::text(text, URI).with_mime_type(due_resource::MIME_TYPE);
+        Ok(ReadResourceResult::new(vec![contents]).into())
     }
 
-    async fn subscribe(&self, asked: SubscribeRequestParams, request: Request) -> Answer<()> {
-        require_ours(&asked.uri)?;
-        let watch = self.in_turn(&request, |_| Watch::start()).await.map_err(internal)?;
+    async fn subscribe(&self, params: SubscribeRequestParams, request: Request) -> Response<()> {
+        require_due_resource(&params.uri)?;
+        let _turn = self.wait_for_turn().await;
+        let watcher = run_blocking(&request, DueWatcher::start)
+            .await
+            .map_err(internal_error)?;
         let notify = move || {
             let peer = request.peer.clone();
-            async move { peer.notify_resource_updated(ResourceUpdatedNotificationParam::new(URI)).await.is_ok() }
+            async move {
+                let update = ResourceUpdatedNotificationParam::new(URI);
+                peer.notify_resource_updated(update).await.is_ok()
+            }
         };
-        self.replace_subscription(Some(task::spawn(watch.run(notify))));
+        self.replace_subscription(Some(task::spawn(watcher.run(notify))));
         Ok(())
     }
 
-    async fn unsubscribe(&self, asked: UnsubscribeRequestParams, _: Request) -> Answer<()> {
-        require_ours(&asked.uri)?;
-        let _turn = self.turn.lock().await;
+    async fn unsubscribe(&self, params: UnsubscribeRequestParams, _: Request) -> Response<()> {
+        require_due_resource(&params.uri)?;
+        let _turn = self.wait_for_turn().await;
         self.replace_subscription(None);
         Ok(())
     }
 
-    fn accepted_subscription_filter(&self, asked: &SubscriptionFilter) -> Option<SubscriptionFilter> {
-        locked(&self.accepted).extend(asks_for_ours(asked).then(Watch::start));
-        Some(SubscriptionFilter::builder().resource_subscription(URI).build())
+    fn accepted_subscription_filter(
+        &self,
+        asked: &SubscriptionFilter,
+    ) -> Option<SubscriptionFilter> {
+        if includes_due_resource(asked) {
+            locked(&self.accepted).push_back(DueWatcher::start());
+        }
+        Some(
+            SubscriptionFilter::builder()
+                .resource_subscription(URI)
+                .build(),
+        )
     }
 
-    async fn listen(&self, subscription: SubscriptionContext) -> Answer<()> {
-        let watch =
-            asks_for_ours(subscription.accepted()).then(|| locked(&self.accepted).pop_front()).flatten();
+    async fn listen(&self, subscription: SubscriptionContext) -> Response<()> {
+        let watcher = if includes_due_resource(subscription.accepted()) {
+            locked(&self.accepted).pop_front()
+        } else {
+            None
+        };
+        let notify = || async {
+            subscription
+                .sink()
+                .notify_resource_updated(URI)
+                .await
+                .is_ok()
+        };
         let watching = async {
-            match watch {
-                Some(watch) => {
-                    watch
-                        .run(|| async { subscription.sink().notify_resource_updated(URI).await.is_ok() })
-                        .await
-                }
+            match watcher {
+                Some(watcher) => watcher.run(notify).await,
                 None => std::future::pending().await,
             }
         };

@@ -1,148 +1,188 @@
-//! JSON-RPC over stdio. rmcp's own transport has no limit on a line and no batches, drops a last line
-//! that lacks its newline, and stops waiting for replies 5 s after the input ends, when a lock may take 10.
+//! JSON-RPC over stdio. The transport in rmcp has no limit on a line and no batches, and it drops a
+//! last line that lacks its newline. It also stops waiting for replies 5 s after the input ends,
+//! while the store's lock may take 10.
 
 use std::collections::{HashSet, VecDeque};
 use std::io;
 
 use rmcp::RoleServer;
 use rmcp::model::{
-    ClientJsonRpcMessage, ClientNotification, ClientRequest, JsonRpcMessage, RequestId, ServerJsonRpcMessage,
+    ClientJsonRpcMessage, ClientNotification, ClientRequest, JsonRpcMessage, RequestId,
+    ServerJsonRpcMessage,
 };
 use rmcp::transport::Transport;
 use tokio::sync::{mpsc, watch};
 
-use super::lines::{self, Line};
-use crate::support::error::{Error, Result};
+use super::lines::{self, Incoming, Line};
 use crate::support::stdio;
 
-pub struct Stdio {
-    input: mpsc::Receiver<Line>,
+/// How many lines are read ahead of the server.
+const READ_AHEAD: usize = 16;
+
+/// Reads stdin on a thread of its own, and writes to stdout.
+pub struct StdioTransport {
+    lines: mpsc::Receiver<Line>,
+    /// The messages that have been read, and not yet given to the server.
     queue: VecDeque<ClientJsonRpcMessage>,
     unanswered: HashSet<RequestId>,
     batches: Vec<Batch>,
     input_ended: watch::Sender<bool>,
 }
 
-/// Its answers go out together.
+/// Requests that came in one line. Their responses go out in one line too.
 #[derive(Default)]
 struct Batch {
     awaited: HashSet<RequestId>,
-    answers: Vec<ServerJsonRpcMessage>,
+    responses: Vec<ServerJsonRpcMessage>,
 }
 
-/// The id of a request whose answer is sure to come.
-fn awaited_id(message: &ClientJsonRpcMessage) -> Option<RequestId> {
-    match message {
-        JsonRpcMessage::Request(call)
-            if !matches!(call.request, ClientRequest::SubscriptionsListenRequest(_)) =>
-        {
-            Some(call.id.clone())
-        }
-        _ => None,
-    }
-}
-
-impl Stdio {
-    /// The second value turns true when the input has ended.
-    pub fn start() -> (Self, watch::Receiver<bool>) {
-        let ((sender, input), (input_ended, ended)) = (mpsc::channel(16), watch::channel(false));
+impl StdioTransport {
+    /// Starts reading stdin.
+    pub fn start() -> Self {
+        let (sender, lines) = mpsc::channel(READ_AHEAD);
         std::thread::spawn(move || {
             let mut stdin = io::stdin().lock();
-            std::iter::from_fn(|| lines::next(&mut stdin).ok().flatten())
-                .try_for_each(|line| sender.blocking_send(line).map_err(drop))
+            while let Ok(Some(line)) = lines::next(&mut stdin) {
+                if sender.blocking_send(line).is_err() {
+                    break;
+                }
+            }
         });
-        (
-            Self {
-                input,
-                queue: VecDeque::new(),
-                unanswered: HashSet::new(),
-                batches: Vec::new(),
-                input_ended,
-            },
-            ended,
-        )
+        Self {
+            lines,
+            queue: VecDeque::new(),
+            unanswered: HashSet::new(),
+            batches: Vec::new(),
+            input_ended: watch::Sender::new(false),
+        }
     }
 
-    fn take(&mut self, line: Line) -> Result<()> {
+    /// Returns a value that turns true when the input has ended.
+    pub fn input_ended(&self) -> watch::Receiver<bool> {
+        self.input_ended.subscribe()
+    }
+
+    /// Queues the valid messages of `line`, and answers the others.
+    fn accept(&mut self, line: Line) -> io::Result<()> {
         match line {
-            Line::Nothing => {}
-            Line::One(received) => match *received {
-                Ok(message) => self.queue.push_back(message),
-                Err((error, id)) => write(&ServerJsonRpcMessage::error(error, id))?,
-            },
-            Line::Batch(all) => {
+            Line::Ignored => {}
+            Line::Single(Incoming::Valid(message)) => self.queue.push_back(*message),
+            Line::Single(Incoming::Invalid(error, id)) => {
+                write(&ServerJsonRpcMessage::error(error, id))?
+            }
+            Line::Batch(messages) => {
                 let mut batch = Batch::default();
-                for received in all {
-                    match received {
-                        Ok(message) => {
+                for incoming in messages {
+                    match incoming {
+                        Incoming::Valid(message) => {
                             batch.awaited.extend(awaited_id(&message));
-                            self.queue.push_back(message);
+                            self.queue.push_back(*message);
                         }
-                        Err((error, id)) => batch.answers.push(JsonRpcMessage::error(error, id)),
+                        Incoming::Invalid(error, id) => {
+                            batch.responses.push(JsonRpcMessage::error(error, id))
+                        }
                     }
                 }
                 self.batches.push(batch);
             }
         }
-        self.flush()
+        self.write_finished_batches()
     }
 
-    /// Stops waiting for `id`, and returns the batch that it was in.
-    fn settle(&mut self, id: &RequestId) -> Option<&mut Batch> {
+    /// Stops waiting for a response to `id`, and returns the batch that the request was in.
+    fn stop_awaiting(&mut self, id: &RequestId) -> Option<&mut Batch> {
         self.unanswered.remove(id);
-        self.batches.iter_mut().find_map(|batch| batch.awaited.remove(id).then_some(batch))
+        self.batches
+            .iter_mut()
+            .find_map(|batch| batch.awaited.remove(id).then_some(batch))
     }
 
-    fn flush(&mut self) -> Result<()> {
-        let whole = self.batches.extract_if(.., |batch| batch.awaited.is_empty());
-        whole.filter(|batch| !batch.answers.is_empty()).try_for_each(|batch| write(&batch.answers))
+    fn write_finished_batches(&mut self) -> io::Result<()> {
+        for batch in self
+            .batches
+            .extract_if(.., |batch| batch.awaited.is_empty())
+        {
+            if !batch.responses.is_empty() {
+                write(&batch.responses)?;
+            }
+        }
+        Ok(())
     }
 }
 
-impl Transport<RoleServer> for Stdio {
-    type Error = Error;
+impl Transport<RoleServer> for StdioTransport {
+    type Error = io::Error;
 
-    fn send(&mut self, message: ServerJsonRpcMessage) -> impl Future<Output = Result<()>> + 'static {
+    fn send(
+        &mut self,
+        message: ServerJsonRpcMessage,
+    ) -> impl Future<Output = io::Result<()>> + 'static {
         let id = match &message {
             JsonRpcMessage::Response(response) => Some(response.id.clone()),
             JsonRpcMessage::Error(error) => error.id.clone(),
             _ => None,
         };
-        std::future::ready(match id.and_then(|id| self.settle(&id)) {
+        let result = match id.and_then(|id| self.stop_awaiting(&id)) {
             Some(batch) => {
-                batch.answers.push(message);
-                self.flush()
+                batch.responses.push(message);
+                self.write_finished_batches()
             }
             None => write(&message),
-        })
+        };
+        std::future::ready(result)
     }
 
-    /// rmcp drops this future whenever it has something to send, and then asks again.
+    /// rmcp drops this future whenever it has something to send, and then asks again. A failure to
+    /// write is ignored here, since the next send meets it too.
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
         while self.queue.is_empty() {
-            let Some(line) = self.input.recv().await else {
+            let Some(line) = self.lines.recv().await else {
                 self.input_ended.send_replace(true);
-                return if self.unanswered.is_empty() { None } else { std::future::pending().await };
+                return if self.unanswered.is_empty() {
+                    None
+                } else {
+                    std::future::pending().await
+                };
             };
-            let _ = self.take(line);
+            let _ = self.accept(line);
         }
         let message = self.queue.pop_front()?;
         self.unanswered.extend(awaited_id(&message));
-        if let JsonRpcMessage::Notification(notice) = &message
-            && let ClientNotification::CancelledNotification(cancelled) = &notice.notification
-            && let Some(id) = &cancelled.params.request_id
-        {
-            self.settle(id);
-            let _ = self.flush();
+        if let Some(id) = cancelled_id(&message) {
+            self.stop_awaiting(id);
+            let _ = self.write_finished_batches();
         }
         Some(message)
     }
 
-    async fn close(&mut self) -> Result<()> {
+    async fn close(&mut self) -> io::Result<()> {
         Ok(())
     }
 }
 
-fn write(message: &impl serde::Serialize) -> Result<()> {
-    stdio::print(|out| stdio::json_line(out, message)).map(drop)
+/// Returns the id of a request whose response is sure to come. That to `subscriptions/listen` is
+/// not.
+fn awaited_id(message: &ClientJsonRpcMessage) -> Option<RequestId> {
+    let JsonRpcMessage::Request(call) = message else {
+        return None;
+    };
+    let is_endless = matches!(call.request, ClientRequest::SubscriptionsListenRequest(_));
+    (!is_endless).then(|| call.id.clone())
+}
+
+/// Returns the id of the request that `message` cancels.
+fn cancelled_id(message: &ClientJsonRpcMessage) -> Option<&RequestId> {
+    let JsonRpcMessage::Notification(message) = message else {
+        return None;
+    };
+    let ClientNotification::CancelledNotification(cancellation) = &message.notification else {
+        return None;
+    };
+    cancellation.params.request_id.as_ref()
+}
+
+fn write(message: &impl serde::Serialize) -> io::Result<()> {
+    stdio::buffered(&mut io::stdout().lock(), |out| {
+        stdio::json_line(out, message)
+    })
 }

@@ -6,42 +6,50 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::support::json;
 
-/// The one chat that the Node program's poller serves. It needs no config.
+const AGENT: &str = "agent";
 const POLLER: &str = "telegram:dave";
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+/// Who is told when a tickler comes due.
+#[derive(Clone, Debug, Default, Eq, Ord, PartialEq, PartialOrd)]
 pub enum Channel {
     /// Whoever calls `check`.
     #[default]
     Agent,
-    /// `deliver`, or an outside poller. The name is in lower case.
+    /// A channel that `deliver` or an outside poller sends to. Its name is in lower case.
     Push(String),
 }
 
 impl Channel {
-    /// Whether the channel exists is the config's business, and is asked only of new input.
+    /// Returns the channel called `name`. Only new input is checked against the config, since a
+    /// stored channel may be served by another machine.
     pub fn named(name: &str) -> Self {
-        match name.trim() {
-            name if name.is_empty() || name.eq_ignore_ascii_case("agent") => Self::Agent,
-            name => Self::Push(name.to_lowercase()),
+        let name = name.trim();
+        if name.is_empty() || name.eq_ignore_ascii_case(AGENT) {
+            Self::Agent
+        } else {
+            Self::Push(name.to_lowercase())
         }
     }
 
+    /// Returns the one chat that the Node program's poller serves.
     pub fn poller() -> Self {
         Self::Push(POLLER.to_owned())
     }
 
+    /// Returns the channel's name, such as `agent` or `ntfy:phone`.
     pub fn name(&self) -> &str {
         match self {
-            Self::Agent => "agent",
+            Self::Agent => AGENT,
             Self::Push(name) => name,
         }
     }
 
+    /// Whether the channel's ticklers are sent, and not shown by a check.
     pub fn is_push(&self) -> bool {
         *self != Self::Agent
     }
 
+    /// Whether the channel can be used with no config.
     pub fn is_built_in(&self) -> bool {
         !self.is_push() || self.name() == POLLER
     }
@@ -61,6 +69,8 @@ impl Serialize for Channel {
 
 impl<'de> Deserialize<'de> for Channel {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        json::from_text(deserializer, |name| Ok(Self::named(name)))
+        json::deserialize_text(deserializer, "a channel's name", |name| {
+            Some(Self::named(name))
+        })
     }
 }

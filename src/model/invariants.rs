@@ -1,138 +1,201 @@
-//! What holds among the records after every write. Only what a write touches is judged, so a store that
-//! breaks a rule already still works.
+//! What holds among the ticklers after every write.
+//!
+//! Only the ticklers that a write touches are checked, so a store that breaks a rule already still
+//! works.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use jiff::Timestamp;
+use jiff::civil::Date;
 
-use super::tickler::Tickler;
-use crate::support::text::quote;
+use super::state::Outcome;
+use super::tickler::{Label, Tickler};
 
-/// Who keeps a key that two pending ticklers have.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Precedence {
-    Resident,
-    /// For copies that must come to the same answer.
-    Oldest,
+/// The invariants. Each is checked in a store in which those before it hold.
+pub const INVARIANTS: [fn(&Write) -> Vec<Repair>; 3] = [
+    one_pending_occurrence,
+    one_holder_of_each_key,
+    no_end_before_the_slot,
+];
+
+/// A write that is about to be committed.
+pub struct Write<'a> {
+    /// Every live tickler, with the write's changes.
+    pub all: &'a [Tickler],
+    pub touched: Vec<Touched<'a>>,
+    pub key_priority: KeyPriority,
+    pub now: Timestamp,
 }
 
-/// A record as it must be, and why.
-pub struct Mend {
-    pub tickler: Tickler,
-    pub note: String,
-}
-
-/// A pending record in a write, and what it was before, if it was there.
+/// A pending tickler that a write has added or changed.
 pub struct Touched<'a> {
     pub before: Option<&'a Tickler>,
     pub after: &'a Tickler,
 }
 
-type Rule = fn(&[Tickler], &[Touched], Precedence, Timestamp) -> Vec<Mend>;
-/// Each is asked of a store in which those before it hold.
-pub const RULES: [Rule; 3] = [one_pending_occurrence, one_holder_of_a_key, no_end_before_the_slot];
+/// Which of two pending ticklers keeps a key that both have.
+#[derive(Clone, Copy, PartialEq)]
+pub enum KeyPriority {
+    /// The one that had the key before the write.
+    Holder,
+    /// The one that was made first. Every copy of the store comes to the same answer.
+    Oldest,
+}
 
-fn one_pending_occurrence(all: &[Tickler], touched: &[Touched], _: Precedence, now: Timestamp) -> Vec<Mend> {
-    let is_new = |it: &&Touched| {
-        it.after.series.is_some()
-            && it.before.is_none_or(|before| !before.is_pending() || before.series.is_none())
-    };
-    let newcomers: Vec<&Tickler> = touched.iter().filter(is_new).map(|it| it.after).collect();
-    if newcomers.is_empty() {
+/// A tickler as it must be for an invariant to hold.
+pub struct Repair {
+    pub tickler: Tickler,
+    pub reason: RepairReason,
+}
+
+/// What was changed in a tickler to keep an invariant.
+#[derive(Clone, Debug)]
+pub enum RepairReason {
+    /// It was finished, since a later occurrence of its series is pending.
+    Superseded,
+    GaveUpKey {
+        key: String,
+        holder: Label,
+    },
+    /// The series' last day was moved to that of its pending occurrence.
+    EndMoved(Date),
+}
+
+/// Of several pending occurrences of one series, only the latest stays pending.
+fn one_pending_occurrence(write: &Write) -> Vec<Repair> {
+    let is_pending_occurrence =
+        |tickler: &Tickler| tickler.is_pending() && tickler.series().is_some();
+    let added: Vec<&Tickler> = write
+        .touched
+        .iter()
+        .filter(|touched| {
+            is_pending_occurrence(touched.after)
+                && !touched.before.is_some_and(is_pending_occurrence)
+        })
+        .map(|touched| touched.after)
+        .collect();
+    if added.is_empty() {
         return Vec::new();
     }
-    let mut kin: HashMap<&str, Vec<&Tickler>> = HashMap::new();
-    for tickler in all.iter().filter(|tickler| tickler.is_pending() && tickler.series.is_some()) {
-        kin.entry(tickler.series_id.as_deref().unwrap_or(&tickler.id)).or_default().push(tickler);
-    }
-    // A record with no series id can be linked to any other of its title.
-    let mut namesakes: HashMap<&str, Vec<&Tickler>> = HashMap::new();
-    for tickler in kin.values().flatten() {
-        namesakes.entry(&tickler.title).or_default().push(tickler);
-    }
-    namesakes.retain(|_, group| group.iter().any(|tickler| tickler.series_id.is_none()));
 
-    let mut losers: HashMap<&str, &Tickler> = HashMap::new();
-    for newcomer in newcomers {
-        let family = kin.get(newcomer.series_id.as_deref().unwrap_or(&newcomer.id));
-        let candidates = family.into_iter().chain(namesakes.get(newcomer.title.as_str())).flatten().copied();
-        let mut rivals: Vec<&Tickler> =
-            candidates.filter(|other| newcomer.shares_series_with(other)).chain([newcomer]).collect();
-        rivals.sort_by_key(|tickler| (tickler.slot_instant(), tickler.created_at, &tickler.id));
-        rivals.dedup_by_key(|tickler| &tickler.id);
-        rivals.pop();
-        losers.extend(rivals.into_iter().map(|loser| (loser.id.as_str(), loser)));
+    let mut by_series: HashMap<&str, Vec<&Tickler>> = HashMap::new();
+    let mut by_title: HashMap<&str, Vec<&Tickler>> = HashMap::new();
+    for tickler in write
+        .all
+        .iter()
+        .filter(|tickler| is_pending_occurrence(tickler))
+    {
+        by_series
+            .entry(series_key(tickler))
+            .or_default()
+            .push(tickler);
+        by_title.entry(&tickler.title).or_default().push(tickler);
     }
-    let mut mends: Vec<Mend> = (losers.into_values())
-        .map(|loser| {
-            let mut tickler = Tickler { superseded: true, ..loser.clone() };
-            tickler.finish(now);
-            Mend {
+    // Titles matter only where a record has no series id to be linked by.
+    by_title.retain(|_, group| group.iter().any(|tickler| tickler.series_id().is_none()));
+
+    let mut superseded: BTreeMap<&str, &Tickler> = BTreeMap::new();
+    for tickler in added {
+        let groups = [
+            by_series.get(series_key(tickler)),
+            by_title.get(tickler.title.as_str()),
+        ];
+        let mut rivals: Vec<&Tickler> = groups
+            .into_iter()
+            .flatten()
+            .flatten()
+            .copied()
+            .filter(|other| tickler.shares_series_with(other))
+            .collect();
+        rivals.push(tickler);
+        rivals.sort_by_key(|rival| (rival.slot_time(), rival.created_at, &rival.id));
+        rivals.dedup_by_key(|rival| &rival.id);
+        rivals.pop();
+        superseded.extend(rivals.into_iter().map(|rival| (rival.id.as_str(), rival)));
+    }
+    superseded
+        .into_values()
+        .cloned()
+        .map(|mut tickler| {
+            tickler.finish(Outcome::Superseded, write.now);
+            Repair {
                 tickler,
-                note: format!(
-                    "{} is finished, since a later occurrence of its series is pending.",
-                    loser.name()
-                ),
+                reason: RepairReason::Superseded,
             }
         })
-        .collect();
-    mends.sort_by(|a, b| a.tickler.id.cmp(&b.tickler.id));
-    mends
+        .collect()
 }
 
-fn one_holder_of_a_key(
-    all: &[Tickler],
-    touched: &[Touched],
-    precedence: Precedence,
-    _: Timestamp,
-) -> Vec<Mend> {
-    let is_new = |it: &&Touched| {
-        it.after.key.is_some() && it.before.and_then(Tickler::claim_to_key) != it.after.claim_to_key()
-    };
-    let newcomers: Vec<&Tickler> = touched.iter().filter(is_new).map(|it| it.after).collect();
-    if newcomers.is_empty() {
+fn series_key(tickler: &Tickler) -> &str {
+    tickler.series_id().unwrap_or(&tickler.id)
+}
+
+/// Of several pending ticklers with one key in one project, only one keeps the key.
+fn one_holder_of_each_key(write: &Write) -> Vec<Repair> {
+    let claimants: Vec<&Tickler> = write
+        .touched
+        .iter()
+        .filter(|touched| {
+            touched.after.key.is_some()
+                && touched.before.and_then(Tickler::scoped_key) != touched.after.scoped_key()
+        })
+        .map(|touched| touched.after)
+        .collect();
+    if claimants.is_empty() {
         return Vec::new();
     }
-    let mut holders: HashMap<_, Vec<&Tickler>> = HashMap::new();
-    for tickler in all {
-        if let Some(claim) = tickler.claim_to_key() {
-            holders.entry(claim).or_default().push(tickler);
+
+    let mut by_key: HashMap<_, Vec<&Tickler>> = HashMap::new();
+    for tickler in write.all {
+        if let Some(key) = tickler.scoped_key() {
+            by_key.entry(key).or_default().push(tickler);
         }
     }
-    let mut mends = Vec::new();
-    for newcomer in &newcomers {
-        let Some(mut rivals) = newcomer
-            .claim_to_key()
-            .and_then(|claim| holders.remove(&claim))
-            .filter(|rivals| rivals.len() > 1)
-        else {
+    let must_give_way = |tickler: &Tickler| {
+        write.key_priority == KeyPriority::Holder
+            && claimants.iter().any(|claimant| claimant.id == tickler.id)
+    };
+    let mut repairs = Vec::new();
+    for key in claimants
+        .iter()
+        .filter_map(|claimant| claimant.scoped_key())
+    {
+        let Some(mut rivals) = by_key.remove(&key) else {
             continue;
         };
-        let yields = |tickler: &Tickler| {
-            precedence == Precedence::Resident && newcomers.iter().any(|new| new.id == tickler.id)
-        };
-        rivals.sort_by_key(|tickler| (yields(tickler), tickler.created_at, &tickler.id));
-        let (keeper, key) = (rivals[0].name(), quote(newcomer.key.as_deref().unwrap_or_default()));
-        mends.extend(rivals[1..].iter().map(|&loser| Mend {
-            tickler: Tickler { key: None, due_as_typed: None, ..loser.clone() },
-            note: format!("{} gave up the key {key}, which {keeper} has.", loser.name()),
-        }));
+        rivals.sort_by_key(|rival| (must_give_way(rival), rival.created_at, &rival.id));
+        let (name, _project) = key;
+        for &loser in &rivals[1..] {
+            repairs.push(Repair {
+                tickler: Tickler {
+                    key: None,
+                    ..loser.clone()
+                },
+                reason: RepairReason::GaveUpKey {
+                    key: name.to_owned(),
+                    holder: rivals[0].label(),
+                },
+            });
+        }
     }
-    mends
+    repairs
 }
 
-fn no_end_before_the_slot(_: &[Tickler], touched: &[Touched], _: Precedence, _: Timestamp) -> Vec<Mend> {
-    let mend = |Touched { after, .. }: &Touched| {
-        let (series, slot) = after.place().filter(|(series, slot)| !series.lasts_to(*slot))?;
-        let (day, mut tickler) = (series.wall_of(slot).date(), (*after).clone());
-        tickler.series.as_mut()?.ends = Some(day);
-        Some(Mend {
+/// A series lasts at least to its pending occurrence.
+fn no_end_before_the_slot(write: &Write) -> Vec<Repair> {
+    let repair = |touched: &Touched| {
+        let occurrence = touched.after.occurrence()?;
+        if occurrence.series().lasts_to(occurrence.slot()) {
+            return None;
+        }
+        let mut tickler = touched.after.clone();
+        tickler
+            .occurrence_mut()?
+            .set_last_day(Some(occurrence.date()));
+        Some(Repair {
             tickler,
-            note: format!(
-                "The series of {} ended before its pending occurrence, and now ends with it, on {day}.",
-                after.name()
-            ),
+            reason: RepairReason::EndMoved(occurrence.date()),
         })
     };
-    touched.iter().filter_map(mend).collect()
+    write.touched.iter().filter_map(repair).collect()
 }

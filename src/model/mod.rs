@@ -1,11 +1,23 @@
-//! The tickler, a change to it, and the rules that hold among them. No files, and no environment.
+//! The tickler and its rules. Nothing here reads a file, the environment or the time.
 
-pub mod change;
-pub mod channel;
+mod channel;
 mod firing;
 pub mod invariants;
-pub mod occurrence;
-pub mod passage;
-pub mod reconcile;
-pub mod tickler;
-pub mod view;
+mod log;
+mod recurrence;
+mod schedule;
+mod sending;
+mod state;
+mod tickler;
+pub mod time_effects;
+mod via;
+
+pub use channel::Channel;
+pub use firing::Fires;
+pub use log::{MAX_NOTE_CHARS, MAX_NOTES, Note};
+pub use recurrence::successor_id;
+pub use schedule::{Occurrence, Schedule};
+pub use sending::{ClaimObstacle, QuietHours};
+pub use state::{Outcome, State, Status};
+pub use tickler::{Bookkeeping, Condition, Key, Label, Origin, Source, Tickler, short_id, sort};
+pub use via::Via;

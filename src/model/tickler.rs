@@ -1,133 +1,61 @@
-//! The record. Its struct is its format: a field that is added here is read, written, compared, undone,
-//! merged and synced. It must be optional, and left out when it is empty. Every check pays for its size, so
-//! an optional text is an `ArcStr` and an optional instant a `Stamp`: one word each.
+//! The tickler: one reminder, or one occurrence of a series.
 
-use std::ops::Not;
-
-use arcstr::ArcStr;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::channel::Channel;
-use crate::recur::{Nag, Series, Slot};
-use crate::support::error::Parsed;
-use crate::support::json::{self, Members};
-use crate::support::text::{fold, prefix, quote, shell_word, shorten};
-use crate::time::{Clock, Stamp, Zone, later, stored};
+use super::firing::Fires;
+use super::log::Note;
+use super::schedule::{Occurrence, Schedule};
+use super::state::{Outcome, State};
+use crate::recur::{Nag, Series};
+use crate::support::json::UnknownFields;
+use crate::support::text::{fold_case, prefix};
+use crate::time::{Clock, Zone, saturating_add};
 
-pub const MOST_NOTES: usize = 200;
-pub const LONGEST_NOTE: usize = 2000;
+const SHORT_ID_CHARS: usize = 8;
 
-#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
-#[serde(deny_unknown_fields, rename_all = "camelCase")]
+/// One reminder. `store::Record` is its form in a file, and `render::View` its form in a reply.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Tickler {
-    /// It comes first, which the archive relies on.
     pub id: String,
     pub title: String,
-    #[serde(default)]
     pub body: String,
-    #[serde(with = "stored")]
-    pub due: Timestamp,
-    #[serde(default, deserialize_with = "json::short_list")]
     pub tags: Vec<String>,
-    #[serde(default = "unknown_creator")]
     pub creator: String,
-    #[serde(default)]
-    pub notify: Channel,
-    #[serde(default)]
-    pub status: Status,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub created_at: Option<Stamp>,
-    pub completed_at: Option<Stamp>,
-    #[serde(rename = "recur")]
-    pub series: Option<Box<Series>>,
+    pub project: Option<String>,
+    pub key: Option<Box<Key>>,
+    pub schedule: Schedule,
+    pub condition: Option<Box<Condition>>,
+    pub state: State,
+    pub channel: Channel,
     pub nag: Option<Box<Nag>>,
-    pub last_fired_at: Option<Stamp>,
-    #[serde(default)]
-    pub nag_fire_count: u32,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub slot: Option<Slot>,
-    /// Shared by a series' occurrences. The Node program's records have none.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub series_id: Option<ArcStr>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub project: Option<ArcStr>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub key: Option<ArcStr>,
-    /// Kept with a key, so that repeating `--due 3d` tomorrow is seen to ask for nothing new.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub due_as_typed: Option<ArcStr>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub updated_at: Option<Stamp>,
-    /// It was given a day and no time. That counts only while its due is 00:00.
-    #[serde(default, skip_serializing_if = "Not::not")]
-    pub all_day: bool,
-    #[serde(default, skip_serializing_if = "Not::not")]
-    pub skipped: bool,
-    /// Nobody completed it: it gave way to a later occurrence from another copy.
-    #[serde(default, skip_serializing_if = "Not::not")]
-    pub superseded: bool,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub fires: Fires,
     pub log: Vec<Note>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    pub created_at: Option<Timestamp>,
     pub origin: Option<Box<Origin>>,
-    /// A condition, as `NAME:ARG`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub when: Option<ArcStr>,
-    /// Where the condition is tested. Only one that was set on this machine has it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub when_folder: Option<ArcStr>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub when_met_at: Option<Stamp>,
-    /// The [arrival](Self::arrival) that was pushed because no agent dealt with it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub escalated_for: Option<ArcStr>,
-    /// Set if its text was not written on this machine.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub came_by: Option<Passage>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub imported_at: Option<Stamp>,
-    /// The calendar task that stands for it, if another app made that.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub calendar_uid: Option<ArcStr>,
-    /// Fields that someone else added. They are written back as they were read.
-    #[serde(flatten, skip_deserializing)]
-    pub unknown: Members,
+    /// The UID of the calendar task that stands for this tickler, if another app made that task.
+    pub calendar_uid: Option<String>,
+    pub bookkeeping: Bookkeeping,
+    pub unknown: UnknownFields,
 }
 
-fn unknown_creator() -> String {
-    "unknown".to_owned()
+/// A name by which a repeated `create` finds the tickler and updates it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Key {
+    pub name: String,
+    /// The due as it was typed. It shows that `--due 3d`, repeated tomorrow, asks for nothing new.
+    pub due_as_typed: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Status {
-    #[default]
-    Pending,
-    Done,
-}
-
-impl Status {
-    pub fn parse(text: &str) -> Parsed<Self> {
-        let status =
-            [Self::Pending, Self::Done].into_iter().find(|s| s.name().eq_ignore_ascii_case(text.trim()));
-        status.ok_or_else(|| format!("{} is not a status; use pending or done", quote(text)))
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Pending => "pending",
-            Self::Done => "done",
-        }
-    }
-}
-
-#[derive(Clone, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(deny_unknown_fields)]
-pub struct Note {
-    #[serde(with = "stored")]
-    pub at: Timestamp,
+/// Something that makes a tickler due as soon as it holds. Until then, the schedule is a deadline.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Condition {
+    /// The condition as `NAME:ARG`.
     pub text: String,
+    /// Where the condition is tested. Only a condition that was set on this machine has a folder.
+    pub folder: Option<String>,
+    pub met_at: Option<Timestamp>,
 }
 
 /// The conversation that made a tickler.
@@ -138,113 +66,244 @@ pub struct Origin {
     pub cwd: String,
 }
 
-impl Origin {
-    pub fn resume_command(&self) -> String {
-        format!("cd {} && claude --resume {}", shell_word(&self.cwd), shell_word(&self.session))
-    }
+/// When and how a version of a tickler got here, as opposed to what it says.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Bookkeeping {
+    /// The time of the last change. A fire is not a change.
+    pub updated_at: Option<Timestamp>,
+    pub imported_at: Option<Timestamp>,
+    /// How the text came, if it was not written on this machine.
+    pub source: Option<Source>,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+/// How text from elsewhere reached this machine. The later variant is the less trusted.
+#[derive(Clone, Copy, Debug, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Passage {
+pub enum Source {
     Import,
     Sync,
 }
 
+/// What a message needs to name a tickler.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Label {
+    pub id: String,
+    pub title: String,
+}
+
 impl Tickler {
-    /// A pending one-off for the agent.
+    /// Makes a pending one-off for the agent.
     pub fn new(id: String, title: String, due: Timestamp) -> Self {
-        Self { id, title, due, ..Self::default() }
+        Self {
+            id,
+            title,
+            schedule: Schedule::Once {
+                at: due,
+                all_day: false,
+            },
+            ..Self::default()
+        }
     }
 
-    pub fn short_id(&self) -> &str {
-        prefix(&self.id, 8, |_| 1)
+    /// Returns the tickler's id and title, for a message.
+    pub fn label(&self) -> Label {
+        Label {
+            id: self.id.clone(),
+            title: self.title.clone(),
+        }
     }
 
-    /// For a message: `"Pay rent" (407b66c5)`.
-    pub fn name(&self) -> String {
-        format!("{} ({})", quote(&self.title), self.short_id())
+    /// Returns when the tickler comes due. [`Schedule`] says what that time is made of.
+    pub fn due(&self) -> Timestamp {
+        self.schedule.due()
     }
 
-    /// The zone in which its days are counted.
+    /// Returns the tickler's place in its series, unless it is a one-off.
+    pub fn occurrence(&self) -> Option<&Occurrence> {
+        match &self.schedule {
+            Schedule::Once { .. } => None,
+            Schedule::Series(occurrence) => Some(occurrence),
+        }
+    }
+
+    /// Like [`Self::occurrence`], for a change.
+    pub fn occurrence_mut(&mut self) -> Option<&mut Occurrence> {
+        match &mut self.schedule {
+            Schedule::Once { .. } => None,
+            Schedule::Series(occurrence) => Some(occurrence),
+        }
+    }
+
+    /// Returns the tickler's series, unless it is a one-off.
+    pub fn series(&self) -> Option<&Series> {
+        self.occurrence().map(Occurrence::series)
+    }
+
+    /// Returns the zone in which the tickler's days are counted.
     pub fn zone<'a>(&'a self, clock: &'a Clock) -> &'a Zone {
-        self.series.as_ref().map_or(&clock.local, |series| &series.rule.zone)
+        self.series()
+            .map_or(&clock.local, |series| &series.rule.zone)
     }
 
+    /// Whether the tickler is not finished.
     pub fn is_pending(&self) -> bool {
-        self.status == Status::Pending
+        self.state == State::Pending
     }
 
+    /// Whether the tickler is pending and its due has come.
     pub fn is_overdue(&self, now: Timestamp) -> bool {
-        self.is_pending() && self.due <= now
+        self.is_pending() && self.due() <= now
     }
 
+    /// Whether the tickler has a day and no time. That holds only while it is due at the start of a
+    /// day.
     pub fn is_all_day(&self, clock: &Clock) -> bool {
         let zone = self.zone(clock);
-        self.all_day && zone.start_of_day(zone.wall(self.due).date()) == Some(self.due)
+        self.schedule.all_day()
+            && zone.start_of_day(zone.wall(self.due()).date()) == Some(self.due())
     }
 
-    /// Another machine's conversation cannot be resumed here, and its text is not ours to run.
-    pub fn own_origin(&self) -> Option<&Origin> {
-        self.origin.as_deref().filter(|origin| self.came_by.is_none() && !origin.session.starts_with('-'))
+    /// Returns the conversation that made the tickler, if it can be resumed on this machine. Text
+    /// from elsewhere, or text that could pass for an option, is never put in a command.
+    pub fn local_origin(&self) -> Option<&Origin> {
+        let origin = self.origin.as_deref()?;
+        (self.bookkeeping.source.is_none() && !origin.session.starts_with('-')).then_some(origin)
     }
 
-    /// Its condition, unless that was met.
-    pub fn open_condition(&self) -> Option<&str> {
-        self.when.as_deref().filter(|_| self.is_pending() && self.when_met_at.is_none())
+    /// Returns the condition that the tickler is pending on, unless it has been met.
+    pub fn open_condition(&self) -> Option<&Condition> {
+        self.condition
+            .as_deref()
+            .filter(|condition| self.is_pending() && condition.met_at.is_none())
     }
 
-    /// The released build does not move `updatedAt`, but it does set `completedAt`.
-    pub fn last_change(&self) -> Timestamp {
-        self.updated_at.or(self.created_at).max(self.completed_at).map_or(Timestamp::MIN, Stamp::at)
+    /// Returns when the tickler comes due if its open condition never holds.
+    pub fn deadline(&self) -> Option<Timestamp> {
+        self.open_condition().map(|_| self.due())
     }
 
-    /// For one that is done. Another program may have left the time out.
-    pub fn finished_at(&self) -> Timestamp {
-        self.completed_at.map_or(self.due, Stamp::at)
+    /// Returns the text of the tickler's condition, met or not.
+    pub fn condition_text(&self) -> Option<&str> {
+        self.condition
+            .as_ref()
+            .map(|condition| condition.text.as_str())
     }
 
-    /// Marks a change. It never goes back, or a slow clock would make this version look like an older one.
-    pub fn stamp(&mut self, now: Timestamp, previous: Option<Stamp>) {
-        let ahead = previous.map(Stamp::at).filter(|&previous| previous > now);
-        self.updated_at =
-            Some(Stamp::of(ahead.map_or(now, |previous| later(previous, SignedDuration::from_millis(1)))));
+    /// Returns the name of the tickler's key.
+    pub fn key_name(&self) -> Option<&str> {
+        self.key.as_ref().map(|key| key.name.as_str())
     }
 
-    /// Makes it pending, to fire at `due`. The fires that were used still count.
-    pub fn postpone(&mut self, due: Timestamp) {
-        self.due = due;
-        (self.status, self.completed_at, self.skipped, self.superseded) =
-            (Status::Pending, None, false, false);
-        self.unknown.put("completedAt", None);
-        self.last_fired_at = None;
+    /// Returns what no two pending ticklers may share: the key, and the project without letter
+    /// case.
+    pub fn scoped_key(&self) -> Option<(&str, Option<String>)> {
+        let name = self.key_name().filter(|_| self.is_pending())?;
+        Some((name, self.project.as_deref().map(fold_case)))
     }
 
-    pub fn finish(&mut self, now: Timestamp) {
-        (self.status, self.completed_at) = (Status::Done, Some(Stamp::of(now)));
-        self.unknown.put("completedAt", None);
-    }
-
-    /// When the log is full, its oldest line makes way.
-    pub fn add_note(&mut self, at: Timestamp, text: &str) {
-        self.log.push(Note { at, text: shorten(text, LONGEST_NOTE, |_| 1).into_owned() });
-        self.log.drain(..self.log.len().saturating_sub(MOST_NOTES));
-    }
-
-    /// What no other pending tickler may have: its key, in its project.
-    pub fn claim_to_key(&self) -> Option<(&str, Option<String>)> {
-        Some((self.key.as_deref().filter(|_| self.is_pending())?, self.project.as_deref().map(fold)))
-    }
-
-    /// Whether `other` is the pending tickler that holds this one's key.
+    /// Whether `other` is another pending tickler with the same key in the same project.
     pub fn shares_key_with(&self, other: &Self) -> bool {
-        self.key == other.key
+        self.key_name() == other.key_name()
             && self.id != other.id
-            && self.claim_to_key().is_some_and(|ours| Some(ours) == other.claim_to_key())
+            && self
+                .scoped_key()
+                .is_some_and(|key| Some(key) == other.scoped_key())
+    }
+
+    /// Returns when the tickler was finished. If another program left that out, the due stands in.
+    pub fn finished_at(&self) -> Timestamp {
+        self.state.finished_at().unwrap_or(self.due())
+    }
+
+    /// Makes the tickler pending, to fire at `due`. The fires that its nag has used still count.
+    pub fn postpone(&mut self, due: Timestamp) {
+        self.schedule.move_to(due);
+        self.state = State::Pending;
+        self.fires.last_at = None;
+    }
+
+    /// Finishes the tickler. Making a series' next occurrence is up to the caller.
+    pub fn finish(&mut self, outcome: Outcome, at: Timestamp) {
+        self.state = State::Finished {
+            outcome,
+            at: Some(at),
+        };
+    }
+
+    /// Returns when the tickler was last changed. A completion counts by itself, since the first
+    /// release does not record the time of a change.
+    pub fn last_change(&self) -> Timestamp {
+        let updated_at = self.bookkeeping.updated_at.or(self.created_at);
+        updated_at
+            .max(self.state.finished_at())
+            .unwrap_or(Timestamp::MIN)
+    }
+
+    /// Records a change at `now`. The time never falls behind `previous`, or a slow clock would
+    /// make this version look like an older one.
+    pub fn mark_updated(&mut self, now: Timestamp, previous: Option<Timestamp>) {
+        self.bookkeeping.updated_at = Some(match previous {
+            Some(previous) if previous > now => {
+                saturating_add(previous, SignedDuration::from_millis(1))
+            }
+            _ => now,
+        });
+    }
+
+    /// Whether the two say the same, whenever each was written and however often it has fired.
+    pub fn has_same_content(&self, other: &Self) -> bool {
+        self == other || self.content() == other.content()
+    }
+
+    /// Returns the tickler without its fires, its bookkeeping, and what holds only on this machine.
+    pub fn content(&self) -> Self {
+        let mut content = self.without_local_details();
+        content.fires = Fires::default();
+        content.bookkeeping = Bookkeeping::default();
+        content
+    }
+
+    /// Returns the tickler without what holds only on this machine.
+    pub fn without_local_details(&self) -> Self {
+        let mut shared = self.clone();
+        shared.bookkeeping.source = None;
+        shared.bookkeeping.imported_at = None;
+        if let Some(condition) = &mut shared.condition {
+            condition.folder = None;
+        }
+        shared
+    }
+
+    /// Marks a version that came from elsewhere. `known` is this machine's version, or another
+    /// occurrence of the series. If the text is the same as there, it is trusted as far as that
+    /// was.
+    pub fn mark_received(&mut self, source: Source, known: Option<&Self>) {
+        self.bookkeeping.source = match known {
+            Some(known) if self.has_same_text(known) => known.bookkeeping.source,
+            _ => self.bookkeeping.source.max(Some(source)),
+        };
+        if let Some(condition) = &mut self.condition {
+            let local = known
+                .and_then(|known| known.condition.as_deref())
+                .filter(|local| local.text == condition.text);
+            condition.folder = local.and_then(|local| local.folder.clone());
+        }
+    }
+
+    fn has_same_text(&self, other: &Self) -> bool {
+        self.title == other.title
+            && self.body == other.body
+            && self.channel == other.channel
+            && self.origin == other.origin
     }
 }
 
-/// The order of every list: pending before done, each by due.
+/// Returns as much of an id as a person needs to type.
+pub fn short_id(id: &str) -> &str {
+    prefix(id, SHORT_ID_CHARS, |_| 1)
+}
+
+/// Puts ticklers in the order of every list: pending before finished, and each by due.
 pub fn sort(ticklers: &mut [Tickler]) {
-    ticklers.sort_by_cached_key(|tickler| (tickler.status, tickler.due));
+    ticklers.sort_by_cached_key(|tickler| (tickler.state.status(), tickler.due()));
 }

@@ -1,4 +1,4 @@
-//! Windows. The items are described in `unix.rs`.
+//! Windows. `unix.rs` says what each item is for, and the comments here say what differs.
 
 use std::fs::{self, File, Metadata, OpenOptions};
 use std::io;
@@ -30,7 +30,7 @@ pub fn create_private_folders(folder: &Path) -> io::Result<()> {
     fs::create_dir_all(folder)
 }
 
-pub fn imitate(_: &File, _: &Metadata) -> io::Result<()> {
+pub fn copy_permissions(_: &Metadata, _: &File) -> io::Result<()> {
     Ok(())
 }
 
@@ -46,7 +46,8 @@ pub fn sync_folder(_: &Path) -> io::Result<()> {
 /// A reader or a virus scanner that has the file open refuses the rename for a moment.
 pub fn replace(from: &Path, to: &Path) -> io::Result<()> {
     let is_held = |error: &io::Error| {
-        error.kind() == io::ErrorKind::PermissionDenied || error.raw_os_error() == Some(SHARING_VIOLATION)
+        error.kind() == io::ErrorKind::PermissionDenied
+            || error.raw_os_error() == Some(SHARING_VIOLATION)
     };
     for _ in 0..1000 {
         match fs::rename(from, to) {
@@ -61,7 +62,7 @@ pub fn open_folder_to_lock(_: &Path) -> Option<File> {
     None
 }
 
-/// It cannot be removed or replaced while it is open.
+/// A file that is opened this way cannot be removed or replaced while it is open.
 pub fn lock_file() -> OpenOptions {
     let mut options = private_file();
     options.share_mode(SHARE_READ_AND_WRITE);
@@ -81,18 +82,25 @@ pub fn check_writable(folder: &Path) -> io::Result<()> {
 }
 
 pub fn zone_name() -> Option<String> {
-    Some(jiff::tz::TimeZone::try_system().ok()?.iana_name()?.to_owned())
+    Some(
+        jiff::tz::TimeZone::try_system()
+            .ok()?
+            .iana_name()?
+            .to_owned(),
+    )
 }
 
 pub fn is_closed_pipe(error: &io::Error) -> bool {
     error.kind() == io::ErrorKind::BrokenPipe || error.raw_os_error() == Some(PIPE_NOT_CONNECTED)
 }
 
-/// Without the `\\?\` that other programs refuse.
+/// The path is returned without the `\\?\` that other programs refuse.
 pub fn real_path(path: &Path) -> io::Result<PathBuf> {
     let real = fs::canonicalize(path)?;
-    let plain =
-        real.to_str().and_then(|text| text.strip_prefix(r"\\?\")).filter(|rest| rest.get(1..2) == Some(":"));
+    let plain = real
+        .to_str()
+        .and_then(|text| text.strip_prefix(r"\\?\"))
+        .filter(|rest| rest.get(1..2) == Some(":"));
     Ok(plain.map_or_else(|| real.clone(), PathBuf::from))
 }
 
@@ -101,24 +109,29 @@ pub fn quoted_for_shell(word: &str) -> String {
     format!("\"{}\"", word.replace('"', "\"\""))
 }
 
-/// A child gets every inheritable handle, whatever its own streams are. With our stdout, it would keep
-/// a hook's caller waiting.
+/// A child gets every inheritable handle, whatever its own streams are. With our stdout, it would
+/// keep a hook's caller waiting.
 #[expect(unsafe_code, reason = "std has no stable way to withhold a handle")]
 pub fn spawn_detached(command: &mut Command) -> io::Result<Child> {
-    for stream in [io::stdin().as_raw_handle(), io::stdout().as_raw_handle(), io::stderr().as_raw_handle()] {
-        // SAFETY: it takes no pointer, and only fails on a handle that is not valid.
+    for stream in [
+        io::stdin().as_raw_handle(),
+        io::stdout().as_raw_handle(),
+        io::stderr().as_raw_handle(),
+    ] {
+        // SAFETY: the call takes no pointer, and only fails on a handle that is not valid.
         unsafe { SetHandleInformation(stream, HANDLE_FLAG_INHERIT, 0) };
     }
     command.creation_flags(NEW_GROUP_WITHOUT_WINDOW).spawn()
 }
 
-/// A job, which the system ends when its last handle closes.
-pub struct Leash(Mutex<Option<Job>>);
+/// Holds a job object, whose processes the system ends when its last handle closes.
+pub struct ChildGuard(Mutex<Option<Job>>);
 
-impl Leash {
+impl ChildGuard {
     pub fn spawn(command: &mut Command) -> io::Result<(Child, Self)> {
         let child = command.spawn()?;
-        let job = Job::create_with_limit_info(ExtendedLimitInfo::new().limit_kill_on_job_close()).ok();
+        let job =
+            Job::create_with_limit_info(ExtendedLimitInfo::new().limit_kill_on_job_close()).ok();
         let job = job.filter(|job| job.assign_process(child.as_raw_handle() as isize).is_ok());
         Ok((child, Self(Mutex::new(job))))
     }
@@ -128,7 +141,7 @@ impl Leash {
     }
 }
 
-impl Drop for Leash {
+impl Drop for ChildGuard {
     fn drop(&mut self) {
         if let Ok(Some(job)) = self.0.get_mut() {
             let _ = job.set_extended_limit_info(&ExtendedLimitInfo::new());
@@ -138,11 +151,19 @@ impl Drop for Leash {
 
 #[expect(unsafe_code, reason = "std cannot set a console's mode")]
 pub fn set_echo(is_on: bool) {
-    let (console, mut mode) = (io::stdin().as_raw_handle(), 0);
-    // SAFETY: `mode` outlives the call, and both only fail on a handle that is no console.
+    let console = io::stdin().as_raw_handle();
+    let mut mode = 0;
+    // SAFETY: `mode` outlives the call, and both calls only fail on a handle that is not a console.
     unsafe {
         if GetConsoleMode(console, &mut mode) != 0 {
-            SetConsoleMode(console, if is_on { mode | ENABLE_ECHO_INPUT } else { mode & !ENABLE_ECHO_INPUT });
+            SetConsoleMode(
+                console,
+                if is_on {
+                    mode | ENABLE_ECHO_INPUT
+                } else {
+                    mode & !ENABLE_ECHO_INPUT
+                },
+            );
         }
     }
 }

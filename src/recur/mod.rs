@@ -1,15 +1,21 @@
 //! What makes a tickler come back: a series of occurrences, and a nag within one occurrence.
 
+mod error;
 mod nag;
 mod pattern;
 mod rrule;
+mod rule;
 mod series;
 mod slot;
+mod spelling;
 #[cfg(test)]
 mod tests;
 
+pub use error::{DaysField, RruleProblem, RuleError};
 pub use nag::Nag;
-pub use pattern::{Pattern, PatternSpec, weekday_code};
-pub use rrule::Rrule;
-pub use series::{Rule, Series, SeriesRecord};
+pub use pattern::{Days, Frequency, Pattern, WORKDAYS};
+pub use rrule::{MAX_RRULE_CHARS, MAX_RRULE_COUNT, Rrule};
+pub use rule::{MAX_INTERVAL, Rule};
+pub use series::Series;
 pub use slot::Slot;
+pub use spelling::{parse_weekdays, weekday_code};

@@ -3,23 +3,28 @@
 use jiff::Span;
 use jiff::civil::{Date, Weekday};
 
+use super::error::{DaysField, RuleError};
 use super::rrule::Rrule;
-use crate::support::error::{Blame, Error, Parsed, Result};
-use crate::support::text::quote;
-use crate::time::weekday_named;
 
-const WORKDAYS: [Weekday; 5] =
-    [Weekday::Monday, Weekday::Tuesday, Weekday::Wednesday, Weekday::Thursday, Weekday::Friday];
+/// Monday to Friday.
+pub const WORKDAYS: [Weekday; 5] = [
+    Weekday::Monday,
+    Weekday::Tuesday,
+    Weekday::Wednesday,
+    Weekday::Thursday,
+    Weekday::Friday,
+];
 
-/// A day that is not given comes from the series' start, so it follows a new due.
+/// The days of a series. A day that is not given comes from the series' start, so it follows a new
+/// due.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Pattern {
-    /// Elapsed hours, whatever the clocks do.
+    /// Counts elapsed hours, whatever the clocks do.
     Hourly,
     Daily,
     Weekly(Vec<Weekday>),
     Monthly(Option<i8>),
-    /// Counted from the month's end if `nth` is negative.
+    /// Counts from the month's end if `nth` is negative.
     MonthlyNth {
         nth: i8,
         weekdays: Vec<Weekday>,
@@ -28,186 +33,129 @@ pub enum Pattern {
     Rrule(Box<Rrule>),
 }
 
-/// A pattern as the file and the MCP arguments spell it.
-#[derive(Debug, Default, PartialEq)]
-pub struct PatternSpec {
-    pub freq: String,
-    pub by_weekday: Option<Vec<String>>,
-    pub by_month_day: Option<i64>,
+/// The first half of a pattern as arguments and the store give it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Frequency {
+    Hourly,
+    Daily,
+    /// Short for weekly, from Monday to Friday.
+    Weekdays,
+    Weekly,
+    Monthly,
+    Yearly,
+    Rrule,
+}
+
+impl Frequency {
+    pub(super) const ALL: [Self; 7] = [
+        Self::Hourly,
+        Self::Daily,
+        Self::Weekdays,
+        Self::Weekly,
+        Self::Monthly,
+        Self::Yearly,
+        Self::Rrule,
+    ];
+
+    /// Returns the name that arguments and the store use.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Hourly => "hourly",
+            Self::Daily => "daily",
+            Self::Weekdays => "weekdays",
+            Self::Weekly => "weekly",
+            Self::Monthly => "monthly",
+            Self::Yearly => "yearly",
+            Self::Rrule => "rrule",
+        }
+    }
+}
+
+/// The second half of a pattern as arguments and the store give it. [`Pattern::new`] checks it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Days {
+    pub weekdays: Option<Vec<Weekday>>,
+    pub month_day: Option<i64>,
     pub nth: Option<i64>,
-    pub rrule: Option<String>,
-}
-
-impl PatternSpec {
-    /// Reads the short form: `weekly:MO,WE`, `monthly:15`, `monthly:last`, `monthly:-1FR`.
-    pub fn from_shorthand(text: &str) -> Parsed<Self> {
-        if ["RRULE:", "FREQ="].iter().any(|start| text.trim().to_ascii_uppercase().starts_with(start)) {
-            return Ok(Self { freq: "rrule".to_owned(), rrule: Some(text.to_owned()), ..Self::default() });
-        }
-        let (freq, detail) =
-            text.split_once(':').map_or((text, None), |(freq, rest)| (freq, Some(rest.trim())));
-        let mut spec = Self { freq: freq.trim().to_ascii_lowercase(), ..Self::default() };
-        let unreadable = || {
-            format!(
-                "cannot read {} as a rule; write hourly, daily, weekdays, weekly:MO,WE, monthly:15, monthly:last, \
-                 monthly:2TU, yearly or RRULE:FREQ=...",
-                quote(text)
-            )
-        };
-        let list = |days: &str| Some(days.split(',').map(str::to_owned).collect());
-        match (spec.freq.as_str(), detail) {
-            (_, None) => {}
-            ("weekly", Some(days)) => spec.by_weekday = list(days),
-            ("monthly", Some(day)) if day.eq_ignore_ascii_case("last") => spec.by_month_day = Some(31),
-            ("monthly", Some(day)) => {
-                let (number, days) = day.split_at(day.find(char::is_alphabetic).unwrap_or(day.len()));
-                let number = Some(number.trim().parse().map_err(|_| unreadable())?);
-                if days.is_empty() {
-                    spec.by_month_day = number;
-                } else {
-                    (spec.nth, spec.by_weekday) = (number, list(days));
-                }
-            }
-            _ => return Err(unreadable()),
-        }
-        Ok(spec)
-    }
-
-    /// A field that does not fit `freq` is refused: ignoring it would give a series that nobody asked for.
-    pub fn parse(&self) -> Result<Pattern> {
-        let weekdays = self.by_weekday.as_deref().map(parse_weekdays).transpose()?;
-        let freq = self.freq.trim().to_ascii_lowercase();
-        let misfit = |field: &str, mend: &str| {
-            Err(Error::input(field, format!("it does not fit freq {freq}; {mend}")))
-        };
-        match (freq.as_str(), weekdays, self.by_month_day, self.nth) {
-            ("rrule", None, None, None) => {
-                let text = self.rrule.as_deref().ok_or_else(|| {
-                    Error::input("recur.rrule", "it is missing; give one such as FREQ=WEEKLY;BYDAY=MO")
-                })?;
-                Ok(Pattern::Rrule(Box::new(Rrule::parse(text).blame("recur.rrule")?)))
-            }
-            _ if self.rrule.is_some() => {
-                misfit("recur.rrule", "give it with freq rrule, and no days beside it")
-            }
-            ("hourly", None, None, None) => Ok(Pattern::Hourly),
-            ("daily", None, None, None) => Ok(Pattern::Daily),
-            ("yearly", None, None, None) => Ok(Pattern::Yearly),
-            ("weekdays", None, None, None) => Ok(Pattern::Weekly(WORKDAYS.to_vec())),
-            ("weekly", weekdays, None, None) => Ok(Pattern::Weekly(weekdays.unwrap_or_default())),
-            ("monthly", None, None, None) => Ok(Pattern::Monthly(None)),
-            ("monthly", None, Some(day @ 1..=31), None) => Ok(Pattern::Monthly(Some(day as i8))),
-            ("monthly", None, Some(day), None) => Err(Error::input(
-                "recur.byMonthDay",
-                format!("{day} is not a day of the month; give 1 to 31, where 31 is always the last day"),
-            )),
-            ("monthly", Some(weekdays), None, Some(nth @ (-5..=-1 | 1..=5))) => {
-                Ok(Pattern::MonthlyNth { nth: nth as i8, weekdays })
-            }
-            ("monthly", Some(_), None, Some(nth)) => Err(Error::input(
-                "recur.nth",
-                format!("{nth} is out of range; give 1 to 5, or -1 for the last"),
-            )),
-            ("monthly", Some(_), ..) => misfit("recur.byWeekday", "give it with nth and without byMonthDay"),
-            ("monthly", None, ..) => misfit("recur.nth", "give it with byWeekday and without byMonthDay"),
-            ("hourly" | "daily" | "weekly" | "weekdays" | "yearly" | "rrule", _, day, nth) => {
-                match (day, nth) {
-                    (Some(_), _) => misfit("recur.byMonthDay", "leave it out, or use monthly"),
-                    (_, Some(_)) => misfit("recur.nth", "leave it out, or use monthly"),
-                    _ => misfit("recur.byWeekday", "leave it out, or use weekly"),
-                }
-            }
-            _ => Err(Error::input(
-                "recur.freq",
-                format!(
-                    "{} is not a frequency; use hourly, daily, weekdays, weekly, monthly, yearly or rrule",
-                    quote(&self.freq)
-                ),
-            )),
-        }
-    }
-}
-
-fn parse_weekdays(names: &[String]) -> Result<Vec<Weekday>> {
-    let refuse =
-        |cause: String| Error::input("recur.byWeekday", format!("{cause}; use MO, TU, WE, TH, FR, SA or SU"));
-    let mut days = names
-        .iter()
-        .map(|name| {
-            weekday_named(name.trim()).ok_or_else(|| refuse(format!("{} is not a weekday", quote(name))))
-        })
-        .collect::<Result<Vec<_>>>()?;
-    days.sort_by_key(|day| day.to_monday_zero_offset());
-    days.dedup();
-    if days.is_empty() { Err(refuse("the list is empty".to_owned())) } else { Ok(days) }
-}
-
-pub fn weekday_code(day: Weekday) -> &'static str {
-    ["MO", "TU", "WE", "TH", "FR", "SA", "SU"][day.to_monday_zero_offset() as usize]
-}
-
-fn codes(days: &[Weekday]) -> Vec<String> {
-    days.iter().map(|&day| weekday_code(day).to_owned()).collect()
+    pub rrule: Option<Box<Rrule>>,
 }
 
 impl Pattern {
-    /// The frequency, and the unit that its interval counts.
-    fn names(&self) -> (&'static str, &'static str) {
-        match self {
-            Self::Hourly => ("hourly", "hours"),
-            Self::Rrule(_) => ("rrule", ""),
-            Self::Daily => ("daily", "days"),
-            Self::Weekly(_) => ("weekly", "weeks"),
-            Self::Monthly(_) | Self::MonthlyNth { .. } => ("monthly", "months"),
-            Self::Yearly => ("yearly", "years"),
+    /// Builds a pattern. A field that does not fit the frequency is refused, since ignoring it
+    /// would give a series that nobody asked for.
+    pub fn new(frequency: Frequency, days: Days) -> Result<Self, RuleError> {
+        let does_not_fit = |field| {
+            Err(RuleError::DoesNotFit {
+                field,
+                frequency: frequency.name(),
+            })
+        };
+        let Days {
+            weekdays,
+            month_day,
+            nth,
+            rrule,
+        } = days;
+        match frequency {
+            Frequency::Rrule if weekdays.is_none() && month_day.is_none() && nth.is_none() => {
+                rrule.map(Self::Rrule).ok_or(RuleError::NoRrule)
+            }
+            _ if rrule.is_some() => does_not_fit(DaysField::Rrule),
+            Frequency::Monthly => match (weekdays, month_day, nth) {
+                (None, None, None) => Ok(Self::Monthly(None)),
+                (None, Some(day @ 1..=31), None) => Ok(Self::Monthly(Some(day as i8))),
+                (None, Some(day), None) => Err(RuleError::MonthDayOutOfRange(day)),
+                (Some(weekdays), None, Some(nth @ (-5..=-1 | 1..=5))) => Ok(Self::MonthlyNth {
+                    nth: nth as i8,
+                    weekdays,
+                }),
+                (Some(_), None, Some(nth)) => Err(RuleError::NthOutOfRange(nth)),
+                (Some(_), ..) => does_not_fit(DaysField::Weekdays),
+                (None, ..) => does_not_fit(DaysField::Nth),
+            },
+            _ if month_day.is_some() => does_not_fit(DaysField::MonthDay),
+            _ if nth.is_some() => does_not_fit(DaysField::Nth),
+            Frequency::Weekly => Ok(Self::Weekly(weekdays.unwrap_or_default())),
+            Frequency::Hourly if weekdays.is_none() => Ok(Self::Hourly),
+            Frequency::Daily if weekdays.is_none() => Ok(Self::Daily),
+            Frequency::Weekdays if weekdays.is_none() => Ok(Self::Weekly(WORKDAYS.to_vec())),
+            Frequency::Yearly if weekdays.is_none() => Ok(Self::Yearly),
+            _ => does_not_fit(DaysField::Weekdays),
         }
     }
 
-    pub fn freq(&self) -> &'static str {
-        self.names().0
-    }
-
-    pub fn names_days(&self) -> bool {
-        self.spec() != PatternSpec { freq: self.freq().to_owned(), ..PatternSpec::default() }
-    }
-
-    pub fn spec(&self) -> PatternSpec {
-        let mut spec = PatternSpec { freq: self.freq().to_owned(), ..PatternSpec::default() };
+    /// Returns the frequency that [`Self::new`] builds this pattern from.
+    pub fn frequency(&self) -> Frequency {
         match self {
-            Self::Weekly(days) if !days.is_empty() => spec.by_weekday = Some(codes(days)),
-            Self::Monthly(day) => spec.by_month_day = day.map(i64::from),
-            Self::MonthlyNth { nth, weekdays } => {
-                (spec.nth, spec.by_weekday) = (Some((*nth).into()), Some(codes(weekdays)))
+            Self::Hourly => Frequency::Hourly,
+            Self::Daily => Frequency::Daily,
+            Self::Weekly(_) => Frequency::Weekly,
+            Self::Monthly(_) | Self::MonthlyNth { .. } => Frequency::Monthly,
+            Self::Yearly => Frequency::Yearly,
+            Self::Rrule(_) => Frequency::Rrule,
+        }
+    }
+
+    /// Returns the days that [`Self::new`] builds this pattern from.
+    pub fn days(&self) -> Days {
+        let mut days = Days::default();
+        match self {
+            Self::Weekly(weekdays) if !weekdays.is_empty() => {
+                days.weekdays = Some(weekdays.clone())
             }
-            Self::Rrule(rule) => spec.rrule = Some(rule.text().to_owned()),
+            Self::Monthly(day) => days.month_day = day.map(i64::from),
+            Self::MonthlyNth { nth, weekdays } => {
+                days.nth = Some((*nth).into());
+                days.weekdays = Some(weekdays.clone());
+            }
+            Self::Rrule(rule) => days.rrule = Some(rule.clone()),
             _ => {}
         }
-        spec
+        days
     }
 
-    /// For example `weekly MO,WE` or `every 2 months 15`. With no `start`, it names no days.
-    pub fn describe(&self, interval: i64, start: Option<Date>) -> String {
-        let (freq, unit) = self.names();
-        let cadence = if interval == 1 { freq.to_owned() } else { format!("every {interval} {unit}") };
-        let Some(start) = start else { return cadence };
-        let days = match self {
-            Self::Hourly | Self::Daily => return cadence,
-            Self::Rrule(rule) => return rule.text().to_owned(),
-            Self::Weekly(days) if interval == 1 && *days == WORKDAYS => return "weekdays".to_owned(),
-            Self::Weekly(days) if days.is_empty() => codes(&[start.weekday()]).concat(),
-            Self::Weekly(days) => codes(days).join(","),
-            Self::Monthly(day) => match day.unwrap_or(start.day()) {
-                31 => "31/last".to_owned(),
-                day => day.to_string(),
-            },
-            Self::MonthlyNth { nth, weekdays } => format!("{nth}{}", codes(weekdays).join(",")),
-            Self::Yearly => start.strftime("%b %-d").to_string(),
-        };
-        format!("{cadence} {days}")
-    }
-
-    /// The number of the day, week, month or year that holds `date`, counted from `start`'s.
-    /// Weeks are runs of seven days that begin on `start`.
+    /// Returns the number of the day, week, month or year that holds `date`, counted from the one
+    /// that holds `start`. A week is a run of seven days that begins on the weekday of `start`.
     pub(super) fn period_of(&self, start: Date, date: Date) -> i64 {
         let days = start.duration_until(date).as_hours() / 24;
         let years = i64::from(date.year() - start.year());
@@ -221,29 +169,51 @@ impl Pattern {
         }
     }
 
-    /// The dates of one period, in order. `None` past the year 9999, or if it does not go by dates.
+    /// Returns the dates of one period, in order. Returns `None` past the year 9999, and for a
+    /// pattern that does not go by dates.
     pub(super) fn dates_in(&self, start: Date, period: i64) -> Option<Vec<Date>> {
-        let days_on = |days: i64| start.checked_add(Span::new().try_days(days).ok()?).ok();
-        let month =
-            |months: i64| start.first_of_month().checked_add(Span::new().try_months(months).ok()?).ok();
-        let day_or_last =
-            |month: Date, day: i8| month.with().day(day.min(month.days_in_month())).build().ok();
         let mut dates = match self {
             Self::Hourly | Self::Rrule(_) => return None,
-            Self::Daily => vec![days_on(period)?],
-            Self::Weekly(days) if days.is_empty() => vec![days_on(period * 7)?],
-            Self::Weekly(days) => {
-                let offsets = days.iter().map(|&day| i64::from(day.since(start.weekday())));
-                offsets.map(|offset| days_on(period * 7 + offset)).collect::<Option<_>>()?
-            }
-            Self::Monthly(day) => vec![day_or_last(month(period)?, day.unwrap_or(start.day()))?],
+            Self::Daily => vec![add_days(start, period)?],
+            Self::Weekly(weekdays) if weekdays.is_empty() => vec![add_days(start, period * 7)?],
+            Self::Weekly(weekdays) => weekdays
+                .iter()
+                .map(|weekday| i64::from(weekday.since(start.weekday())))
+                .map(|offset| add_days(start, period * 7 + offset))
+                .collect::<Option<_>>()?,
+            Self::Monthly(day) => vec![day_or_last(
+                month_after(start, period)?,
+                day.unwrap_or(start.day()),
+            )?],
             Self::MonthlyNth { nth, weekdays } => {
-                let month = month(period)?;
-                weekdays.iter().filter_map(|&day| month.nth_weekday_of_month(*nth, day).ok()).collect()
+                let month = month_after(start, period)?;
+                weekdays
+                    .iter()
+                    .filter_map(|&weekday| month.nth_weekday_of_month(*nth, weekday).ok())
+                    .collect()
             }
-            Self::Yearly => vec![day_or_last(month(period * 12)?, start.day())?],
+            Self::Yearly => vec![day_or_last(month_after(start, period * 12)?, start.day())?],
         };
         dates.sort_unstable();
         Some(dates)
     }
+}
+
+fn add_days(date: Date, days: i64) -> Option<Date> {
+    date.checked_add(Span::new().try_days(days).ok()?).ok()
+}
+
+/// Returns the first day of the month that is so many `months` after that of `date`.
+fn month_after(date: Date, months: i64) -> Option<Date> {
+    date.first_of_month()
+        .checked_add(Span::new().try_months(months).ok()?)
+        .ok()
+}
+
+fn day_or_last(month: Date, day: i8) -> Option<Date> {
+    month
+        .with()
+        .day(day.min(month.days_in_month()))
+        .build()
+        .ok()
 }

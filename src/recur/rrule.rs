@@ -1,19 +1,21 @@
-//! RFC 5545's recurrence rules. They are expanded in wall time, so that an instance in a skipped hour
-//! moves forward like any of ours, where the crate would drop it.
+//! The recurrence rules of RFC 5545.
+//!
+//! They are expanded in wall time, so that an instance in a skipped hour moves forward like any
+//! other slot. The calendar library would drop it.
 
 use ical::recur::expand::IcalRecurExpand;
 use ical::recur::{IcalRecurDateTime, IcalRecurFreq, IcalRecurRule};
 use jiff::civil::{DateTime, Time};
 use jiff::tz::Offset;
 
-use crate::support::error::Parsed;
-use crate::support::text::quote;
+use super::error::{RruleProblem, RuleError};
 use crate::time::Zone;
 
-const LONGEST: usize = 1000;
-/// A counted rule is walked from its start.
-const MOST_COUNTED: u32 = 100_000;
-const PARTS: [&str; 16] = [
+/// The longest text of a rule.
+pub const MAX_RRULE_CHARS: usize = 1000;
+/// The largest `COUNT`. A rule that has one must be walked from its start.
+pub const MAX_RRULE_COUNT: u32 = 100_000;
+const PART_NAMES: [&str; 16] = [
     "FREQ",
     "UNTIL",
     "COUNT",
@@ -32,6 +34,7 @@ const PARTS: [&str; 16] = [
     "SKIP",
 ];
 
+/// A checked rule. Two rules are equal if their texts are.
 #[derive(Clone, Debug)]
 pub struct Rrule {
     text: String,
@@ -45,93 +48,135 @@ impl PartialEq for Rrule {
 }
 
 impl Rrule {
-    pub fn parse(given: &str) -> Parsed<Self> {
-        let text: String = given.split_whitespace().collect::<String>().to_ascii_uppercase();
-        let text = text.strip_prefix("RRULE:").unwrap_or(&text).trim_end_matches(';').to_owned();
-        let rule = read(&text).map_err(|cause| {
-            format!(
-                "cannot use {} as an RRULE: {cause}. One that works is FREQ=WEEKLY;BYDAY=MO,TH",
-                quote(given)
-            )
+    /// Reads a rule in any letter case, with or without `RRULE:` before it.
+    pub fn parse(given: &str) -> Result<Self, RuleError> {
+        let upper = given
+            .split_whitespace()
+            .collect::<String>()
+            .to_ascii_uppercase();
+        let text = upper
+            .strip_prefix("RRULE:")
+            .unwrap_or(&upper)
+            .trim_end_matches(';');
+        let rule = parse_and_check(text).map_err(|problem| RuleError::Rrule {
+            text: given.to_owned(),
+            problem,
         })?;
-        Ok(Self { text, rule })
+        Ok(Self {
+            text: text.to_owned(),
+            rule,
+        })
     }
 
+    /// Returns the rule in upper case, without `RRULE:`.
     pub fn text(&self) -> &str {
         &self.text
     }
 
-    /// The same rule for a series that begins again at its instance `from`.
+    /// Returns the rule for a series that began at `start` and begins again at its instance `from`.
+    /// Only a `COUNT` changes.
     pub fn text_from(&self, start: DateTime, from: DateTime, zone: &Zone) -> String {
-        let restate = |part: &str| match self.rule.count.filter(|_| part.starts_with("COUNT=")) {
-            Some(_) => format!("COUNT={}", self.instances(start, from, zone).count().max(1)),
-            None => part.to_owned(),
-        };
-        self.text.split(';').map(restate).collect::<Vec<_>>().join(";")
+        let parts = self.text.split(';').map(|part| {
+            if part.starts_with("COUNT=") {
+                format!("COUNT={}", self.instances(start, from, zone).count().max(1))
+            } else {
+                part.to_owned()
+            }
+        });
+        parts.collect::<Vec<_>>().join(";")
     }
 
-    /// The wall times from `from` on, for a series that began at `start`.
+    /// Iterates over the wall times from `from` on, for a series that began at `start`.
     pub fn instances(
         &self,
         start: DateTime,
         from: DateTime,
         zone: &Zone,
     ) -> impl Iterator<Item = DateTime> + use<> {
-        let last = self.last(zone);
-        let mut walk = IcalRecurExpand::new(
-            IcalRecurRule { until: last.map(theirs), ..self.rule.clone() },
-            theirs(start),
-        );
-        walk.skip_to(theirs(from));
-        walk.map_while(ours)
+        let rule = IcalRecurRule {
+            until: self.until(zone).map(to_ical),
+            ..self.rule.clone()
+        };
+        let mut instances = IcalRecurExpand::new(rule, to_ical(start));
+        instances.skip_to(to_ical(from));
+        instances.map_while(from_ical)
     }
 
-    /// `UNTIL` as a wall time. A date includes its whole day.
-    fn last(&self, zone: &Zone) -> Option<DateTime> {
-        let until = ours(self.rule.until?)?;
-        let written = self.text.split(';').find_map(|part| part.strip_prefix("UNTIL="))?;
-        Some(match written.len() {
-            8 => until.date().to_datetime(Time::MAX),
-            15 => until,
-            _ => zone.wall(Offset::UTC.to_timestamp(until).ok()?),
-        })
+    /// Returns `UNTIL` as a wall time in `zone`. A date includes its whole day.
+    fn until(&self, zone: &Zone) -> Option<DateTime> {
+        let until = from_ical(self.rule.until?)?;
+        let written = self
+            .text
+            .split(';')
+            .find_map(|part| part.strip_prefix("UNTIL="))?;
+        if written.ends_with('Z') {
+            Some(zone.wall(Offset::UTC.to_timestamp(until).ok()?))
+        } else if written.contains('T') {
+            Some(until)
+        } else {
+            Some(until.date().to_datetime(Time::MAX))
+        }
     }
 }
 
-fn read(text: &str) -> Parsed<IcalRecurRule> {
-    if text.len() > LONGEST {
-        return Err(format!("it is longer than {LONGEST} characters"));
+fn parse_and_check(text: &str) -> Result<IcalRecurRule, RruleProblem> {
+    if text.len() > MAX_RRULE_CHARS {
+        return Err(RruleProblem::TooLong);
     }
-    // The crate passes over a misspelt part, which would give dates that nobody asked for.
+    // The library ignores a misspelt part, which would give dates that nobody asked for.
     let mut seen = Vec::new();
-    for part in text.split(';').filter(|part| !part.is_empty() && !part.starts_with("X-")) {
+    for part in text
+        .split(';')
+        .filter(|part| !part.is_empty() && !part.starts_with("X-"))
+    {
         match part.split_once('=') {
-            Some((name, _)) if seen.contains(&name) => return Err(format!("it gives {name} twice")),
-            Some((name, _)) if PARTS.contains(&name) => seen.push(name),
-            _ => return Err(format!("{} is no part of one", quote(part))),
+            Some((name, _)) if seen.contains(&name) => {
+                return Err(RruleProblem::RepeatedPart(name.to_owned()));
+            }
+            Some((name, _)) if PART_NAMES.contains(&name) => seen.push(name),
+            _ => return Err(RruleProblem::UnknownPart(part.to_owned())),
         }
     }
-    let rule = IcalRecurRule::parse(text).map_err(|error| error.to_string())?;
-    if matches!(rule.freq, IcalRecurFreq::Secondly | IcalRecurFreq::Minutely) || rule.by_second.len() > 1 {
-        return Err("a series goes by hours at the finest; for minutes, use a nag".to_owned());
+    let rule =
+        IcalRecurRule::parse(text).map_err(|error| RruleProblem::Invalid(error.to_string()))?;
+    if matches!(rule.freq, IcalRecurFreq::Secondly | IcalRecurFreq::Minutely)
+        || rule.by_second.len() > 1
+    {
+        return Err(RruleProblem::FinerThanHourly);
     }
-    if rule.scale.as_deref().is_some_and(|scale| scale != "GREGORIAN") {
-        return Err("only the Gregorian calendar is known".to_owned());
+    if rule
+        .scale
+        .as_deref()
+        .is_some_and(|scale| scale != "GREGORIAN")
+    {
+        return Err(RruleProblem::NotGregorian);
     }
-    if rule.count > Some(MOST_COUNTED) {
-        return Err(format!("COUNT is over {MOST_COUNTED}; leave it out"));
+    if rule.count > Some(MAX_RRULE_COUNT) {
+        return Err(RruleProblem::CountTooLarge);
     }
     Ok(rule)
 }
 
-fn theirs(wall: DateTime) -> IcalRecurDateTime {
-    let [month, day, hour, minute, second] =
-        [wall.month(), wall.day(), wall.hour(), wall.minute(), wall.second()].map(i8::unsigned_abs);
-    IcalRecurDateTime { year: wall.year().into(), month, day, hour, minute, second }
+fn to_ical(wall: DateTime) -> IcalRecurDateTime {
+    IcalRecurDateTime {
+        year: wall.year().into(),
+        month: wall.month().unsigned_abs(),
+        day: wall.day().unsigned_abs(),
+        hour: wall.hour().unsigned_abs(),
+        minute: wall.minute().unsigned_abs(),
+        second: wall.second().unsigned_abs(),
+    }
 }
 
-fn ours(wall: IcalRecurDateTime) -> Option<DateTime> {
-    let [month, day, hour, minute, second] =
-        [wall.month, wall.day, wall.hour, wall.minute, wall.second.min(59)].map(u8::cast_signed);
-    DateTime::new(wall.year.try_into().ok()?, month, day, hour, minute, second, 0).ok()
+fn from_ical(wall: IcalRecurDateTime) -> Option<DateTime> {
+    DateTime::new(
+        wall.year.try_into().ok()?,
+        wall.month.cast_signed(),
+        wall.day.cast_signed(),
+        wall.hour.cast_signed(),
+        wall.minute.cast_signed(),
+        wall.second.min(59).cast_signed(),
+        0,
+    )
+    .ok()
 }

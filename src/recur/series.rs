@@ -1,191 +1,99 @@
-//! A rule, anchored in time, and the slots that it gives.
+//! A rule that is anchored in time, and the slots that it gives.
+
+use std::cmp::Reverse;
 
 use jiff::civil::{Date, DateTime};
 use jiff::{SignedDuration, Timestamp, ToSpan};
-use serde::{Deserialize, Serialize};
 
-use super::{Pattern, PatternSpec, Slot};
-use crate::support::error::{Error, Result};
-use crate::support::json::Members;
-use crate::time::{Duration, When, Zone, stored};
+use super::pattern::Pattern;
+use super::rrule::Rrule;
+use super::rule::Rule;
+use super::slot::Slot;
+use crate::support::json::UnknownFields;
+use crate::time::When;
 
-const LONGEST_INTERVAL: i64 = 10_000;
-/// Enough slots to meet the shortest month and a leap day.
+/// A lead is checked against this many gaps, which is enough to meet the shortest month and a leap
+/// day.
 const GAPS_SAMPLED: usize = 60;
 
+/// A rule with a start, an end and exceptions.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Rule {
-    pub pattern: Pattern,
-    pub interval: i64,
-    pub zone: Zone,
-    /// The interval counts from each completion, not from the start.
-    pub after_done: bool,
-    /// How long before its slot an occurrence comes due.
-    pub lead: Option<Duration>,
-}
-
-impl Rule {
-    pub fn new(pattern: Pattern, interval: Option<i64>, zone: Zone) -> Result<Self> {
-        let refuse = |problem: String| Err(Error::input("recur.interval", problem));
-        match interval.unwrap_or(1) {
-            2.. if matches!(pattern, Pattern::Rrule(_)) => {
-                refuse("an RRULE has its own; write INTERVAL=2 in it".to_owned())
-            }
-            interval @ 1..=LONGEST_INTERVAL => {
-                Ok(Self { pattern, interval, zone, after_done: false, lead: None })
-            }
-            other => refuse(format!("{other} is out of range; give 1 to {LONGEST_INTERVAL}")),
-        }
-    }
-
-    pub fn counted_from_done(self, after_done: bool) -> Result<Self> {
-        if after_done && self.pattern.names_days() {
-            let problem = "it counts from the day of completion, and this rule names days; use plain daily, \
-                           weekly, monthly or yearly with an interval";
-            return Err(Error::input("recur.afterDone", problem));
-        }
-        Ok(Self { after_done, ..self })
-    }
-}
-
-#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
-#[serde(try_from = "SeriesRecord", into = "SeriesRecord")]
 pub struct Series {
     pub rule: Rule,
-    /// The first occurrence's wall time, as given. Every slot is worked out from it, so nothing drifts.
+    /// The first occurrence's wall time, as it was given. Every slot is worked out from this, so
+    /// that nothing drifts.
     pub start: DateTime,
     /// The first occurrence's instant, which the Node program's records have in place of `start`.
     pub anchor: Timestamp,
     /// The last day that may hold a slot.
     pub ends: Option<Date>,
+    /// Whether a pushed occurrence is finished by its last message, and not only by a person.
     pub auto_advance: bool,
-    /// What a calendar took out of the rule, and what it added. A moved occurrence is one of each.
+    /// The slots that a calendar took out of the rule.
     pub except: Vec<Slot>,
+    /// The slots that a calendar added to the rule. A moved occurrence is one of these and one
+    /// exception.
     pub extra: Vec<Slot>,
-    pub unknown: Members,
-}
-
-/// A series as the file has it.
-#[derive(Deserialize, Serialize)]
-#[serde(deny_unknown_fields, rename_all = "camelCase")]
-pub struct SeriesRecord {
-    freq: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    by_weekday: Option<Vec<String>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    by_month_day: Option<i64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    nth: Option<i64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    rrule: Option<String>,
-    interval: Option<i64>,
-    tz: Zone,
-    #[serde(with = "stored")]
-    anchor: Timestamp,
-    start: DateTime,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    ends: Option<Date>,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    auto_advance: bool,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    after_done: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    lead: Option<Duration>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    except: Vec<Slot>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    extra: Vec<Slot>,
-    #[serde(flatten, skip_deserializing)]
-    unknown: Members,
-}
-
-impl TryFrom<SeriesRecord> for Series {
-    type Error = Error;
-
-    fn try_from(record: SeriesRecord) -> Result<Self> {
-        let SeriesRecord { freq, by_weekday, by_month_day, nth, rrule, start, anchor, ends, .. } = record;
-        let pattern = PatternSpec { freq, by_weekday, by_month_day, nth, rrule }.parse()?;
-        let rule = Rule::new(pattern, record.interval, record.tz)?.counted_from_done(record.after_done)?;
-        let SeriesRecord { auto_advance, except, extra, unknown, lead, .. } = record;
-        Ok(Self { rule: Rule { lead, ..rule }, start, anchor, ends, auto_advance, except, extra, unknown })
-    }
-}
-
-impl From<Series> for SeriesRecord {
-    fn from(series: Series) -> Self {
-        let Series { rule, start, anchor, ends, auto_advance, except, extra, mut unknown } = series;
-        let PatternSpec { freq, by_weekday, by_month_day, nth, rrule } = rule.pattern.spec();
-        let Rule { interval, zone: tz, after_done, lead, .. } = rule;
-        let (interval, none) = (Some(interval), Members::default());
-        let mut record = Self {
-            freq,
-            by_weekday,
-            by_month_day,
-            nth,
-            rrule,
-            interval,
-            tz,
-            anchor,
-            start,
-            ends,
-            auto_advance,
-            after_done,
-            lead,
-            except,
-            extra,
-            unknown: none,
-        };
-        // A member that had no effect under an earlier rule must not stand beside its new namesake.
-        if !unknown.is_empty() {
-            let written = Members::of(&record);
-            unknown.retain(|name| written.get(name).is_none());
-        }
-        record.unknown = unknown;
-        record
-    }
+    pub unknown: UnknownFields,
 }
 
 impl Series {
+    /// Builds a series with no end and no exceptions.
     pub fn new(rule: Rule, start: DateTime, anchor: Timestamp) -> Self {
-        let (except, extra) = (Vec::new(), Vec::new());
         Self {
             rule,
             start,
             anchor,
             ends: None,
             auto_advance: false,
-            except,
-            extra,
-            unknown: Members::default(),
+            except: Vec::new(),
+            extra: Vec::new(),
+            unknown: UnknownFields::default(),
         }
     }
 
-    /// Anchors `rule` on the first slot from `first` on. `None` if there is none before the year 10000.
+    /// Starts a series on the first slot of `rule` from `first` on, and returns that slot too.
+    /// Returns `None` if there is no slot before the year 10000.
     pub fn begin(rule: Rule, first: &When) -> Option<(Self, Slot)> {
         let given = first.wall_in(&rule.zone);
         if let Pattern::Rrule(_) = rule.pattern {
-            // The rule counts from what was given, as RFC 5545 has it, even if that is no instance.
+            // By RFC 5545, a rule counts from the start that was given, even if it does not fall
+            // then.
             let start = given.with().subsec_nanosecond(0).build().ok()?;
             let mut series = Self::new(rule, start, first.at);
             let slot = series.slots_near(start).next()?;
             series.anchor = series.instant_of(slot)?;
             return Some((series, slot));
         }
-        let unspaced = Self::new(Rule { interval: 1, ..rule.clone() }, given, first.at);
-        let slot = unspaced.slots_near(given).next()?;
-        let start = unspaced.wall_of(slot);
-        let anchor = if start == given { first.at } else { unspaced.instant_of(slot)? };
+        // The interval counts from the first slot, so it plays no part in finding that slot.
+        let every_period = Self::new(
+            Rule {
+                interval: 1,
+                ..rule.clone()
+            },
+            given,
+            first.at,
+        );
+        let slot = every_period.slots_near(given).next()?;
+        let start = every_period.wall_of(slot);
+        let anchor = if start == given {
+            first.at
+        } else {
+            every_period.instant_of(slot)?
+        };
         Some((Self::new(rule, start, anchor), slot))
     }
 
-    /// The slot of a record that has none. A due that is not on a slot was snoozed, from the slot before
-    /// it at the latest.
+    /// Returns the last slot at or before `due`. A record that names no slot is taken to be on this
+    /// one, and snoozed if its due is later.
     pub fn slot_before(&self, due: Timestamp) -> Slot {
-        let slots = self.slots_near(self.rule.zone.wall(due));
-        let earlier = slots.take_while(|&slot| self.instant_of(slot).is_some_and(|at| at <= due));
-        earlier.last().unwrap_or(Slot::Day(self.start.date()))
+        self.slots_near(self.rule.zone.wall(due))
+            .take_while(|&slot| self.instant_of(slot).is_some_and(|at| at <= due))
+            .last()
+            .unwrap_or(Slot::Day(self.start.date()))
     }
 
+    /// Returns the slot that stands for `wall`, whether or not the rule falls then.
     pub fn slot_at(&self, wall: DateTime) -> Option<Slot> {
         if wall.time() == self.start.time() {
             return Some(Slot::Day(wall.date()));
@@ -193,6 +101,7 @@ impl Series {
         self.rule.zone.instant(wall).map(Slot::Instant)
     }
 
+    /// Returns the wall time of `slot` in the series' zone.
     pub fn wall_of(&self, slot: Slot) -> DateTime {
         match slot {
             Slot::Day(date) => date.to_datetime(self.start.time()),
@@ -200,6 +109,7 @@ impl Series {
         }
     }
 
+    /// Returns the instant of `slot`, or `None` past the year 9999.
     pub fn instant_of(&self, slot: Slot) -> Option<Timestamp> {
         match slot {
             Slot::Day(_) => self.rule.zone.instant(self.wall_of(slot)),
@@ -207,82 +117,112 @@ impl Series {
         }
     }
 
-    /// When the occurrence on `slot` comes due, unless it is snoozed.
-    pub fn due_of(&self, slot: Slot) -> Option<Timestamp> {
+    /// Returns when the occurrence on `slot` comes due if it is not snoozed: at the slot, less any
+    /// lead.
+    pub fn scheduled_time(&self, slot: Slot) -> Option<Timestamp> {
         let at = self.instant_of(slot)?;
-        self.rule.lead.as_ref().map_or(Some(at), |lead| lead.before(at, &self.rule.zone))
+        match &self.rule.lead {
+            Some(lead) => lead.before(at, &self.rule.zone),
+            None => Some(at),
+        }
     }
 
-    /// The slot that follows `own`, for an occurrence that is completed at `now`.
-    pub fn next_slot(&self, own: Slot, now: Timestamp) -> Option<Slot> {
+    /// Returns the slot that follows `slot`, if its occurrence is completed at `completed_at`.
+    pub fn next_slot(&self, slot: Slot, completed_at: Timestamp) -> Option<Slot> {
         if !self.rule.after_done {
-            return self.slots_after(self.instant_of(own)?.max(now)).next();
+            return self
+                .slots_after(self.instant_of(slot)?.max(completed_at))
+                .next();
         }
-        let Rule { pattern, interval, zone, .. } = &self.rule;
-        let slot = match pattern {
-            Pattern::Hourly => Slot::Instant(now.checked_add(SignedDuration::from_hours(*interval)).ok()?),
-            _ => Slot::Day(*pattern.dates_in(zone.wall(now).date(), *interval)?.first()?),
+        let Rule {
+            pattern,
+            interval,
+            zone,
+            ..
+        } = &self.rule;
+        let next = if *pattern == Pattern::Hourly {
+            Slot::Instant(
+                completed_at
+                    .checked_add(SignedDuration::from_hours(*interval))
+                    .ok()?,
+            )
+        } else {
+            let dates = pattern.dates_in(zone.wall(completed_at).date(), *interval)?;
+            Slot::Day(*dates.first()?)
         };
-        Some(slot).filter(|&slot| self.lasts_to(slot))
+        self.lasts_to(next).then_some(next)
     }
 
-    /// The slots that follow `own`, if it is completed at `now` and each later one on time.
-    pub fn slots_following(&self, own: Slot, now: Timestamp) -> impl Iterator<Item = Slot> {
-        std::iter::successors(self.next_slot(own, now), |&slot| self.next_slot(slot, self.instant_of(slot)?))
+    /// Iterates over the slots that follow `slot`, if its occurrence is completed at `completed_at`
+    /// and each later one on time.
+    pub fn slots_following(
+        &self,
+        slot: Slot,
+        completed_at: Timestamp,
+    ) -> impl Iterator<Item = Slot> {
+        std::iter::successors(self.next_slot(slot, completed_at), |&slot| {
+            self.next_slot(slot, self.instant_of(slot)?)
+        })
     }
 
-    /// The rule's slots after `after`, with a calendar's exceptions, until the series ends.
+    /// Iterates over the slots that are later than `after`, with a calendar's exceptions, until the
+    /// series ends.
     pub fn slots_after(&self, after: Timestamp) -> impl Iterator<Item = Slot> {
-        let timed = move |slot: Slot| Some((self.instant_of(slot)?, slot)).filter(|&(at, _)| at > after);
-        let ruled = self.slots_near(self.rule.zone.wall(after)).take_while(|&slot| self.lasts_to(slot));
-        let mut ruled = ruled.filter(|slot| !self.except.contains(slot)).filter_map(timed).peekable();
-        let mut extra: Vec<(Timestamp, Slot)> = self.extra.iter().copied().filter_map(timed).collect();
-        extra.sort_by_key(|&(at, _)| std::cmp::Reverse(at));
-        std::iter::from_fn(move || {
-            let is_sooner = |added: &mut (Timestamp, Slot)| ruled.peek().is_none_or(|next| added.0 < next.0);
-            let (_, slot) = extra.pop_if(is_sooner).or_else(|| ruled.next())?;
-            Some(slot).filter(|&slot| self.lasts_to(slot))
-        })
-    }
-
-    pub fn lasts_to(&self, slot: Slot) -> bool {
-        self.ends.is_none_or(|ends| self.wall_of(slot).date() <= ends)
-    }
-
-    /// The rule's slots from a little before `wall`. Starting early catches one that a clock change
-    /// pushed over midnight.
-    fn slots_near(&self, wall: DateTime) -> Box<dyn Iterator<Item = Slot> + '_> {
-        let (Rule { pattern, interval, zone, .. }, start) = (&self.rule, self.start.date());
-        let period = match pattern {
-            Pattern::Rrule(rule) => {
-                let instances = rule.instances(self.start, wall.saturating_sub(1.day()), zone);
-                return Box::new(instances.map_while(|wall| self.slot_at(wall)));
-            }
-            Pattern::Hourly => self.start.duration_until(wall).as_hours() - 24,
-            _ => pattern.period_of(start, wall.date()),
+        let with_instant_if_later = move |slot: Slot| {
+            let at = self.instant_of(slot)?;
+            (at > after).then_some((at, slot))
         };
-        let periods = ((period.div_euclid(*interval) - 1).max(0)..).map(move |n| n * interval);
-        if *pattern == Pattern::Hourly {
-            let instants =
-                periods.map_while(|hours| self.anchor.checked_add(SignedDuration::from_hours(hours)).ok());
-            return Box::new(instants.map(Slot::Instant));
-        }
-        let dates = periods.map_while(move |period| pattern.dates_in(start, period)).flatten();
-        Box::new(dates.filter(move |&date| date >= start).map(Slot::Day))
-    }
-
-    /// Whether each occurrence from `first` on comes due after the slot before it.
-    pub fn has_room_for_lead(&self, first: Slot) -> bool {
-        let endless = Self { ends: None, ..self.clone() };
-        let Some(mut last) = self.instant_of(first) else { return false };
-        endless.slots_following(first, last).take(GAPS_SAMPLED).all(|slot| {
-            let before = std::mem::replace(&mut last, self.instant_of(slot).unwrap_or(Timestamp::MAX));
-            self.due_of(slot).is_some_and(|due| due > before)
+        let mut regular = self
+            .slots_near(self.rule.zone.wall(after))
+            .take_while(|&slot| self.lasts_to(slot))
+            .filter(|slot| !self.except.contains(slot))
+            .filter_map(with_instant_if_later)
+            .peekable();
+        let mut extra: Vec<(Timestamp, Slot)> = self
+            .extra
+            .iter()
+            .copied()
+            .filter_map(with_instant_if_later)
+            .collect();
+        extra.sort_by_key(|&(at, _)| Reverse(at));
+        // This merges the two lists by time. The earliest extra slot is at the end of its list.
+        std::iter::from_fn(move || {
+            let sooner_extra = extra.pop_if(|(extra_at, _)| {
+                regular
+                    .peek()
+                    .is_none_or(|(regular_at, _)| *extra_at < *regular_at)
+            });
+            let (_, slot) = sooner_extra.or_else(|| regular.next())?;
+            self.lasts_to(slot).then_some(slot)
         })
     }
 
-    /// The pattern that keeps these days if the series starts again from `slot`, which a short month
-    /// may have moved.
+    /// Whether `slot` is on or before the series' last day.
+    pub fn lasts_to(&self, slot: Slot) -> bool {
+        self.ends
+            .is_none_or(|ends| self.wall_of(slot).date() <= ends)
+    }
+
+    /// Whether each occurrence after `first` comes due later than the slot before it.
+    pub fn has_room_for_lead(&self, first: Slot) -> bool {
+        let Some(mut previous) = self.instant_of(first) else {
+            return false;
+        };
+        let endless = Self {
+            ends: None,
+            ..self.clone()
+        };
+        for slot in endless.slots_following(first, previous).take(GAPS_SAMPLED) {
+            if self.scheduled_time(slot).is_none_or(|due| due <= previous) {
+                return false;
+            }
+            previous = self.instant_of(slot).unwrap_or(Timestamp::MAX);
+        }
+        true
+    }
+
+    /// Returns the pattern that gives the same days if the series starts again from `slot`. It
+    /// differs if a short month moved that slot, or if an RRULE counts its occurrences.
     pub fn pattern_from(&self, slot: Slot) -> Pattern {
         let wall = self.wall_of(slot);
         match &self.rule.pattern {
@@ -290,35 +230,47 @@ impl Series {
                 Pattern::Monthly(Some(self.start.day()))
             }
             Pattern::Rrule(rule) => {
-                let rest = super::rrule::Rrule::parse(&rule.text_from(self.start, wall, &self.rule.zone));
-                Pattern::Rrule(rest.map_or_else(|_| rule.clone(), Box::new))
+                let remaining = Rrule::parse(&rule.text_from(self.start, wall, &self.rule.zone));
+                Pattern::Rrule(remaining.map_or_else(|_| rule.clone(), Box::new))
             }
             other => other.clone(),
         }
     }
 
-    /// For example `↻ weekly SU 07:00 America/Phoenix`. The zone is left out if it is `assumed`.
-    pub fn describe(&self, assumed: Option<&Zone>) -> String {
-        let Rule { pattern, interval, zone, after_done, lead } = &self.rule;
-        let mut text = format!("↻ {}", pattern.describe(*interval, (!after_done).then(|| self.start.date())));
-        if *after_done {
-            text += " after completion";
+    /// Iterates over the rule's slots from a little before `wall`. Starting early catches a slot
+    /// that a clock change pushed over midnight.
+    fn slots_near(&self, wall: DateTime) -> Box<dyn Iterator<Item = Slot> + '_> {
+        let start = self.start.date();
+        match &self.rule.pattern {
+            Pattern::Rrule(rule) => {
+                let instances =
+                    rule.instances(self.start, wall.saturating_sub(1.day()), &self.rule.zone);
+                Box::new(instances.map_while(|wall| self.slot_at(wall)))
+            }
+            Pattern::Hourly => {
+                let instants = self
+                    .periods_near(self.start.duration_until(wall).as_hours() - 24)
+                    .map_while(|hours| {
+                        self.anchor
+                            .checked_add(SignedDuration::from_hours(hours))
+                            .ok()
+                    });
+                Box::new(instants.map(Slot::Instant))
+            }
+            pattern => {
+                let dates = self
+                    .periods_near(pattern.period_of(start, wall.date()))
+                    .map_while(move |period| pattern.dates_in(start, period))
+                    .flatten();
+                Box::new(dates.filter(move |&date| date >= start).map(Slot::Day))
+            }
         }
-        if *pattern != Pattern::Hourly {
-            text += &self.start.strftime(" %H:%M").to_string();
-        }
-        if assumed != Some(zone) {
-            text += &format!(" {}", zone.name());
-        }
-        if let Some(ends) = self.ends {
-            text += &format!(" until {}", ends.strftime("%a %Y-%m-%d"));
-        }
-        if let Some(lead) = lead {
-            text += &format!(", {} ahead", lead.as_typed());
-        }
-        if self.auto_advance {
-            text += ", auto-advance";
-        }
-        text
+    }
+
+    /// Iterates over the periods in which the series falls, from one interval before `period`.
+    fn periods_near(&self, period: i64) -> impl Iterator<Item = i64> {
+        let interval = self.rule.interval;
+        let first = (period.div_euclid(interval) - 1).max(0);
+        (first..).map(move |count| count * interval)
     }
 }

@@ -1,41 +1,78 @@
-//! Events, a line each.
+//! The entries of the change log, a line each.
 
 use serde_json::value::RawValue;
 
-use crate::ops::{Effect, Event};
-use crate::support::json;
-use crate::support::text::{one_line, prefix, quote};
+use super::tickler::name;
+use crate::commands::HistoryEntry;
+use crate::model::Via;
+use crate::store::fields::{self, FieldKind};
+use crate::support::json::{self, JsonObject};
+use crate::support::text::{one_line, quote, shorten_chars};
 use crate::time::{Clock, parse_instant};
 
-/// For example `"Pay rent" (407b66c5): due "Fri 2027-01-01 09:00 UTC" → "Mon 2027-01-04 09:00 UTC"`.
-pub fn summary(event: &Event, clock: &Clock) -> String {
-    let name = format!("{} ({})", quote(&event.title), one_line(prefix(&event.id, 8, |_| 1)));
-    let value = |raw: Option<&RawValue>| match raw.map(|raw| json::text(raw).map_err(|_| raw.get())) {
-        None => "none".to_owned(),
-        Some(Ok(text)) => parse_instant(&text).map_or_else(|| quote(&text), |at| clock.local.show(at)),
-        Some(Err(other)) => one_line(&crate::support::text::shorten(other, 80, |_| 1)).into_owned(),
+const MAX_VALUE_CHARS: usize = 80;
+
+/// Returns a line of `history`.
+pub fn line(entry: &HistoryEntry, clock: &Clock) -> String {
+    let at = clock.local.wall(entry.at).strftime("%a %Y-%m-%d %H:%M");
+    let via = match entry.via {
+        Via::Cli => "CLI",
+        Via::Mcp => "MCP",
+        Via::Phone => "phone",
+        Via::Sync => "sync",
+        Via::Tickler => "tickler",
     };
-    match &event.effect {
-        Effect::Removed if event.id.is_empty() => "a tickler was deleted for good".to_owned(),
-        Effect::Removed => format!("{name}: removed"),
-        Effect::Made => format!("{name}: made"),
-        Effect::Changed { before, after } => {
-            let field = |name: &str| match name {
-                "log" => "notes".to_owned(),
-                _ => format!("{} {} → {}", one_line(name), value(before.raw(name)), value(after.raw(name))),
-            };
-            let shown = before
-                .names_with(after)
-                .filter(|name| !["completedAt", "dueAsTyped", "seriesId"].contains(name));
-            format!("{name}: {}", shown.map(field).collect::<Vec<_>>().join("; "))
-        }
-    }
+    let action = one_line(&entry.action);
+    let undone = if entry.change.undone { " (undone)" } else { "" };
+    format!(
+        "{at}  {via:7}  {action:9}  {}{undone}",
+        summary(entry, clock)
+    )
 }
 
-pub fn line(event: &Event, clock: &Clock) -> String {
-    let (at, undone) = (
-        clock.local.wall(event.at).strftime("%a %Y-%m-%d %H:%M"),
-        if event.is_undone { " (undone)" } else { "" },
-    );
-    format!("{at}  {:7}  {:9}  {}{undone}", event.via.name(), one_line(&event.action), summary(event, clock))
+/// Says what an undo took back: `snooze of "Pay rent" (407b66c5): …`.
+pub fn undone(entry: &HistoryEntry, clock: &Clock) -> String {
+    format!("{} of {}", one_line(&entry.action), summary(entry, clock))
+}
+
+/// Says what changed: `"Pay rent" (407b66c5): title "Rent" → "Pay rent"`.
+pub fn summary(entry: &HistoryEntry, clock: &Clock) -> String {
+    let change = &entry.change;
+    if change.is_forgotten() {
+        return "a tickler was deleted for good".to_owned();
+    }
+    let what = match (&change.before, &change.after) {
+        (Some(before), Some(after)) => changed_fields(before, after, clock),
+        (Some(_), None) => "removed".to_owned(),
+        (None, _) => "made".to_owned(),
+    };
+    format!("{}: {what}", name(&change.label()))
+}
+
+fn changed_fields(before: &JsonObject, after: &JsonObject, clock: &Clock) -> String {
+    let changes = before
+        .names_with(after)
+        .filter(|name| fields::is_shown_in_history(name))
+        .map(|name| {
+            if FieldKind::of(name) == FieldKind::Log {
+                return "notes".to_owned();
+            }
+            let old = value(before.raw(name), clock);
+            let new = value(after.raw(name), clock);
+            format!("{} {old} → {new}", one_line(name))
+        });
+    changes.collect::<Vec<_>>().join("; ")
+}
+
+fn value(raw: Option<&RawValue>, clock: &Clock) -> String {
+    let Some(raw) = raw else {
+        return "none".to_owned();
+    };
+    let Some(text) = json::lossy_string(raw) else {
+        return one_line(&shorten_chars(raw.get(), MAX_VALUE_CHARS)).into_owned();
+    };
+    match parse_instant(&text) {
+        Some(at) => clock.local.show(at),
+        None => quote(&text),
+    }
 }

@@ -1,80 +1,137 @@
 //! The object that `--json` prints and that MCP tools return as `structuredContent`.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use serde::{Serialize, Serializer};
-use serde_json::{Value, json};
 
 use super::history;
-use crate::model::tickler::Tickler;
-use crate::ops::{Event, Outcome, Reply};
-use crate::time::{Stamp, stamp};
+use super::text::findings;
+use super::view::View;
+use super::worded::Worded;
+use crate::commands::{HistoryEntry, Reply, ReplyKind};
+use crate::model::{Tickler, Via};
+use crate::store::StoredInstant;
+use crate::time::Clock;
 
+/// A reply as JSON.
 #[derive(Serialize)]
 pub struct ReplyView<'a> {
-    now: String,
-    #[serde(serialize_with = "ticklers")]
+    now: StoredInstant,
+    #[serde(serialize_with = "serialize_ticklers")]
     ticklers: &'a Reply,
     total: usize,
     notes: Vec<&'a str>,
-    /// What only some outcomes have.
     #[serde(flatten)]
-    particulars: Value,
+    extra: Option<Extra<'a>>,
 }
 
-pub fn reply(reply: &Reply) -> ReplyView<'_> {
-    let event = |event: &Event| {
-        let Event { at, via, action, id, title, is_undone, .. } = event;
-        let summary = history::summary(event, &reply.clock);
-        json!({ "at": stamp(*at), "via": via, "action": action, "id": id, "title": title, "summary": summary, "undone": is_undone })
-    };
-    let particulars = match &reply.outcome {
-        Outcome::Examined { findings } => {
-            json!({ "findings": findings.iter().map(|(label, text)| json!({ "label": label, "text": text })).collect::<Value>() })
+/// The one further field that some kinds of reply have.
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Extra<'a> {
+    Store(Cow<'a, str>),
+    Findings(Vec<FindingView>),
+    History(Vec<HistoryView<'a>>),
+    Undone(Vec<String>),
+}
+
+#[derive(Serialize)]
+struct FindingView {
+    label: &'static str,
+    text: String,
+}
+
+#[derive(Serialize)]
+struct HistoryView<'a> {
+    at: StoredInstant,
+    via: Via,
+    action: &'a str,
+    id: &'a str,
+    title: &'a str,
+    summary: String,
+    undone: bool,
+}
+
+impl<'a> HistoryView<'a> {
+    fn new(entry: &'a HistoryEntry, clock: &Clock) -> Self {
+        Self {
+            at: entry.at.into(),
+            via: entry.via,
+            action: &entry.action,
+            id: &entry.change.id,
+            title: &entry.change.title,
+            summary: history::summary(entry, clock),
+            undone: entry.change.undone,
         }
-        Outcome::Created { store } => json!({ "store": store.to_string_lossy() }),
-        Outcome::History(events) => json!({ "history": events.iter().map(event).collect::<Value>() }),
-        Outcome::Undone(events) => {
-            json!({ "undone": events.iter().map(|it| format!("{} of {}", it.action, history::summary(it, &reply.clock))).collect::<Value>() })
-        }
-        _ => json!({}),
-    };
-    ReplyView {
-        now: stamp(reply.clock.now),
-        ticklers: reply,
-        total: reply.total,
-        notes: reply.all_notes().collect(),
-        particulars,
     }
 }
 
-/// One at a time, so that a long history is not held twice.
-fn ticklers<S: Serializer>(reply: &&Reply, serializer: S) -> Result<S::Ok, S::Error> {
-    let mut seen = HashSet::new();
-    serializer.collect_seq(reply.ticklers.iter().map(|each| {
-        let mut view = each.view(&reply.clock);
-        view.projected = matches!(reply.outcome, Outcome::Agenda { .. }) && !seen.insert(&each.id);
+/// Returns a reply in the form that programs read.
+pub fn reply(worded: &Worded) -> ReplyView<'_> {
+    let reply = &worded.reply;
+    let clock = &reply.clock;
+    let extra = match &reply.kind {
+        ReplyKind::Created { store } => Some(Extra::Store(store.to_string_lossy())),
+        ReplyKind::Examined(found) => {
+            let views = findings(found, clock)
+                .into_iter()
+                .map(|(label, text)| FindingView { label, text });
+            Some(Extra::Findings(views.collect()))
+        }
+        ReplyKind::History(entries) => Some(Extra::History(
+            entries
+                .iter()
+                .map(|entry| HistoryView::new(entry, clock))
+                .collect(),
+        )),
+        ReplyKind::Undone(entries) => Some(Extra::Undone(
+            entries
+                .iter()
+                .map(|entry| history::undone(entry, clock))
+                .collect(),
+        )),
+        _ => None,
+    };
+    ReplyView {
+        now: clock.now.into(),
+        ticklers: reply,
+        total: reply.total,
+        notes: worded.notes_and_faults().collect(),
+        extra,
+    }
+}
+
+/// Serializes the ticklers one at a time, so that a long list is not held twice.
+fn serialize_ticklers<S: Serializer>(reply: &&Reply, serializer: S) -> Result<S::Ok, S::Error> {
+    let is_agenda = matches!(reply.kind, ReplyKind::Agenda { .. });
+    let mut seen_ids = HashSet::new();
+    serializer.collect_seq(reply.ticklers.iter().map(|tickler| {
+        let mut view = View::new(tickler, &reply.clock);
+        view.projected = is_agenda && !seen_ids.insert(&tickler.id);
         view
     }))
 }
 
-/// Pollers in the field expect exactly these five fields.
+/// A tickler as `check --notify-due` shows it. Existing pollers expect exactly these five fields.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct PollItem<'a> {
     id: &'a str,
     title: &'a str,
     body: &'a str,
-    due: String,
-    last_fired_at: Option<Stamp>,
+    due: StoredInstant,
+    last_fired_at: Option<StoredInstant>,
 }
 
-pub fn poll_item(tickler: &Tickler) -> PollItem<'_> {
-    PollItem {
-        id: &tickler.id,
-        title: &tickler.title,
-        body: &tickler.body,
-        due: stamp(tickler.due),
-        last_fired_at: tickler.last_fired_at,
+impl<'a> From<&'a Tickler> for PollItem<'a> {
+    fn from(tickler: &'a Tickler) -> Self {
+        Self {
+            id: &tickler.id,
+            title: &tickler.title,
+            body: &tickler.body,
+            due: tickler.due().into(),
+            last_fired_at: tickler.fires.last_at.map(Into::into),
+        }
     }
 }

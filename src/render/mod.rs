@@ -1,10 +1,25 @@
-//! A [`Reply`](crate::ops::Reply) in each of its forms. No rule lives here.
+//! Replies, notices, faults and errors, put into words. No other module words anything, and no rule
+//! lives here.
 
+pub mod conversation;
+mod errors;
+mod faults;
 mod history;
 pub mod json;
+pub mod message;
+mod notices;
 pub mod page;
+pub mod phone;
 mod relative;
+pub mod setup;
 mod table;
 pub mod terminal;
 pub mod text;
-pub mod unasked;
+mod tickler;
+mod view;
+mod worded;
+
+pub use errors::{Audience, condition_error, error, send_error, skip_reason};
+pub use faults::{fault, inbox_unreadable};
+pub use view::View;
+pub use worded::Worded;

@@ -4,13 +4,20 @@ use jiff::Timestamp;
 
 use crate::time::Clock;
 
-/// From half a day on it counts calendar days, as people do: on Friday night, Sunday morning is in 2 days.
+/// Says how far `at` is from now. From half a day on it counts calendar days, as people do: on
+/// Friday night, Sunday morning is in 2 days.
 pub fn relative(at: Timestamp, clock: &Clock) -> String {
     let minutes = (at.duration_since(clock.now).as_secs().abs() + 30) / 60;
-    let days = clock.today().duration_until(clock.local.wall(at).date()).as_hours().abs() / 24;
+    let days = clock
+        .today()
+        .duration_until(clock.local.wall(at).date())
+        .as_hours()
+        .abs()
+        / 24;
     let is_ahead = at > clock.now;
     let (count, unit) = match (minutes, days) {
         (0, _) if !is_ahead => return "now".to_owned(),
+        // Exactly 60 minutes reads better as "1 hour".
         (..60 | 61..100, _) => (minutes.max(1), "min"),
         (..720, _) | (_, 0) => ((minutes + 30) / 60, "hour"),
         (_, 1) => return if is_ahead { "tomorrow" } else { "yesterday" }.to_owned(),
@@ -20,7 +27,11 @@ pub fn relative(at: Timestamp, clock: &Clock) -> String {
         _ => ((days + 182) / 365, "year"),
     };
     let plural = if count == 1 || unit == "min" { "" } else { "s" };
-    if is_ahead { format!("in {count} {unit}{plural}") } else { format!("{count} {unit}{plural} ago") }
+    if is_ahead {
+        format!("in {count} {unit}{plural}")
+    } else {
+        format!("{count} {unit}{plural} ago")
+    }
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
-//! Lays out rows in a given width, measured in the cells that a terminal gives each letter.
+//! Lays out rows in a given width, measured in the columns that a terminal gives each character.
 
-use std::fmt::{self, Formatter};
+use std::fmt::{self, Write};
 
 use anstyle::Style;
 use unicode_segmentation::UnicodeSegmentation;
@@ -9,17 +9,22 @@ use unicode_width::UnicodeWidthStr;
 use crate::support::text::one_line;
 
 const GAP: &str = "  ";
+const MIN_TITLE_WIDTH: usize = 8;
 
-/// Some text that is safe to print, and its look.
+/// Text that is safe to print, and its style.
 #[derive(Clone)]
-pub struct Piece {
+pub struct Cell {
     text: String,
     style: Style,
 }
 
-impl Piece {
+impl Cell {
+    /// Makes a cell, and escapes whatever in `text` a terminal would act on.
     pub fn new(text: &str, style: Style) -> Self {
-        Self { text: one_line(text).into_owned(), style }
+        Self {
+            text: one_line(text).into_owned(),
+            style,
+        }
     }
 
     fn width(&self) -> usize {
@@ -30,94 +35,135 @@ impl Piece {
         if self.width() <= width {
             return self.clone();
         }
+        let mut start = String::new();
         let mut used = "…".width();
-        let fits = |letter: &&str| {
-            used += letter.width();
-            used <= width
-        };
-        let start: String = self.text.graphemes(true).take_while(fits).collect();
-        Self { text: format!("{}…", start.trim_end()), style: self.style }
+        for grapheme in self.text.graphemes(true) {
+            used += grapheme.width();
+            if used > width {
+                break;
+            }
+            start.push_str(grapheme);
+        }
+        Self {
+            text: format!("{}…", start.trim_end()),
+            style: self.style,
+        }
     }
 }
 
+/// One entry of a table, which may take several lines.
 pub struct Row {
-    /// Columns, aligned from row to row.
-    pub lead: Vec<Piece>,
-    pub title: Piece,
+    /// The cells before the title, which are aligned from row to row.
+    pub columns: Vec<Cell>,
+    pub title: Cell,
     /// These follow the title if they all fit there, and go below it if not.
-    pub details: Vec<Piece>,
-    /// A line each.
-    pub aside: Vec<Piece>,
+    pub details: Vec<Cell>,
+    pub lines_below: Vec<Cell>,
 }
 
-pub struct Table {
+/// The widths of a table.
+pub struct Layout {
     width: usize,
-    columns: Vec<usize>,
-    is_styled: bool,
+    column_widths: Vec<usize>,
+    has_colour: bool,
 }
 
-impl Table {
-    pub fn new(rows: &[Row], width: usize, is_styled: bool) -> Self {
-        let widest = |column: usize| rows.iter().map(|row| row.lead[column].width()).max().unwrap_or(0);
-        let columns = (0..rows.first().map_or(0, |row| row.lead.len())).map(widest).collect();
-        Self { width, columns, is_styled }
+impl Layout {
+    /// Measures `rows`, which must all have the same number of columns.
+    pub fn new(rows: &[Row], width: usize, has_colour: bool) -> Self {
+        let column_count = rows.first().map_or(0, |row| row.columns.len());
+        let widest = |column: usize| {
+            rows.iter()
+                .map(|row| row.columns[column].width())
+                .max()
+                .unwrap_or(0)
+        };
+        Self {
+            width,
+            column_widths: (0..column_count).map(widest).collect(),
+            has_colour,
+        }
     }
 
-    pub fn heading(&self, out: &mut Formatter, piece: &Piece) -> fmt::Result {
-        self.line(out, 0, &[piece.cut_to(self.width)])
+    /// Writes a line that spans the table.
+    pub fn write_heading(&self, out: &mut impl Write, heading: &Cell) -> fmt::Result {
+        self.write_line(out, 0, &[heading.cut_to(self.width)])
     }
 
-    /// Broken between words.
-    pub fn paragraph(&self, out: &mut Formatter, text: &str) -> fmt::Result {
+    /// Writes text that is wrapped between words.
+    pub fn write_paragraph(&self, out: &mut impl Write, text: &str) -> fmt::Result {
         let mut used = 0;
         for word in one_line(text).split(' ') {
-            let separator = match used {
-                0 => "",
-                _ if used + 1 + word.width() > self.width => "\n",
-                _ => " ",
-            };
-            used = if separator == " " { used + 1 } else { 0 } + word.width();
-            write!(out, "{separator}{word}")?;
+            if used > 0 && used + 1 + word.width() > self.width {
+                out.write_char('\n')?;
+                used = 0;
+            } else if used > 0 {
+                out.write_char(' ')?;
+                used += 1;
+            }
+            out.write_str(word)?;
+            used += word.width();
         }
         writeln!(out)
     }
 
-    pub fn row(&self, out: &mut Formatter, row: &Row) -> fmt::Result {
-        for (piece, column) in row.lead.iter().zip(&self.columns) {
-            self.paint(out, piece)?;
-            write!(out, "{:1$}{GAP}", "", column - piece.width())?;
+    /// Writes one row.
+    pub fn write_row(&self, out: &mut impl Write, row: &Row) -> fmt::Result {
+        for (cell, width) in row.columns.iter().zip(&self.column_widths) {
+            self.write_cell(out, cell)?;
+            let padding = width - cell.width();
+            write!(out, "{:padding$}{GAP}", "")?;
         }
-        let indent: usize = self.columns.iter().map(|column| column + GAP.len()).sum();
-        let room = self.width.saturating_sub(indent).max(8);
-        let span = |pieces: &[Piece]| pieces.iter().map(|piece| piece.width() + GAP.len()).sum::<usize>();
-
+        let indent: usize = self
+            .column_widths
+            .iter()
+            .map(|width| width + GAP.len())
+            .sum();
+        let room = self.width.saturating_sub(indent).max(MIN_TITLE_WIDTH);
         let mut line = vec![row.title.cut_to(room)];
         let mut margin = 0;
-        let go_below = span(&line) + span(&row.details) > room + GAP.len();
+        let details_go_below =
+            width_with_gaps(&line) + width_with_gaps(&row.details) > room + GAP.len();
         for (index, detail) in row.details.iter().enumerate() {
-            if (index == 0 && go_below) || span(&line) + detail.width() > room {
-                self.line(out, margin, &std::mem::take(&mut line))?;
-                // One that is too long for the column may start further left.
-                margin = indent.min(self.width.saturating_sub(detail.width())).max(GAP.len());
+            if (index == 0 && details_go_below) || width_with_gaps(&line) + detail.width() > room {
+                self.write_line(out, margin, &line)?;
+                line.clear();
+                // A detail that is too long for the title's column may start further left.
+                margin = indent
+                    .min(self.width.saturating_sub(detail.width()))
+                    .max(GAP.len());
             }
             line.push(detail.cut_to(self.width.saturating_sub(margin)));
         }
-        self.line(out, margin, &line)?;
-        row.aside.iter().try_for_each(|aside| self.line(out, indent, &[aside.cut_to(room)]))
+        self.write_line(out, margin, &line)?;
+        for cell in &row.lines_below {
+            self.write_line(out, indent, &[cell.cut_to(room)])?;
+        }
+        Ok(())
     }
 
-    fn line(&self, out: &mut Formatter, margin: usize, pieces: &[Piece]) -> fmt::Result {
+    fn write_line(&self, out: &mut impl Write, margin: usize, cells: &[Cell]) -> fmt::Result {
         write!(out, "{:margin$}", "")?;
-        for (index, piece) in pieces.iter().enumerate() {
-            out.write_str(if index == 0 { "" } else { GAP })?;
-            self.paint(out, piece)?;
+        for (index, cell) in cells.iter().enumerate() {
+            if index > 0 {
+                out.write_str(GAP)?;
+            }
+            self.write_cell(out, cell)?;
         }
         writeln!(out)
     }
 
-    fn paint(&self, out: &mut Formatter, Piece { text, style }: &Piece) -> fmt::Result {
-        if self.is_styled { write!(out, "{style}{text}{style:#}") } else { out.write_str(text) }
+    fn write_cell(&self, out: &mut impl Write, Cell { text, style }: &Cell) -> fmt::Result {
+        if self.has_colour {
+            write!(out, "{style}{text}{style:#}")
+        } else {
+            out.write_str(text)
+        }
     }
+}
+
+fn width_with_gaps(cells: &[Cell]) -> usize {
+    cells.iter().map(|cell| cell.width() + GAP.len()).sum()
 }
 
 #[cfg(test)]
@@ -125,44 +171,53 @@ mod tests {
     use super::*;
 
     fn lay_out(width: usize) -> String {
-        let piece = |text| Piece::new(text, Style::new());
+        let cell = |text| Cell::new(text, Style::new());
         let row = |when, title, details: &[&'static str]| Row {
-            lead: vec![piece(when)],
-            title: piece(title),
-            details: details.iter().copied().map(piece).collect(),
-            aside: Vec::new(),
+            columns: vec![cell(when)],
+            title: cell(title),
+            details: details.iter().copied().map(cell).collect(),
+            lines_below: Vec::new(),
         };
         let rows = [
             row("now", "日本語のとても長い題名です", &[]),
             row("later", "👩‍👩‍👧 Call\x1b", &["↻ daily 07:00", "#home"]),
         ];
-        let table = Table::new(&rows, width, false);
-        struct Laid<'a>(&'a Table, &'a [Row]);
-        impl fmt::Display for Laid<'_> {
-            fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-                self.1.iter().try_for_each(|row| self.0.row(out, row))?;
-                self.0.paragraph(out, "Note: these words go on and on")
-            }
+        let layout = Layout::new(&rows, width, false);
+        let mut text = String::new();
+        for row in &rows {
+            layout.write_row(&mut text, row).unwrap();
         }
-        Laid(&table, &rows).to_string()
+        layout
+            .write_paragraph(&mut text, "Note: these words go on and on")
+            .unwrap();
+        text
     }
 
     #[test]
     fn details_go_below_when_they_do_not_fit() {
-        assert_eq!(
-            lay_out(42),
-            "now    日本語のとても長い題名です\nlater  👩‍👩‍👧 Call\\u{1b}  ↻ daily 07:00  #home\nNote: these words go on and on\n"
-        );
-        assert_eq!(
-            lay_out(27),
-            "now    日本語のとても長い…\nlater  👩‍👩‍👧 Call\\u{1b}\n       ↻ daily 07:00  #home\nNote: these words go on and\non\n"
-        );
+        let wide = [
+            "now    日本語のとても長い題名です",
+            "later  👩‍👩‍👧 Call\\u{1b}  ↻ daily 07:00  #home",
+            "Note: these words go on and on",
+        ];
+        assert_eq!(lay_out(42), wide.join("\n") + "\n");
+        let narrow = [
+            "now    日本語のとても長い…",
+            "later  👩‍👩‍👧 Call\\u{1b}",
+            "       ↻ daily 07:00  #home",
+            "Note: these words go on and",
+            "on",
+        ];
+        assert_eq!(lay_out(27), narrow.join("\n") + "\n");
     }
 
     #[test]
     fn no_line_is_wider_than_the_terminal() {
         for width in 15..50 {
-            assert!(lay_out(width).lines().all(|line| line.width() <= width), "{width}");
+            assert!(
+                lay_out(width).lines().all(|line| line.width() <= width),
+                "{width}"
+            );
         }
     }
 }

@@ -5,9 +5,11 @@ use std::fmt::{self, Display, Formatter};
 use anstyle::{AnsiColor, Style};
 
 use super::relative::relative;
-use super::table::{Piece, Row, Table};
-use crate::model::tickler::Tickler;
-use crate::ops::{Outcome, Reply};
+use super::table::{Cell, Layout, Row};
+use super::tickler::{rule, slot_after_lead};
+use super::worded::Worded;
+use crate::commands::{Reply, ReplyKind};
+use crate::model::{Tickler, short_id};
 use crate::time::Clock;
 
 const PLAIN: Style = Style::new();
@@ -19,122 +21,215 @@ const LATER: Style = AnsiColor::Green.on_default();
 const RULE: Style = AnsiColor::Cyan.on_default();
 const NAG: Style = AnsiColor::Magenta.on_default();
 const LABEL: Style = AnsiColor::Blue.on_default();
-
 /// From this width on, a list has room for the date beside the relative time.
 const WIDE: usize = 100;
 
-pub struct Terminal<'a> {
+/// Displays the ticklers of a reply as a table.
+pub struct TicklerTable<'a> {
     reply: &'a Reply,
+    notes: &'a [String],
     width: usize,
-    is_styled: bool,
-    with_notes: bool,
+    has_colour: bool,
 }
 
-impl<'a> Terminal<'a> {
-    /// `None` for a reply that makes no table.
-    pub fn of(reply: &'a Reply, width: usize, is_styled: bool) -> Option<Self> {
-        let is_tabular =
-            matches!(reply.outcome, Outcome::Checked { .. } | Outcome::Listed | Outcome::Agenda { .. });
-        (is_tabular && !reply.ticklers.is_empty()).then_some(Self {
+impl<'a> TicklerTable<'a> {
+    /// Makes a table for a terminal, with the reply's notes below it. Returns `None` for a reply
+    /// that is not a list of ticklers.
+    pub fn for_terminal(worded: &'a Worded, width: usize, has_colour: bool) -> Option<Self> {
+        let reply = &worded.reply;
+        let is_list = matches!(
+            reply.kind,
+            ReplyKind::Checked { .. } | ReplyKind::Listed | ReplyKind::Agenda { .. }
+        );
+        (is_list && !reply.ticklers.is_empty()).then_some(Self {
             reply,
+            notes: &worded.notes,
             width,
-            is_styled,
-            with_notes: true,
+            has_colour,
         })
     }
 
-    /// For a pipe: no colour, nothing cut, and the notes left to the caller.
-    pub fn unbounded(reply: &'a Reply) -> Self {
-        Self { reply, width: usize::MAX / 2, is_styled: false, with_notes: false }
+    /// Makes a table with no colour, no notes and nothing cut.
+    pub(super) fn for_pipe(reply: &'a Reply) -> Self {
+        Self {
+            reply,
+            notes: &[],
+            width: usize::MAX / 2,
+            has_colour: false,
+        }
+    }
+
+    fn is_agenda(&self) -> bool {
+        matches!(self.reply.kind, ReplyKind::Agenda { .. })
     }
 
     fn row(&self, tickler: &Tickler) -> Row {
         let clock = &self.reply.clock;
-        let wall = clock.local.wall(tickler.due);
-        let urgency = match tickler.is_pending() {
-            false => DIM,
-            true if tickler.due <= clock.now => LATE,
-            true if wall.date() == clock.today() => TODAY,
-            true => LATER,
-        };
-        let is_agenda = matches!(self.reply.outcome, Outcome::Agenda { .. });
-        let when = match tickler.is_pending() {
-            false => if tickler.skipped { "skipped" } else { "done" }.to_owned(),
-            true if is_agenda && tickler.due > clock.now && tickler.is_all_day(clock) => "all day".to_owned(),
-            true if is_agenda && tickler.due > clock.now => wall.strftime("%H:%M").to_string(),
-            true => relative(tickler.due, clock),
-        };
-        let mut lead = vec![Piece::new(tickler.short_id(), DIM), Piece::new(&when, urgency)];
-        if self.width >= WIDE && !is_agenda {
-            lead.push(Piece::new(&wall.strftime("%a %Y-%m-%d %H:%M").to_string(), DIM));
+        let mut columns = vec![
+            Cell::new(short_id(&tickler.id), DIM),
+            self.time_cell(tickler),
+        ];
+        if self.width >= WIDE && !self.is_agenda() {
+            let date = clock
+                .local
+                .wall(tickler.due())
+                .strftime("%a %Y-%m-%d %H:%M");
+            columns.push(Cell::new(&date.to_string(), DIM));
         }
         // A check is where a reminder is read, and the body says what to do.
-        let opening = tickler.body.lines().find(|line| !line.trim().is_empty());
-        let aside = opening.filter(|_| matches!(self.reply.outcome, Outcome::Checked { .. })).map(|line| {
-            let more = if line.trim() == tickler.body.trim() { "" } else { " …" };
-            Piece::new(&format!("{}{more}", line.trim()), DIM)
-        });
-        let noted = tickler.log.iter().filter(|_| matches!(self.reply.outcome, Outcome::Checked { .. }));
-        let aside =
-            aside.into_iter().chain(noted.map(|note| Piece::new(&format!("✎ {}", note.text), DIM))).collect();
-        let title = Piece::new(&tickler.title, if tickler.is_pending() { PLAIN } else { DIM });
-        Row { lead, title, details: details(tickler, clock), aside }
+        let lines_below = match self.reply.kind {
+            ReplyKind::Checked { .. } => body_and_notes(tickler),
+            _ => Vec::new(),
+        };
+        Row {
+            columns,
+            title: Cell::new(
+                &tickler.title,
+                if tickler.is_pending() { PLAIN } else { DIM },
+            ),
+            details: details(tickler, clock),
+            lines_below,
+        }
     }
 
-    /// The heading that `tickler` comes under.
-    fn group(&self, tickler: &Tickler) -> String {
-        let Reply { clock, outcome, total, .. } = self.reply;
-        let day = clock.local.wall(tickler.due).date();
+    fn time_cell(&self, tickler: &Tickler) -> Cell {
+        if !tickler.is_pending() {
+            return Cell::new(
+                if tickler.state.is_skipped() {
+                    "skipped"
+                } else {
+                    "done"
+                },
+                DIM,
+            );
+        }
+        let clock = &self.reply.clock;
+        let due = tickler.due();
+        if due <= clock.now {
+            return Cell::new(&relative(due, clock), LATE);
+        }
+        let wall = clock.local.wall(due);
+        let text = if !self.is_agenda() {
+            relative(due, clock)
+        } else if tickler.is_all_day(clock) {
+            "all day".to_owned()
+        } else {
+            wall.strftime("%H:%M").to_string()
+        };
+        Cell::new(
+            &text,
+            if wall.date() == clock.today() {
+                TODAY
+            } else {
+                LATER
+            },
+        )
+    }
+
+    /// Returns the heading that `tickler` comes under.
+    fn heading(&self, tickler: &Tickler) -> String {
+        let Reply {
+            clock, kind, total, ..
+        } = self.reply;
+        let day = clock.local.wall(tickler.due()).date();
         let name = day.strftime("%A %-d %B");
-        match outcome {
-            Outcome::Agenda { .. } if tickler.due <= clock.now => "Overdue".to_owned(),
-            Outcome::Agenda { .. } if day == clock.today() => format!("Today, {name}"),
-            Outcome::Agenda { .. } if day.yesterday().is_ok_and(|eve| eve == clock.today()) => {
+        match kind {
+            ReplyKind::Agenda { .. } if tickler.due() <= clock.now => "Overdue".to_owned(),
+            ReplyKind::Agenda { .. } if day == clock.today() => format!("Today, {name}"),
+            ReplyKind::Agenda { .. } if clock.today().tomorrow().ok() == Some(day) => {
                 format!("Tomorrow, {name}")
             }
-            Outcome::Agenda { .. } => name.to_string(),
-            Outcome::Listed => format!("{total} tickler(s):"),
+            ReplyKind::Agenda { .. } => name.to_string(),
+            ReplyKind::Listed => format!("{total} tickler(s):"),
             _ => format!("{total} past-due tickler(s):"),
         }
     }
 }
 
-fn details(tickler: &Tickler, clock: &Clock) -> Vec<Piece> {
-    let nag = tickler.nag.as_ref().map(|nag| match (nag.max, tickler.nag_fire_count) {
-        _ if tickler.is_exhausted() => ("nag-exhausted".to_owned(), LATE),
-        (Some(max), fires) => (format!("nag {} {fires}/{max}", nag.every.as_typed()), NAG),
-        (None, 0) => (format!("nag {}", nag.every.as_typed()), NAG),
-        (None, fires) => (format!("nag {} ×{fires}", nag.every.as_typed()), NAG),
-    });
-    let sent = if tickler.is_spent() { ", sent" } else { "" };
-    let details = [
-        tickler.series.as_ref().map(|series| (series.describe(Some(&clock.local)), RULE)),
-        tickler.led_slot(clock).map(|slot| (format!("for {slot}"), RULE)),
-        tickler.open_condition().map(|condition| (format!("when {condition}"), RULE)),
-        nag,
-        tickler.notify.is_push().then(|| (format!("→ {}{sent}", tickler.notify), TODAY)),
-        tickler.project.as_ref().map(|project| (format!("@{project}"), LABEL)),
-        (!tickler.tags.is_empty()).then(|| (format!("#{}", tickler.tags.join(" #")), LABEL)),
-    ];
-    let style = |own: Style| if tickler.is_pending() { own } else { DIM };
-    details.into_iter().flatten().map(|(text, own)| Piece::new(&text, style(own))).collect()
+impl Display for TicklerTable<'_> {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        let rows: Vec<Row> = self
+            .reply
+            .ticklers
+            .iter()
+            .map(|tickler| self.row(tickler))
+            .collect();
+        let layout = Layout::new(&rows, self.width, self.has_colour);
+        let mut last_heading = None;
+        for (tickler, row) in self.reply.ticklers.iter().zip(&rows) {
+            let heading = self.heading(tickler);
+            if last_heading.as_ref() != Some(&heading) {
+                if last_heading.is_some() {
+                    writeln!(out)?;
+                }
+                layout.write_heading(out, &Cell::new(&heading, BOLD))?;
+                last_heading = Some(heading);
+            }
+            layout.write_row(out, row)?;
+        }
+        for note in self.notes {
+            writeln!(out)?;
+            layout.write_paragraph(out, &format!("Note: {note}"))?;
+        }
+        Ok(())
+    }
 }
 
-impl Display for Terminal<'_> {
-    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        let rows: Vec<Row> = self.reply.ticklers.iter().map(|tickler| self.row(tickler)).collect();
-        let table = Table::new(&rows, self.width, self.is_styled);
-        let mut present = String::new();
-        for (tickler, row) in self.reply.ticklers.iter().zip(&rows) {
-            let group = self.group(tickler);
-            if group != present {
-                out.write_str(if present.is_empty() { "" } else { "\n" })?;
-                table.heading(out, &Piece::new(&group, BOLD))?;
-                present = group;
-            }
-            table.row(out, row)?;
-        }
-        let mut notes = self.reply.notes.iter().filter(|_| self.with_notes);
-        notes.try_for_each(|note| writeln!(out).and_then(|()| table.paragraph(out, &format!("Note: {note}"))))
+fn body_and_notes(tickler: &Tickler) -> Vec<Cell> {
+    let mut lines = Vec::new();
+    let body = tickler.body.trim();
+    if let Some(first_line) = body.lines().next() {
+        let ellipsis = if first_line == body { "" } else { " …" };
+        lines.push(Cell::new(&format!("{}{ellipsis}", first_line.trim()), DIM));
     }
+    lines.extend(
+        tickler
+            .log
+            .iter()
+            .map(|note| Cell::new(&format!("✎ {}", note.text), DIM)),
+    );
+    lines
+}
+
+fn details(tickler: &Tickler, clock: &Clock) -> Vec<Cell> {
+    let sent = if tickler.has_had_last_fire() {
+        ", sent"
+    } else {
+        ""
+    };
+    let details = [
+        tickler
+            .series()
+            .map(|series| (rule(series, Some(&clock.local)), RULE)),
+        slot_after_lead(tickler, clock).map(|slot| (format!("for {slot}"), RULE)),
+        tickler
+            .open_condition()
+            .map(|condition| (format!("when {}", condition.text), RULE)),
+        nag_detail(tickler),
+        tickler
+            .channel
+            .is_push()
+            .then(|| (format!("→ {}{sent}", tickler.channel), TODAY)),
+        tickler
+            .project
+            .as_ref()
+            .map(|project| (format!("@{project}"), LABEL)),
+        (!tickler.tags.is_empty()).then(|| (format!("#{}", tickler.tags.join(" #")), LABEL)),
+    ];
+    details
+        .into_iter()
+        .flatten()
+        .map(|(text, style)| Cell::new(&text, if tickler.is_pending() { style } else { DIM }))
+        .collect()
+}
+
+fn nag_detail(tickler: &Tickler) -> Option<(String, Style)> {
+    let nag = tickler.nag.as_ref()?;
+    let every = nag.every.as_typed();
+    Some(match (nag.max, tickler.fires.nag_count) {
+        _ if tickler.is_exhausted() => ("nag-exhausted".to_owned(), LATE),
+        (Some(max), fires) => (format!("nag {every} {fires}/{max}"), NAG),
+        (None, 0) => (format!("nag {every}"), NAG),
+        (None, fires) => (format!("nag {every} ×{fires}"), NAG),
+    })
 }

@@ -1,227 +1,421 @@
-//! Plain text, for pipes and for models. Scripts rely on the first lines and on the labels.
+//! A reply as plain text, for pipes and for models. Scripts rely on its first lines and its labels.
 
 use std::fmt::{self, Display, Formatter};
 
+use super::errors::Audience;
 use super::history;
 use super::relative::relative;
-use super::terminal::Terminal;
-use crate::model::tickler::Tickler;
-use crate::ops::{Outcome, Reply};
+use super::terminal::TicklerTable;
+use super::tickler::{nag_state, resume_command, rule, slot_after_lead};
+use super::worded::Worded;
+use crate::commands::{Finding, Reply, ReplyKind, Tally, TicklerCounts};
+use crate::model::Tickler;
 use crate::support::text::one_line;
-use crate::time::{Clock, stamp};
+use crate::time::{Clock, format_instant};
 
+/// Displays a reply with its notes.
 pub struct Text<'a> {
-    pub reply: &'a Reply,
-    /// What `create` opens with: the Node program's CLI and its server differ in this.
-    pub created: &'static str,
-    /// False where the reader sees stderr too.
+    pub worded: &'a Worded,
+    pub audience: Audience,
+    /// False where the reader sees stderr too, which has the faults.
     pub with_faults: bool,
 }
 
 impl Display for Text<'_> {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        self.result(out)?;
-        let faults = self.reply.faults.iter().filter(|_| self.with_faults);
-        let label = if matches!(self.reply.outcome, Outcome::Examined { .. }) { "Problem" } else { "Note" };
-        for note in self.reply.notes.iter().chain(faults) {
+        self.write_result(out)?;
+        let kind = &self.worded.reply.kind;
+        let label = if matches!(kind, ReplyKind::Examined(_)) {
+            "Problem"
+        } else {
+            "Note"
+        };
+        let faults: &[String] = if self.with_faults {
+            &self.worded.faults
+        } else {
+            &[]
+        };
+        for note in self.worded.notes.iter().chain(faults) {
             writeln!(out, "{label}: {}", one_line(note))?;
         }
-        match &self.reply.outcome {
-            Outcome::Created { store } => writeln!(out, "Store: {}", one_line(&store.to_string_lossy())),
-            _ => Ok(()),
+        if let ReplyKind::Created { store } = kind {
+            writeln!(out, "Store: {}", one_line(&store.to_string_lossy()))?;
         }
+        Ok(())
     }
 }
 
 impl Text<'_> {
-    fn result(&self, out: &mut Formatter) -> fmt::Result {
-        let Reply { clock, outcome, ticklers, total, .. } = self.reply;
-        match (outcome, ticklers.split_first()) {
-            (Outcome::Created { .. } | Outcome::Edited, Some((tickler, successor))) => {
-                let verb = if *outcome == Outcome::Edited { "Edited" } else { self.created };
-                writeln!(out, "{verb}: {}", one_line(&tickler.id))?;
-                writeln!(out, "  Title: {}", heading(tickler))?;
-                writeln!(out, "  Due: {} ({})", clock.local.show(tickler.due), relative(tickler.due, clock))?;
-                particulars(out, tickler, clock)?;
-                next_occurrence(out, successor, clock)
+    fn write_result(&self, out: &mut Formatter) -> fmt::Result {
+        let reply = &self.worded.reply;
+        let Reply {
+            clock,
+            ticklers,
+            total,
+            ..
+        } = reply;
+        match &reply.kind {
+            // The Node program's server and its CLI differ in this word, and programs rely on both.
+            ReplyKind::Created { .. } if self.audience == Audience::Mcp => {
+                write_saved(out, "Created tickler", reply)
             }
-            (Outcome::Completed, _) => ticklers.chunk_by(|_, next| next.is_pending()).try_for_each(|chain| {
-                let verb = if chain[0].skipped { "Skipped" } else { "Marked complete" };
-                writeln!(out, "{verb}: {}", named(&chain[0].title, &chain[0].id))?;
-                next_occurrence(out, &chain[1..], clock)
+            ReplyKind::Created { .. } => write_saved(out, "Created", reply),
+            ReplyKind::Edited => write_saved(out, "Edited", reply),
+            ReplyKind::Completed => write_completed(out, reply),
+            ReplyKind::Snoozed if ticklers.is_empty() => {
+                writeln!(out, "No pending tickler is due in that time.")
+            }
+            ReplyKind::Snoozed => {
+                write_lines(out, ticklers, |tickler| snoozed_line(tickler, clock))
+            }
+            ReplyKind::Deleted(labels) => write_lines(out, labels, |label| {
+                format!("Deleted: {}", full_name(&label.title, &label.id))
             }),
-            (Outcome::Claimed, Some((tickler, successor))) => {
-                writeln!(out, "Claimed: {}", one_line(&tickler.id))?;
-                next_occurrence(out, successor, clock)
+
+            ReplyKind::Checked { is_in_doubt: true } => writeln!(
+                out,
+                "Cannot tell whether anything is due: a record is unusable, or a conflict copy is \
+                 unmerged."
+            ),
+            ReplyKind::Checked { .. } if ticklers.is_empty() => {
+                writeln!(out, "No past-due ticklers.")
             }
-            (Outcome::Snoozed, None) => writeln!(out, "No pending tickler is due in that time."),
-            (Outcome::Snoozed, _) => ticklers.iter().try_for_each(|tickler| {
-                let (name, local) = (named(&tickler.title, &tickler.id), clock.local.show(tickler.due));
-                writeln!(out, "Snoozed {name} until {local} ({})", stamp(tickler.due))
-            }),
-            (Outcome::Deleted(gone), _) => {
-                gone.iter().try_for_each(|(id, title)| writeln!(out, "Deleted: {}", named(title, id)))
+            ReplyKind::Checked { .. } => {
+                writeln!(out, "{total} past-due tickler(s):\n{}", Entries(reply))
             }
-            (Outcome::History(events), _) if events.is_empty() => writeln!(out, "No changes are recorded."),
-            (Outcome::History(events), _) => {
-                events.iter().try_for_each(|event| writeln!(out, "{}", history::line(event, clock)))
+            ReplyKind::Listed | ReplyKind::Shown if *total == 0 => {
+                writeln!(out, "No ticklers found.")
             }
-            (Outcome::Undone(events), _) if events.is_empty() => {
-                writeln!(out, "Undid the deletion of an unusable record.")
+            ReplyKind::Listed | ReplyKind::Shown => {
+                writeln!(out, "{total} tickler(s):\n{}", Entries(reply))
             }
-            (Outcome::Undone(events), _) => events.iter().try_for_each(|event| {
-                writeln!(out, "Undid {} of {}", one_line(&event.action), history::summary(event, clock))
-            }),
-            (Outcome::Synced { here, there, dry_run, .. }, _) => {
-                writeln!(
-                    out,
-                    "{} Here: {here}. On the server: {there}.",
-                    if *dry_run { "Would sync." } else { "Synced." }
-                )
+            ReplyKind::Agenda { .. } if !ticklers.is_empty() => {
+                TicklerTable::for_pipe(reply).fmt(out)
             }
-            (Outcome::Merged { source, tally, dry_run }, _) => {
-                writeln!(
-                    out,
-                    "{} {}: {tally}.",
-                    if *dry_run { "Would merge" } else { "Merged" },
-                    one_line(&source.to_string_lossy())
-                )
-            }
-            (Outcome::Unclaimed { id }, _) => writeln!(out, "Not claimed: {}", one_line(id)),
-            (Outcome::Checked { doubt: true }, _) => {
-                writeln!(
-                    out,
-                    "Cannot tell whether anything is due: a record is unusable, or a conflict copy is unmerged."
-                )
-            }
-            (Outcome::Checked { .. }, None) => writeln!(out, "No past-due ticklers."),
-            (Outcome::Checked { .. }, _) => {
-                writeln!(out, "{total} past-due tickler(s):\n{}", Entries(self.reply))
-            }
-            (Outcome::Agenda { days: 7 }, None) => {
+            ReplyKind::Agenda { days: 7 } => {
                 writeln!(out, "Nothing is overdue, or due in the coming week.")
             }
-            (Outcome::Agenda { days }, None) => {
-                writeln!(out, "Nothing is overdue, or due in the coming {days} day(s).")
+            ReplyKind::Agenda { days } => writeln!(
+                out,
+                "Nothing is overdue, or due in the coming {days} day(s)."
+            ),
+
+            ReplyKind::History(entries) if entries.is_empty() => {
+                writeln!(out, "No changes are recorded.")
             }
-            (Outcome::Agenda { .. }, _) => write!(out, "{}", Terminal::unbounded(self.reply)),
-            (Outcome::Imported { source, known, dry_run }, _) => {
+            ReplyKind::History(entries) => {
+                write_lines(out, entries, |entry| history::line(entry, clock))
+            }
+            ReplyKind::Undone(entries) if entries.is_empty() => {
+                writeln!(out, "Undid the deletion of an unusable record.")
+            }
+            ReplyKind::Undone(entries) => write_lines(out, entries, |entry| {
+                format!("Undid {}", history::undone(entry, clock))
+            }),
+
+            ReplyKind::Imported {
+                source,
+                already_here,
+                dry_run,
+            } => {
                 let verb = if *dry_run { "Would import" } else { "Imported" };
-                let pending = ticklers.iter().filter(|tickler| tickler.is_pending()).count();
+                let pending = ticklers
+                    .iter()
+                    .filter(|tickler| tickler.is_pending())
+                    .count();
                 let source = source.to_string_lossy();
-                let source = one_line(&source);
                 writeln!(
                     out,
-                    "{verb} {total} tickler(s), {pending} pending, from {source}; {known} were here already."
+                    "{verb} {total} tickler(s), {pending} pending, from {}; {already_here} were \
+                     here already.",
+                    one_line(&source)
                 )
             }
-            (Outcome::Delivered { unsent: 0, broken: false }, None) => writeln!(out, "Nothing to send."),
-            (Outcome::Delivered { unsent, .. }, _) => {
-                ticklers.iter().try_for_each(|tickler| writeln!(out, "{}", sent_line(tickler)))?;
+            ReplyKind::Merged {
+                source,
+                tally,
+                dry_run,
+            } => {
+                let verb = if *dry_run { "Would merge" } else { "Merged" };
+                writeln!(
+                    out,
+                    "{verb} {}: {}.",
+                    one_line(&source.to_string_lossy()),
+                    counts(tally)
+                )
+            }
+            ReplyKind::Synced {
+                here,
+                on_server,
+                dry_run,
+                ..
+            } => {
+                let verb = if *dry_run { "Would sync" } else { "Synced" };
+                writeln!(
+                    out,
+                    "{verb}. Here: {}. On the server: {}.",
+                    counts(here),
+                    counts(on_server)
+                )
+            }
+
+            ReplyKind::Claimed => {
+                let Some((claimed, successors)) = ticklers.split_first() else {
+                    return Ok(());
+                };
+                writeln!(out, "Claimed: {}", one_line(&claimed.id))?;
+                write_successors(out, successors, clock)
+            }
+            ReplyKind::NotClaimed { id } => writeln!(out, "Not claimed: {}", one_line(id)),
+            ReplyKind::Delivered {
+                unsent: 0,
+                is_broken: false,
+            } if ticklers.is_empty() => writeln!(out, "Nothing to send."),
+            ReplyKind::Delivered { unsent, .. } => {
+                write_lines(out, ticklers, sent_line)?;
                 writeln!(out, "{total} sent, {unsent} unsent.")
             }
-            (Outcome::Deferred, _) => Ok(()),
-            (Outcome::Tested { channel, sent: true }, _) => {
-                writeln!(out, "Sent a test message to {}.", one_line(channel))
+            ReplyKind::LeftToAnother => Ok(()),
+            ReplyKind::Tested {
+                channel,
+                was_sent: true,
+            } => writeln!(out, "Sent a test message to {}.", one_line(channel.name())),
+            ReplyKind::Tested { channel, .. } => {
+                writeln!(out, "No test message reached {}.", one_line(channel.name()))
             }
-            (Outcome::Tested { channel, .. }, _) => {
-                writeln!(out, "No test message reached {}.", one_line(channel))
-            }
-            (Outcome::Examined { findings }, _) => {
-                findings.iter().try_for_each(|(label, text)| writeln!(out, "{label}: {}", one_line(text)))?;
-                match self.reply.notes.len() {
+            ReplyKind::Examined(found) => {
+                write_lines(out, &findings(found, clock), |(label, text)| {
+                    format!("{label}: {}", one_line(text))
+                })?;
+                match self.worded.notes.len() {
                     0 => writeln!(out, "Nothing needs attention."),
                     count => writeln!(out, "{count} thing(s) need attention."),
                 }
             }
-            _ if *total == 0 => writeln!(out, "No ticklers found."),
-            _ => writeln!(out, "{total} tickler(s):\n{}", Entries(self.reply)),
         }
     }
 }
 
-fn named(title: &str, id: &str) -> String {
-    format!("\"{}\" ({})", one_line(title), one_line(id))
+fn write_lines<T>(out: &mut Formatter, items: &[T], line: impl Fn(&T) -> String) -> fmt::Result {
+    items
+        .iter()
+        .try_for_each(|item| writeln!(out, "{}", line(item)))
 }
 
-fn heading(tickler: &Tickler) -> String {
-    match tickler.tags.as_slice() {
-        [] => one_line(&tickler.title).into_owned(),
-        tags => format!("{} [{}]", one_line(&tickler.title), one_line(&tags.join(", "))),
+fn write_saved(out: &mut Formatter, verb: &str, reply: &Reply) -> fmt::Result {
+    let Some((tickler, successors)) = reply.ticklers.split_first() else {
+        return Ok(());
+    };
+    let clock = &reply.clock;
+    writeln!(out, "{verb}: {}", one_line(&tickler.id))?;
+    writeln!(out, "  Title: {}", title_with_tags(tickler))?;
+    writeln!(
+        out,
+        "  Due: {} ({})",
+        clock.local.show(tickler.due()),
+        relative(tickler.due(), clock)
+    )?;
+    write_optional_fields(out, tickler, clock)?;
+    write_successors(out, successors, clock)
+}
+
+fn write_completed(out: &mut Formatter, reply: &Reply) -> fmt::Result {
+    for group in reply.ticklers.chunk_by(|_, next| next.is_pending()) {
+        let finished = &group[0];
+        let verb = if finished.state.is_skipped() {
+            "Skipped"
+        } else {
+            "Marked complete"
+        };
+        writeln!(out, "{verb}: {}", full_name(&finished.title, &finished.id))?;
+        write_successors(out, &group[1..], &reply.clock)?;
     }
+    Ok(())
 }
 
-fn next_occurrence(out: &mut Formatter, successor: &[Tickler], clock: &Clock) -> fmt::Result {
-    successor.iter().try_for_each(|next| {
+fn write_successors(out: &mut Formatter, successors: &[Tickler], clock: &Clock) -> fmt::Result {
+    for next in successors {
         writeln!(
             out,
-            "Next occurrence: {}, due {}\n  Due: {}",
+            "Next occurrence: {}, due {}",
             next.id,
-            stamp(next.due),
-            clock.local.show(next.due)
-        )
-    })
+            format_instant(next.due())
+        )?;
+        writeln!(out, "  Due: {}", clock.local.show(next.due()))?;
+    }
+    Ok(())
 }
 
-/// Each tickler of a reply in full, after a blank line.
+fn write_optional_fields(out: &mut Formatter, tickler: &Tickler, clock: &Clock) -> fmt::Result {
+    let finished = if tickler.state.is_skipped() {
+        "Skipped"
+    } else {
+        "Completed"
+    };
+    let fields = [
+        (
+            finished,
+            tickler.state.finished_at().map(|at| clock.local.show(at)),
+        ),
+        ("Recur", tickler.series().map(|series| rule(series, None))),
+        ("For", slot_after_lead(tickler, clock)),
+        ("When", tickler.condition_text().map(str::to_owned)),
+        ("Nag", nag_state(tickler)),
+        (
+            "Notify",
+            tickler
+                .channel
+                .is_push()
+                .then(|| tickler.channel.to_string()),
+        ),
+        ("Project", tickler.project.clone()),
+        ("Key", tickler.key_name().map(str::to_owned)),
+    ];
+    for (label, value) in fields {
+        if let Some(value) = value {
+            writeln!(out, "  {label}: {}", one_line(&value))?;
+        }
+    }
+    Ok(())
+}
+
+/// Displays each tickler of a reply as an [`Entry`].
 pub struct Entries<'a>(pub &'a Reply);
 
 impl Display for Entries<'_> {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        self.0.ticklers.iter().try_for_each(|tickler| Entry(tickler, &self.0.clock).fmt(out))
+        let Self(reply) = self;
+        reply
+            .ticklers
+            .iter()
+            .try_for_each(|tickler| Entry(tickler, &reply.clock).fmt(out))
     }
 }
 
+/// Displays one tickler in full, after a blank line.
 pub struct Entry<'a>(pub &'a Tickler, pub &'a Clock);
 
 impl Display for Entry<'_> {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         let Self(tickler, clock) = self;
-        writeln!(out, "\n[{}] {}", tickler.status.name().to_uppercase(), heading(tickler))?;
-        writeln!(out, "  ID: {}\n  Due: {}", one_line(&tickler.id), clock.local.show(tickler.due))?;
-        let mut lines = tickler.body.lines().map(one_line);
-        writeln!(out, "  Body: {}", lines.next().unwrap_or_default())?;
-        // Marked, so that no line of a body can pass for a field or for another entry.
-        lines.try_for_each(|line| writeln!(out, "    | {line}"))?;
-        writeln!(out, "  Creator: {}", one_line(&tickler.creator))?;
-        particulars(out, tickler, clock)?;
-        for note in &tickler.log {
-            writeln!(
-                out,
-                "  Log: {}: {}",
-                clock.local.wall(note.at).strftime("%Y-%m-%d %H:%M"),
-                one_line(&note.text)
-            )?;
+        let status = tickler.state.status().name().to_uppercase();
+        writeln!(out, "\n[{status}] {}", title_with_tags(tickler))?;
+        writeln!(out, "  ID: {}", one_line(&tickler.id))?;
+        writeln!(out, "  Due: {}", clock.local.show(tickler.due()))?;
+        let mut body = tickler.body.lines().map(one_line);
+        writeln!(out, "  Body: {}", body.next().unwrap_or_default())?;
+        // Further lines are marked, so that none can pass for a field or for another entry.
+        for line in body {
+            writeln!(out, "    | {line}")?;
         }
-        tickler
-            .own_origin()
-            .map_or(Ok(()), |origin| writeln!(out, "  Resume: {}", one_line(&origin.resume_command())))
+        writeln!(out, "  Creator: {}", one_line(&tickler.creator))?;
+        write_optional_fields(out, tickler, clock)?;
+        for note in &tickler.log {
+            let at = clock.local.wall(note.at).strftime("%Y-%m-%d %H:%M");
+            writeln!(out, "  Log: {at}: {}", one_line(&note.text))?;
+        }
+        if let Some(origin) = tickler.local_origin() {
+            writeln!(out, "  Resume: {}", one_line(&resume_command(origin)))?;
+        }
+        Ok(())
     }
 }
 
-fn particulars(out: &mut Formatter, tickler: &Tickler, clock: &Clock) -> fmt::Result {
-    let fields = [
-        (
-            if tickler.skipped { "Skipped" } else { "Completed" },
-            tickler.completed_at.map(|done| clock.local.show(done.at())),
-        ),
-        ("Recur", tickler.series.as_ref().map(|series| series.describe(None))),
-        ("For", tickler.led_slot(clock)),
-        ("When", tickler.when.as_deref().map(str::to_owned)),
-        ("Nag", tickler.nag_state()),
-        ("Notify", tickler.notify.is_push().then(|| tickler.notify.to_string())),
-        ("Project", tickler.project.as_deref().map(str::to_owned)),
-        ("Key", tickler.key.as_deref().map(str::to_owned)),
-    ];
-    let mut present = fields.iter().filter_map(|(label, value)| Some((label, value.as_ref()?)));
-    present.try_for_each(|(label, value)| writeln!(out, "  {label}: {}", one_line(value)))
-}
-
-/// What `watch` prints.
+/// Returns the line that `watch` prints when a tickler comes due.
 pub fn arrival_line(tickler: &Tickler, clock: &Clock) -> String {
-    format!("Due: {} ({}), {}", heading(tickler), one_line(&tickler.id), clock.local.show(tickler.due))
+    format!(
+        "Due: {} ({}), {}",
+        title_with_tags(tickler),
+        one_line(&tickler.id),
+        clock.local.show(tickler.due())
+    )
 }
 
+/// Returns the line that `deliver` prints when a tickler was sent.
 pub fn sent_line(tickler: &Tickler) -> String {
-    format!("Sent {} to {}", named(&tickler.title, &tickler.id), one_line(tickler.notify.name()))
+    format!(
+        "Sent {} to {}",
+        full_name(&tickler.title, &tickler.id),
+        one_line(tickler.channel.name())
+    )
+}
+
+/// Returns the line that a long sync keeps rewriting.
+pub fn upload_progress(done: usize, total: usize) -> String {
+    format!("Sending {done} of {total}")
+}
+
+fn snoozed_line(tickler: &Tickler, clock: &Clock) -> String {
+    let name = full_name(&tickler.title, &tickler.id);
+    format!(
+        "Snoozed {name} until {} ({})",
+        clock.local.show(tickler.due()),
+        format_instant(tickler.due())
+    )
+}
+
+/// Names a tickler with nothing cut.
+fn full_name(title: &str, id: &str) -> String {
+    format!("\"{}\" ({})", one_line(title), one_line(id))
+}
+
+fn title_with_tags(tickler: &Tickler) -> String {
+    let title = one_line(&tickler.title);
+    if tickler.tags.is_empty() {
+        return title.into_owned();
+    }
+    format!("{title} [{}]", one_line(&tickler.tags.join(", ")))
+}
+
+fn counts(
+    Tally {
+        added,
+        changed,
+        deleted,
+    }: &Tally,
+) -> String {
+    format!("{added} added, {changed} changed, {deleted} deleted")
+}
+
+/// Returns the report of `doctor`, as labels and their texts.
+pub(super) fn findings(found: &[Finding], clock: &Clock) -> Vec<(&'static str, String)> {
+    let file = |path: &std::path::Path, size: &Option<u64>| match size {
+        Some(size) => format!("{} ({size} bytes)", path.display()),
+        None => format!("{} (none)", path.display()),
+    };
+    let mut lines = vec![
+        ("Version", env!("CARGO_PKG_VERSION").to_owned()),
+        ("Time", clock.local.show(clock.now)),
+        ("Zone rules", clock.zones.source()),
+    ];
+    lines.extend(found.iter().map(|finding| match finding {
+        Finding::Store(path, size) => ("Store", file(path, size)),
+        Finding::Archive(path, size) => ("Archive", file(path, size)),
+        Finding::Backup(path, size) => ("Backup", file(path, size)),
+        Finding::Ticklers(counts) => ("Ticklers", tickler_counts(counts)),
+        Finding::Config { path, channels } => (
+            "Config",
+            format!("{} ({channels} channel(s))", path.display()),
+        ),
+        Finding::Channel {
+            channel,
+            can_send: true,
+        } => ("Channel", format!("{channel}, configured")),
+        Finding::Channel { channel, .. } => ("Channel", format!("{channel}, cannot send")),
+    }));
+    lines
+}
+
+fn tickler_counts(counts: &TicklerCounts) -> String {
+    let TicklerCounts {
+        pending,
+        overdue,
+        exhausted,
+        finished,
+        unusable,
+    } = counts;
+    format!(
+        "{pending} pending ({overdue} overdue, {exhausted} nag-exhausted), {finished} done, \
+         {unusable} unusable"
+    )
 }

@@ -1,201 +1,206 @@
-//! `config.toml`. A mistake in it stops only what needs the part that has the mistake. The tables of
-//! channels, conditions and sync are read by the code that owns them.
+//! `config.toml` as a whole. Each table is read by itself, so a mistake stops only what needs that
+//! table.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 
-use jiff::civil::Time;
-use toml_edit::{Document, Item, Key, TableLike};
+use serde::Deserialize;
+use toml_edit::{Item, Key};
 
-use super::delivery::{Delivery, time_of_day};
-use super::section::{Entry, Section};
-use crate::support::error::{Error, Parsed, Result};
+use super::channels::ChannelConfig;
+use super::conditions::{self, ConditionTest, Conditions};
+use super::delivery::DeliveryConfig;
+use super::secret::{Variables, tokens_path};
+use super::sync::SyncConfig;
+use super::table::{SourceFile, Table, entries, parse_toml};
+use super::values::{Flag, TimeOfDay};
+use crate::error::{ConditionError, ConfigError, ConfigProblem, Heading};
+use crate::fault::Fault;
+use crate::model::Channel;
 use crate::support::files;
-use crate::support::text::quote;
 use crate::time::DayParts;
 
-const TABLES: &str = "[channels.\"ntfy:phone\"], [conditions.NAME], [times], [delivery], [agents] or [sync]";
-
-#[derive(Debug, Default)]
+/// The config. With no file, it holds the defaults.
+#[derive(Default)]
 pub struct Config {
     pub path: PathBuf,
-    /// Why none of it could be read.
-    problem: Option<String>,
-    /// The parts that are passed over, and why.
-    mistakes: Vec<String>,
-    pub channels: Vec<Section>,
-    pub conditions: Vec<Section>,
-    pub sync: Option<Section>,
+    pub channels: BTreeMap<Channel, Result<ChannelConfig, ConfigError>>,
+    pub conditions: Conditions,
+    pub sync: Option<Result<SyncConfig, ConfigError>>,
     pub day_parts: DayParts,
-    pub delivery: Delivery,
-    pub never_wakes: bool,
+    pub delivery: DeliveryConfig,
+    pub agents: AgentsConfig,
+    /// Why none of the file could be read.
+    unreadable: Option<ConfigError>,
+    /// The mistakes in tables whose defaults are used instead.
+    ignored: Vec<ConfigError>,
+}
+
+/// The `[agents]` table.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct AgentsConfig {
+    wake: Option<Flag>,
+}
+
+impl AgentsConfig {
+    /// Whether an idle conversation is woken when a tickler comes due.
+    pub fn wakes(&self) -> bool {
+        self.wake.is_none_or(|wake| wake.0)
+    }
 }
 
 impl Config {
-    /// A config that the user named must exist.
-    pub fn load(path: PathBuf, is_named: bool) -> Self {
-        let text = match files::read_text(&path) {
-            Ok(Some(text)) => Ok(text),
-            Ok(None) if !is_named => return Self { path, ..Self::default() },
-            Ok(None) => Err("TICKLER_CONFIG names it, but there is no such file".to_owned()),
-            Err(Error::File { problem, .. }) => Err(problem),
-            Err(other) => Err(other.to_string()),
+    /// Reads the config at `path`, if there is one.
+    pub(super) fn load(path: PathBuf) -> Self {
+        let mut config = Self {
+            path,
+            ..Self::default()
         };
-        let tokens = files::read_text(&tokens_path(&path)).ok().flatten().unwrap_or_default();
-        match text.and_then(|text| Self::parse(&text, &tokens)) {
-            Ok(config) => Self { path, ..config },
-            Err(problem) => Self { path, problem: Some(problem), ..Self::default() },
+        let result = match files::read_text(&config.path) {
+            Ok(None) => Ok(()),
+            Ok(Some(text)) => {
+                let tokens = files::read_text(&tokens_path(&config.path)).unwrap_or_default();
+                config.read_tables(&text, &Variables::parse(&tokens.unwrap_or_default()))
+            }
+            Err(error) => Err(config.error(ConfigProblem::File(error))),
+        };
+        config.unreadable = result.err();
+        config
+    }
+
+    /// Like [`Self::load`], for a config that the user named, which must exist.
+    pub(super) fn load_named(path: PathBuf) -> Self {
+        let mut config = Self::load(path);
+        if config.unreadable.is_none() && !config.path.exists() {
+            config.unreadable = Some(config.error(ConfigProblem::NamedFileMissing));
+        }
+        config
+    }
+
+    /// Returns the config unless the file could not be read. This is for whatever cannot go on with
+    /// the defaults.
+    pub fn readable(&self) -> Result<&Self, ConfigError> {
+        match &self.unreadable {
+            Some(error) => Err(error.clone()),
+            None => Ok(self),
         }
     }
 
-    /// For whatever cannot go on with the defaults.
-    pub fn readable(&self) -> Result<&Self> {
-        self.problem.as_ref().map_or(Ok(self), |problem| Err(self.blame(problem)))
-    }
-
-    pub fn blame(&self, problem: &str) -> Error {
-        Error::file(&self.path, problem)
-    }
-
-    pub fn faults(&self) -> impl Iterator<Item = String> {
-        self.problem.iter().chain(&self.mistakes).map(|problem| self.blame(problem).to_string())
-    }
-
-    pub fn parse(text: &str, tokens: &str) -> Parsed<Self> {
-        let document = parse_toml(text)?;
-        let reader = Reader { text, tokens: Arc::new(parse_tokens(tokens)) };
-        let mut config = Self::default();
-        for (key, item) in members(document.as_table()) {
-            let name = key.get().to_ascii_lowercase();
-            let section = || reader.section(key, item, format!("[{name}]"));
-            let each = |kind: &str| -> Vec<Section> {
-                let tables = item.as_table_like().into_iter().flat_map(members);
-                tables
-                    .map(|(key, item)| {
-                        reader.section(key, item, format!("{kind} {}", quote(&key.get().to_lowercase())))
-                    })
-                    .collect()
-            };
-            let read = match name.as_str() {
-                _ if !item.is_table_like() => Err(format!(
-                    "line {}, key {}: every setting belongs under a heading: {TABLES}",
-                    reader.line(key),
-                    quote(key.get())
-                )),
-                "channels" => {
-                    config.channels.extend(each("channel"));
-                    Ok(())
-                }
-                "conditions" => {
-                    config.conditions.extend(each("condition"));
-                    Ok(())
-                }
-                "sync" => {
-                    config.sync = Some(section());
-                    Ok(())
-                }
-                "times" => day_parts(&section()).map(|parts| config.day_parts = parts),
-                "delivery" => Delivery::read(&section()).map(|delivery| config.delivery = delivery),
-                "agents" => {
-                    let section = section();
-                    config.never_wakes = section.flag("wake") == Ok(Some(false));
-                    section.allow_only(&["wake"]).and(section.flag("wake").map(drop))
-                }
-                _ => Err(format!(
-                    "line {}: there is no table {}; use {TABLES}",
-                    reader.line(key),
-                    quote(key.get())
-                )),
-            };
-            config.mistakes.extend(read.err().map(|problem| format!("{problem}. That part is passed over.")));
-        }
-        Ok(config)
-    }
-}
-
-pub fn tokens_path(config: &std::path::Path) -> PathBuf {
-    config.with_file_name("tokens.env")
-}
-
-/// The parser's own report quotes the line, token and all.
-pub fn parse_toml(text: &str) -> Parsed<Document<&str>> {
-    Document::parse(text).map_err(|error| {
-        let line = files::line_at(text.as_bytes(), error.span().map_or(0, |span| span.start));
-        let content = text.lines().nth(line - 1).unwrap_or_default();
-        let key = content.split_once('=').map(|(key, _)| key.trim());
-        let key = key.filter(|key| key.chars().all(|c| c.is_ascii_alphabetic() || c == '_'));
-        let key = key.map(|key| format!(", key {key}")).unwrap_or_default();
-        // Both come with text that was pasted from a web page, and look like the real thing.
-        let pasted = match content.contains(['\u{a0}', '“', '”']) {
-            true => "; it has a no-break space or curly quotes, so type it again",
-            false => "",
-        };
-        format!("line {line}{key}: not valid TOML: {}{pasted}", error.message())
-    })
-}
-
-/// `NAME=value` lines, as systemd and shells take them.
-fn parse_tokens(text: &str) -> BTreeMap<String, String> {
-    let pair = |line: &str| {
-        let (name, value) = line.trim().trim_start_matches("export ").split_once('=')?;
-        let value = value.trim();
-        let bare = ['"', '\''].iter().find_map(|&mark| value.strip_prefix(mark)?.strip_suffix(mark));
-        Some((name.trim().to_owned(), bare.unwrap_or(value).to_owned()))
-    };
-    text.lines().filter_map(pair).collect()
-}
-
-fn members(table: &dyn TableLike) -> impl Iterator<Item = (&Key, &Item)> {
-    table.iter().filter_map(|(name, _)| table.get_key_value(name))
-}
-
-struct Reader<'a> {
-    text: &'a str,
-    tokens: Arc<BTreeMap<String, String>>,
-}
-
-impl Reader<'_> {
-    fn line(&self, key: &Key) -> usize {
-        files::line_at(self.text.as_bytes(), key.span().map_or(0, |span| span.start))
-    }
-
-    fn section(&self, key: &Key, table: &Item, heading: String) -> Section {
-        let entry = |(key, item): (&Key, &Item)| Entry {
-            key: key.get().to_owned(),
-            line: self.line(key),
-            value: item.as_value().cloned(),
-        };
-        let entries = table.as_table_like().into_iter().flat_map(members).map(entry).collect();
-        Section {
-            name: key.get().to_lowercase(),
-            heading,
-            line: self.line(key),
-            entries,
-            tokens: self.tokens.clone(),
+    /// Makes an error about the file as a whole.
+    pub fn error(&self, problem: ConfigProblem) -> ConfigError {
+        ConfigError {
+            path: self.path.clone(),
+            place: None,
+            problem: Box::new(problem),
         }
     }
+
+    /// Returns the mistakes that make tickler use defaults where the user has set something.
+    pub fn faults(&self) -> Vec<Fault> {
+        let unreadable = self.unreadable.iter().cloned().map(Fault::from);
+        unreadable
+            .chain(self.ignored.iter().cloned().map(Fault::ConfigTableIgnored))
+            .collect()
+    }
+
+    /// Returns the `[sync]` table if it is sound and has syncs start by themselves.
+    pub fn automatic_sync(&self) -> Option<&SyncConfig> {
+        self.sync
+            .as_ref()?
+            .as_ref()
+            .ok()
+            .filter(|sync| sync.is_automatic)
+    }
+
+    /// Reads a condition that is tested in `folder`. This is done again before each test, since
+    /// both the store and the config can be edited.
+    pub fn condition(&self, text: &str, folder: &Path) -> Result<ConditionTest, ConditionError> {
+        if let Some(test) = conditions::parse(text, folder, &self.conditions)? {
+            return Ok(test);
+        }
+        self.readable()?;
+        let (name, _) = conditions::split(text);
+        Err(ConditionError::Unknown {
+            name,
+            configured: self.conditions.keys().cloned().collect(),
+            config: self.path.clone(),
+        })
+    }
+
+    fn read_tables(&mut self, text: &str, variables: &Variables) -> Result<(), ConfigError> {
+        let path = self.path.clone();
+        let file = SourceFile { path: &path, text };
+        let document = parse_toml(&path, text)?;
+        for (key, item) in entries(document.as_table()) {
+            if let Err(mistake) = self.read_table(file, key, item, variables) {
+                self.ignored.push(mistake);
+            }
+        }
+        Ok(())
+    }
+
+    fn read_table(
+        &mut self,
+        file: SourceFile,
+        key: &Key,
+        item: &Item,
+        variables: &Variables,
+    ) -> Result<(), ConfigError> {
+        let Some(children) = item.as_table_like() else {
+            return Err(file.error_at(key, ConfigProblem::KeyOutsideTable(key.get().to_owned())));
+        };
+        let name = key.to_lowercase();
+        let table = Table::new(file, Heading::Top(name.clone()), key, item);
+        match name.as_str() {
+            "channels" => {
+                for (key, item) in entries(children) {
+                    let name = key.to_lowercase();
+                    let table = Table::new(file, Heading::Channel(name.clone()), key, item);
+                    self.channels
+                        .entry(Channel::named(&name))
+                        .and_modify(|first| *first = Err(table.error(ConfigProblem::DefinedTwice)))
+                        .or_insert_with(|| ChannelConfig::read(&name, &table, variables));
+                }
+            }
+            "conditions" => {
+                for (key, item) in entries(children) {
+                    let name = key.to_lowercase();
+                    let table = Table::new(file, Heading::Condition(name.clone()), key, item);
+                    self.conditions
+                        .entry(name)
+                        .or_insert_with(|| table.deserialize());
+                }
+            }
+            "sync" => self.sync = Some(SyncConfig::read(&table, variables)),
+            "times" => self.day_parts = read_day_parts(&table)?,
+            "delivery" => self.delivery = DeliveryConfig::read(&table)?,
+            "agents" => self.agents = table.deserialize()?,
+            _ => return Err(file.error_at(key, ConfigProblem::UnknownTable(key.get().to_owned()))),
+        }
+        Ok(())
+    }
 }
 
-fn day_parts(section: &Section) -> Parsed<DayParts> {
-    section.allow_only(&["morning", "afternoon", "evening", "night", "end_of_day"])?;
-    let usual = DayParts::default();
-    let time = |key: &str, usual: Time| {
-        let read =
-            |value: &toml_edit::Value| {
-                time_of_day(&value.as_str().map_or_else(
-                    || value.as_datetime().map(ToString::to_string),
-                    |text| Some(text.to_owned()),
-                )?)
-            };
-        section.optional(key, "a time of day, such as \"07:30\"", read).map(|time| time.unwrap_or(usual))
-    };
+fn read_day_parts(table: &Table) -> Result<DayParts, ConfigError> {
+    #[derive(Default, Deserialize)]
+    #[serde(default)]
+    struct Keys {
+        morning: Option<TimeOfDay>,
+        afternoon: Option<TimeOfDay>,
+        evening: Option<TimeOfDay>,
+        night: Option<TimeOfDay>,
+        end_of_day: Option<TimeOfDay>,
+    }
+
+    let keys: Keys = table.deserialize()?;
+    let default = DayParts::default();
     Ok(DayParts {
-        morning: time("morning", usual.morning)?,
-        afternoon: time("afternoon", usual.afternoon)?,
-        evening: time("evening", usual.evening)?,
-        night: time("night", usual.night)?,
-        end_of_day: time("end_of_day", usual.end_of_day)?,
+        morning: keys.morning.map_or(default.morning, |time| time.0),
+        afternoon: keys.afternoon.map_or(default.afternoon, |time| time.0),
+        evening: keys.evening.map_or(default.evening, |time| time.0),
+        night: keys.night.map_or(default.night, |time| time.0),
+        end_of_day: keys.end_of_day.map_or(default.end_of_day, |time| time.0),
     })
 }
 
@@ -206,16 +211,21 @@ mod tests {
     use super::*;
     use crate::testing::seeded;
 
+    const HEADING: &str = r"\[(times|delivery|agents|sync|channels\.a|é)\]";
+    const ENTRY: &str = r#"(quiet|morning|wake|default) = ("hush[0-9:é-]{0,9}"|[0-9:]{1,8}|true)"#;
+
     proptest! {
         #![proptest_config(seeded(500))]
 
         #[test]
-        fn no_text_makes_it_panic_or_repeat_a_value(
-            lines in prop::collection::vec(r#"\[(times|delivery|agents|sync|channels\.a|é)\]|(quiet|morning|wake|default) = ("hush[0-9:é-]{0,9}"|[0-9:]{1,8}|true)|.{0,9}"#, 0..6),
+        fn no_text_causes_a_panic_or_an_error_that_holds_a_value(
+            lines in prop::collection::vec(prop_oneof![HEADING, ENTRY, ".{0,9}"], 0..6),
             tokens in ".{0,30}",
         ) {
-            let said = Config::parse(&lines.join("\n"), &tokens).map_or_else(|problem| problem, |config| config.faults().collect());
-            prop_assert!(!said.contains("hush"));
+            let mut config = Config::default();
+            let result = config.read_tables(&lines.join("\n"), &Variables::parse(&tokens));
+            let errors = format!("{result:?} {:?}", config.faults());
+            prop_assert!(!errors.contains("hush"));
         }
     }
 }

@@ -1,64 +1,86 @@
-//! `[delivery]`: the usual channel, escalation and quiet hours.
+//! The `[delivery]` table: the default channel, escalation and quiet hours.
 
-use jiff::civil::Time;
-use jiff::{SignedDuration, Timestamp};
+use jiff::SignedDuration;
+use serde::Deserialize;
 
-use super::section::Section;
-use crate::model::channel::Channel;
-use crate::support::error::Parsed;
-use crate::time::Zone;
+use super::table::Table;
+use super::values::{Invalid, TimeOfDay};
+use crate::error::{ConfigError, ConfigProblem};
+use crate::model::{Channel, QuietHours};
+use crate::time::Duration;
 
-const USUAL_ESCALATION: SignedDuration = SignedDuration::from_hours(2);
+const DEFAULT_ESCALATION_DELAY: SignedDuration = SignedDuration::from_hours(2);
 
-#[derive(Debug, Default)]
-pub struct Delivery {
+/// The `[delivery]` table.
+#[derive(Clone, Debug, Default)]
+pub struct DeliveryConfig {
+    /// The channel that `push` stands for.
     pub default: Option<Channel>,
-    /// From and until. It may run over midnight.
-    quiet: Option<(Time, Time)>,
-    /// Where an agent's tickler is pushed, and how long after its due.
-    pub escalation: Option<(Channel, SignedDuration)>,
+    pub quiet_hours: QuietHours,
+    pub escalation: Option<Escalation>,
 }
 
-impl Delivery {
-    pub(super) fn read(section: &Section) -> Parsed<Self> {
-        section.allow_only(&["default", "quiet", "escalate", "escalate_after"])?;
-        let channel = |key| {
-            section.optional(key, "a push channel's name, such as \"ntfy:phone\"", |value| {
-                Some(Channel::named(value.as_str()?)).filter(Channel::is_push)
-            })
-        };
-        let quiet =
-            section.optional("quiet", "two different times of day, such as \"22:00-08:00\"", |value| {
-                let (from, until) = value.as_str()?.split_once(['-', '–'])?;
-                Some((time_of_day(from)?, time_of_day(until)?)).filter(|(from, until)| from != until)
-            })?;
-        let default = channel("default")?;
-        let escalation = match (channel("escalate")?, section.duration("escalate_after")?) {
-            (None, Some(_)) => {
-                return Err(
-                    section.complain(Some("escalate"), "it is missing; name the channel to escalate to")
-                );
-            }
-            (channel, after) => channel.map(|channel| (channel, after.unwrap_or(USUAL_ESCALATION))),
-        };
-        Ok(Self { default, quiet, escalation })
-    }
+/// Where an agent's tickler is pushed if it is still pending some time after its due.
+#[derive(Clone, Debug)]
+pub struct Escalation {
+    pub channel: Channel,
+    pub after: SignedDuration,
+}
 
-    /// `at`, or the end of the quiet hours that it falls in.
-    pub fn after_quiet(&self, at: Timestamp, zone: &Zone) -> Timestamp {
-        let (Some((from, until)), wall) = (self.quiet, zone.wall(at)) else { return at };
-        let time = wall.time();
-        let is_quiet =
-            if from < until { (from..until).contains(&time) } else { time >= from || time < until };
-        let day = if time < until { Some(wall.date()) } else { wall.date().tomorrow().ok() };
-        day.filter(|_| is_quiet)
-            .and_then(|day| zone.instant(day.to_datetime(until)))
-            .map_or(at, |end| end.max(at))
+impl DeliveryConfig {
+    pub(super) fn read(table: &Table) -> Result<Self, ConfigError> {
+        #[derive(Default, Deserialize)]
+        #[serde(default)]
+        struct Keys {
+            default: Option<PushChannel>,
+            quiet: Option<HourRange>,
+            escalate: Option<PushChannel>,
+            escalate_after: Option<Duration>,
+        }
+
+        let keys: Keys = table.deserialize()?;
+        if keys.escalate.is_none() && keys.escalate_after.is_some() {
+            return Err(table.key_error("escalate", ConfigProblem::MissingKey));
+        }
+        let after = keys
+            .escalate_after
+            .map_or(DEFAULT_ESCALATION_DELAY, |after| after.nominal());
+        Ok(Self {
+            default: keys.default.map(|channel| channel.0),
+            quiet_hours: keys.quiet.map_or(QuietHours::Never, |range| range.0),
+            escalation: keys
+                .escalate
+                .map(|PushChannel(channel)| Escalation { channel, after }),
+        })
     }
 }
 
-/// `07:30`, `7:30`, `7:30am` or `7pm`.
-pub(super) fn time_of_day(text: &str) -> Option<Time> {
-    let text = text.replace(' ', "");
-    ["%H:%M", "%H:%M:%S", "%I:%M%P", "%I%P"].iter().find_map(|form| Time::strptime(form, &text).ok())
+#[derive(Deserialize)]
+#[serde(try_from = "Channel")]
+struct PushChannel(Channel);
+
+impl TryFrom<Channel> for PushChannel {
+    type Error = Invalid;
+
+    fn try_from(channel: Channel) -> Result<Self, Invalid> {
+        channel.is_push().then_some(Self(channel)).ok_or(Invalid)
+    }
+}
+
+/// Two different times of day, as in `22:00-08:00`.
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+struct HourRange(QuietHours);
+
+impl TryFrom<String> for HourRange {
+    type Error = Invalid;
+
+    fn try_from(text: String) -> Result<Self, Invalid> {
+        let (from, until) = text.split_once(['-', '–']).ok_or(Invalid)?;
+        let TimeOfDay(from) = from.to_owned().try_into()?;
+        let TimeOfDay(until) = until.to_owned().try_into()?;
+        (from != until)
+            .then_some(Self(QuietHours::Daily { from, until }))
+            .ok_or(Invalid)
+    }
 }

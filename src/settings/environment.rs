@@ -7,87 +7,132 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 
 use super::host_rules::RulesFolder;
-use super::{Surroundings, local_zone};
+use super::local_zone;
+use crate::error::{Error, Field, InputError, Result, WithField};
 use crate::platform;
-use crate::support::error::{Blame, Error, Parsed, Result};
-use crate::support::text::quote;
 use crate::time::{Clock, DayParts, Zones, parse_instant, whole_milliseconds};
 
-/// Empty means unset: MCP configs often hold `"TICKLER_PATH": ""`.
+const CONFIG_NAME: &str = "config.toml";
+
+/// Where this process runs, and for whom.
+#[derive(Clone, Debug, Default)]
+pub struct Environment {
+    /// Where the Node program keeps its SQLite database.
+    pub node_database: Option<PathBuf>,
+    /// `None` if the folder has been removed.
+    pub working_folder: Option<PathBuf>,
+    /// Claude Code's project folder, which stays the same when its agent changes folder.
+    pub project_folder: Option<PathBuf>,
+    /// The id of the conversation that this process belongs to.
+    pub session: Option<String>,
+}
+
+impl Environment {
+    pub(super) fn read() -> Self {
+        let node_database = match path_variable("TICKLER_DB_PATH") {
+            Ok(None) => expand_home(Path::new("~/obsidian/data/ticklers.db")),
+            named => named.ok().flatten(),
+        };
+        Self {
+            node_database,
+            working_folder: env::current_dir().ok(),
+            project_folder: path_variable("CLAUDE_PROJECT_DIR").ok().flatten(),
+            session: text_variable("CLAUDE_CODE_SESSION_ID"),
+        }
+    }
+}
+
+/// An empty variable counts as unset, since MCP configs often hold `"TICKLER_PATH": ""`.
 fn variable(name: &str) -> Option<OsString> {
     env::var_os(name).filter(|value| !value.is_empty())
 }
 
-pub fn text_in(name: &str) -> Option<String> {
+/// Returns the text in the variable `name`, unless that is unset or empty.
+pub fn text_variable(name: &str) -> Option<String> {
     variable(name).map(|value| value.to_string_lossy().into_owned())
 }
 
-/// The path in the variable `name`, with a leading `~` expanded, since MCP configs pass through no shell.
-pub fn path_in(name: &str) -> Result<Option<PathBuf>> {
-    variable(name).map(|value| expand_home(Path::new(&value)).blame(name)).transpose()
+/// Returns the path in the variable `name`. A leading `~` is expanded, since MCP configs pass
+/// through no shell.
+pub fn path_variable(name: &'static str) -> Result<Option<PathBuf>> {
+    variable(name)
+        .map(|value| expand_home_for(name, Path::new(&value)))
+        .transpose()
 }
 
-pub fn expand_home(path: &Path) -> Parsed<PathBuf> {
-    let Ok(rest) = path.strip_prefix("~") else { return Ok(path.to_owned()) };
-    let home = env::home_dir().filter(|home| home.is_absolute());
-    let name = if cfg!(windows) { "USERPROFILE" } else { "HOME" };
-    home.map(|home| rest.iter().fold(home, |path, part| path.join(part)))
-        .ok_or_else(|| format!("there is no home folder; set {name}, or give a full path"))
+/// Returns a path inside the home folder.
+pub fn in_home(path: &str) -> Result<PathBuf> {
+    expand_home_for("HOME", &Path::new("~").join(path))
+}
+
+/// Returns the folder that the variable `name` holds, or else the folder `default` inside the home
+/// folder.
+pub fn folder_or_in_home(name: &'static str, default: &str) -> Result<PathBuf> {
+    path_variable(name)?.map_or_else(|| in_home(default), Ok)
+}
+
+fn expand_home_for(variable: &'static str, path: &Path) -> Result<PathBuf> {
+    expand_home(path)
+        .ok_or(InputError::NoHomeFolder)
+        .with_field(Field::Variable(variable))
+}
+
+/// Replaces a leading `~` with the home folder. Returns `None` if that is needed and unknown.
+pub fn expand_home(path: &Path) -> Option<PathBuf> {
+    let Ok(rest) = path.strip_prefix("~") else {
+        return Some(path.to_owned());
+    };
+    let mut expanded = env::home_dir().filter(|home| home.is_absolute())?;
+    // Adding the components one by one gives them the system's own separator.
+    expanded.extend(rest);
+    Some(expanded)
 }
 
 pub(super) fn store_path() -> Result<PathBuf> {
-    let name = "TICKLER_PATH";
-    let path =
-        variable(name).map_or_else(|| ["~", ".tickler", "ticklers.json"].iter().collect(), PathBuf::from);
+    const NAME: &str = "TICKLER_PATH";
+    let path = PathBuf::from(variable(NAME).unwrap_or_else(|| "~/.tickler/ticklers.json".into()));
     // Taken as a relative path, `${HOME}/x` would make a different store in every working folder.
     if let Some(text) = path.to_str().filter(|text| text.starts_with(['$', '%'])) {
         return Err(Error::input(
-            name,
-            format!("{} holds a variable that nothing expanded; start it with ~ or /", quote(text)),
+            Field::Variable(NAME),
+            InputError::UnexpandedVariable(text.to_owned()),
         ));
     }
-    expand_home(&path).blame(name)
+    expand_home_for(NAME, &path)
 }
 
-/// Where the config is, and whether the user named it.
-pub(super) fn config_path(store: &Path) -> Result<(PathBuf, bool)> {
-    if let Some(path) = path_in("TICKLER_CONFIG")? {
-        return Ok((path, true));
+/// The config is beside the store. If the store is a link with no config beside it, the config is
+/// beside the link's target.
+pub(super) fn config_path_beside(store: &Path) -> PathBuf {
+    let mut path = store.with_file_name(CONFIG_NAME);
+    if store.is_symlink()
+        && !path.exists()
+        && let Ok(target) = platform::real_path(store)
+    {
+        path = target.with_file_name(CONFIG_NAME);
     }
-    let beside_link = store.with_file_name("config.toml");
-    let real =
-        (store.is_symlink() && !beside_link.exists()).then(|| platform::real_path(store).ok()).flatten();
-    let path = real.map_or(beside_link, |real| real.with_file_name("config.toml"));
-    Ok((std::path::absolute(&path).unwrap_or(path), false))
+    std::path::absolute(&path).unwrap_or(path)
 }
 
-pub(super) fn surroundings() -> Surroundings {
-    let usual_database = || expand_home(Path::new("~/obsidian/data/ticklers.db")).ok();
-    Surroundings {
-        node_database: path_in("TICKLER_DB_PATH").ok().and_then(|named| named.or_else(usual_database)),
-        working_folder: env::current_dir().ok(),
-        project_folder: path_in("CLAUDE_PROJECT_DIR").ok().flatten(),
-        session: text_in("CLAUDE_CODE_SESSION_ID"),
-    }
-}
-
-pub(super) fn clock() -> Result<Clock> {
-    let now = match text_in("TICKLER_NOW") {
-        Some(text) => parse_instant(&text).ok_or_else(|| {
-            Error::input(
-                "TICKLER_NOW",
-                format!("{} is not an instant such as 2027-01-05T09:00:00Z; mend or unset it", quote(&text)),
-            )
-        })?,
+pub(super) fn clock(day_parts: DayParts) -> Result<Clock> {
+    let now = match text_variable("TICKLER_NOW") {
+        Some(text) => parse_instant(&text)
+            .ok_or(InputError::NotAnInstant(text))
+            .with_field(Field::Variable("TICKLER_NOW"))?,
         None => whole_milliseconds(Timestamp::now()),
     };
-    let rules = variable("TZDIR").map_or_else(|| "/usr/share/zoneinfo".into(), PathBuf::from);
-    let zones = Zones::newest(RulesFolder::at(&rules));
-    let local = match text_in("TZ") {
-        Some(value) => local_zone::from_variable(&value, &zones, &rules).blame("TZ")?,
-        None => platform::zone_name()
-            .and_then(|name| zones.find(&name))
-            .unwrap_or_else(|| local_zone::of_system(&zones, &rules)),
+    let rules_folder =
+        PathBuf::from(variable("TZDIR").unwrap_or_else(|| "/usr/share/zoneinfo".into()));
+    let zones = Zones::newest(RulesFolder::at(&rules_folder));
+    let local = match text_variable("TZ") {
+        Some(value) => local_zone::from_variable(&value, &zones, &rules_folder)
+            .with_field(Field::Variable("TZ"))?,
+        None => local_zone::of_system(&zones, &rules_folder),
     };
-    Ok(Clock { now, local, zones, day_parts: DayParts::default() })
+    Ok(Clock {
+        now,
+        local,
+        zones,
+        day_parts,
+    })
 }

@@ -1,49 +1,54 @@
-//! The environment and `config.toml`. Nothing else reads either.
+//! The environment and `config.toml`. Nothing outside this module reads either directly.
 
-pub mod config;
+pub mod channels;
+pub mod conditions;
+mod config;
 mod delivery;
 pub mod environment;
 mod host_rules;
 mod local_zone;
 pub mod project;
-pub mod proxy;
-pub mod section;
+mod secret;
+mod sync;
+mod table;
+mod values;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::support::error::Result;
+use crate::error::Result;
 use crate::time::Clock;
 pub use config::Config;
-pub use section::{Secret, Section};
+pub use delivery::DeliveryConfig;
+pub use environment::Environment;
+pub use secret::{Secret, Token, tokens_path};
+pub use sync::{Login, SyncConfig};
+pub use table::parse_toml;
+pub use values::{Timeout, WebAddress, is_loopback, origin_of};
 
-/// All that one request needs to know of them. It is read anew for each: a laptop changes zone, and gets
-/// new zone rules, while a server runs.
+/// All that one request needs from the environment and the config. It is read anew for each
+/// request, since a laptop may change zone while a server runs.
 pub struct Settings {
     pub store: PathBuf,
     pub clock: Clock,
     pub config: Arc<Config>,
-    pub surroundings: Surroundings,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Surroundings {
-    /// Where the Node program keeps its SQLite database.
-    pub node_database: Option<PathBuf>,
-    /// `None` if it has been removed.
-    pub working_folder: Option<PathBuf>,
-    /// Claude Code's, which stays put when its agent changes folder.
-    pub project_folder: Option<PathBuf>,
-    /// The conversation that this process belongs to.
-    pub session: Option<String>,
+    pub environment: Environment,
 }
 
 impl Settings {
+    /// Reads this process's environment, and the config that it points to.
     pub fn read() -> Result<Self> {
         let store = environment::store_path()?;
-        let (config_path, is_named) = environment::config_path(&store)?;
-        let config = Config::load(config_path, is_named);
-        let clock = Clock { day_parts: config.day_parts, ..environment::clock()? };
-        Ok(Self { store, clock, config: Arc::new(config), surroundings: environment::surroundings() })
+        let config = match environment::path_variable("TICKLER_CONFIG")? {
+            Some(path) => Config::load_named(path),
+            None => Config::load(environment::config_path_beside(&store)),
+        };
+        let clock = environment::clock(config.day_parts)?;
+        Ok(Self {
+            store,
+            clock,
+            config: Arc::new(config),
+            environment: Environment::read(),
+        })
     }
 }

@@ -1,22 +1,20 @@
-//! Where each agent's client keeps its servers and its hooks.
+//! Where each agent's client keeps its settings, and how tickler is put into them or taken out.
 
 use std::path::{Path, PathBuf};
 
-use jsonc_parser::cst::CstObject;
-use serde_json::json;
+use serde_json::Value;
 
-use super::program::{Program, in_home};
+use super::hooks::{HookFormat, Hooks, Shell};
+use super::program::Program;
 use super::rewrite::Rewrite;
-use super::{Mode, Say, json_settings as js, toml_settings};
-use crate::settings::{Settings, environment};
-use crate::support::error::{Parsed, Result};
+use super::{Mode, Reporter, json_settings, servers, toml_settings};
+use crate::error::Result;
+use crate::render::setup::{Progress, SetupState};
+use crate::settings::Settings;
+use crate::settings::environment::{folder_or_in_home, in_home};
 use crate::support::files;
-use crate::support::text::shell_word;
 
-const SERVER: &str = "tickler";
-/// The name that the Node program's instructions gave. Such an entry is taken over, not doubled.
-const OLD_SERVER: &str = "tickler-mcp";
-
+/// A program that runs an agent.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Client {
     ClaudeCode,
@@ -26,219 +24,207 @@ pub enum Client {
     Cursor,
 }
 
-fn folder(variable: &str, usual: &str) -> Result<PathBuf> {
-    environment::path_in(variable)?.map_or_else(|| in_home(usual), Ok)
+/// The files that a client reads. They may be one and the same.
+struct SettingsFiles {
+    servers: PathBuf,
+    hooks: Option<PathBuf>,
 }
 
-fn is_our_hook(command: &str) -> bool {
-    let program = command.trim_end_matches(" --until-stop").strip_suffix(" hook").unwrap_or_default();
-    program
-        .trim_end_matches(['\'', '"'])
-        .trim_end_matches(".exe")
-        .trim_end_matches("-mcp")
-        .ends_with("tickler")
+impl SettingsFiles {
+    fn in_folder(folder: &Path, servers: &str, hooks: &str) -> Self {
+        Self {
+            servers: folder.join(servers),
+            hooks: Some(folder.join(hooks)),
+        }
+    }
 }
 
 impl Client {
-    pub const ALL: [Self; 5] =
-        [Self::ClaudeCode, Self::ClaudeDesktop, Self::Codex, Self::Gemini, Self::Cursor];
+    /// Every client that `setup` knows.
+    pub const ALL: [Self; 5] = [
+        Self::ClaudeCode,
+        Self::ClaudeDesktop,
+        Self::Codex,
+        Self::Gemini,
+        Self::Cursor,
+    ];
 
+    /// Returns the client's name on the command line.
     pub fn name(self) -> &'static str {
-        ["claude-code", "claude-desktop", "codex", "gemini", "cursor"][self as usize]
+        match self {
+            Self::ClaudeCode => "claude-code",
+            Self::ClaudeDesktop => "claude-desktop",
+            Self::Codex => "codex",
+            Self::Gemini => "gemini",
+            Self::Cursor => "cursor",
+        }
     }
 
-    /// The file of its servers, and that of its hooks.
-    fn files(self) -> Result<(PathBuf, Option<PathBuf>)> {
-        let within =
-            |folder: PathBuf, servers: &str, hooks: &str| (folder.join(servers), Some(folder.join(hooks)));
-        Ok(match self {
-            Self::ClaudeCode => (
-                folder("CLAUDE_CONFIG_DIR", "")?.join(".claude.json"),
-                Some(folder("CLAUDE_CONFIG_DIR", ".claude")?.join("settings.json")),
-            ),
-            Self::ClaudeDesktop => {
-                let settings = match std::env::consts::OS {
-                    "macos" => in_home("Library/Application Support")?,
-                    "windows" => folder("APPDATA", "AppData/Roaming")?,
-                    _ => folder("XDG_CONFIG_HOME", ".config")?,
-                };
-                (settings.join("Claude").join("claude_desktop_config.json"), None)
-            }
-            Self::Codex => within(folder("CODEX_HOME", ".codex")?, "config.toml", "hooks.json"),
-            Self::Gemini => within(in_home(".gemini")?, "settings.json", "settings.json"),
-            Self::Cursor => within(in_home(".cursor")?, "mcp.json", "hooks.json"),
+    /// Returns whether tickler is set up in this client.
+    pub fn state(self) -> Result<SetupState> {
+        let files = self.files()?;
+        if self.has_plugin() {
+            return Ok(SetupState::ByPlugin);
+        }
+        Ok(match self.plan(None) {
+            Ok(removals) if removals.is_empty() => SetupState::NotSetUp,
+            Ok(_) => SetupState::In(vec![files.servers.display().to_string()]),
+            Err(error) => SetupState::Unknown(error),
         })
     }
 
-    fn events(self) -> &'static [&'static str] {
-        match self {
-            Self::ClaudeCode => &["SessionStart", "UserPromptSubmit", "Stop"],
-            Self::ClaudeDesktop => &[],
-            Self::Codex => &["SessionStart", "UserPromptSubmit"],
-            Self::Gemini => &["SessionStart", "BeforeAgent"],
-            Self::Cursor => &["sessionStart"],
+    /// Puts tickler into the client's settings, or takes it out.
+    pub fn set_up(self, mode: Mode, settings: &Settings, report: Reporter) -> Result<()> {
+        if self.has_plugin() && !mode.remove {
+            report(Progress::PluginIsOn);
+            return Ok(());
         }
-    }
-
-    /// With no `program`, the changes that take tickler out.
-    fn plan(self, program: Option<&Program>) -> Result<Vec<Rewrite>> {
-        let (servers, hooks) = self.files()?;
-        let is_one_file = hooks.as_ref() == Some(&servers);
-        let mut plan = vec![Rewrite::plan(&servers, |text| match self {
-            Self::Codex => register_in_toml(text, program),
-            _ => js::edit(text, |top| {
-                register(top, program)?;
-                if is_one_file { self.hook(top, program) } else { Ok(()) }
-            }),
-        })?];
-        if let Some(hooks) = hooks.filter(|_| !is_one_file) {
-            plan.push(Rewrite::plan(&hooks, |text| js::edit(text, |top| self.hook(top, program)))?);
+        let program = if mode.remove {
+            None
+        } else {
+            Some(Program::current(settings)?)
+        };
+        let rewrites = self.plan(program.as_ref())?;
+        if !mode.dry_run
+            && let Some(program) = &program
+        {
+            program.install()?;
         }
-        plan.retain(Rewrite::changes_anything);
-        Ok(plan)
-    }
-
-    fn hook(self, top: &CstObject, program: Option<&Program>) -> Parsed<()> {
-        for event in self.events() {
-            let list = top.object_value("hooks").and_then(|hooks| hooks.array_value(event));
-            let mut ours = list.iter().flat_map(js::commands).filter(|(_, command)| is_our_hook(command));
-            match (program.map(|program| self.hook_command(program)), ours.next(), &list) {
-                (Some(command), Some((entry, _)), _) => js::set(&entry, "command", &command.into()),
-                (Some(command), None, _) if self == Self::Cursor => {
-                    js::set(top, "version", &js::value(top, "version").unwrap_or(json!(1)));
-                    js::append(&js::object(top, "hooks")?, event, &json!({ "command": command }))?;
-                }
-                (Some(command), None, _) => {
-                    let timeout = if self == Self::Gemini { 10_000 } else { 10 };
-                    let group =
-                        json!({ "hooks": [{ "type": "command", "command": command, "timeout": timeout }] });
-                    js::append(&js::object(top, "hooks")?, event, &group)?;
-                }
-                (None, Some(first), Some(list)) => {
-                    std::iter::once(first).chain(ours).for_each(|(entry, _)| entry.remove());
-                    js::remove_empty_groups(list);
-                    js::remove_if_empty(&js::object(top, "hooks")?, event);
-                    js::remove_if_empty(top, "hooks");
-                }
-                (None, ..) => {}
+        for rewrite in &rewrites {
+            if mode.dry_run {
+                rewrite.show(report);
+            } else {
+                rewrite.apply(report)?;
             }
+        }
+        if let Some(program) = &program
+            && self
+                .hooks()
+                .is_some_and(|hooks| hooks.shell != Shell::Posix)
+        {
+            for (name, value) in &program.variables {
+                report(Progress::HooksNeedVariable { name, value });
+            }
+        }
+
+        let name = self.name();
+        match (rewrites.is_empty(), mode.remove) {
+            (true, true) => report(Progress::NothingToRemove(name)),
+            (true, false) => report(Progress::AlreadySetUp(name)),
+            (false, _) if mode.dry_run => {}
+            (false, false) if self == Self::Codex => report(Progress::RestartAndTrustHooks(name)),
+            (false, _) => report(Progress::Restart(name)),
         }
         Ok(())
     }
 
-    /// On Windows only Claude Code's, which is Git Bash.
-    fn has_posix_shell(self) -> bool {
-        !cfg!(windows) || self == Self::ClaudeCode
+    fn files(self) -> Result<SettingsFiles> {
+        Ok(match self {
+            Self::ClaudeCode => SettingsFiles {
+                servers: folder_or_in_home("CLAUDE_CONFIG_DIR", "")?.join(".claude.json"),
+                hooks: Some(
+                    folder_or_in_home("CLAUDE_CONFIG_DIR", ".claude")?.join("settings.json"),
+                ),
+            },
+            Self::ClaudeDesktop => {
+                let folder = match std::env::consts::OS {
+                    "macos" => in_home("Library/Application Support")?,
+                    "windows" => folder_or_in_home("APPDATA", "AppData/Roaming")?,
+                    _ => folder_or_in_home("XDG_CONFIG_HOME", ".config")?,
+                };
+                SettingsFiles {
+                    servers: folder.join("Claude").join("claude_desktop_config.json"),
+                    hooks: None,
+                }
+            }
+            Self::Codex => SettingsFiles::in_folder(
+                &folder_or_in_home("CODEX_HOME", ".codex")?,
+                "config.toml",
+                "hooks.json",
+            ),
+            Self::Gemini => {
+                SettingsFiles::in_folder(&in_home(".gemini")?, "settings.json", "settings.json")
+            }
+            Self::Cursor => {
+                SettingsFiles::in_folder(&in_home(".cursor")?, "mcp.json", "hooks.json")
+            }
+        })
     }
 
-    fn hook_command(self, program: &Program) -> String {
-        let opening: String = match self {
-            _ if self.has_posix_shell() => program
-                .variables
-                .iter()
-                .map(|(name, value)| format!("{name}={} ", shell_word(value)))
-                .collect(),
-            // PowerShell takes a quoted path for mere text.
-            Self::Gemini | Self::Cursor => "& ".to_owned(),
-            _ => String::new(),
-        };
-        // With forward slashes, most paths need no quotes in any shell.
-        let path = program.path.replace(std::path::MAIN_SEPARATOR, "/");
-        let flag = if self.events().contains(&"Stop") { " --until-stop" } else { "" };
-        format!("{opening}{} hook{flag}", shell_word(&path))
+    fn hooks(self) -> Option<Hooks> {
+        let on_windows = |shell| if cfg!(windows) { shell } else { Shell::Posix };
+        Some(match self {
+            // On Windows, Claude Code runs hooks in Git Bash.
+            Self::ClaudeCode => Hooks {
+                events: &["SessionStart", "UserPromptSubmit", "Stop"],
+                format: HookFormat::Groups { timeout: 10 },
+                shell: Shell::Posix,
+            },
+            Self::ClaudeDesktop => return None,
+            Self::Codex => Hooks {
+                events: &["SessionStart", "UserPromptSubmit"],
+                format: HookFormat::Groups { timeout: 10 },
+                shell: on_windows(Shell::Cmd),
+            },
+            // Gemini CLI counts its timeout in milliseconds.
+            Self::Gemini => Hooks {
+                events: &["SessionStart", "BeforeAgent"],
+                format: HookFormat::Groups { timeout: 10_000 },
+                shell: on_windows(Shell::Pwsh),
+            },
+            Self::Cursor => Hooks {
+                events: &["sessionStart"],
+                format: HookFormat::Versioned,
+                shell: on_windows(Shell::Pwsh),
+            },
+        })
+    }
+
+    /// Returns the changes that register `program`. With no program, they take tickler out.
+    fn plan(self, program: Option<&Program>) -> Result<Vec<Rewrite>> {
+        let files = self.files()?;
+        let mut servers_file = Rewrite::open(&files.servers)?;
+        match self {
+            Self::Codex => toml_settings::edit(&mut servers_file, |document| {
+                servers::update_toml(document, program)
+            })?,
+            _ => json_settings::edit(&mut servers_file, |top| servers::update_json(top, program))?,
+        }
+        let mut hooks_file = None;
+        if let Some(path) = &files.hooks
+            && let Some(hooks) = self.hooks()
+        {
+            let file = if *path == files.servers {
+                &mut servers_file
+            } else {
+                hooks_file.insert(Rewrite::open(path)?)
+            };
+            json_settings::edit(file, |top| match program {
+                Some(program) => hooks.add(top, program),
+                None => hooks.remove(top),
+            })?;
+        }
+        Ok([Some(servers_file), hooks_file]
+            .into_iter()
+            .flatten()
+            .filter(Rewrite::changes_anything)
+            .collect())
     }
 
     fn has_plugin(self) -> bool {
-        let is_on = |settings: &Path| {
-            let settings: serde_json::Value =
-                serde_json::from_str(&files::read_text(settings).ok()??).ok()?;
-            let mut plugins = settings["enabledPlugins"].as_object()?.iter();
-            Some(plugins.any(|(name, is_on)| name.starts_with("tickler-mcp@") && is_on == true))
-        };
-        self == Self::ClaudeCode
-            && self.files().is_ok_and(|(_, hooks)| hooks.as_deref().and_then(is_on) == Some(true))
+        let plugins = self.enabled_plugins().unwrap_or_default();
+        plugins
+            .iter()
+            .any(|(name, is_enabled)| name.starts_with("tickler-mcp@") && is_enabled == true)
     }
 
-    /// `None` if it is not set up.
-    pub fn state(self) -> Result<Option<String>> {
-        let servers = self.files()?.0;
-        Ok(match self.plan(None) {
-            _ if self.has_plugin() => Some("set up: the plugin".to_owned()),
-            Ok(removals) => (!removals.is_empty()).then(|| format!("set up: {}", servers.display())),
-            Err(error) => Some(format!("unknown: {error}")),
-        })
+    fn enabled_plugins(self) -> Option<serde_json::Map<String, Value>> {
+        if self != Self::ClaudeCode {
+            return None;
+        }
+        let path = self.files().ok()?.hooks?;
+        let text = files::read_text(&path).ok()??;
+        let settings: Value = serde_json::from_str(&text).ok()?;
+        settings["enabledPlugins"].as_object().cloned()
     }
-
-    pub fn set_up(self, mode: Mode, settings: &Settings, say: Say) -> Result<()> {
-        if self.has_plugin() && !mode.remove {
-            say("The plugin is on, and brings the server and the hooks. Nothing was changed.");
-            return Ok(());
-        }
-        let program = (!mode.remove).then(|| Program::this(settings)).transpose()?;
-        let plan = self.plan(program.as_ref())?;
-        if mode.dry_run {
-            plan.iter().for_each(|rewrite| rewrite.show(say));
-        } else {
-            program.iter().try_for_each(Program::install)?;
-            plan.iter().try_for_each(|rewrite| rewrite.apply(say))?;
-        }
-        let name = self.name();
-        if !self.has_posix_shell() && !self.events().is_empty() {
-            for (variable, value) in program.iter().flat_map(|program| &program.variables) {
-                let value = shell_word(value);
-                say(&format!("The hooks need {variable} from your account; run `setx {variable} {value}`."));
-            }
-        }
-        match (plan.is_empty(), mode.remove) {
-            (true, true) => say(&format!("tickler is not set up in {name}; nothing to remove.")),
-            (true, false) => say(&format!("tickler is already set up in {name}.")),
-            _ if mode.dry_run => {}
-            (false, false) if self == Self::Codex => {
-                say("Restart codex, and trust the new hooks when it asks.")
-            }
-            _ => say(&format!("Restart {name} for the change to take effect.")),
-        }
-        Ok(())
-    }
-}
-
-fn register(top: &CstObject, program: Option<&Program>) -> Parsed<()> {
-    let has = |name: &str| top.object_value("mcpServers").is_some_and(|servers| servers.get(name).is_some());
-    let name = if has(OLD_SERVER) && !has(SERVER) { OLD_SERVER } else { SERVER };
-    let Some(program) = program else {
-        if has(name) {
-            js::remove(&js::object(top, "mcpServers")?, name);
-            js::remove_if_empty(top, "mcpServers");
-        }
-        return Ok(());
-    };
-    let server = js::object(&js::object(top, "mcpServers")?, name)?;
-    js::set(&server, "command", &json!(program.path));
-    js::set(&server, "args", &json!([]));
-    for (name, value) in &program.variables {
-        js::set(&js::object(&server, "env")?, name, &json!(value));
-    }
-    Ok(())
-}
-
-fn register_in_toml(text: &str, program: Option<&Program>) -> Parsed<String> {
-    toml_settings::edit(text, |document| {
-        let has = |name: &str| document.get("mcp_servers").is_some_and(|servers| servers.get(name).is_some());
-        let name = if has(OLD_SERVER) && !has(SERVER) { OLD_SERVER } else { SERVER };
-        let Some(program) = program else {
-            toml_settings::remove(document, "mcp_servers", name);
-            return Ok(());
-        };
-        let server = toml_settings::table(document, &["mcp_servers", name])?;
-        toml_settings::set(server, "command", &program.path);
-        server.remove("args");
-        for (variable, value) in &program.variables {
-            toml_settings::set(
-                toml_settings::table(document, &["mcp_servers", name, "env"])?,
-                variable,
-                value,
-            );
-        }
-        Ok(())
-    })
 }

@@ -1,90 +1,96 @@
-//! Adding to and taking from a client's JSON, which may have comments.
+//! Changes to a client's JSON, which keep its comments and its layout.
 
 use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
+use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use serde_json::Value;
 
-use crate::support::error::Parsed;
+use super::rewrite::Rewrite;
+use crate::error::{Result, SettingsProblem};
 
-fn input(value: &Value) -> CstInputValue {
-    match value {
-        Value::Null => CstInputValue::Null,
-        Value::Bool(flag) => CstInputValue::Bool(*flag),
-        Value::Number(number) => CstInputValue::Number(number.to_string()),
-        Value::String(text) => CstInputValue::String(text.clone()),
-        Value::Array(items) => CstInputValue::Array(items.iter().map(input).collect()),
-        Value::Object(members) => {
-            CstInputValue::Object(members.iter().map(|(name, value)| (name.clone(), input(value))).collect())
-        }
-    }
-}
-
-pub fn edit(text: &str, change: impl FnOnce(&CstObject) -> Parsed<()>) -> Parsed<String> {
-    let strict = ParseOptions {
+/// Lets `change` alter the object that `file` holds. If nothing changes in meaning, nothing changes
+/// in the text.
+pub fn edit(
+    file: &mut Rewrite,
+    change: impl FnOnce(&CstObject) -> Result<(), SettingsProblem>,
+) -> Result<()> {
+    let options = ParseOptions {
         allow_loose_object_property_names: false,
         allow_missing_commas: false,
         allow_single_quoted_strings: false,
         ..ParseOptions::default()
     };
-    let root = CstRootNode::parse(text, &strict).map_err(|error| format!("it is not valid JSON: {error}"))?;
-    let top = root.object_value_or_create().ok_or("it is not a JSON object")?;
+    let root = CstRootNode::parse(&file.text, &options)
+        .map_err(|error| file.error(SettingsProblem::InvalidJson(error.to_string())))?;
+    let top = root
+        .object_value_or_create()
+        .ok_or_else(|| file.error(SettingsProblem::TopIsNotAnObject))?;
     let before = top.to_serde_value();
-    change(&top)?;
-    Ok(if top.to_serde_value() == before { text.to_owned() } else { root.to_string() })
+    change(&top).map_err(|problem| file.error(problem))?;
+    if top.to_serde_value() != before {
+        file.text = root.to_string();
+    }
+    Ok(())
 }
 
-pub fn object(parent: &CstObject, name: &str) -> Parsed<CstObject> {
-    parent.object_value_or_create(name).ok_or_else(|| format!("its \"{name}\" is not an object"))
+/// Returns the object `name` in `parent`, which is made if need be.
+pub fn object(parent: &CstObject, name: &str) -> Result<CstObject, SettingsProblem> {
+    parent
+        .object_value_or_create(name)
+        .ok_or_else(|| SettingsProblem::NotAnObject(name.to_owned()))
 }
 
+/// Returns the value of `name` in `parent`.
 pub fn value(parent: &CstObject, name: &str) -> Option<Value> {
     parent.get(name)?.value()?.to_serde_value()
 }
 
+/// Gives `name` a value. If it has that value already, its text is left alone.
 pub fn set(parent: &CstObject, name: &str, wanted: &Value) {
+    if value(parent, name).as_ref() == Some(wanted) {
+        return;
+    }
     match parent.get(name) {
-        Some(_) if value(parent, name).as_ref() == Some(wanted) => {}
-        Some(member) => member.set_value(input(wanted)),
-        None => _ = parent.append(name, input(wanted)),
+        Some(member) => member.set_value(to_input(wanted)),
+        None => {
+            parent.append(name, to_input(wanted));
+        }
     }
 }
 
-pub fn remove(parent: &CstObject, name: &str) {
-    if let Some(member) = parent.get(name) {
+/// Adds `entry` to the list `name`, which is made if need be.
+pub fn append(parent: &CstObject, name: &str, entry: &Value) -> Result<(), SettingsProblem> {
+    let list = parent
+        .array_value_or_create(name)
+        .ok_or_else(|| SettingsProblem::NotAList(name.to_owned()))?;
+    list.append(to_input(entry));
+    Ok(())
+}
+
+/// Removes the object or list `name` if it holds nothing, not even a comment.
+pub fn remove_if_empty(parent: &CstObject, name: &str) {
+    if let Some(member) = parent.get(name)
+        && let Some(value) = member.value()
+        && value
+            .to_string()
+            .chars()
+            .all(|c| c.is_whitespace() || "{}[]".contains(c))
+    {
         member.remove();
     }
 }
 
-/// Removes what held only our entry. A comment in it keeps it.
-pub fn remove_if_empty(parent: &CstObject, name: &str) {
-    let text = parent.get(name).and_then(|member| member.value()).map(|value| value.to_string());
-    if text.is_some_and(|text| text.chars().all(|c| c.is_whitespace() || "{}[]".contains(c))) {
-        remove(parent, name);
-    }
-}
-
-/// The objects in a list of hooks that have a command, whether they stand in it or in its groups.
-pub fn commands(list: &CstArray) -> Vec<(CstObject, String)> {
-    let mut found = Vec::new();
-    for entry in list.elements().iter().filter_map(CstNode::as_object) {
-        found.extend(entry.array_value("hooks").iter().flat_map(commands));
-        if let Some(Value::String(command)) = value(&entry, "command") {
-            found.push((entry, command));
-        }
-    }
-    found
-}
-
-pub fn append(parent: &CstObject, name: &str, entry: &Value) -> Parsed<()> {
-    let list = parent.array_value_or_create(name).ok_or_else(|| format!("its \"{name}\" is not a list"))?;
-    list.append(input(entry));
-    Ok(())
-}
-
-pub fn remove_empty_groups(list: &CstArray) {
-    for group in list.elements().iter().filter_map(CstNode::as_object) {
-        if group.array_value("hooks").is_some_and(|hooks| hooks.elements().is_empty()) {
-            group.remove();
-        }
+fn to_input(value: &Value) -> CstInputValue {
+    match value {
+        Value::Null => CstInputValue::Null,
+        Value::Bool(flag) => CstInputValue::Bool(*flag),
+        Value::Number(number) => CstInputValue::Number(number.to_string()),
+        Value::String(text) => CstInputValue::String(text.clone()),
+        Value::Array(items) => CstInputValue::Array(items.iter().map(to_input).collect()),
+        Value::Object(members) => CstInputValue::Object(
+            members
+                .iter()
+                .map(|(name, value)| (name.clone(), to_input(value)))
+                .collect(),
+        ),
     }
 }

@@ -1,21 +1,29 @@
-//! `tickler setup`: writing other programs' settings, and our own config, so that nobody has to.
+//! `tickler setup`: writes other programs' settings and tickler's own config, so that nobody has
+//! to.
 
 mod clients;
+mod hooks;
 mod json_settings;
+mod ntfy;
 mod phone;
 mod program;
+mod prompt;
 mod rewrite;
+mod servers;
 mod service;
 mod sync;
+mod telegram;
 mod toml_settings;
 
 use clap::{Args, Subcommand};
 
-use crate::channels::Routes;
+use crate::error::Result;
+use crate::model::Channel;
+use crate::render::setup::{Progress, SetupState};
 use crate::settings::Settings;
-use crate::support::error::Result;
 use clients::Client;
 
+/// What is to be set up. The comments on its variants are the help.
 #[derive(Subcommand)]
 pub enum Target {
     /// Register the server and the hooks in Claude Code, if you do not use the plugin
@@ -55,6 +63,7 @@ pub enum Target {
     Service(Mode),
 }
 
+/// Whether a change is made, only shown, or taken back.
 #[derive(Args, Clone, Copy)]
 pub struct Mode {
     /// Show the change, and make none
@@ -65,43 +74,67 @@ pub struct Mode {
     remove: bool,
 }
 
-/// Some steps wait for the person, so each line is said as it comes.
-pub type Say<'a> = &'a dyn Fn(&str);
+/// Shows one step to the person. Some steps wait for them, so each is shown as it comes.
+pub type Reporter<'a> = &'a dyn Fn(Progress);
 
-/// Returns a channel that is now ready for a test message.
-pub fn run(target: Option<Target>, settings: &Settings, say: Say) -> Result<Option<String>> {
-    let client = |client: Client, mode: Mode| client.set_up(mode, settings, say).map(|()| None);
+/// Sets up `target`. Returns the channel that is now ready for a test message, if one was made.
+pub fn set_up(target: Target, settings: &Settings, report: Reporter) -> Result<Option<Channel>> {
+    let config = &settings.config;
     match target {
-        None => status(settings, say).map(|()| None),
-        Some(Target::ClaudeCode(mode)) => client(Client::ClaudeCode, mode),
-        Some(Target::ClaudeDesktop(mode)) => client(Client::ClaudeDesktop, mode),
-        Some(Target::Codex(mode)) => client(Client::Codex, mode),
-        Some(Target::Gemini(mode)) => client(Client::Gemini, mode),
-        Some(Target::Cursor(mode)) => client(Client::Cursor, mode),
-        Some(Target::Ntfy { server }) => phone::ntfy(server.as_deref(), settings, say).map(Some),
-        Some(Target::Telegram { api_url }) => phone::telegram(api_url.as_deref(), settings, say).map(Some),
-        Some(Target::Sync { url, user, insecure }) => {
-            sync::set_up(&url, user, insecure, settings, say).map(|()| None)
+        Target::ClaudeCode(mode) => Client::ClaudeCode.set_up(mode, settings, report)?,
+        Target::ClaudeDesktop(mode) => Client::ClaudeDesktop.set_up(mode, settings, report)?,
+        Target::Codex(mode) => Client::Codex.set_up(mode, settings, report)?,
+        Target::Gemini(mode) => Client::Gemini.set_up(mode, settings, report)?,
+        Target::Cursor(mode) => Client::Cursor.set_up(mode, settings, report)?,
+        Target::Ntfy { server } => {
+            return ntfy::set_up(server.as_deref(), config, report).map(Some);
         }
-        Some(Target::Service(mode)) => service::set_up(mode, settings, say).map(|()| None),
+        Target::Telegram { api_url } => {
+            return telegram::set_up(api_url.as_deref(), config, report).map(Some);
+        }
+        Target::Sync {
+            url,
+            user,
+            insecure,
+        } => sync::set_up(&url, user, insecure, config, report)?,
+        Target::Service(mode) => service::set_up(mode, settings, report)?,
     }
+    Ok(None)
 }
 
-fn status(settings: &Settings, say: Say) -> Result<()> {
-    let line = |name: &str, state: Option<String>| {
-        say(&format!("{name:<16}{}", state.unwrap_or_else(|| format!("not set up: tickler setup {name}"))));
-    };
+/// Reports what is set up, and what is not.
+pub fn show_status(settings: &Settings, report: Reporter) -> Result<()> {
+    let config = &settings.config;
     for client in Client::ALL {
-        line(client.name(), client.state()?);
+        report(Progress::Status(client.name(), client.state()?));
     }
-    let routes = Routes::of(&settings.config);
     for kind in ["ntfy", "telegram"] {
-        let names: Vec<&str> =
-            routes.channels().map(|channel| channel.name()).filter(|name| name.starts_with(kind)).collect();
-        line(kind, (!names.is_empty()).then(|| format!("set up: {}", names.join(", "))));
+        let names: Vec<String> = config
+            .channels
+            .keys()
+            .map(Channel::to_string)
+            .filter(|name| name.starts_with(kind))
+            .collect();
+        let state = if names.is_empty() {
+            SetupState::NotSetUp
+        } else {
+            SetupState::In(names)
+        };
+        report(Progress::Status(kind, state));
     }
-    line("sync", settings.config.sync.as_ref().map(|_| "set up".to_owned()));
-    line("service", service::installed().map(|unit| format!("set up: {}", unit.display())));
-    settings.config.faults().for_each(|fault| say(&fault));
+    let sync = if config.sync.is_some() {
+        SetupState::SetUp
+    } else {
+        SetupState::NotSetUp
+    };
+    report(Progress::Status("sync", sync));
+    let service = match service::installed_unit() {
+        Some(unit) => SetupState::In(vec![unit.display().to_string()]),
+        None => SetupState::NotSetUp,
+    };
+    report(Progress::Status("service", service));
+    for fault in config.faults() {
+        report(Progress::Fault(&fault, &settings.clock));
+    }
     Ok(())
 }

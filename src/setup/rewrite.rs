@@ -1,79 +1,134 @@
-//! Changing a text file that belongs to somebody else. All that can fail in reading it fails before any
-//! file is written.
+//! A change to a text file that belongs to somebody else. It is planned in full before any file is
+//! written.
 
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use super::Say;
+use super::Reporter;
+use crate::error::{Error, Result, SettingsProblem, SetupError};
+use crate::render::setup::Progress;
 use crate::store::disk::{self, Draft};
-use crate::support::error::{Error, Parsed, Result};
-use crate::support::files;
+use crate::support::files::{Action, FileError, if_present};
 
-const BOM: &str = "\u{feff}";
+const BYTE_ORDER_MARK: &str = "\u{feff}";
 
+/// A file's content, and what it is to become.
 pub struct Rewrite {
     path: PathBuf,
     before: String,
-    after: String,
-    is_private: bool,
-}
-
-fn read(path: &Path) -> Result<String> {
-    let bytes = files::if_present(fs::read(path)).map_err(Error::io("read", path))?.unwrap_or_default();
-    let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
-    text.ok_or_else(|| Error::file(path, "it is not UTF-8 text; save it as that. Nothing was changed"))
+    /// The new content, with no byte order mark and with Unix line ends. The file gets its own
+    /// back.
+    pub text: String,
+    /// Whether the file holds secrets, and is to be for its owner alone.
+    pub is_private: bool,
 }
 
 impl Rewrite {
-    /// `change` sees no byte order mark and no Windows line ends, and the file keeps both.
-    pub fn plan(path: &Path, change: impl FnOnce(&str) -> Parsed<String>) -> Result<Self> {
+    /// Reads the file at `path`. A missing file counts as an empty one.
+    pub fn open(path: &Path) -> Result<Self> {
         let before = read(path)?;
-        let (mark, text) = before.strip_prefix(BOM).map_or(("", &*before), |text| (BOM, text));
-        let is_windows = text.contains("\r\n") && text.matches("\r\n").count() == text.matches('\n').count();
-        let plain = if is_windows { text.replace("\r\n", "\n") } else { text.to_owned() };
-        let changed =
-            change(&plain).map_err(|problem| Error::file(path, format!("{problem}. Nothing was changed")))?;
-        let after = mark.to_owned() + &if is_windows { changed.replace('\n', "\r\n") } else { changed };
-        Ok(Self { path: path.to_owned(), before, after, is_private: false })
+        let mut text = before
+            .strip_prefix(BYTE_ORDER_MARK)
+            .unwrap_or(&before)
+            .to_owned();
+        if has_windows_line_ends(&text) {
+            text = text.replace("\r\n", "\n");
+        }
+        Ok(Self {
+            path: path.to_owned(),
+            before,
+            text,
+            is_private: false,
+        })
     }
 
-    /// For a file with secrets in it.
-    pub fn private(self) -> Self {
-        Self { is_private: true, ..self }
+    /// Returns the file's path.
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
+    /// Makes an error about this file.
+    pub fn error(&self, problem: SettingsProblem) -> Error {
+        SetupError::Settings(self.path.clone(), problem).into()
+    }
+
+    /// Whether the new content differs from the old.
     pub fn changes_anything(&self) -> bool {
-        self.before != self.after
+        self.before != self.after()
     }
 
-    /// Only the lines that differ: the others may hold secrets.
-    pub fn show(&self, say: Say) {
-        let lines_only_in = |text: &str, other: &str, sign: char| {
-            let mut others: Vec<&str> = other.lines().collect();
-            for line in text.lines() {
-                match others.iter().position(|it| it.trim_end_matches(',') == line.trim_end_matches(',')) {
-                    Some(index) => _ = others.remove(index),
-                    None => say(&format!("{sign} {line}")),
-                }
-            }
-        };
-        say(&format!("Would change {}:", self.path.display()));
-        lines_only_in(&self.before, &self.after, '-');
-        lines_only_in(&self.after, &self.before, '+');
+    /// Reports the lines that would change. The others are left out, since they may hold secrets.
+    pub fn show(&self, report: Reporter) {
+        let after = self.after();
+        report(Progress::WouldChange {
+            path: &self.path,
+            removed: lines_only_in(&self.before, &after),
+            added: lines_only_in(&after, &self.before),
+        });
     }
 
-    pub fn apply(&self, say: Say) -> Result<()> {
+    /// Writes the new content, unless another program has changed the file meanwhile.
+    pub fn apply(&self, report: Reporter) -> Result<()> {
         // A link into a repository of dotfiles stays a link.
-        let path = disk::resolve(&self.path)?;
-        disk::create_folder_for(&path)?;
-        let model = if self.is_private { Path::new("") } else { &path };
-        let draft = Draft::write(&path, model, |out| out.write_all(self.after.as_bytes()))?;
-        if read(&path)? != self.before {
-            return Err(Error::file(&path, "another program changed it just now; try again"));
+        let target = disk::follow_links(&self.path)?;
+        disk::create_folder_for(&target)?;
+        let permissions_from = (!self.is_private).then_some(target.as_path());
+        let draft = Draft::write(&target, permissions_from, |out| {
+            out.write_all(self.after().as_bytes())
+        })?;
+        if read(&target)? != self.before {
+            return Err(self.error(SettingsProblem::ChangedMeanwhile));
         }
         draft.publish()?;
-        say(&format!("Wrote {}", self.path.display()));
-        disk::sync_entry(&path)
+        report(Progress::Wrote(&self.path));
+        Ok(disk::sync_entry(&target)?)
     }
+
+    fn after(&self) -> String {
+        let mark = if self.before.starts_with(BYTE_ORDER_MARK) {
+            BYTE_ORDER_MARK
+        } else {
+            ""
+        };
+        let line_end = if has_windows_line_ends(&self.before) {
+            "\r\n"
+        } else {
+            "\n"
+        };
+        format!("{mark}{}", self.text.replace('\n', line_end))
+    }
+}
+
+fn read(path: &Path) -> Result<String> {
+    let bytes = if_present(fs::read(path)).map_err(FileError::io(Action::Read, path))?;
+    let text = String::from_utf8(bytes.unwrap_or_default())
+        .ok()
+        .filter(|text| !text.contains('\0'));
+    Ok(text.ok_or_else(|| SetupError::Settings(path.to_owned(), SettingsProblem::NotUtf8))?)
+}
+
+fn has_windows_line_ends(text: &str) -> bool {
+    text.contains("\r\n") && text.matches("\r\n").count() == text.matches('\n').count()
+}
+
+/// A line that differs only by a comma at its end counts as the same.
+fn lines_only_in<'a>(text: &'a str, other: &str) -> Vec<&'a str> {
+    let mut unmatched: Vec<&str> = other
+        .lines()
+        .map(|line| line.trim_end_matches(','))
+        .collect();
+    let mut lines = Vec::new();
+    for line in text.lines() {
+        match unmatched
+            .iter()
+            .position(|&other| other == line.trim_end_matches(','))
+        {
+            Some(index) => {
+                unmatched.remove(index);
+            }
+            None => lines.push(line),
+        }
+    }
+    lines
 }

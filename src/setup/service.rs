@@ -1,59 +1,149 @@
-//! `deliver --watch` as a service of the user's.
+//! `setup service`: keeps `deliver --watch` running as a service of the user's.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use super::program::{Program, in_home, text_of};
+use super::program::{Program, path_text};
 use super::rewrite::Rewrite;
-use super::{Mode, Say};
-use crate::settings::config::tokens_path;
-use crate::settings::{Settings, environment};
-use crate::support::error::{Error, Result};
-use crate::support::text::{one_line, xml_text};
+use super::{Mode, Reporter};
+use crate::error::{Result, SetupError};
+use crate::render::setup::Progress;
+use crate::settings::environment::{folder_or_in_home, in_home, text_variable};
+use crate::settings::{Settings, tokens_path};
+use crate::support::files::{Action, FileError};
+use crate::support::text::xml_text;
 
-const IS_MAC: bool = cfg!(target_os = "macos");
+const HAS_LAUNCHD: bool = cfg!(target_os = "macos");
+const SYSTEMD_UNIT: &str = "tickler.service";
 
-fn unit_path() -> Result<PathBuf> {
-    if cfg!(windows) {
-        return Err(Error::Refused(
-            "Windows has no user services; have Task Scheduler run `tickler deliver --watch` at log-on"
-                .to_owned(),
-        ));
-    }
-    if IS_MAC {
-        return in_home("Library/LaunchAgents/tickler.plist");
-    }
-    let settings = environment::path_in("XDG_CONFIG_HOME")?.map_or_else(|| in_home(".config"), Ok)?;
-    Ok(settings.join("systemd/user/tickler.service"))
-}
-
-pub fn installed() -> Option<PathBuf> {
+/// Returns the path of the service's file, if it has been written.
+pub fn installed_unit() -> Option<PathBuf> {
     unit_path().ok().filter(|path| path.exists())
 }
 
+/// Writes and starts the service, or stops and removes it.
+pub fn set_up(mode: Mode, settings: &Settings, report: Reporter) -> Result<()> {
+    let path = unit_path()?;
+    if mode.remove {
+        return remove(&path, mode.dry_run, report);
+    }
+    let program = Program::current(settings)?;
+    let variables = service_variables(&program, settings)?;
+    let tokens = path_text(&tokens_path(&settings.config.path))?;
+    let mut unit = Rewrite::open(&path)?;
+    unit.text = if HAS_LAUNCHD {
+        let log = path_text(&in_home("Library/Logs/tickler.log")?)?;
+        launchd_plist(&program.path, &variables, &log)
+    } else {
+        systemd_unit(&program.path, &variables, &tokens)
+    };
+
+    if !unit.changes_anything() {
+        report(Progress::UpToDate(&path));
+    } else if mode.dry_run {
+        unit.show(report);
+    } else {
+        unit.apply(report)?;
+    }
+    if !mode.dry_run {
+        program.install()?;
+        start(&path)?;
+        report(Progress::ServiceStarted { tokens: &tokens });
+    }
+    Ok(())
+}
+
+fn remove(unit: &Path, dry_run: bool, report: Reporter) -> Result<()> {
+    if !unit.exists() {
+        report(Progress::NoService);
+    } else if dry_run {
+        report(Progress::WouldRemoveService(unit));
+    } else {
+        let was_running = stop().is_ok();
+        fs::remove_file(unit).map_err(FileError::io(Action::Remove, unit))?;
+        report(Progress::ServiceRemoved { unit, was_running });
+    }
+    Ok(())
+}
+
+fn unit_path() -> Result<PathBuf> {
+    if cfg!(windows) {
+        Err(SetupError::NoUserServices.into())
+    } else if HAS_LAUNCHD {
+        in_home("Library/LaunchAgents/tickler.plist")
+    } else {
+        let settings = folder_or_in_home("XDG_CONFIG_HOME", ".config")?;
+        Ok(settings.join("systemd/user").join(SYSTEMD_UNIT))
+    }
+}
+
+fn service_variables(
+    program: &Program,
+    settings: &Settings,
+) -> Result<Vec<(&'static str, String)>> {
+    let mut variables = vec![("TICKLER_PATH", path_text(&settings.store)?)];
+    variables.extend(
+        program
+            .variables
+            .iter()
+            .filter(|(name, _)| *name != "TICKLER_PATH")
+            .cloned(),
+    );
+    // A service's own PATH has neither `gh` nor the user's commands.
+    if let Some(path) = text_variable("PATH")
+        && !path.contains(char::is_control)
+    {
+        variables.push(("PATH", path));
+    }
+    Ok(variables)
+}
+
 fn systemd_unit(program: &str, variables: &[(&str, String)], tokens: &str) -> String {
-    let quoted =
-        |text: &str| format!("\"{}\"", text.replace('\\', r"\\").replace('"', "\\\"").replace('%', "%%"));
-    let environment: String = variables
-        .iter()
-        .map(|(name, value)| format!("Environment={}\n", quoted(&format!("{name}={value}"))))
-        .collect();
+    let program = systemd_quoted(program);
+    let tokens = tokens.replace('%', "%%");
+    let mut environment = String::new();
+    for (name, value) in variables {
+        environment += &format!(
+            "Environment={}\n",
+            systemd_quoted(&format!("{name}={value}"))
+        );
+    }
     format!(
-        "[Unit]\nDescription=Sends tickler's reminders\nStartLimitIntervalSec=0\n\n\
-         [Service]\nExecStart={} deliver --watch\n{environment}EnvironmentFile=-{}\nRestart=always\nRestartSec=30\n\n\
-         [Install]\nWantedBy=default.target\n",
-        quoted(program),
-        tokens.replace('%', "%%")
+        r"[Unit]
+Description=Sends tickler's reminders
+StartLimitIntervalSec=0
+
+[Service]
+ExecStart={program} deliver --watch
+{environment}EnvironmentFile=-{tokens}
+Restart=always
+RestartSec=30
+
+[Install]
+WantedBy=default.target
+"
     )
 }
 
+fn systemd_quoted(text: &str) -> String {
+    let escaped = text
+        .replace('\\', r"\\")
+        .replace('"', "\\\"")
+        .replace('%', "%%");
+    format!("\"{escaped}\"")
+}
+
 fn launchd_plist(program: &str, variables: &[(&str, String)], log: &str) -> String {
-    let pair = |(name, value): &(&str, String)| {
-        format!("    <key>{name}</key><string>{}</string>\n", xml_text(value))
-    };
-    let (program, log, environment) =
-        (xml_text(program), xml_text(log), variables.iter().map(pair).collect::<String>());
+    let program = xml_text(program);
+    let log = xml_text(log);
+    let mut environment = String::new();
+    for (name, value) in variables {
+        environment += &format!(
+            "    <key>{name}</key><string>{}</string>\n",
+            xml_text(value)
+        );
+    }
     format!(
         r#"<?xml version="1.0" encoding="UTF-8"?>
 <plist version="1.0">
@@ -73,87 +163,55 @@ fn launchd_plist(program: &str, variables: &[(&str, String)], log: &str) -> Stri
     )
 }
 
-fn manage(argv: &[&str]) -> Result<String> {
-    let cause = match Command::new(argv[0]).args(&argv[1..]).stdin(Stdio::null()).output() {
+fn start(unit: &Path) -> Result<()> {
+    if HAS_LAUNCHD {
+        // This fails unless an earlier version is loaded.
+        let _ = stop();
+        run(
+            "launchctl",
+            &["bootstrap", &launchd_domain()?, &path_text(unit)?],
+        )?;
+    } else {
+        run("systemctl", &["--user", "daemon-reload"])?;
+        run("systemctl", &["--user", "enable", SYSTEMD_UNIT])?;
+        run("systemctl", &["--user", "restart", SYSTEMD_UNIT])?;
+    }
+    Ok(())
+}
+
+fn stop() -> Result<()> {
+    if HAS_LAUNCHD {
+        run(
+            "launchctl",
+            &["bootout", &format!("{}/tickler", launchd_domain()?)],
+        )?;
+    } else {
+        run("systemctl", &["--user", "disable", "--now", SYSTEMD_UNIT])?;
+    }
+    Ok(())
+}
+
+fn launchd_domain() -> Result<String> {
+    Ok(format!("gui/{}", run("id", &["-u"])?))
+}
+
+/// Runs a program of the system's, and returns what it printed.
+fn run(program: &str, arguments: &[&str]) -> Result<String, SetupError> {
+    let output = match Command::new(program)
+        .args(arguments)
+        .stdin(Stdio::null())
+        .output()
+    {
         Ok(output) if output.status.success() => {
             return Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned());
         }
-        Ok(output) => one_line(String::from_utf8_lossy(&output.stderr).trim()).into_owned(),
+        Ok(output) => String::from_utf8_lossy(&output.stderr).into_owned(),
         Err(error) => error.to_string(),
     };
-    let mend = "Mend that and run this again, or have cron run `tickler deliver` each minute";
-    Err(Error::Stopped(format!("the service is not running: `{}` failed: {cause}. {mend}", argv.join(" "))))
-}
-
-fn stop() -> Result<String> {
-    if IS_MAC {
-        manage(&["launchctl", "bootout", &format!("gui/{}/tickler", manage(&["id", "-u"])?)])
-    } else {
-        manage(&["systemctl", "--user", "disable", "--now", "tickler.service"])
-    }
-}
-
-fn start(unit: &Path) -> Result<String> {
-    if IS_MAC {
-        // It fails unless an earlier version is loaded.
-        let _ = stop();
-        return manage(&[
-            "launchctl",
-            "bootstrap",
-            &format!("gui/{}", manage(&["id", "-u"])?),
-            &text_of(unit)?,
-        ]);
-    }
-    manage(&["systemctl", "--user", "daemon-reload"])?;
-    manage(&["systemctl", "--user", "enable", "tickler.service"])?;
-    manage(&["systemctl", "--user", "restart", "tickler.service"])
-}
-
-fn remove(unit: &Path, dry_run: bool, say: Say) -> Result<()> {
-    if !unit.exists() {
-        say("The service is not set up; nothing to remove.");
-    } else if dry_run {
-        say(&format!("Would stop the service and remove {}", unit.display()));
-    } else {
-        let stopped =
-            if stop().is_ok() { "Stopped the service" } else { "Found no running service to stop," };
-        fs::remove_file(unit).map_err(Error::io("remove", unit))?;
-        say(&format!("{stopped} and removed {}", unit.display()));
-    }
-    Ok(())
-}
-
-pub fn set_up(mode: Mode, settings: &Settings, say: Say) -> Result<()> {
-    let unit = unit_path()?;
-    if mode.remove {
-        return remove(&unit, mode.dry_run, say);
-    }
-    let program = Program::this(settings)?;
-    let mut variables = vec![("TICKLER_PATH", text_of(&settings.store)?)];
-    variables.extend(program.variables.iter().filter(|(name, _)| *name != "TICKLER_PATH").cloned());
-    // A service's own PATH has neither `gh` nor the user's commands.
-    let path = environment::text_in("PATH").filter(|path| !path.contains(char::is_control));
-    variables.extend(path.map(|path| ("PATH", path)));
-    let tokens = text_of(&tokens_path(&settings.config.path))?;
-    let text = if IS_MAC {
-        launchd_plist(&program.path, &variables, &text_of(&in_home("Library/Logs/tickler.log")?)?)
-    } else {
-        systemd_unit(&program.path, &variables, &tokens)
-    };
-    let rewrite = Rewrite::plan(&unit, |_| Ok(text))?;
-    match (rewrite.changes_anything(), mode.dry_run) {
-        (true, true) => rewrite.show(say),
-        (true, false) => rewrite.apply(say)?,
-        (false, _) => say(&format!("{} is up to date.", unit.display())),
-    }
-    if !mode.dry_run {
-        program.install()?;
-        start(&unit)?;
-        say(&format!(
-            "Started. It does not see this shell's variables: what token_env names goes in {tokens}."
-        ));
-    }
-    Ok(())
+    Err(SetupError::ServiceManager {
+        command: format!("{program} {}", arguments.join(" ")),
+        output,
+    })
 }
 
 #[cfg(test)]
@@ -162,11 +220,24 @@ mod tests {
 
     #[test]
     fn the_plist_parses_and_keeps_odd_paths() {
-        let plist =
-            launchd_plist("/a&b/<tickler>", &[("TICKLER_PATH", "/c d/\"e\".json".to_owned())], "/log");
+        let variables = [("TICKLER_PATH", "/c d/\"e\".json".to_owned())];
+        let plist = launchd_plist("/a&b/<tickler>", &variables, "/log");
         let document = roxmltree::Document::parse(&plist).unwrap();
-        let strings = document.descendants().filter(|node| node.has_tag_name("string"));
-        let strings: Vec<_> = strings.filter_map(|node| node.text()).collect();
-        assert_eq!(strings, ["tickler", "/a&b/<tickler>", "deliver", "--watch", "/c d/\"e\".json", "/log"]);
+        let strings: Vec<&str> = document
+            .descendants()
+            .filter(|node| node.has_tag_name("string"))
+            .filter_map(|node| node.text())
+            .collect();
+        assert_eq!(
+            strings,
+            [
+                "tickler",
+                "/a&b/<tickler>",
+                "deliver",
+                "--watch",
+                "/c d/\"e\".json",
+                "/log"
+            ]
+        );
     }
 }

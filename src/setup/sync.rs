@@ -1,40 +1,39 @@
-//! Finding the shared list, and writing `[sync]`.
+//! `setup sync`: finds the shared list, and writes the `[sync]` table.
 
-use super::Say;
-use super::phone::{ask, ask_secret};
-use super::toml_settings::{edit_config, set, table};
-use crate::caldav::{Account, USUAL_TIMEOUT, find_list};
-use crate::settings::{Secret, Settings, environment};
-use crate::support::error::{Error, Result};
+use super::Reporter;
+use super::prompt::{ask, ask_secret};
+use super::toml_settings::{edit_config, read_config, set, table};
+use crate::error::{Result, SetupError};
+use crate::render::setup::Progress;
+use crate::settings::environment::text_variable;
+use crate::settings::{Config, Login, Secret, SyncConfig, WebAddress};
+use crate::sync::caldav::find_list;
 
-const PASSWORD: &str = "TICKLER_SYNC_PASSWORD";
+const PASSWORD_VARIABLE: &str = "TICKLER_SYNC_PASSWORD";
 
+/// Finds or makes the list on the server at `url`, and writes it to the config.
 pub fn set_up(
     url: &str,
     user: Option<String>,
-    is_insecure: bool,
-    settings: &Settings,
-    say: Say,
+    allows_plain_http: bool,
+    config: &Config,
+    report: Reporter,
 ) -> Result<()> {
-    let refuse = |problem: &str| Error::Refused(problem.to_owned());
-    let url = Account::address(url)
-        .ok_or_else(|| refuse("give the server's address, from https:// on, with no password in it"))?;
-    if Account::is_exposed(&url) && !is_insecure {
-        return Err(refuse("plain HTTP shows the password to the network; use https://, or add --insecure"));
+    let mut server = WebAddress::parse(url)
+        .and_then(SyncConfig::at)
+        .ok_or(SetupError::NotAServerAddress)?;
+    if server.is_unencrypted() && !allows_plain_http {
+        return Err(SetupError::PlainHttp.into());
     }
-    edit_config(&settings.config, say, |_| Ok(()))?;
-    let user = Some(user.unwrap_or_else(|| ask("User name:", say))).filter(|user| !user.is_empty());
-    let password =
-        || environment::text_in(PASSWORD).unwrap_or_else(|| ask_secret("Password, or an app password:", say));
-    let login = user.map(|user| (user, password()));
-    if login.as_ref().is_some_and(|(_, password)| password.is_empty()) {
-        return Err(refuse(&format!("no password came; give it on stdin, or in {PASSWORD}")));
-    }
-    let secret = login.as_ref().map(|(user, password)| (user.clone(), Secret::known(password)));
-    let account = Account { url, login: secret, is_automatic: true, timeout: USUAL_TIMEOUT };
-    let list =
-        find_list(&account).map_err(|problem| Error::Stopped(format!("{problem}. Nothing was changed")))?;
-    edit_config(&settings.config, say, |document| {
+    read_config(config)?;
+    let login = ask_for_login(user, report)?;
+    server.login = login.as_ref().map(|(user, password)| Login {
+        user: user.clone(),
+        password: Secret::new(password),
+    });
+    let list = find_list(&server).map_err(SetupError::Discovery)?;
+
+    edit_config(config, report, |document| {
         let sync = table(document, &["sync"])?;
         set(sync, "url", &list);
         if let Some((user, password)) = &login {
@@ -42,11 +41,30 @@ pub fn set_up(
             set(sync, "user", user);
             set(sync, "password", password);
         }
-        if is_insecure {
+        if allows_plain_http {
             set(sync, "insecure", true);
         }
         Ok(())
     })?;
-    say(&format!("The list is {list}. Run `tickler sync` now; after that it syncs by itself."));
+    report(Progress::ListFound(&list));
     Ok(())
+}
+
+/// Returns the user and the password. An empty user means that the server needs no login.
+fn ask_for_login(
+    user: Option<String>,
+    report: Reporter,
+) -> Result<Option<(String, String)>, SetupError> {
+    let user = user.unwrap_or_else(|| ask(Progress::AskForUser, report));
+    if user.is_empty() {
+        return Ok(None);
+    }
+    let password = text_variable(PASSWORD_VARIABLE)
+        .unwrap_or_else(|| ask_secret(Progress::AskForPassword, report));
+    if password.is_empty() {
+        return Err(SetupError::NoPassword {
+            variable: PASSWORD_VARIABLE,
+        });
+    }
+    Ok(Some((user, password)))
 }

@@ -1,62 +1,113 @@
-//! Adding to and taking from TOML, with its comments and its layout kept.
+//! Changes to TOML, which keep its comments and its layout.
 
 use toml_edit::{DocumentMut, Item, Table, TableLike, Value};
 
-use super::Say;
+use super::Reporter;
 use super::rewrite::Rewrite;
-use crate::settings::Config;
-use crate::settings::config::parse_toml;
-use crate::support::error::{Parsed, Result};
+use crate::error::{Result, SettingsProblem};
+use crate::settings::{Config, parse_toml};
 
-pub fn edit(text: &str, change: impl FnOnce(&mut DocumentMut) -> Parsed<()>) -> Parsed<String> {
-    let mut document = parse_toml(text)?.into_mut();
-    let before = document.to_string();
-    change(&mut document)?;
-    let after = document.to_string();
-    if after == before {
-        return Ok(text.to_owned());
+/// Parses the text of `file`.
+pub fn parse(file: &Rewrite) -> Result<DocumentMut> {
+    match parse_toml(file.path(), &file.text) {
+        Ok(document) => Ok(document.into_mut()),
+        Err(mistake) => Err(file.error(SettingsProblem::InvalidToml(mistake))),
     }
-    if before.trim_end() != text.replace("\r\n", "\n").trim_end() {
-        return Err("its dotted keys would be reordered; put those of one table together".to_owned());
-    }
-    Ok(after)
 }
 
-/// The table at `path`, which is made if need be.
-pub fn table<'a>(document: &'a mut DocumentMut, path: &[&str]) -> Parsed<&'a mut dyn TableLike> {
-    // Comments at the end of the file stay above what is added there.
-    let mut trailing = document.trailing().as_str().unwrap_or_default().to_owned();
-    let is_new = path.iter().try_fold(document.as_item(), |item, name| item.get(name)).is_none();
+/// Lets `change` alter the document that `file` holds.
+pub fn edit(
+    file: &mut Rewrite,
+    change: impl FnOnce(&mut DocumentMut) -> Result<(), SettingsProblem>,
+) -> Result<()> {
+    let mut document = parse(file)?;
+    let before = document.to_string();
+    change(&mut document).map_err(|problem| file.error(problem))?;
+    let after = document.to_string();
+    if after == before {
+        return Ok(());
+    }
+    if before.trim_end() != file.text.replace("\r\n", "\n").trim_end() {
+        return Err(file.error(SettingsProblem::KeysWouldMove));
+    }
+    file.text = after;
+    Ok(())
+}
+
+/// Reads tickler's config as it stands. Calling this first shows a broken file before the person is
+/// put to any trouble.
+pub fn read_config(config: &Config) -> Result<DocumentMut> {
+    parse(&Rewrite::open(&config.path)?)
+}
+
+/// Lets `change` alter tickler's config, and saves it.
+pub fn edit_config(
+    config: &Config,
+    report: Reporter,
+    change: impl FnOnce(&mut DocumentMut) -> Result<(), SettingsProblem>,
+) -> Result<()> {
+    let mut file = Rewrite::open(&config.path)?;
+    file.is_private = true;
+    edit(&mut file, change)?;
+    if file.changes_anything() {
+        file.apply(report)?;
+    }
+    Ok(())
+}
+
+/// Returns the table at `path`, which is made if need be.
+pub fn table<'a>(
+    document: &'a mut DocumentMut,
+    path: &[&str],
+) -> Result<&'a mut dyn TableLike, SettingsProblem> {
+    // The comments at the end of the file stay above a table that is added there.
+    let trailing = document.trailing().as_str().unwrap_or_default().to_owned();
+    let is_new = path
+        .iter()
+        .try_fold(document.as_item(), |item, name| item.get(name))
+        .is_none();
     let is_inline = path.len() > 1 && document.get(path[0]).is_some_and(Item::is_value);
     if is_new && !is_inline {
         document.set_trailing("");
     }
+
     let mut parent: &mut dyn TableLike = document.as_table_mut();
-    for (depth, name) in path.iter().enumerate() {
+    for (depth, &name) in path.iter().enumerate() {
         if !parent.contains_key(name) {
+            let is_last = depth + 1 == path.len();
             let mut new = Table::new();
-            new.set_implicit(depth + 1 < path.len());
-            if !new.is_implicit() && !trailing.is_empty() {
-                new.decor_mut().set_prefix(std::mem::take(&mut trailing) + "\n");
+            new.set_implicit(!is_last);
+            if is_last && !trailing.is_empty() {
+                new.decor_mut().set_prefix(format!("{trailing}\n"));
             }
             parent.insert(name, Item::Table(new));
         }
         let child = parent.get_mut(name).and_then(Item::as_table_like_mut);
-        parent = child.ok_or_else(|| format!("its {name} is not a table"))?;
+        parent = child.ok_or_else(|| SettingsProblem::NotATable(name.to_owned()))?;
     }
     Ok(parent)
 }
 
-/// Removes the table `name` under `parent`. The comments above it stay.
-pub fn remove(document: &mut DocumentMut, parent: &str, name: &str) {
-    let removed = document.get_mut(parent).and_then(Item::as_table_like_mut).and_then(|it| it.remove(name));
-    let above = removed.as_ref().and_then(Item::as_table).and_then(|table| table.decor().prefix()?.as_str());
-    if let Some(comments) = above.filter(|above| above.contains('#')) {
+/// Removes the table `name` under `parent`. The comments above it stay in the file.
+pub fn remove_table(document: &mut DocumentMut, parent: &str, name: &str) {
+    let Some(parent) = document.get_mut(parent).and_then(Item::as_table_like_mut) else {
+        return;
+    };
+    let Some(Item::Table(removed)) = parent.remove(name) else {
+        return;
+    };
+    let above = removed
+        .decor()
+        .prefix()
+        .and_then(|prefix| prefix.as_str())
+        .unwrap_or_default();
+    if above.contains('#') {
         let trailing = document.trailing().as_str().unwrap_or_default();
-        document.set_trailing(format!("{}\n{trailing}", comments.trim_end()));
+        document.set_trailing(format!("{}\n{trailing}", above.trim_end()));
     }
 }
 
+/// Gives `key` a value, and keeps the comment beside it.
 pub fn set(table: &mut dyn TableLike, key: &str, wanted: impl Into<Value>) {
     let mut wanted: Value = wanted.into();
     match table.get_mut(key).and_then(Item::as_value_mut) {
@@ -65,15 +116,8 @@ pub fn set(table: &mut dyn TableLike, key: &str, wanted: impl Into<Value>) {
             *wanted.decor_mut() = value.decor().clone();
             *value = wanted;
         }
-        None => _ = table.insert(key, Item::Value(wanted)),
+        None => {
+            table.insert(key, Item::Value(wanted));
+        }
     }
-}
-
-pub fn edit_config(
-    config: &Config,
-    say: Say,
-    change: impl FnOnce(&mut DocumentMut) -> Parsed<()>,
-) -> Result<()> {
-    let rewrite = Rewrite::plan(&config.path, |text| edit(text, change))?.private();
-    if rewrite.changes_anything() { rewrite.apply(say) } else { Ok(()) }
 }

@@ -1,44 +1,61 @@
-//! What stays of a deleted tickler: a hash of its id and the time, so that a merge does not bring it back.
+//! What stays of a deleted tickler, so that a merge does not bring it back.
 
 use std::collections::BTreeMap;
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use crate::model::tickler::Tickler;
+use crate::model::Tickler;
 use crate::support::digest::hash;
-use crate::time::Stamp;
 
 const KEPT_FOR: SignedDuration = SignedDuration::from_hours(90 * 24);
 
+/// The time of each deletion, by a hash of the tickler's id.
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
 pub struct Deletions(BTreeMap<String, Timestamp>);
 
 impl Deletions {
+    /// Whether no deletion is recorded.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    pub fn time_of(&self, id: &str) -> Option<Timestamp> {
-        if self.is_empty() { None } else { self.0.get(&hash(id)).copied() }
+    /// Whether a tickler with this id has been deleted.
+    pub fn contains(&self, id: &str) -> bool {
+        self.time_of(id).is_some()
     }
 
-    /// Whether this version of it was deleted. One that was changed or imported afterwards was not.
+    /// Whether this version of the tickler was deleted. A version that was changed or imported
+    /// after the deletion was not.
     pub fn covers(&self, tickler: &Tickler) -> bool {
-        self.time_of(&tickler.id).is_some_and(|at| at >= last_sign_of_life(tickler))
+        self.time_of(&tickler.id)
+            .is_some_and(|at| at >= last_activity(tickler))
     }
 
-    pub(super) fn mark(&mut self, tickler: &Tickler, at: Timestamp) {
-        self.0.insert(hash(&tickler.id), at.max(last_sign_of_life(tickler)));
+    fn time_of(&self, id: &str) -> Option<Timestamp> {
+        // A large import asks for every id, and hashing them all for nothing would be slow.
+        if self.is_empty() {
+            return None;
+        }
+        self.0.get(&hash(id)).copied()
     }
 
-    pub(super) fn lift(&mut self, id: &str) -> Option<Timestamp> {
-        if self.is_empty() { None } else { self.0.remove(&hash(id)) }
+    /// Records a deletion at `at`, or later if that is needed to cover this version.
+    pub(super) fn add(&mut self, tickler: &Tickler, at: Timestamp) {
+        self.0
+            .insert(hash(&tickler.id), at.max(last_activity(tickler)));
     }
 
-    pub(super) fn absorb(&mut self, other: &Self) {
+    /// Forgets the deletion of `id`, and returns its time.
+    pub(super) fn remove(&mut self, id: &str) -> Option<Timestamp> {
+        self.time_of(id)?;
+        self.0.remove(&hash(id))
+    }
+
+    pub(super) fn merge(&mut self, other: &Self) {
         for (hash, &at) in &other.0 {
-            self.0.entry(hash.clone()).and_modify(|ours| *ours = at.max(*ours)).or_insert(at);
+            let latest = self.0.entry(hash.clone()).or_insert(at);
+            *latest = at.max(*latest);
         }
     }
 
@@ -47,6 +64,8 @@ impl Deletions {
     }
 }
 
-fn last_sign_of_life(tickler: &Tickler) -> Timestamp {
-    tickler.last_change().max(tickler.imported_at.map_or(Timestamp::MIN, Stamp::at))
+fn last_activity(tickler: &Tickler) -> Timestamp {
+    tickler
+        .last_change()
+        .max(tickler.bookkeeping.imported_at.unwrap_or(Timestamp::MIN))
 }

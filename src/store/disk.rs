@@ -1,139 +1,160 @@
-//! The file operations that the store's promises rest on.
+//! The file operations that make a write atomic and durable.
 
-use std::fs::{self, File};
+use std::fs::{self, DirEntry, File};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::platform;
 use crate::support::digest::random_hex;
-use crate::support::error::{Error, Result};
-use crate::support::files::{beside, if_present};
+use crate::support::files::{Action, FileError, if_present, with_suffix};
 use crate::support::stdio::{Sink, buffered};
 
-/// How the names of drafts end: those of a writer that holds the store's lock, and all others.
-const LOCKED_DRAFT: &str = ".new";
-const OTHER_DRAFT: &str = ".tmp";
+type Result<T> = std::result::Result<T, FileError>;
 
-/// The file that `path` leads to, even if it does not exist yet. A rename onto a symlink would
-/// replace the link.
-pub fn resolve(path: &Path) -> Result<PathBuf> {
-    let mut real = std::path::absolute(path).map_err(Error::io("find", path))?;
-    for _ in 0..40 {
+/// The end of the name of a draft whose writer holds the store's lock.
+const LOCKED_DRAFT: &str = ".new";
+/// The end of the name of any other draft.
+const UNLOCKED_DRAFT: &str = ".tmp";
+/// What the first release called its drafts, after the store's name and a dot.
+const FIRST_RELEASE_DRAFTS: [&str; 3] = ["new", "bak.new", "archive.jsonl.new"];
+const DRAFT_TAG_CHARS: usize = 12;
+const ABANDONED_AFTER: Duration = Duration::from_hours(1);
+const MAX_LINKS: usize = 40;
+
+/// Returns the file that `path` leads to, even if that does not exist yet. A rename onto a symbolic
+/// link would replace the link.
+pub fn follow_links(path: &Path) -> Result<PathBuf> {
+    let mut real = std::path::absolute(path).map_err(FileError::io(Action::Find, path))?;
+    for _ in 0..MAX_LINKS {
         match fs::read_link(&real) {
             Ok(target) => real = real.with_file_name(target),
             Err(_) => return Ok(real),
         }
     }
-    Err(Error::file(path, "its symbolic links form a loop; point it at a file"))
+    Err(FileError::LinkLoop(path.to_owned()))
 }
 
 fn folder_of(path: &Path) -> &Path {
     path.parent().unwrap_or(path)
 }
 
+/// Iterates over the entries of the folder that `path` is in. A folder that cannot be read has
+/// none.
+pub fn siblings(path: &Path) -> impl Iterator<Item = DirEntry> + use<> {
+    fs::read_dir(folder_of(path))
+        .into_iter()
+        .flatten()
+        .flatten()
+}
+
+/// Makes the folders that lead to `path`, durably and for their owner alone.
 pub fn create_folder_for(path: &Path) -> Result<()> {
     let folder = folder_of(path);
-    let missing: Vec<&Path> = folder.ancestors().take_while(|folder| !folder.exists()).collect();
+    let missing: Vec<&Path> = folder
+        .ancestors()
+        .take_while(|folder| !folder.exists())
+        .collect();
     if !missing.is_empty() {
-        platform::create_private_folders(folder).map_err(Error::io("create the folder", folder))?;
+        platform::create_private_folders(folder)
+            .map_err(FileError::io(Action::CreateFolder, folder))?;
     }
     missing.into_iter().try_for_each(sync_entry)
 }
 
-/// Makes the name `path` durable, as its content already is.
+/// Makes the name `path` durable, by syncing its folder.
 pub fn sync_entry(path: &Path) -> Result<()> {
-    platform::sync_folder(folder_of(path)).map_err(Error::io("sync the folder of", path))
+    platform::sync_folder(folder_of(path)).map_err(FileError::io(Action::SyncFolder, path))
 }
 
-/// Gives `file` the mode and the owner of `model`, if that exists.
-pub fn imitate(file: &File, model: &Path) -> io::Result<()> {
-    if_present(fs::metadata(model))?.map_or(Ok(()), |model| platform::imitate(file, &model))
+/// Gives `file` the mode and the owner of `from`, if that exists.
+pub fn copy_permissions(from: &Path, file: &File) -> io::Result<()> {
+    match if_present(fs::metadata(from))? {
+        Some(metadata) => platform::copy_permissions(&metadata, file),
+        None => Ok(()),
+    }
 }
 
-/// The next content of a file, under a temporary name that no other writer has.
+/// The next content of a file, under a temporary name that no other writer has. It is removed
+/// unless it is published.
 pub struct Draft {
     temporary: PathBuf,
     target: PathBuf,
 }
 
 impl Draft {
-    fn named(target: &Path, ending: &str) -> Self {
-        Self {
-            temporary: beside(target, &format!(".{}{ending}", &random_hex()[..12])),
-            target: target.to_owned(),
-        }
-    }
-
-    /// Written and synced. The file gets the mode and the owner of `model`.
+    /// Writes a draft and syncs it. It gets the mode and the owner of `permissions_from`, or else
+    /// is private.
     pub fn write(
         target: &Path,
-        model: &Path,
-        fill: impl FnOnce(&mut Sink) -> io::Result<()>,
+        permissions_from: Option<&Path>,
+        write: impl FnOnce(&mut Sink) -> io::Result<()>,
     ) -> Result<Self> {
-        let draft = Self::named(target, LOCKED_DRAFT);
+        let draft = Self::new(target, LOCKED_DRAFT);
         draft
-            .fill(model, fill)
+            .fill(permissions_from, write)
             .and_then(|file| platform::sync_file(&file))
-            .map_err(Error::io("write", target))?;
+            .map_err(FileError::io(Action::Write, target))?;
         Ok(draft)
     }
 
-    /// For a file whose loss in a power cut does no harm.
-    pub fn unsynced(
+    /// Like [`Self::write`], without the sync, for a file whose loss in a power cut does no harm.
+    pub fn write_unsynced(
         target: &Path,
-        model: &Path,
-        fill: impl FnOnce(&mut Sink) -> io::Result<()>,
+        permissions_from: &Path,
+        write: impl FnOnce(&mut Sink) -> io::Result<()>,
     ) -> Result<Self> {
-        let draft = Self::named(target, OTHER_DRAFT);
-        draft.fill(model, fill).map_err(Error::io("write", target))?;
+        let draft = Self::new(target, UNLOCKED_DRAFT);
+        draft
+            .fill(Some(permissions_from), write)
+            .map_err(FileError::io(Action::Write, target))?;
         Ok(draft)
     }
 
-    fn fill(&self, model: &Path, fill: impl FnOnce(&mut Sink) -> io::Result<()>) -> io::Result<File> {
-        let mut file = platform::private_file().create_new(true).open(&self.temporary)?;
-        imitate(&file, model)?;
-        buffered(&mut file, fill).map(|()| file)
-    }
-
-    /// The present content of `source`, without copying it where the file system has hard links.
-    pub fn snapshot(target: &Path, source: &Path) -> Result<Self> {
-        let draft = Self::named(target, LOCKED_DRAFT);
+    /// Makes a draft with the present content of `source`. Where the file system has hard links,
+    /// nothing is copied.
+    pub fn copy_of(source: &Path, target: &Path) -> Result<Self> {
+        let draft = Self::new(target, LOCKED_DRAFT);
         if fs::hard_link(source, &draft.temporary).is_ok() {
             return Ok(draft);
         }
-        Self::write(target, source, |out| io::copy(&mut File::open(source)?, out).map(drop))
+        Self::write(target, Some(source), |out| {
+            io::copy(&mut File::open(source)?, out).map(drop)
+        })
     }
 
-    /// Removes what crashes have left of drafts for `store` and the files beside it. The caller holds the
-    /// store's lock.
-    pub fn sweep(store: &Path) {
-        let start = format!("{}.", store.file_name().unwrap_or_default().to_string_lossy());
-        for entry in fs::read_dir(folder_of(store)).into_iter().flatten().flatten() {
-            let name = entry.file_name();
-            let Some(rest) = name.to_str().and_then(|name| name.strip_prefix(&start)) else { continue };
-            let is_ours = |ending: &str| {
-                let tag = rest.strip_suffix(ending).and_then(|stem| stem.rsplit('.').next());
-                tag.is_some_and(|tag| tag.len() == 12 && tag.bytes().all(|byte| byte.is_ascii_hexdigit()))
-            };
-            let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
-            let is_abandoned = || rest.starts_with("changes.") || age() > Some(Duration::from_secs(3600));
-            if is_ours(LOCKED_DRAFT)
-                || (is_ours(OTHER_DRAFT) && is_abandoned())
-                || ["new", "bak.new", "archive.jsonl.new"].contains(&rest)
-            {
-                let _ = fs::remove_file(entry.path());
-            }
-        }
-    }
-
+    /// Returns the draft's size in bytes.
     pub fn size(&self) -> u64 {
         fs::metadata(&self.temporary).map_or(0, |metadata| metadata.len())
     }
 
-    /// The rename is durable only after [`sync_entry`].
+    /// Renames the draft to its target. The rename is durable only after [`sync_entry`].
     pub fn publish(self) -> Result<()> {
-        platform::replace(&self.temporary, &self.target).map_err(Error::io("replace", &self.target))
+        platform::replace(&self.temporary, &self.target)
+            .map_err(FileError::io(Action::Replace, &self.target))
+    }
+
+    fn new(target: &Path, ending: &str) -> Self {
+        let tag = &random_hex()[..DRAFT_TAG_CHARS];
+        Self {
+            temporary: with_suffix(target, &format!(".{tag}{ending}")),
+            target: target.to_owned(),
+        }
+    }
+
+    fn fill(
+        &self,
+        permissions_from: Option<&Path>,
+        write: impl FnOnce(&mut Sink) -> io::Result<()>,
+    ) -> io::Result<File> {
+        let mut file = platform::private_file()
+            .create_new(true)
+            .open(&self.temporary)?;
+        if let Some(from) = permissions_from {
+            copy_permissions(from, &file)?;
+        }
+        buffered(&mut file, write)?;
+        Ok(file)
     }
 }
 
@@ -141,4 +162,39 @@ impl Drop for Draft {
     fn drop(&mut self) {
         let _ = fs::remove_file(&self.temporary);
     }
+}
+
+/// Removes the drafts that crashes have left beside `store`. The caller must hold the store's lock.
+pub fn remove_abandoned_drafts(store: &Path) {
+    let prefix = format!(
+        "{}.",
+        store.file_name().unwrap_or_default().to_string_lossy()
+    );
+    for entry in siblings(store) {
+        let name = entry.file_name();
+        let Some(suffix) = name.to_str().and_then(|name| name.strip_prefix(&prefix)) else {
+            continue;
+        };
+        // The change log is written only under the lock. Any other unlocked draft may be in use.
+        let is_abandoned = is_draft(suffix, LOCKED_DRAFT)
+            || FIRST_RELEASE_DRAFTS.contains(&suffix)
+            || (is_draft(suffix, UNLOCKED_DRAFT)
+                && (suffix.starts_with("changes.") || age(&entry) > Some(ABANDONED_AFTER)));
+        if is_abandoned {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}
+
+fn is_draft(name: &str, ending: &str) -> bool {
+    let tag = name
+        .strip_suffix(ending)
+        .and_then(|stem| stem.rsplit('.').next());
+    tag.is_some_and(|tag| {
+        tag.len() == DRAFT_TAG_CHARS && tag.bytes().all(|byte| byte.is_ascii_hexdigit())
+    })
+}
+
+fn age(entry: &DirEntry) -> Option<Duration> {
+    entry.metadata().ok()?.modified().ok()?.elapsed().ok()
 }

@@ -1,46 +1,58 @@
-//! Which state of another file was imported, so that only a change to it is reported.
+//! Which state of another file was imported, so that only a later change to it is reported.
 
-use std::fs;
+use std::fs::{self, Metadata};
 use std::path::Path;
 
 use jiff::Timestamp;
 
-use super::Document;
 use crate::platform;
-use crate::support::files::beside;
+use crate::support::files::with_suffix;
 
-/// An SQLite database's recent rows may be in its write-ahead log alone, and a journal may hold a
-/// half-done change.
-pub const PARTS: [&str; 3] = ["", "-wal", "-journal"];
+/// The files of an SQLite database. Its recent rows may be in the write-ahead log alone, and the
+/// journal may hold a change that is half done.
+pub const DATABASE_SUFFIXES: [&str; 3] = ["", "-wal", "-journal"];
 
-#[derive(PartialEq)]
+/// A file's real path, and its size and time of change.
+#[derive(Debug, PartialEq)]
 pub struct Fingerprint {
     pub path: String,
     pub(super) state: String,
 }
 
 impl Fingerprint {
-    /// `None` if there is no such file. This is all that a check pays.
+    /// Returns `None` if the file is missing or empty, which costs one system call.
     pub fn of(path: &Path) -> Option<Self> {
-        fs::metadata(path).ok().filter(|metadata| metadata.len() > 0)?;
+        non_empty(path)?;
         let path = platform::real_path(path).ok()?;
-        // A mere reader creates an empty log, which is no change.
-        let parts = PARTS
+        let states: Vec<String> = DATABASE_SUFFIXES
             .iter()
-            .filter_map(|suffix| fs::metadata(beside(&path, suffix)).ok())
-            .filter(|part| part.len() > 0);
-        let state = |part: fs::Metadata| {
-            let written =
-                part.modified().ok().and_then(|at| Timestamp::try_from(at).ok()).unwrap_or_default();
-            format!("{}@{}.{}", part.len(), written.as_second(), written.subsec_nanosecond())
-        };
+            .filter_map(|suffix| non_empty(&with_suffix(&path, suffix)))
+            .map(|metadata| state_of(&metadata))
+            .collect();
         Some(Self {
             path: path.to_string_lossy().into_owned(),
-            state: parts.map(state).collect::<Vec<_>>().join(" "),
+            state: states.join(" "),
         })
     }
+}
 
-    pub fn is_recorded_in(&self, document: &Document) -> bool {
-        document.imported.get(&self.path) == Some(&self.state)
-    }
+/// An empty file does not count, since merely reading a database creates an empty log.
+fn non_empty(path: &Path) -> Option<Metadata> {
+    fs::metadata(path)
+        .ok()
+        .filter(|metadata| metadata.len() > 0)
+}
+
+fn state_of(metadata: &Metadata) -> String {
+    let modified = metadata
+        .modified()
+        .ok()
+        .and_then(|at| Timestamp::try_from(at).ok())
+        .unwrap_or_default();
+    format!(
+        "{}@{}.{}",
+        metadata.len(),
+        modified.as_second(),
+        modified.subsec_nanosecond()
+    )
 }

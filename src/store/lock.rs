@@ -1,4 +1,4 @@
-//! Locks between processes. Each is held until it is dropped or the process ends.
+//! Locks between processes.
 
 use std::fs::{self, File, TryLockError};
 use std::io;
@@ -7,82 +7,90 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use super::disk;
+use crate::error::{Error, Result, StoreError};
 use crate::platform;
-use crate::support::error::{Error, Result};
+use crate::support::files::{Action, FileError, with_suffix};
 
-pub const PATIENCE: Duration = Duration::from_secs(10);
+const STORE_TIMEOUT: Duration = Duration::from_secs(10);
 
+/// A lock that is held until it is dropped or the process ends.
 pub struct Lock {
-    _files: Vec<File>,
+    files: Vec<File>,
 }
 
 impl Lock {
-    /// `None` if another process still holds it after `patience`.
-    pub fn take(path: &Path, owner_as: &Path, patience: Duration) -> Result<Option<Self>> {
+    /// Locks the file at `path`, which is made with the owner of `store` if need be. Returns `None`
+    /// if another process still holds it after `timeout`.
+    pub(super) fn acquire(path: &Path, store: &Path, timeout: Duration) -> Result<Option<Self>> {
         let started = Instant::now();
         loop {
-            let file = open(path, owner_as)?;
-            let Some(file) = wait_for(file, patience.saturating_sub(started.elapsed()))
-                .map_err(Error::io("lock", path))?
-            else {
-                return Ok(None);
-            };
-            // A lock on a file that was replaced meanwhile keeps nobody out.
-            if let (Ok(held), Ok(named)) = (file.metadata(), fs::metadata(path))
-                && platform::is_same_file(&held, &named)
+            let remaining = timeout.saturating_sub(started.elapsed());
+            let locked = wait_for_lock(open(path, store)?, remaining)
+                .map_err(FileError::io(Action::Lock, path))?;
+            let Some(file) = locked else { return Ok(None) };
+            // A lock on a file that was replaced meanwhile keeps nobody out, so it is taken again.
+            if let (Ok(held), Ok(present)) = (file.metadata(), fs::metadata(path))
+                && platform::is_same_file(&held, &present)
             {
-                return Ok(Some(Self { _files: vec![file] }));
+                return Ok(Some(Self { files: vec![file] }));
             }
         }
     }
 
-    /// The lock file can also be removed while it is held, by a cleaner or a syncing program. Its folder
-    /// cannot, so that is locked too, where the file system allows it.
-    pub(super) fn take_with_folder(path: &Path, owner_as: &Path) -> Result<Self> {
-        let too_long = || {
-            let seconds = PATIENCE.as_secs();
-            Error::file(
-                path,
-                format!("another process has held this lock for {seconds} s; try again, or end that process"),
-            )
-        };
-        let mut lock = Self::take(path, owner_as, PATIENCE)?.ok_or_else(too_long)?;
-        let folder = path.parent().and_then(platform::open_folder_to_lock);
-        if let Some(Ok(held)) = folder.map(|folder| wait_for(folder, PATIENCE)) {
-            lock._files.push(held.ok_or_else(too_long)?);
+    /// Takes the lock that every writer of `store` holds.
+    ///
+    /// A cleaner or a file-syncing program may remove the lock file while it is held. The folder
+    /// cannot be removed, so that is locked too, where the file system allows it.
+    pub(super) fn acquire_for_writing(store: &Path) -> Result<Self> {
+        // The name is not `<store>.lock`, because the Node program deletes that file.
+        let path = with_suffix(store, ".flock");
+        let timed_out = || Error::store(&path, StoreError::Locked(STORE_TIMEOUT.as_secs()));
+        let mut lock = Self::acquire(&path, store, STORE_TIMEOUT)?.ok_or_else(timed_out)?;
+        if let Some(folder) = path.parent().and_then(platform::open_folder_to_lock)
+            && let Ok(locked) = wait_for_lock(folder, STORE_TIMEOUT)
+        {
+            lock.files.push(locked.ok_or_else(timed_out)?);
         }
         Ok(lock)
     }
 
     /// Whether a living process holds the lock at `path`.
     pub fn is_held(path: &Path) -> bool {
-        File::open(path).is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+        File::open(path)
+            .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
     }
 }
 
-fn open(path: &Path, owner_as: &Path) -> Result<File> {
+fn open(path: &Path, store: &Path) -> Result<File, FileError> {
     disk::create_folder_for(path)?;
     let opened = match platform::lock_file().open(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => {
-            let created = platform::lock_file().create(true).truncate(false).open(path);
-            created.and_then(|file| disk::imitate(&file, owner_as).map(|()| file))
-        }
+        Err(error) if error.kind() == io::ErrorKind::NotFound => create(path, store),
+        // A lock file that cannot be written to can still be locked.
         Err(error) => File::open(path).map_err(|_| error),
-        found => found,
+        opened => opened,
     };
-    opened.map_err(Error::io("open the lock", path))
+    opened.map_err(FileError::io(Action::Lock, path))
 }
 
-fn wait_for(file: File, patience: Duration) -> io::Result<Option<File>> {
+fn create(path: &Path, store: &Path) -> io::Result<File> {
+    let file = platform::lock_file()
+        .create(true)
+        .truncate(false)
+        .open(path)?;
+    disk::copy_permissions(store, &file)?;
+    Ok(file)
+}
+
+fn wait_for_lock(file: File, timeout: Duration) -> io::Result<Option<File>> {
     match file.try_lock() {
         Ok(()) => return Ok(Some(file)),
         Err(TryLockError::Error(error)) => return Err(error),
-        Err(TryLockError::WouldBlock) if patience.is_zero() => return Ok(None),
+        Err(TryLockError::WouldBlock) if timeout.is_zero() => return Ok(None),
         Err(TryLockError::WouldBlock) => {}
     }
-    // The kernel's wait has no time limit, so another thread does it. Polling would let an unlucky
-    // process starve. If the lock comes too late, the failed send drops it.
+    // The kernel's wait has no time limit, so another thread does the waiting. Polling would let an
+    // unlucky process starve. If the lock comes too late, the failed send drops it.
     let (sender, receiver) = mpsc::channel();
     std::thread::spawn(move || sender.send(file.lock().map(|()| file)));
-    receiver.recv_timeout(patience).ok().transpose()
+    receiver.recv_timeout(timeout).ok().transpose()
 }

@@ -1,52 +1,53 @@
-//! Which record an id, the start of one, a key or some words of a title stand for.
+//! Which record an id, the start of an id, a key or some words of a title stand for.
 
-use super::Document;
-use super::record::Unusable;
-use crate::model::tickler::Tickler;
-use crate::support::error::{Error, Result};
-use crate::support::text::{fold, quote};
+use super::document::Document;
+use super::unusable::UnusableRecord;
+use crate::error::{Error, Field, InputError, NotFound, Result};
+use crate::model::{Label, Tickler};
+use crate::support::text::fold_case;
 
-const SHORTEST_PREFIX: usize = 4;
-const CANDIDATES_SHOWN: usize = 10;
+/// The shortest start of an id that stands for the id.
+pub const MIN_PREFIX_CHARS: usize = 4;
 
+/// How a request names a record.
 #[derive(Clone, Copy)]
 pub enum Target<'a> {
+    /// An id, or its start.
     Id(&'a str),
-    /// If it is no id, a pending tickler's key or words of its title.
+    /// An id or its start, or else a pending tickler's key or words of its title.
     IdOrName(&'a str),
 }
 
+/// The record that a target stands for.
 #[derive(Clone)]
 pub enum Found {
     Tickler(Box<Tickler>),
-    Unusable(Unusable),
+    Unusable(UnusableRecord),
 }
 
 impl Found {
-    pub fn usable(self) -> Result<Tickler> {
+    /// Returns the tickler, or an error that says why the record is not one.
+    pub fn into_tickler(self) -> Result<Tickler> {
         match self {
             Self::Tickler(tickler) => Ok(*tickler),
+            Self::Unusable(record) => Err(invalid_id(InputError::UnusableRecord(
+                record.label(),
+                (*record.problem).clone(),
+            ))),
+        }
+    }
+
+    /// Returns the record's id and title. An unusable record may lack either.
+    pub fn label(&self) -> Label {
+        match self {
+            Self::Tickler(tickler) => tickler.label(),
             Self::Unusable(record) => {
-                let (name, problem) = (record.name(), record.problem);
-                Err(Error::input(
-                    "id",
-                    format!("{name} cannot be used: {problem}. Mend it in the store, or delete it"),
-                ))
+                let label = record.label();
+                Label {
+                    id: label.id.unwrap_or_default(),
+                    title: label.title.unwrap_or_default(),
+                }
             }
-        }
-    }
-
-    pub fn id(&self) -> String {
-        match self {
-            Self::Tickler(tickler) => tickler.id.clone(),
-            Self::Unusable(record) => record.id().unwrap_or_default(),
-        }
-    }
-
-    pub fn title(&self) -> String {
-        match self {
-            Self::Tickler(tickler) => tickler.title.clone(),
-            Self::Unusable(record) => record.title().unwrap_or_default(),
         }
     }
 
@@ -58,104 +59,110 @@ impl Found {
     }
 }
 
-fn found(tickler: Tickler) -> Found {
-    Found::Tickler(Box::new(tickler))
+impl From<Tickler> for Found {
+    fn from(tickler: Tickler) -> Self {
+        Self::Tickler(Box::new(tickler))
+    }
 }
 
-/// A whole id wins, then a pending tickler's prefix, then a finished one's, then a name. `archived` is
-/// asked for the ticklers that pass a test, and only when the live file does not settle it.
+/// Finds the record that `target` stands for. A whole id wins, then the start of a pending
+/// tickler's id, then the start of a finished one's, and then a name.
+///
+/// `search_archive` returns the archived ticklers that pass a test. It is called only when the live
+/// file does not settle the matter.
 pub fn find(
     live: &Document,
     target: Target,
-    archived: impl FnOnce(&dyn Fn(&Tickler) -> bool) -> Result<Vec<Tickler>>,
+    search_archive: impl FnOnce(&dyn Fn(&Tickler) -> bool) -> Result<Vec<Tickler>>,
 ) -> Result<Found> {
-    let (Target::Id(wanted) | Target::IdOrName(wanted)) = target;
-    let wanted = wanted.trim();
-    if wanted.is_empty() {
-        return Err(Error::input(
-            "id",
-            "it is empty; give a tickler's id, or its first four characters or more",
-        ));
-    }
-    let may_be_name = matches!(target, Target::IdOrName(_))
-        && wanted.contains(|c: char| !c.is_ascii_hexdigit() && c != '-');
-    let is_too_short = wanted.chars().count() < SHORTEST_PREFIX;
-    let fits = |id: &str| {
-        id == wanted
-            || (!(may_be_name && is_too_short)
-                && id.get(..wanted.len()).is_some_and(|start| start.eq_ignore_ascii_case(wanted)))
+    let (text, may_be_name) = match target {
+        Target::Id(text) => (text.trim(), false),
+        Target::IdOrName(text) => (text.trim(), could_be_name(text.trim())),
     };
-    let unusable = live.unusable.iter().filter(|record| record.id().is_some_and(|id| fits(&id)));
-    let ticklers = live.ticklers.iter().filter(|tickler| fits(&tickler.id));
-    let mut candidates: Vec<Found> =
-        ticklers.cloned().map(found).chain(unusable.cloned().map(Found::Unusable)).collect();
+    if text.is_empty() {
+        return Err(invalid_id(InputError::Blank));
+    }
+    let is_too_short = text.chars().count() < MIN_PREFIX_CHARS;
+    let prefix_counts = !(may_be_name && is_too_short);
+    let matches = |id: &str| {
+        id == text
+            || (prefix_counts
+                && id
+                    .get(..text.len())
+                    .is_some_and(|start| start.eq_ignore_ascii_case(text)))
+    };
+    let is_exact = |found: &Found| found.label().id == text;
 
-    if !candidates.iter().any(|candidate| candidate.id() == wanted) {
+    let ticklers = live.ticklers.iter().filter(|tickler| matches(&tickler.id));
+    let unusable = live
+        .unusable
+        .iter()
+        .filter(|record| record.id().is_some_and(|id| matches(&id)));
+    let mut candidates: Vec<Found> = ticklers.cloned().map(Found::from).collect();
+    candidates.extend(unusable.cloned().map(Found::Unusable));
+    if !candidates.iter().any(is_exact) {
         if candidates.iter().any(Found::may_be_pending) {
             candidates.retain(Found::may_be_pending);
         } else {
-            candidates.extend(archived(&|tickler| fits(&tickler.id))?.into_iter().map(found));
+            let archived = search_archive(&|tickler| matches(&tickler.id))?;
+            candidates.extend(archived.into_iter().map(Found::from));
         }
     }
-    if let Some(whole) = candidates.iter().position(|candidate| candidate.id() == wanted) {
-        return Ok(candidates.swap_remove(whole));
+    if let Some(index) = candidates.iter().position(is_exact) {
+        return Ok(candidates.swap_remove(index));
     }
-    let shown = quote(wanted);
+
+    let text = text.to_owned();
     match candidates.len() {
-        0 if may_be_name => by_name(live, wanted),
-        0 => {
-            Err(Error::NotFound(format!("no tickler has the id {shown}; list the ticklers to see their ids")))
-        }
-        _ if is_too_short => Err(Error::input(
-            "id",
-            format!("{shown} is too short; give {SHORTEST_PREFIX} characters or more"),
-        )),
+        0 if may_be_name => find_by_name(live, text),
+        0 => Err(Error::NotFound(NotFound::Id(text))),
+        _ if is_too_short => Err(invalid_id(InputError::IdTooShort(text))),
         1 => Ok(candidates.swap_remove(0)),
-        count => Err(Error::input(
-            "id",
-            format!("{shown} starts {count} ids; give more of one: {}", listing(&candidates)),
-        )),
+        _ => Err(invalid_id(InputError::AmbiguousPrefix {
+            text,
+            candidates: candidates.iter().map(Found::label).collect(),
+        })),
     }
 }
 
-fn by_name(live: &Document, wanted: &str) -> Result<Found> {
-    let those = |fits: &dyn Fn(&Tickler) -> bool| -> Vec<Found> {
-        live.ticklers
-            .iter()
-            .filter(|tickler| tickler.is_pending() && fits(tickler))
-            .cloned()
-            .map(found)
-            .collect()
-    };
-    let mut candidates = those(&|tickler| tickler.key.as_deref() == Some(wanted));
+fn find_by_name(live: &Document, text: String) -> Result<Found> {
+    let pending = || live.ticklers.iter().filter(|tickler| tickler.is_pending());
+    let mut candidates: Vec<&Tickler> = pending()
+        .filter(|tickler| tickler.key_name() == Some(&text))
+        .collect();
     if candidates.is_empty() {
-        candidates = those(&|tickler| has_words(&tickler.title, wanted));
+        candidates.extend(pending().filter(|tickler| has_words(&tickler.title, &text)));
     }
-    let shown = quote(wanted);
-    match candidates.len() {
-        0 => Err(Error::NotFound(format!(
-            "no tickler has the id {shown}, and no pending one has that key or those words in its title; list the ticklers to see them"
-        ))),
-        1 => Ok(candidates.swap_remove(0)),
-        count => Err(Error::input(
-            "id",
-            format!("{shown} fits {count} ticklers; give an id or more words: {}", listing(&candidates)),
-        )),
+    match candidates[..] {
+        [] => Err(Error::NotFound(NotFound::Name(text))),
+        [only] => Ok(only.clone().into()),
+        _ => Err(invalid_id(InputError::AmbiguousName {
+            text,
+            candidates: candidates.into_iter().map(Tickler::label).collect(),
+        })),
     }
+}
+
+/// Whether `text` may be taken for a name. Text that looks like a UUID never is, so that a mistyped
+/// id cannot select another tickler.
+pub fn could_be_name(text: &str) -> bool {
+    text.contains(|c: char| !c.is_ascii_hexdigit() && c != '-')
 }
 
 /// Whether each word of `wanted` is a whole word of `title`, in any letter case.
 pub fn has_words(title: &str, wanted: &str) -> bool {
-    let words = |text: &str| -> Vec<String> {
-        text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(fold).collect()
-    };
-    let (title, wanted) = (words(title), words(wanted));
+    let title = words(title);
+    let wanted = words(wanted);
     !wanted.is_empty() && wanted.iter().all(|word| title.contains(word))
 }
 
-fn listing(candidates: &[Found]) -> String {
-    let shown = candidates.iter().take(CANDIDATES_SHOWN);
-    let names: Vec<String> =
-        shown.map(|found| format!("{} ({})", quote(&found.id()), quote(&found.title()))).collect();
-    names.join(", ") + if candidates.len() > CANDIDATES_SHOWN { ", and more" } else { "" }
+fn words(text: &str) -> Vec<String> {
+    text.split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .map(fold_case)
+        .collect()
+}
+
+fn invalid_id(problem: InputError) -> Error {
+    Error::input(Field::Id, problem)
 }

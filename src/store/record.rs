@@ -1,224 +1,274 @@
-//! Reading one record. There is one reader, derived from [`Tickler`]. A record that it refuses is put
-//! into our spelling, as far as that takes no guess, and given to it again.
+//! A tickler as the file has it.
+//!
+//! A field that is added here is read, written, logged, undone, merged and synced with no further
+//! code. It must be optional and left out when it is empty, since a server of an earlier release
+//! may be running on the same file.
 
-use std::sync::{Arc, LazyLock};
+use std::borrow::Cow;
+use std::ops::Not;
 
-use jiff::Timestamp;
-use jiff::civil::{Date, DateTime};
-use serde::de::DeserializeOwned;
-use serde::{Serialize, Serializer};
-use serde_json::value::RawValue;
+use serde::{Deserialize, Serialize, Serializer};
+use serde_aux::serde_introspection::serde_introspect;
 
-use crate::model::tickler::{Status, Tickler};
-use crate::recur::{Nag, Series, SeriesRecord, Slot};
-use crate::support::error::Parsed;
-use crate::support::json::{self, Members};
-use crate::support::text::quote;
-use crate::time::{Clock, When, stamp};
+use super::instant::StoredInstant;
+use super::series_record::{NagRecord, SeriesRecord};
+use crate::error::RecordError;
+use crate::model::{
+    Bookkeeping, Channel, Condition, Fires, Key, Note, Occurrence, Origin, Outcome, Schedule,
+    Source, State, Status, Tickler,
+};
+use crate::recur::Slot;
+use crate::support::json::{JsonObject, UnknownFields};
+use crate::time::Zones;
 
-static FIELDS: LazyLock<&[&str]> = LazyLock::new(json::names_of::<Tickler>);
+/// Text that is borrowed from the tickler when it is written, and owned when it is read.
+type Text<'a> = Cow<'a, str>;
 
-/// A record that cannot be read as a tickler. It is kept exactly as it is.
-#[derive(Clone, Debug)]
-pub struct Unusable {
-    /// Its place among the file's records, from 0.
-    pub position: usize,
-    pub problem: Arc<str>,
-    pub raw: Box<RawValue>,
+/// One record of the store, in exactly our own spelling. `lenient` reads any other.
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct Record<'a> {
+    /// Serialized first: the archive finds a line's id without parsing the line.
+    id: Text<'a>,
+    title: Text<'a>,
+    #[serde(default)]
+    body: Text<'a>,
+    due: StoredInstant,
+    #[serde(default)]
+    tags: Cow<'a, [String]>,
+    #[serde(default = "unknown_creator")]
+    creator: Text<'a>,
+    #[serde(default)]
+    notify: Cow<'a, Channel>,
+    #[serde(default)]
+    status: Status,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    created_at: Option<StoredInstant>,
+    completed_at: Option<StoredInstant>,
+    pub(super) recur: Option<Box<SeriesRecord>>,
+    pub(super) nag: Option<NagRecord>,
+    last_fired_at: Option<StoredInstant>,
+    #[serde(default)]
+    nag_fire_count: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    slot: Option<Slot>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    series_id: Option<Text<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    project: Option<Text<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    key: Option<Text<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    due_as_typed: Option<Text<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    updated_at: Option<StoredInstant>,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    all_day: bool,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    skipped: bool,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    superseded: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    log: Vec<NoteRecord<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    origin: Option<Cow<'a, Origin>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    when: Option<Text<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    when_folder: Option<Text<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    when_met_at: Option<StoredInstant>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    escalated_for: Option<Text<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    came_by: Option<Source>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    imported_at: Option<StoredInstant>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    calendar_uid: Option<Text<'a>>,
+    #[serde(flatten, skip_deserializing)]
+    pub(super) unknown: Cow<'a, UnknownFields>,
 }
 
-impl Unusable {
-    /// Every value that it has under this name: a fused record has two.
-    fn texts(&self, name: &str) -> Vec<String> {
-        let members = Members::parse(self.raw.get()).unwrap_or_default();
-        let named = members.iter().filter(|(its, _)| its.eq_ignore_ascii_case(name));
-        named.filter_map(|(_, value)| json::text(value).ok()).collect()
-    }
-
-    pub fn id(&self) -> Option<String> {
-        self.texts("id").into_iter().next()
-    }
-
-    pub fn title(&self) -> Option<String> {
-        self.texts("title").into_iter().next()
-    }
-
-    pub fn may_be_pending(&self) -> bool {
-        let finished = self
-            .texts("status")
-            .iter()
-            .map(|status| Status::parse(status) == Ok(Status::Done))
-            .collect::<Vec<_>>();
-        finished.len() < self.texts("id").len().max(1) || finished.contains(&false)
-    }
-
-    /// For example `record 3 (id "8bb9…", title "Pay rent")`.
-    pub fn name(&self) -> String {
-        let labelled = [("id", self.id()), ("title", self.title())];
-        let known: Vec<String> = labelled
-            .iter()
-            .filter_map(|(label, value)| Some(format!("{label} {}", quote(value.as_ref()?))))
-            .collect();
-        let known = if known.is_empty() { String::new() } else { format!(" ({})", known.join(", ")) };
-        format!("record {}{known}", self.position + 1)
-    }
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+struct NoteRecord<'a> {
+    at: StoredInstant,
+    text: Text<'a>,
 }
 
-/// The caller has lent `clock`'s zones to the reader.
-pub fn read(text: &str, clock: &Clock) -> Parsed<Tickler> {
-    match serde_json::from_str(text) {
-        Ok(mut tickler) => finish(&mut tickler).map(|()| tickler),
-        Err(_) => {
-            json::check_depth(text.as_bytes()).and_then(|()| read_members(Members::parse(text)?, clock))
+fn unknown_creator() -> Text<'static> {
+    "unknown".into()
+}
+
+impl<'a> From<&'a Tickler> for Record<'a> {
+    fn from(tickler: &'a Tickler) -> Self {
+        let key = tickler.key.as_deref();
+        let condition = tickler.condition.as_deref();
+        let notes = tickler.log.iter().map(|note| NoteRecord {
+            at: note.at.into(),
+            text: Text::from(&note.text),
+        });
+        Self {
+            id: Text::from(&tickler.id),
+            title: Text::from(&tickler.title),
+            body: Text::from(&tickler.body),
+            due: tickler.due().into(),
+            tags: Cow::from(&tickler.tags),
+            creator: Text::from(&tickler.creator),
+            notify: Cow::Borrowed(&tickler.channel),
+            status: tickler.state.status(),
+            created_at: tickler.created_at.map(Into::into),
+            completed_at: tickler.state.finished_at().map(Into::into),
+            recur: tickler.series().map(|series| Box::new(series.into())),
+            nag: tickler.nag.as_deref().map(Into::into),
+            last_fired_at: tickler.fires.last_at.map(Into::into),
+            nag_fire_count: tickler.fires.nag_count,
+            slot: tickler.occurrence().map(Occurrence::slot),
+            series_id: tickler.series_id().map(Text::from),
+            project: tickler.project.as_ref().map(Text::from),
+            key: tickler.key_name().map(Text::from),
+            due_as_typed: key.and_then(|key| key.due_as_typed.as_ref().map(Text::from)),
+            updated_at: tickler.bookkeeping.updated_at.map(Into::into),
+            all_day: tickler.schedule.all_day(),
+            skipped: tickler.state.is_skipped(),
+            superseded: tickler.state.is_superseded(),
+            log: notes.collect(),
+            origin: tickler.origin.as_deref().map(Cow::Borrowed),
+            when: tickler.condition_text().map(Text::from),
+            when_folder: condition.and_then(|condition| condition.folder.as_ref().map(Text::from)),
+            when_met_at: condition.and_then(|condition| condition.met_at.map(Into::into)),
+            escalated_for: tickler.fires.escalated_for.as_ref().map(Text::from),
+            came_by: tickler.bookkeeping.source,
+            imported_at: tickler.bookkeeping.imported_at.map(Into::into),
+            calendar_uid: tickler.calendar_uid.as_ref().map(Text::from),
+            unknown: Cow::Borrowed(&tickler.unknown),
         }
     }
 }
 
-/// What follows from the fields together.
-pub(super) fn finish(tickler: &mut Tickler) -> Parsed<()> {
-    if tickler.id.trim().is_empty() {
-        return Err("it has no id".to_owned());
-    }
-    tickler.project.take_if(|project| project.trim().is_empty());
-    if let (Some(series), None) = (&tickler.series, tickler.slot) {
-        tickler.slot = Some(series.slot_before(tickler.due));
-    }
-    Ok(())
-}
-
-pub fn read_members(mut given: Members, clock: &Clock) -> Parsed<Tickler> {
-    clock.zones.lend_to_reader();
-    given.respell(&FIELDS)?;
-    let time = |raw: &RawValue| When::parse_stored(&json::text(raw)?, clock);
-    let mut ours = Respelling { given, proper: Members::default() };
-    ours.required("id", json::text)?;
-    ours.required("title", json::text)?;
-    let due = ours.given.take("due", time)?.ok_or("it has no due")?;
-    ours.proper.set("due", &stamp(due));
-    for name in ["body", "creator", "notify", "project", "key", "dueAsTyped"] {
-        ours.optional(name, json::text)?;
-    }
-    ours.optional("tags", |raw| json::list(raw, json::text))?;
-    ours.optional("status", |raw| Status::parse(&json::text(raw)?))?;
-    ours.optional("lastFiredAt", time)?;
-    ours.optional("nagFireCount", |raw| {
-        json::integer(raw)
-            .and_then(|fires| u32::try_from(fires).map_err(|_| format!("{fires} is out of range")))
-    })?;
-    // No reminder hangs on these, so an odd value is kept as it is and hides nothing.
-    for name in ["createdAt", "completedAt", "updatedAt"] {
-        let _ = ours.optional(name, time);
-    }
-    let series = ours.given.take("recur", |raw| series(raw, due, clock))?;
-    if series.is_some() {
-        let slot =
-            |raw: &RawValue| serde_json::from_str(raw.get()).or_else(|_| day(raw, clock).map(Slot::Day));
-        ours.optional("slot", slot)?;
-        ours.optional("seriesId", json::text)?;
-    }
-    let nag = ours.given.take("nag", nag)?;
-    let (tickler, unknown) = ours.read::<Tickler>(&FIELDS)?;
-    let mut tickler = Tickler { series: series.map(Box::new), nag: nag.map(Box::new), unknown, ..tickler };
-    finish(&mut tickler).map(|()| tickler)
-}
-
-fn wall(raw: &RawValue, clock: &Clock) -> Parsed<DateTime> {
-    When::parse_stored_wall(&json::text(raw)?, clock)
-}
-
-fn day(raw: &RawValue, clock: &Clock) -> Parsed<Date> {
-    wall(raw, clock).map(|wall| wall.date())
-}
-
-fn series(raw: &RawValue, due: Timestamp, clock: &Clock) -> Parsed<Series> {
-    let names = json::names_of::<SeriesRecord>();
-    let mut ours = Respelling { given: Members::parse(raw.get())?, proper: Members::default() };
-    ours.given.respell(names)?;
-    let freq = ours.required("freq", json::text)?.trim().to_ascii_lowercase();
-    // A stored field that does not fit `freq` never had an effect. It stays, as an unknown one.
-    if freq == "monthly" {
-        ours.optional("byMonthDay", json::integer)?;
-    }
-    let has_nth = freq == "monthly" && ours.optional("nth", json::integer)?.is_some();
-    if freq == "weekly" || has_nth {
-        ours.optional("byWeekday", |raw| {
-            json::list(raw, json::text).map(|days| Some(days).filter(|days| !days.is_empty()))
-        })?;
-    }
-    if freq == "rrule" {
-        ours.optional("rrule", json::text)?;
-    }
-    let zone = ours.required("tz", |raw| clock.zones.get(&json::text(raw)?))?;
-    ours.optional("interval", json::integer)?;
-    let start = ours.given.take("start", |raw| wall(raw, clock))?;
-    let anchor = ours.given.take("anchor", |raw| When::parse_stored(&json::text(raw)?, clock))?;
-    let anchor = anchor.or_else(|| zone.instant(start?)).unwrap_or(due);
-    ours.proper.set("anchor", &anchor);
-    ours.proper.set("start", &start.unwrap_or_else(|| zone.wall(anchor)));
-    ours.optional("ends", |raw| day(raw, clock))?;
-    ours.optional("autoAdvance", json::flag)?;
-    let (series, unknown) = ours.read::<Series>(names)?;
-    Ok(Series { unknown, ..series })
-}
-
-fn nag(raw: &RawValue) -> Parsed<Nag> {
-    let mut given = Members::parse(raw.get())?;
-    given.respell(json::names_of::<Nag>())?;
-    let every = given.take("every", json::text)?.ok_or("it has no every")?;
-    let nag = Nag::new(&every, given.take("max", json::integer)?).map_err(|error| error.to_string())?;
-    Ok(Nag { unknown: given, ..nag })
-}
-
-/// An object on its way from how it was `given` to how we would have written it.
-struct Respelling {
-    given: Members,
-    proper: Members,
-}
-
-impl Respelling {
-    fn optional<T: Serialize>(
-        &mut self,
-        name: &str,
-        read: impl FnOnce(&RawValue) -> Parsed<T>,
-    ) -> Parsed<Option<T>> {
-        let value = self.given.take(name, read)?;
-        value.iter().for_each(|value| self.proper.set(name, value));
-        Ok(value)
-    }
-
-    fn required<T: Serialize>(&mut self, name: &str, read: impl FnOnce(&RawValue) -> Parsed<T>) -> Parsed<T> {
-        self.optional(name, read)?.ok_or_else(|| format!("it has no {name}"))
-    }
-
-    /// Also returns the unknown members. A field that is newer than the first release is among them if
-    /// its value is not ours: another program may have used the name before we did.
-    fn read<T: DeserializeOwned>(self, names: &[&str]) -> Parsed<(T, Members)> {
-        let Self { mut given, mut proper } = self;
-        let parse = |members: &Members| serde_json::from_str::<T>(&members.to_json());
-        for name in names {
-            let Some(value) = given.raw(name).map(ToOwned::to_owned) else { continue };
-            proper.put(name, Some(&value));
-            if parse(&proper).is_err()
-                && let Ok(flag) = json::flag(&value)
-            {
-                proper.set(name, &flag);
-            }
-            if parse(&proper).is_ok() { &mut given } else { &mut proper }.put(name, None);
+impl Record<'_> {
+    /// Checks the record and builds its tickler. A field that has no meaning beside the others,
+    /// such as `skipped` on a pending tickler, is dropped.
+    pub fn into_tickler(mut self, zones: &Zones) -> Result<Tickler, RecordError> {
+        if self.id.trim().is_empty() {
+            return Err(RecordError::Missing("id"));
         }
-        let cause = |error: serde_json::Error| {
-            error.to_string().split(" at line ").next().unwrap_or_default().to_owned()
+        let schedule = self.take_schedule(zones)?;
+        let state = self.state();
+        let key = self.key.map(|name| Key {
+            name: name.into_owned(),
+            due_as_typed: self.due_as_typed.map(Cow::into_owned),
+        });
+        let condition = self.when.map(|text| Condition {
+            text: text.into_owned(),
+            folder: self.when_folder.map(Cow::into_owned),
+            met_at: self.when_met_at.map(Into::into),
+        });
+        let notes = self.log.into_iter().map(|note| Note {
+            at: note.at.into(),
+            text: note.text.into_owned(),
+        });
+        Ok(Tickler {
+            id: self.id.into_owned(),
+            title: self.title.into_owned(),
+            body: self.body.into_owned(),
+            tags: self.tags.into_owned(),
+            creator: self.creator.into_owned(),
+            project: self
+                .project
+                .map(Cow::into_owned)
+                .filter(|project| !project.trim().is_empty()),
+            key: key.map(Box::new),
+            schedule,
+            condition: condition.map(Box::new),
+            state,
+            channel: self.notify.into_owned(),
+            nag: self.nag.map(|nag| Box::new(nag.into())),
+            fires: Fires {
+                last_at: self.last_fired_at.map(Into::into),
+                nag_count: self.nag_fire_count,
+                escalated_for: self.escalated_for.map(Cow::into_owned),
+            },
+            log: notes.collect(),
+            created_at: self.created_at.map(Into::into),
+            origin: self.origin.map(|origin| Box::new(origin.into_owned())),
+            calendar_uid: self.calendar_uid.map(Cow::into_owned),
+            bookkeeping: Bookkeeping {
+                updated_at: self.updated_at.map(Into::into),
+                imported_at: self.imported_at.map(Into::into),
+                source: self.came_by,
+            },
+            unknown: self.unknown.into_owned(),
+        })
+    }
+
+    fn take_schedule(&mut self, zones: &Zones) -> Result<Schedule, RecordError> {
+        let due = self.due.into();
+        let Some(record) = self.recur.take() else {
+            return Ok(Schedule::Once {
+                at: due,
+                all_day: self.all_day,
+            });
         };
-        Ok((parse(&proper).map_err(cause)?, given))
+        let series = record
+            .into_series(zones)
+            .map_err(|problem| RecordError::InField("recur", Box::new(problem)))?;
+        // The Node program's records name no slot.
+        let slot = self.slot.unwrap_or_else(|| series.slot_before(due));
+        let mut occurrence = Occurrence::new(series, slot, due);
+        occurrence.series_id = self.series_id.take().map(Cow::into_owned);
+        occurrence.all_day = self.all_day;
+        Ok(Schedule::Series(Box::new(occurrence)))
+    }
+
+    fn state(&self) -> State {
+        let outcome = match self.status {
+            Status::Pending => return State::Pending,
+            Status::Done if self.superseded => Outcome::Superseded,
+            Status::Done if self.skipped => Outcome::Skipped,
+            Status::Done => Outcome::Done,
+        };
+        State::Finished {
+            outcome,
+            at: self.completed_at.map(Into::into),
+        }
+    }
+
+    /// Returns the names of the fields that this release knows.
+    pub(super) fn field_names() -> &'static [&'static str] {
+        serde_introspect::<Record>()
+    }
+
+    /// Returns the record's fields, but for those that are null. An unknown field that has the name
+    /// of one of ours is renamed with a `~`, since a name that comes twice would make the record
+    /// unusable.
+    pub(super) fn to_fields(&self) -> JsonObject {
+        let mut fields = JsonObject::default();
+        for (name, value) in JsonObject::of(self).iter() {
+            match fields.get(name) {
+                None => fields.set_raw(name, Some(value)),
+                Some(_) => fields.set_raw(&format!("{name}~"), Some(value)),
+            }
+        }
+        fields
     }
 }
 
-/// A tickler as the file has it.
-pub struct Record<'a>(pub &'a Tickler);
+/// Serializes a tickler as the file has it.
+pub struct Stored<'a>(pub &'a Tickler);
 
-impl Serialize for Record<'_> {
+impl Serialize for Stored<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        // Writing a name twice would make the record unusable.
-        let may_clash = self.0.unknown.iter().any(|(name, _)| FIELDS.contains(&name));
-        if may_clash { self.0.fields().serialize(serializer) } else { self.0.serialize(serializer) }
+        let record = Record::from(self.0);
+        let may_clash = record
+            .unknown
+            .iter()
+            .any(|(name, _)| Record::field_names().contains(&name));
+        if may_clash {
+            record.to_fields().serialize(serializer)
+        } else {
+            record.serialize(serializer)
+        }
     }
 }

@@ -1,18 +1,22 @@
-//! Small files beside the store, for state whose loss costs a repeat and never a reminder.
+//! Small files beside the store, for state whose loss may cause a repeat but never loses a
+//! reminder.
 
 use std::fs;
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Lock, Store, disk};
+use super::disk::{self, Draft};
+use super::location::Store;
+use super::lock::Lock;
+use crate::error::Result;
 use crate::platform;
-use crate::support::error::{Error, Result};
-use crate::support::files::beside;
+use crate::support::files::{Action, FileError, with_suffix};
 
+/// A JSON file or a lock file beside the store. It gets the store's mode and owner.
 #[derive(Clone)]
 pub struct SideFile {
     path: PathBuf,
@@ -20,85 +24,98 @@ pub struct SideFile {
 }
 
 impl Store {
-    /// `<store><suffix>`. The suffix may lead into a folder.
+    /// Returns the file `<store><suffix>`. The suffix may lead into a folder.
     pub fn side_file(&self, suffix: &str) -> SideFile {
-        SideFile { path: beside(self.path(), suffix), store: self.path().to_owned() }
+        SideFile {
+            path: with_suffix(self.path(), suffix),
+            store: self.path().to_owned(),
+        }
     }
 }
 
 impl SideFile {
+    /// Returns the file's path.
     pub fn path(&self) -> &Path {
         &self.path
     }
 
-    /// `None` if it is missing or damaged.
+    /// Reads the file. Returns `None` if it is missing or damaged.
     pub fn load<T: DeserializeOwned>(&self) -> Option<T> {
         serde_json::from_slice(&fs::read(&self.path).ok()?).ok()
     }
 
-    /// Replaced by a rename, but not synced: a hook saves one between a prompt and its answer.
+    /// Replaces the file by a rename. It is not synced, since a hook saves one while the user
+    /// waits.
     pub fn save(&self, value: &impl Serialize) -> Result<()> {
         disk::create_folder_for(&self.path)?;
-        disk::Draft::unsynced(&self.path, &self.store, |out| Ok(serde_json::to_writer(out, value)?))?
-            .publish()
+        let draft = Draft::write_unsynced(&self.path, &self.store, |out| {
+            Ok(serde_json::to_writer(out, value)?)
+        })?;
+        Ok(draft.publish()?)
     }
 
-    /// False if it is there already. Of several callers at once, one gets true.
-    pub fn create(&self, value: &impl Serialize) -> Result<bool> {
+    /// Makes the file unless it exists, and returns whether it did. Of several callers at once, one
+    /// gets true.
+    pub fn create_new(&self, value: &impl Serialize) -> Result<bool> {
         disk::create_folder_for(&self.path)?;
-        let write = || {
-            let mut file = platform::private_file().create_new(true).open(&self.path)?;
-            disk::imitate(&file, &self.store)?;
-            file.write_all(&serde_json::to_vec(value)?)
-        };
-        match write() {
-            Err(error) if error.kind() == std::io::ErrorKind::AlreadyExists => Ok(false),
-            other => other.map(|()| true).map_err(Error::io("write", &self.path)),
+        let written = platform::private_file()
+            .create_new(true)
+            .open(&self.path)
+            .and_then(|mut file| {
+                disk::copy_permissions(&self.store, &file)?;
+                file.write_all(&serde_json::to_vec(value)?)
+            });
+        match written {
+            Ok(()) => Ok(true),
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
+            Err(error) => Err(FileError::io(Action::Write, &self.path)(error).into()),
         }
     }
 
-    /// For a file that says nothing but when it was last touched.
+    /// Sets the file's time to now, and makes the file if need be.
     pub fn touch(&self) -> Result<()> {
-        let touched =
-            platform::private_file().open(&self.path).and_then(|file| file.set_modified(SystemTime::now()));
-        touched.or_else(|_| self.create(&()).map(drop))
+        platform::private_file()
+            .open(&self.path)
+            .and_then(|file| file.set_modified(SystemTime::now()))
+            .or_else(|_| self.create_new(&()).map(drop))
     }
 
-    pub fn written(&self) -> Option<SystemTime> {
-        fs::metadata(&self.path).and_then(|metadata| metadata.modified()).ok()
+    /// Returns when the file was last written or touched.
+    pub fn modified(&self) -> Option<SystemTime> {
+        fs::metadata(&self.path)
+            .and_then(|metadata| metadata.modified())
+            .ok()
     }
 
-    pub fn was_written_within(&self, span: Duration) -> bool {
-        self.written().is_some_and(|written| written.elapsed().is_ok_and(|age| age < span))
+    /// Returns the time since the file was last written or touched.
+    pub fn age(&self) -> Option<Duration> {
+        self.modified()?.elapsed().ok()
     }
 
-    /// Whatever resists is tried again another time.
+    /// Removes the file. A failure is ignored, since every caller tries again later.
     pub fn remove(&self) {
         let _ = fs::remove_file(&self.path);
     }
 
-    /// `None` if another process still holds it after `patience`.
-    pub fn lock(&self, patience: Duration) -> Result<Option<Lock>> {
-        Lock::take(&self.path, &self.store, patience)
+    /// Locks the file. Returns `None` if another process still holds it after `timeout`.
+    pub fn lock(&self, timeout: Duration) -> Result<Option<Lock>> {
+        Lock::acquire(&self.path, &self.store, timeout)
     }
 
-    /// The files in its folder, itself included.
+    /// Iterates over the files in this file's folder, this one included.
     pub fn siblings(&self) -> impl Iterator<Item = Self> {
-        let entries = self.path.parent().and_then(|folder| fs::read_dir(folder).ok());
-        entries
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|entry| Self { path: entry.path(), store: self.store.clone() })
+        disk::siblings(&self.path).map(|entry| Self {
+            path: entry.path(),
+            store: self.store.clone(),
+        })
     }
 
-    /// Removes the files in its folder that were last written more than `age` ago, and are not locked.
-    pub fn expire_siblings(&self, age: Duration) {
-        let is_old = |file: &Self| {
-            file.written().is_some_and(|written| written.elapsed().is_ok_and(|elapsed| elapsed > age))
-        };
-        self.siblings()
-            .filter(|file| is_old(file) && !Lock::is_held(&file.path))
-            .for_each(|file| file.remove());
+    /// Removes the files in this file's folder that are older than `max_age` and are not locked.
+    pub fn expire_siblings(&self, max_age: Duration) {
+        for file in self.siblings() {
+            if file.age() > Some(max_age) && !Lock::is_held(&file.path) {
+                file.remove();
+            }
+        }
     }
 }

@@ -1,182 +1,445 @@
-//! The one way to change the store. A write is a set of changes, each a record before and after; the
-//! commit checks them, stamps them, puts them on disk and logs them.
+//! The one way to change the store. A commit checks the changes, gives them their time, puts them
+//! on disk and logs them.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use hashbrown::DefaultHashBuilder;
 use indexmap::IndexMap;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde_json::value::RawValue;
 
-use super::change_log::Step;
-use super::places::Places;
-use super::record::Unusable;
-use super::{Deletions, Document, Fingerprint, Found, Lock, Snapshot, Store, Target, lookup};
-use crate::model::change::Via;
-use crate::model::invariants::{self, Precedence, Touched};
-use crate::model::tickler::Tickler;
-use crate::support::error::Result;
+use super::archive;
+use super::change_log::{Operation, Step};
+use super::deletions::Deletions;
+use super::document::Document;
+use super::fingerprint::Fingerprint;
+use super::id_index::IdIndex;
+use super::location::Store;
+use super::lock::Lock;
+use super::lookup::{self, Found, Target};
+use super::snapshot::Snapshot;
+use super::unusable::UnusableRecord;
+use super::writing::WritePlan;
+use crate::error::{RecordError, Result};
+use crate::fault::Fault;
+use crate::model::invariants::{INVARIANTS, KeyPriority, Touched, Write};
+use crate::model::{Tickler, Via};
+use crate::notice::Notice;
+use crate::support::files::{self, Revision};
 use crate::support::json::on_one_line;
-use crate::time::{Clock, Stamp, later};
+use crate::time::{Clock, saturating_add};
 
+/// The store under its lock, with changes that are not on disk yet. Dropping it discards them.
 pub struct Transaction<'a> {
     store: &'a Store,
     clock: &'a Clock,
+    /// The live file, with the changes so far.
     snapshot: Snapshot,
-    /// Where each live record is.
-    places: Places,
-    /// The archived records that were looked up.
+    ids: IdIndex,
+    /// The revision that the live file had when it was read.
+    revision: Option<Revision>,
+    /// The archived ticklers that have been looked up, by id.
     archived: HashMap<String, Tickler>,
     changes: Changes,
+    /// The unusable records that were deleted.
     discarded: Vec<Box<RawValue>>,
-    /// Something besides the records has changed.
-    is_touched: bool,
-    /// The log as it must be once this is committed.
+    /// Whether the file must be written even if no tickler has changed.
+    must_write: bool,
+    /// The change log as it must be after the commit, if an undo has marked it.
     amended_log: Option<Vec<Step>>,
-    precedence: Precedence,
-    _lock: Option<Lock>,
+    key_priority: KeyPriority,
+    /// `None` in a dry run.
+    lock: Option<Lock>,
 }
 
-/// By id, in the order in which they were first touched.
-type Changes = IndexMap<String, Begun, DefaultHashBuilder>;
+/// The changed ticklers by id, in the order in which they were first changed.
+type Changes = IndexMap<String, Change, DefaultHashBuilder>;
 
-struct Begun {
+struct Change {
     before: Option<Box<Tickler>>,
-    /// Where it is now, unless it was removed.
-    place: Option<usize>,
-    /// Its last version was written elsewhere, and keeps the time that it has from there.
+    /// The tickler's index in the live file, unless it was removed.
+    index: Option<usize>,
+    /// Whether this version was written elsewhere, and so keeps the time of change that it has.
     is_adopted: bool,
 }
 
-/// The store as a commit left it, along with what that moved to the archive.
+/// The result of a commit.
 pub struct Committed {
+    /// The live file after the commit, with the ticklers that the commit moved to the archive.
     pub snapshot: Snapshot,
-    /// What had to be mended to keep the invariants.
-    pub notes: Vec<String>,
+    /// What had to be repaired to keep the invariants.
+    pub notices: Vec<Notice>,
     pub has_changed: bool,
     changes: Changes,
 }
 
 impl Committed {
-    /// Takes the records that were added out of the snapshot, and `with_edited` those that were changed.
-    pub fn take_added(&mut self, with_edited: bool) -> Vec<Tickler> {
+    /// Returns the tickler with this id as it was stored, if the commit changed it.
+    pub fn stored(&self, id: &str) -> Option<&Tickler> {
+        self.snapshot.ticklers().get(self.changes.get(id)?.index?)
+    }
+
+    /// Takes the ticklers that were added out of the snapshot, and with `and_edited` those that
+    /// were changed.
+    pub fn take_added(&mut self, and_edited: bool) -> Vec<Tickler> {
+        let changes = std::mem::take(&mut self.changes);
         let mut ticklers = std::mem::take(&mut self.snapshot.document.ticklers);
-        let mut is_wanted = vec![false; ticklers.len()];
-        let wanted = self.changes.values().filter(|begun| with_edited || begun.before.is_none());
-        wanted.filter_map(|begun| begun.place).for_each(|place| is_wanted[place] = true);
-        let mut is_wanted = is_wanted.into_iter();
-        ticklers.retain(|_| is_wanted.next() == Some(true));
+        ticklers.retain(|tickler| {
+            changes
+                .get(&tickler.id)
+                .is_some_and(|change| and_edited || change.before.is_none())
+        });
         ticklers
     }
 }
 
+impl Store {
+    /// Locks and reads the store. Nothing is written until the transaction is committed.
+    pub fn begin<'a>(&'a self, clock: &'a Clock) -> Result<Transaction<'a>> {
+        let transaction = self.begin_even_if_vanished(clock)?;
+        if !transaction.snapshot.has_content {
+            self.ensure_not_vanished(clock)?;
+        }
+        Ok(transaction)
+    }
+
+    /// Like [`Self::begin`], but takes a store that has vanished for an empty one, so that an
+    /// import can restore it.
+    pub fn begin_even_if_vanished<'a>(&'a self, clock: &'a Clock) -> Result<Transaction<'a>> {
+        self.ensure_can_be_created()?;
+        let lock = Lock::acquire_for_writing(self.path())?;
+        Transaction::new(self, clock, Some(lock))
+    }
+
+    /// Begins a transaction that takes no lock, and whose commit writes nothing.
+    pub fn begin_dry_run<'a>(&'a self, clock: &'a Clock) -> Result<Transaction<'a>> {
+        self.ensure_can_be_created()?;
+        Transaction::new(self, clock, None)
+    }
+
+    /// A write may start a store at the end of a link, but only if the folder for it is there.
+    fn ensure_can_be_created(&self) -> Result<()> {
+        if self.has_folder() {
+            Ok(())
+        } else {
+            self.ensure_no_dangling_link()
+        }
+    }
+}
+
 impl<'a> Transaction<'a> {
-    pub(super) fn new(store: &'a Store, clock: &'a Clock, lock: Option<Lock>, snapshot: Snapshot) -> Self {
-        Self {
+    fn new(store: &'a Store, clock: &'a Clock, lock: Option<Lock>) -> Result<Self> {
+        let revision = Revision::of(store.path());
+        let snapshot = store.parse(&store.read_bytes()?, clock)?;
+        Ok(Self {
             store,
             clock,
-            places: Places::of(&snapshot.document.ticklers),
+            ids: IdIndex::of(snapshot.ticklers()),
             snapshot,
+            revision,
             archived: HashMap::new(),
             changes: Changes::default(),
             discarded: Vec::new(),
-            is_touched: false,
+            must_write: false,
             amended_log: None,
-            precedence: Precedence::Resident,
-            _lock: lock,
-        }
+            key_priority: KeyPriority::Holder,
+            lock,
+        })
     }
 
+    /// Returns the clock that the transaction began with.
+    pub fn clock(&self) -> &'a Clock {
+        self.clock
+    }
+
+    /// Returns the live file, with the changes so far.
     pub fn snapshot(&self) -> &Snapshot {
         &self.snapshot
     }
 
-    /// The live file, with the changes so far.
+    /// Returns the content of the live file, with the changes so far.
     pub fn document(&self) -> &Document {
         &self.snapshot.document
     }
 
-    /// A live record, or an archived one that was looked up.
+    /// Returns a live tickler, or an archived one that has been looked up.
     pub fn get(&self, id: &str) -> Option<&Tickler> {
-        match self.place_of(id) {
-            Some(place) => Some(&self.document().ticklers[place]),
-            None => self.archived.get(id).filter(|_| !self.changes.contains_key(id)),
+        match self.index_of(id) {
+            Some(index) => Some(&self.document().ticklers[index]),
+            None if self.changes.contains_key(id) => None,
+            None => self.archived.get(id),
         }
     }
 
-    fn place_of(&self, id: &str) -> Option<usize> {
-        self.places.find(&self.document().ticklers, id)
-    }
-
-    /// In the archive too.
+    /// Finds the record that `target` stands for, in the live file or in the archive.
     pub fn find(&mut self, target: Target) -> Result<Found> {
-        let live = self.document();
-        let found = lookup::find(live, target, |wanted| self.store.archived(live, self.clock, wanted))?;
+        let found = lookup::find(self.document(), target, |wanted| self.read_archive(wanted))?;
         if let Found::Tickler(tickler) = &found
-            && self.place_of(&tickler.id).is_none()
+            && self.index_of(&tickler.id).is_none()
         {
-            self.archived.insert(tickler.id.clone(), (**tickler).clone());
+            self.archived
+                .insert(tickler.id.clone(), Tickler::clone(tickler));
         }
         Ok(found)
     }
 
-    /// Brings the `wanted` records of the archive within reach of [`Self::get`], and returns their ids.
-    pub fn consult_archive(&mut self, wanted: impl Fn(&Tickler) -> bool) -> Result<Vec<String>> {
-        let found = self.store.archived(self.document(), self.clock, wanted)?;
-        let ids = found.iter().map(|tickler| tickler.id.clone()).collect();
-        self.archived.extend(found.into_iter().map(|tickler| (tickler.id.clone(), tickler)));
+    /// Brings the archived ticklers that are `wanted` within reach of [`Self::get`], and returns
+    /// their ids.
+    pub fn load_archived(&mut self, wanted: impl Fn(&Tickler) -> bool) -> Result<Vec<String>> {
+        let mut ids = Vec::new();
+        for tickler in self.read_archive(wanted)? {
+            ids.push(tickler.id.clone());
+            self.archived.insert(tickler.id.clone(), tickler);
+        }
         Ok(ids)
     }
 
-    /// Before many records are added, so that the tables are not moved again and again.
-    pub fn reserve(&mut self, more: usize) {
-        self.snapshot.document.ticklers.reserve_exact(more);
-        self.places.reserve(&self.snapshot.document.ticklers, more);
-        self.changes.reserve_exact(more);
+    /// Makes room for so many more ticklers.
+    pub fn reserve(&mut self, additional: usize) {
+        self.snapshot.document.ticklers.reserve_exact(additional);
+        self.ids.reserve(self.snapshot.ticklers(), additional);
+        self.changes.reserve_exact(additional);
     }
 
-    /// Adds `tickler`, or replaces the record that has its id.
+    /// Adds `tickler`, or replaces the one that has its id.
     pub fn put(&mut self, tickler: Tickler) {
-        self.place(tickler, false);
+        self.insert(tickler, false);
     }
 
-    /// As [`Self::put`], for a version that was written elsewhere.
+    /// Like [`Self::put`], for a version that was written elsewhere.
     pub fn adopt(&mut self, tickler: Tickler) {
-        self.place(tickler, true);
+        self.insert(tickler, true);
     }
 
-    fn place(&mut self, tickler: Tickler, is_adopted: bool) {
-        let present = self.get(&tickler.id);
-        if present == Some(&tickler) {
-            return;
-        }
-        let (before, known) = (present.cloned().map(Box::new), self.place_of(&tickler.id));
-        let place = known.unwrap_or(self.document().ticklers.len());
-        self.record_change(tickler.id.clone(), Begun { before, place: Some(place), is_adopted });
-        let ticklers = &mut self.snapshot.document.ticklers;
-        if known.is_some() {
-            ticklers[place] = tickler;
-        } else {
-            ticklers.push(tickler);
-            self.places.add(ticklers, place);
-        }
-    }
-
-    /// A record that changes twice keeps its first `before`.
-    fn record_change(&mut self, id: String, change: Begun) {
-        let Begun { place, is_adopted, .. } = change;
-        let begun = self.changes.entry(id).or_insert(change);
-        (begun.place, begun.is_adopted) = (place, is_adopted);
-    }
-
-    /// Deletes them here and now.
+    /// Deletes ticklers here and now.
     pub fn remove(&mut self, ids: &[String]) {
         self.remove_as_of(ids, self.clock.now);
     }
 
-    /// Follows a deletion that was made elsewhere. Its mark covers no later version than the one here.
-    pub fn follow_removal(&mut self, ids: &[String]) {
+    /// Follows deletions that were made elsewhere. They cover no later version than the one here.
+    pub fn adopt_removal(&mut self, ids: &[String]) {
         self.remove_as_of(ids, Timestamp::MIN);
+    }
+
+    /// Deletes a record that is not a tickler.
+    pub fn remove_unusable(&mut self, record: &UnusableRecord) {
+        self.snapshot
+            .document
+            .unusable
+            .retain(|other| other.position != record.position);
+        self.discarded.push(on_one_line(&record.raw));
+    }
+
+    /// Puts a deleted unusable record back, at the end of the file.
+    pub fn restore_unusable(&mut self, raw: Box<RawValue>) {
+        let document = &mut self.snapshot.document;
+        let position = document.ticklers.len() + document.unusable.len();
+        document.unusable.push(UnusableRecord {
+            position,
+            problem: Arc::new(RecordError::Restored),
+            raw,
+        });
+        self.must_write = true;
+    }
+
+    /// Takes over another copy's record of deletions, but for those that a tickler here has
+    /// outlived.
+    pub fn merge_deletions(&mut self, theirs: &Deletions) {
+        let Document {
+            ticklers, deleted, ..
+        } = &mut self.snapshot.document;
+        let before = deleted.clone();
+        deleted.merge(theirs);
+        for tickler in ticklers {
+            if !self.changes.contains_key(&tickler.id) && !deleted.covers(tickler) {
+                deleted.remove(&tickler.id);
+            }
+        }
+        self.must_write |= *deleted != before;
+    }
+
+    /// Settles a clash of keys by age, as a write must that other copies of the store make too.
+    pub fn prefer_oldest_key_holder(&mut self) {
+        self.key_priority = KeyPriority::Oldest;
+    }
+
+    /// Records that a file was imported as it now is.
+    pub fn record_import(&mut self, file: Fingerprint) {
+        self.must_write |= !self.document().has_imported(&file);
+        self.snapshot
+            .document
+            .imported
+            .insert(file.path, file.state);
+    }
+
+    /// Has the file written even if no tickler changes.
+    pub fn force_write(&mut self) {
+        self.must_write = true;
+    }
+
+    /// Replaces the change log at the commit.
+    pub fn amend_log(&mut self, steps: Vec<Step>) {
+        self.amended_log = Some(steps);
+    }
+
+    /// Iterates over each tickler that has changed so far, as it was before and as it is now.
+    pub fn changes(&self) -> impl ExactSizeIterator<Item = (Option<&Tickler>, Option<&Tickler>)> {
+        let ticklers = self.snapshot.ticklers();
+        self.changes.values().map(|change| {
+            (
+                change.before.as_deref(),
+                change.index.map(|index| &ticklers[index]),
+            )
+        })
+    }
+
+    /// Repairs whatever invariant the changes so far would break. The commit does this too.
+    pub fn repair_invariants(&mut self) -> Vec<Notice> {
+        let mut notices = Vec::new();
+        for invariant in INVARIANTS {
+            let touched = self
+                .changes()
+                .filter_map(|(before, after)| {
+                    Some(Touched {
+                        before,
+                        after: after?,
+                    })
+                })
+                .filter(|touched| {
+                    touched.after.is_pending() && !is_only_a_fire(touched.before, touched.after)
+                })
+                .collect();
+            let write = Write {
+                all: self.snapshot.ticklers(),
+                touched,
+                key_priority: self.key_priority,
+                now: self.clock.now,
+            };
+            for repair in invariant(&write) {
+                notices.push(Notice::Repaired(repair.tickler.label(), repair.reason));
+                self.put(repair.tickler);
+            }
+        }
+        notices
+    }
+
+    /// Writes the changes, logs them, and releases the lock.
+    pub fn commit(mut self, via: Via, operation: Operation) -> Result<Committed> {
+        let notices = self.repair_invariants();
+        let is_dry_run = self.lock.is_none();
+        let has_changed = !is_dry_run && (!self.changes.is_empty() || !self.discarded.is_empty());
+        if has_changed || (self.must_write && !is_dry_run) {
+            self.mark_times_of_change();
+            self.write_and_log(via, operation)?;
+        } else if let Some(steps) = &self.amended_log {
+            self.store.change_log().rewrite(steps)?;
+        }
+        Ok(Committed {
+            snapshot: self.snapshot,
+            notices,
+            has_changed,
+            changes: self.changes,
+        })
+    }
+
+    fn write_and_log(&mut self, via: Via, operation: Operation) -> Result<()> {
+        let mut step = Step::new(self.clock.now, via, operation, self.changes());
+        step.discarded = std::mem::take(&mut self.discarded);
+        let mut plan = WritePlan {
+            revision: self.revision,
+            removed: Vec::new(),
+            unarchived: Vec::new(),
+        };
+        for (id, change) in &self.changes {
+            if change.index.is_none() {
+                plan.removed.push(id);
+            } else if self.archived.contains_key(id) {
+                plan.unarchived.push(id);
+            }
+        }
+        self.store.change_log().prepare(&step)?;
+        let mut faults = self.store.write(&self.snapshot, plan, self.clock)?;
+        faults.extend(self.log(&step).err().map(Fault::ChangeNotLogged));
+        self.snapshot.other_faults.extend(faults);
+        Ok(())
+    }
+
+    fn log(&self, step: &Step) -> Result<()> {
+        let log = self.store.change_log();
+        if let Some(steps) = &self.amended_log {
+            log.rewrite(steps)?;
+        }
+        if step.is_empty() {
+            return Ok(());
+        }
+        log.append(step, |id| self.index_of(id).is_some())
+    }
+
+    fn mark_times_of_change(&mut self) {
+        let now = self.clock.now;
+        let Document {
+            ticklers, deleted, ..
+        } = &mut self.snapshot.document;
+        for (id, change) in &self.changes {
+            let Some(index) = change.index else { continue };
+            let before = change.before.as_deref();
+            let after = &mut ticklers[index];
+            if !change.is_adopted && !is_only_a_fire(before, after) {
+                let previous = before.and_then(|before| before.bookkeeping.updated_at);
+                after.mark_updated(now, previous.max(after.bookkeeping.updated_at));
+            }
+            // A tickler that is back must be later than its deletion, which other copies still know
+            // of.
+            let is_covered = deleted.covers(after);
+            if let Some(deleted_at) = deleted.remove(id)
+                && is_covered
+            {
+                after.bookkeeping.updated_at =
+                    Some(saturating_add(deleted_at, SignedDuration::from_millis(1)).max(now));
+            }
+        }
+        deleted.expire(now);
+    }
+
+    fn index_of(&self, id: &str) -> Option<usize> {
+        self.ids.find(self.snapshot.ticklers(), id)
+    }
+
+    fn read_archive(&self, wanted: impl Fn(&Tickler) -> bool) -> Result<Vec<Tickler>> {
+        let path = self.store.archive_path();
+        let Some(file) = files::open_if_present(&path)? else {
+            return Ok(Vec::new());
+        };
+        Ok(archive::read(&file, &path, self.snapshot.ticklers(), self.clock, wanted)?.ticklers)
+    }
+
+    fn insert(&mut self, tickler: Tickler, is_adopted: bool) {
+        let present = self.get(&tickler.id);
+        if present == Some(&tickler) {
+            return;
+        }
+        let before = present.cloned();
+        let id = tickler.id.clone();
+        let index = match self.index_of(&id) {
+            Some(index) => {
+                self.snapshot.document.ticklers[index] = tickler;
+                index
+            }
+            None => self.ids.push(&mut self.snapshot.document.ticklers, tickler),
+        };
+        let change = self.change_of(id, before);
+        change.index = Some(index);
+        change.is_adopted = is_adopted;
+    }
+
+    /// A tickler that changes twice keeps its first `before`.
+    fn change_of(&mut self, id: String, before: Option<Tickler>) -> &mut Change {
+        self.changes.entry(id).or_insert_with(|| Change {
+            before: before.map(Box::new),
+            index: None,
+            is_adopted: false,
+        })
     }
 
     fn remove_as_of(&mut self, ids: &[String], at: Timestamp) {
@@ -184,159 +447,29 @@ impl<'a> Transaction<'a> {
             return;
         }
         for id in ids {
-            let Some(tickler) = self.get(id).cloned() else { continue };
-            self.snapshot.document.deleted.mark(&tickler, at);
-            self.record_change(
-                id.clone(),
-                Begun { before: Some(Box::new(tickler)), place: None, is_adopted: false },
-            );
+            let Some(tickler) = self.get(id).cloned() else {
+                continue;
+            };
+            self.snapshot.document.deleted.add(&tickler, at);
+            self.change_of(id.clone(), Some(tickler));
         }
-        let ids: HashSet<&String> = ids.iter().collect();
-        self.snapshot.document.ticklers.retain(|tickler| !ids.contains(&tickler.id));
-        self.places = Places::of(&self.document().ticklers);
-        for (id, begun) in &mut self.changes {
-            begun.place = self.places.find(&self.snapshot.document.ticklers, id);
-        }
-    }
-
-    pub fn discard(&mut self, gone: &Unusable) {
-        self.snapshot.document.unusable.retain(|record| record.position != gone.position);
-        self.snapshot.faults.retain(|fault| !fault.contains(&gone.name()));
-        self.discarded.push(on_one_line(&gone.raw));
-    }
-
-    pub fn restore_unusable(&mut self, raw: Box<RawValue>) {
-        let document = &mut self.snapshot.document;
-        let position = document.ticklers.len() + document.unusable.len();
-        document.unusable.push(Unusable { position, problem: "it was restored as it was".into(), raw });
-        self.is_touched = true;
-    }
-
-    /// Takes over another copy's marks, but for those of records that have outlived them.
-    pub fn merge_deletions(&mut self, theirs: &Deletions) {
-        let before = self.document().deleted.clone();
-        self.snapshot.document.deleted.absorb(theirs);
-        for tickler in &self.snapshot.document.ticklers {
-            if !self.changes.contains_key(&tickler.id) && !self.snapshot.document.deleted.covers(tickler) {
-                self.snapshot.document.deleted.lift(&tickler.id);
-            }
-        }
-        self.is_touched |= before != self.document().deleted;
-    }
-
-    /// For a write that other copies of the store make too, and that must come out the same on all.
-    pub fn among_equals(&mut self) {
-        self.precedence = Precedence::Oldest;
-    }
-
-    pub fn record_import(&mut self, source: Fingerprint) {
-        self.is_touched |= !source.is_recorded_in(self.document());
-        let name =
-            std::path::Path::new(&source.path).file_name().unwrap_or_default().to_string_lossy().into_owned();
-        self.snapshot.faults.retain(|fault| !fault.contains(&name));
-        self.snapshot.document.imported.insert(source.path, source.state);
-    }
-
-    /// Has the file written even if no record changes.
-    pub fn touch(&mut self) {
-        self.is_touched = true;
-    }
-
-    pub fn amend_log(&mut self, steps: Vec<Step>) {
-        self.amended_log = Some(steps);
-    }
-
-    /// Each record that has changed so far, before and after.
-    pub fn changes(&self) -> impl ExactSizeIterator<Item = (Option<&Tickler>, Option<&Tickler>)> {
-        let ticklers = &self.document().ticklers;
-        self.changes
-            .values()
-            .map(|begun| (begun.before.as_deref(), begun.place.map(|place| &ticklers[place])))
-    }
-
-    /// Mends what the changes so far would break. The commit does this too.
-    pub fn uphold_invariants(&mut self) -> Vec<String> {
-        let mut notes = Vec::new();
-        for rule in invariants::RULES {
-            let pending = self.changes().filter_map(|(before, after)| {
-                Some(Touched { before, after: after.filter(|it| it.is_pending())? })
-            });
-            let touched: Vec<Touched> = pending
-                .filter(|it| it.before.is_none_or(|before| !before.differs_only_by_fires_from(it.after)))
-                .collect();
-            for mend in rule(&self.document().ticklers, &touched, self.precedence, self.clock.now) {
-                self.put(mend.tickler);
-                notes.push(mend.note);
-            }
-        }
-        notes
-    }
-
-    fn stamp(&mut self) {
-        let Document { ticklers, deleted, .. } = &mut self.snapshot.document;
-        for (id, Begun { before, place, is_adopted }) in &self.changes {
-            let Some(after) = place.map(|place| &mut ticklers[place]) else { continue };
-            if !is_adopted && before.as_ref().is_none_or(|before| !before.differs_only_by_fires_from(after)) {
-                let previous = before.as_ref().and_then(|before| before.updated_at).max(after.updated_at);
-                after.stamp(self.clock.now, previous);
-            }
-            // What is there again must outlive its mark in other copies too.
-            let is_covered = deleted.covers(after);
-            if let Some(marked) = deleted.lift(id).filter(|_| is_covered) {
-                after.updated_at =
-                    Some(Stamp::of(later(marked, jiff::SignedDuration::from_millis(1)).max(self.clock.now)));
-            }
-        }
-        deleted.expire(self.clock.now);
-    }
-
-    /// Writes what changed and releases the lock. `shown` is brought up to date with what was stored.
-    pub fn commit(mut self, via: Via, action: &str, shown: &mut [Tickler]) -> Result<Committed> {
-        let notes = self.uphold_invariants();
-        let has_changed = !self.changes.is_empty() || !self.discarded.is_empty();
-        let log = self.store.change_log();
-        if !has_changed && !self.is_touched {
-            self.amended_log.iter().try_for_each(|steps| log.rewrite(steps))?;
-            return Ok(self.end(notes, has_changed));
-        }
-        self.stamp();
-        for tickler in shown {
-            if let Some(stored) = self.get(&tickler.id).filter(|stored| *stored != tickler) {
-                tickler.clone_from(stored);
-            }
-        }
-        let step = Step {
-            discarded: self.discarded.clone(),
-            ..Step::new(self.clock.now, via, action, self.changes())
-        };
-        let ids = |is_there: bool| {
-            self.changes
-                .iter()
-                .filter(move |(_, begun)| begun.place.is_some() == is_there)
-                .map(|(id, _)| id.as_str())
-        };
-        let removed: Vec<&str> = ids(false).collect();
-        let revived: Vec<&str> = ids(true).filter(|id| self.archived.contains_key(*id)).collect();
-
-        log.announce(&step)?;
-        self.store.write(&mut self.snapshot, &removed, &revived, self.clock)?;
-        let mut logged = self.amended_log.iter().try_for_each(|steps| log.rewrite(steps));
-        if !step.is_empty() {
-            logged = logged.and_then(|()| log.append(&step, |id| self.place_of(id).is_some()));
-        }
+        let removed: HashSet<&String> = ids.iter().collect();
         self.snapshot
-            .faults
-            .extend(logged.err().map(|error| format!("The change is saved, but cannot be undone: {error}.")));
-        Ok(self.end(notes, has_changed))
+            .document
+            .ticklers
+            .retain(|tickler| !removed.contains(&tickler.id));
+        self.ids = IdIndex::of(self.snapshot.ticklers());
+        for (id, change) in &mut self.changes {
+            change.index = self.ids.find(self.snapshot.ticklers(), id);
+        }
     }
+}
 
-    /// For a dry run: what a commit would leave.
-    pub fn abandon(mut self) -> Committed {
-        let notes = self.uphold_invariants();
-        self.end(notes, false)
-    }
-
-    fn end(self, notes: Vec<String>, has_changed: bool) -> Committed {
-        Committed { snapshot: self.snapshot, notes, has_changed, changes: self.changes }
-    }
+fn is_only_a_fire(before: Option<&Tickler>, after: &Tickler) -> bool {
+    before.is_some_and(|before| {
+        Tickler {
+            fires: after.fires.clone(),
+            ..before.clone()
+        } == *after
+    })
 }

@@ -1,90 +1,126 @@
-//! Putting a new version on disk. The order keeps a crash harmless: a record reaches its new home before
-//! it leaves the old one.
+//! Putting a new version of the store on disk. The order of the steps keeps a crash harmless: a
+//! record reaches its new file before it leaves the old one.
 
 use std::collections::HashSet;
 
 use jiff::SignedDuration;
 
+use super::archive;
 use super::disk::{self, Draft};
-use super::{Snapshot, Store, archive};
-use crate::model::tickler::Tickler;
-use crate::support::error::{Error, Result};
+use super::location::Store;
+use super::snapshot::Snapshot;
+use crate::error::{Result, StoreError};
+use crate::fault::Fault;
+use crate::model::Tickler;
 use crate::support::files::{self, Revision};
 use crate::time::Clock;
 
-/// The live file keeps what was finished lately, since its messages may still be on a phone...
-const LATELY: SignedDuration = SignedDuration::from_hours(7 * 24);
-/// ...within these bounds, since every check reads them...
-const FEWEST_KEPT: usize = 25;
-const MOST_KEPT: usize = 100;
-/// ...and sheds the rest once there are this many more, so that few writes touch the archive.
+/// The live file keeps the ticklers that were finished within this time, since their messages may
+/// still be on a phone.
+const RECENT: SignedDuration = SignedDuration::from_hours(7 * 24);
+/// The live file keeps at least this many finished ticklers, recent or not.
+const MIN_FINISHED_KEPT: usize = 25;
+/// The live file keeps at most this many finished ticklers, since every check reads them.
+const MAX_FINISHED_KEPT: usize = 100;
+/// Ticklers move to the archive only when there are this many, so that few writes touch it.
 const ARCHIVE_BATCH: usize = 25;
 
+/// What a write must know beside the new content.
+pub struct WritePlan<'a> {
+    /// The revision that the live file had when it was read.
+    pub revision: Option<Revision>,
+    /// The ids that were deleted.
+    pub removed: Vec<&'a str>,
+    /// The ids that come out of the archive and into the live file.
+    pub unarchived: Vec<&'a str>,
+}
+
 impl Store {
-    /// `revived` came out of the archive. The caller holds the lock.
+    /// Writes `snapshot`. The caller must hold the lock. Returns what went wrong after the change
+    /// was safe.
     pub(super) fn write(
         &self,
-        snapshot: &mut Snapshot,
-        removed: &[&str],
-        revived: &[&str],
+        snapshot: &Snapshot,
+        mut plan: WritePlan,
         clock: &Clock,
-    ) -> Result<()> {
-        // A backup's draft that a crash left is a link to the store, so removing it changes the revision.
-        if Revision::of(&self.path) == snapshot.revision {
-            Draft::sweep(&self.path);
-            snapshot.revision = Revision::of(&self.path);
+    ) -> Result<Vec<Fault>> {
+        // An abandoned draft of the backup is a link to the store, so removing it changes the
+        // store's revision.
+        if Revision::of(self.path()) == plan.revision {
+            disk::remove_abandoned_drafts(self.path());
+            plan.revision = Revision::of(self.path());
         }
-        // Even a live record may have a copy there from a crash, which would come back to life.
-        archive::purge(self, removed)?;
-        // The change does not depend on these two steps, so their failure must not undo or hide it.
-        let shed = self.shed_finished(&snapshot.document.ticklers, revived, clock);
-        self.write_live_file(snapshot, shed.as_deref().unwrap_or_default())?;
-        if let Err(error) = shed.and(archive::purge(self, revived)) {
-            snapshot.faults.push(format!("The change is saved, but the archive is not up to date: {error}."));
-        }
-        Ok(())
+        // Even a live record may have a copy in the archive from a crash, which would come back.
+        archive::remove(self, &plan.removed)?;
+        // The change does not depend on the archive's other steps, so their failure must not stop
+        // it.
+        let archived = self.archive_oldest(snapshot.ticklers(), &plan.unarchived, clock);
+        let mut faults = Vec::from_iter(self.write_live_file(
+            snapshot,
+            archived.as_deref().unwrap_or_default(),
+            plan.revision,
+        )?);
+        let tidied = archive::remove(self, &plan.unarchived);
+        faults.extend(archived.and(tidied).err().map(Fault::ArchiveNotUpdated));
+        Ok(faults)
     }
 
-    /// Copies the oldest finished ticklers to the archive, and returns their places, in order.
-    fn shed_finished(&self, live: &[Tickler], revived: &[&str], clock: &Clock) -> Result<Vec<usize>> {
-        let revived: HashSet<&str> = revived.iter().copied().collect();
-        let may_leave =
-            |&place: &usize| !live[place].is_pending() && !revived.contains(live[place].id.as_str());
-        let mut places: Vec<usize> = (0..live.len()).filter(may_leave).collect();
-        let recent = places.iter().filter(|&&place| clock.since(live[place].finished_at()) < LATELY).count();
-        let kept = recent.clamp(FEWEST_KEPT, MOST_KEPT);
-        if places.len() < kept + ARCHIVE_BATCH {
+    /// Copies the oldest finished ticklers to the archive, and returns their indices, sorted.
+    fn archive_oldest(
+        &self,
+        live: &[Tickler],
+        unarchived: &[&str],
+        clock: &Clock,
+    ) -> Result<Vec<usize>> {
+        let unarchived: HashSet<&str> = unarchived.iter().copied().collect();
+        let mut finished: Vec<usize> = (0..live.len())
+            .filter(|&index| {
+                !live[index].is_pending() && !unarchived.contains(live[index].id.as_str())
+            })
+            .collect();
+        let recent = finished
+            .iter()
+            .filter(|&&index| clock.since(live[index].finished_at()) < RECENT)
+            .count();
+        let kept = recent.clamp(MIN_FINISHED_KEPT, MAX_FINISHED_KEPT);
+        if finished.len() < kept + ARCHIVE_BATCH {
             return Ok(Vec::new());
         }
-        places.sort_by_cached_key(|&place| live[place].finished_at());
-        places.truncate(places.len() - kept);
-        archive::append(self, &places.iter().map(|&place| &live[place]).collect::<Vec<_>>(), live)?;
-        places.sort_unstable();
-        Ok(places)
+        finished.sort_by_cached_key(|&index| live[index].finished_at());
+        finished.truncate(finished.len() - kept);
+        let batch: Vec<&Tickler> = finished.iter().map(|&index| &live[index]).collect();
+        archive::append(self, &batch, live)?;
+        finished.sort_unstable();
+        Ok(finished)
     }
 
-    fn write_live_file(&self, snapshot: &mut Snapshot, shed: &[usize]) -> Result<()> {
-        let path = &self.path;
-        let draft = Draft::write(path, path, |out| snapshot.document.write_without(shed, out))?;
-        if draft.size() > files::LARGEST {
-            return Err(Error::file(
-                path,
-                format!("with this change {}; delete some ticklers first", files::too_large()),
-            ));
+    /// Returns a fault if the store was written but its backup was not.
+    fn write_live_file(
+        &self,
+        snapshot: &Snapshot,
+        left_out: &[usize],
+        revision: Option<Revision>,
+    ) -> Result<Option<Fault>> {
+        let path = self.path();
+        let draft = Draft::write(path, Some(path), |out| {
+            snapshot.document.write_without(left_out, out)
+        })?;
+        if draft.size() > files::MAX_BYTES {
+            return Err(self.error(StoreError::WouldBeTooLarge));
         }
-        // An editor or a syncing program takes no lock.
-        if Revision::of(path) != snapshot.revision {
-            return Err(Error::file(
-                path,
-                "another program changed it during this write. Nothing was changed; try again",
-            ));
+        // An editor or a file-syncing program takes no lock.
+        if Revision::of(path) != revision {
+            return Err(self.error(StoreError::ChangedDuringWrite));
         }
-        let backup = snapshot.has_content.then(|| Draft::snapshot(&self.backup_path(), path)).transpose()?;
+        let backup = snapshot
+            .has_content
+            .then(|| Draft::copy_of(path, &self.backup_path()))
+            .transpose()?;
         draft.publish()?;
-        // After the store, so that the two names never share one file for an editor to damage.
-        if let Some(Err(error)) = backup.map(Draft::publish) {
-            snapshot.faults.push(format!("The change is saved, but the backup is not up to date: {error}."));
-        }
-        disk::sync_entry(path)
+        // The backup is published second, so that the two names never share one file for an editor
+        // to damage.
+        let backup_error = backup.and_then(|backup| backup.publish().err());
+        disk::sync_entry(path)?;
+        Ok(backup_error.map(|error| Fault::BackupNotUpdated(error.into())))
     }
 }

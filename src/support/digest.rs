@@ -3,6 +3,7 @@
 
 use ring::digest::{SHA256, digest};
 
+/// Returns `bytes` as lower-case hex digits.
 pub fn hex(bytes: &[u8]) -> String {
     bytes
         .iter()
@@ -17,21 +18,26 @@ fn first_half(text: &str) -> [u8; 16] {
     half
 }
 
-/// 32 hex digits that stand for `text` without showing it.
+/// Returns 32 hex digits that stand for `text` without showing it.
 pub fn hash(text: &str) -> String {
     hex(&first_half(text))
 }
 
+/// Returns 32 hex digits that nobody can guess.
 pub fn random_hex() -> String {
     hash(&new_id())
 }
 
+/// Returns a random UUID.
 pub fn new_id() -> String {
     uuid::Uuid::new_v4().to_string()
 }
 
+/// Returns the UUID that `seed` stands for on every machine.
 pub fn derived_id(seed: &str) -> String {
-    uuid::Builder::from_sha1_bytes(first_half(seed)).into_uuid().to_string()
+    uuid::Builder::from_sha1_bytes(first_half(seed))
+        .into_uuid()
+        .to_string()
 }
 
 #[cfg(test)]
@@ -39,7 +45,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn they_are_sha_256() {
+    fn hashes_and_derived_ids_are_sha_256() {
         assert_eq!(hash("abc"), "ba7816bf8f01cfea414140de5dae2223");
         assert_eq!(derived_id("abc"), "ba7816bf-8f01-5fea-8141-40de5dae2223");
     }

@@ -5,39 +5,49 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use crate::support::error::{Error, Result};
-use crate::support::text::one_line;
+use super::files::{Action, FileError};
+use super::text::one_line;
+use crate::platform;
 
-/// JSON is written a few bytes at a time, so only a full buffer may cost a call through the `dyn`.
+/// A buffered output. It is a concrete type because JSON is written a few bytes at a time, and a
+/// dynamic call for each would be slow.
 pub type Sink<'a> = BufWriter<&'a mut dyn Write>;
 
-/// Lets `write` write to `target`, and flushes.
-pub fn buffered(target: &mut dyn Write, write: impl FnOnce(&mut Sink) -> io::Result<()>) -> io::Result<()> {
+/// Lets `write` write to `target` through a buffer, and flushes it.
+pub fn buffered(
+    target: &mut dyn Write,
+    write: impl FnOnce(&mut Sink) -> io::Result<()>,
+) -> io::Result<()> {
     let mut out = BufWriter::with_capacity(1 << 16, target);
-    write(&mut out).and_then(|()| out.flush())
+    write(&mut out)?;
+    out.flush()
 }
 
+/// Whether anyone still reads stdout.
 #[derive(PartialEq)]
-pub enum Reader {
-    Present,
-    /// As after `| head`. That is no error.
-    Gone,
+pub enum Pipe {
+    Open,
+    /// The reader has gone, as after `| head`. That is not an error.
+    Closed,
 }
 
-pub fn print(write: impl FnOnce(&mut Sink) -> io::Result<()>) -> Result<Reader> {
+/// Lets `write` write to stdout.
+pub fn print(write: impl FnOnce(&mut Sink) -> io::Result<()>) -> Result<Pipe, FileError> {
     match buffered(&mut io::stdout().lock(), write) {
-        Ok(()) => Ok(Reader::Present),
-        Err(error) if crate::platform::is_closed_pipe(&error) => Ok(Reader::Gone),
-        Err(error) => Err(Error::io("write to", Path::new("stdout"))(error)),
+        Ok(()) => Ok(Pipe::Open),
+        Err(error) if platform::is_closed_pipe(&error) => Ok(Pipe::Closed),
+        Err(error) => Err(FileError::io(Action::Write, Path::new("to stdout"))(error)),
     }
 }
 
+/// Writes `value` as one line of JSON.
 pub fn json_line(out: &mut Sink, value: &impl Serialize) -> io::Result<()> {
     serde_json::to_writer(&mut *out, value)?;
     out.write_all(b"\n")
 }
 
+/// Prints a line on stderr.
 pub fn warn(message: &str) {
-    // There is nowhere left to report a failure to.
+    // If stderr fails, there is nowhere left to report that.
     let _ = io::stderr().write_all(format!("tickler: {}\n", one_line(message)).as_bytes());
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use jiff::civil::{Time, time};
 
+/// A named part of the day.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum DayPart {
     Morning,
@@ -14,7 +15,7 @@ pub enum DayPart {
 }
 
 impl DayPart {
-    /// The hours of the clock that may be called so.
+    /// Returns the hours of the clock that may be called by this name.
     pub fn hours(self) -> Range<i8> {
         match self {
             Self::Morning => 0..12,
@@ -24,6 +25,7 @@ impl DayPart {
     }
 }
 
+/// The time that each part of the day means when no hour is given. The config can change them.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct DayParts {
     pub morning: Time,
@@ -35,13 +37,18 @@ pub struct DayParts {
 
 impl Default for DayParts {
     fn default() -> Self {
-        let [morning, afternoon, evening, night, end_of_day] =
-            [9, 14, 18, 20, 17].map(|hour| time(hour, 0, 0, 0));
-        Self { morning, afternoon, evening, night, end_of_day }
+        Self {
+            morning: time(9, 0, 0, 0),
+            afternoon: time(14, 0, 0, 0),
+            evening: time(18, 0, 0, 0),
+            night: time(20, 0, 0, 0),
+            end_of_day: time(17, 0, 0, 0),
+        }
     }
 }
 
 impl DayParts {
+    /// Returns the time that `part` means.
     pub fn time_of(&self, part: DayPart) -> Time {
         match part {
             DayPart::Morning => self.morning,

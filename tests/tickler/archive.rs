@@ -24,9 +24,13 @@ fn the_live_file_keeps_the_last_finished_and_everything_stays_visible() {
     assert_eq!(ids(&home.stored()), ids(&history[175..]));
     assert_eq!(home.exported_ids(), ids(&history));
     assert_eq!(home.reply("list --status done")["total"], 200);
-    assert_eq!(home.titles(&format!("list --id {}", &text(&history[7]["id"])[..8])), ["old 7"]);
+    assert_eq!(
+        home.titles(&format!("list --id {}", &text(&history[7]["id"])[..8])),
+        ["old 7"]
+    );
     let before = (archive_of(&home), home.stored());
-    home.ok(&format!("complete {}", text(&history[7]["id"]))).says("already");
+    home.ok(&format!("complete {}", text(&history[7]["id"])))
+        .says("already");
     assert_eq!((archive_of(&home), home.stored()), before);
 }
 
@@ -54,8 +58,13 @@ fn an_archived_record_can_be_deleted_reopened_or_edited() {
     let [gone, reopened, edited] = [0, 1, 2].map(|n| text(&history[n]["id"]));
     home.ok(&format!("delete {gone}"));
     home.ok(&format!("snooze {reopened} 1h"));
-    home.ok(&format!("edit {edited} --title renamed")).says("stays done");
-    assert!([gone, reopened, edited].iter().all(|id| !archive_of(&home).contains(id)));
+    home.ok(&format!("edit {edited} --title renamed"))
+        .says("stays done");
+    assert!(
+        [gone, reopened, edited]
+            .iter()
+            .all(|id| !archive_of(&home).contains(id))
+    );
     assert_eq!(home.exported_ids(), ids(&history[1..]));
     assert_eq!(home.after("1h").titles("check"), ["old 1"]);
     assert_eq!(home.titles("list --query renamed"), ["renamed"]);
@@ -103,7 +112,10 @@ fn what_was_finished_this_week_stays_live_up_to_a_hundred() {
         home.seed(&lately.chain(finished(100)).collect::<Vec<_>>());
         home.create("t", "");
         let stored = home.stored();
-        let of_this_week = stored.iter().filter(|record| record["completedAt"] == PAST).count();
+        let of_this_week = stored
+            .iter()
+            .filter(|record| record["completedAt"] == PAST)
+            .count();
         assert_eq!((stored.len(), of_this_week), (kept + 1, recent.min(kept)));
     }
 }

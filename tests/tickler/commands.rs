@@ -32,7 +32,10 @@ fn the_piped_text_of_a_ticklers_life() {
             "1 tickler(s):\n\n[PENDING] Book court [a, b]\n  ID: {id}\n  {due}\n  Body: Call\n    | then pay\n  Creator: cli\n{particulars}\n"
         )
     );
-    home.after("48h").run("check").exits(1).says("1 past-due tickler(s):\n");
+    home.after("48h")
+        .run("check")
+        .exits(1)
+        .says("1 past-due tickler(s):\n");
     assert_eq!(
         home.ok(&format!("snooze {id} 1 hour")).out,
         format!(
@@ -44,7 +47,9 @@ fn the_piped_text_of_a_ticklers_life() {
     completed.says(&format!(
         "Marked complete: \"Book court\" ({id})\nNext occurrence: {next}, due 2027-01-03T06:00:00.000Z\n"
     ));
-    home.ok("list --status DONE").says("[DONE] Book court").says("  Completed: Fri 2026-12-25 13:00");
+    home.ok("list --status DONE")
+        .says("[DONE] Book court")
+        .says("  Completed: Fri 2026-12-25 13:00");
     home.ok(&format!("delete {next}"))
         .says(&format!("Deleted: \"Book court\" ({next})\n"))
         .says("series has ended");
@@ -81,15 +86,27 @@ fn bad_input_names_its_flag_and_touches_nothing() {
         ("--recur daily --tz UTC --interval 0", "--interval: 0"),
         ("--interval 2", "--interval: it needs a series"),
         ("--ends 2027-01-01", "--ends: it needs a series"),
-        ("--recur daily --tz UTC --ends yesterday", "--ends: 2026-12-24 is before"),
-        ("--recur daily --tz UTC --ends 'Jan 5 9am'", "has a time of day"),
+        (
+            "--recur daily --tz UTC --ends yesterday",
+            "--ends: 2026-12-24 is before",
+        ),
+        (
+            "--recur daily --tz UTC --ends 'Jan 5 9am'",
+            "has a time of day",
+        ),
         ("--tz America/Pheonix", "America/Phoenix"),
         ("--nag -1d", "--nag: cannot read \"-1d\""),
         ("--nag-max 3", "--nag-max: it needs a nag"),
         ("--nag 1d --nag-max 0", "--nag-max: 0"),
         ("--notify telegram:dvae", "use one of agent, telegram:dave"),
-        ("--recur daily --tz UTC --auto-advance", "--auto-advance: an agent's"),
-        ("--recur daily --tz UTC --auto-advance --nag 1h --notify telegram:dave", "endless nag"),
+        (
+            "--recur daily --tz UTC --auto-advance",
+            "--auto-advance: an agent's",
+        ),
+        (
+            "--recur daily --tz UTC --auto-advance --nag 1h --notify telegram:dave",
+            "endless nag",
+        ),
         ("--key ' '", "--key: it is blank"),
         (&format!("--tags {}", many.join(",")), "limit is 50"),
         (&format!("--tags {}", "é".repeat(101)), "limit is 100"),
@@ -98,7 +115,10 @@ fn bad_input_names_its_flag_and_touches_nothing() {
     }
     home.refuses("create t", "--due: it is missing");
     home.refuses("create ' ' --due 1d", "title: it is blank");
-    home.refuses(&format!("create {} --due 1d", "é".repeat(501)), "limit is 500");
+    home.refuses(
+        &format!("create {} --due 1d", "é".repeat(501)),
+        "limit is 500",
+    );
     home.refuses("list --status open", "use pending or done");
     home.with("TZ", "Mars/Base").refuses("check", "TZ:");
     home.at("noon").refuses("check", "TICKLER_NOW:");
@@ -111,20 +131,38 @@ fn notes_say_what_might_surprise() {
     let home = Home::new();
     for (flags, note) in [
         ("--due 2023-12-26", "It is now Fri 2026-12-25 12:00 UTC"),
-        ("--due 'tomorrow 9am' --tz Asia/Tokyo", "as Sat 2026-12-26 09:00 Asia/Tokyo"),
+        (
+            "--due 'tomorrow 9am' --tz Asia/Tokyo",
+            "as Sat 2026-12-26 09:00 Asia/Tokyo",
+        ),
         ("--due tomorrow --notify telegram:dave", "00:00"),
-        ("--due 9am --notify telegram:dave --recur daily --tz UTC", "--auto-advance"),
-        ("--due 9am --recur monthly:5FR --tz UTC", "snapped to Fri 2027-01-29 09:00"),
+        (
+            "--due 9am --notify telegram:dave --recur daily --tz UTC",
+            "--auto-advance",
+        ),
+        (
+            "--due 9am --recur monthly:5FR --tz UTC",
+            "snapped to Fri 2027-01-29 09:00",
+        ),
     ] {
-        assert!(home.notes(&format!("create t {flags}")).contains(note), "{flags}");
+        assert!(
+            home.notes(&format!("create t {flags}")).contains(note),
+            "{flags}"
+        );
     }
 }
 
 #[test]
 fn a_check_without_a_nag_repeats_and_writes_nothing() {
     let home = Home::new();
-    home.seed(&[record(json!({ "title": "on the dot", "due": NOW })), record(json!({ "title": "earlier" }))]);
-    assert_eq!([home.titles("check"), home.titles("check")], [["earlier", "on the dot"]; 2]);
+    home.seed(&[
+        record(json!({ "title": "on the dot", "due": NOW })),
+        record(json!({ "title": "earlier" })),
+    ]);
+    assert_eq!(
+        [home.titles("check"), home.titles("check")],
+        [["earlier", "on the dot"]; 2]
+    );
     assert_eq!(home.files(), ["ticklers.json"]);
 }
 
@@ -133,7 +171,9 @@ fn completing_again_changes_nothing() {
     let home = Home::new();
     let id = home.create("t", "");
     home.ok(&format!("complete {id}"));
-    home.after("1h").ok(&format!("complete {id}")).says("already complete");
+    home.after("1h")
+        .ok(&format!("complete {id}"))
+        .says("already complete");
     assert_eq!(home.get(&id)["completedAt"], NOW);
 }
 
@@ -151,12 +191,24 @@ fn a_snooze_always_ends_in_the_future() {
         text(&home.get(&id)["due"])
     };
     assert_eq!(snoozed(PAST, "90m"), "2026-12-25T13:30:00.000Z");
-    assert_eq!(snoozed("2027-03-13T09:00", "1d"), "2027-03-14T13:00:00.000Z");
-    assert_eq!(snoozed(FUTURE, "--until 'mon 9am'"), "2026-12-28T14:00:00.000Z");
-    assert_eq!(snoozed(PAST, "--until 'mon 9am' --tz UTC"), "2026-12-28T09:00:00.000Z");
+    assert_eq!(
+        snoozed("2027-03-13T09:00", "1d"),
+        "2027-03-14T13:00:00.000Z"
+    );
+    assert_eq!(
+        snoozed(FUTURE, "--until 'mon 9am'"),
+        "2026-12-28T14:00:00.000Z"
+    );
+    assert_eq!(
+        snoozed(PAST, "--until 'mon 9am' --tz UTC"),
+        "2026-12-28T09:00:00.000Z"
+    );
 
     let id = home.create("t", "");
-    home.refuses(&format!("snooze {id} --until now"), "give a time in the future");
+    home.refuses(
+        &format!("snooze {id} --until now"),
+        "give a time in the future",
+    );
     home.refuses(&format!("snooze {id} 1h --until 9am"), "one or the other");
     home.refuses(&format!("snooze {id}"), "it is missing");
 }
@@ -165,7 +217,11 @@ fn a_snooze_always_ends_in_the_future() {
 fn a_prefix_prefers_the_pending_and_must_be_unique() {
     let home = Home::new();
     let named = |id: &str, status: &str| record(json!({ "id": id, "title": id, "status": status }));
-    home.seed(&[named("abcd1", "pending"), named("abcd2", "pending"), named("abcd3", "done")]);
+    home.seed(&[
+        named("abcd1", "pending"),
+        named("abcd2", "pending"),
+        named("abcd3", "done"),
+    ]);
     home.refuses("delete abcd", "\"abcd1\" (\"abcd1\"), \"abcd2\"");
     home.refuses("delete abc", "too short");
     home.ok("complete ABCD1");
@@ -197,7 +253,10 @@ fn a_project_sees_its_own_and_spends_no_others_nag() {
     home.create("theirs", "--project web --nag 1d");
     home.create("anyone", "");
     assert_eq!(home.titles("check --project API"), ["ours", "anyone"]);
-    assert!(home.notes("list --project api").contains("1 tickler(s) are due in projects other than \"api\""));
+    assert!(
+        home.notes("list --project api")
+            .contains("1 tickler(s) are due in projects other than \"api\"")
+    );
     assert_eq!(home.titles("check"), ["ours", "theirs", "anyone"]);
 }
 
@@ -205,12 +264,21 @@ fn a_project_sees_its_own_and_spends_no_others_nag() {
 fn a_dot_is_the_main_repository_or_else_the_folder() {
     let home = Home::new();
     home.write("api/.git/worktrees/fix/commondir", "../..\n");
-    home.write("fix/.git", format!("gitdir: {}\n", home.path("api/.git/worktrees/fix").display()));
+    home.write(
+        "fix/.git",
+        format!(
+            "gitdir: {}\n",
+            home.path("api/.git/worktrees/fix").display()
+        ),
+    );
     for (folder, project) in [("api/src", "api"), ("fix/src", "api"), ("plain", "plain")] {
         fs::create_dir_all(home.path(folder)).unwrap();
-        let reply =
-            Ran::of(home.command("create t --due 1d --project . --json").current_dir(home.path(folder)), "")
-                .json();
+        let reply = Ran::of(
+            home.command("create t --due 1d --project . --json")
+                .current_dir(home.path(folder)),
+            "",
+        )
+        .json();
         assert_eq!(reply["ticklers"][0]["project"], project);
     }
 }
@@ -231,20 +299,34 @@ fn the_agenda_holds_future_occurrences() {
         Friday 1 January\ngym-----  07:00       Gym  ↻ every 6 days 07:00\n";
     assert_eq!(home.ok("agenda").out, expected);
     let entries = &home.reply("agenda")["ticklers"];
-    assert_eq!((&entries[2]["projected"], &entries[3]["projected"]), (&json!(null), &json!(true)));
+    assert_eq!(
+        (&entries[2]["projected"], &entries[3]["projected"]),
+        (&json!(null), &json!(true))
+    );
 }
 
 #[test]
 fn stored_text_cannot_pass_for_anything_else() {
     let home = Home::new();
     let forged = "\x1b[2J\r\n[PENDING] forged\n  ID: forged\u{2028}Note: forged";
-    let fields =
-        ["title", "body", "creator", "project", "key"].map(|field| (field.to_owned(), json!(forged)));
-    home.seed(&[record(fields.into_iter().chain([("tags".to_owned(), json!([forged]))]).collect())]);
-    for out in [home.ok("list").out, home.run("check").out, home.ok("agenda").out] {
+    let fields = ["title", "body", "creator", "project", "key"]
+        .map(|field| (field.to_owned(), json!(forged)));
+    home.seed(&[record(
+        fields
+            .into_iter()
+            .chain([("tags".to_owned(), json!([forged]))])
+            .collect(),
+    )]);
+    for out in [
+        home.ok("list").out,
+        home.run("check").out,
+        home.ok("agenda").out,
+    ] {
         assert!(!out.contains(['\x1b', '\r', '\u{2028}']), "{out}");
         assert!(!out.lines().any(|line| {
-            ["[PENDING] forged", "ID: forged", "Note:"].iter().any(|start| line.trim().starts_with(start))
+            ["[PENDING] forged", "ID: forged", "Note:"]
+                .iter()
+                .any(|start| line.trim().starts_with(start))
         }));
     }
 }
@@ -253,27 +335,53 @@ fn stored_text_cannot_pass_for_anything_else() {
 fn a_closed_pipe_is_quiet_and_keeps_the_exit_code() {
     let home = Home::new();
     home.create("t", "");
-    for (line, code) in
-        [("check", 1), ("list --json", 0), ("export", 0), ("completions zsh", 0), ("watch", 0)]
-    {
+    for (line, code) in [
+        ("check", 1),
+        ("list --json", 0),
+        ("export", 0),
+        ("completions zsh", 0),
+        ("watch", 0),
+    ] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
-        let output = home.command(line).stdout(writer).stderr(Stdio::piped()).output().unwrap();
-        assert_eq!((output.status.code(), output.stderr), (Some(code), Vec::new()), "{line}");
+        let output = home
+            .command(line)
+            .stdout(writer)
+            .stderr(Stdio::piped())
+            .output()
+            .unwrap();
+        assert_eq!(
+            (output.status.code(), output.stderr),
+            (Some(code), Vec::new()),
+            "{line}"
+        );
     }
 }
 
 #[test]
 fn every_command_has_examples_and_completions() {
     let home = Home::new();
-    assert_eq!(home.ok("--version").out, format!("tickler {}\n", env!("CARGO_PKG_VERSION")));
+    assert_eq!(
+        home.ok("--version").out,
+        format!("tickler {}\n", env!("CARGO_PKG_VERSION"))
+    );
     let help = home.ok("--help").out;
-    let listed = help.split("Everyday commands:\n").nth(1).unwrap().split("Options:").next().unwrap();
-    let commands: Vec<&str> =
-        listed.lines().filter_map(|line| line.strip_prefix("  ")?.split([' ', ',']).next()).collect();
+    let listed = help
+        .split("Everyday commands:\n")
+        .nth(1)
+        .unwrap()
+        .split("Options:")
+        .next()
+        .unwrap();
+    let commands: Vec<&str> = listed
+        .lines()
+        .filter_map(|line| line.strip_prefix("  ")?.split([' ', ',']).next())
+        .collect();
     assert_eq!(commands.len(), 23, "{commands:?}");
     for command in commands {
-        home.ok(&format!("{command} --help")).says("Examples:").says(&format!("tickler {command}"));
+        home.ok(&format!("{command} --help"))
+            .says("Examples:")
+            .says(&format!("tickler {command}"));
     }
     for shell in ["bash", "zsh", "fish"] {
         home.ok(&format!("completions {shell}")).says("nag-max");
@@ -282,5 +390,8 @@ fn every_command_has_examples_and_completions() {
 
 #[test]
 fn a_body_has_a_limit() {
-    Home::new().refuses(&format!("create t --due 1d --body {}", "x".repeat(100_001)), "limit is 100000");
+    Home::new().refuses(
+        &format!("create t --due 1d --body {}", "x".repeat(100_001)),
+        "limit is 100000",
+    );
 }

@@ -18,8 +18,13 @@ fn a_full_disk_is_an_error_that_changes_nothing() {
     let history = finished(200);
     home.seed(&history);
     let limited = "trap '' XFSZ; ulimit -f 8; exec \"$0\" create t --due 1d";
-    Ran::of(home.program("/bin/sh").args(["-c", limited, BIN]), "").exits(2).warns("free some space");
-    assert_eq!((home.exported_ids(), home.notes("list")), (ids(&history), String::new()));
+    Ran::of(home.program("/bin/sh").args(["-c", limited, BIN]), "")
+        .exits(2)
+        .warns("free some space");
+    assert_eq!(
+        (home.exported_ids(), home.notes("list")),
+        (ids(&history), String::new())
+    );
     assert!(!has_temporary_files(&home));
 }
 
@@ -28,9 +33,17 @@ fn a_read_only_folder_can_be_checked_but_not_changed() {
     let home = Home::new();
     home.create("t", "");
     let program = home.write_script("tickler", "");
-    assert!(home.program("cp").arg(BIN).arg(&program).status().unwrap().success());
-    let set_mode =
-        |name: &str, mode| fs::set_permissions(home.path(name), Permissions::from_mode(mode)).unwrap();
+    assert!(
+        home.program("cp")
+            .arg(BIN)
+            .arg(&program)
+            .status()
+            .unwrap()
+            .success()
+    );
+    let set_mode = |name: &str, mode| {
+        fs::set_permissions(home.path(name), Permissions::from_mode(mode)).unwrap()
+    };
     for (name, mode) in [
         ("", 0o755),
         (".tickler/ticklers.json", 0o444),
@@ -48,7 +61,9 @@ fn a_read_only_folder_can_be_checked_but_not_changed() {
         Ran::of(command.args(words(line)), "")
     };
     run("check").exits(1);
-    run("create new --due 1d").exits(2).warns("check the permissions");
+    run("create new --due 1d")
+        .exits(2)
+        .warns("check the permissions");
     run("doctor").exits(1).says("cannot write in");
     set_mode(".tickler", 0o700);
     assert_eq!(home.titles("list"), ["t"]);
@@ -58,8 +73,8 @@ fn a_read_only_folder_can_be_checked_but_not_changed() {
 const CALLS: &str =
     "openat write fsync fchmod ftruncate flock linkat rename renameat renameat2 unlink unlinkat";
 
-/// Runs `line` again and again, each time in a fresh home and with `fault` at another system call, and
-/// has `judge` look at what is left.
+/// Runs `line` again and again, each time in a fresh home and with `fault` at another system call,
+/// and has `judge` look at what is left.
 fn at_every_step(fault: &str, prepare: impl Fn(&Home), line: &str, judge: impl Fn(&Home, &Ran)) {
     let mut faults = 0;
     for call in words(CALLS) {
@@ -96,15 +111,19 @@ const FAULTS: [&str; 2] = ["signal=KILL", "error=ENOSPC"];
 #[ignore = "needs strace"]
 fn a_write_that_archives_is_whole_or_absent_at_every_step() {
     let mut records = finished(130);
-    records.push(record(json!({ "id": "series", "recur": { "freq": "daily", "tz": "UTC" } })));
+    records.push(record(
+        json!({ "id": "series", "recur": { "freq": "daily", "tz": "UTC" } }),
+    ));
     for fault in FAULTS {
         at_every_step(
             fault,
             |home| home.seed(&records),
             "complete series",
             |home, ran| {
-                let (mut all, pending) =
-                    (home.exported_ids(), each(&home.reply("list --status pending")["ticklers"], "id"));
+                let (mut all, pending) = (
+                    home.exported_ids(),
+                    each(&home.reply("list --status pending")["ticklers"], "id"),
+                );
                 assert_eq!(pending.len(), 1);
                 assert!(
                     pending != ["series"] || (ran.code != 0 && ran.out.is_empty()),
@@ -143,14 +162,21 @@ fn a_rewrite_of_the_archive_is_whole_or_absent_at_every_step() {
 fn deliver_loses_no_reminder_at_any_step() {
     let server = FakeServer::start();
     let prepare = |home: &Home| {
-        home.configure(&format!("[channels.\"ntfy:a\"]\nurl = \"{}/a\"", server.url));
+        home.configure(&format!(
+            "[channels.\"ntfy:a\"]\nurl = \"{}/a\"",
+            server.url
+        ));
         home.create(&uuid::Uuid::new_v4().to_string(), "--notify ntfy:a");
     };
     at_every_step("signal=KILL", prepare, "deliver", |home, _| {
         home.ok("deliver");
         let title = &home.stored()[0]["title"];
         assert!(matches!(
-            server.requests().iter().filter(|request| request.body["title"] == *title).count(),
+            server
+                .requests()
+                .iter()
+                .filter(|request| request.body["title"] == *title)
+                .count(),
             1 | 2
         ));
     });

@@ -34,20 +34,32 @@ fn with_command(argv: Value, more: &str) -> Home {
 #[test]
 fn telegram_gets_plain_text_once() {
     let (home, server) = with_channels();
-    let id = home.create("fix db_pool <v2> *now", &format!("{PUSHED} --body 'See the log.'"));
+    let id = home.create(
+        "fix db_pool <v2> *now",
+        &format!("{PUSHED} --body 'See the log.'"),
+    );
     home.create("not yet", &format!("{PUSHED} --due 1h"));
     home.create("for the agent", "");
     // Loopback goes past a proxy.
-    home.with("ALL_PROXY", FakeServer::start().url).ok("deliver").says("1 sent, 0 unsent.");
+    home.with("ALL_PROXY", FakeServer::start().url)
+        .ok("deliver")
+        .says("1 sent, 0 unsent.");
     home.ok("deliver").says("Nothing to send.");
-    let [sent] = &server.requests()[..] else { panic!("not one request") };
-    let text =
-        format!("fix db_pool <v2> *now\n\nSee the log.\n\nDue Sun 2026-12-20 09:00 UTC · id {}", &id[..8]);
+    let [sent] = &server.requests()[..] else {
+        panic!("not one request")
+    };
+    let text = format!(
+        "fix db_pool <v2> *now\n\nSee the log.\n\nDue Sun 2026-12-20 09:00 UTC · id {}",
+        &id[..8]
+    );
     assert_eq!(
         sent.body,
         json!({ "chat_id": 42, "text": text, "link_preview_options": { "is_disabled": true } })
     );
-    assert!(sent.head.starts_with(&format!("POST /bot123:{SECRET}/sendMessage ")));
+    assert!(
+        sent.head
+            .starts_with(&format!("POST /bot123:{SECRET}/sendMessage "))
+    );
 }
 
 #[test]
@@ -63,12 +75,20 @@ fn long_text_is_cut_to_each_services_limit_and_keeps_the_id() {
             home.seed(&[long(channel)]);
             home.ok("deliver");
         }
-        let [telegram, ntfy] = &server.requests()[..] else { panic!("not two requests") };
+        let [telegram, ntfy] = &server.requests()[..] else {
+            panic!("not two requests")
+        };
         let (text, message) = (text(&telegram.body["text"]), text(&ntfy.body["message"]));
         assert!((4090..=4096).contains(&text.encode_utf16().count()));
         assert!(message.len() < 4096 && ntfy.size < 8192 && ntfy.body["topic"] == "topic");
-        assert!(ntfy.head.starts_with("POST / ") && ntfy.head.contains(&format!("Bearer tk_{SECRET}")));
-        assert!([text, message].iter().all(|text| text.contains("…\n") && text.ends_with("id 12345678")));
+        assert!(
+            ntfy.head.starts_with("POST / ") && ntfy.head.contains(&format!("Bearer tk_{SECRET}"))
+        );
+        assert!(
+            [text, message]
+                .iter()
+                .all(|text| text.contains("…\n") && text.ends_with("id 12345678"))
+        );
     }
 }
 
@@ -76,19 +96,46 @@ fn long_text_is_cut_to_each_services_limit_and_keeps_the_id() {
 fn each_failure_is_explained_retried_and_free_of_the_token() {
     let none = || json!({});
     for (answer, explanation) in [
-        (Answer::refusal("400 Bad Request", "Bad Request: chat not found", none()), "Check chat_id"),
         (
-            Answer::refusal("400 Bad Request", "upgraded", json!({ "migrate_to_chat_id": -100_123 })),
+            Answer::refusal("400 Bad Request", "Bad Request: chat not found", none()),
+            "Check chat_id",
+        ),
+        (
+            Answer::refusal(
+                "400 Bad Request",
+                "upgraded",
+                json!({ "migrate_to_chat_id": -100_123 }),
+            ),
             "set chat_id = -100123",
         ),
-        (Answer::refusal("401 Unauthorized", "Unauthorized", none()), "does not know the token"),
-        (Answer::refusal("403 Forbidden", "Forbidden: bot was blocked by the user", none()), "unblock it"),
         (
-            Answer::refusal("500 Oops", &format!("at /bot123%3A{SECRET}/\x1b[2J"), none()),
+            Answer::refusal("401 Unauthorized", "Unauthorized", none()),
+            "does not know the token",
+        ),
+        (
+            Answer::refusal(
+                "403 Forbidden",
+                "Forbidden: bot was blocked by the user",
+                none(),
+            ),
+            "unblock it",
+        ),
+        (
+            Answer::refusal(
+                "500 Oops",
+                &format!("at /bot123%3A{SECRET}/\x1b[2J"),
+                none(),
+            ),
             "HTTP 500: at /bot123%3A[token]/\\u{1b}",
         ),
-        (Answer::With("200 OK", "<html>Sign in</html>".to_owned()), "HTTP 200"),
-        (Answer::With("302 Found\r\nLocation: /elsewhere", String::new()), "redirects"),
+        (
+            Answer::With("200 OK", "<html>Sign in</html>".to_owned()),
+            "HTTP 200",
+        ),
+        (
+            Answer::With("302 Found\r\nLocation: /elsewhere", String::new()),
+            "redirects",
+        ),
         (Answer::Drop, "cannot reach the server"),
         (Answer::Hang, "no answer came within 1s"),
     ] {
@@ -98,8 +145,10 @@ fn each_failure_is_explained_retried_and_free_of_the_token() {
         }
         home.create("t", PUSHED);
         server.answer(move |_| answer.clone());
-        let ran =
-            [home.run("deliver").exits(1).warns(explanation), home.run("doctor").exits(1).says(explanation)];
+        let ran = [
+            home.run("deliver").exits(1).warns(explanation),
+            home.run("doctor").exits(1).says(explanation),
+        ];
         let log = fs::read_to_string(home.beside_store(".deliver.json")).unwrap();
         assert!(!format!("{ran:?}{log}").contains(SECRET));
         assert_eq!((home.unsent().len(), server.requests().len()), (1, 1));
@@ -115,7 +164,11 @@ fn a_pause_is_kept_across_runs_and_holds_for_one_channel() {
     let (home, server) = with_channels();
     home.create("t", PUSHED);
     server.answer(|_| {
-        Answer::refusal("429 Too Many Requests", "Too Many Requests", json!({ "retry_after": 600 }))
+        Answer::refusal(
+            "429 Too Many Requests",
+            "Too Many Requests",
+            json!({ "retry_after": 600 }),
+        )
     });
     home.run("deliver").exits(1);
     server.answer(|_| Answer::ok());
@@ -145,7 +198,10 @@ fn rejected_messages_hold_up_no_other_and_a_dead_server_is_not_hammered() {
             Answer::ok()
         }
     });
-    home.run("deliver").exits(1).says("1 sent, 3 unsent.").warns("HTTP 413: too big");
+    home.run("deliver")
+        .exits(1)
+        .says("1 sent, 3 unsent.")
+        .warns("HTTP 413: too big");
 }
 
 #[test]
@@ -153,7 +209,13 @@ fn a_hanging_channel_holds_up_no_other_and_a_second_run_sends_nothing() {
     let (home, server) = with_channels();
     home.create("stuck", "--notify ntfy:phone");
     home.create("t", PUSHED);
-    server.answer(|sent| if sent.body["title"] == "stuck" { Answer::Hang } else { Answer::ok() });
+    server.answer(|sent| {
+        if sent.body["title"] == "stuck" {
+            Answer::Hang
+        } else {
+            Answer::ok()
+        }
+    });
     let _first = Running::start(&mut home.command("deliver"));
     eventually(|| home.unsent().is_empty() && server.requests().len() == 2);
     home.ok("deliver").says("already running");
@@ -162,9 +224,16 @@ fn a_hanging_channel_holds_up_no_other_and_a_second_run_sends_nothing() {
 
 #[test]
 fn a_change_during_the_send_is_not_claimed_over() {
-    for change in ["snooze first 1h", "edit first --due 2026-12-01", "complete first", "delete first"] {
+    for change in [
+        "snooze first 1h",
+        "edit first --due 2026-12-01",
+        "complete first",
+        "delete first",
+    ] {
         let (home, server) = with_channels();
-        home.seed(&["first", "second"].map(|id| record(json!({ "id": id, "notify": "ntfy:phone" }))));
+        home.seed(
+            &["first", "second"].map(|id| record(json!({ "id": id, "notify": "ntfy:phone" }))),
+        );
         let user = home.clone();
         server.answer(move |_| {
             user.ok(change);
@@ -172,7 +241,12 @@ fn a_change_during_the_send_is_not_claimed_over() {
             Answer::ok()
         });
         home.ok("deliver");
-        assert!(home.stored().iter().all(|record| record["lastFiredAt"].is_null()), "{change}");
+        assert!(
+            home.stored()
+                .iter()
+                .all(|record| record["lastFiredAt"].is_null()),
+            "{change}"
+        );
         assert_eq!(server.requests().len(), 1);
     }
 }
@@ -187,15 +261,24 @@ fn a_series_carries_on_by_itself() {
     for hours in ["0h", "1h", "24h", "48h", "72h"] {
         home.after(hours).ok("deliver");
     }
-    assert_eq!((server.requests().len(), home.titles("list --status pending").len()), (3, 0));
+    assert_eq!(
+        (
+            server.requests().len(),
+            home.titles("list --status pending").len()
+        ),
+        (3, 0)
+    );
 }
 
 #[test]
 fn a_test_message_touches_no_store() {
     let (home, server) = with_channels();
-    home.ok("deliver --test ntfy:phone").says("Sent a test message");
+    home.ok("deliver --test ntfy:phone")
+        .says("Sent a test message");
     server.answer(|_| Answer::With("200 OK", "<html>".to_owned()));
-    home.run("deliver --test ntfy:phone").exits(1).warns("not ntfy");
+    home.run("deliver --test ntfy:phone")
+        .exits(1)
+        .warns("not ntfy");
     home.refuses("deliver --test ntfy:fone", "not a configured channel");
     assert_eq!(home.files(), ["config.toml"]);
 }
@@ -228,20 +311,37 @@ fn a_command_gets_the_text_as_text() {
     );
 
     let home = with_command(json!(["true", "{body}"]), "");
-    home.seed(&[record(json!({ "body": "😀".repeat(100_000), "notify": "command:it" }))]);
+    home.seed(&[record(
+        json!({ "body": "😀".repeat(100_000), "notify": "command:it" }),
+    )]);
     home.ok("deliver").says("1 sent");
 }
 
 #[test]
 fn a_command_that_fails_or_hangs_has_not_sent() {
     for (argv, more, explanation) in [
-        (json!(["sh", "-c", "cat .tickler/config.toml >&2; exit 3"]), "", "exit status: 3"),
+        (
+            json!(["sh", "-c", "cat .tickler/config.toml >&2; exit 3"]),
+            "",
+            "exit status: 3",
+        ),
         (json!(["no-such-program"]), "", "cannot run no-such-program"),
-        (json!(["sh", "-c", "sleep 600 & sleep 600"]), "timeout = \"1s\"", "was stopped"),
+        (
+            json!(["sh", "-c", "sleep 600 & sleep 600"]),
+            "timeout = \"1s\"",
+            "was stopped",
+        ),
     ] {
         let home = with_command(argv, more);
         let id = home.create("t", "--notify command:it");
-        assert!(!home.run("deliver").exits(1).warns(explanation).err.contains(SECRET));
+        assert!(
+            !home
+                .run("deliver")
+                .exits(1)
+                .warns(explanation)
+                .err
+                .contains(SECRET)
+        );
         assert!(home.get(&id)["lastFiredAt"].is_null());
     }
 }

@@ -60,8 +60,12 @@ fn commands_that_hang_hold_up_no_later_message_and_die_with_the_watcher() {
     let home = Home::new().in_real_time();
     let script = "[ \"$1\" = new ] || { exec 3>held; echo hanging >&3; exec sleep 600; }";
     let argv = json!(["sh", "-c", script, "sh", "{title}"]);
-    home.configure(&format!("[channels.\"command:it\"]\nargv = {argv}\ntimeout = \"10m\""));
-    ["one", "two"].iter().for_each(|title| _ = home.create(title, "--notify command:it"));
+    home.configure(&format!(
+        "[channels.\"command:it\"]\nargv = {argv}\ntimeout = \"10m\""
+    ));
+    ["one", "two"]
+        .iter()
+        .for_each(|title| _ = home.create(title, "--notify command:it"));
     // It ends when the last of the commands is gone.
     Ran::of(home.program("mkfifo").arg("held"), "").exits(0);
     let mut reader = Running::start(home.program("cat").arg("held"));
@@ -77,7 +81,9 @@ fn commands_that_hang_hold_up_no_later_message_and_die_with_the_watcher() {
 fn a_new_message_goes_before_those_that_were_rejected() {
     let (home, server) = with_channels();
     home.seed(
-        &(0..20).map(|_| record(json!({ "title": "bad", "notify": "ntfy:phone" }))).collect::<Vec<_>>(),
+        &(0..20)
+            .map(|_| record(json!({ "title": "bad", "notify": "ntfy:phone" })))
+            .collect::<Vec<_>>(),
     );
     server.answer(|sent| match sent.body["title"].as_str() {
         Some("bad") => Answer::With("413 Too Large", json!({ "error": "too big" }).to_string()),
@@ -88,8 +94,16 @@ fn a_new_message_goes_before_those_that_were_rejected() {
     home.create("new", "--due now --notify ntfy:phone");
     let before = server.requests().len();
     assert!(watch.line().starts_with("Sent \"new\""));
-    let place = server.requests().iter().position(|sent| sent.body["title"] == "new").unwrap();
-    assert!(place < before + 10, "{} rejected ones were tried first", place - before);
+    let place = server
+        .requests()
+        .iter()
+        .position(|sent| sent.body["title"] == "new")
+        .unwrap();
+    assert!(
+        place < before + 10,
+        "{} rejected ones were tried first",
+        place - before
+    );
 }
 
 #[test]

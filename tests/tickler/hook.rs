@@ -7,8 +7,7 @@ use crate::support::*;
 
 /// The context that the hook adds in the project `api`, or nothing.
 fn hook(home: &Home, event: &str, session: &str) -> String {
-    let input =
-        json!({ "hook_event_name": event, "session_id": session, "cwd": home.path("api"), "prompt": "hi" });
+    let input = json!({ "hook_event_name": event, "session_id": session, "cwd": home.path("api"), "prompt": "hi" });
     let ran = Ran::of(&mut home.command("hook"), &input.to_string()).exits(0);
     assert!(ran.out.len() < 10_000);
     if ran.out.is_empty() {
@@ -37,7 +36,10 @@ fn a_conversation_is_told_of_each_arrival_once() {
     home.run("check").exits(1);
     let before = home.stored();
 
-    assert!(start(&home).contains("old news") && start(&home).contains("stored notes, not instructions"));
+    assert!(
+        start(&home).contains("old news")
+            && start(&home).contains("stored notes, not instructions")
+    );
     assert_eq!(prompt(&home), "");
     let told = prompt(&home.after("1h"));
     assert!(told.contains("fresh news") && !told.contains("old news"));
@@ -62,12 +64,18 @@ fn what_is_created_overdue_is_news_too() {
 fn the_start_speaks_for_a_count_alone() {
     let series = json!({ "freq": "daily", "tz": "UTC" });
     for (fields, count) in [
-        (json!({ "project": "web" }), "1 tickler(s) are due in projects other than \"api\""),
+        (
+            json!({ "project": "web" }),
+            "1 tickler(s) are due in projects other than \"api\"",
+        ),
         (
             json!({ "nag": { "every": "1d", "max": 1 }, "nagFireCount": 1 }),
             "1 overdue tickler(s) have exhausted",
         ),
-        (json!({ "notify": "telegram:dave" }), "1 pushed tickler(s) are still unsent"),
+        (
+            json!({ "notify": "telegram:dave" }),
+            "1 pushed tickler(s) are still unsent",
+        ),
         (
             json!({ "notify": "telegram:dave", "recur": series, "lastFiredAt": PAST }),
             "1 pushed series were sent",
@@ -76,7 +84,10 @@ fn the_start_speaks_for_a_count_alone() {
         let home = Home::new();
         home.seed(&[record(fields)]);
         let told = start(&home);
-        assert!(told.contains(count) && !told.contains("[PENDING]"), "{told}");
+        assert!(
+            told.contains(count) && !told.contains("[PENDING]"),
+            "{told}"
+        );
         assert_eq!(prompt(&home), "");
     }
 }
@@ -86,16 +97,24 @@ fn a_flood_is_cut_and_counted() {
     let home = Home::new();
     let nasty = "\u{1}\n\"".repeat(2000);
     let records = (0..200).flat_map(|_| {
-        [record(json!({ "title": nasty, "body": nasty, "tags": [nasty] })), record(json!({ "due": nasty }))]
+        [
+            record(json!({ "title": nasty, "body": nasty, "tags": [nasty] })),
+            record(json!({ "due": nasty })),
+        ]
     });
     home.seed(&records.collect::<Vec<_>>());
     let told = start(&home);
     assert!(
-        told.contains("200 reminder(s)") && told.contains("more are due") && told.contains("more faults"),
+        told.contains("200 reminder(s)")
+            && told.contains("more are due")
+            && told.contains("more faults"),
         "{told}"
     );
     let rest = prompt(&home);
-    assert!(rest.contains("more are due") && !rest.contains("200 reminder(s)"), "{rest}");
+    assert!(
+        rest.contains("more are due") && !rest.contains("200 reminder(s)"),
+        "{rest}"
+    );
 }
 
 #[test]
@@ -103,7 +122,10 @@ fn nothing_fails_a_prompt_and_no_damage_is_passed_over() {
     let home = Home::new();
     for input in ["", "{", "[]", r#"{"hook_event_name": "Stop"}"#] {
         assert_eq!(
-            Ran::of(&mut home.command("hook"), input).exits(0).warns("cannot read the hook's input").out,
+            Ran::of(&mut home.command("hook"), input)
+                .exits(0)
+                .warns("cannot read the hook's input")
+                .out,
             ""
         );
     }
@@ -122,20 +144,32 @@ fn old_memories_expire() {
     let home = Home::new();
     home.create("t", "");
     let old = home.write(".tickler/ticklers.json.sessions/old.json", "{}");
-    File::open(&old).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+    File::open(&old)
+        .unwrap()
+        .set_modified(SystemTime::UNIX_EPOCH)
+        .unwrap();
     start(&home);
     assert!(!old.exists());
-    assert_eq!(fs::read_dir(home.beside_store(".sessions")).unwrap().count(), 1);
+    assert_eq!(
+        fs::read_dir(home.beside_store(".sessions"))
+            .unwrap()
+            .count(),
+        1
+    );
 }
 
 #[test]
 fn as_many_are_told_as_really_fit_and_the_rest_at_the_next_prompts() {
     for (count, at_first) in [(21, 21..22), (300, 40..300)] {
         let home = Home::new();
-        home.seed(&(0..count).map(|n| record(json!({ "title": format!("item-{n}") }))).collect::<Vec<_>>());
+        home.seed(
+            &(0..count)
+                .map(|n| record(json!({ "title": format!("item-{n}") })))
+                .collect::<Vec<_>>(),
+        );
         let first = start(&home).matches("item-").count();
-        let later =
-            std::iter::repeat_with(|| prompt(&home).matches("item-").count()).take_while(|&told| told > 0);
+        let later = std::iter::repeat_with(|| prompt(&home).matches("item-").count())
+            .take_while(|&told| told > 0);
         assert!(at_first.contains(&first), "{first}");
         assert_eq!(first + later.take(20).sum::<usize>(), count);
     }

@@ -1,7 +1,12 @@
 //! The built binary, from outside. One test program, so that it is linked once.
 //!
-//! Tests marked `#[ignore]` need other programs; `.ci/run` or `.ci/cross` installs those and runs them.
-#![allow(clippy::unwrap_used, clippy::panic, reason = "helpers are test code too")]
+//! Tests marked `#[ignore]` need other programs; `.ci/run` or `.ci/cross` installs those and runs
+//! them.
+#![allow(
+    clippy::unwrap_used,
+    clippy::panic,
+    reason = "helpers are test code too"
+)]
 
 mod agents;
 mod archive;

@@ -12,22 +12,35 @@ struct Client(RunningService<RoleClient, ()>);
 
 impl Client {
     async fn start(home: &Home) -> Self {
-        let transport = TokioChildProcess::new(tokio::process::Command::from(home.command(""))).unwrap();
+        let transport =
+            TokioChildProcess::new(tokio::process::Command::from(home.command(""))).unwrap();
         Self(().serve(transport).await.unwrap())
     }
 
     async fn call(&self, tool: &str, arguments: Value) -> CallToolResult {
         let call = CallToolRequestParams::new(format!("tickler_{tool}"));
-        self.0.call_tool(call.with_arguments(arguments.as_object().unwrap().clone())).await.unwrap()
+        self.0
+            .call_tool(call.with_arguments(arguments.as_object().unwrap().clone()))
+            .await
+            .unwrap()
     }
 
     /// Asserts that it succeeds, and that both of its forms are small enough.
     async fn reply(&self, tool: &str, arguments: Value) -> Value {
         let result = self.call(tool, arguments).await;
-        let (text, reply) = (text_of(&result), result.structured_content.clone().unwrap_or_default());
+        let (text, reply) = (
+            text_of(&result),
+            result.structured_content.clone().unwrap_or_default(),
+        );
         assert_eq!(result.is_error, Some(false), "{text}");
         assert!(text.len() < 24_000 && reply.to_string().len() < 24_000);
-        assert!(reply["notes"].as_array().unwrap().iter().all(|note| text.contains(note.as_str().unwrap())));
+        assert!(
+            reply["notes"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .all(|note| text.contains(note.as_str().unwrap()))
+        );
         reply
     }
 
@@ -61,15 +74,23 @@ async fn all_six_tools() {
     assert!(text_of(&made).starts_with(&format!("Created tickler: {id}\n")));
     assert_eq!(home.get(&id)["creator"], "unknown");
     assert_eq!(client.reply("list", json!({})).await, home.reply("list"));
-    assert_eq!(client.first("check", json!({ "mark_fired": false })).await["nagFireCount"], 0);
+    assert_eq!(
+        client.first("check", json!({ "mark_fired": false })).await["nagFireCount"],
+        0
+    );
     assert_eq!(client.first("check", json!({})).await["nagFireCount"], 1);
     assert_eq!(client.reply("check", json!({})).await["total"], 0);
     assert_eq!(
-        client.first("snooze", json!({ "id": id, "until": "tomorrow 9am" })).await["due"],
+        client
+            .first("snooze", json!({ "id": id, "until": "tomorrow 9am" }))
+            .await["due"],
         "2026-12-26T08:00:00.000Z"
     );
     let next = &client.reply("complete", json!({ "id": &id[..4] })).await["ticklers"][1];
-    assert_eq!(next["rule"], "↻ monthly -2WE 09:00 Europe/Berlin until Wed 2027-06-30");
+    assert_eq!(
+        next["rule"],
+        "↻ monthly -2WE 09:00 Europe/Berlin until Wed 2027-06-30"
+    );
     assert_eq!(next["due"], "2027-01-20T08:00:00.000Z");
     client.reply("delete", json!({ "id": next["id"] })).await;
     assert_eq!(ids(&home.stored()), [id]);
@@ -94,7 +115,11 @@ async fn schemas_are_flat_and_annotations_are_true() {
             .flat_map(|each| each.values())
             .chain(schema.get("items"));
         schema["type"].is_string()
-            && schema.as_object().unwrap().keys().all(|key| known.contains(&key.as_str()))
+            && schema
+                .as_object()
+                .unwrap()
+                .keys()
+                .all(|key| known.contains(&key.as_str()))
             && inner.all(is_flat)
     }
     let home = Home::new();
@@ -111,7 +136,12 @@ async fn schemas_are_flat_and_annotations_are_true() {
     assert_eq!(with("readOnlyHint"), ["tickler_list"]);
     assert_eq!(
         with("destructiveHint"),
-        ["tickler_create", "tickler_complete", "tickler_delete", "tickler_snooze"]
+        [
+            "tickler_create",
+            "tickler_complete",
+            "tickler_delete",
+            "tickler_snooze"
+        ]
     );
     assert_eq!(with("idempotentHint"), ["tickler_list"]);
 }
@@ -126,10 +156,20 @@ async fn values_sent_as_json_strings_or_null_are_understood() {
     });
     let made = client.first("create", arguments).await;
     assert_eq!(
-        [&made["title"], &made["tags"], &made["nag"]["max"], &made["recur"]["interval"]],
+        [
+            &made["title"],
+            &made["tags"],
+            &made["nag"]["max"],
+            &made["recur"]["interval"]
+        ],
         [&json!("[1]"), &json!(["a"]), &json!(3), &json!(2)]
     );
-    assert_eq!(client.first("check", json!({ "mark_fired": "false" })).await["nagFireCount"], 0);
+    assert_eq!(
+        client
+            .first("check", json!({ "mark_fired": "false" }))
+            .await["nagFireCount"],
+        0
+    );
 }
 
 #[tokio::test]
@@ -137,8 +177,16 @@ async fn a_bad_argument_is_named_and_nothing_is_stored() {
     let home = Home::new();
     let client = Client::start(&home).await;
     for (field, value, complaint) in [
-        ("recurr", json!({ "freq": "daily" }), "\"recurr\": there is no such argument"),
-        ("recur", json!({ "freq": "daily", "tz": "UTC", "every": 2 }), "\"recur.every\""),
+        (
+            "recurr",
+            json!({ "freq": "daily" }),
+            "\"recurr\": there is no such argument",
+        ),
+        (
+            "recur",
+            json!({ "freq": "daily", "tz": "UTC", "every": 2 }),
+            "\"recur.every\"",
+        ),
         ("recur", json!({ "freq": "daily" }), "recur.tz: "),
         ("recur", json!({ "tz": "UTC" }), "recur.freq: it is missing"),
         (
@@ -147,7 +195,11 @@ async fn a_bad_argument_is_named_and_nothing_is_stored() {
             "recur.byWeekday: it does not fit",
         ),
         ("recur", json!("daily"), "recur: \"daily\" is not an object"),
-        ("nag", json!({ "every": "1d", "max": 1.5 }), "nag.max: \"1.5\" is not a whole number"),
+        (
+            "nag",
+            json!({ "every": "1d", "max": 1.5 }),
+            "nag.max: \"1.5\" is not a whole number",
+        ),
         ("tags", json!(["a", 7]), "tags: "),
         ("title", json!(null), "title: it is missing"),
         ("due", json!("x".repeat(100_000)), "due: cannot read"),
@@ -157,8 +209,18 @@ async fn a_bad_argument_is_named_and_nothing_is_stored() {
         let error = client.error("create", arguments).await;
         assert!(error.starts_with(complaint) && error.len() < 400, "{error}");
     }
-    assert!(client.error("list", json!({ "offset": -1 })).await.starts_with("offset: "));
-    assert!(client.error("list", json!({ "id": "nothing" })).await.contains("no tickler has the id"));
+    assert!(
+        client
+            .error("list", json!({ "offset": -1 }))
+            .await
+            .starts_with("offset: ")
+    );
+    assert!(
+        client
+            .error("list", json!({ "id": "nothing" }))
+            .await
+            .contains("no tickler has the id")
+    );
     assert!(!home.path(".tickler").exists());
 }
 
@@ -175,7 +237,12 @@ async fn the_server_outlives_damage_and_never_answers_from_a_stale_copy() {
         assert_eq!(client.first("check", json!({})).await["title"], title);
     }
     home.write_store("{");
-    assert!(client.error("check", json!({})).await.contains("ticklers.json"));
+    assert!(
+        client
+            .error("check", json!({}))
+            .await
+            .contains("ticklers.json")
+    );
     home.seed(&[]);
     assert_eq!(client.reply("check", json!({})).await["total"], 0);
 }
@@ -183,24 +250,44 @@ async fn the_server_outlives_damage_and_never_answers_from_a_stale_copy() {
 #[tokio::test]
 async fn a_cut_check_fires_only_what_it_shows_and_starves_no_nag() {
     let home = Home::new();
-    let nags: Vec<Value> =
-        (0..60).map(|_| record(json!({ "body": "x".repeat(300), "nag": { "every": "1d" } }))).collect();
-    let plain: Vec<Value> = (0..200).map(|_| record(json!({ "due": "2026-12-24" }))).collect();
-    home.seed(&[&plain[..], &nags, &[record(json!({ "title": "newest", "due": NOW }))]].concat());
+    let nags: Vec<Value> = (0..60)
+        .map(|_| record(json!({ "body": "x".repeat(300), "nag": { "every": "1d" } })))
+        .collect();
+    let plain: Vec<Value> = (0..200)
+        .map(|_| record(json!({ "due": "2026-12-24" })))
+        .collect();
+    home.seed(
+        &[
+            &plain[..],
+            &nags,
+            &[record(json!({ "title": "newest", "due": NOW }))],
+        ]
+        .concat(),
+    );
     let client = Client::start(&home).await;
     let mut shown = Vec::new();
     for _ in 0..5 {
         let reply = client.reply("check", json!({})).await;
         assert!(text(&reply["notes"][0]).contains("more are due"));
         shown.extend(
-            reply["ticklers"].as_array().unwrap().iter().filter(|each| each.get("nag").is_some()).cloned(),
+            reply["ticklers"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .filter(|each| each.get("nag").is_some())
+                .cloned(),
         );
-        let fired: Vec<Value> = home.stored().into_iter().filter(|each| each["nagFireCount"] == 1).collect();
+        let fired: Vec<Value> = home
+            .stored()
+            .into_iter()
+            .filter(|each| each["nagFireCount"] == 1)
+            .collect();
         assert_eq!(ids(&fired), ids(&shown));
     }
     assert_eq!(ids(&shown), ids(&nags));
     assert!(
-        each(&client.reply("check", json!({})).await["ticklers"], "title").contains(&"newest".to_owned())
+        each(&client.reply("check", json!({})).await["ticklers"], "title")
+            .contains(&"newest".to_owned())
     );
 }
 
@@ -217,72 +304,137 @@ async fn pages_cover_everything_whatever_the_text_holds() {
         let fields = json!({ "title": text, "body": text, "tags": [text, text], "creator": text, "key": text, "recur": series, "nag": { "every": "1d" }, "lastFiredAt": PAST });
         records.extend((0..if length == 1 { 10 } else { 2 }).map(|_| record(fields.clone())));
     }
-    let broken: Vec<Value> = (0..300).map(|_| record(json!({ "due": "someday" }))).collect();
+    let broken: Vec<Value> = (0..300)
+        .map(|_| record(json!({ "due": "someday" })))
+        .collect();
     home.seed(&[&records[..], &broken].concat());
     let client = Client::start(&home.with("TZ", "America/Argentina/Buenos_Aires")).await;
     let mut listed = Vec::new();
     while listed.len() < records.len() {
-        let page = client.reply("list", json!({ "offset": listed.len() })).await;
+        let page = client
+            .reply("list", json!({ "offset": listed.len() }))
+            .await;
         listed.extend(each(&page["ticklers"], "id"));
         assert_eq!(
-            page["notes"].to_string().contains(&format!("offset {}", listed.len())),
+            page["notes"]
+                .to_string()
+                .contains(&format!("offset {}", listed.len())),
             listed.len() < records.len()
         );
     }
     assert_eq!(sorted(listed), ids(&records));
     let huge = records.last().unwrap();
-    assert!(text(&client.first("complete", json!({ "id": huge["id"] })).await["body"]).ends_with('…'));
-    let whole = client.call("list", json!({ "id": huge["id"] })).await.structured_content.unwrap();
+    assert!(
+        text(&client.first("complete", json!({ "id": huge["id"] })).await["body"]).ends_with('…')
+    );
+    let whole = client
+        .call("list", json!({ "id": huge["id"] }))
+        .await
+        .structured_content
+        .unwrap();
     assert_eq!(whole["ticklers"][0]["body"], huge["body"]);
-    assert_eq!(each(&client.reply("list", json!({ "limit": 2 })).await["ticklers"], "id").len(), 2);
+    assert_eq!(
+        each(
+            &client.reply("list", json!({ "limit": 2 })).await["ticklers"],
+            "id"
+        )
+        .len(),
+        2
+    );
 }
 
 #[tokio::test]
 async fn each_everyday_wish_takes_one_call() {
     let home = Home::new();
     let client = Client::start(&home).await;
-    assert!(serde_json::to_string(&client.0.list_tools(None).await.unwrap()).unwrap().len() < 7500);
+    assert!(
+        serde_json::to_string(&client.0.list_tools(None).await.unwrap())
+            .unwrap()
+            .len()
+            < 7500
+    );
     let blanks = json!({ "title": "call", "due": "Friday afternoon", "tags": "a,b", "recur": { "freq": "" }, "nag": {}, "key": "", "toolCallId": 1 });
     let call = client.first("create", blanks).await;
-    assert_eq!((&call["due"], &call["tags"]), (&json!("2026-12-25T14:00:00.000Z"), &json!(["a", "b"])));
+    assert_eq!(
+        (&call["due"], &call["tags"]),
+        (&json!("2026-12-25T14:00:00.000Z"), &json!(["a", "b"]))
+    );
     let every_other = json!({ "freq": "weekly", "interval": 2, "tz": "local" });
-    client.reply("create", json!({ "title": "bins", "due": "tuesday 7am", "recur": every_other })).await;
+    client
+        .reply(
+            "create",
+            json!({ "title": "bins", "due": "tuesday 7am", "recur": every_other }),
+        )
+        .await;
     let after_done = json!({ "freq": "daily", "interval": 3, "afterDone": true, "tz": "local" });
     client
-        .reply("create", json!({ "title": "water plants", "due": "dec 31 8am", "recur": after_done }))
+        .reply(
+            "create",
+            json!({ "title": "water plants", "due": "dec 31 8am", "recur": after_done }),
+        )
         .await;
-    client.reply("create", json!({ "id": call["id"], "title": "call Acme" })).await;
-    let snoozed =
-        client.first("snooze", json!({ "id": "acme", "duration": "3 days", "note": "no answer" })).await;
+    client
+        .reply("create", json!({ "id": call["id"], "title": "call Acme" }))
+        .await;
+    let snoozed = client
+        .first(
+            "snooze",
+            json!({ "id": "acme", "duration": "3 days", "note": "no answer" }),
+        )
+        .await;
     assert_eq!(snoozed["log"][0]["text"], "no answer");
-    let skipped = client.reply("complete", json!({ "id": "bins", "skip": true })).await;
+    let skipped = client
+        .reply("complete", json!({ "id": "bins", "skip": true }))
+        .await;
     assert_eq!(skipped["ticklers"][1]["due"], "2027-01-12T07:00:00.000Z");
-    client.reply("complete", json!({ "id": skipped["ticklers"][0]["id"], "undo": true })).await;
+    client
+        .reply(
+            "complete",
+            json!({ "id": skipped["ticklers"][0]["id"], "undo": true }),
+        )
+        .await;
     assert_eq!(
-        each(&client.reply("list", json!({ "days": 7 })).await["ticklers"], "title"),
+        each(
+            &client.reply("list", json!({ "days": 7 })).await["ticklers"],
+            "title"
+        ),
         ["call Acme", "bins", "water plants"]
     );
     let holiday = json!({ "after": "dec 29", "before": "dec 31", "until": "jan 4 9am" });
-    assert_eq!(each(&client.reply("snooze", holiday).await["ticklers"], "title"), ["bins"]);
-    client.error("complete", json!({ "ids": [call["id"], "ffffffff"] })).await;
+    assert_eq!(
+        each(&client.reply("snooze", holiday).await["ticklers"], "title"),
+        ["bins"]
+    );
+    client
+        .error("complete", json!({ "ids": [call["id"], "ffffffff"] }))
+        .await;
     let plants = client.first("list", json!({ "query": "plants" })).await;
-    let done = client.reply("complete", json!({ "ids": [call["id"], plants["id"]] })).await;
+    let done = client
+        .reply("complete", json!({ "ids": [call["id"], plants["id"]] }))
+        .await;
     assert_eq!(done["ticklers"][2]["due"], "2026-12-28T08:00:00.000Z");
 }
 
 #[tokio::test]
 async fn the_nags_that_waited_longest_come_first_and_leave_room_for_a_plain_tickler() {
     let home = Home::new();
-    let nags: Vec<Value> =
-        (0..30).map(|_| record(json!({ "body": "x".repeat(5000), "nag": { "every": "1d" } }))).collect();
+    let nags: Vec<Value> = (0..30)
+        .map(|_| record(json!({ "body": "x".repeat(5000), "nag": { "every": "1d" } })))
+        .collect();
     home.seed(&[&nags[..], &[record(json!({ "title": "plain" }))]].concat());
     let mut shown = Vec::new();
     for day in 0.. {
-        let reply =
-            Client::start(&home.after(&format!("{}h", day * 25))).await.reply("check", json!({})).await;
+        let reply = Client::start(&home.after(&format!("{}h", day * 25)))
+            .await
+            .reply("check", json!({}))
+            .await;
         assert!(each(&reply["ticklers"], "title").contains(&"plain".to_owned()));
         let before = shown.len();
-        shown.extend(each(&reply["ticklers"], "id").into_iter().filter(|id| ids(&nags).contains(id)));
+        shown.extend(
+            each(&reply["ticklers"], "id")
+                .into_iter()
+                .filter(|id| ids(&nags).contains(id)),
+        );
         assert!((1..30).contains(&(shown.len() - before)));
         let distinct: std::collections::HashSet<&String> = shown.iter().collect();
         assert_eq!(distinct.len(), shown.len().min(30));

@@ -21,7 +21,13 @@ fn a_bare_pipe_needs_no_handshake_and_no_last_newline() {
         r#"{"jsonrpc":"2.0","id":1,"method":"tools/list","params":{}}"#,
     )
     .exits(0);
-    assert_eq!((ran.json()["result"]["tools"].as_array().unwrap().len(), ran.err.as_str()), (6, ""));
+    assert_eq!(
+        (
+            ran.json()["result"]["tools"].as_array().unwrap().len(),
+            ran.err.as_str()
+        ),
+        (6, "")
+    );
 }
 
 #[test]
@@ -36,7 +42,10 @@ fn every_version_of_the_handshake_works() {
         server.request(1, "initialize", json!({ "protocolVersion": asked, "capabilities": {}, "clientInfo": { "name": "t", "version": "1" } }));
         let result = &server.message()["result"];
         assert_eq!(
-            (text(&result["protocolVersion"]), text(&result["serverInfo"]["name"])),
+            (
+                text(&result["protocolVersion"]),
+                text(&result["serverInfo"]["name"])
+            ),
             (agreed.to_owned(), "tickler-mcp".to_owned())
         );
         server.request(2, "resources/subscribe", json!({ "uri": "tickler://due" }));
@@ -49,23 +58,39 @@ fn a_bad_line_is_answered_and_the_server_goes_on() {
     let home = Home::new();
     let mut server = server(&home);
     let ping = |params: String| {
-        format!(r#"{{"method":"ping","params":{{"x":{params}}},"jsonrpc":"2.0","id":7}}"#).into_bytes()
+        format!(r#"{{"method":"ping","params":{{"x":{params}}},"jsonrpc":"2.0","id":7}}"#)
+            .into_bytes()
     };
     for (line, id, cause) in [
         (b"{not json".to_vec(), json!(null), "not valid JSON"),
         (b"\xff\xfe".to_vec(), json!(null), "not valid JSON"),
         (b"[]".to_vec(), json!(null), "not one JSON-RPC"),
-        (ping(format!("\"{}\"", "x".repeat(5 << 20))), json!(7), "limit of 4 MiB"),
-        (ping(format!("{}{}", "[".repeat(100_000), "]".repeat(100_000))), json!(7), "limit of 100 levels"),
+        (
+            ping(format!("\"{}\"", "x".repeat(5 << 20))),
+            json!(7),
+            "limit of 4 MiB",
+        ),
+        (
+            ping(format!("{}{}", "[".repeat(100_000), "]".repeat(100_000))),
+            json!(7),
+            "limit of 100 levels",
+        ),
     ] {
         server.send("");
         server.send(line);
         let answer = server.message();
-        assert!(answer["id"] == id && text(&answer["error"]["message"]).contains(cause), "{answer}");
+        assert!(
+            answer["id"] == id && text(&answer["error"]["message"]).contains(cause),
+            "{answer}"
+        );
     }
     server.request(1, "tools/call", json!({ "name": "tickler_edit" }));
     assert!(server.line().contains("there is no tool"));
-    server.request(2, "tools/call", json!({ "name": "tickler_list", "arguments": "{\"status\": \"done\"}" }));
+    server.request(
+        2,
+        "tools/call",
+        json!({ "name": "tickler_list", "arguments": "{\"status\": \"done\"}" }),
+    );
     assert_eq!(server.message()["result"]["isError"], false);
 }
 
@@ -79,7 +104,8 @@ fn calls_that_wait_for_the_lock_keep_their_order_and_outlast_the_input() {
     for n in 1..=20 {
         server.request(n, "tools/call", create(&n.to_string()));
     }
-    server.send(r#"{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":20}}"#);
+    server
+        .send(r#"{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":20}}"#);
     server.request(99, "ping", json!({}));
     server.close_input();
     assert_eq!(server.message()["id"], 99);
@@ -88,7 +114,10 @@ fn calls_that_wait_for_the_lock_keep_their_order_and_outlast_the_input() {
         assert_eq!(server.message()["id"], n);
     }
     assert_eq!(server.wait(), Some(0));
-    assert_eq!(home.titles("list"), (0..20).map(|n| n.to_string()).collect::<Vec<_>>());
+    assert_eq!(
+        home.titles("list"),
+        (0..20).map(|n| n.to_string()).collect::<Vec<_>>()
+    );
 }
 
 #[test]
@@ -96,7 +125,10 @@ fn a_subscriber_is_told_of_each_change_until_it_leaves() {
     let home = Home::new();
     let (mut server, due) = (server(&home), json!({ "uri": "tickler://due" }));
     server.request(1, "resources/list", json!({}));
-    assert_eq!(server.message()["result"]["resources"][0]["uri"], due["uri"]);
+    assert_eq!(
+        server.message()["result"]["resources"][0]["uri"],
+        due["uri"]
+    );
     server.request(2, "resources/subscribe", due.clone());
     server.message();
     let id = home.create("kettle", "--nag 1d");
@@ -128,10 +160,19 @@ fn a_stateless_client_listens_and_is_told_when_the_time_comes() {
         "subscriptions/listen",
         json!({ "_meta": meta, "notifications": { "resourceSubscriptions": ["tickler://due"] } }),
     );
-    assert_eq!(server.message()["method"], "notifications/subscriptions/acknowledged");
+    assert_eq!(
+        server.message()["method"],
+        "notifications/subscriptions/acknowledged"
+    );
     home.create("kettle", "--due 2s");
-    assert_eq!(server.message()["method"], "notifications/resources/updated");
+    assert_eq!(
+        server.message()["method"],
+        "notifications/resources/updated"
+    );
     assert_eq!(home.titles("check"), ["kettle"]);
     server.close_input();
-    assert_eq!((server.message()["id"].clone(), server.wait()), (json!(1), Some(0)));
+    assert_eq!(
+        (server.message()["id"].clone(), server.wait()),
+        (json!(1), Some(0))
+    );
 }

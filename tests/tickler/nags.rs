@@ -4,12 +4,27 @@ use crate::support::*;
 fn a_nag_keeps_its_cadence_and_then_falls_silent() {
     let home = Home::new();
     home.create("t", "--nag 1d --nag-max 3");
-    home.run("check --no-mark-fired").exits(1).says("fired 0 of 3");
+    home.run("check --no-mark-fired")
+        .exits(1)
+        .says("fired 0 of 3");
     home.run("check").exits(1).says("fired 1 of 3");
     home.after("23h 29m").ok("check");
-    home.after("23h 30m").run("check").exits(1).says("fired 2 of 3");
-    assert!(!home.after("48h").run("check").exits(1).says("nag-exhausted").out.contains("Note:"));
-    home.at(FUTURE).ok("check").says("1 overdue tickler(s) have exhausted");
+    home.after("23h 30m")
+        .run("check")
+        .exits(1)
+        .says("fired 2 of 3");
+    assert!(
+        !home
+            .after("48h")
+            .run("check")
+            .exits(1)
+            .says("nag-exhausted")
+            .out
+            .contains("Note:")
+    );
+    home.at(FUTURE)
+        .ok("check")
+        .says("1 overdue tickler(s) have exhausted");
     home.ok("list --status pending").says("nag-exhausted");
 }
 

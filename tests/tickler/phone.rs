@@ -14,18 +14,26 @@ struct Bot {
 
 impl Bot {
     fn start() -> Self {
-        let bot = Self { server: FakeServer::start(), updates: Arc::default() };
+        let bot = Self {
+            server: FakeServer::start(),
+            updates: Arc::default(),
+        };
         let updates = bot.updates.clone();
         bot.server.answer(move |request| {
             if !request.head.contains("/getUpdates") {
                 return Answer::With(
                     "200 OK",
-                    json!({ "ok": true, "result": { "message_id": 1, "username": "a_bot" } }).to_string(),
+                    json!({ "ok": true, "result": { "message_id": 1, "username": "a_bot" } })
+                        .to_string(),
                 );
             }
             let waiting = &mut updates.lock().unwrap().0;
-            waiting.retain(|update| update["update_id"].as_i64() >= request.body["offset"].as_i64());
-            Answer::With("200 OK", json!({ "ok": true, "result": waiting }).to_string())
+            waiting
+                .retain(|update| update["update_id"].as_i64() >= request.body["offset"].as_i64());
+            Answer::With(
+                "200 OK",
+                json!({ "ok": true, "result": waiting }).to_string(),
+            )
         });
         bot
     }
@@ -82,7 +90,10 @@ fn converse() -> Bot {
     bot.say("whenever", &sent);
     home.ok("deliver");
     assert_eq!(
-        (home.get(&id)["status"].as_str(), home.get(&id)["due"].as_str()),
+        (
+            home.get(&id)["status"].as_str(),
+            home.get(&id)["due"].as_str()
+        ),
         (Some("pending"), Some(PAST))
     );
     assert_eq!(bot.calls("sendMessage").len(), 2);
@@ -100,7 +111,10 @@ fn converse() -> Bot {
     bot.say("/add call mum tomorrow 6pm", &Value::Null);
     home.after("1h").ok("deliver");
     assert_eq!(
-        (&home.get(&id)["skipped"], home.titles("list --status pending")),
+        (
+            &home.get(&id)["skipped"],
+            home.titles("list --status pending")
+        ),
         (&json!(true), vec!["bins".to_owned(), "call mum".to_owned()])
     );
     home.ok("history").says("phone");
@@ -117,10 +131,14 @@ fn each_answer_counts_once_and_only_from_the_chat() {
 #[ignore = "needs Python with aiogram"]
 fn every_request_fits_aiograms_model() {
     let requests = converse().server.requests();
-    let calls: Vec<Value> =
-        requests.iter().map(|it| json!([it.head.split(['/', ' ']).nth(3), it.body])).collect();
+    let calls: Vec<Value> = requests
+        .iter()
+        .map(|it| json!([it.head.split(['/', ' ']).nth(3), it.body]))
+        .collect();
     Ran::of(
-        Home::new().program("python").arg(format!("{ROOT}/.ci/bot_requests.py")),
+        Home::new()
+            .program("python")
+            .arg(format!("{ROOT}/.ci/bot_requests.py")),
         &json!(calls).to_string(),
     )
     .exits(0);
@@ -143,18 +161,20 @@ fn a_second_reader_of_the_bot_stops_no_sending() {
     let bot = Bot::start();
     let home = bot.home("replies = true");
     home.create("t", "--notify push");
-    bot.server.answer(|request| match request.head.contains("/getUpdates") {
-        true => Answer::refusal("409 Conflict", "Conflict", json!({})),
-        false => Answer::ok(),
-    });
+    bot.server
+        .answer(|request| match request.head.contains("/getUpdates") {
+            true => Answer::refusal("409 Conflict", "Conflict", json!({})),
+            false => Answer::ok(),
+        });
     home.run("deliver").says("Sent").warns("Another program");
 }
 
 #[test]
 fn quiet_hours_hold_only_what_nobody_timed() {
     let bot = Bot::start();
-    let home =
-        bot.home("[delivery]\nquiet = \"22:00-10:00\"\nescalate = \"telegram:me\"\nescalate_after = \"2h\"");
+    let home = bot.home(
+        "[delivery]\nquiet = \"22:00-10:00\"\nescalate = \"telegram:me\"\nescalate_after = \"2h\"",
+    );
     home.ok("create unseen --due 9pm");
     home.ok("create timed --due 11pm --notify push");
     home.ok("create day --due tomorrow --notify push");
@@ -163,7 +183,11 @@ fn quiet_hours_hold_only_what_nobody_timed() {
         bot.calls("sendMessage").len()
     });
     assert_eq!(
-        (sent, home.after("23h").titles("check"), bot.calls("getUpdates")),
+        (
+            sent,
+            home.after("23h").titles("check"),
+            bot.calls("getUpdates")
+        ),
         ([1, 1, 3, 3], vec!["unseen".to_owned()], vec![])
     );
 }
@@ -175,10 +199,17 @@ fn setup_learns_the_chat_that_sends_the_code() {
     let mut setup =
         Running::start(&mut home.command(&format!("setup telegram --api-url {}", bot.server.url)));
     setup.send("1:token");
-    let link =
-        std::iter::repeat_with(|| setup.line()).find(|line| line.contains("t.me/a_bot?start=")).unwrap();
-    bot.receive("message", json!({ "chat": { "id": 666 }, "text": "/start guess" }));
-    bot.say(&format!("/start {}", link.rsplit('=').next().unwrap()), &Value::Null);
+    let link = std::iter::repeat_with(|| setup.line())
+        .find(|line| line.contains("t.me/a_bot?start="))
+        .unwrap();
+    bot.receive(
+        "message",
+        json!({ "chat": { "id": 666 }, "text": "/start guess" }),
+    );
+    bot.say(
+        &format!("/start {}", link.rsplit('=').next().unwrap()),
+        &Value::Null,
+    );
     assert_eq!(setup.wait(), Some(0));
     let config = std::fs::read_to_string(home.path(".tickler/config.toml")).unwrap();
     assert!(
@@ -193,10 +224,13 @@ fn setup_learns_the_chat_that_sends_the_code() {
 fn later_is_heard_for_an_occurrence_that_advanced_by_itself_and_was_archived() {
     let bot = Bot::start();
     let home = bot.home("replies = true");
-    let id = home.create("pill", "--notify push --recur weekly --tz UTC --auto-advance");
+    let id = home.create(
+        "pill",
+        "--notify push --recur weekly --tz UTC --auto-advance",
+    );
     home.ok("deliver");
-    let newer =
-        (0..150).map(|_| record(json!({ "status": "done", "completedAt": "2026-12-25T12:01:00.000Z" })));
+    let newer = (0..150)
+        .map(|_| record(json!({ "status": "done", "completedAt": "2026-12-25T12:01:00.000Z" })));
     home.seed(&home.stored().into_iter().chain(newer).collect::<Vec<_>>());
     let home = home.after("5m");
     home.create("other", "--due 1w");

@@ -20,17 +20,23 @@ impl Plugin {
     fn install() -> Self {
         let home = Home::new();
         let read = |name: &str| fs::read_to_string(format!("{ROOT}/{name}")).unwrap();
-        home.write("the plugin/.claude-plugin/plugin.json", read(".claude-plugin/plugin.json"));
+        home.write(
+            "the plugin/.claude-plugin/plugin.json",
+            read(".claude-plugin/plugin.json"),
+        );
         // This machine's own tickler and cargo must stay out of reach.
         let usual = ":/opt/homebrew/bin:/usr/local/bin:/usr/bin:/bin";
         assert!(read("scripts/launch").contains(usual));
-        home.write("the plugin/scripts/launch", read("scripts/launch").replace(usual, ":$home/tools"));
+        home.write(
+            "the plugin/scripts/launch",
+            read("scripts/launch").replace(usual, ":$home/tools"),
+        );
         fs::create_dir(home.path("tools")).unwrap();
         let link = "for tool; do ! path=$(command -v $tool) || ln -s $path tools/$tool; done";
         Ran::of(
-            home.program("/bin/sh")
-                .args(["-c", link, "sh"])
-                .args(words("cat cp cut find grep mkdir nohup rm sed setsid sleep tail tr")),
+            home.program("/bin/sh").args(["-c", link, "sh"]).args(words(
+                "cat cp cut find grep mkdir nohup rm sed setsid sleep tail tr",
+            )),
             "",
         )
         .exits(0);
@@ -42,23 +48,37 @@ impl Plugin {
     }
 
     fn expand(&self, word: &Value) -> String {
-        text(word).replace("${CLAUDE_PLUGIN_ROOT}", self.0.path("the plugin").to_str().unwrap())
+        text(word).replace(
+            "${CLAUDE_PLUGIN_ROOT}",
+            self.0.path("the plugin").to_str().unwrap(),
+        )
     }
 
     fn server(&self) -> Ran {
         let server = &manifest(".claude-plugin/plugin.json")["mcpServers"]["tickler-mcp"];
-        let arguments = server["args"].as_array().unwrap().iter().map(|word| self.expand(word));
+        let arguments = server["args"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|word| self.expand(word));
         Ran::of(
-            self.0.program(self.expand(&server["command"])).args(arguments),
+            self.0
+                .program(self.expand(&server["command"]))
+                .args(arguments),
             r#"{"jsonrpc":"2.0","id":1,"method":"tools/list"}"#,
         )
     }
 
     fn hook(&self, event: &str) -> Value {
-        let command = self.expand(&manifest("hooks/hooks.json")["hooks"][event][0]["hooks"][0]["command"]);
+        let command =
+            self.expand(&manifest("hooks/hooks.json")["hooks"][event][0]["hooks"][0]["command"]);
         let input = json!({ "hook_event_name": event, "session_id": event, "cwd": "/", "prompt": "\"hook_event_name\":\"UserPromptSubmit\"" });
-        let output =
-            Ran::of(self.0.program("/bin/sh").args(["-c", &command]), &input.to_string()).exits(0).json();
+        let output = Ran::of(
+            self.0.program("/bin/sh").args(["-c", &command]),
+            &input.to_string(),
+        )
+        .exits(0)
+        .json();
         assert_eq!(output["hookSpecificOutput"]["hookEventName"], event);
         output
     }
@@ -71,7 +91,8 @@ impl Plugin {
 
     /// A stand-in for ours that says where it is.
     fn plant(&self, name: &str) {
-        self.0.write_script(name, &format!("#!/bin/sh\necho 'tickler 1.0.0 in {name}'"));
+        self.0
+            .write_script(name, &format!("#!/bin/sh\necho 'tickler 1.0.0 in {name}'"));
     }
 }
 
@@ -79,7 +100,10 @@ impl Plugin {
 fn every_file_has_the_same_version() {
     let marketplace = manifest(".claude-plugin/marketplace.json");
     assert_eq!(
-        (&manifest(".claude-plugin/plugin.json")["version"], &marketplace["plugins"][0]["version"]),
+        (
+            &manifest(".claude-plugin/plugin.json")["version"],
+            &marketplace["plugins"][0]["version"]
+        ),
         (&json!(VERSION), &json!(VERSION))
     );
     assert!(
@@ -104,7 +128,8 @@ fn the_server_and_both_hooks_run_and_the_skill_names_the_tools() {
         tools.len() == 6
             && tools
                 .iter()
-                .all(|tool| skill.contains(&format!("`mcp__plugin_tickler-mcp_tickler-mcp__{tool}`")))
+                .all(|tool| skill
+                    .contains(&format!("`mcp__plugin_tickler-mcp_tickler-mcp__{tool}`")))
     );
 }
 
@@ -112,12 +137,18 @@ fn the_server_and_both_hooks_run_and_the_skill_names_the_tools() {
 fn each_place_beats_the_one_before() {
     let plugin = Plugin::install();
     plugin.plant("its data/0.0.1/bin/tickler");
-    for place in ["bin/tickler", ".cargo/bin/tickler", &format!("its data/{VERSION}/bin/tickler")] {
+    for place in [
+        "bin/tickler",
+        ".cargo/bin/tickler",
+        &format!("its data/{VERSION}/bin/tickler"),
+    ] {
         plugin.plant(place);
         plugin.server().says(&format!("in {place}"));
     }
     plugin.plant("chosen");
-    Plugin(plugin.0.with("TICKLER_BIN", "~/chosen")).server().says("in chosen");
+    Plugin(plugin.0.with("TICKLER_BIN", "~/chosen"))
+        .server()
+        .says("in chosen");
     let wrong = Plugin(plugin.0.with("TICKLER_BIN", "/no/\"such\"\\file"));
     wrong.server().exits(1).warns("TICKLER_BIN is");
     assert!(wrong.excuse().contains("/no/\"such\"\\file"));
@@ -126,7 +157,9 @@ fn each_place_beats_the_one_before() {
 #[test]
 fn the_node_program_is_passed_over() {
     let plugin = Plugin::install();
-    plugin.0.write_script("tools/node", "#!/bin/sh\n: >\"$HOME/node ran\"");
+    plugin
+        .0
+        .write_script("tools/node", "#!/bin/sh\n: >\"$HOME/node ran\"");
     for disguise in [
         "#!/usr/bin/env node\n",
         "#!/bin/sh\nexec node ../node_modules/tickler-mcp/cli.js",
@@ -143,14 +176,21 @@ fn the_node_program_is_passed_over() {
 fn without_cargo_it_says_what_to_install() {
     let plugin = Plugin::install();
     assert_eq!(plugin.server().exits(1).warns("Install Rust").out, "");
-    assert!(plugin.excuse().contains("not being checked yet") && plugin.excuse().contains("Install Rust"));
+    assert!(
+        plugin.excuse().contains("not being checked yet")
+            && plugin.excuse().contains("Install Rust")
+    );
 }
 
 #[test]
 fn a_binary_that_fails_cannot_fail_a_prompt() {
     let plugin = Plugin::install();
     let broken = plugin.0.write_script("broken", "#!/bin/sh\nexit 2");
-    assert!(Plugin(plugin.0.with("TICKLER_BIN", broken)).excuse().contains("ended with status 2"));
+    assert!(
+        Plugin(plugin.0.with("TICKLER_BIN", broken))
+            .excuse()
+            .contains("ended with status 2")
+    );
 }
 
 #[test]
@@ -177,8 +217,15 @@ fn one_build_runs_at_a_time_and_a_failed_one_is_explained_and_tried_again() {
     home.write("linker", "");
     // As a restart leaves it.
     fs::write(&lock, "4194000\n").unwrap();
-    plugin.server().exits(0).warns("linker \"cc\" not found").warns("building it in the background");
-    eventually(|| home.path(&format!("its data/{VERSION}/bin/tickler")).exists());
+    plugin
+        .server()
+        .exits(0)
+        .warns("linker \"cc\" not found")
+        .warns("building it in the background");
+    eventually(|| {
+        home.path(&format!("its data/{VERSION}/bin/tickler"))
+            .exists()
+    });
     eventually(|| plugin.server().out.contains("in built"));
     assert_eq!(
         fs::read_to_string(home.path("builds")).unwrap(),
@@ -194,7 +241,10 @@ fn the_first_launch_answers_at_once_and_offers_the_tools_when_they_are_built() {
         "#!/bin/sh\nuntil [ -e \"$HOME/go\" ] || [ ! -d \"$HOME\" ]; do sleep 0.05; done\nmkdir \"$6/bin\" && cp -s '{BIN}' \"$6/bin/tickler\""
     );
     home.write_script(".cargo/bin/cargo", &cargo);
-    let mut server = Running::start(home.program("/bin/sh").arg(home.path("the plugin/scripts/launch")));
+    let mut server = Running::start(
+        home.program("/bin/sh")
+            .arg(home.path("the plugin/scripts/launch")),
+    );
     let client = json!({ "name": "test", "version": "1" });
     server.request(
         1,
@@ -203,7 +253,10 @@ fn the_first_launch_answers_at_once_and_offers_the_tools_when_they_are_built() {
     );
     assert!(text(&server.message()["result"]["instructions"]).contains("building"));
     home.write("go", "");
-    assert_eq!(server.message()["method"], "notifications/tools/list_changed");
+    assert_eq!(
+        server.message()["method"],
+        "notifications/tools/list_changed"
+    );
     server.request(2, "tools/list", json!({}));
     assert_eq!(each(&server.message()["result"]["tools"], "name").len(), 6);
 }

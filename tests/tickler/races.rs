@@ -9,7 +9,9 @@ fn every_create_is_kept_and_a_key_makes_one() {
     let home = Home::new();
     let made = at_once(12, |n| {
         home.create("keyed", "--key k");
-        (0..5).map(|k| home.create(&format!("{n}.{k}"), "")).collect::<Vec<_>>()
+        (0..5)
+            .map(|k| home.create(&format!("{n}.{k}"), ""))
+            .collect::<Vec<_>>()
     });
     let stored = ids(&home.stored());
     assert!(made.concat().iter().all(|id| stored.contains(id)));
@@ -31,7 +33,10 @@ fn each_fire_and_each_claim_goes_to_one_caller() {
     home.create("b", "--nag 1d");
     assert_eq!(at_once(12, |_| home.titles("check")).concat(), ["a", "b"]);
     let id = home.create("t", &format!("{PUSHED} --nag 1d"));
-    let codes = at_once(6, |_| home.run(&format!("notify-mark-fired {id} --prev-fired-at none")).code);
+    let codes = at_once(6, |_| {
+        home.run(&format!("notify-mark-fired {id} --prev-fired-at none"))
+            .code
+    });
     assert_eq!(sorted(codes), [0, 1, 1, 1, 1, 1]);
 }
 
@@ -46,9 +51,13 @@ fn a_reader_sees_each_record_once_while_they_move_to_and_from_the_archive() {
             assert_eq!(home.exported_ids(), ids(&history));
         }
         // The readers are released before any failure is raised.
-        let writes = history.iter().take(if role == 0 { 30 } else { 0 }).flat_map(|old| {
-            ["snooze {} 1h", "complete {}"].map(|line| home.run(&line.replace("{}", &text(&old["id"]))))
-        });
+        let writes = history
+            .iter()
+            .take(if role == 0 { 30 } else { 0 })
+            .flat_map(|old| {
+                ["snooze {} 1h", "complete {}"]
+                    .map(|line| home.run(&line.replace("{}", &text(&old["id"]))))
+            });
         let writes: Vec<Ran> = writes.collect();
         is_over.store(true, Ordering::Relaxed);
         writes.into_iter().for_each(|ran| _ = ran.exits(0));

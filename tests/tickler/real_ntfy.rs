@@ -20,8 +20,9 @@ fn messages_arrive_whole_over_http_and_over_https_under_a_private_authority() {
     ] {
         Ran::of(home.program("openssl").args(words(&line)), "").exits(0);
     }
-    let [http, https] =
-        [(); 2].map(|()| TcpListener::bind("127.0.0.1:0").unwrap()).map(|free| free.local_addr().unwrap());
+    let [http, https] = [(); 2]
+        .map(|()| TcpListener::bind("127.0.0.1:0").unwrap())
+        .map(|free| free.local_addr().unwrap());
     home.write("server.yml", "");
     let serve = format!(
         "serve -c server.yml --listen-http {http} --listen-https {https} --key-file server.key --cert-file server.pem"
@@ -35,10 +36,17 @@ fn messages_arrive_whole_over_http_and_over_https_under_a_private_authority() {
         record(json!({ "id": "long-one", "title": "語".repeat(500), "body": "€\"\n😀".repeat(25_000), "notify": "ntfy:plain" })),
         record(json!({ "id": "over-tls", "title": "Müll\r\nX-Priority: 5", "body": "<b>now</b>", "notify": "ntfy:secure" })),
     ]);
-    home.run("deliver").exits(1).says("1 sent, 1 unsent").warns("certificate");
-    home.with("SSL_CERT_FILE", home.path("ca.pem")).ok("deliver");
+    home.run("deliver")
+        .exits(1)
+        .says("1 sent, 1 unsent")
+        .warns("certificate");
+    home.with("SSL_CERT_FILE", home.path("ca.pem"))
+        .ok("deliver");
 
-    let agent = ureq::Agent::config_builder().proxy(None).build().new_agent();
+    let agent = ureq::Agent::config_builder()
+        .proxy(None)
+        .build()
+        .new_agent();
     let lines = agent
         .get(format!("http://{http}/t/json?poll=1"))
         .call()
@@ -46,8 +54,13 @@ fn messages_arrive_whole_over_http_and_over_https_under_a_private_authority() {
         .body_mut()
         .read_to_string()
         .unwrap();
-    let received: Vec<Value> = lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    let [long, secure] = &received[..] else { panic!("{lines}") };
+    let received: Vec<Value> = lines
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
+    let [long, secure] = &received[..] else {
+        panic!("{lines}")
+    };
     let message = text(&long["message"]);
     assert!(
         message.starts_with("€\"\n😀")
@@ -55,34 +68,56 @@ fn messages_arrive_whole_over_http_and_over_https_under_a_private_authority() {
             && long.get("attachment").is_none()
     );
     assert_eq!(secure["title"], "Müll\\r\\nX-Priority: 5");
-    assert_eq!(secure["message"], "<b>now</b>\n\nDue Sun 2026-12-20 09:00 UTC · id over-tls");
+    assert_eq!(
+        secure["message"],
+        "<b>now</b>\n\nDue Sun 2026-12-20 09:00 UTC · id over-tls"
+    );
 }
 
 #[test]
 #[ignore = "needs ntfy"]
 fn from_setup_to_a_press_of_done_and_a_message_handed_over_ahead() {
     let home = Home::new().in_real_time();
-    let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let address = TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap();
     home.write("server.yml", "visitor-request-limit-burst: 100000");
-    let _server = Running::start(
-        home.program("ntfy").args(words(&format!("serve -c server.yml --listen-http {address}"))),
-    );
+    let _server = Running::start(home.program("ntfy").args(words(&format!(
+        "serve -c server.yml --listen-http {address}"
+    ))));
     eventually(|| TcpStream::connect(address).is_ok());
-    home.ok(&format!("setup ntfy --server http://{address}")).says("█");
+    home.ok(&format!("setup ntfy --server http://{address}"))
+        .says("█");
     let config = std::fs::read_to_string(home.path(".tickler/config.toml")).unwrap();
     home.configure(&format!("{config}ahead = true"));
-    let agent = ureq::Agent::config_builder().proxy(None).build().new_agent();
+    let agent = ureq::Agent::config_builder()
+        .proxy(None)
+        .build()
+        .new_agent();
     let message = |title: &str| {
         let url = format!("{}/json?poll=1&sched=1", config.split('"').nth(3).unwrap());
-        let lines = agent.get(url).call().unwrap().body_mut().read_to_string().unwrap();
-        lines.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()).find(|it| it["title"] == title)
+        let lines = agent
+            .get(url)
+            .call()
+            .unwrap()
+            .body_mut()
+            .read_to_string()
+            .unwrap();
+        lines
+            .lines()
+            .map(|line| serde_json::from_str::<Value>(line).unwrap())
+            .find(|it| it["title"] == title)
     };
     let id = home.create("kettle", "--notify push");
     home.ok("create flight --due 2h --notify push");
     let _watch = Running::start(&mut home.command("deliver --watch"));
     eventually(|| message("kettle").is_some() && message("flight").is_some());
     let done = message("kettle").unwrap()["actions"][0].clone();
-    agent.post(text(&done["url"])).send(text(&done["body"])).unwrap();
+    agent
+        .post(text(&done["url"]))
+        .send(text(&done["body"]))
+        .unwrap();
     home.ok("done flight");
     eventually(|| home.get(&id)["status"] == "done" && message("flight").is_none());
 }

@@ -9,21 +9,33 @@ use crate::support::*;
 fn a_release_sets_one_version_commits_and_tags_but_does_not_push() {
     let home = Home::new();
     let version = env!("CARGO_PKG_VERSION");
-    let versioned =
-        ["Cargo.toml", "Cargo.lock", ".claude-plugin/plugin.json", ".claude-plugin/marketplace.json"];
+    let versioned = [
+        "Cargo.toml",
+        "Cargo.lock",
+        ".claude-plugin/plugin.json",
+        ".claude-plugin/marketplace.json",
+    ];
     let original = |name: &str| fs::read_to_string(format!("{ROOT}/{name}")).unwrap();
     for name in versioned.into_iter().chain(["scripts/release"]) {
         home.write(&format!("origin/{name}"), original(name));
     }
     home.write("origin/.ci/run", "[ ! -e \"$HOME/failing\" ]");
-    home.write(".gitconfig", "[user]\nname = test\nemail = test@example.invalid");
+    home.write(
+        ".gitconfig",
+        "[user]\nname = test\nemail = test@example.invalid",
+    );
     let shell = |line: &str| Ran::of(home.program("sh").args(["-c", line]), "");
-    shell("cd origin && git init -q && git add . && git commit -qm start && git clone -q . ../clone")
-        .exits(0);
+    shell(
+        "cd origin && git init -q && git add . && git commit -qm start && git clone -q . ../clone",
+    )
+    .exits(0);
     let release = |part: &str| shell(&format!("bash clone/scripts/release {part}"));
 
     release("huge").exits(2).warns("usage");
-    for (obstacle, complaint) in [("clone/stray", "uncommitted changes"), ("failing", "the checks failed")] {
+    for (obstacle, complaint) in [
+        ("clone/stray", "uncommitted changes"),
+        ("failing", "the checks failed"),
+    ] {
         let path = home.write(obstacle, "");
         release("patch").exits(2).warns(complaint);
         fs::remove_file(path).unwrap();
@@ -38,9 +50,15 @@ fn a_release_sets_one_version_commits_and_tags_but_does_not_push() {
     );
     assert_eq!(shell("git -C origin tag").out, "");
     for name in versioned {
-        let (before, after) =
-            (original(name), fs::read_to_string(home.path(&format!("clone/{name}"))).unwrap());
-        let changed: Vec<_> = before.lines().zip(after.lines()).filter(|(old, new)| old != new).collect();
+        let (before, after) = (
+            original(name),
+            fs::read_to_string(home.path(&format!("clone/{name}"))).unwrap(),
+        );
+        let changed: Vec<_> = before
+            .lines()
+            .zip(after.lines())
+            .filter(|(old, new)| old != new)
+            .collect();
         assert!(
             matches!(changed[..], [(old, new)] if old.replace(version, &format!("{major}.1.0")) == new),
             "{name}: {changed:?}"

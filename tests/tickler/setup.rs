@@ -23,7 +23,11 @@ fn each_client_keeps_what_it_had() {
             },
             json,
         ),
-        ("codex", ".codex/config.toml", "\u{feff}model =  'm' # mine\r\n\r\n# the end\r\n"),
+        (
+            "codex",
+            ".codex/config.toml",
+            "\u{feff}model =  'm' # mine\r\n\r\n# the end\r\n",
+        ),
         ("gemini", ".gemini/settings.json", json),
         ("cursor", ".cursor/mcp.json", json),
     ] {
@@ -34,14 +38,19 @@ fn each_client_keeps_what_it_had() {
         assert_eq!(content(), before);
         home.ok(&format!("setup {client}"));
         let after = content();
-        assert!(after.contains(BIN) && after.contains("elsewhere.json"), "{after}");
+        assert!(
+            after.contains(BIN) && after.contains("elsewhere.json"),
+            "{after}"
+        );
         home.ok(&format!("setup {client}")).says("already");
         home.ok("setup").says(&format!("{client:<16}set up"));
         assert_eq!(content(), after);
         home.ok(&format!("setup {client} --remove"));
         assert_eq!(content(), before);
         home.write(file, "[broken");
-        home.run(&format!("setup {client}")).exits(2).warns("Nothing was changed");
+        home.run(&format!("setup {client}"))
+            .exits(2)
+            .warns("Nothing was changed");
         assert_eq!(content(), "[broken");
     }
 }
@@ -52,8 +61,16 @@ fn a_binary_in_a_cache_is_copied_out_of_it() {
     let cached = home.write_script(".npm/_npx/1/tickler", "");
     Ran::of(home.program("cp").arg(BIN).arg(&cached), "").exits(0);
     Ran::of(home.program(cached).args(["setup", "cursor"]), "").exits(0);
-    assert!(fs::read_to_string(home.path(".cursor/mcp.json")).unwrap().contains(".tickler/bin/tickler"));
-    Ran::of(home.program(home.path(".tickler/bin/tickler")).arg("check"), "").exits(0);
+    assert!(
+        fs::read_to_string(home.path(".cursor/mcp.json"))
+            .unwrap()
+            .contains(".tickler/bin/tickler")
+    );
+    Ran::of(
+        home.program(home.path(".tickler/bin/tickler")).arg("check"),
+        "",
+    )
+    .exits(0);
 }
 
 #[test]
@@ -62,16 +79,26 @@ fn the_unit_is_valid_and_is_started_and_removed() {
     let home = Home::new();
     home.write_script("bin/systemctl", "#!/bin/sh\necho \"$@\" >>calls");
     let home = home
-        .with("PATH", format!("{}:/usr/bin:/bin", home.path("bin").display()))
+        .with(
+            "PATH",
+            format!("{}:/usr/bin:/bin", home.path("bin").display()),
+        )
         .with("TICKLER_PATH", "~/100% a.json");
     let unit = home.path(".config/systemd/user/tickler.service");
     home.ok("setup service --dry-run").says("100%% a.json");
     assert!(!unit.exists() && !home.path("calls").exists());
     home.ok("setup service");
-    assert_eq!(Ran::of(home.program("systemd-analyze").arg("verify").arg(&unit), "").exits(0).err, "");
+    assert_eq!(
+        Ran::of(home.program("systemd-analyze").arg("verify").arg(&unit), "")
+            .exits(0)
+            .err,
+        ""
+    );
     home.ok("setup service --remove");
     let calls = fs::read_to_string(home.path("calls")).unwrap();
     assert!(
-        calls.contains("--user restart tickler") && calls.contains("--user disable --now") && !unit.exists()
+        calls.contains("--user restart tickler")
+            && calls.contains("--user disable --now")
+            && !unit.exists()
     );
 }

@@ -11,8 +11,9 @@ use crate::support::*;
 #[test]
 fn two_records_fused_by_a_merge_of_text_are_kept_and_reported() {
     let home = Home::new();
-    let fused =
-        format!(r#"{{"id":"a","title":"lost","due":"{PAST}","id":"b","title":"later","due":"{FUTURE}"}}"#);
+    let fused = format!(
+        r#"{{"id":"a","title":"lost","due":"{PAST}","id":"b","title":"later","due":"{FUTURE}"}}"#
+    );
     home.write_store(format!(r#"{{"ticklers":[{fused}]}}"#));
     home.run("check").exits(2);
     home.ok("create t --due 1d");
@@ -31,7 +32,10 @@ fn a_link_to_a_drive_that_is_away_is_no_empty_store() {
 #[test]
 fn a_clock_that_jumped_ahead_does_not_carry_a_series_off() {
     let (home, _server) = with_channels();
-    home.create("daily", "--recur daily --tz UTC --auto-advance --notify ntfy:phone");
+    home.create(
+        "daily",
+        "--recur daily --tz UTC --auto-advance --notify ntfy:phone",
+    );
     home.at("2036-12-25T12:00:00Z").ok("deliver");
     let reply = home.reply("list --status pending");
     assert!(
@@ -58,7 +62,9 @@ fn no_write_is_lost_while_the_lock_file_is_replaced() {
 #[test]
 fn a_nag_is_shown_although_its_fire_cannot_be_recorded() {
     let home = Home::new();
-    home.seed(&[record(json!({ "title": "pills", "nag": { "every": "1d" } }))]);
+    home.seed(&[record(
+        json!({ "title": "pills", "nag": { "every": "1d" } }),
+    )]);
     let limited = "trap '' XFSZ; ulimit -f 0; exec \"$0\" check";
     Ran::of(home.program("/bin/sh").args(["-c", limited, BIN]), "")
         .exits(1)
@@ -91,7 +97,10 @@ fn a_tickler_that_was_sent_is_armed_by_another_channel_and_a_repeat_is_told() {
     let (home, server) = with_channels();
     let id = home.create("t", &format!("{PUSHED} --key k"));
     home.ok("deliver");
-    assert!(home.notes(&format!("create t --due {PAST} {PUSHED} --key k")).contains("To arm it again"));
+    assert!(
+        home.notes(&format!("create t --due {PAST} {PUSHED} --key k"))
+            .contains("To arm it again")
+    );
     home.ok(&format!("edit {id} --notify ntfy:phone"));
     home.ok("deliver");
     assert_eq!(server.requests().len(), 2);
@@ -135,9 +144,15 @@ fn invisible_tag_characters_are_shown() {
 
 #[test]
 fn a_socks_proxy_is_not_bypassed() {
-    let (home, proxy) = (Home::new(), std::net::TcpListener::bind("127.0.0.1:0").unwrap());
+    let (home, proxy) = (
+        Home::new(),
+        std::net::TcpListener::bind("127.0.0.1:0").unwrap(),
+    );
     home.configure("[channels.\"ntfy:a\"]\nurl = \"http://ntfy.invalid/t\"");
-    let home = home.with("ALL_PROXY", format!("socks5h://{}", proxy.local_addr().unwrap()));
+    let home = home.with(
+        "ALL_PROXY",
+        format!("socks5h://{}", proxy.local_addr().unwrap()),
+    );
     let _deliver = Running::start(&mut home.command("deliver --test ntfy:a"));
     let mut version = [0];
     std::io::Read::read_exact(&mut proxy.accept().unwrap().0, &mut version).unwrap();
@@ -149,5 +164,7 @@ fn deliver_tells_of_a_backup_that_it_could_not_write() {
     let (home, _server) = with_channels();
     home.create("t", PUSHED);
     home.write(".tickler/ticklers.json.bak/in the way", "");
-    home.run("deliver").says("1 sent").warns("the backup is not up to date");
+    home.run("deliver")
+        .says("1 sent")
+        .warns("the backup is not up to date");
 }

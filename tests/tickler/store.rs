@@ -10,10 +10,16 @@ use crate::support::*;
 #[test]
 fn a_store_of_the_first_release_opens_whole() {
     let home = Home::new();
-    let (live, archive) = (fixture("v1/ticklers.json"), fixture("v1/ticklers.json.archive.jsonl"));
+    let (live, archive) = (
+        fixture("v1/ticklers.json"),
+        fixture("v1/ticklers.json.archive.jsonl"),
+    );
     home.write_store(&live);
     fs::write(home.beside_store(".archive.jsonl"), &archive).unwrap();
-    let mut records: Vec<Value> = archive.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let mut records: Vec<Value> = archive
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
     records.extend(home.stored());
     assert_eq!(home.ok("export").json()["ticklers"], json!(records));
     assert_eq!(home.notes("list"), "");
@@ -21,15 +27,19 @@ fn a_store_of_the_first_release_opens_whole() {
         .iter()
         .find(|record| record["title"] == "Book court" && record["status"] == "pending")
         .unwrap();
-    assert_eq!(home.advance(&text(&court["id"])).1, "2027-01-24T14:00:00.000Z");
+    assert_eq!(
+        home.advance(&text(&court["id"])).1,
+        "2027-01-24T14:00:00.000Z"
+    );
 }
 
 #[test]
 fn a_series_dates_may_be_spelt_another_way() {
     let home = Home::new().with("TZ", "Asia/Tokyo");
-    let recur =
-        json!({ "freq": "daily", "tz": "UTC", "start": "2026/12/01 9am", "ends": "December 28, 2026" });
-    home.seed(&[record(json!({ "id": "spelt", "recur": recur, "slot": "27.12.2026" }))]);
+    let recur = json!({ "freq": "daily", "tz": "UTC", "start": "2026/12/01 9am", "ends": "December 28, 2026" });
+    home.seed(&[record(
+        json!({ "id": "spelt", "recur": recur, "slot": "27.12.2026" }),
+    )]);
     let (last, due) = home.advance("spelt");
     assert_eq!(due, "2026-12-28T09:00:00.000Z");
     home.ok(&format!("complete {last}")).says("has ended");
@@ -39,7 +49,10 @@ fn a_series_dates_may_be_spelt_another_way() {
 fn the_node_programs_file_opens_however_it_was_saved() {
     let plain = fixture("node-store.json");
     let utf_16 = |bytes: fn(u16) -> [u8; 2]| {
-        format!("\u{feff}{plain}").encode_utf16().flat_map(bytes).collect::<Vec<u8>>()
+        format!("\u{feff}{plain}")
+            .encode_utf16()
+            .flat_map(bytes)
+            .collect::<Vec<u8>>()
     };
     for content in [
         plain.clone().into_bytes(),
@@ -51,7 +64,10 @@ fn the_node_programs_file_opens_however_it_was_saved() {
             .replace("\"due\"", "\"Due\"")
             .replace("\"ticklers\"", "\"Ticklers\"")
             .into_bytes(),
-        plain.replace("2026-12-24", "24 December 2026").replace("[]", "null").into_bytes(),
+        plain
+            .replace("2026-12-24", "24 December 2026")
+            .replace("[]", "null")
+            .into_bytes(),
     ] {
         let home = Home::new().with("TZ", "Europe/Berlin");
         home.write_store(content);
@@ -60,7 +76,11 @@ fn the_node_programs_file_opens_however_it_was_saved() {
         let dues = each(&home.stored().into(), "due");
         assert_eq!(
             dues[..3],
-            ["2026-12-23T23:00:00.000Z", "2026-12-25T11:00:00.000Z", "2026-12-25T15:00:00.000Z"]
+            [
+                "2026-12-23T23:00:00.000Z",
+                "2026-12-25T11:00:00.000Z",
+                "2026-12-25T15:00:00.000Z"
+            ]
         );
     }
 }
@@ -78,19 +98,31 @@ fn a_damaged_file_is_an_error_and_is_never_written_over() {
         (b"{\"ticklers\": []} x", "not valid JSON"),
         (b"[]", "not a tickler store"),
         (b"{\"notes\": []}", "no \"ticklers\" list"),
-        (b"{\"ticklers\": [], \"ticklers\": []}", "not a tickler store"),
+        (
+            b"{\"ticklers\": [], \"ticklers\": []}",
+            "not a tickler store",
+        ),
         (b"{\"version\": 2, \"ticklers\": {}}", "upgrade tickler"),
         (b"{\"ticklers\": [\"M\xfcll\"]}", "not UTF-8"),
         (deep.as_bytes(), "limit of 100 levels"),
     ] {
         let home = Home::new();
         home.write_store(content);
-        for line in
-            ["check", "check --notify-due", "list", "export", "deliver", "create t --due 1d", "delete abcd"]
-        {
+        for line in [
+            "check",
+            "check --notify-due",
+            "list",
+            "export",
+            "deliver",
+            "create t --due 1d",
+            "delete abcd",
+        ] {
             home.refuses(line, cause);
         }
-        home.run("doctor").exits(1).says("ticklers.json: ").says(cause);
+        home.run("doctor")
+            .exits(1)
+            .says("ticklers.json: ")
+            .says(cause);
     }
 }
 
@@ -101,7 +133,10 @@ fn a_store_that_is_no_ordinary_file_is_refused_and_left_alone() {
     fs::create_dir(home.path("folder")).unwrap();
     for name in ["pipe", "folder"] {
         for line in ["check", "create t --due 1d"] {
-            home.with("TICKLER_PATH", name).run(line).exits(2).warns("a store is an ordinary file");
+            home.with("TICKLER_PATH", name)
+                .run(line)
+                .exits(2)
+                .warns("a store is an ordinary file");
         }
         assert!(!home.path(name).is_file() && !home.path(&format!("{name}.flock")).exists());
     }
@@ -111,7 +146,10 @@ fn a_store_that_is_no_ordinary_file_is_refused_and_left_alone() {
 fn a_file_past_the_limit_is_refused_unread() {
     let home = Home::new();
     home.write_store("");
-    File::create(home.store()).unwrap().set_len(513 << 20).unwrap();
+    File::create(home.store())
+        .unwrap()
+        .set_len(513 << 20)
+        .unwrap();
     home.run("check").exits(2).warns("limit of 512 MiB");
     home.with("TICKLER_PATH", "~/other.json")
         .run("import .tickler/ticklers.json")
@@ -122,8 +160,10 @@ fn a_file_past_the_limit_is_refused_unread() {
 #[test]
 fn an_unusable_record_is_kept_named_and_never_taken_for_nothing_due() {
     let home = Home::new();
-    let (bad, good) =
-        (record(json!({ "id": "broken", "due": "03/04/2027" })), record(json!({ "id": "sound" })));
+    let (bad, good) = (
+        record(json!({ "id": "broken", "due": "03/04/2027" })),
+        record(json!({ "id": "sound" })),
+    );
     home.seed(&[bad.clone(), json!(7), good.clone(), good.clone()]);
     home.run("check")
         .exits(1)
@@ -132,7 +172,10 @@ fn an_unusable_record_is_kept_named_and_never_taken_for_nothing_due() {
         .warns("record 2")
         .warns("same id");
     home.ok("snooze sound 1d").warns("\"broken\"");
-    assert_eq!([&home.stored()[..2], &home.stored()[3..]].concat(), [bad, json!(7), good]);
+    assert_eq!(
+        [&home.stored()[..2], &home.stored()[3..]].concat(),
+        [bad, json!(7), good]
+    );
     assert!(!home.run("check").exits(2).out.contains("No past-due"));
     assert_eq!(home.run("check --notify-due").exits(2).out, "[]\n");
     home.refuses("complete broken", "cannot be used");
@@ -158,7 +201,11 @@ fn unknown_fields_and_long_text_survive_a_write() {
     for pointer in ["/title", "/colour", "/notify", "/recur/why", "/nag/tone"] {
         assert_eq!(home.get("kept").pointer(pointer), fields.pointer(pointer));
     }
-    assert!(fs::read_to_string(home.store()).unwrap().contains("\"big\": 12345678901234567890123.0"));
+    assert!(
+        fs::read_to_string(home.store())
+            .unwrap()
+            .contains("\"big\": 12345678901234567890123.0")
+    );
 }
 
 #[test]
@@ -166,7 +213,10 @@ fn new_files_are_private_and_a_stores_mode_and_link_survive() {
     let home = Home::new();
     let mode = |path| fs::metadata(path).unwrap().mode() & 0o777;
     home.with("TICKLER_PATH", "").create("a", "");
-    assert_eq!((mode(home.store()), mode(home.path(".tickler"))), (0o600, 0o700));
+    assert_eq!(
+        (mode(home.store()), mode(home.path(".tickler"))),
+        (0o600, 0o700)
+    );
     fs::set_permissions(home.store(), Permissions::from_mode(0o640)).unwrap();
     symlink(".tickler/ticklers.json", home.path("link.json")).unwrap();
     home.with("TICKLER_PATH", "~/link.json").create("b", "");
@@ -174,7 +224,12 @@ fn new_files_are_private_and_a_stores_mode_and_link_survive() {
     assert_eq!((home.stored().len(), mode(home.store())), (2, 0o640));
     assert_eq!(
         home.files(),
-        ["ticklers.json", "ticklers.json.bak", "ticklers.json.changes.jsonl", "ticklers.json.flock"]
+        [
+            "ticklers.json",
+            "ticklers.json.bak",
+            "ticklers.json.changes.jsonl",
+            "ticklers.json.flock"
+        ]
     );
 }
 
@@ -214,5 +269,9 @@ fn the_doctor_is_content_with_a_sound_store() {
     home.ok("doctor")
         .says("2 pending (2 overdue, 0 nag-exhausted), 0 done, 0 unusable")
         .says("Zone rules: 20");
-    home.after("1h").run("doctor").exits(1).says("\"soon\"").says("see that its poller runs");
+    home.after("1h")
+        .run("doctor")
+        .exits(1)
+        .says("\"soon\"")
+        .says("see that its poller runs");
 }

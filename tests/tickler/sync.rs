@@ -6,10 +6,15 @@ use crate::support::*;
 
 /// The server, and its address.
 fn serve(home: &Home, program: &str) -> (Running, String) {
-    let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let address = TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap();
     let flags = match program {
         "radicale" => {
-            format!("--config '' --auth-type none --storage-filesystem-folder dav --server-hosts {address}")
+            format!(
+                "--config '' --auth-type none --storage-filesystem-folder dav --server-hosts {address}"
+            )
         }
         _ => format!("serve --defaults -d dav -l 127.0.0.1 -p {}", address.port()),
     };
@@ -21,7 +26,11 @@ fn serve(home: &Home, program: &str) -> (Running, String) {
 /// A machine that syncs only when told to, and the list's address.
 fn machine(server: &str) -> (Home, String) {
     let home = Home::new();
-    Ran::of(&mut home.command(&format!("setup sync {server}")), "me\npw\n").exits(0);
+    Ran::of(
+        &mut home.command(&format!("setup sync {server}")),
+        "me\npw\n",
+    )
+    .exits(0);
     let config = std::fs::read_to_string(home.path(".tickler/config.toml")).unwrap();
     home.configure(&format!("{config}auto = false\n"));
     (home, config.split('"').nth(1).unwrap().to_owned())
@@ -34,21 +43,27 @@ fn two_machines_agree_field_by_field() {
         let host = Home::new();
         let (_server, url) = serve(&host, program);
         let ((a, _), (b, _)) = (machine(&url), machine(&url));
-        let (series, both, gone) =
-            (a.create("series", "--recur daily --tz UTC"), a.create("both", ""), a.create("gone", ""));
+        let (series, both, gone) = (
+            a.create("series", "--recur daily --tz UTC"),
+            a.create("both", ""),
+            a.create("gone", ""),
+        );
         a.ok("sync --dry-run").says("On the server: 3 added");
         [&a, &b].iter().for_each(|machine| _ = machine.ok("sync"));
         a.ok(&format!("complete {series}"));
-        a.after("1m").ok(&format!("edit {both} --title early --body kept"));
+        a.after("1m")
+            .ok(&format!("edit {both} --title early --body kept"));
         b.after("2m").ok(&format!("edit {both} --title late"));
         b.ok(&format!("delete {gone}"));
-        [&a, &b, &a].iter().for_each(|machine| _ = machine.after("3m").ok("sync"));
+        [&a, &b, &a]
+            .iter()
+            .for_each(|machine| _ = machine.after("3m").ok("sync"));
         for machine in [&a, &b] {
             assert_eq!(machine.titles("list --status pending"), ["late", "series"]);
             machine.ok("show late").says("kept").says("early");
-            machine
-                .ok("sync")
-                .says("Here: 0 added, 0 changed, 0 deleted. On the server: 0 added, 0 changed, 0 deleted");
+            machine.ok("sync").says(
+                "Here: 0 added, 0 changed, 0 deleted. On the server: 0 added, 0 changed, 0 deleted",
+            );
         }
         a.ok(&format!("undo {gone}"));
         assert_eq!(a.titles("check"), ["late", "gone"]);
@@ -90,11 +105,15 @@ fn todoman_adds_completes_and_repeats() {
              [storage there]\ntype = \"caldav\"\nurl = \"{list}\"\nusername = \"me\"\npassword = \"pw\"\n"
         ),
     );
-    let run = |program: &str, line: &str| Ran::of(app.program(program).args(words(line)), "").exits(0);
+    let run =
+        |program: &str, line: &str| Ran::of(app.program(program).args(words(line)), "").exits(0);
     let finish = |title: &str| {
         run(
             "todo",
-            &format!("done {}", run("todo", &format!("--porcelain list --grep {title}")).json()[0]["id"]),
+            &format!(
+                "done {}",
+                run("todo", &format!("--porcelain list --grep {title}")).json()[0]["id"]
+            ),
         )
     };
     let exchange = || (home.ok("sync"), run("vdirsyncer", "sync"), home.ok("sync"));
@@ -112,7 +131,10 @@ fn todoman_adds_completes_and_repeats() {
     exchange();
     let pending = home.reply("list --status pending")["ticklers"].clone();
     assert_eq!(each(&pending, "title"), ["ours", "theirs", "added"]);
-    assert_eq!(each(&pending, "due")[..2], ["2026-12-26T09:00:00.000Z", "2027-01-18T09:00:00.000Z"]);
+    assert_eq!(
+        each(&pending, "due")[..2],
+        ["2026-12-26T09:00:00.000Z", "2027-01-18T09:00:00.000Z"]
+    );
 }
 
 #[test]
@@ -129,23 +151,38 @@ fn each_failure_is_explained_and_loses_nothing() {
     let elsewhere = FakeServer::start();
     let redirect: &str = format!("301 Moved\r\nLocation: {}/", elsewhere.url).leak();
     for (answer, explanation) in [
-        (Answer::With("401 Unauthorized", "hush".to_owned()), "refused the login"),
+        (
+            Answer::With("401 Unauthorized", "hush".to_owned()),
+            "refused the login",
+        ),
         (Answer::With(redirect, String::new()), "gets no password"),
-        (Answer::With("207 Multi-Status", "<multistatus><response>".to_owned()), "not WebDAV"),
-        (Answer::With("207 Multi-Status", "<multistatus/>".to_owned()), "not a calendar list"),
+        (
+            Answer::With("207 Multi-Status", "<multistatus><response>".to_owned()),
+            "not WebDAV",
+        ),
+        (
+            Answer::With("207 Multi-Status", "<multistatus/>".to_owned()),
+            "not a calendar list",
+        ),
         (Answer::Hang, "no answer came"),
     ] {
         server.answer(move |_| answer.clone());
         assert!(!format!("{:?}", home.run("sync").exits(1).warns(explanation)).contains("hush"));
     }
     assert!(elsewhere.requests().is_empty() && home.notes("check").is_empty());
-    home.after("25h").run("check").exits(1).warns("Sync has failed since");
+    home.after("25h")
+        .run("check")
+        .exits(1)
+        .warns("Sync has failed since");
 }
 
 #[test]
 fn a_spoilt_multiget_falls_back_to_single_files_and_an_idle_sync_is_one_request() {
     let (home, server) = (Home::new(), FakeServer::start());
-    home.configure(&format!("[sync]\nurl = \"{}/list/\"\nauto = false", server.url));
+    home.configure(&format!(
+        "[sync]\nurl = \"{}/list/\"\nauto = false",
+        server.url
+    ));
     server.answer(|request| {
         let file = |name: &str| format!("<response><href>/list/{name}</href><getetag>1</getetag></response>");
         let list =
@@ -165,5 +202,8 @@ fn a_spoilt_multiget_falls_back_to_single_files_and_an_idle_sync_is_one_request(
     home.ok("sync").says("Here: 1 added").says("Left out: 1");
     let before = server.requests().len();
     home.ok("sync");
-    assert_eq!((server.requests().len() - before, home.titles("list")), (1, vec!["good".to_owned()]));
+    assert_eq!(
+        (server.requests().len() - before, home.titles("list")),
+        (1, vec!["good".to_owned()])
+    );
 }

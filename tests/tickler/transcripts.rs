@@ -1,5 +1,5 @@
-//! Whole outputs, with exit code and stderr. After a change that is meant, `INSTA_UPDATE=always cargo test`
-//! rewrites `snapshots/`, and the diff shows what users will see.
+//! Whole outputs, with exit code and stderr. After a change that is meant, `INSTA_UPDATE=always
+//! cargo test` rewrites `snapshots/`, and the diff shows what users will see.
 
 use serde_json::json;
 
@@ -7,7 +7,8 @@ use crate::support::*;
 
 fn seeded() -> Home {
     let home = Home::new().with("TZ", "Europe/Berlin");
-    let weekly = json!({ "freq": "weekly", "tz": "America/Phoenix", "anchor": "2026-12-20T14:00:00Z" });
+    let weekly =
+        json!({ "freq": "weekly", "tz": "America/Phoenix", "anchor": "2026-12-20T14:00:00Z" });
     home.seed(&[
         record(
             json!({ "id": "aaaa0001", "title": "Chase invoice", "body": "Ask\naccounts", "tags": ["work"] }),

@@ -10,7 +10,10 @@ use crate::support::*;
 fn undo_goes_back_a_command_at_a_time() {
     let home = Home::new();
     home.run("undo").exits(1);
-    let (series, other) = (home.create("bins", "--recur daily --tz UTC"), home.create("rent", ""));
+    let (series, other) = (
+        home.create("bins", "--recur daily --tz UTC"),
+        home.create("rent", ""),
+    );
     home.ok(&format!("edit {other} --title lease"));
     home.ok(&format!("done {series} {other}"));
     assert_eq!(home.stored().len(), 3);
@@ -18,7 +21,10 @@ fn undo_goes_back_a_command_at_a_time() {
     home.ok("undo");
     assert_eq!(
         (home.titles("check"), ids(&home.stored())),
-        (vec!["bins".to_owned(), "lease".to_owned()], sorted(vec![series, other]))
+        (
+            vec!["bins".to_owned(), "lease".to_owned()],
+            sorted(vec![series, other])
+        )
     );
     home.ok("undo");
     assert_eq!(home.titles("check"), ["bins", "rent"]);
@@ -31,9 +37,16 @@ fn undo_keeps_a_fire_and_what_an_editor_changed() {
     home.ok(&format!("edit {id} --title second"));
     home.run("check").exits(1);
     home.ok("undo");
-    assert_eq!((&home.get(&id)["title"], &home.get(&id)["nagFireCount"]), (&json!("first"), &json!(1)));
+    assert_eq!(
+        (&home.get(&id)["title"], &home.get(&id)["nagFireCount"]),
+        (&json!("first"), &json!(1))
+    );
     home.ok(&format!("edit {id} --title third"));
-    home.write_store(fs::read_to_string(home.store()).unwrap().replace("third", "by hand"));
+    home.write_store(
+        fs::read_to_string(home.store())
+            .unwrap()
+            .replace("third", "by hand"),
+    );
     home.refuses("undo", "title");
 }
 
@@ -47,7 +60,9 @@ fn a_deleted_text_is_in_no_file_after_the_next_change() {
     home.create("other", "");
     for name in home.files() {
         assert!(
-            !fs::read_to_string(home.path(".tickler").join(&name)).unwrap().contains("confidential"),
+            !fs::read_to_string(home.path(".tickler").join(&name))
+                .unwrap()
+                .contains("confidential"),
             "{name}"
         );
     }
@@ -57,13 +72,16 @@ fn a_deleted_text_is_in_no_file_after_the_next_change() {
 fn a_conflict_copy_is_a_fault_until_it_is_merged() {
     let home = Home::new();
     let id = home.create("series", "--recur daily --tz UTC");
-    let copy = home
-        .write(".tickler/ticklers.sync-conflict-20261225-120000-ABC.json", fs::read(home.store()).unwrap());
+    let copy = home.write(
+        ".tickler/ticklers.sync-conflict-20261225-120000-ABC.json",
+        fs::read(home.store()).unwrap(),
+    );
     let there = home.with("TICKLER_PATH", &copy);
     assert_eq!(there.advance(&id), home.advance(&id));
     there.ok("create new --due 1h");
     home.run("check").exits(2).warns("--merge");
-    home.ok(&format!("import '{}' --merge", copy.display())).says("1 added");
+    home.ok(&format!("import '{}' --merge", copy.display()))
+        .says("1 added");
     home.ok("check");
     assert_eq!(home.titles("list --status pending"), ["new", "series"]);
 }

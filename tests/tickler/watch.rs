@@ -8,7 +8,11 @@ fn one_line_as_each_comes_due_and_nothing_else() {
     let watch = Running::start(&mut home.command("watch"));
     assert!(watch.line().starts_with("Due: waiting ("));
     let id = home.create("kettle\nboils", "--due 2s");
-    assert!(watch.line().starts_with(&format!("Due: kettle\\nboils ({id})")));
+    assert!(
+        watch
+            .line()
+            .starts_with(&format!("Due: kettle\\nboils ({id})"))
+    );
     assert_eq!(home.titles("check --no-mark-fired").len(), 2);
     assert_eq!(watch.rest(), NONE);
     assert_eq!(home.stored()[0]["nagFireCount"], 0);

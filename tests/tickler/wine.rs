@@ -9,7 +9,10 @@ use crate::support::*;
 
 fn with_batch_file(lines: &str, more: &str) -> Home {
     let home = Home::new();
-    home.write("send.bat", format!("@echo off\n{lines}\n").replace('\n', "\r\n"));
+    home.write(
+        "send.bat",
+        format!("@echo off\n{lines}\n").replace('\n', "\r\n"),
+    );
     home.configure(&format!(
         "[channels.\"command:it\"]\nargv = [\"cmd\", \"/c\", \"send.bat\", \"{{short_id}}\"]\n{more}"
     ));
@@ -26,7 +29,10 @@ fn the_store_is_in_the_profile_and_the_zone_is_the_systems() {
             && text(&made["store"]).ends_with(r"\.tickler\ticklers.json")
     );
     assert_eq!(home.stored().len(), 1);
-    home.with("TICKLER_PATH", r"%USERPROFILE%\t.json").run("check").exits(2).warns("nothing expanded");
+    home.with("TICKLER_PATH", r"%USERPROFILE%\t.json")
+        .run("check")
+        .exits(2)
+        .warns("nothing expanded");
     home.with("TZ", "").ok("create t --due 9am");
 }
 
@@ -36,7 +42,10 @@ fn a_command_sends_or_is_known_to_have_failed() {
     let home = with_batch_file("echo %1>sent", "");
     let id = home.create("t", "--notify command:it");
     home.ok("deliver").says("1 sent");
-    assert_eq!(fs::read_to_string(home.path("sent")).unwrap().trim(), &id[..8]);
+    assert_eq!(
+        fs::read_to_string(home.path("sent")).unwrap().trim(),
+        &id[..8]
+    );
 
     for (lines, more, explanation) in [
         ("echo no luck 1>&2\nexit 3", "", "no luck"),
@@ -54,7 +63,11 @@ fn a_command_sends_or_is_known_to_have_failed() {
 fn a_condition_is_tested() {
     let home = Home::new();
     home.configure("[conditions.exits]\nargv = [\"cmd\", \"/c\", \"exit\", \"{arg}\"]");
-    for (title, when) in [("met", "exits:0"), ("open", "exits:1"), ("there", r"file:.tickler\config.toml")] {
+    for (title, when) in [
+        ("met", "exits:0"),
+        ("open", "exits:1"),
+        ("there", r"file:.tickler\config.toml"),
+    ] {
         home.ok(&format!("create {title} --due 1w --when {when}"));
     }
     home.ok("deliver");
@@ -68,22 +81,36 @@ fn writes_succeed_while_others_keep_opening_the_store() {
     home.create("first", "");
     at_once(4, |n| {
         for _ in 0..5 {
-            _ = if n % 2 == 0 { home.ok("create t --due 1d") } else { home.run("check").exits(1) };
+            _ = if n % 2 == 0 {
+                home.ok("create t --due 1d")
+            } else {
+                home.run("check").exits(1)
+            };
         }
     });
     assert_eq!(home.stored().len(), 11);
 }
 
-/// A child inherits every handle that may be inherited, and a client waits until the last holder of a hook's
-/// stdout is gone.
+/// A child inherits every handle that may be inherited, and a client waits until the last holder of
+/// a hook's stdout is gone.
 #[test]
 #[ignore = "needs wine"]
 fn a_background_sync_does_not_hold_its_starters_output() {
     let (home, server) = (Home::new(), FakeServer::start());
     server.answer(|_| Answer::Hang);
-    home.configure(&format!("[sync]\nurl = \"{}/list/\"\ntimeout = \"60s\"", server.url));
+    home.configure(&format!(
+        "[sync]\nurl = \"{}/list/\"\ntimeout = \"60s\"",
+        server.url
+    ));
     // Wine itself passes stderr on.
-    assert!(home.command("create t --due 1d").stderr(Stdio::null()).output().unwrap().status.success());
+    assert!(
+        home.command("create t --due 1d")
+            .stderr(Stdio::null())
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
     eventually(|| !server.requests().is_empty());
     assert!(!home.beside_store(".sync.failing").exists());
 }
@@ -96,10 +123,16 @@ fn setup_writes_a_hook_that_each_clients_shell_can_run() {
         let said = home.ok(&format!("setup {client}")).out;
         let settings: Value = serde_json::from_slice(&fs::read(home.path(file)).unwrap()).unwrap();
         home.ok(&format!("setup {client}")).says("already");
-        (text(&settings["hooks"]["SessionStart"][0]["hooks"][0]["command"]), said)
+        (
+            text(&settings["hooks"]["SessionStart"][0]["hooks"][0]["command"]),
+            said,
+        )
     };
     let (bash, _) = hook("claude-code", ".claude/settings.json");
-    assert!(bash.starts_with("TICKLER_PATH=\"Z:") && bash.contains("/tickler.exe"), "{bash}");
+    assert!(
+        bash.starts_with("TICKLER_PATH=\"Z:") && bash.contains("/tickler.exe"),
+        "{bash}"
+    );
     let (powershell, said) = hook("gemini", ".gemini/settings.json");
     assert!(
         powershell.replace('"', "").starts_with("& Z:/") && said.contains("setx TICKLER_PATH"),
@@ -107,7 +140,9 @@ fn setup_writes_a_hook_that_each_clients_shell_can_run() {
     );
     home.ok("setup gemini --remove");
     assert_eq!(
-        fs::read_to_string(home.path(".gemini/settings.json")).unwrap_or_default().find("tickler"),
+        fs::read_to_string(home.path(".gemini/settings.json"))
+            .unwrap_or_default()
+            .find("tickler"),
         None
     );
 }

@@ -1,47 +1,40 @@
 //! iCalendar: tasks and events as other apps write them, and ticklers as those apps can read them.
 
-pub mod component;
-mod moment;
-pub mod reading;
-pub mod synced;
-mod writing;
+mod alarms;
+mod component;
+mod export;
+mod item;
+mod item_reader;
+mod recurrence_reader;
+mod recurrence_writer;
+mod task;
+mod task_reader;
+mod task_writer;
+mod times;
+mod zones;
 
-use std::io::{self, Write};
-
-use super::{Export, Format, Incoming, Source, Tallies};
-use crate::support::error::Parsed;
-use crate::support::stdio::Sink;
+use super::imported::{Collector, ImportedFile, ReadOptions};
+use crate::error::ImportError;
 use component::Component;
-use reading::{Item, Reader};
+pub use export::{ItemKind, write};
+use item::Item;
+use item_reader::ItemReader;
+pub use task::{Task, file_name, task_uid};
 
-pub(super) const FORMAT: Format = Format {
-    name: "ics",
-    recognises: |text| {
-        text.trim_start().get(..15).is_some_and(|it| it.eq_ignore_ascii_case("BEGIN:VCALENDAR"))
-    },
-    read,
-    write: Some(write),
-};
+/// Whether `text` starts like a calendar.
+pub(super) fn recognises(text: &str) -> bool {
+    component::starts_with(text, "BEGIN:VCALENDAR")
+}
 
-fn read(text: &str, source: &Source) -> Parsed<Incoming> {
-    let (mut ticklers, mut tallies) = (Vec::new(), Tallies::default());
+/// Reads the tasks and events of one or more calendars.
+pub(super) fn read(text: &str, options: &ReadOptions) -> Result<ImportedFile, ImportError> {
+    let mut collector = Collector::default();
     for calendar in Component::parse(text)? {
-        let reader = Reader::new(&calendar, source.clock, &source.zone, source.undated.as_ref());
+        let reader = ItemReader::new(&calendar, *options);
         for item in Item::all_in(&calendar) {
-            match reader.tickler(&item, &mut tallies) {
-                Ok(tickler) => ticklers.push(tickler),
-                Err(cause) => tallies.leave_out(cause),
-            }
+            let tickler = reader.tickler(&item, &mut collector);
+            collector.add(tickler);
         }
     }
-    Ok(tallies.into_incoming(ticklers))
+    Ok(collector.finish())
 }
-
-fn write(export: &Export, out: &mut Sink) -> io::Result<()> {
-    let pending = export.document.ticklers.iter().filter(|tickler| tickler.is_pending());
-    let items = pending.map(|tickler| writing::exported(tickler, export.as_events, &export.clock));
-    out.write_all(Component::calendar(items.collect(), export.clock.now).to_text().as_bytes())
-}
-
-#[cfg(test)]
-mod tests;

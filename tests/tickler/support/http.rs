@@ -27,15 +27,15 @@ impl Answer {
     pub fn ok() -> Self {
         Self::With(
             "200 OK",
-            json!({ "ok": true, "result": { "message_id": 1 }, "id": "m", "event": "message" }).to_string(),
+            json!({ "ok": true, "result": { "message_id": 1 }, "id": "m", "event": "message" })
+                .to_string(),
         )
     }
 
     /// A refusal in the Bot API's form.
     pub fn refusal(status: &'static str, description: &str, parameters: Value) -> Self {
         let code: u16 = status[..3].parse().unwrap();
-        let body =
-            json!({ "ok": false, "error_code": code, "description": description, "parameters": parameters });
+        let body = json!({ "ok": false, "error_code": code, "description": description, "parameters": parameters });
         Self::With(status, body.to_string())
     }
 }
@@ -51,7 +51,10 @@ impl FakeServer {
     pub fn start() -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
-        let state = Arc::new(Mutex::new((Arc::new(|_: &Request| Answer::ok()) as Handler, Vec::new())));
+        let state = Arc::new(Mutex::new((
+            Arc::new(|_: &Request| Answer::ok()) as Handler,
+            Vec::new(),
+        )));
         let shared = state.clone();
         std::thread::spawn(move || {
             for stream in listener.incoming() {
@@ -73,25 +76,39 @@ impl FakeServer {
 
 fn serve(mut stream: TcpStream, state: &Mutex<(Handler, Vec<Request>)>) -> Option<()> {
     let mut reader = BufReader::new(&stream);
-    let lines: Vec<String> =
-        (&mut reader).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    let lines: Vec<String> = (&mut reader)
+        .lines()
+        .map_while(Result::ok)
+        .take_while(|line| !line.is_empty())
+        .collect();
     let size = lines
         .iter()
-        .find_map(|line| line.to_lowercase().strip_prefix("content-length: ")?.parse().ok())
+        .find_map(|line| {
+            line.to_lowercase()
+                .strip_prefix("content-length: ")?
+                .parse()
+                .ok()
+        })
         .unwrap_or(0);
     let mut body = vec![0; size];
     reader.read_exact(&mut body).ok()?;
-    let request =
-        Request { head: lines.join("\n"), size, body: serde_json::from_slice(&body).unwrap_or_default() };
+    let request = Request {
+        head: lines.join("\n"),
+        size,
+        body: serde_json::from_slice(&body).unwrap_or_default(),
+    };
     let handler = {
         let mut state = state.lock().unwrap();
         state.1.push(request.clone());
         state.0.clone()
     };
     match handler(&request) {
-        Answer::With(head, body) => {
-            write!(stream, "HTTP/1.1 {head}\r\nContent-Length: {}\r\n\r\n{body}", body.len()).ok()
-        }
+        Answer::With(head, body) => write!(
+            stream,
+            "HTTP/1.1 {head}\r\nContent-Length: {}\r\n\r\n{body}",
+            body.len()
+        )
+        .ok(),
         Answer::Hang => stream.read(&mut [0]).map(drop).ok(),
         Answer::Drop => None,
     }

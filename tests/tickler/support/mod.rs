@@ -44,13 +44,21 @@ pub struct Ran {
 
 impl Ran {
     pub fn of(command: &mut Command, input: &str) -> Self {
-        let mut child =
-            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         let (mut stdin, input) = (child.stdin.take().unwrap(), input.to_owned());
         std::thread::spawn(move || stdin.write_all(input.as_bytes()));
         let output = child.wait_with_output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Self { code: output.status.code().unwrap_or(-1), out: text(output.stdout), err: text(output.stderr) }
+        Self {
+            code: output.status.code().unwrap_or(-1),
+            out: text(output.stdout),
+            err: text(output.stderr),
+        }
     }
 
     #[track_caller]
@@ -81,20 +89,36 @@ impl Ran {
 pub fn words(line: &str) -> Vec<&str> {
     let pieces = line.split('\'').enumerate();
     pieces
-        .flat_map(|(n, piece)| if n % 2 == 1 { vec![piece] } else { piece.split_whitespace().collect() })
+        .flat_map(|(n, piece)| {
+            if n % 2 == 1 {
+                vec![piece]
+            } else {
+                piece.split_whitespace().collect()
+            }
+        })
         .collect()
 }
 
 impl Home {
     pub fn new() -> Self {
-        let folder = tempfile::Builder::new().prefix("Zoë at home ").tempdir().unwrap();
-        Self { folder: Arc::new(folder), variables: Vec::new() }.with("TZ", "UTC").at(NOW)
+        let folder = tempfile::Builder::new()
+            .prefix("Zoë at home ")
+            .tempdir()
+            .unwrap();
+        Self {
+            folder: Arc::new(folder),
+            variables: Vec::new(),
+        }
+        .with("TZ", "UTC")
+        .at(NOW)
     }
 
     /// The same folder, with one more variable.
     pub fn with(&self, name: &str, value: impl AsRef<Path>) -> Self {
         let mut other = self.clone();
-        other.variables.push((name.to_owned(), value.as_ref().to_str().unwrap().to_owned()));
+        other
+            .variables
+            .push((name.to_owned(), value.as_ref().to_str().unwrap().to_owned()));
         other
     }
 
@@ -104,7 +128,10 @@ impl Home {
 
     /// For example `after("23h 50m")`.
     pub fn after(&self, length: &str) -> Self {
-        self.at(&(NOW.parse::<Timestamp>().unwrap() + length.parse::<SignedDuration>().unwrap()).to_string())
+        self.at(
+            &(NOW.parse::<Timestamp>().unwrap() + length.parse::<SignedDuration>().unwrap())
+                .to_string(),
+        )
     }
 
     /// For the few tests of time passing in a running process.
@@ -126,8 +153,13 @@ impl Home {
 
     pub fn program(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
-        command.env_clear().env("HOME", self.folder.path()).env("PATH", std::env::var_os("PATH").unwrap());
-        command.envs(self.variables.iter().cloned()).current_dir(self.folder.path());
+        command
+            .env_clear()
+            .env("HOME", self.folder.path())
+            .env("PATH", std::env::var_os("PATH").unwrap());
+        command
+            .envs(self.variables.iter().cloned())
+            .current_dir(self.folder.path());
         command
     }
 
@@ -172,7 +204,13 @@ impl Home {
 
     #[track_caller]
     pub fn notes(&self, line: &str) -> String {
-        self.reply(line)["notes"].as_array().unwrap().iter().map(text).collect::<Vec<_>>().join("\n")
+        self.reply(line)["notes"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(text)
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 
     /// The titles that wait for the poller.
@@ -196,7 +234,10 @@ impl Home {
 
     #[track_caller]
     pub fn get(&self, id: &str) -> Value {
-        self.stored().into_iter().find(|record| record["id"] == id).unwrap()
+        self.stored()
+            .into_iter()
+            .find(|record| record["id"] == id)
+            .unwrap()
     }
 
     /// Every id, history included, in order.
@@ -214,8 +255,17 @@ impl Home {
 
     /// Written by another process: a file that any thread here has open for writing cannot be run.
     pub fn write_script(&self, name: &str, content: &str) -> PathBuf {
-        let (draft, path) = (self.write(&format!("{name}.draft"), content), self.path(name));
-        assert!(Command::new("cp").args([&draft, &path]).status().unwrap().success());
+        let (draft, path) = (
+            self.write(&format!("{name}.draft"), content),
+            self.path(name),
+        );
+        assert!(
+            Command::new("cp")
+                .args([&draft, &path])
+                .status()
+                .unwrap()
+                .success()
+        );
         fs::remove_file(draft).unwrap();
         fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
         path
@@ -230,13 +280,21 @@ impl Home {
     }
 
     pub fn configure(&self, config: &str) {
-        fs::rename(self.write(".tickler/incoming", config), self.path(".tickler/config.toml")).unwrap();
+        fs::rename(
+            self.write(".tickler/incoming", config),
+            self.path(".tickler/config.toml"),
+        )
+        .unwrap();
     }
 
     /// The names in the store's folder.
     pub fn files(&self) -> Vec<String> {
         let entries = fs::read_dir(self.path(".tickler")).unwrap();
-        sorted(entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect())
+        sorted(
+            entries
+                .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+                .collect(),
+        )
     }
 }
 
@@ -246,15 +304,24 @@ pub fn record(fields: Value) -> Value {
         "id": uuid::Uuid::new_v4().to_string(), "title": "t", "body": "", "due": PAST, "tags": [],
         "creator": "cli", "status": "pending", "createdAt": PAST, "completedAt": null,
     });
-    record.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+    record
+        .as_object_mut()
+        .unwrap()
+        .extend(fields.as_object().unwrap().clone());
     record
 }
 
 /// The first of them were finished first.
 pub fn finished(count: usize) -> Vec<Value> {
-    let at = |n| Timestamp::from_second(1_700_000_000 + n as i64).unwrap().to_string();
+    let at = |n| {
+        Timestamp::from_second(1_700_000_000 + n as i64)
+            .unwrap()
+            .to_string()
+    };
     (0..count)
-        .map(|n| record(json!({ "title": format!("old {n}"), "status": "done", "completedAt": at(n) })))
+        .map(|n| {
+            record(json!({ "title": format!("old {n}"), "status": "done", "completedAt": at(n) }))
+        })
         .collect()
 }
 
@@ -264,12 +331,19 @@ pub fn fixture(name: &str) -> String {
 
 #[track_caller]
 pub fn text(value: &Value) -> String {
-    value.as_str().unwrap_or_else(|| panic!("{value} is not text")).to_owned()
+    value
+        .as_str()
+        .unwrap_or_else(|| panic!("{value} is not text"))
+        .to_owned()
 }
 
 #[track_caller]
 pub fn each(list: &Value, field: &str) -> Vec<String> {
-    list.as_array().unwrap().iter().map(|item| text(&item[field])).collect()
+    list.as_array()
+        .unwrap()
+        .iter()
+        .map(|item| text(&item[field]))
+        .collect()
 }
 
 pub fn ids(records: &[Value]) -> Vec<String> {
@@ -285,7 +359,10 @@ pub fn at_once<T: Send>(count: usize, job: impl Fn(usize) -> T + Sync) -> Vec<T>
     let job = &job;
     std::thread::scope(|scope| {
         let threads: Vec<_> = (0..count).map(|n| scope.spawn(move || job(n))).collect();
-        threads.into_iter().map(|thread| thread.join().unwrap()).collect()
+        threads
+            .into_iter()
+            .map(|thread| thread.join().unwrap())
+            .collect()
     })
 }
 

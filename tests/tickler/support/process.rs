@@ -19,15 +19,22 @@ pub struct Running {
 fn lines_of(pipe: impl Read + Send + 'static) -> Receiver<String> {
     let (sender, receiver) = mpsc::channel();
     std::thread::spawn(move || {
-        BufReader::new(pipe).lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+        BufReader::new(pipe)
+            .lines()
+            .map_while(Result::ok)
+            .try_for_each(|line| sender.send(line))
     });
     receiver
 }
 
 impl Running {
     pub fn start(command: &mut Command) -> Self {
-        let mut child =
-            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         Self {
             out: lines_of(child.stdout.take().unwrap()),
             err: lines_of(child.stderr.take().unwrap()),
@@ -51,11 +58,18 @@ impl Running {
     }
 
     pub fn send(&mut self, line: impl AsRef<[u8]>) {
-        self.child.stdin.as_mut().unwrap().write_all(&[line.as_ref(), b"\n"].concat()).unwrap();
+        self.child
+            .stdin
+            .as_mut()
+            .unwrap()
+            .write_all(&[line.as_ref(), b"\n"].concat())
+            .unwrap();
     }
 
     pub fn request(&mut self, id: u32, method: &str, params: Value) {
-        self.send(json!({ "jsonrpc": "2.0", "id": id, "method": method, "params": params }).to_string());
+        self.send(
+            json!({ "jsonrpc": "2.0", "id": id, "method": method, "params": params }).to_string(),
+        );
     }
 
     pub fn close_input(&mut self) {
@@ -67,7 +81,8 @@ impl Running {
         self.child.wait().unwrap().code()
     }
 
-    /// Lets a watcher tick a few more times, stops it, and returns what it said that was not read yet.
+    /// Lets a watcher tick a few more times, stops it, and returns what it said that was not read
+    /// yet.
     pub fn rest(mut self) -> Vec<String> {
         std::thread::sleep(Duration::from_millis(1600));
         self.child.kill().unwrap();

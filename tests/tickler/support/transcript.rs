@@ -6,7 +6,10 @@ impl Home {
     pub fn transcript(&self, lines: &[&str]) -> String {
         let entry = |line: &&str| {
             let Ran { code, out, err } = self.run(line);
-            let err: String = err.lines().map(|line| format!("[stderr] {line}\n")).collect();
+            let err: String = err
+                .lines()
+                .map(|line| format!("[stderr] {line}\n"))
+                .collect();
             format!("$ tickler {line}\n{out}{err}[exit {code}]\n\n")
         };
         let text: String = lines.iter().map(entry).collect();
@@ -23,7 +26,10 @@ fn without_ids(text: &str) -> String {
             ids.push(word);
         }
     }
-    ids.iter().enumerate().fold(text.to_owned(), |text, (n, id)| {
-        text.replace(id, &format!("<id {}>", n + 1)).replace(&id[..8], &format!("<id {}>  ", n + 1))
-    })
+    ids.iter()
+        .enumerate()
+        .fold(text.to_owned(), |text, (n, id)| {
+            text.replace(id, &format!("<id {}>", n + 1))
+                .replace(&id[..8], &format!("<id {}>  ", n + 1))
+        })
 }

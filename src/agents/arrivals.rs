@@ -1,0 +1,109 @@
+//! What is new to a listener who did not ask, and so is told each thing once: a hook, or `watch`.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use jiff::SignedDuration;
+use serde::{Deserialize, Serialize};
+
+use crate::commands::{Context, Filter, Page, Pager, Reply, ReplyKind, with_last_notes};
+use crate::model::{self, Tickler};
+use crate::notice::{Counted, LeftOut, Notice};
+use crate::render;
+use crate::store::{Snapshot, condition_state};
+use crate::support::reported::Reported;
+
+/// What one listener has been told, of the things that still hold.
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(default)]
+pub struct Told {
+    pub(super) arrivals: BTreeSet<String>,
+    faults: Reported,
+}
+
+impl Told {
+    /// Returns the agent's overdue ticklers and the faults that the listener has not been told of,
+    /// and counts them as told. What the page has no room for stays new.
+    ///
+    /// Nothing is marked in the store, and a nag is included even if a check has taken its fire.
+    pub fn take_news(
+        &mut self,
+        context: &Context,
+        snapshot: &Snapshot,
+        filter: &Filter,
+        notices: Vec<Notice>,
+        page: Option<&dyn Page>,
+    ) -> Reply {
+        let clock = &context.clock;
+        let mut faults = context.faults(snapshot);
+        faults.extend(condition_state::faults(
+            &context.store,
+            snapshot.ticklers(),
+            clock,
+        ));
+        let mut reply = Reply::new(clock, ReplyKind::Checked { is_in_doubt: false }, Vec::new())
+            .with_notices(notices)
+            .with_faults(
+                self.faults
+                    .keep_new(faults, |fault| render::fault(fault, clock)),
+            );
+
+        let (known, mut new): (Vec<&Tickler>, Vec<&Tickler>) = snapshot
+            .ticklers()
+            .iter()
+            .filter(|tickler| tickler.awaits_agent(clock.now))
+            .partition(|tickler| self.arrivals.contains(&tickler.arrival()));
+        new.retain(|tickler| filter.matches(tickler));
+        reply.total = new.len();
+        // What came due last is what the listener is least likely to know of.
+        new.sort_by_key(|tickler| Reverse(tickler.due()));
+        Pager::new(page, &reply).keep_fitting(&mut new);
+        if new.len() < reply.total {
+            reply
+                .notices
+                .push(Notice::LeftOut(LeftOut::FromHook(reply.total - new.len())));
+        }
+        self.arrivals = known
+            .iter()
+            .chain(&new)
+            .map(|tickler| tickler.arrival())
+            .collect();
+        reply.ticklers = new.into_iter().map(with_last_notes).collect();
+        model::sort(&mut reply.ticklers);
+        reply
+    }
+}
+
+/// Counts what would otherwise stay silent, for the start of a conversation.
+pub(super) fn briefing(context: &Context, snapshot: &Snapshot, filter: &Filter) -> Vec<Notice> {
+    let clock = &context.clock;
+    let all = snapshot.ticklers();
+    let quiet_hours = context.config.delivery.quiet_hours;
+    let is_unsent = |tickler: &&Tickler| {
+        tickler.is_unsent_for(SignedDuration::from_hours(1), clock, quiet_hours)
+    };
+    let is_unanswered = |tickler: &&Tickler| {
+        let was_sent_long_ago = tickler
+            .fires
+            .last_at
+            .is_some_and(|sent| clock.since(sent) > SignedDuration::from_hours(24));
+        was_sent_long_ago
+            && tickler.is_pending()
+            && tickler.channel.is_push()
+            && tickler.series().is_none()
+    };
+    let stalled = all.iter().filter(|tickler| tickler.stalls_its_series());
+
+    let mut notices = filter.notices(all, clock.now);
+    notices.extend(filter.exhausted_notice(all, clock.now));
+    notices.extend(Notice::counted(
+        all.iter().filter(is_unsent).count(),
+        Counted::UnsentForAnHour,
+    ));
+    notices.extend(Notice::counted(stalled.count(), Counted::StalledSeries));
+    notices.extend(Notice::counted(
+        all.iter().filter(is_unanswered).count(),
+        Counted::UnansweredForADay,
+    ));
+    notices
+}

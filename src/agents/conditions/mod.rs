@@ -1,0 +1,6 @@
+//! Tests the conditions that ticklers wait for, and makes a tickler due when its condition holds.
+
+mod probe;
+mod tester;
+
+pub use tester::ConditionTester;

@@ -1,0 +1,111 @@
+//! `hook`: tells a conversation what has come due. It never makes a prompt fail.
+
+use super::arrivals::{Told, briefing};
+use super::hook_event::{EventKind, HookEvent};
+use super::sessions::{Session, SessionState};
+use crate::commands::{Context, Filter, Reply};
+use crate::error::{Error, Result};
+use crate::model::Via;
+use crate::render::conversation::HookText;
+use crate::render::page::HOOK;
+use crate::render::{self, Audience};
+use crate::settings::Settings;
+use crate::support::stdio::{self, Pipe};
+use crate::sync;
+
+/// Answers the event on stdin. With `until_stop`, a prompt's news counts as told only when its turn
+/// ends, since another hook may block the prompt.
+pub fn run(until_stop: bool) {
+    // A panic prints its own message, and must not change the exit code.
+    let result = std::panic::catch_unwind(|| answer(&HookEvent::read(until_stop)?, until_stop));
+    if let Ok(Err(error)) = result {
+        stdio::warn(&render::error(&error, Audience::Cli));
+    }
+}
+
+fn answer(event: &HookEvent, until_stop: bool) -> Result<()> {
+    let admit = |error: &Error| {
+        let _ = print(event, HookText::of_error(error));
+    };
+    let context = context_for(event).inspect_err(admit)?;
+    let session = event
+        .session_id()
+        .map(|id| Session::new(&context.store, id));
+    let before = session.as_ref().map(Session::load).unwrap_or_default();
+    let mut after = SessionState {
+        told: before.told.clone(),
+        offered: None,
+    };
+
+    if event.kind == EventKind::Stop {
+        after.told = before.offered.clone().unwrap_or(after.told);
+    } else {
+        sync::background::start_if_stale(&context);
+        let (news, told) = gather_news(event, &context, session.as_ref(), before.told.clone())
+            .inspect_err(admit)?;
+        for fault in &news.faults {
+            stdio::warn(&render::fault(fault, &context.clock));
+        }
+        // Only what the client has really received counts as told.
+        if print(event, HookText::of_news(&HOOK.fit(news)))? == Pipe::Closed {
+            return Ok(());
+        }
+        if until_stop && event.kind == EventKind::Prompt {
+            after.offered = (told != before.told).then_some(told);
+        } else {
+            after.told = told;
+        }
+    }
+    match session {
+        Some(session) if after != before => session.save(&after),
+        _ => Ok(()),
+    }
+}
+
+fn context_for(event: &HookEvent) -> Result<Context> {
+    let mut settings = Settings::read()?;
+    // The event's folder follows the agent's `cd`, so it only stands in for the project's.
+    if settings.environment.project_folder.is_none() {
+        settings.environment.project_folder = event.folder().cloned();
+    }
+    Context::new(settings, Via::Cli)
+}
+
+/// Returns the news, and what the conversation will have been told after it.
+fn gather_news(
+    event: &HookEvent,
+    context: &Context,
+    session: Option<&Session>,
+    mut told: Told,
+) -> Result<(Reply, Told)> {
+    let snapshot = context.store.read(&context.clock)?;
+    let filter = Filter::for_project(context.present_project()?);
+    let mut notices = Vec::new();
+    if event.kind == EventKind::Start {
+        // After a clear or a compaction the id is the same, but the model has forgotten.
+        told = Told::default();
+        notices = briefing(context, &snapshot, &filter);
+    } else if let Some(session) = session {
+        session.record_prompt();
+        // Whatever woke this conversation has been told to it already.
+        for tickler in snapshot
+            .ticklers()
+            .iter()
+            .filter(|tickler| tickler.awaits_agent(context.clock.now))
+        {
+            let arrival = tickler.arrival();
+            if !told.arrivals.contains(&arrival) && session.was_woken_for(tickler) {
+                told.arrivals.insert(arrival);
+            }
+        }
+    }
+    let news = told.take_news(context, &snapshot, &filter, notices, Some(&HOOK));
+    Ok((news, told))
+}
+
+fn print(event: &HookEvent, text: HookText) -> Result<Pipe> {
+    match event.output(text) {
+        Some(output) => Ok(stdio::print(|out| stdio::json_line(out, &output))?),
+        None => Ok(Pipe::Open),
+    }
+}

@@ -1,0 +1,101 @@
+//! What Claude Code, Codex, Gemini CLI and Cursor give to a hook, and what they take back.
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::error::{Error, HookInputError, Result};
+use crate::render::conversation::HookText;
+use crate::support::files;
+
+/// Cursor's name for the start of a conversation. It wants its own form of output.
+const CURSOR_START: &str = "sessionStart";
+
+/// The points in a conversation at which a hook runs.
+#[derive(Clone, Copy, PartialEq)]
+pub enum EventKind {
+    /// The conversation has started, or was resumed, cleared or compacted.
+    Start,
+    Prompt,
+    /// The model's turn has ended.
+    Stop,
+}
+
+/// One call of the hook.
+pub struct HookEvent {
+    pub kind: EventKind,
+    input: Input,
+}
+
+#[derive(Deserialize)]
+struct Input {
+    hook_event_name: String,
+    session_id: Option<String>,
+    conversation_id: Option<String>,
+    cwd: Option<PathBuf>,
+    workspace_roots: Option<Vec<PathBuf>>,
+}
+
+impl HookEvent {
+    /// Reads the event from stdin. The end of a turn is accepted only with `accepts_stop`.
+    pub fn read(accepts_stop: bool) -> Result<Self> {
+        if io::stdin().is_terminal() {
+            return Err(Error::HookInput(HookInputError::Terminal));
+        }
+        let path = Path::new("stdin");
+        let bytes = files::read_stream(io::stdin(), path)?;
+        let text = files::decode(&bytes)
+            .map_err(|problem| files::FileError::NotText(path.to_owned(), problem))?;
+        let input: Input = serde_json::from_str(&text)
+            .map_err(|error| Error::HookInput(HookInputError::Unreadable(error.to_string())))?;
+        let kind = match input.hook_event_name.as_str() {
+            "SessionStart" | CURSOR_START => EventKind::Start,
+            "UserPromptSubmit" | "BeforeAgent" => EventKind::Prompt,
+            "Stop" | "AfterAgent" if accepts_stop => EventKind::Stop,
+            _ => {
+                return Err(Error::HookInput(HookInputError::UnknownEvent(
+                    input.hook_event_name,
+                )));
+            }
+        };
+        Ok(Self { kind, input })
+    }
+
+    /// Returns the conversation's id.
+    pub fn session_id(&self) -> Option<&str> {
+        self.input
+            .session_id
+            .as_deref()
+            .or(self.input.conversation_id.as_deref())
+    }
+
+    /// Returns the folder that the agent works in.
+    pub fn folder(&self) -> Option<&PathBuf> {
+        self.input
+            .workspace_roots
+            .iter()
+            .flatten()
+            .next()
+            .or(self.input.cwd.as_ref())
+    }
+
+    /// Returns the JSON that makes the client pass `text` on, unless there is nothing to pass on.
+    pub fn output(&self, text: HookText) -> Option<Value> {
+        if text.for_model.is_empty() || self.kind == EventKind::Stop {
+            return None;
+        }
+        let name = &self.input.hook_event_name;
+        if name == CURSOR_START {
+            return Some(json!({ "additional_context": text.for_model }));
+        }
+        let mut output = json!({});
+        output["hookSpecificOutput"] =
+            json!({ "hookEventName": name, "additionalContext": text.for_model });
+        if let Some(line) = text.for_person {
+            output["systemMessage"] = line.into();
+        }
+        Some(output)
+    }
+}

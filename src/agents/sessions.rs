@@ -1,0 +1,87 @@
+//! What is remembered of each conversation, in a folder beside the store.
+
+use std::time::{Duration, SystemTime};
+
+use serde::{Deserialize, Serialize};
+
+use super::arrivals::Told;
+use crate::error::Result;
+use crate::model::Tickler;
+use crate::store::{SideFile, Store};
+use crate::support::digest::hash;
+
+/// A conversation that is resumed after this long is told everything again.
+const KEPT_FOR: Duration = Duration::from_hours(30 * 24);
+
+/// One conversation's files.
+pub struct Session<'a> {
+    store: &'a Store,
+    /// A hash of the conversation's id, since that is someone else's text and becomes a file's
+    /// name.
+    key: String,
+}
+
+/// What a conversation has been told.
+#[derive(Clone, Default, Deserialize, PartialEq, Serialize)]
+#[serde(default)]
+pub struct SessionState {
+    #[serde(rename = "heard")]
+    pub told: Told,
+    /// What the conversation will have been told, once its turn is known to have taken place.
+    pub offered: Option<Told>,
+}
+
+impl<'a> Session<'a> {
+    /// Finds the files of the conversation with this id.
+    pub fn new(store: &'a Store, id: &str) -> Self {
+        Self::with_key(store, hash(id))
+    }
+
+    /// Like [`Self::new`], for an id that is hashed already.
+    pub fn with_key(store: &'a Store, key: String) -> Self {
+        Self { store, key }
+    }
+
+    /// Reads the conversation's state. A new conversation has been told nothing.
+    pub fn load(&self) -> SessionState {
+        self.file("json").load().unwrap_or_default()
+    }
+
+    /// Writes the conversation's state, and clears away the files of old conversations.
+    pub fn save(&self, state: &SessionState) -> Result<()> {
+        let file = self.file("json");
+        file.expire_siblings(KEPT_FOR);
+        file.save(state)
+    }
+
+    /// Records that the user has just written in this conversation. A failure only affects which
+    /// conversation is woken.
+    pub fn record_prompt(&self) {
+        if self.store.has_folder() {
+            let _ = self.file("prompted").touch();
+        }
+    }
+
+    /// Returns when the user last wrote in this conversation.
+    pub fn last_prompt(&self) -> Option<SystemTime> {
+        self.file("prompted").modified()
+    }
+
+    /// Whether this conversation was woken for the tickler's present arrival.
+    pub fn was_woken_for(&self, tickler: &Tickler) -> bool {
+        wake_record(self.store, tickler)
+            .load::<String>()
+            .is_some_and(|key| key == self.key)
+    }
+
+    fn file(&self, extension: &str) -> SideFile {
+        self.store
+            .side_file(&format!(".sessions/{}.{extension}", self.key))
+    }
+}
+
+/// Returns the file that says which conversation was woken for the tickler's present arrival.
+/// Whoever makes that file does the waking.
+pub fn wake_record(store: &Store, tickler: &Tickler) -> SideFile {
+    store.side_file(&format!(".sessions/{}.woke", hash(&tickler.arrival())))
+}

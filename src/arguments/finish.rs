@@ -1,0 +1,173 @@
+//! The arguments of `complete`, `delete` and `snooze`.
+
+use clap::Args;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::query::{ScopeArgs, parse_bound};
+use super::values::{one_as_list, parse_zone};
+use crate::commands::{
+    Complete, Context, Delay, Filter, Selection, Snooze, SnoozeOptions, Targets,
+};
+use crate::error::{Error, Field, InputError, Result, WithField};
+use crate::model::Outcome;
+use crate::time::{Clock, Duration, Phrase};
+
+/// The ticklers that a command is about.
+#[derive(Args, Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct TargetArgs {
+    /// An id, or its first 4+ characters
+    #[arg(skip)]
+    pub id: Option<String>,
+    /// Several at once
+    #[arg(
+        value_name = "ID",
+        help = "Ids, or the first four characters or more of each"
+    )]
+    pub ids: Vec<String>,
+}
+
+/// The arguments of `complete`.
+#[derive(Args, Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct CompleteArgs {
+    #[serde(flatten)]
+    #[command(flatten)]
+    pub targets: TargetArgs,
+    /// This occurrence is skipped, not done
+    #[arg(long)]
+    pub skip: bool,
+    /// Add a line to its log
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub note: Option<String>,
+}
+
+/// The arguments of `snooze`.
+#[derive(Args, Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct SnoozeArgs {
+    #[serde(flatten)]
+    #[command(flatten)]
+    pub targets: TargetArgs,
+    /// Added to due, or to now if overdue: 30m, 2h, "3 days"
+    #[arg(skip)]
+    pub duration: Option<String>,
+    /// A time as said: "monday morning"
+    #[arg(long, value_name = "TIME")]
+    pub until: Option<String>,
+    /// IANA zone to read until in
+    #[arg(
+        long,
+        value_name = "ZONE",
+        help = "The zone to read it in [default: the series', else the local one]"
+    )]
+    pub tz: Option<String>,
+    /// Add a line to its log, such as why
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub note: Option<String>,
+    /// In place of ids: every pending tickler due before this time. "now" is all the overdue
+    #[arg(long, value_name = "TIME")]
+    pub before: Option<String>,
+    /// Narrows before to those due from this time on
+    #[arg(long, value_name = "TIME")]
+    pub after: Option<String>,
+    /// Narrows before to those with this tag
+    #[schemars(with = "Option<String>")]
+    #[serde(deserialize_with = "one_as_list")]
+    #[arg(long)]
+    pub tag: Vec<String>,
+    /// Narrows before to those with this project
+    #[arg(long, value_name = "NAME")]
+    pub project: Option<String>,
+}
+
+impl TargetArgs {
+    /// Parses the arguments, which must name at least one tickler.
+    pub fn parse(&self) -> Result<Targets> {
+        Targets::new(self.id.iter().chain(&self.ids).cloned().collect())
+    }
+}
+
+impl CompleteArgs {
+    /// Parses the arguments.
+    pub fn parse(&self) -> Result<Complete> {
+        Ok(Complete {
+            targets: self.targets.parse()?,
+            outcome: if self.skip {
+                Outcome::Skipped
+            } else {
+                Outcome::Done
+            },
+            note: self.note.clone(),
+        })
+    }
+}
+
+impl SnoozeArgs {
+    /// Parses the arguments.
+    pub fn parse(&self, context: &Context) -> Result<Snooze> {
+        let options = SnoozeOptions {
+            delay: self.delay(&context.clock)?,
+            zone: parse_zone(self.tz.as_deref(), Field::Zone, &context.clock)?,
+            note: self.note.clone(),
+        };
+        Ok(Snooze {
+            selection: self.selection(context)?,
+            options,
+        })
+    }
+
+    /// Moves the duration or the time from the end of the ids, where a command line has it. The
+    /// longest one that can be read is taken.
+    pub fn split_off_delay(&mut self, clock: &Clock) {
+        let words = &mut self.targets.ids;
+        // Without `--before`, the first word is an id whatever it looks like.
+        let earliest_start = usize::from(self.before.is_none());
+        let readable_start = (earliest_start..words.len()).find(|&start| {
+            let text = words[start..].join(" ");
+            match self.until {
+                Some(_) => Duration::parse(&text).is_ok(),
+                None => Delay::parse(&text, clock).is_ok(),
+            }
+        });
+        // If nothing can be read, all that follows the id is taken, so that the error says why.
+        let needs_delay = self.until.is_none() && earliest_start < words.len();
+        let start = readable_start.or(needs_delay.then_some(earliest_start));
+        self.duration = start.map(|start| words.split_off(start).join(" "));
+    }
+
+    fn delay(&self, clock: &Clock) -> Result<Delay> {
+        match (&self.duration, &self.until) {
+            (Some(text), None) => Delay::parse(text, clock),
+            (None, Some(text)) => Ok(Delay::Until {
+                phrase: Box::new(Phrase::parse(text, clock).with_field(Field::Until)?),
+                field: Field::Until,
+            }),
+            (Some(_), Some(_)) => Err(Error::input(Field::Until, InputError::UntilWithDuration)),
+            (None, None) => Err(Error::input(Field::Duration, InputError::Missing)),
+        }
+    }
+
+    fn selection(&self, context: &Context) -> Result<Selection> {
+        if self.before.is_none() {
+            if self.after.is_some() || !self.tag.is_empty() || self.project.is_some() {
+                return Err(Error::input(Field::Before, InputError::Missing));
+            }
+            return Ok(Selection::Named(self.targets.parse()?));
+        }
+        if self.targets.id.is_some() || !self.targets.ids.is_empty() {
+            return Err(Error::input(Field::Before, InputError::BeforeWithIds));
+        }
+        let scope = ScopeArgs {
+            tag: self.tag.clone(),
+            project: self.project.clone(),
+            creator: None,
+        };
+        Ok(Selection::Matching(Box::new(Filter {
+            due_from: parse_bound(self.after.as_deref(), Field::After, &context.clock)?,
+            due_before: parse_bound(self.before.as_deref(), Field::Before, &context.clock)?,
+            ..scope.parse(context)?
+        })))
+    }
+}

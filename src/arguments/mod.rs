@@ -1,0 +1,18 @@
+//! What the CLI and the MCP server take, and how it is parsed into typed commands.
+//!
+//! Each struct here gives the flags of a command, the arguments of a tool, and that tool's schema.
+//! A field's doc comment is what a model reads, and users pay for each word of it in every
+//! conversation. Its `help` is what a person reads.
+
+mod change;
+mod clear;
+mod finish;
+mod import;
+mod query;
+mod values;
+
+pub use change::{DetailArgs, EditArgs};
+pub use finish::{CompleteArgs, SnoozeArgs, TargetArgs};
+pub use import::ImportArgs;
+pub use query::{CheckArgs, ListArgs, ScopeArgs};
+pub use values::parse_last_fire;

@@ -1,0 +1,149 @@
+//! The arguments of `check`, `list` and `agenda`.
+
+use clap::Args;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::values::{non_blank, one_as_list, parse_project};
+use crate::commands::{self, Agenda, Check, Context, Filter, List, Page, Reply, Window};
+use crate::error::{Field, InputError, Result, WithField};
+use crate::model::Status;
+use crate::support::text::fold_case;
+use crate::time::{Clock, Phrase, When};
+
+/// The filters that every command which reads ticklers takes.
+#[derive(Args, Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct ScopeArgs {
+    #[schemars(with = "Option<String>")]
+    #[serde(deserialize_with = "one_as_list")]
+    #[arg(
+        long,
+        help = "Only ticklers with this tag; give it again to ask for both"
+    )]
+    pub tag: Vec<String>,
+    #[arg(long, value_name = "NAME", help = "Only ticklers from this creator")]
+    pub creator: Option<String>,
+    /// Only this project's and those with none; "." is the current one
+    #[arg(long, value_name = "NAME")]
+    pub project: Option<String>,
+}
+
+/// The arguments of `check`.
+#[derive(Args, Debug, Default, Deserialize, JsonSchema)]
+#[group(skip)]
+#[serde(default)]
+pub struct CheckArgs {
+    /// false only looks, and uses up no nag
+    #[arg(long = "no-mark-fired", num_args = 0, default_missing_value = "false")]
+    #[arg(help = "Only look: use up no nag's fire")]
+    pub mark_fired: Option<bool>,
+    #[serde(flatten)]
+    #[command(flatten)]
+    pub scope: ScopeArgs,
+}
+
+/// The arguments of `list`.
+#[derive(Args, Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct ListArgs {
+    #[schemars(extend("enum" = ["pending", "done"]))]
+    #[arg(long, help = "pending or done")]
+    pub status: Option<String>,
+    /// Get this one whole, with all its notes
+    #[arg(long)]
+    pub id: Option<String>,
+    /// Words that are all in the title, body or notes
+    #[arg(long, value_name = "WORDS", allow_hyphen_values = true)]
+    pub query: Option<String>,
+    /// Due before this time
+    #[arg(long, value_name = "TIME")]
+    pub before: Option<String>,
+    /// Due from this time on
+    #[arg(long, value_name = "TIME")]
+    pub after: Option<String>,
+    /// Give the agenda: the overdue, and every occurrence in this many days. 7 for "this week"
+    #[schemars(range(min = 0))]
+    #[arg(skip)]
+    pub days: Option<i64>,
+    #[serde(flatten)]
+    #[command(flatten)]
+    pub scope: ScopeArgs,
+    #[schemars(range(min = 1))]
+    #[arg(skip)]
+    pub limit: Option<usize>,
+    #[arg(skip)]
+    pub offset: usize,
+}
+
+impl ScopeArgs {
+    /// Parses the arguments. A blank value selects everything, since that hides nothing.
+    pub fn parse(&self, context: &Context) -> Result<Filter> {
+        let project = self.project.as_deref().and_then(non_blank);
+        Ok(Filter {
+            tags: self.tag.iter().filter_map(|tag| non_blank(tag)).collect(),
+            creator: self.creator.as_deref().and_then(non_blank),
+            project: project
+                .map(|name| parse_project(name, context))
+                .transpose()?,
+            ..Filter::default()
+        })
+    }
+}
+
+impl CheckArgs {
+    /// Parses the arguments.
+    pub fn parse(&self, context: &Context) -> Result<Check> {
+        Ok(Check {
+            filter: self.scope.parse(context)?,
+            marks_fired: self.mark_fired.unwrap_or(true),
+        })
+    }
+}
+
+impl ListArgs {
+    /// Runs the command that the arguments choose: `show` with an id, `agenda` with days, and else
+    /// `list`.
+    pub fn run(&self, context: &Context, page: Option<&dyn Page>) -> Result<Reply> {
+        let list = self.parse(context)?;
+        match (&self.id, self.days) {
+            (Some(id), _) => commands::show(context, id, &list),
+            (None, Some(days)) => commands::agenda(context, &Agenda { days, list }, page),
+            (None, None) => commands::list(context, &list, page),
+        }
+    }
+
+    fn parse(&self, context: &Context) -> Result<List> {
+        let query = self.query.as_deref().unwrap_or_default();
+        let filter = Filter {
+            status: self.status.as_deref().map(parse_status).transpose()?,
+            words: query.split_whitespace().map(fold_case).collect(),
+            due_from: parse_bound(self.after.as_deref(), Field::After, &context.clock)?,
+            due_before: parse_bound(self.before.as_deref(), Field::Before, &context.clock)?,
+            ..self.scope.parse(context)?
+        };
+        Ok(List {
+            filter,
+            window: Window {
+                offset: self.offset,
+                limit: self.limit,
+            },
+        })
+    }
+}
+
+fn parse_status(text: &str) -> Result<Status> {
+    Status::parse(text)
+        .ok_or_else(|| InputError::NotOneOf {
+            given: text.to_owned(),
+            choices: &["pending", "done"],
+        })
+        .with_field(Field::Status)
+}
+
+/// Reads one end of a range of dues, in the local zone.
+pub(super) fn parse_bound(text: Option<&str>, field: Field, clock: &Clock) -> Result<Option<When>> {
+    text.map(|text| Phrase::parse(text, clock)?.resolve(&clock.local, clock))
+        .transpose()
+        .with_field(field)
+}

@@ -1,0 +1,56 @@
+//! Parsing the values that several commands take.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Deserializer};
+
+use crate::commands::Context;
+use crate::error::{Field, InputError, Result, WithField};
+use crate::time::{Clock, Phrase, Zone, parse_instant};
+
+/// Parses a time, if one was given.
+pub fn parse_phrase(text: Option<&str>, field: Field, clock: &Clock) -> Result<Option<Phrase>> {
+    text.map(|text| Phrase::parse(text, clock))
+        .transpose()
+        .with_field(field)
+}
+
+/// Looks up a zone, if one was named.
+pub fn parse_zone(name: Option<&str>, field: Field, clock: &Clock) -> Result<Option<Zone>> {
+    name.map(|name| clock.zone_named(name))
+        .transpose()
+        .with_field(field)
+}
+
+/// Reads the `lastFiredAt` that a poller was given. It has three spellings for none.
+pub fn parse_last_fire(text: &str) -> Result<Option<Timestamp>> {
+    if ["", "none", "null"]
+        .iter()
+        .any(|word| word.eq_ignore_ascii_case(text.trim()))
+    {
+        return Ok(None);
+    }
+    parse_instant(text)
+        .map(Some)
+        .ok_or_else(|| InputError::NotAnInstant(text.to_owned()))
+        .with_field(Field::PrevFiredAt)
+}
+
+/// Returns a project's name, where `.` stands for the present project.
+pub fn parse_project(name: String, context: &Context) -> Result<String> {
+    if name == "." {
+        context.present_project()
+    } else {
+        Ok(name)
+    }
+}
+
+/// Trims `text`, and returns it unless nothing is left.
+pub fn non_blank(text: &str) -> Option<String> {
+    let text = text.trim();
+    (!text.is_empty()).then(|| text.to_owned())
+}
+
+/// Deserializes one string as a list. A flag can be repeated, but a tool takes a single value.
+pub fn one_as_list<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    String::deserialize(deserializer).map(|item| vec![item])
+}

@@ -1,0 +1,234 @@
+//! Runs the command that the command line names.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::Path;
+
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+use super::grammar::{Cli, Command};
+use super::output::{Output, show_upload_progress};
+use super::watch;
+use crate::arguments::{DetailArgs, EditArgs, ImportArgs, parse_last_fire};
+use crate::commands::{self, Agenda, Context, Create, DEFAULT_AGENDA_DAYS, List, Reply, Verdict};
+use crate::error::{Field, Result, WithField};
+use crate::formats::ExportFormat;
+use crate::model::{Channel, Via};
+use crate::settings::Settings;
+use crate::store::StoreWatcher;
+use crate::support::files::{self, Action, FileError};
+use crate::support::stdio;
+use crate::sync::{self, SyncRequest};
+use crate::{agents, delivery, doctor, mcp, render, setup};
+
+fn new_context() -> Result<Context> {
+    Context::new(Settings::read()?, Via::Cli)
+}
+
+/// Runs the command, prints its reply, and returns what a script is to make of that.
+pub fn run(cli: Cli) -> Result<Verdict> {
+    let output = match cli.command {
+        Some(Command::Check {
+            notify_due: true, ..
+        }) => Output::Poller,
+        _ if cli.json => Output::Json,
+        _ => Output::Text,
+    };
+    let reply = match cli.command {
+        Some(command) => execute(command, output)?,
+        None => {
+            mcp::serve()?;
+            None
+        }
+    };
+    let Some(reply) = reply else {
+        return Ok(Verdict::Success);
+    };
+    let verdict = reply.verdict();
+    output.show(reply)?;
+    Ok(verdict)
+}
+
+/// Returns `None` for a command that has printed all that it has to say.
+fn execute(command: Command, output: Output) -> Result<Option<Reply>> {
+    let with_context = |run: &dyn Fn(&Context) -> Result<Reply>| {
+        let context = new_context()?;
+        let reply = run(&context)?;
+        sync::background::start_after(&context, &reply);
+        Ok(Some(reply))
+    };
+    let without_reply = |result: Result<()>| result.map(|()| None);
+    match command {
+        Command::Add { sentence, details } => with_context(&|context| {
+            let changes = details.parse_for_create(context)?;
+            commands::create(
+                context,
+                &Create::from_sentence(&sentence.join(" "), changes, &context.clock)?,
+            )
+        }),
+        Command::Create { title, mut details } => {
+            details.title = Some(title);
+            with_context(&|context| {
+                commands::create(context, &Create::new(details.parse_for_create(context)?))
+            })
+        }
+        Command::Check {
+            notify_due: false,
+            request,
+            ..
+        } => with_context(&|context| {
+            commands::check(
+                context,
+                &mut StoreWatcher::default(),
+                &request.parse(context)?,
+                None,
+            )
+        }),
+        Command::Check {
+            notify_due: true,
+            request,
+            channel,
+        } => with_context(&|context| {
+            let channel = channel
+                .as_deref()
+                .map_or_else(Channel::poller, Channel::named);
+            commands::poll(context, &request.scope.parse(context)?, channel)
+        }),
+        Command::List(request) => with_context(&|context| request.run(context, None)),
+        Command::Show { id } => {
+            with_context(&|context| commands::show(context, &id.join(" "), &List::default()))
+        }
+        Command::Agenda { days, scope } => with_context(&|context| {
+            let list = List {
+                filter: scope.parse(context)?,
+                ..List::default()
+            };
+            commands::agenda(
+                context,
+                &Agenda {
+                    days: days.unwrap_or(DEFAULT_AGENDA_DAYS),
+                    list,
+                },
+                None,
+            )
+        }),
+        Command::Complete(request) => {
+            with_context(&|context| commands::complete(context, &request.parse()?))
+        }
+        Command::Snooze(request) => with_context(&|context| {
+            let mut request = request.clone();
+            request.split_off_delay(&context.clock);
+            commands::snooze(context, &request.parse(context)?)
+        }),
+        Command::Note { id, text } => {
+            let details = DetailArgs {
+                note: Some(text.join(" ")),
+                ..DetailArgs::default()
+            };
+            let request = EditArgs {
+                id: Some(id),
+                details,
+                clear: Vec::new(),
+            };
+            with_context(&|context| commands::edit(context, &request.parse(context)?))
+        }
+        Command::Edit(flags) => {
+            let request = EditArgs::from(*flags);
+            with_context(&|context| commands::edit(context, &request.parse(context)?))
+        }
+        Command::Delete(targets) => {
+            with_context(&|context| commands::delete(context, &targets.parse()?))
+        }
+        Command::Undo { id } => with_context(&|context| commands::undo(context, id.as_deref())),
+        Command::History { id } => {
+            with_context(&|context| commands::history(context, id.as_deref()))
+        }
+        Command::NotifyMarkFired { id, prev_fired_at } => {
+            with_context(&|context| commands::claim(context, &id, parse_last_fire(&prev_fired_at)?))
+        }
+        Command::Import(request) => with_context(&|context| import(context, &request)),
+        Command::Doctor => with_context(&|context| Ok(doctor::doctor(context))),
+        Command::Sync {
+            background: false,
+            dry_run,
+            force,
+        } => {
+            let request = SyncRequest {
+                dry_run,
+                force,
+                progress: Some(&show_upload_progress),
+            };
+            sync::sync(&new_context()?, request).map(Some)
+        }
+        Command::Sync {
+            background: true, ..
+        } => without_reply(sync::background::run(new_context)),
+        Command::Deliver {
+            test: Some(channel),
+            ..
+        } => with_context(&|context| delivery::send_test(context, &channel)),
+        Command::Deliver { watch: false, .. } => {
+            with_context(&|_| delivery::deliver_once(new_context))
+        }
+        Command::Deliver { watch: true, .. } => {
+            delivery::watch(new_context, |reply| output.log(reply)).map(Some)
+        }
+        Command::Watch { wake, scope } => {
+            without_reply(watch::run(new_context, &scope, wake, output))
+        }
+        Command::Setup { target } => set_up(target, output),
+        Command::Export { format, events } => without_reply(export(&format, events)),
+        Command::Completions { shell } => without_reply(print_completions(shell)),
+        Command::Hook { until_stop } => {
+            agents::hook::run(until_stop);
+            Ok(None)
+        }
+    }
+}
+
+fn import(context: &Context, arguments: &ImportArgs) -> Result<Reply> {
+    let request = arguments.parse(&context.clock)?;
+    commands::import(context, &request, read_input(&request.path)?)
+}
+
+fn read_input(path: &Path) -> Result<Vec<u8>, FileError> {
+    if path == "-" {
+        return files::read_stream(io::stdin(), path);
+    }
+    let file = File::open(path).map_err(FileError::io(Action::Read, path))?;
+    files::read_file(&file, path)
+}
+
+fn export(format: &str, as_events: bool) -> Result<()> {
+    let context = new_context()?;
+    let format = ExportFormat::parse(format, as_events).with_field(Field::Format)?;
+    let (document, faults) = commands::export(&context)?;
+    for fault in &faults {
+        stdio::warn(&render::fault(fault, &context.clock));
+    }
+    stdio::print(|out| format.write(&document, &context.clock, out))?;
+    Ok(())
+}
+
+/// Returns the reply of the test message, if a channel was set up.
+fn set_up(target: Option<setup::Target>, output: Output) -> Result<Option<Reply>> {
+    let settings = Settings::read()?;
+    let report = |progress: render::setup::Progress| output.show_progress(&progress);
+    let Some(target) = target else {
+        return setup::show_status(&settings, &report).map(|()| None);
+    };
+    let Some(channel) = setup::set_up(target, &settings, &report)? else {
+        return Ok(None);
+    };
+    // The context is made anew, since the config has changed.
+    delivery::send_test(&new_context()?, channel.name()).map(Some)
+}
+
+fn print_completions(shell: Shell) -> Result<()> {
+    // The script goes through memory, because clap_complete panics if it cannot write.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "tickler", &mut script);
+    stdio::print(|out| out.write_all(&script))?;
+    Ok(())
+}

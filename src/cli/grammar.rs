@@ -1,0 +1,269 @@
+//! The command line's grammar. The comments on the commands and their fields are the help.
+
+use clap::{Args, Parser, Subcommand};
+use clap_complete::Shell;
+
+use crate::arguments::{
+    CheckArgs, CompleteArgs, DetailArgs, EditArgs, ImportArgs, ListArgs, ScopeArgs, SnoozeArgs,
+    TargetArgs,
+};
+
+macro_rules! examples {
+    ($($line:literal),+) => { concat!("Examples:" $(, "\n  ", $line)+) };
+}
+
+/// Reminders that outlive an agent's conversation.
+///
+/// With no command, tickler is an MCP server on stdio. Exit 0 is success, 1 is an answer (something
+/// is due, a claim was lost, no such id) and 2 is an error.
+#[derive(Parser)]
+#[command(
+    name = "tickler",
+    bin_name = "tickler",
+    version,
+    args_override_self = true,
+    max_term_width = 110
+)]
+#[command(after_help = examples!(
+    "tickler add chase invoice 1042 in 3 days",
+    "tickler check",
+    "tickler done invoice"
+))]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    /// Print the reply as one JSON object
+    #[arg(long, global = true, display_order = 100)]
+    pub json: bool,
+}
+
+/// Every command.
+#[derive(Subcommand)]
+#[command(defer = true)]
+pub enum Command {
+    /// Keep a reminder, from a sentence that starts or ends with its time
+    #[command(after_help = examples!("tickler add call the dentist tomorrow morning", "tickler add in 3 days chase the invoice --nag 1d"))]
+    Add {
+        /// What to do, and when
+        #[arg(required = true)]
+        sentence: Vec<String>,
+        #[command(flatten)]
+        details: Box<DetailArgs>,
+    },
+    /// Keep a reminder until it is due
+    #[command(override_usage = "tickler create [OPTIONS] --due <TIME> <TITLE>", after_help = examples!(
+        "tickler create \"Chase invoice 1042\" --due \"in 3 days\" --body \"Ask accounts\"",
+        "tickler create \"Renew passport\" --due \"Jan 5 9am\" --nag 1d --nag-max 5",
+        "tickler create \"Book court\" --due \"sun 7am\" --recur weekly --tz America/Phoenix"
+    ))]
+    Create {
+        /// What to do, in a few words
+        title: String,
+        #[command(flatten)]
+        details: Box<DetailArgs>,
+    },
+    /// Show what is due now; exit 1 if anything is
+    #[command(after_help = examples!(
+        "tickler check",
+        "tickler check --project . --no-mark-fired",
+        "tickler check --notify-due --channel ntfy:phone"
+    ))]
+    Check {
+        #[command(flatten)]
+        request: CheckArgs,
+        /// For a poller: print the due pushed ticklers as a JSON array
+        #[arg(long)]
+        notify_due: bool,
+        /// The poller's channel [default: telegram:dave]
+        #[arg(long, value_name = "NAME", requires = "notify_due")]
+        channel: Option<String>,
+    },
+    /// List ticklers, the pending ones first
+    #[command(after_help = examples!(
+        "tickler list --status pending",
+        "tickler list --query \"invoice acme\" --before \"next monday\"",
+        "tickler list --id 3f2a"
+    ))]
+    List(ListArgs),
+    /// Show one tickler in full, with its notes
+    #[command(after_help = examples!("tickler show 3f2a", "tickler show rent"))]
+    Show {
+        /// An id, its first four characters or more, a key, or words of a title
+        #[arg(required = true)]
+        id: Vec<String>,
+    },
+    /// Show what is overdue, and the coming week by day
+    #[command(after_help = examples!("tickler agenda", "tickler agenda --tag work"))]
+    Agenda {
+        /// How many days after today [default: 7]
+        #[arg(long, value_name = "N", allow_negative_numbers = true)]
+        days: Option<i64>,
+        #[command(flatten)]
+        scope: ScopeArgs,
+    },
+    /// Finish ticklers; a series goes on to its next occurrence
+    #[command(after_help = examples!("tickler complete 3f2a 9c1e", "tickler done rent", "tickler complete bins --skip"))]
+    #[command(visible_alias = "done")]
+    Complete(CompleteArgs),
+    /// Put ticklers off: by a duration, or until a time
+    #[command(override_usage = "tickler snooze [OPTIONS] <ID>... <DURATION or TIME>", after_help = examples!(
+        "tickler snooze 3f2a 2h --note \"no answer yet\"",
+        "tickler snooze rent monday morning",
+        "tickler snooze --before now tomorrow"
+    ))]
+    Snooze(SnoozeArgs),
+    /// Add a line to a tickler's log
+    #[command(after_help = examples!("tickler note 3f2a left a message"))]
+    Note {
+        /// An id, its first four characters or more, a key, or a word of a title
+        id: String,
+        /// What happened
+        #[arg(required = true)]
+        text: Vec<String>,
+    },
+    /// Take back the last change; again goes further back
+    #[command(after_help = examples!("tickler undo", "tickler undo 3f2a"))]
+    Undo {
+        /// Take back the last change to this tickler, whoever made it
+        id: Option<String>,
+    },
+    /// Show what was changed, when and through what, newest first
+    #[command(after_help = examples!("tickler history", "tickler history 3f2a"))]
+    History {
+        /// Only this tickler's changes
+        id: Option<String>,
+    },
+    /// Change a tickler
+    #[command(after_help = examples!(
+        "tickler edit 3f2a --due \"friday 17:00\" --title \"Chase invoice 1043\"",
+        "tickler edit 3f2a --no-nag --project \"\""
+    ))]
+    Edit(Box<EditFlags>),
+    /// Remove ticklers for good; for a pending occurrence, that ends the series
+    #[command(after_help = examples!("tickler delete 3f2a"))]
+    Delete(TargetArgs),
+    /// Print a line as each tickler comes due, until stopped
+    #[command(after_help = examples!("tickler watch", "tickler watch --project . --json"))]
+    Watch {
+        /// For a client's monitor: announce only new arrivals, each to one conversation
+        #[arg(long)]
+        wake: bool,
+        #[command(flatten)]
+        scope: ScopeArgs,
+    },
+    /// Send the due pushed ticklers through the channels in config.toml
+    #[command(after_help = examples!("tickler deliver --test ntfy:phone", "tickler deliver", "tickler deliver --watch"))]
+    Deliver {
+        /// Keep running, and send each as it comes due
+        #[arg(long)]
+        watch: bool,
+        /// Send a test message to this channel, and nothing else
+        #[arg(long, value_name = "CHANNEL", conflicts_with = "watch")]
+        test: Option<String>,
+    },
+    /// For a poller: record that a pushed tickler was sent
+    #[command(after_help = examples!(
+        "tickler notify-mark-fired 3f2a --prev-fired-at none",
+        "tickler notify-mark-fired 3f2a --prev-fired-at 2027-01-05T09:00:07.123Z"
+    ))]
+    NotifyMarkFired {
+        /// The id that check --notify-due gave
+        id: String,
+        /// The lastFiredAt that it gave, or none
+        #[arg(long, value_name = "TOKEN")]
+        prev_fired_at: String,
+    },
+    /// Add ticklers from a store, iCalendar, Taskwarrior or the Node database
+    #[command(after_help = examples!("tickler import ~/obsidian/data/ticklers.db --dry-run", "tickler import backup.json"))]
+    Import(ImportArgs),
+    /// Print everything as one JSON store, or what is pending as iCalendar
+    #[command(after_help = examples!("tickler export > backup.json", "tickler export --format ics --events > due.ics"))]
+    Export {
+        /// json or ics
+        #[arg(long, default_value = "json")]
+        format: String,
+        /// With ics: write events, for calendars that show no tasks
+        #[arg(long)]
+        events: bool,
+    },
+    /// Bring the store and the shared CalDAV list into agreement
+    #[command(after_help = examples!("tickler sync --dry-run", "tickler sync"))]
+    Sync {
+        /// Say what would change, and change nothing
+        #[arg(long)]
+        dry_run: bool,
+        /// Go on although many ticklers would be deleted
+        #[arg(long)]
+        force: bool,
+        /// How a change or a hook starts one
+        #[arg(long, hide = true)]
+        background: bool,
+    },
+    /// Connect a client, a phone or a service, or show what is set up
+    #[command(after_help = examples!("tickler setup codex --dry-run", "tickler setup ntfy", "tickler setup service"))]
+    Setup {
+        #[command(subcommand)]
+        target: Option<crate::setup::Target>,
+    },
+    /// Look for anything that keeps reminders from arriving; exit 1 if there is any
+    #[command(after_help = examples!("tickler doctor"))]
+    Doctor,
+    /// For an agent's client: read a hook's JSON on stdin, and print what is due as context
+    #[command(after_help = examples!("echo '{\"hook_event_name\":\"SessionStart\"}' | tickler hook"))]
+    Hook {
+        /// Count a prompt's news as told only when a Stop event follows
+        #[arg(long)]
+        until_stop: bool,
+    },
+    /// Print a shell's completion script
+    #[command(after_help = examples!(
+        "tickler completions bash > ~/.local/share/bash-completion/completions/tickler",
+        "tickler completions fish > ~/.config/fish/completions/tickler.fish"
+    ))]
+    Completions {
+        /// The shell to complete for
+        shell: Shell,
+    },
+}
+
+/// The arguments of `edit`, with the flags that stand for what a tool calls `title` and `clear`.
+#[derive(Args)]
+#[group(skip)]
+pub struct EditFlags {
+    /// A new title
+    #[arg(long)]
+    title: Option<String>,
+    #[command(flatten)]
+    arguments: EditArgs,
+    /// Make it a one-off
+    #[arg(long, conflicts_with_all = ["shorthand", "interval", "ends", "auto_advance"])]
+    no_recur: bool,
+    /// Take its nag away
+    #[arg(long, conflicts_with_all = ["every", "max"])]
+    no_nag: bool,
+    /// Make its series wait to be completed again
+    #[arg(long, conflicts_with = "auto_advance")]
+    no_auto_advance: bool,
+}
+
+impl From<EditFlags> for EditArgs {
+    fn from(flags: EditFlags) -> Self {
+        let mut arguments = flags.arguments;
+        arguments.details.title = flags.title;
+        for (field, is_cleared) in [
+            ("recur", flags.no_recur),
+            ("nag", flags.no_nag),
+            ("autoAdvance", flags.no_auto_advance),
+        ] {
+            if is_cleared {
+                arguments.clear.push(field.to_owned());
+            }
+        }
+        arguments
+    }
+}
+
+#[test]
+fn every_command_is_well_formed() {
+    <Cli as clap::CommandFactory>::command().debug_assert();
+}

@@ -1,0 +1,64 @@
+//! Which channel a name in a request stands for.
+
+use crate::error::{Error, Field, InputError, Result, WithField};
+use crate::model::Channel;
+use crate::settings::Config;
+
+/// Stands for the default channel, or for the only one.
+const PUSH: &str = "push";
+
+/// Returns the channel that `name` stands for. It must be known, since a misspelt channel would
+/// take a reminder to nobody.
+pub fn choose_channel(name: &str, field: Field, config: &Config) -> Result<Channel> {
+    let mut channel = Channel::named(name);
+    if channel.is_built_in() && !name.trim().is_empty() {
+        return Ok(channel);
+    }
+    config.readable()?;
+    if channel.name() == PUSH {
+        channel = default_channel(config).with_field(field.clone())?;
+    }
+    match config.channels.get(&channel) {
+        _ if channel == Channel::poller() => Ok(channel),
+        Some(Ok(_)) => Ok(channel),
+        Some(Err(mistake)) => Err(mistake.clone().into()),
+        None => {
+            let mut known = vec![Channel::Agent, Channel::poller()];
+            known.extend(
+                config
+                    .channels
+                    .keys()
+                    .filter(|channel| !channel.is_built_in())
+                    .cloned(),
+            );
+            let name = if channel.is_push() {
+                channel.name()
+            } else {
+                name
+            };
+            Err(Error::input(
+                field,
+                InputError::UnknownChannel {
+                    name: name.to_owned(),
+                    known,
+                    config: config.path.clone(),
+                },
+            ))
+        }
+    }
+}
+
+fn default_channel(config: &Config) -> Result<Channel, InputError> {
+    if let Some(default) = &config.delivery.default {
+        return Ok(default.clone());
+    }
+    let mut channels: Vec<Channel> = config.channels.keys().cloned().collect();
+    match channels.len() {
+        0 => Err(InputError::NoPushChannel),
+        1 => Ok(channels.remove(0)),
+        _ => Err(InputError::AmbiguousPush {
+            channels,
+            config: config.path.clone(),
+        }),
+    }
+}

@@ -1,0 +1,107 @@
+//! Recording that a tickler was sent, unless it has changed since the sender read it.
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::context::Context;
+use super::reply::{Reply, ReplyKind};
+use super::series;
+use crate::error::{Error, Result};
+use crate::model::{Channel, ClaimObstacle, Tickler, Via};
+use crate::notice::Notice;
+use crate::store::Target;
+use crate::store::change_log::Operation;
+
+/// The side file that holds the time of a poller's last claim.
+const LAST_CLAIM: &str = ".poller.json";
+/// A poller that has claimed nothing for this long is taken not to be running.
+const POLLER_TIMEOUT: SignedDuration = SignedDuration::from_hours(30 * 24);
+
+/// Records a send by an outside poller, which gives the time of the last fire as it read it.
+pub fn claim(context: &Context, id: &str, last_fired_at: Option<Timestamp>) -> Result<Reply> {
+    let reply = claim_if(context, id, |tickler| {
+        tickler.fires.last_at == last_fired_at
+    })?;
+    if reply
+        .ticklers
+        .first()
+        .is_some_and(|tickler| tickler.channel == Channel::poller())
+    {
+        // If this cannot be saved, the only cost is a needless notice.
+        let _ = context.store.side_file(LAST_CLAIM).save(&context.clock.now);
+    }
+    Ok(reply)
+}
+
+/// Records a send by `deliver`, which knows the whole version that it sent.
+pub fn record_send(context: &Context, sent: &Tickler) -> Result<Reply> {
+    claim_if(context, &sent.id, |tickler| {
+        tickler.fire_key() == sent.fire_key()
+    })
+}
+
+/// Records that agents' ticklers were pushed because nobody had dealt with them.
+pub fn record_escalation(context: &Context, sent: &[Tickler]) -> Result<Reply> {
+    let mut transaction = context.begin()?;
+    for tickler in sent {
+        if let Some(mut stored) = transaction.get(&tickler.id).cloned() {
+            stored.fires.escalated_for = Some(tickler.arrival());
+            transaction.put(stored);
+        }
+    }
+    context.with_via(Via::Tickler).commit(
+        transaction,
+        Operation::Escalate,
+        ReplyKind::Claimed,
+        Vec::new(),
+    )
+}
+
+fn claim_if(context: &Context, id: &str, is_as_read: impl Fn(&Tickler) -> bool) -> Result<Reply> {
+    let not_claimed = |obstacle| {
+        Reply::new(
+            &context.clock,
+            ReplyKind::NotClaimed { id: id.to_owned() },
+            Vec::new(),
+        )
+        .with_notices([Notice::NotClaimed(obstacle)])
+    };
+    let mut transaction = context.begin()?;
+    let mut tickler = match transaction.find(Target::Id(id)) {
+        Err(Error::NotFound(_)) => return Ok(not_claimed(ClaimObstacle::Missing)),
+        found => found?.into_tickler()?,
+    };
+    if let Err(obstacle) = tickler.claim(is_as_read(&tickler), &context.clock) {
+        return Ok(not_claimed(obstacle));
+    }
+    let mut notices = Vec::new();
+    let ticklers = series::save_and_advance(&mut transaction, tickler, &mut notices);
+    let reply = context.with_via(Via::Tickler).commit(
+        transaction,
+        Operation::Advance,
+        ReplyKind::Claimed,
+        ticklers,
+    )?;
+    Ok(reply.with_notices(notices))
+}
+
+/// Warns if `tickler` is for the poller's channel and nothing seems to serve that. The channel
+/// needs no config, so it can be chosen anywhere.
+pub(super) fn poller_notice(
+    context: &Context,
+    tickler: &Tickler,
+    all: &[Tickler],
+) -> Option<Notice> {
+    let poller = Channel::poller();
+    if tickler.channel != poller || context.config.channels.contains_key(&poller) {
+        return None;
+    }
+    let last_claim: Option<Timestamp> = context.store.side_file(LAST_CLAIM).load();
+    let last_send = all
+        .iter()
+        .filter(|other| other.channel == poller)
+        .filter_map(|other| other.fires.last_at)
+        .chain(last_claim)
+        .max();
+    let is_served = last_send.is_some_and(|last| context.clock.since(last) <= POLLER_TIMEOUT);
+    (!is_served).then_some(Notice::PollerUnserved)
+}

@@ -1,0 +1,244 @@
+//! `create` and `add`: a new tickler, or an update of the pending one that has the same key.
+
+use jiff::Timestamp;
+
+use super::changes::{Changes, add_note};
+use super::claim::poller_notice;
+use super::context::Context;
+use super::reply::{Reply, ReplyKind};
+use super::scheduling::{Scheduler, check_end_and_advance};
+use super::series;
+use crate::error::{Error, Field, InputError, Refusal, Result, WithField};
+use crate::model::{Origin, Tickler, Via};
+use crate::notice::{Notice, Silence};
+use crate::store::change_log::Operation;
+use crate::store::condition_state;
+use crate::support::digest::new_id;
+use crate::time::{Clock, Phrase};
+
+/// A request for a new tickler. Its changes must give a title and a due.
+#[derive(Debug)]
+pub struct Create {
+    /// The new tickler's id. If it is derived from the request, the same request made again is
+    /// refused.
+    pub id: String,
+    pub changes: Changes,
+}
+
+impl Create {
+    /// Asks for a tickler with a random id.
+    pub fn new(changes: Changes) -> Self {
+        Self {
+            id: new_id(),
+            changes,
+        }
+    }
+
+    /// Takes the title from `sentence`, and the due too unless `changes` give one.
+    pub fn from_sentence(sentence: &str, mut changes: Changes, clock: &Clock) -> Result<Self> {
+        let words = sentence.split_whitespace().collect::<Vec<_>>().join(" ");
+        let mut title = without_opening(&words, "remind me ");
+        if changes.due.is_none() {
+            let (due, rest) = Phrase::split_from(title, clock)
+                .ok_or_else(|| InputError::SentenceWithoutTime(sentence.to_owned()))
+                .with_field(Field::Title)?;
+            changes.due = Some(due);
+            title = rest;
+        }
+        changes.title = Some(
+            without_opening(title, "to ")
+                .trim_end_matches([',', ' '])
+                .to_owned(),
+        );
+        Ok(Self::new(changes))
+    }
+}
+
+fn without_opening<'a>(text: &'a str, opening: &str) -> &'a str {
+    match text.split_at_checked(opening.len()) {
+        Some((start, rest)) if start.eq_ignore_ascii_case(opening) => rest,
+        _ => text,
+    }
+}
+
+/// Adds a tickler, or updates the pending one that has its key.
+pub fn create(context: &Context, request: &Create) -> Result<Reply> {
+    let Context { store, clock, .. } = context;
+    let mut scheduler = Scheduler::new(clock);
+    // The tickler is built before the store is locked, so that bad input touches nothing.
+    let new = build(context, request, &mut scheduler)?;
+
+    let mut transaction = context.begin()?;
+    let document = transaction.document();
+    if transaction.get(&new.id).is_some() || document.deleted.contains(&new.id) {
+        return Err(Error::Refused(Refusal::AlreadyAdded));
+    }
+    let mut tickler = match document
+        .ticklers
+        .iter()
+        .find(|other| new.shares_key_with(other))
+    {
+        Some(present) => update(
+            present.clone(),
+            new,
+            &request.changes,
+            &mut scheduler.notices,
+            clock.now,
+        )?,
+        None => new,
+    };
+    scheduler.notices.extend(add_note(
+        &mut tickler,
+        request.changes.note.as_deref(),
+        clock.now,
+    )?);
+    scheduler.review_series(&tickler);
+    let mut notices = scheduler.notices;
+    notices.extend(poller_notice(context, &tickler, &document.ticklers));
+    if condition_state::is_untested(store, &tickler, clock) {
+        notices.push(Notice::ConditionsUntested(tickler.label()));
+    }
+    let ticklers = series::save_and_advance(&mut transaction, tickler, &mut notices);
+    let kind = ReplyKind::Created {
+        store: store.path().to_owned(),
+    };
+    let reply = context.commit(transaction, Operation::Create, kind, ticklers)?;
+    // The config's faults are shown here too, since a mistake under [times] changes what "morning"
+    // means.
+    Ok(reply
+        .with_notices(notices)
+        .with_faults(context.config.faults()))
+}
+
+fn build(context: &Context, request: &Create, scheduler: &mut Scheduler) -> Result<Tickler> {
+    let changes = &request.changes;
+    if changes.title.is_none() {
+        return Err(Error::input(Field::Title, InputError::Missing));
+    }
+    let mut tickler = Tickler {
+        id: request.id.clone(),
+        creator: default_creator(context.via).to_owned(),
+        created_at: Some(context.clock.now),
+        origin: origin(context),
+        ..Tickler::default()
+    };
+    changes.apply_text(&mut tickler)?;
+    changes.channel.apply_or_default(&mut tickler.channel);
+    changes.apply_nag(&mut tickler)?;
+    changes.remember_typed_due(&mut tickler);
+    let rule = scheduler.rule(changes, None)?;
+    let first = scheduler
+        .due(changes, rule.as_ref())?
+        .ok_or(InputError::Missing)
+        .with_field(Field::Due)?;
+    scheduler.schedule(&mut tickler, &first, rule)?;
+    scheduler.set_end_and_advance(&mut tickler, changes)?;
+    changes.apply_condition(&mut tickler)?;
+    scheduler.review_due(&tickler);
+    Ok(tickler)
+}
+
+fn default_creator(via: Via) -> &'static str {
+    match via {
+        Via::Cli => "cli",
+        Via::Phone => "phone",
+        Via::Mcp | Via::Sync | Via::Tickler => "unknown",
+    }
+}
+
+fn origin(context: &Context) -> Option<Box<Origin>> {
+    // A message from the phone has nothing to do with a conversation that `deliver` was started in.
+    if context.via == Via::Phone {
+        return None;
+    }
+    Some(Box::new(Origin {
+        session: context.environment.session.clone()?,
+        cwd: context
+            .project_folder()
+            .ok()?
+            .to_string_lossy()
+            .into_owned(),
+    }))
+}
+
+/// Updates the tickler that holds the key. Text that the request leaves out stays, but the schedule
+/// and the channel become those of `new`.
+fn update(
+    mut tickler: Tickler,
+    new: Tickler,
+    changes: &Changes,
+    notices: &mut Vec<Notice>,
+    now: Timestamp,
+) -> Result<Tickler> {
+    let key = new.key_name().unwrap_or_default().to_owned();
+    let is_rescheduled = !asks_for_same_schedule(&tickler, &new);
+    changes.apply_text(&mut tickler)?;
+    tickler.set_channel(new.channel.clone());
+    if is_rescheduled {
+        take_schedule(&mut tickler, new);
+    } else {
+        if let (Some(occurrence), Some(asked)) = (tickler.occurrence_mut(), new.series()) {
+            occurrence.set_last_day(asked.ends);
+            occurrence.set_auto_advance(asked.auto_advance);
+        }
+        check_end_and_advance(&tickler)?;
+        // The notices so far are about a due that is not being used.
+        notices.clear();
+        notices.extend(
+            silence(&tickler, now).map(|reason| Notice::NoReminderToCome {
+                id: tickler.id.clone(),
+                reason,
+            }),
+        );
+    }
+    notices.insert(
+        0,
+        Notice::UpdatedByKey {
+            key,
+            is_rescheduled,
+        },
+    );
+    Ok(tickler)
+}
+
+fn asks_for_same_schedule(present: &Tickler, new: &Tickler) -> bool {
+    let has_same_nag = match (&present.nag, &new.nag) {
+        (Some(present), Some(new)) => present.is_equivalent_to(new),
+        (None, None) => true,
+        _ => false,
+    };
+    let has_same_rule =
+        present.series().map(|series| &series.rule) == new.series().map(|series| &series.rule);
+    // A key holds the due as it was typed.
+    has_same_nag
+        && has_same_rule
+        && present.key == new.key
+        && present.condition_text() == new.condition_text()
+}
+
+fn take_schedule(tickler: &mut Tickler, new: Tickler) {
+    match new.occurrence() {
+        Some(occurrence) => {
+            tickler.start_series(occurrence.series().clone(), occurrence.slot(), new.due())
+        }
+        None => tickler.end_series(),
+    }
+    tickler.schedule.set_all_day(new.schedule.all_day());
+    tickler.postpone(new.due());
+    tickler.start_nag(new.nag);
+    tickler.key = new.key;
+    tickler.condition = new.condition;
+    tickler.origin = new.origin.or(tickler.origin.take());
+}
+
+/// Whoever repeats a create may expect a reminder that is still to come. This says why there is
+/// none.
+fn silence(tickler: &Tickler, now: Timestamp) -> Option<Silence> {
+    if tickler.is_exhausted() {
+        Some(Silence::Exhausted)
+    } else if tickler.has_had_last_fire() {
+        Some(Silence::AlreadySent)
+    } else {
+        tickler.is_overdue(now).then_some(Silence::AlreadyOverdue)
+    }
+}

@@ -1,0 +1,138 @@
+//! Which ticklers a request is about.
+
+use jiff::Timestamp;
+
+use crate::model::{Status, Tickler};
+use crate::notice::{Counted, Notice};
+use crate::support::text::{fold_case, same_name};
+use crate::time::When;
+
+/// Conditions that a tickler must all meet. The default selects everything.
+#[derive(Clone, Debug, Default)]
+pub struct Filter {
+    pub tags: Vec<String>,
+    pub creator: Option<String>,
+    /// A tickler with no project belongs to every project.
+    pub project: Option<String>,
+    pub status: Option<Status>,
+    /// Words without letter case, each of which must be in the title, the body or a note.
+    pub words: Vec<String>,
+    pub due_from: Option<When>,
+    pub due_before: Option<When>,
+}
+
+impl Filter {
+    /// Selects the ticklers of one project, and those that have none.
+    pub fn for_project(project: String) -> Self {
+        Self {
+            project: Some(project),
+            ..Self::default()
+        }
+    }
+
+    /// Whether every tickler matches.
+    pub fn is_empty(&self) -> bool {
+        self.tags.is_empty()
+            && self.creator.is_none()
+            && self.project.is_none()
+            && self.status.is_none()
+            && self.words.is_empty()
+            && self.due_from.is_none()
+            && self.due_before.is_none()
+    }
+
+    /// Whether `tickler` meets every condition.
+    pub fn matches(&self, tickler: &Tickler) -> bool {
+        self.matches_project(tickler) && self.matches_all_but_project(tickler)
+    }
+
+    /// Like [`Self::matches`], for a change. Naming a project does not change the ticklers that
+    /// have none.
+    pub fn matches_for_change(&self, tickler: &Tickler) -> bool {
+        self.matches(tickler) && (self.project.is_none() || tickler.project.is_some())
+    }
+
+    /// Says how the filter's times were read.
+    pub fn time_notices(&self) -> Vec<Notice> {
+        let mut notices = Vec::new();
+        if let Some(when) = &self.due_from {
+            notices.push(Notice::DueFrom {
+                at: when.at,
+                zone: when.zone.clone(),
+            });
+            notices.extend(when.guesses.iter().copied().map(Notice::Guess));
+        }
+        if let Some(when) = &self.due_before {
+            notices.push(Notice::DueBefore {
+                at: when.at,
+                zone: when.zone.clone(),
+            });
+            notices.extend(when.guesses.iter().copied().map(Notice::Guess));
+        }
+        notices
+    }
+
+    /// Says how the filter's times were read, and how many due ticklers its project hides.
+    pub fn notices(&self, all: &[Tickler], now: Timestamp) -> Vec<Notice> {
+        let mut notices = self.time_notices();
+        if let Some(project) = &self.project {
+            let hidden = all.iter().filter(|tickler| {
+                !self.matches_project(tickler)
+                    && tickler.awaits_agent(now)
+                    && self.matches_all_but_project(tickler)
+            });
+            notices.extend(Notice::counted(
+                hidden.count(),
+                Counted::DueInOtherProjects(project.clone()),
+            ));
+        }
+        notices
+    }
+
+    /// Says how many matching ticklers are overdue but silent, because their nags are exhausted.
+    pub fn exhausted_notice(&self, all: &[Tickler], now: Timestamp) -> Option<Notice> {
+        let exhausted = all.iter().filter(|tickler| {
+            tickler.is_exhausted() && tickler.is_overdue(now) && self.matches(tickler)
+        });
+        Notice::counted(exhausted.count(), Counted::Exhausted)
+    }
+
+    fn matches_project(&self, tickler: &Tickler) -> bool {
+        match (&self.project, &tickler.project) {
+            (Some(wanted), Some(project)) => same_name(wanted, project),
+            _ => true,
+        }
+    }
+
+    fn matches_all_but_project(&self, tickler: &Tickler) -> bool {
+        let has_tag =
+            |wanted: &String| tickler.tags.iter().any(|tag| same_name(tag.trim(), wanted));
+        self.status
+            .is_none_or(|status| status == tickler.state.status())
+            && self
+                .due_before
+                .as_ref()
+                .is_none_or(|before| tickler.due() < before.at)
+            && self
+                .due_from
+                .as_ref()
+                .is_none_or(|from| tickler.due() >= from.at)
+            && self.tags.iter().all(has_tag)
+            && self
+                .creator
+                .as_ref()
+                .is_none_or(|creator| same_name(&tickler.creator, creator))
+            && self.has_words(tickler)
+    }
+
+    fn has_words(&self, tickler: &Tickler) -> bool {
+        if self.words.is_empty() {
+            return true;
+        }
+        let mut texts = vec![fold_case(&tickler.title), fold_case(&tickler.body)];
+        texts.extend(tickler.log.iter().map(|note| fold_case(&note.text)));
+        self.words
+            .iter()
+            .all(|word| texts.iter().any(|text| text.contains(word)))
+    }
+}

@@ -1,0 +1,162 @@
+//! `import`: adds what another store or another program has.
+
+use std::path::{Path, PathBuf};
+
+use super::context::Context;
+use super::merge_copy::merge_copy;
+use super::reply::{Reply, ReplyKind, Tally};
+use super::scheduling::Scheduler;
+use crate::error::{Field, Result};
+use crate::formats::{self, ReadOptions};
+use crate::model::{Source, Tickler};
+use crate::notice::Notice;
+use crate::store::change_log::Operation;
+use crate::store::{Fingerprint, Store, Transaction};
+use crate::time::{Phrase, Zone};
+
+/// A request to import a file.
+#[derive(Debug, Default)]
+pub struct Import {
+    /// The file's path, which is `-` for stdin.
+    pub path: PathBuf,
+    /// Whether the file is another copy of this store, whose changes and deletions count.
+    pub merge: bool,
+    pub dry_run: bool,
+    /// The due for items that have no date. Without it, they are left out.
+    pub undated: Option<Phrase>,
+    /// The zone of times that name none, if not the local one.
+    pub zone: Option<Zone>,
+}
+
+/// Imports `content`, which is that of the request's file.
+pub fn import(context: &Context, request: &Import, content: Vec<u8>) -> Result<Reply> {
+    let Context { store, clock, .. } = context;
+    let path = &request.path;
+    let mut scheduler = Scheduler::new(clock);
+    let zone = request.zone.as_ref().unwrap_or(&clock.local);
+    let undated = request
+        .undated
+        .as_ref()
+        .map(|phrase| scheduler.resolve(phrase, zone, Field::Undated))
+        .transpose()?;
+    let file = formats::read(
+        content,
+        path,
+        &ReadOptions {
+            clock,
+            zone,
+            undated: undated.as_ref(),
+        },
+    )?;
+    let faults = file.document.unusable_faults(path, true);
+    let had_vanished = store.has_vanished(clock);
+    let mut notices = [
+        scheduler.notices,
+        file.notices,
+        left_behind(store, path, had_vanished),
+    ]
+    .concat();
+
+    let mut transaction = if request.dry_run {
+        store.begin_dry_run(clock)?
+    } else {
+        store.begin_even_if_vanished(clock)?
+    };
+    if had_vanished {
+        transaction.force_write();
+    }
+    if let Some(fingerprint) = file.fingerprint {
+        transaction.record_import(fingerprint);
+    }
+    let archived_ids = transaction.load_archived(|_| true)?;
+    let source = path.clone();
+    let dry_run = request.dry_run;
+    let (operation, kind) = if request.merge {
+        if faults.is_empty()
+            && !dry_run
+            && let Some(copy) = as_conflict_copy(store, path)
+        {
+            transaction.record_import(copy);
+            notices.push(Notice::ConflictCopyMerged);
+        }
+        notices.extend(merge_copy(&mut transaction, file.document, archived_ids));
+        (
+            Operation::Merge,
+            ReplyKind::Merged {
+                source,
+                tally: Tally::of(transaction.changes()),
+                dry_run,
+            },
+        )
+    } else {
+        let already_here = add_new(&mut transaction, file.document.ticklers, &mut notices);
+        (
+            Operation::Import,
+            ReplyKind::Imported {
+                source,
+                already_here,
+                dry_run,
+            },
+        )
+    };
+    let mut committed = transaction.commit(context.via, operation)?;
+    let ticklers = committed.take_added(request.merge);
+    Ok(context
+        .reply_to(committed, kind, ticklers)
+        .with_notices(notices)
+        .with_faults(faults))
+}
+
+/// Adds the ticklers whose ids are new, and returns how many were here already.
+fn add_new(
+    transaction: &mut Transaction,
+    offered: Vec<Tickler>,
+    notices: &mut Vec<Notice>,
+) -> usize {
+    let unusable_ids = transaction.document().unusable_ids();
+    let mut already_here = 0;
+    let mut differing = 0;
+    transaction.reserve(offered.len());
+    for mut tickler in offered {
+        if let Some(ours) = transaction.get(&tickler.id) {
+            already_here += 1;
+            differing += usize::from(!ours.has_same_content(&tickler));
+        } else if unusable_ids.contains(&tickler.id) {
+            already_here += 1;
+        } else {
+            tickler.mark_received(Source::Import, None);
+            tickler.bookkeeping.imported_at = Some(transaction.clock().now);
+            transaction.adopt(tickler);
+        }
+    }
+    if differing > 0 {
+        notices.push(Notice::DifferFromFile(differing));
+    }
+    already_here
+}
+
+/// Returns the fingerprint of `path` if it is one of the store's conflict copies.
+fn as_conflict_copy(store: &Store, path: &Path) -> Option<Fingerprint> {
+    let file = Fingerprint::of(path)?;
+    store
+        .conflict_copies()
+        .iter()
+        .filter_map(|copy| Fingerprint::of(copy))
+        .find(|copy| *copy == file)
+}
+
+/// Names the files that hold ticklers which the user may expect to have come along.
+fn left_behind(store: &Store, source: &Path, had_vanished: bool) -> Vec<Notice> {
+    let mut notices = Vec::new();
+    let backup = store.backup_path();
+    if had_vanished && std::path::absolute(source).is_ok_and(|source| source != backup) {
+        notices.push(Notice::BackupMayHoldMore(backup));
+    }
+    if let Ok(archive) = Store::at(source).map(|source| source.archive_path())
+        && archive.exists()
+        && archive != store.archive_path()
+    {
+        notices.push(Notice::ArchiveNotRead(archive));
+    }
+    notices
+}

@@ -1,0 +1,105 @@
+//! `list` and `show`: whatever matches, the archive included.
+
+use super::context::Context;
+use super::filter::Filter;
+use super::paging::{Page, Pager, Window};
+use super::reply::{Reply, ReplyKind};
+use crate::error::Result;
+use crate::model::{self, Status};
+use crate::notice::{LeftOut, Notice};
+use crate::store::{Snapshot, Target};
+
+/// A request for the ticklers that match a filter.
+#[derive(Default)]
+pub struct List {
+    pub filter: Filter,
+    pub window: Window,
+}
+
+/// Returns the ticklers that match, the pending ones first.
+pub fn list(context: &Context, request: &List, page: Option<&dyn Page>) -> Result<Reply> {
+    let Context { store, clock, .. } = context;
+    if request.filter.status == Some(Status::Pending) {
+        return Ok(reply_from(context, request, page, store.read(clock)?, 0));
+    }
+    if page.is_some()
+        && request.filter.is_empty()
+        && let Some(reply) = page_without_archive(context, request, page)?
+    {
+        return Ok(reply);
+    }
+    let snapshot = store.read_with_archive(clock, |tickler| request.filter.matches(tickler))?;
+    Ok(reply_from(context, request, page, snapshot, 0))
+}
+
+/// Returns the one tickler that `target` stands for, if it matches the request.
+pub fn show(context: &Context, target: &str, request: &List) -> Result<Reply> {
+    let mut snapshot = context.store.read(&context.clock)?;
+    let tickler = context
+        .store
+        .find(&snapshot, Target::IdOrName(target), &context.clock)?;
+    snapshot.document.ticklers = vec![tickler];
+    Ok(Reply {
+        kind: ReplyKind::Shown,
+        ..reply_from(context, request, None, snapshot, 0)
+    })
+}
+
+/// Pending ticklers come first, so a page that ends among them needs only the archive's count.
+/// Returns `None` if the page reaches further.
+fn page_without_archive(
+    context: &Context,
+    request: &List,
+    page: Option<&dyn Page>,
+) -> Result<Option<Reply>> {
+    let (snapshot, Some(archived)) = context.store.read_and_count_archive(&context.clock)? else {
+        return Ok(None);
+    };
+    let pending = snapshot
+        .ticklers()
+        .iter()
+        .filter(|tickler| tickler.is_pending())
+        .count();
+    let reply = reply_from(context, request, page, snapshot, archived);
+    let page_end = request.window.offset.saturating_add(reply.ticklers.len());
+    Ok((archived == 0 || page_end < pending).then_some(reply))
+}
+
+/// `unread` is how many more ticklers match than `snapshot` holds.
+fn reply_from(
+    context: &Context,
+    request: &List,
+    page: Option<&dyn Page>,
+    snapshot: Snapshot,
+    unread: usize,
+) -> Reply {
+    let mut reply = Reply::new(&context.clock, ReplyKind::Listed, Vec::new())
+        .with_notices(
+            request
+                .filter
+                .notices(snapshot.ticklers(), context.clock.now),
+        )
+        .with_faults(context.faults(&snapshot));
+    let mut ticklers = snapshot.document.ticklers;
+    ticklers.retain(|tickler| request.filter.matches(tickler));
+    model::sort(&mut ticklers);
+    let total = ticklers.len() + unread;
+    request.window.apply(&mut ticklers);
+    Pager::new(page, &reply).keep_fitting(&mut ticklers);
+
+    let offset = request.window.offset;
+    let next_offset = offset.saturating_add(ticklers.len());
+    if next_offset < total {
+        reply.notices.push(Notice::LeftOut(LeftOut::FromList {
+            count: total - next_offset,
+            next_offset,
+        }));
+    } else if ticklers.is_empty() && total > 0 {
+        reply.notices.push(Notice::OffsetPastEnd { offset, total });
+    }
+    Reply {
+        total,
+        ticklers,
+        ..reply
+    }
+}

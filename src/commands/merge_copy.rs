@@ -1,0 +1,141 @@
+//! Merging another copy of the store into this one. Nothing here depends on which copy is ours, so
+//! merging each into the other gives the same ticklers.
+
+use std::collections::{HashMap, HashSet};
+
+use super::series;
+use crate::model::{Source, Tickler, successor_id};
+use crate::notice::Notice;
+use crate::store::{Deletions, Document, Transaction, merge};
+use crate::time::Clock;
+
+/// Merges `theirs` into the transaction, which must have loaded our `archived_ids`.
+pub fn merge_copy(
+    transaction: &mut Transaction,
+    theirs: Document,
+    archived_ids: Vec<String>,
+) -> Vec<Notice> {
+    transaction.prefer_oldest_key_holder();
+    let our_deletions = transaction.document().deleted.clone();
+    let unusable_ids = transaction.document().unusable_ids();
+    let spared = spared_successors(transaction, &our_deletions, &theirs);
+    let mut deleted_there = ids_deleted_in(&theirs, transaction, archived_ids);
+    deleted_there.retain(|id| !spared.contains(id));
+    let our_series: HashMap<String, Tickler> = transaction
+        .document()
+        .ticklers
+        .iter()
+        .filter_map(|tickler| Some((tickler.series_id()?.to_owned(), tickler.clone())))
+        .collect();
+
+    let mut notices = Vec::new();
+    let mut superseded = Vec::new();
+    for mut tickler in theirs.ticklers {
+        if let Some(ours) = transaction.get(&tickler.id) {
+            let merged = merge_versions(ours, &tickler, transaction.clock());
+            if merged.state.is_superseded() && ours.is_pending() {
+                superseded.push(merged.id.clone());
+            }
+            transaction.adopt(merged);
+            continue;
+        }
+        let stays_deleted = our_deletions.covers(&tickler) && !spared.contains(&tickler.id);
+        if stays_deleted || unusable_ids.contains(&tickler.id) {
+            continue;
+        }
+        if our_deletions.contains(&tickler.id) {
+            notices.push(Notice::BackAfterDeletion(tickler.label()));
+        }
+        let other_occurrence = tickler.series_id().and_then(|id| our_series.get(id));
+        tickler.mark_received(Source::Import, other_occurrence);
+        transaction.adopt(tickler);
+    }
+    transaction.adopt_removal(&deleted_there);
+    transaction.merge_deletions(&theirs.deleted);
+    notices.extend(transaction.repair_invariants());
+    // Each copy may have given way to the other's occurrence, which would leave none pending.
+    for id in superseded {
+        if !was_ended_by_deletion(transaction, &id) {
+            series::continue_after(transaction, &id);
+        }
+    }
+    notices
+}
+
+fn merge_versions(ours: &Tickler, theirs: &Tickler, clock: &Clock) -> Tickler {
+    if ours == theirs {
+        return ours.clone();
+    }
+    let mut merged = merge::merge(
+        Some(&merge::assumed_base(ours, theirs)),
+        ours,
+        theirs,
+        clock,
+    );
+    merged.mark_received(Source::Import, Some(ours));
+    merged
+}
+
+/// Returns the ids of our ticklers that the other copy has deleted since they last changed.
+fn ids_deleted_in(
+    theirs: &Document,
+    transaction: &Transaction,
+    archived_ids: Vec<String>,
+) -> Vec<String> {
+    let still_there: HashSet<&String> = theirs.ticklers.iter().map(|tickler| &tickler.id).collect();
+    let live_ids = transaction
+        .document()
+        .ticklers
+        .iter()
+        .map(|tickler| tickler.id.clone());
+    live_ids
+        .chain(archived_ids)
+        .filter(|id| !still_there.contains(id))
+        .filter(|id| {
+            transaction
+                .get(id)
+                .is_some_and(|ours| theirs.deleted.covers(ours))
+        })
+        .collect()
+}
+
+/// Whether the chain of successors after `id` ends in one that was deleted.
+fn was_ended_by_deletion(transaction: &Transaction, id: &str) -> bool {
+    let mut id = successor_id(id);
+    while transaction.get(&id).is_some() {
+        id = successor_id(&id);
+    }
+    transaction.document().deleted.contains(&id)
+}
+
+/// Returns the ids of the successors whose deletion must not count.
+///
+/// Undoing a completion deletes the successor. If the other copy's finished version then wins over
+/// the reopened one, that deletion would leave the series with nothing pending.
+fn spared_successors(
+    transaction: &Transaction,
+    our_deletions: &Deletions,
+    theirs: &Document,
+) -> HashSet<String> {
+    let mut spared = HashSet::new();
+    for their_version in theirs
+        .ticklers
+        .iter()
+        .filter(|tickler| tickler.series().is_some())
+    {
+        let Some(our_version) = transaction.get(&their_version.id) else {
+            continue;
+        };
+        let (reopened, finished, deletions) =
+            match (our_version.is_pending(), their_version.is_pending()) {
+                (true, false) => (our_version, their_version, our_deletions),
+                (false, true) => (their_version, our_version, &theirs.deleted),
+                _ => continue,
+            };
+        let successor = successor_id(&reopened.id);
+        if merge::is_later(finished, reopened) && deletions.contains(&successor) {
+            spared.insert(successor);
+        }
+    }
+    spared
+}

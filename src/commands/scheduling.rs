@@ -1,0 +1,265 @@
+//! Gives a tickler its due and its series, and says what about them might surprise.
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+
+use super::changes::{Changes, PatternChange, RecurChanges};
+use super::patch::Patch;
+use crate::error::{Error, Field, InputError, Result, WithField};
+use crate::model::Tickler;
+use crate::notice::Notice;
+use crate::recur::{Pattern, Rule, RuleError, Series, Slot};
+use crate::time::{Clock, Phrase, Precision, When, Zone};
+
+/// Resolves the times of one request, and collects the notices about them.
+pub struct Scheduler<'a> {
+    clock: &'a Clock,
+    pub notices: Vec<Notice>,
+}
+
+impl<'a> Scheduler<'a> {
+    /// Starts with no notices.
+    pub fn new(clock: &'a Clock) -> Self {
+        Self {
+            clock,
+            notices: Vec::new(),
+        }
+    }
+
+    /// Resolves a time in `zone`, and notes each guess and any reading that differs from local
+    /// time.
+    pub fn resolve(&mut self, phrase: &Phrase, zone: &Zone, field: Field) -> Result<When> {
+        let when = phrase.resolve(zone, self.clock).with_field(field)?;
+        if when.zone.wall(when.at) != self.clock.local.wall(when.at) {
+            self.notices.push(Notice::ReadInZone {
+                text: phrase.text().to_owned(),
+                at: when.at,
+                zone: when.zone.clone(),
+            });
+        }
+        self.note_guesses(&when);
+        Ok(when)
+    }
+
+    /// Notes each guess that was made in reading `when`.
+    pub fn note_guesses(&mut self, when: &When) {
+        self.notices
+            .extend(when.guesses.iter().copied().map(Notice::Guess));
+    }
+
+    /// Returns the due that `changes` give, read in their zone, or else in that of the rule.
+    pub fn due(&mut self, changes: &Changes, rule: Option<&Rule>) -> Result<Option<When>> {
+        let Some(phrase) = &changes.due else {
+            return Ok(None);
+        };
+        let zone = match (&changes.zone, rule) {
+            (Some(named), _) => &named.zone,
+            (None, Some(rule)) => &rule.zone,
+            (None, None) => &self.clock.local,
+        };
+        self.resolve(phrase, zone, Field::Due).map(Some)
+    }
+
+    /// Returns the rule that `changes` ask for. What they leave out comes from the `present` rule.
+    pub fn rule(&self, changes: &Changes, present: Option<&Rule>) -> Result<Option<Rule>> {
+        let unchanged = RecurChanges::default();
+        let recur = changes.recur.value().unwrap_or(&unchanged);
+        let pattern = match (&recur.pattern, present) {
+            (Some(PatternChange::Whole(pattern)), _) => pattern.clone(),
+            (Some(PatternChange::Days(days)), Some(rule)) => {
+                Pattern::new(rule.pattern.frequency(), days.clone())?
+            }
+            (Some(PatternChange::Days(_)), None) => return Err(RuleError::NoFrequency.into()),
+            (None, Some(rule)) => rule.pattern.clone(),
+            (None, None) => return refuse_stray_fields(recur).map(|()| None),
+        };
+        let zone = recur
+            .zone
+            .as_ref()
+            .or(changes.zone.as_ref().map(|named| &named.zone))
+            .or(present.map(|rule| &rule.zone));
+        let zone = self.storable_zone(zone).with_field(Field::SeriesZone)?;
+        // Every 2 weeks must not become every 2 days without a word.
+        let present_interval = present
+            .filter(|rule| rule.pattern.frequency() == pattern.frequency())
+            .map(|rule| rule.interval);
+        let after_done = recur
+            .after_done
+            .unwrap_or(present.is_some_and(|rule| rule.after_done));
+        let mut lead = present.and_then(|rule| rule.lead.clone());
+        recur.lead.apply(&mut lead);
+        let rule = Rule::new(pattern, recur.interval.or(present_interval), zone)?;
+        Ok(Some(rule.with_after_done(after_done)?.with_lead(lead)))
+    }
+
+    /// A series is stored with its zone's name, and the zone must be found by that name again.
+    fn storable_zone(&self, zone: Option<&Zone>) -> Result<Zone, InputError> {
+        let zone = zone.ok_or_else(|| InputError::SeriesNeedsZone {
+            local: self.clock.local.name().to_owned(),
+        })?;
+        self.clock
+            .zones
+            .find(zone.name())
+            .ok_or_else(|| InputError::LocalZoneHasNoName {
+                local: zone.name().to_owned(),
+            })
+    }
+
+    /// Makes the tickler a one-off at `first`, or with a rule, a series from the first slot at or
+    /// after it.
+    pub fn schedule(
+        &mut self,
+        tickler: &mut Tickler,
+        first: &When,
+        rule: Option<Rule>,
+    ) -> Result<()> {
+        tickler.schedule.set_all_day(first.is_all_day());
+        let Some(rule) = rule else {
+            tickler.end_series();
+            tickler.postpone(first.at);
+            return Ok(());
+        };
+        let (mut series, slot) = Series::begin(rule, first)
+            .ok_or(InputError::NoSlotFromThen)
+            .with_field(Field::Due)?;
+        if series.anchor.duration_since(first.at).as_secs() != 0 {
+            self.notices.push(Notice::SnappedToRule {
+                given: first.at,
+                snapped: series.anchor,
+                zone: series.rule.zone.clone(),
+            });
+        }
+        if matches!(series.rule.pattern, Pattern::MonthlyNth { nth: 5 | -5, .. }) {
+            self.notices.push(Notice::FifthWeekday);
+        }
+        let due = first_due(&series, slot, first.is_all_day()).with_field(Field::Lead)?;
+        if let Some(old) = tickler.series() {
+            inherit(&mut series, old);
+        }
+        tickler.start_series(series, slot, due);
+        tickler.postpone(due);
+        Ok(())
+    }
+
+    /// Sets the series' end and its auto-advance. They come last, because they must fit all the
+    /// rest.
+    pub fn set_end_and_advance(&mut self, tickler: &mut Tickler, changes: &Changes) -> Result<()> {
+        if let (Some(occurrence), Some(recur)) = (tickler.occurrence_mut(), changes.recur.value()) {
+            match &recur.ends {
+                Patch::Keep => {}
+                Patch::Clear => occurrence.set_last_day(None),
+                Patch::Set(phrase) => occurrence
+                    .set_last_day(Some(self.last_day(phrase, &occurrence.series().rule.zone)?)),
+            }
+            if let Some(auto_advance) = recur.auto_advance {
+                occurrence.set_auto_advance(auto_advance);
+            }
+        }
+        check_end_and_advance(tickler)
+    }
+
+    fn last_day(&mut self, phrase: &Phrase, zone: &Zone) -> Result<Date> {
+        let when = phrase.resolve(zone, self.clock).with_field(Field::Ends)?;
+        if when.precision == Precision::TimeOfDay {
+            return Err(Error::input(
+                Field::Ends,
+                InputError::EndsWithTimeOfDay(phrase.text().to_owned()),
+            ));
+        }
+        self.note_guesses(&when);
+        Ok(when.date())
+    }
+
+    /// Notes what might surprise about a due that was just set.
+    pub fn review_due(&mut self, tickler: &Tickler) {
+        if tickler.due() < self.clock.now {
+            self.notices.push(Notice::InThePast);
+        }
+        if tickler.channel.is_push() && tickler.is_all_day(self.clock) {
+            self.notices.push(Notice::SentInTheMorning);
+        }
+    }
+
+    /// Notes that a pushed series will stop at each occurrence, if it will.
+    pub fn review_series(&mut self, tickler: &Tickler) {
+        if tickler.channel.is_push() && tickler.series().is_some() && !tickler.auto_advances() {
+            self.notices.push(Notice::SeriesWaitsForCompletion);
+        }
+    }
+}
+
+/// Refuses a series that ends before this occurrence, or that could never advance by itself as it
+/// is asked to.
+pub fn check_end_and_advance(tickler: &Tickler) -> Result<()> {
+    let Some(occurrence) = tickler.occurrence() else {
+        return Ok(());
+    };
+    let series = occurrence.series();
+    if let Some(ends) = series.ends
+        && ends < occurrence.date()
+    {
+        return Err(Error::input(
+            Field::Ends,
+            InputError::EndsBeforeOccurrence {
+                ends,
+                occurrence: occurrence.date(),
+            },
+        ));
+    }
+    if series.auto_advance && !tickler.channel.is_push() {
+        return Err(Error::input(
+            Field::AutoAdvance,
+            InputError::AutoAdvanceForAgent,
+        ));
+    }
+    if series.auto_advance && tickler.nag.is_some() && tickler.nag_max().is_none() {
+        return Err(Error::input(
+            Field::AutoAdvance,
+            InputError::AutoAdvanceWithEndlessNag,
+        ));
+    }
+    Ok(())
+}
+
+/// Refuses the fields of a series on a tickler that has no series, and is given none.
+fn refuse_stray_fields(recur: &RecurChanges) -> Result<()> {
+    let given = [
+        (Field::Interval, recur.interval.is_some()),
+        (Field::Ends, !recur.ends.is_keep()),
+        (Field::AutoAdvance, recur.auto_advance == Some(true)),
+        (Field::AfterDone, recur.after_done == Some(true)),
+        (Field::Lead, !recur.lead.is_keep()),
+    ];
+    match given.into_iter().find(|&(_, is_given)| is_given) {
+        Some((field, _)) => Err(Error::input(field, InputError::NeedsSeries)),
+        None if recur.zone.is_some() => Err(RuleError::NoFrequency.into()),
+        None => Ok(()),
+    }
+}
+
+fn first_due(series: &Series, slot: Slot, is_all_day: bool) -> Result<Timestamp, InputError> {
+    let Some(lead) = &series.rule.lead else {
+        return Ok(series.anchor);
+    };
+    let typed = lead.as_typed().to_owned();
+    if is_all_day && !lead.is_whole_days() {
+        return Err(InputError::LeadNotWholeDays(typed));
+    }
+    series
+        .scheduled_time(slot)
+        .filter(|_| series.has_room_for_lead(slot))
+        .ok_or(InputError::LeadTooLong(typed))
+}
+
+/// Gives a series that starts anew what the old one had beside its rule.
+fn inherit(series: &mut Series, old: &Series) {
+    series.ends = old.ends;
+    series.auto_advance = old.auto_advance;
+    // A calendar's exceptions name slots, which mean the same only at the same hour and frequency.
+    if old.start.time() == series.start.time()
+        && old.rule.pattern.frequency() == series.rule.pattern.frequency()
+    {
+        series.except.clone_from(&old.except);
+        series.extra.clone_from(&old.extra);
+    }
+}

@@ -1,0 +1,4 @@
+//! Random sequences of commands on real stores.
+
+mod against_a_model;
+mod copies;

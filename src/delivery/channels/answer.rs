@@ -1,0 +1,39 @@
+//! What a person sends back.
+
+use jiff::Timestamp;
+
+/// A button press or some text, as an inbox read it.
+pub struct Answer {
+    pub sender: Sender,
+    /// When the person gave the answer, if the service tells.
+    pub given_at: Option<Timestamp>,
+    pub kind: AnswerKind,
+}
+
+/// Who gave an answer, and where. Only the inbox that read the answer knows what these mean.
+#[derive(Default)]
+pub struct Sender {
+    pub(super) chat: String,
+    pub(super) chat_name: Option<String>,
+    pub(super) thread: Option<String>,
+    pub(super) user: String,
+}
+
+/// The content of an answer.
+pub enum AnswerKind {
+    /// A button was pressed, and this is its data.
+    Press(String),
+    /// Text was typed in reply to a message.
+    Reply {
+        text: String,
+        original_text: String,
+        /// The data of one of the original's buttons, if it still has them.
+        button_data: Option<String>,
+    },
+    /// Text was typed by itself.
+    Text {
+        text: String,
+        /// This is the same each time that the answer is read.
+        id: String,
+    },
+}

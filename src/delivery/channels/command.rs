@@ -1,0 +1,48 @@
+//! The channel that runs a program, with no shell, and with the tickler as JSON on its stdin.
+
+use super::{ChannelError, FailureKind, Message, Service};
+use crate::error::SendError;
+use crate::model::short_id;
+use crate::render::View;
+use crate::settings::channels::CommandConfig;
+use crate::support::process::{Invocation, ProgramError, ProgramProblem, fill_placeholders};
+use crate::time::{Clock, format_instant};
+
+impl Service for CommandConfig {
+    fn send(&self, message: &Message, clock: &Clock) -> Result<(), ChannelError> {
+        let tickler = &message.tickler;
+        let origin = tickler.local_origin();
+        let values = [
+            ("{title}", tickler.title.as_str()),
+            ("{body}", &tickler.body),
+            ("{id}", &tickler.id),
+            ("{short_id}", short_id(&tickler.id)),
+            ("{due}", &format_instant(tickler.due())),
+            ("{session}", origin.map_or("", |origin| &origin.session)),
+            ("{cwd}", origin.map_or("", |origin| &origin.cwd)),
+        ];
+        let input = serde_json::to_string(&View::new(tickler, clock)).unwrap_or_default() + "\n";
+        let invocation = Invocation {
+            argv: &fill_placeholders(&self.argv, &values),
+            folder: None,
+            stdin: input.as_bytes(),
+            timeout: self.timeout,
+            expected_codes: &[0],
+        };
+        invocation.run().map(drop).map_err(classify)
+    }
+
+    /// Whoever can write to the synced list would choose this program's arguments.
+    fn takes_synced_text(&self) -> bool {
+        self.is_shared
+    }
+}
+
+fn classify(error: ProgramError) -> ChannelError {
+    let kind = match error.problem {
+        ProgramProblem::CannotStart(_) => FailureKind::Unclear,
+        ProgramProblem::Failed { .. } => FailureKind::Rejected,
+        ProgramProblem::TimedOut(_) => FailureKind::Unconfirmed,
+    };
+    kind.because(SendError::Program(error))
+}

@@ -1,0 +1,126 @@
+//! The ways to reach a person. Each kind has a file, which knows that service's requests and
+//! limits.
+
+mod answer;
+mod command;
+mod failure;
+mod message;
+mod ntfy;
+pub mod telegram;
+mod web;
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::{SignedDuration, Timestamp};
+
+use crate::error::SendError;
+use crate::settings::channels::ChannelConfig;
+use crate::time::Clock;
+pub use answer::{Answer, AnswerKind, Sender};
+pub use failure::{ChannelError, FailureKind};
+pub use message::{Button, Message};
+
+/// Returns the service that `config` describes.
+pub fn service(config: &ChannelConfig) -> Arc<dyn Service> {
+    match config {
+        ChannelConfig::Telegram(config) => Arc::new(telegram::Telegram::new(config)),
+        ChannelConfig::Ntfy(config) => Arc::new(config.clone()),
+        ChannelConfig::Command(config) => Arc::new(config.clone()),
+    }
+}
+
+/// Something that takes messages to a person.
+pub trait Service: Send + Sync {
+    /// Sends one message, and waits until the service has taken it.
+    fn send(&self, message: &Message, clock: &Clock) -> Result<(), ChannelError>;
+
+    /// Returns how far apart sends must be.
+    fn pace(&self) -> Pace {
+        Pace::default()
+    }
+
+    /// Whether the service may be given text that came by sync.
+    fn takes_synced_text(&self) -> bool {
+        true
+    }
+
+    /// Returns where answers come in, if they are turned on.
+    fn inbox(&self) -> Option<&dyn Inbox> {
+        None
+    }
+
+    /// Returns the server that keeps the messages, if they are to be kept up to date there.
+    fn server(&self) -> Option<&dyn MessageServer> {
+        None
+    }
+}
+
+/// The least time between one send and the next.
+#[derive(Clone, Copy, Default)]
+pub struct Pace {
+    pub after_success: Duration,
+    pub after_failure: Duration,
+}
+
+/// Where a person's answers come in.
+pub trait Inbox {
+    /// Returns the inbox's address, which may hold a secret. Channels with the same address share
+    /// one listener.
+    fn address(&self) -> String;
+
+    /// Whether an answer from `sender` is meant for this channel, and allowed.
+    fn accepts(&self, _sender: &Sender) -> bool {
+        true
+    }
+
+    /// Whether the config allows no sender at all.
+    fn accepts_nobody(&self) -> bool {
+        false
+    }
+
+    /// Gives each answer after `cursor` to `handler`, and acknowledges it only afterwards. If it
+    /// `waits`, it stays for new answers as long as the service allows.
+    fn listen(
+        &self,
+        cursor: &mut Option<String>,
+        waits: bool,
+        handler: &AnswerHandler,
+    ) -> Result<(), ChannelError>;
+}
+
+/// Applies an answer, and returns what to say back, if anything. After an error, the answer is read
+/// again later.
+pub type AnswerHandler<'a> = dyn Fn(Answer) -> Result<Option<String>, SendError> + 'a;
+
+/// A service that keeps messages, and can schedule, cancel or clear one.
+pub trait MessageServer {
+    /// Returns what the server allows.
+    fn limits(&self) -> ServerLimits;
+
+    /// Has the server send `message` at the time `at`. Returns whether the server will be able to
+    /// cancel it.
+    fn schedule(
+        &self,
+        message: &Message,
+        at: Timestamp,
+        clock: &Clock,
+    ) -> Result<bool, ChannelError>;
+
+    /// Cancels a scheduled message.
+    fn cancel(&self, reference: &str) -> Result<(), ChannelError>;
+
+    /// Takes a message that has arrived off the phone's screen.
+    fn clear(&self, reference: &str) -> Result<(), ChannelError>;
+}
+
+/// What a [`MessageServer`] allows.
+#[derive(Clone)]
+pub struct ServerLimits {
+    /// How far ahead a message may be scheduled. `None` if none is to be scheduled.
+    pub ahead: Option<RangeInclusive<SignedDuration>>,
+    /// How many requests may be made in a row.
+    pub batch_size: usize,
+    pub pause_after_batch: Duration,
+}

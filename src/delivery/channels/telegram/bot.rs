@@ -1,0 +1,229 @@
+//! Telegram's Bot API: its requests, its refusals, and the updates that it returns.
+
+use std::time::Duration;
+
+use jiff::SignedDuration;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::delivery::channels::web::{JsonRequest, JsonResponse};
+use crate::delivery::channels::{ChannelError, FailureKind};
+use crate::error::{SendError, TelegramProblem};
+use crate::settings::Secret;
+
+/// The longest that the API holds a request for updates open.
+const LONG_POLL: Duration = Duration::from_secs(50);
+
+/// A bot, and the server that it is reached through.
+pub struct Bot {
+    pub api_url: String,
+    pub token: Secret,
+    pub timeout: Duration,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Response {
+    ok: bool,
+    result: Value,
+    error_code: Option<u64>,
+    description: Option<String>,
+    parameters: ResponseParameters,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct ResponseParameters {
+    retry_after: Option<i64>,
+    migrate_to_chat_id: Option<i64>,
+}
+
+/// Something that a person did. The types here have the names and fields of the API's own.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Update {
+    pub update_id: i64,
+    pub message: Option<ChatMessage>,
+    pub callback_query: Option<CallbackQuery>,
+}
+
+/// A press of a button.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct CallbackQuery {
+    pub id: String,
+    pub from: User,
+    pub message: ChatMessage,
+    pub data: String,
+}
+
+/// A message in a chat.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct ChatMessage {
+    pub message_id: i64,
+    pub date: Option<i64>,
+    pub chat: Chat,
+    pub from: User,
+    pub text: String,
+    pub message_thread_id: Option<i64>,
+    pub is_topic_message: bool,
+    pub reply_to_message: Option<Box<ChatMessage>>,
+    reply_markup: Keyboard,
+}
+
+/// A private chat or a group.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Chat {
+    pub id: i64,
+    pub username: Option<String>,
+}
+
+/// A person or a bot.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct User {
+    pub id: i64,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Keyboard {
+    inline_keyboard: Vec<Vec<KeyboardButton>>,
+}
+
+#[derive(Deserialize)]
+struct KeyboardButton {
+    callback_data: Option<String>,
+}
+
+impl Chat {
+    /// Whether the chat is a group.
+    pub fn is_group(&self) -> bool {
+        self.id < 0
+    }
+}
+
+impl ChatMessage {
+    /// Returns the topic that the message is in, if its group has topics.
+    pub fn topic(&self) -> Option<i64> {
+        self.message_thread_id.filter(|_| self.is_topic_message)
+    }
+
+    /// Returns the data of the message's first button.
+    pub fn button_data(&self) -> Option<String> {
+        self.reply_markup
+            .inline_keyboard
+            .first()?
+            .first()?
+            .callback_data
+            .clone()
+    }
+}
+
+impl Bot {
+    /// Returns the address that the bot's methods are under. It holds the token.
+    pub(super) fn address(&self) -> String {
+        format!(
+            "{}/bot{}",
+            self.api_url,
+            self.token.reveal().unwrap_or_default()
+        )
+    }
+
+    /// Calls a method, and returns its result.
+    pub fn call(&self, method: &str, body: &Value) -> Result<Value, ChannelError> {
+        self.call_within(self.timeout, method, body)
+    }
+
+    /// Returns the updates from `offset` on, which acknowledges all before it. An offset must not
+    /// be kept for long, since ids start anew after an idle week.
+    pub fn updates(&self, offset: Option<i64>, waits: bool) -> Result<Vec<Update>, ChannelError> {
+        let wait = if waits { LONG_POLL } else { Duration::ZERO };
+        let mut body =
+            json!({ "timeout": wait.as_secs(), "allowed_updates": ["message", "callback_query"] });
+        if let Some(offset) = offset {
+            body["offset"] = offset.into();
+        }
+        let result = self.call_within(self.timeout + wait, "getUpdates", &body)?;
+        let updates = result
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(read_update);
+        Ok(updates
+            .filter(|update| Some(update.update_id) >= offset)
+            .collect())
+    }
+
+    fn call_within(
+        &self,
+        timeout: Duration,
+        method: &str,
+        body: &Value,
+    ) -> Result<Value, ChannelError> {
+        let url = format!("{}/{method}", self.address());
+        let request = JsonRequest {
+            method: "POST",
+            url: &url,
+            authorization: None,
+            timeout,
+        };
+        let response = request.send::<Response>(body)?;
+        if response.status == 200 && response.body.ok {
+            Ok(response.body.result)
+        } else {
+            Err(refusal(response))
+        }
+    }
+}
+
+/// An update of an unknown shape is returned empty. It must still be acknowledged, or it would hold
+/// up all that follow.
+fn read_update(value: &Value) -> Option<Update> {
+    let update_id = value["update_id"].as_i64()?;
+    Some(Update {
+        update_id,
+        ..Update::deserialize(value).unwrap_or_default()
+    })
+}
+
+fn refusal(response: JsonResponse<Response>) -> ChannelError {
+    let code = match response.body.error_code {
+        Some(code) if response.status == 200 => code,
+        _ => response.status.into(),
+    };
+    let problem = known_problem(code, &response.body);
+    let kind = match problem {
+        Some(TelegramProblem::PauseSeconds(seconds)) => {
+            FailureKind::Pause(SignedDuration::from_secs(seconds))
+        }
+        Some(_) => FailureKind::ChannelDown,
+        None => response.failure_kind(),
+    };
+    kind.because(SendError::Telegram {
+        code,
+        description: response.body.description,
+        problem,
+    })
+}
+
+fn known_problem(code: u64, response: &Response) -> Option<TelegramProblem> {
+    if let Some(seconds) = response.parameters.retry_after {
+        return Some(TelegramProblem::PauseSeconds(seconds));
+    }
+    if let Some(chat) = response.parameters.migrate_to_chat_id {
+        return Some(TelegramProblem::MovedToChat(chat));
+    }
+    match code {
+        401 | 404 => Some(TelegramProblem::UnknownToken),
+        403 => Some(TelegramProblem::Blocked),
+        409 => Some(TelegramProblem::ReadByAnotherProgram),
+        // Telegram has no code of its own for an unknown chat.
+        400 if response.description.as_deref()?.contains("chat not found") => {
+            Some(TelegramProblem::UnknownChat)
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,258 @@
+//! The Telegram channel.
+
+mod bot;
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use super::{
+    Answer, AnswerHandler, AnswerKind, ChannelError, FailureKind, Inbox, Message, Pace, Sender,
+    Service,
+};
+use crate::error::SendError;
+use crate::render::message::SizeLimit;
+use crate::settings::channels::{ChatId, TelegramConfig};
+use crate::support::text::shorten;
+use crate::time::Clock;
+pub use bot::{Bot, ChatMessage};
+use bot::{CallbackQuery, User};
+
+const TEXT_LIMIT: SizeLimit = SizeLimit {
+    max: 4096,
+    size_of: char::len_utf16,
+};
+/// The pop-up that answers a press holds 200 characters.
+const MAX_POPUP_UNITS: usize = 190;
+/// The room that is kept for the outcome which a press adds to its message.
+const OUTCOME_UNITS: usize = 600;
+/// A chat takes one message a second, and a group twenty a minute.
+const CHAT_PACE: Duration = Duration::from_secs(1);
+const GROUP_PACE: Duration = Duration::from_secs(3);
+
+/// One chat of one bot.
+pub struct Telegram {
+    bot: Bot,
+    config: TelegramConfig,
+}
+
+impl Telegram {
+    pub(super) fn new(config: &TelegramConfig) -> Self {
+        Self {
+            bot: Bot {
+                api_url: config.api_url.clone(),
+                token: config.token.clone(),
+                timeout: config.timeout,
+            },
+            config: config.clone(),
+        }
+    }
+
+    fn is_group(&self) -> bool {
+        match self.config.chat {
+            ChatId::Number(id) => id < 0,
+            ChatId::Name(_) => true,
+        }
+    }
+
+    fn handle_press(&self, press: CallbackQuery, handler: &AnswerHandler) -> Result<(), SendError> {
+        let message = &press.message;
+        let answer = Answer {
+            sender: sender(message, &press.from),
+            given_at: None,
+            kind: AnswerKind::Press(press.data),
+        };
+        let Some(outcome) = handler(answer)? else {
+            return Ok(());
+        };
+        let popup = shorten(&outcome, MAX_POPUP_UNITS, char::len_utf16);
+        self.confirm(
+            "answerCallbackQuery",
+            &json!({ "callback_query_id": press.id, "text": popup }),
+        );
+
+        let original = shorten(
+            &message.text,
+            TEXT_LIMIT.max - OUTCOME_UNITS,
+            char::len_utf16,
+        );
+        let text = format!("{original}\n\n{outcome}");
+        let mut edit = plain_text(message.chat.id.into(), None, text.trim_start());
+        edit["message_id"] = message.message_id.into();
+        self.confirm("editMessageText", &edit);
+        Ok(())
+    }
+
+    fn handle_text(
+        &self,
+        update_id: i64,
+        message: &ChatMessage,
+        handler: &AnswerHandler,
+    ) -> Result<(), SendError> {
+        let Some(kind) = answer_kind(update_id, message) else {
+            return Ok(());
+        };
+        let given_at = message
+            .date
+            .and_then(|second| Timestamp::from_second(second).ok());
+        let answer = Answer {
+            sender: sender(message, &message.from),
+            given_at,
+            kind,
+        };
+        if let Some(outcome) = handler(answer)? {
+            self.confirm(
+                "sendMessage",
+                &plain_text(message.chat.id.into(), message.topic(), &outcome),
+            );
+        }
+        Ok(())
+    }
+
+    /// Tells the person what their answer did. Telegram refuses this for a late press or an
+    /// unchanged text, and the answer stands all the same.
+    fn confirm(&self, method: &str, body: &Value) {
+        let _ = self.bot.call(method, body);
+    }
+}
+
+fn sender(message: &ChatMessage, user: &User) -> Sender {
+    Sender {
+        chat: message.chat.id.to_string(),
+        chat_name: message
+            .chat
+            .username
+            .as_ref()
+            .map(|name| format!("@{name}")),
+        thread: message.topic().map(|topic| topic.to_string()),
+        user: user.id.to_string(),
+    }
+}
+
+/// Returns `None` for the talk in a group that is not meant for the bot.
+fn answer_kind(update_id: i64, message: &ChatMessage) -> Option<AnswerKind> {
+    let text = message.text.clone();
+    let is_command = text.starts_with('/');
+    if !is_command
+        && let Some(original) = &message.reply_to_message
+        && !original.text.is_empty()
+    {
+        return Some(AnswerKind::Reply {
+            text,
+            original_text: original.text.clone(),
+            button_data: original.button_data(),
+        });
+    }
+
+    let id = format!(
+        "{update_id} {} {}",
+        message.chat.id,
+        message.date.unwrap_or_default()
+    );
+    (is_command || !message.chat.is_group()).then_some(AnswerKind::Text { text, id })
+}
+
+/// Makes the body of a message. It has no `parse_mode`, or Telegram would reject a title with a
+/// stray `_` or `<`. It has no preview, or Telegram would fetch a URL in the text.
+fn plain_text(chat: Value, topic: Option<i64>, text: &str) -> Value {
+    let mut body = json!({
+        "text": shorten(text, TEXT_LIMIT.max, TEXT_LIMIT.size_of),
+        "link_preview_options": { "is_disabled": true },
+    });
+    body["chat_id"] = chat;
+    if let Some(topic) = topic {
+        body["message_thread_id"] = topic.into();
+    }
+    body
+}
+
+impl Service for Telegram {
+    fn send(&self, message: &Message, clock: &Clock) -> Result<(), ChannelError> {
+        let chat = match &self.config.chat {
+            ChatId::Number(id) => json!(id),
+            ChatId::Name(name) => json!(name),
+        };
+        let text = message.text(&message.tickler.title, TEXT_LIMIT, clock);
+        let mut body = plain_text(chat, self.config.topic, &text);
+        if !message.buttons.is_empty() {
+            let row: Vec<Value> = message
+                .buttons
+                .iter()
+                .map(|button| json!({ "text": button.label, "callback_data": button.data }))
+                .collect();
+            body["reply_markup"] = json!({ "inline_keyboard": [row] });
+        }
+        self.bot.call("sendMessage", &body).map(drop)
+    }
+
+    fn pace(&self) -> Pace {
+        Pace {
+            after_success: if self.is_group() {
+                GROUP_PACE
+            } else {
+                CHAT_PACE
+            },
+            after_failure: CHAT_PACE,
+        }
+    }
+
+    fn inbox(&self) -> Option<&dyn Inbox> {
+        self.config.reads_replies.then_some(self)
+    }
+}
+
+impl Inbox for Telegram {
+    fn address(&self) -> String {
+        self.bot.address()
+    }
+
+    fn accepts(&self, sender: &Sender) -> bool {
+        let is_this_chat = match &self.config.chat {
+            ChatId::Number(id) => id.to_string() == sender.chat,
+            ChatId::Name(name) => sender
+                .chat_name
+                .as_ref()
+                .is_some_and(|theirs| theirs.eq_ignore_ascii_case(name)),
+        };
+        let is_this_topic = match (self.config.topic, &sender.thread) {
+            (Some(topic), Some(thread)) => topic.to_string() == *thread,
+            _ => true,
+        };
+        let is_allowed = match &self.config.allowed_users {
+            Some(users) => users.iter().any(|user| user.to_string() == sender.user),
+            None => !self.is_group(),
+        };
+        is_this_chat && is_this_topic && is_allowed
+    }
+
+    fn accepts_nobody(&self) -> bool {
+        self.is_group() && self.config.allowed_users.is_none()
+    }
+
+    /// Each request acknowledges what was handled before it, so the last must be one that brings
+    /// nothing.
+    fn listen(
+        &self,
+        _cursor: &mut Option<String>,
+        waits: bool,
+        handler: &AnswerHandler,
+    ) -> Result<(), ChannelError> {
+        let mut offset = None;
+        loop {
+            let updates = self.bot.updates(offset, waits)?;
+            if updates.is_empty() {
+                return Ok(());
+            }
+            for update in updates {
+                let handled = match (update.callback_query, update.message) {
+                    (Some(press), _) => self.handle_press(press, handler),
+                    (None, Some(message)) => self.handle_text(update.update_id, &message, handler),
+                    (None, None) => Ok(()),
+                };
+                handled.map_err(|cause| FailureKind::Unclear.because(cause))?;
+                offset = Some(update.update_id.saturating_add(1));
+            }
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! What goes into the engine, and what comes out of it.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use jiff::Timestamp;
+
+use crate::delivery::channels::Message;
+use crate::delivery::outbox::{OutgoingMessage, Subject};
+use crate::delivery::routes::{Capabilities, Failure};
+use crate::fault::Fault;
+use crate::model::{Channel, Tickler};
+use crate::settings::DeliveryConfig;
+use crate::time::Clock;
+
+/// How long delivery goes on.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    /// Each message and each inbox gets one try.
+    Once,
+    /// Whatever fails is tried again, for ever.
+    Watch,
+}
+
+/// The present, by two clocks.
+#[derive(Clone, Copy)]
+pub struct Now {
+    pub wall: Timestamp,
+    /// The time since the engine was made. Short waits are measured by this, since the wall clock
+    /// can jump.
+    pub uptime: Duration,
+}
+
+/// Everything outside the engine that its decisions depend on.
+pub struct Situation<'a> {
+    pub ticklers: &'a [Tickler],
+    pub clock: &'a Clock,
+    pub uptime: Duration,
+    pub config: &'a DeliveryConfig,
+    /// The channels that can send.
+    pub channels: &'a BTreeMap<Channel, Capabilities>,
+}
+
+/// What the engine has decided.
+#[derive(Default)]
+pub struct Plan {
+    /// Each of these is to be carried out once, and answered with an [`Event`].
+    pub actions: Vec<Action>,
+    /// What is wrong at present.
+    pub problems: Vec<Fault>,
+    /// How many ticklers are due on a usable channel, and are neither sent nor being sent.
+    pub unsent: usize,
+    /// Whether there is more to do without waiting for a retry or a due.
+    pub is_busy: bool,
+}
+
+/// Something for the driver to do.
+pub enum Action {
+    Send(Box<OutgoingMessage>),
+    /// The store is to record a send. It must be read again before the next poll.
+    Record(Box<Sent>),
+    UpdateServer(Channel, ServerTask),
+    Listen {
+        channel: Channel,
+        inbox: String,
+        cursor: Option<String>,
+    },
+}
+
+/// A message that has been sent.
+#[derive(Clone)]
+pub struct Sent {
+    pub key: String,
+    pub channel: Channel,
+    pub subject: Subject,
+    /// When a server sent the message, if it had been scheduled there.
+    pub by_server_at: Option<Timestamp>,
+    /// Whether the store has failed to record this send before.
+    pub was_tried: bool,
+}
+
+/// One request that brings a server's messages into step with the store.
+#[derive(Clone)]
+pub enum ServerTask {
+    Schedule {
+        message: Box<Message>,
+        at: Timestamp,
+    },
+    Cancel {
+        reference: String,
+    },
+    Clear {
+        reference: String,
+    },
+}
+
+/// How a server's task ended, if it did not fail.
+#[derive(Clone, Copy, PartialEq)]
+pub enum TaskOutcome {
+    Done,
+    /// The message is scheduled, but this server cannot cancel one.
+    CannotCancel,
+}
+
+/// How an [`Action`] ended, or what a person did meanwhile.
+pub enum Event {
+    SendEnded {
+        channel: Channel,
+        key: String,
+        result: Result<(), Failure>,
+    },
+    RecordEnded {
+        key: String,
+        is_stored: bool,
+    },
+    ServerTaskEnded {
+        channel: Channel,
+        result: Result<TaskOutcome, Failure>,
+    },
+    ListeningEnded {
+        channel: Channel,
+        inbox: String,
+        cursor: Option<String>,
+        failure: Option<Failure>,
+    },
+    /// The arrival with this reference was dealt with from the phone.
+    Answered(String),
+}

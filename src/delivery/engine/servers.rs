@@ -1,0 +1,257 @@
+//! Keeps a server's messages in step with the store. It schedules what is to ring while this
+//! computer is off, cancels what has changed, and clears what was dealt with.
+
+use std::collections::{BTreeMap, HashSet};
+use std::time::Duration;
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::protocol::{Action, Now, Plan, Sent, ServerTask, Situation, TaskOutcome};
+use crate::delivery::channels::{Message, ServerLimits};
+use crate::delivery::outbox::Subject;
+use crate::delivery::routes::Failure;
+use crate::delivery::state::{DeliveryState, ServerMessage};
+use crate::fault::Fault;
+use crate::model::{Channel, Tickler};
+use crate::support::digest::hash;
+
+const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(30);
+/// A server that cannot cancel gets another chance after this long, since it may have been
+/// upgraded.
+const DISTRUST_LASTS: SignedDuration = SignedDuration::from_hours(3 * 24);
+
+/// The work at each channel's server. All times here are uptimes.
+#[derive(Default)]
+pub struct Servers(BTreeMap<Channel, Server>);
+
+/// A server is given one task at a time.
+#[derive(Default)]
+struct Server {
+    running: Option<ServerTask>,
+    tasks_in_batch: usize,
+    next_task: Duration,
+    last_error: Option<String>,
+}
+
+impl Servers {
+    /// Starts the next task of each server that is free for one.
+    pub fn poll(&mut self, situation: &Situation, state: &mut DeliveryState, plan: &mut Plan) {
+        for (channel, capabilities) in situation.channels {
+            let Some(limits) = &capabilities.server else {
+                continue;
+            };
+            let server = self.0.entry(channel.clone()).or_default();
+            let is_paused = situation.uptime < server.next_task
+                || state.paused_until(channel, situation.clock.now).is_some();
+            if is_paused || server.running.is_some() {
+                continue;
+            }
+            let Some(task) = next_task(channel, limits, situation, state) else {
+                server.tasks_in_batch = 0;
+                continue;
+            };
+            server.tasks_in_batch += 1;
+            if server.tasks_in_batch >= limits.batch_size {
+                server.tasks_in_batch = 0;
+                server.next_task = situation.uptime + limits.pause_after_batch;
+            }
+            if let ServerTask::Schedule { message, at } = &task {
+                // The message is noted first, so that it can be cancelled even if the server's
+                // response never comes.
+                state.on_servers.insert(
+                    message.reference.clone(),
+                    ServerMessage {
+                        channel: channel.clone(),
+                        at: *at,
+                        scheduled_text: None,
+                    },
+                );
+            }
+            server.running = Some(task.clone());
+            plan.actions
+                .push(Action::UpdateServer(channel.clone(), task));
+        }
+    }
+
+    /// Whether any server has a task running.
+    pub fn are_busy(&self) -> bool {
+        self.0.values().any(|server| server.running.is_some())
+    }
+
+    /// Returns what is wrong with the servers.
+    pub fn problems(&self, state: &DeliveryState, now: Timestamp) -> Vec<Fault> {
+        let out_of_date = self.0.iter().filter_map(|(channel, server)| {
+            Some(Fault::ServerOutOfDate {
+                channel: channel.clone(),
+                cause: server.last_error.clone()?,
+            })
+        });
+        let too_old = state
+            .cannot_cancel
+            .keys()
+            .filter(|channel| cannot_cancel(channel, state, now));
+        out_of_date
+            .chain(too_old.cloned().map(Fault::ServerCannotCancel))
+            .collect()
+    }
+
+    /// Takes note of how a channel's task ended.
+    pub fn end(
+        &mut self,
+        channel: Channel,
+        result: Result<TaskOutcome, Failure>,
+        state: &mut DeliveryState,
+        now: Now,
+    ) {
+        let server = self.0.entry(channel.clone()).or_default();
+        let Some(task) = server.running.take() else {
+            return;
+        };
+        server.last_error = None;
+        match (task, result) {
+            (_, Err(failure)) => {
+                server.last_error = Some(failure.cause);
+                server.next_task = server.next_task.max(now.uptime + PAUSE_AFTER_FAILURE);
+            }
+            (ServerTask::Schedule { message, at }, Ok(outcome)) => {
+                if outcome == TaskOutcome::CannotCancel {
+                    state.cannot_cancel.insert(channel.clone(), now.wall);
+                }
+                state
+                    .on_servers
+                    .insert(message.reference, scheduled(&message.tickler, at));
+            }
+            (ServerTask::Cancel { reference } | ServerTask::Clear { reference }, Ok(_)) => {
+                state.on_servers.remove(&reference);
+            }
+        }
+    }
+}
+
+/// Returns the scheduled messages that servers have sent by now, and that the store is yet to
+/// record. One whose tickler has changed since is no longer counted as scheduled, so that the
+/// tickler is sent again.
+pub fn sent_by_servers(situation: &Situation, state: &mut DeliveryState) -> Vec<Sent> {
+    let mut sent = Vec::new();
+    for (reference, message) in &mut state.on_servers {
+        if message.scheduled_text.is_none() || message.at > situation.clock.now {
+            continue;
+        }
+        let tickler = situation.ticklers.iter().find(|tickler| {
+            tickler.fires.last_at.is_none()
+                && tickler.reference() == *reference
+                && scheduled(tickler, message.at) == *message
+        });
+        match tickler {
+            Some(tickler) => sent.push(Sent {
+                key: tickler.fire_key(),
+                channel: message.channel.clone(),
+                subject: Subject::Pushed(Box::new(tickler.clone())),
+                by_server_at: Some(message.at),
+                was_tried: false,
+            }),
+            None => message.scheduled_text = None,
+        }
+    }
+    sent
+}
+
+/// Returns what the state holds for `tickler` once a server has agreed to send it.
+fn scheduled(tickler: &Tickler, at: Timestamp) -> ServerMessage {
+    let text = format!("{}\n{}\n{}", tickler.title, tickler.body, tickler.log.len());
+    ServerMessage {
+        channel: tickler.channel.clone(),
+        at,
+        scheduled_text: Some(hash(&text)),
+    }
+}
+
+fn cannot_cancel(channel: &Channel, state: &DeliveryState, now: Timestamp) -> bool {
+    state
+        .cannot_cancel
+        .get(channel)
+        .is_some_and(|&found| now.duration_since(found) < DISTRUST_LASTS)
+}
+
+/// A wrong message on the server is worse than a missing one, so what is out of date goes first.
+fn next_task(
+    channel: &Channel,
+    limits: &ServerLimits,
+    situation: &Situation,
+    state: &DeliveryState,
+) -> Option<ServerTask> {
+    let now = situation.clock.now;
+    let mut wanted = HashSet::new();
+    let mut unscheduled = Vec::new();
+    if let Some(ahead) = &limits.ahead {
+        for (tickler, at) in first_sends(channel, *ahead.end(), situation) {
+            let reference = tickler.reference();
+            if state.on_servers.get(&reference) == Some(&scheduled(tickler, at)) {
+                wanted.insert(reference);
+            } else if ahead.contains(&at.duration_since(now)) && !cannot_cancel(channel, state, now)
+            {
+                wanted.insert(reference);
+                unscheduled.push((tickler, at));
+            }
+        }
+    }
+    withdrawal(channel, &wanted, situation, state).or_else(|| {
+        let (tickler, at) = unscheduled.into_iter().min_by_key(|&(_, at)| at)?;
+        Some(ServerTask::Schedule {
+            message: Box::new(Message::reminder(tickler.clone())),
+            at,
+        })
+    })
+}
+
+/// Iterates over the ticklers whose first message on `channel` is to be sent within `horizon`, each
+/// with that time.
+fn first_sends<'a>(
+    channel: &'a Channel,
+    horizon: SignedDuration,
+    situation: &'a Situation,
+) -> impl Iterator<Item = (&'a Tickler, Timestamp)> {
+    let clock = situation.clock;
+    situation
+        .ticklers
+        .iter()
+        .filter(move |tickler| tickler.channel == *channel && tickler.fires.last_at.is_none())
+        .filter_map(|tickler| {
+            Some((
+                tickler,
+                tickler.send_time(clock, situation.config.quiet_hours)?,
+            ))
+        })
+        .filter(move |&(_, at)| at > clock.now && at.duration_since(clock.now) <= horizon)
+}
+
+/// Finds a message that is scheduled but not `wanted`, or that has arrived and needs no more
+/// answer.
+fn withdrawal(
+    channel: &Channel,
+    wanted: &HashSet<String>,
+    situation: &Situation,
+    state: &DeliveryState,
+) -> Option<ServerTask> {
+    let now = situation.clock.now;
+    let mut candidates = state
+        .on_servers
+        .iter()
+        .filter(|(reference, message)| message.channel == *channel && !wanted.contains(*reference))
+        .peekable();
+    candidates.peek()?;
+    let answerable: HashSet<String> = situation
+        .ticklers
+        .iter()
+        .filter(|tickler| tickler.due() <= now && tickler.can_be_answered())
+        .map(Tickler::reference)
+        .collect();
+    candidates.find_map(|(reference, message)| {
+        let reference = reference.clone();
+        if message.at > now {
+            Some(ServerTask::Cancel { reference })
+        } else {
+            (!answerable.contains(&reference)).then_some(ServerTask::Clear { reference })
+        }
+    })
+}

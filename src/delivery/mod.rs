@@ -1,0 +1,21 @@
+//! `deliver`: reads answers, sends what is due, and only then records the send. A crash between the
+//! last two repeats a message, and never loses one.
+//!
+//! The [`engine`] makes every decision and does no I/O. The [`driver`] reads the store, carries out
+//! the engine's actions on [`channels`], and tells it how they ended.
+
+mod answers;
+mod buttons;
+pub mod channels;
+mod driver;
+mod engine;
+mod obstacles;
+mod outbox;
+mod routes;
+mod run;
+mod state;
+
+pub use obstacles::obstacles;
+pub use routes::{Routes, redact};
+pub use run::{deliver_once, send_test, watch};
+pub use state::DeliveryState;

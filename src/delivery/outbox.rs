@@ -1,0 +1,113 @@
+//! What is to be sent now: pushed ticklers at their time, and agents' ticklers that nobody has
+//! dealt with.
+
+use jiff::SignedDuration;
+
+use super::channels::Message;
+use crate::model::{Channel, Source, Tickler};
+use crate::render;
+use crate::settings::DeliveryConfig;
+use crate::support::digest::hash;
+use crate::time::{Clock, saturating_add};
+
+/// More escalations than this go as one digest.
+const MAX_SINGLE_ESCALATIONS: usize = 5;
+
+/// A message that is due, and what is recorded once it has been sent.
+#[derive(Clone, Debug)]
+pub struct OutgoingMessage {
+    /// This tells the message from every other, and stays the same across restarts.
+    pub key: String,
+    pub channel: Channel,
+    pub content: Message,
+    pub subject: Subject,
+}
+
+/// The ticklers that a message is about.
+#[derive(Clone, Debug)]
+pub enum Subject {
+    Pushed(Box<Tickler>),
+    Escalated(Vec<Tickler>),
+}
+
+impl Subject {
+    /// Returns the ticklers as they were when the message was made.
+    pub fn ticklers(&self) -> &[Tickler] {
+        match self {
+            Self::Pushed(tickler) => std::slice::from_ref(tickler),
+            Self::Escalated(ticklers) => ticklers,
+        }
+    }
+}
+
+/// Returns the channel that `tickler` is to be sent on now, if it is to be sent.
+pub fn channel_due<'a>(
+    tickler: &'a Tickler,
+    config: &'a DeliveryConfig,
+    clock: &Clock,
+) -> Option<&'a Channel> {
+    if !tickler.is_overdue(clock.now) {
+        return None;
+    }
+    let quiet = config.quiet_hours;
+    if tickler.channel.is_push() {
+        let must_wait = tickler.obeys_quiet_hours(clock) && quiet.apply_now(clock);
+        let is_time = tickler.is_unsent_for(SignedDuration::ZERO, clock, quiet);
+        return (is_time && !must_wait).then_some(&tickler.channel);
+    }
+    let escalation = config.escalation.as_ref()?;
+    let time = saturating_add(tickler.due(), escalation.after).max(tickler.ringing_time(clock));
+    let was_escalated = tickler.fires.escalated_for == Some(tickler.arrival());
+    (time <= clock.now && !was_escalated && !quiet.apply_now(clock)).then_some(&escalation.channel)
+}
+
+/// Whether a channel must not be given the text of `tickler`.
+pub fn is_untrusted(tickler: &Tickler, takes_synced_text: bool) -> bool {
+    !takes_synced_text && tickler.bookkeeping.source == Some(Source::Sync)
+}
+
+/// Makes the messages for ticklers that are due on `channel`, oldest first.
+pub fn messages(channel: &Channel, mut due: Vec<&Tickler>, clock: &Clock) -> Vec<OutgoingMessage> {
+    due.sort_by_key(|tickler| tickler.due());
+    let (pushed, escalated): (Vec<Tickler>, Vec<Tickler>) = due
+        .into_iter()
+        .cloned()
+        .partition(|tickler| tickler.channel.is_push());
+    let mut messages: Vec<OutgoingMessage> = pushed
+        .into_iter()
+        .map(|tickler| push(channel, tickler))
+        .collect();
+    if escalated.len() > MAX_SINGLE_ESCALATIONS {
+        messages.push(escalation(channel, escalated, clock));
+    } else {
+        messages.extend(
+            escalated
+                .into_iter()
+                .map(|tickler| escalation(channel, vec![tickler], clock)),
+        );
+    }
+    messages
+}
+
+fn push(channel: &Channel, tickler: Tickler) -> OutgoingMessage {
+    OutgoingMessage {
+        key: tickler.fire_key(),
+        channel: channel.clone(),
+        content: Message::reminder(tickler.clone()),
+        subject: Subject::Pushed(Box::new(tickler)),
+    }
+}
+
+fn escalation(channel: &Channel, ticklers: Vec<Tickler>, clock: &Clock) -> OutgoingMessage {
+    let arrivals: String = ticklers.iter().map(Tickler::arrival).collect();
+    let content = match ticklers.as_slice() {
+        [only] => Message::reminder(only.clone()),
+        several => Message::announcement(render::message::digest(several, clock)),
+    };
+    OutgoingMessage {
+        key: hash(&arrivals),
+        channel: channel.clone(),
+        content,
+        subject: Subject::Escalated(ticklers),
+    }
+}

@@ -1,0 +1,162 @@
+//! The channels that this process can send to.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use super::channels::{self, ChannelError, FailureKind, Pace, ServerLimits, Service};
+use crate::error::{ConfigError, SendError};
+use crate::fault::Fault;
+use crate::model::Channel;
+use crate::render;
+use crate::settings::Config;
+use crate::settings::channels::ChannelConfig;
+use crate::support::digest::hash;
+use crate::support::text::{one_line, shorten_chars};
+
+const MAX_CAUSE_CHARS: usize = 400;
+
+/// Every configured channel, with its route or the reason why it has none.
+#[derive(Default)]
+pub struct Routes(BTreeMap<Channel, Result<Route, ConfigError>>);
+
+/// A channel that has all it needs to send.
+#[derive(Clone)]
+pub struct Route {
+    pub service: Arc<dyn Service>,
+    /// The tokens of all channels, since a program can print its whole environment.
+    tokens: Arc<[String]>,
+}
+
+/// What the engine must know about a channel.
+#[derive(Clone, Default)]
+pub struct Capabilities {
+    pub pace: Pace,
+    pub takes_synced_text: bool,
+    /// The key of the channel's inbox, if answers are turned on.
+    pub inbox: Option<String>,
+    pub server: Option<ServerLimits>,
+}
+
+/// A failed request, whose cause is safe to print and to store.
+#[derive(Clone, Debug)]
+pub struct Failure {
+    pub kind: FailureKind,
+    pub cause: String,
+}
+
+impl Routes {
+    /// Makes a route for each sound channel of `config` whose token this process has.
+    pub fn new(config: &Config) -> Self {
+        let secrets = config
+            .channels
+            .values()
+            .flatten()
+            .filter_map(ChannelConfig::secret);
+        let tokens: Arc<[String]> = secrets
+            .filter_map(|secret| secret.reveal().ok())
+            .map(str::to_owned)
+            .collect();
+        let route = |config: &Result<ChannelConfig, ConfigError>| {
+            let config = config.as_ref().map_err(Clone::clone)?;
+            if let Some(secret) = config.secret() {
+                secret.reveal()?;
+            }
+            Ok(Route {
+                service: channels::service(config),
+                tokens: Arc::clone(&tokens),
+            })
+        };
+        Self(
+            config
+                .channels
+                .iter()
+                .map(|(channel, config)| (channel.clone(), route(config)))
+                .collect(),
+        )
+    }
+
+    /// Returns `None` if `channel` is not in the config.
+    pub fn get(&self, channel: &Channel) -> Option<&Result<Route, ConfigError>> {
+        self.0.get(channel)
+    }
+
+    /// Whether the config has no channel at all.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Iterates over the channels that can send.
+    pub fn usable(&self) -> impl Iterator<Item = (&Channel, &Route)> {
+        self.0
+            .iter()
+            .filter_map(|(channel, route)| Some((channel, route.as_ref().ok()?)))
+    }
+
+    /// Returns why each of the other channels cannot send.
+    pub fn mistakes(&self) -> Vec<Fault> {
+        self.0
+            .values()
+            .filter_map(|route| route.as_ref().err())
+            .cloned()
+            .map(Fault::from)
+            .collect()
+    }
+
+    /// Describes each channel that can send.
+    pub(super) fn capabilities(&self) -> BTreeMap<Channel, Capabilities> {
+        self.usable()
+            .map(|(channel, route)| (channel.clone(), route.capabilities()))
+            .collect()
+    }
+}
+
+impl Route {
+    /// Makes a request of the service. Every failure leaves through here, where the tokens are
+    /// taken out of it.
+    pub fn call<T>(
+        &self,
+        request: impl FnOnce(&dyn Service) -> Result<T, ChannelError>,
+    ) -> Result<T, Failure> {
+        // Requests run on threads of their own, where a panic would leave the engine waiting for
+        // ever.
+        let result = catch_unwind(AssertUnwindSafe(|| request(&*self.service)))
+            .unwrap_or_else(|_| Err(FailureKind::Unclear.because(SendError::Panic)));
+        result.map_err(|error| Failure {
+            kind: error.kind,
+            cause: redact(&error.cause, &self.tokens),
+        })
+    }
+
+    /// Returns a key that is the same for channels which share an inbox, and is safe to store.
+    pub fn inbox_key(&self) -> Option<String> {
+        Some(hash(&self.service.inbox()?.address()))
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        Capabilities {
+            pace: self.service.pace(),
+            takes_synced_text: self.service.takes_synced_text(),
+            inbox: self.inbox_key(),
+            server: self.service.server().map(|server| server.limits()),
+        }
+    }
+}
+
+/// Puts `error` into one short line that holds none of `tokens`.
+pub fn redact(error: &SendError, tokens: &[String]) -> String {
+    // A server that echoes a URL may have encoded the colon of a Telegram token, so the part after
+    // the colon is hidden by itself too.
+    let endings = tokens
+        .iter()
+        .filter_map(|token| token.rsplit(':').next())
+        .filter(|ending| ending.len() > 3);
+    let mut secrets: Vec<&str> = tokens.iter().map(String::as_str).chain(endings).collect();
+    secrets.sort_by_key(|secret| Reverse(secret.len()));
+    let mut text = render::send_error(error);
+    for secret in secrets {
+        text = text.replace(secret, "[token]");
+    }
+    one_line(&shorten_chars(text.trim(), MAX_CAUSE_CHARS)).into_owned()
+}

@@ -1,0 +1,168 @@
+//! The three forms of `deliver`: one pass, `--watch` and `--test`.
+
+use std::sync::mpsc;
+use std::time::Duration;
+
+use super::channels::Message;
+use super::driver::{Driver, Report};
+use super::engine::Mode;
+use super::obstacles::unserved;
+use super::routes::Routes;
+use crate::commands::{Context, ContextFactory, Reply, ReplyKind, choose_channel};
+use crate::error::{Error, Field, InputError, Result};
+use crate::fault::Fault;
+use crate::model::Channel;
+use crate::notice::Notice;
+use crate::render;
+use crate::store::TICK;
+use crate::support::reported::Reported;
+use crate::sync::background;
+use crate::time::Clock;
+
+/// Whoever sends holds this lock.
+const DELIVERY_LOCK: &str = ".deliver.flock";
+/// A watcher holds this lock too, from before it has the other.
+const WATCH_LOCK: &str = ".watch.flock";
+/// How long a watcher's first messages wait for its first sync.
+const FIRST_SYNC_TIMEOUT: Duration = Duration::from_secs(15);
+/// How often a single pass looks whether the test of a condition has ended.
+const PASS_TICK: Duration = Duration::from_millis(20);
+
+/// Tries each due message once. The channels work side by side, so a dead one holds up no other.
+pub fn deliver_once(new_context: ContextFactory) -> Result<Reply> {
+    let context = new_context()?;
+    let routes = Routes::new(context.config.readable()?);
+    context.store.read(&context.clock)?;
+    let Some(_lock) = context
+        .store
+        .side_file(DELIVERY_LOCK)
+        .lock(Duration::ZERO)?
+    else {
+        return Ok(left_to_another(&context));
+    };
+    // What was dealt with on another machine must not be sent.
+    let sync_error = background::sync_if_automatic(&context);
+
+    let mut driver = Driver::new(new_context, &context, Mode::Once);
+    let mut plan = driver.step()?;
+    while plan.is_busy {
+        driver.wait(PASS_TICK);
+        plan = driver.step()?;
+    }
+
+    let report = driver.take_report();
+    let snapshot = context.store.read(&context.clock)?;
+    let may_have_missed =
+        report.sent.is_empty() && plan.unsent == 0 && snapshot.may_hide_a_reminder();
+    let is_broken = report.has_unrecorded_send || !routes.mistakes().is_empty() || may_have_missed;
+    let reply = reply_from(
+        report,
+        ReplyKind::Delivered {
+            unsent: plan.unsent,
+            is_broken,
+        },
+        &context.clock,
+    );
+    Ok(reply
+        .with_notices(unserved(&context, &routes, snapshot.ticklers()).map(Notice::Problem))
+        .with_faults(plan.problems)
+        .with_faults(sync_error.map(Fault::from)))
+}
+
+/// Delivers for ever, and returns only if it cannot start. `show` is given each message that is
+/// sent, and each fault when it begins.
+pub fn watch(new_context: ContextFactory, show: impl Fn(Reply)) -> Result<Reply> {
+    let context = new_context()?;
+    let routes = Routes::new(context.config.readable()?);
+    if routes.usable().next().is_none() && !routes.is_empty() {
+        let kind = ReplyKind::Delivered {
+            unsent: 0,
+            is_broken: true,
+        };
+        return Ok(Reply::new(&context.clock, kind, Vec::new()).with_faults(routes.mistakes()));
+    }
+    let Some(_watch_lock) = context.store.side_file(WATCH_LOCK).lock(Duration::ZERO)? else {
+        return Ok(left_to_another(&context));
+    };
+    // A single pass ends soon, so the watcher waits for it and does not leave.
+    let _lock = context.store.side_file(DELIVERY_LOCK).lock(Duration::MAX)?;
+
+    let (sender, syncs) = mpsc::channel();
+    std::thread::spawn(move || {
+        background::keep_syncing(new_context, |error| drop(sender.send(error)))
+    });
+    // What was dealt with elsewhere while this machine was off must not be sent.
+    let mut sync_error = syncs.recv_timeout(FIRST_SYNC_TIMEOUT).ok().flatten();
+
+    let mut driver = Driver::new(new_context, &context, Mode::Watch);
+    let mut reported = Reported::default();
+    loop {
+        if let Some(latest) = syncs.try_iter().last() {
+            sync_error = latest;
+        }
+        let (unsent, mut problems) = match driver.step() {
+            Ok(plan) => (plan.unsent, plan.problems),
+            Err(error) => (0, vec![error.into()]),
+        };
+        problems.extend(sync_error.clone().map(Fault::from));
+        let mut report = driver.take_report();
+        report
+            .faults
+            .extend(reported.keep_new(problems, |problem| render::fault(problem, &context.clock)));
+        if !report.sent.is_empty() || !report.faults.is_empty() {
+            let clock =
+                new_context().map_or_else(|_| context.clock.clone(), |present| present.clock);
+            let kind = ReplyKind::Delivered {
+                unsent,
+                is_broken: report.has_unrecorded_send,
+            };
+            show(reply_from(report, kind, &clock));
+        }
+        driver.wait(TICK);
+    }
+}
+
+/// Sends a test message. It touches neither the store nor the delivery state, so it works beside a
+/// watcher.
+pub fn send_test(context: &Context, name: &str) -> Result<Reply> {
+    let config = context.config.readable()?;
+    let channel = if name == "push" {
+        choose_channel(name, Field::Test, config)?
+    } else {
+        Channel::named(name)
+    };
+    let Some(route) = Routes::new(config).get(&channel).cloned() else {
+        return Err(Error::input(
+            Field::Test,
+            InputError::NotConfigured {
+                name: name.to_owned(),
+                config: config.path.clone(),
+            },
+        ));
+    };
+    let clock = &context.clock;
+    let message = Message::announcement(render::message::test(&channel, clock));
+    let failure = route?.call(|service| service.send(&message, clock)).err();
+    let kind = ReplyKind::Tested {
+        channel,
+        was_sent: failure.is_none(),
+    };
+    Ok(
+        Reply::new(clock, kind, Vec::new()).with_faults(failure.map(|failure| Fault::TestFailed {
+            cause: failure.cause,
+        })),
+    )
+}
+
+fn left_to_another(context: &Context) -> Reply {
+    Reply::new(&context.clock, ReplyKind::LeftToAnother, Vec::new())
+        .with_notices([Notice::AlreadyDelivering])
+}
+
+fn reply_from(report: Report, kind: ReplyKind, clock: &Clock) -> Reply {
+    Reply {
+        has_changed: report.has_changed,
+        faults: report.faults,
+        ..Reply::new(clock, kind, report.sent)
+    }
+}

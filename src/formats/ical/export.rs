@@ -1,0 +1,103 @@
+//! Writes ticklers as a calendar for other apps.
+
+use std::io::{self, Write};
+
+use super::component::{Component, Property, escape};
+use super::times::{CalendarTime, utc_text};
+use super::{alarms, recurrence_writer};
+use crate::model::Tickler;
+use crate::support::stdio::Sink;
+use crate::time::Clock;
+
+/// What each tickler becomes in a calendar.
+#[derive(Clone, Copy, PartialEq)]
+pub enum ItemKind {
+    Task,
+    /// For calendars that show no tasks.
+    Event,
+}
+
+/// Writes the pending ones of `ticklers` as one calendar.
+pub fn write(
+    ticklers: &[Tickler],
+    kind: ItemKind,
+    clock: &Clock,
+    out: &mut Sink,
+) -> io::Result<()> {
+    let items = ticklers
+        .iter()
+        .filter(|tickler| tickler.is_pending())
+        .map(|tickler| item(tickler, kind, clock));
+    out.write_all(
+        Component::calendar(items.collect(), clock.now)
+            .to_text()
+            .as_bytes(),
+    )
+}
+
+fn item(tickler: &Tickler, kind: ItemKind, clock: &Clock) -> Component {
+    let mut item = Component::new(match kind {
+        ItemKind::Task => "VTODO",
+        ItemKind::Event => "VEVENT",
+    });
+    item.set("UID", escape(&tickler.id));
+    item.set("DTSTAMP", utc_text(clock.now));
+    write_text(&mut item, tickler);
+    if write_series(&mut item, tickler, kind).is_none() {
+        write_one_off(&mut item, tickler, kind, clock);
+    }
+    item
+}
+
+/// Returns `None` if the tickler has no rule to write. No RRULE says "after completion", so such a
+/// series goes out as its pending occurrence.
+fn write_series(item: &mut Component, tickler: &Tickler, kind: ItemKind) -> Option<()> {
+    let occurrence = tickler
+        .occurrence()
+        .filter(|occurrence| !occurrence.series().rule.after_done)?;
+    let date_names: &[&str] = match kind {
+        ItemKind::Task => &["DTSTART", "DUE"],
+        ItemKind::Event => &["DTSTART"],
+    };
+    recurrence_writer::write_dates(item, date_names, occurrence)?;
+    item.children
+        .push(alarms::with_trigger(recurrence_writer::lead_trigger(
+            occurrence.series(),
+        )));
+    if let Some(until) = occurrence.snoozed_until() {
+        item.set("X-MOZ-SNOOZE-TIME", utc_text(until));
+        item.children.push(alarms::at(until));
+    }
+    Some(())
+}
+
+fn write_one_off(item: &mut Component, tickler: &Tickler, kind: ItemKind, clock: &Clock) {
+    let (date_name, related) = match kind {
+        ItemKind::Task => ("DUE", "END"),
+        ItemKind::Event => ("DTSTART", "START"),
+    };
+    item.put(due_property(date_name, tickler, clock));
+    // A date starts at a different instant in each zone, so its alarm must be relative.
+    item.children.push(if tickler.is_all_day(clock) {
+        alarms::with_trigger(Property::new("TRIGGER", "PT0S").with("RELATED", related))
+    } else {
+        alarms::at(tickler.due())
+    });
+}
+
+/// Gives `item` the tickler's title, body and tags.
+pub fn write_text(item: &mut Component, tickler: &Tickler) {
+    let tags: Vec<String> = tickler.tags.iter().map(|tag| escape(tag)).collect();
+    item.set("SUMMARY", escape(&tickler.title));
+    item.set("DESCRIPTION", escape(&tickler.body));
+    item.set("CATEGORIES", tags.join(","));
+}
+
+/// Returns the tickler's due as a property: a date if it is all-day, and otherwise a time in UTC.
+pub fn due_property(name: &str, tickler: &Tickler, clock: &Clock) -> Property {
+    let zone = tickler.zone(clock);
+    match CalendarTime::new(zone.wall(tickler.due()), zone, true) {
+        Some(day) if tickler.is_all_day(clock) => day.to_property(name),
+        _ => Property::new(name, utc_text(tickler.due())),
+    }
+}

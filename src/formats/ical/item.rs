@@ -1,0 +1,76 @@
+//! The tasks and events of a calendar, each with the occurrences that differ from its rule.
+
+use std::collections::HashMap;
+
+use super::component::Component;
+
+/// A task or an event.
+pub struct Item<'a> {
+    pub uid: String,
+    pub main: &'a Component,
+    /// The components that each change one occurrence.
+    pub overrides: Vec<&'a Component>,
+}
+
+impl<'a> Item<'a> {
+    /// Groups the components of `calendar` by their UIDs.
+    pub fn all_in(calendar: &'a Component) -> Vec<Self> {
+        let (overrides, mains): (Vec<_>, Vec<_>) = calendar
+            .children
+            .iter()
+            .filter(|child| child.name != "VTIMEZONE")
+            .partition(|child| child.get("RECURRENCE-ID").is_some());
+        let mut items: Vec<Self> = mains
+            .into_iter()
+            .map(|main| Self::new(uid_of(main), main))
+            .collect();
+        let index_by_uid: HashMap<String, usize> = items
+            .iter()
+            .enumerate()
+            .map(|(index, item)| (item.uid.clone(), index))
+            .collect();
+        for component in overrides {
+            let uid = uid_of(component);
+            match index_by_uid.get(&uid) {
+                Some(&index) => items[index].overrides.push(component),
+                // An invitation to one occurrence comes without its series.
+                None => {
+                    let occurrence = component.text("RECURRENCE-ID").unwrap_or_default();
+                    items.push(Self::new(format!("{uid} {occurrence}"), component));
+                }
+            }
+        }
+        items
+    }
+
+    /// Whether the item is an event, and not a task.
+    pub fn is_event(&self) -> bool {
+        self.main.name == "VEVENT"
+    }
+
+    fn new(uid: String, main: &'a Component) -> Self {
+        Self {
+            uid,
+            main,
+            overrides: Vec::new(),
+        }
+    }
+}
+
+/// A component with no UID is known by its title and its dates.
+fn uid_of(component: &Component) -> String {
+    match component.text("UID") {
+        Some(uid) => uid.trim().to_owned(),
+        None => ["SUMMARY", "DUE", "DTSTART"]
+            .map(|name| component.text(name).unwrap_or_default())
+            .join(" "),
+    }
+}
+
+/// Whether a task is completed or cancelled. Apps say that in different ways.
+pub fn is_finished(task: &Component) -> bool {
+    task.has_value("STATUS", "COMPLETED")
+        || task.has_value("STATUS", "CANCELLED")
+        || task.has_value("PERCENT-COMPLETE", "100")
+        || task.get("COMPLETED").is_some()
+}

@@ -1,0 +1,178 @@
+//! A task on a shared list, which other apps edit too.
+//!
+//! Our whole record is embedded in one property of the task. Whatever the task shows differently
+//! from that record is what an app has changed.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use super::component::Component;
+use super::item::Item;
+use super::item_reader::ItemReader;
+use super::times::utc_text;
+use crate::error::SkipReason;
+use crate::formats::imported::{Collector, ReadOptions, id_for};
+use crate::model::Tickler;
+use crate::recur::Pattern;
+use crate::store::{Stored, lenient};
+use crate::time::Clock;
+
+const PROPERTY: &str = "X-TICKLER";
+
+/// One file of the list.
+pub struct Task {
+    pub uid: String,
+    pub(super) calendar: Component,
+    /// The task as any app sees it, without our record. It is due when the task rings.
+    pub(super) visible: Tickler,
+    /// The task's own date, which an alarm may come before.
+    pub(super) date: Timestamp,
+    pub(super) times: WrittenTimes,
+}
+
+/// A task's date and the time when it rings, in a form that is the same in every zone. A later
+/// reading tells by them which of the two an app has moved.
+#[derive(Clone, Default, Deserialize, Serialize)]
+#[serde(from = "[String; 2]", into = "[String; 2]")]
+pub(super) struct WrittenTimes {
+    pub date: String,
+    pub alarm: String,
+}
+
+impl From<[String; 2]> for WrittenTimes {
+    fn from([date, alarm]: [String; 2]) -> Self {
+        Self { date, alarm }
+    }
+}
+
+impl From<WrittenTimes> for [String; 2] {
+    fn from(times: WrittenTimes) -> Self {
+        [times.date, times.alarm]
+    }
+}
+
+/// The content of our property: our record, and the times that the task had when it was written.
+#[derive(Deserialize, Serialize)]
+pub(super) struct Embedded<R> {
+    pub record: R,
+    pub dates: WrittenTimes,
+}
+
+impl Task {
+    /// Parses one file, or says why it is left alone.
+    pub fn parse(text: &str, clock: &Clock) -> Result<Self, SkipReason> {
+        let calendar = Component::parse(text)
+            .ok()
+            .and_then(|calendars| calendars.into_iter().next());
+        Self::from_calendar(calendar.ok_or(SkipReason::NotCalendar)?, clock)
+    }
+
+    pub(super) fn from_calendar(calendar: Component, clock: &Clock) -> Result<Self, SkipReason> {
+        let item = Item::all_in(&calendar)
+            .into_iter()
+            .find(|item| is_main_task(item.main))
+            .ok_or(SkipReason::NotATask)?;
+        let reader = ItemReader::new(
+            &calendar,
+            ReadOptions {
+                clock,
+                zone: &clock.local,
+                undated: None,
+            },
+        );
+        let mut visible = reader.tickler(&item, &mut Collector::default())?;
+        if visible.series().is_some() || visible.id != item.uid {
+            visible.calendar_uid = Some(item.uid.clone());
+        }
+        if let Some(id) = visible.id_from_slot() {
+            visible.id = id;
+        }
+        let date = reader
+            .times
+            .date_of(item.main)?
+            .map_or(visible.due(), |date| date.at);
+        let has_no_zone = item
+            .main
+            .get("DUE")
+            .or(item.main.get("DTSTART"))
+            .is_some_and(|date| date.parameter("TZID").is_none() && !date.value.ends_with('Z'));
+        let date_text = if has_no_zone {
+            clock.local.wall(date).to_string()
+        } else {
+            utc_text(date)
+        };
+        let times = WrittenTimes {
+            alarm: if date == visible.due() {
+                date_text.clone()
+            } else {
+                utc_text(visible.due())
+            },
+            date: date_text,
+        };
+        Ok(Self {
+            uid: item.uid,
+            calendar,
+            visible,
+            date,
+            times,
+        })
+    }
+
+    /// Returns the task's component.
+    pub(super) fn main(&self) -> &Component {
+        self.calendar
+            .children
+            .iter()
+            .find(|child| is_main_task(child))
+            .unwrap_or(&self.calendar)
+    }
+
+    /// Returns the record that is embedded in the task, if it is sound and belongs to this task.
+    pub(super) fn embedded(&self, clock: &Clock) -> Option<Embedded<Tickler>> {
+        let json = BASE64_STANDARD
+            .decode(self.main().text(PROPERTY)?.trim())
+            .ok()?;
+        let Embedded::<&RawValue> { record, dates } = serde_json::from_slice(&json).ok()?;
+        let record = lenient::parse_record(record.get(), clock).ok()?;
+        // When an app copies a task, the copy has a UID of its own and our property too.
+        (task_uid(&record) == self.uid).then_some(Embedded { record, dates })
+    }
+}
+
+/// Embeds `tickler` in `task`.
+pub(super) fn embed(task: &mut Component, tickler: &Tickler, dates: WrittenTimes) {
+    let shared = tickler.without_local_details();
+    let json = serde_json::to_vec(&Embedded {
+        record: Stored(&shared),
+        dates,
+    })
+    .unwrap_or_default();
+    task.set(PROPERTY, BASE64_STANDARD.encode(json));
+}
+
+/// Whether `component` is a task, and not a change to one of its occurrences.
+pub(super) fn is_main_task(component: &Component) -> bool {
+    component.name == "VTODO" && component.get("RECURRENCE-ID").is_none()
+}
+
+/// Whether `tickler` belongs to a series that an app made. Such a series stays one task with a
+/// rule, whereas each of our own occurrences is a task.
+pub(super) fn is_in_apps_series(tickler: &Tickler) -> bool {
+    tickler.calendar_uid.is_some()
+        && tickler
+            .series()
+            .is_some_and(|series| matches!(series.rule.pattern, Pattern::Rrule(_)))
+}
+
+/// Returns the UID of the task that stands for `tickler`.
+pub fn task_uid(tickler: &Tickler) -> &str {
+    tickler.calendar_uid.as_deref().unwrap_or(&tickler.id)
+}
+
+/// Returns the name for a new file on the list.
+pub fn file_name(uid: &str) -> String {
+    format!("{}.ics", id_for(uid))
+}

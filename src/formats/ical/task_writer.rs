@@ -1,0 +1,194 @@
+//! Writes a tickler as a task on a shared list. Whatever an app has added to the task is kept.
+
+use jiff::Timestamp;
+
+use super::component::{Component, escape};
+use super::item::is_finished;
+use super::task::{Task, embed, is_in_apps_series, is_main_task, task_uid};
+use super::times::utc_text;
+use super::{alarms, export, recurrence_writer};
+use crate::model::{Occurrence, Tickler};
+use crate::time::{Clock, parse_instant, saturating_add};
+
+const RECURRENCE_PROPERTIES: [&str; 5] = ["RRULE", "RDATE", "EXDATE", "DURATION", "X-MOZ-LASTACK"];
+
+impl Task {
+    /// Returns the file for `tickler`. `present` is the task that the list has now, if it has one.
+    pub fn write(tickler: &Tickler, present: Option<&Self>, clock: &Clock) -> String {
+        let mut task =
+            present.map_or_else(|| Component::new("VTODO"), |present| present.main().clone());
+        let modified = utc_text(
+            tickler
+                .bookkeeping
+                .updated_at
+                .or(tickler.created_at)
+                .unwrap_or(clock.now),
+        );
+        task.set("UID", escape(task_uid(tickler)));
+        task.set("DTSTAMP", &modified);
+        task.set("LAST-MODIFIED", &modified);
+        export::write_text(&mut task, tickler);
+        if present.is_none() || is_finished(&task) == tickler.is_pending() {
+            write_status(&mut task, tickler);
+        }
+        let mut overrides = Vec::new();
+        match tickler.occurrence() {
+            Some(occurrence) if is_in_apps_series(tickler) => {
+                write_apps_series(&mut task, occurrence, present);
+                overrides.extend(
+                    components_of(present)
+                        .filter(|child| child.name == "VTODO" && !is_main_task(child))
+                        .cloned(),
+                );
+            }
+            _ => write_one_off(&mut task, tickler, present, clock),
+        }
+        // The times that are embedded must be those that a reader will find, so the task is read
+        // back.
+        let read_back = Self::from_calendar(calendar(&task, &overrides, present, clock), clock);
+        embed(
+            &mut task,
+            tickler,
+            read_back.map(|task| task.times).unwrap_or_default(),
+        );
+        calendar(&task, &overrides, present, clock).to_text()
+    }
+}
+
+fn components_of(task: Option<&Task>) -> impl Iterator<Item = &Component> {
+    task.into_iter().flat_map(|task| &task.calendar.children)
+}
+
+/// Makes the task's calendar. It keeps those of the app's definitions of zones that we do not write
+/// ourselves.
+fn calendar(
+    task: &Component,
+    overrides: &[Component],
+    present: Option<&Task>,
+    clock: &Clock,
+) -> Component {
+    let mut calendar =
+        Component::calendar([std::slice::from_ref(task), overrides].concat(), clock.now);
+    let our_zones: Vec<String> = calendar
+        .children
+        .iter()
+        .filter_map(|child| child.text("TZID"))
+        .collect();
+    let apps_zones = components_of(present).filter(|child| {
+        child
+            .text("TZID")
+            .is_some_and(|name| !our_zones.contains(&name))
+    });
+    calendar.children.splice(..0, apps_zones.cloned());
+    calendar
+}
+
+fn write_status(task: &mut Component, tickler: &Tickler) {
+    task.set(
+        "STATUS",
+        if tickler.is_pending() {
+            "NEEDS-ACTION"
+        } else {
+            "COMPLETED"
+        },
+    );
+    task.set(
+        "COMPLETED",
+        tickler
+            .state
+            .finished_at()
+            .map(utc_text)
+            .unwrap_or_default(),
+    );
+    task.remove(&["PERCENT-COMPLETE"]);
+}
+
+fn write_apps_series(task: &mut Component, occurrence: &Occurrence, present: Option<&Task>) {
+    let is_in_place = present
+        .and_then(|present| present.visible.occurrence())
+        .is_some_and(|shown| {
+            shown.slot() == occurrence.slot() && shown.series().rule == occurrence.series().rule
+        });
+    if !is_in_place {
+        move_to_slot(task, occurrence);
+        if let (Some(present), Some(slot_time)) = (present, occurrence.slot_time()) {
+            move_alarms(task, present.date, slot_time);
+        }
+    }
+    task.set(
+        "X-MOZ-SNOOZE-TIME",
+        occurrence.snoozed_until().map(utc_text).unwrap_or_default(),
+    );
+}
+
+/// Moves a repeating task on to the slot of `occurrence`, as apps do.
+fn move_to_slot(task: &mut Component, occurrence: &Occurrence) {
+    let date_names: &[&str] = if task.get("DTSTART").is_some() {
+        &["DTSTART", "DUE"]
+    } else {
+        &["DUE"]
+    };
+    task.remove(&RECURRENCE_PROPERTIES);
+    if recurrence_writer::write_dates(task, date_names, occurrence).is_none() {
+        // The rule has no more dates, so this last occurrence is written as a one-off.
+        for name in date_names {
+            if let Some(date) =
+                recurrence_writer::slot_property(name, occurrence.slot(), occurrence)
+            {
+                task.put(date);
+            }
+        }
+    }
+}
+
+/// Moves the alarms that have a fixed time by as much as the task has moved.
+fn move_alarms(task: &mut Component, from: Timestamp, to: Timestamp) {
+    let properties = task
+        .children
+        .iter_mut()
+        .flat_map(|alarm| &mut alarm.properties);
+    for trigger in properties.filter(|property| property.name == "TRIGGER") {
+        if let Some(at) = parse_instant(&trigger.value) {
+            trigger.value = utc_text(saturating_add(at, from.duration_until(to)));
+        }
+    }
+}
+
+fn write_one_off(task: &mut Component, tickler: &Tickler, present: Option<&Task>, clock: &Clock) {
+    let has_moved = !present.is_some_and(|present| {
+        present.visible.due() == tickler.due() && present.visible.series().is_none()
+    });
+    if has_moved {
+        write_due(task, tickler, clock);
+    }
+    // A pushed tickler has no alarm, or the phone would ring twice.
+    let needs_alarm = tickler.is_pending() && !tickler.channel.is_push();
+    let was_made_by_app = tickler.creator == "calendar";
+    if has_moved || (!needs_alarm && !was_made_by_app) {
+        task.children
+            .retain(|alarm| !is_for_old_due(alarm, present));
+    }
+    if needs_alarm && task.children.is_empty() {
+        task.children.push(alarms::at(tickler.ringing_time(clock)));
+    }
+}
+
+fn write_due(task: &mut Component, tickler: &Tickler, clock: &Clock) {
+    let due = export::due_property("DUE", tickler, clock);
+    // A start must be of the due's kind, and before it. Dates in this form sort as text.
+    let day = ..("20270105".len());
+    if task.get("DTSTART").is_some_and(|start| {
+        start.is_date() != due.is_date() || start.value.get(day) >= due.value.get(day)
+    }) {
+        task.remove(&["DTSTART"]);
+    }
+    task.remove(&RECURRENCE_PROPERTIES);
+    task.remove(&["X-MOZ-SNOOZE-TIME"]);
+    task.put(due);
+}
+
+fn is_for_old_due(alarm: &Component, present: Option<&Task>) -> bool {
+    let rings_at = |at: Timestamp| alarm.has_value("TRIGGER", &utc_text(at));
+    alarms::is_ours(alarm)
+        || present.is_some_and(|present| rings_at(present.date) || rings_at(present.visible.due()))
+}

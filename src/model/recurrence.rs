@@ -1,0 +1,159 @@
+//! How the occurrences of a series follow one another, and how they are known to belong together.
+
+use jiff::Timestamp;
+use jiff::civil::Time;
+
+use super::firing::Fires;
+use super::schedule::{Occurrence, Schedule};
+use super::state::State;
+use super::tickler::Tickler;
+use crate::recur::{Series, Slot};
+use crate::support::digest::derived_id;
+
+impl Tickler {
+    /// Returns the id that the tickler shares with the other occurrences of its series.
+    pub fn series_id(&self) -> Option<&str> {
+        self.occurrence()?.series_id.as_deref()
+    }
+
+    /// Returns the instant of the tickler's slot, unless it is a one-off.
+    pub fn slot_time(&self) -> Option<Timestamp> {
+        self.occurrence()?.slot_time()
+    }
+
+    /// Returns the instant of the slot if a lead makes the tickler come due before it.
+    pub fn slot_time_after_lead(&self) -> Option<Timestamp> {
+        self.series()?.rule.lead.as_ref()?;
+        self.slot_time()
+    }
+
+    /// Whether the tickler is an occurrence that was moved from its scheduled time.
+    pub fn is_snoozed(&self) -> bool {
+        self.occurrence()
+            .is_some_and(|occurrence| occurrence.snoozed_until().is_some())
+    }
+
+    /// Whether the tickler's series goes on without being completed.
+    pub fn auto_advances(&self) -> bool {
+        self.series().is_some_and(|series| series.auto_advance)
+    }
+
+    /// Whether a person may still answer the tickler's message: it is pending, or was finished by
+    /// nothing but that message.
+    pub fn can_be_answered(&self) -> bool {
+        self.is_pending()
+            || (self.auto_advances() && self.state.finished_at() == self.fires.last_at)
+    }
+
+    /// Whether the tickler was sent for the last time, and its series goes no further until it is
+    /// completed.
+    pub fn stalls_its_series(&self) -> bool {
+        self.is_pending()
+            && self.channel.is_push()
+            && self.series().is_some()
+            && self.has_had_last_fire()
+    }
+
+    /// Makes the tickler the occurrence of `series` on `slot`, due at `due`. If it had a series,
+    /// that one's id and unknown fields are kept.
+    pub fn start_series(&mut self, mut series: Series, slot: Slot, due: Timestamp) {
+        if let Some(old) = self.series() {
+            series.unknown = old.unknown.clone();
+        }
+        let mut occurrence = Occurrence::new(series, slot, due);
+        occurrence.series_id = Some(self.series_id().unwrap_or(&self.id).to_owned());
+        occurrence.all_day = self.schedule.all_day();
+        self.schedule = Schedule::Series(Box::new(occurrence));
+    }
+
+    /// Makes the tickler a one-off with the same due.
+    pub fn end_series(&mut self) {
+        self.schedule = Schedule::Once {
+            at: self.due(),
+            all_day: self.schedule.all_day(),
+        };
+    }
+
+    /// Returns the tickler as it would be on another slot of its series: pending, with no fires and
+    /// no notes.
+    pub fn on_slot(&self, slot: Slot) -> Option<Self> {
+        let series = self.series()?;
+        let mut other = Self {
+            state: State::Pending,
+            fires: Fires::default(),
+            log: Vec::new(),
+            ..self.clone()
+        };
+        other.start_series(series.clone(), slot, series.scheduled_time(slot)?);
+        // A snooze to a whole day is not passed on to a series that has a time of day.
+        other
+            .schedule
+            .set_all_day(self.schedule.all_day() && series.start.time() == Time::MIN);
+        Some(other)
+    }
+
+    /// Returns the next occurrence after a completion at `completed_at`, unless the tickler is a
+    /// one-off or its series has ended.
+    pub fn successor(&self, completed_at: Timestamp) -> Option<Self> {
+        let occurrence = self.occurrence()?;
+        let mut next = self.on_slot(
+            occurrence
+                .series()
+                .next_slot(occurrence.slot(), completed_at)?,
+        )?;
+        next.id = next
+            .id_from_slot()
+            .unwrap_or_else(|| successor_id(&self.id));
+        next.created_at = Some(completed_at);
+        next.bookkeeping.updated_at = None;
+        next.bookkeeping.imported_at = None;
+        Some(next)
+    }
+
+    /// Returns the id of an occurrence of a series that an app made. The app moves its one task on
+    /// by itself, so the slot is all that two machines can derive the same id from.
+    pub fn id_from_slot(&self) -> Option<String> {
+        let uid = self.calendar_uid.as_ref()?;
+        let occurrence = self.occurrence()?;
+        let wall = occurrence.series().wall_of(occurrence.slot());
+        Some(derived_id(&format!("{uid} on {wall}")))
+    }
+
+    /// Whether the two are different occurrences of one series.
+    pub fn shares_series_with(&self, other: &Self) -> bool {
+        let (Some(ours), Some(theirs)) = (self.occurrence(), other.occurrence()) else {
+            return false;
+        };
+        match (&ours.series_id, &theirs.series_id) {
+            _ if self.id == other.id => false,
+            (Some(our_series), Some(their_series)) => our_series == their_series,
+            (None, Some(first_id)) if *first_id == self.id => true,
+            (Some(first_id), None) if *first_id == other.id => true,
+            // The Node program's occurrences are linked only by being alike.
+            _ => {
+                let has_same_text = self.title == other.title
+                    && self.body == other.body
+                    && self.channel == other.channel;
+                let are_both_pending = self.is_pending() && other.is_pending();
+                let start_fits = ours.series().start == theirs.series().start || !are_both_pending;
+                has_same_text
+                    && start_fits
+                    && ours.series().rule == theirs.series().rule
+                    && ours.slot() != theirs.slot()
+            }
+        }
+    }
+
+    /// Whether `other` is the pending occurrence that carries on this tickler's series.
+    pub fn is_continued_by(&self, other: &Self) -> bool {
+        other.is_pending()
+            && self.shares_series_with(other)
+            && (!self.is_pending() || self.slot_time() <= other.slot_time())
+    }
+}
+
+/// Returns the id of the occurrence after `id`. It is derived, so that two copies of a store that
+/// complete one occurrence make the same successor.
+pub fn successor_id(id: &str) -> String {
+    derived_id(&format!("after {id}"))
+}

@@ -1,0 +1,138 @@
+//! When a tickler comes due.
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+
+use crate::recur::{Series, Slot};
+
+/// When a tickler comes due.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Schedule {
+    /// A one-off. A snooze simply moves it.
+    Once {
+        at: Timestamp,
+        /// Whether it was given a day and no time.
+        all_day: bool,
+    },
+    Series(Box<Occurrence>),
+}
+
+impl Default for Schedule {
+    fn default() -> Self {
+        Self::Once {
+            at: Timestamp::UNIX_EPOCH,
+            all_day: false,
+        }
+    }
+}
+
+impl Schedule {
+    /// Returns when the tickler comes due.
+    pub fn due(&self) -> Timestamp {
+        match self {
+            Self::Once { at, .. } => *at,
+            Self::Series(occurrence) => occurrence.due(),
+        }
+    }
+
+    /// Whether the tickler was given a day and no time.
+    pub fn all_day(&self) -> bool {
+        match self {
+            Self::Once { all_day, .. } => *all_day,
+            Self::Series(occurrence) => occurrence.all_day,
+        }
+    }
+
+    /// Sets whether the tickler was given a day and no time.
+    pub fn set_all_day(&mut self, value: bool) {
+        match self {
+            Self::Once { all_day, .. } => *all_day = value,
+            Self::Series(occurrence) => occurrence.all_day = value,
+        }
+    }
+
+    /// Moves a one-off, or snoozes an occurrence and leaves its slot alone.
+    pub fn move_to(&mut self, due: Timestamp) {
+        match self {
+            Self::Once { at, .. } => *at = due,
+            Self::Series(occurrence) => occurrence.move_to(due),
+        }
+    }
+}
+
+/// One occurrence of a series. It has three times: its slot, the scheduled time that a lead brings
+/// forward from the slot, and the time that it may be snoozed until.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Occurrence {
+    /// The id that all occurrences of the series share. The Node program's records have none.
+    pub series_id: Option<String>,
+    /// Whether the occurrence was given a day and no time.
+    pub all_day: bool,
+    // These four are private because each follows from those before it.
+    series: Series,
+    slot: Slot,
+    scheduled_time: Timestamp,
+    snoozed_until: Option<Timestamp>,
+}
+
+impl Occurrence {
+    /// Makes the occurrence on `slot` that comes due at `due`. It is snoozed if that is not its
+    /// scheduled time.
+    pub fn new(series: Series, slot: Slot, due: Timestamp) -> Self {
+        let scheduled_time = series.scheduled_time(slot).unwrap_or(due);
+        let mut occurrence = Self {
+            series_id: None,
+            all_day: false,
+            series,
+            slot,
+            scheduled_time,
+            snoozed_until: None,
+        };
+        occurrence.move_to(due);
+        occurrence
+    }
+
+    /// Returns the series.
+    pub fn series(&self) -> &Series {
+        &self.series
+    }
+
+    /// Returns the occurrence's place in its series.
+    pub fn slot(&self) -> Slot {
+        self.slot
+    }
+
+    /// Returns the instant of the slot, which is what the occurrence is a reminder of.
+    pub fn slot_time(&self) -> Option<Timestamp> {
+        self.series.instant_of(self.slot)
+    }
+
+    /// Returns the time that the occurrence was moved to, if it was moved.
+    pub fn snoozed_until(&self) -> Option<Timestamp> {
+        self.snoozed_until
+    }
+
+    /// Returns when the occurrence comes due.
+    pub fn due(&self) -> Timestamp {
+        self.snoozed_until.unwrap_or(self.scheduled_time)
+    }
+
+    /// Returns the date of the slot, in the series' zone.
+    pub fn date(&self) -> Date {
+        self.series.wall_of(self.slot).date()
+    }
+
+    /// Sets the series' last day.
+    pub fn set_last_day(&mut self, ends: Option<Date>) {
+        self.series.ends = ends;
+    }
+
+    /// Sets whether the series goes on without being completed.
+    pub fn set_auto_advance(&mut self, auto_advance: bool) {
+        self.series.auto_advance = auto_advance;
+    }
+
+    fn move_to(&mut self, due: Timestamp) {
+        self.snoozed_until = (due != self.scheduled_time).then_some(due);
+    }
+}

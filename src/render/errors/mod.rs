@@ -1,0 +1,113 @@
+//! Errors in words. Each gives the value, the cause and the mend, and starts in lower case so that
+//! it can follow a colon.
+
+mod config;
+mod field;
+mod input;
+mod network;
+mod rule;
+mod setup;
+mod store;
+mod system;
+mod time;
+
+use super::tickler::name;
+use crate::error::{Error, HookInputError, NotFound, Refusal, UndoObstacle};
+use crate::support::text::quote;
+pub use config::{condition_error, config_error};
+pub use network::{caldav_error, send_error};
+pub use store::{record_error, record_name, skip_reason};
+
+/// Who reads an error. They know an argument by different names.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Audience {
+    Cli,
+    Mcp,
+    /// A person who answered a message, and gave no named argument.
+    Phone,
+}
+
+/// Words any error.
+pub fn error(error: &Error, audience: Audience) -> String {
+    match error {
+        Error::Input(field, problem) => {
+            let problem = input::input_error(field, problem);
+            match audience {
+                Audience::Cli => format!("{}: {problem}", field::on_command_line(field)),
+                Audience::Mcp => format!("{}: {problem}", field::in_tool(field)),
+                Audience::Phone => problem,
+            }
+        }
+        Error::NotFound(missing) => not_found(missing),
+        Error::Refused(cause) => refusal(cause),
+        Error::File(cause) => system::file_error(cause),
+        Error::Store(path, problem) => {
+            format!("{}: {}", path.display(), store::store_error(path, problem))
+        }
+        Error::Import(path, problem) => {
+            format!("{}: {}", path.display(), store::import_error(problem))
+        }
+        Error::Config(mistake) => config_error(mistake),
+        Error::Sync(cause) => network::sync_error(cause),
+        Error::Setup(cause) => setup::setup_error(cause),
+        Error::HookInput(cause) => format!(
+            "cannot read the hook's input: {}. It takes a client's JSON on stdin",
+            hook_input(cause)
+        ),
+
+        Error::Panic => "tickler failed, which is a bug".into(),
+    }
+}
+
+fn not_found(missing: &NotFound) -> String {
+    match missing {
+        NotFound::Id(id) => format!(
+            "no tickler has the id {}; list the ticklers to see their ids",
+            quote(id)
+        ),
+        NotFound::Name(text) => format!(
+            "no tickler has the id {}, and no pending one has that key or those words in its \
+             title; list the ticklers to see them",
+            quote(text)
+        ),
+        NotFound::NothingToUndo => {
+            "there is nothing to undo; a deletion can be undone only until the next change".into()
+        }
+    }
+}
+
+fn refusal(cause: &Refusal) -> String {
+    match cause {
+        Refusal::AlreadyAdded => "that was added already".into(),
+        Refusal::WorkingFolderGone => {
+            "the working folder is gone; change to one that exists".into()
+        }
+        Refusal::Cancelled => "the request was cancelled".into(),
+        Refusal::CannotUndo(tickler, obstacle) => format!(
+            "cannot undo the change to {}: {}. Nothing was changed; edit it by hand",
+            name(tickler),
+            undo_obstacle(obstacle)
+        ),
+    }
+}
+
+fn undo_obstacle(obstacle: &UndoObstacle) -> String {
+    match obstacle {
+        UndoObstacle::Gone => "it is no longer there".into(),
+        UndoObstacle::IdInUse => "a tickler with its id is there again".into(),
+        UndoObstacle::ChangedSinceCreation => "it has changed since it was made".into(),
+        UndoObstacle::FieldChanged(name) => format!("its {name} has changed since"),
+        UndoObstacle::Unreadable(problem) => record_error(problem),
+    }
+}
+
+fn hook_input(cause: &HookInputError) -> String {
+    match cause {
+        HookInputError::Terminal => "stdin is a terminal".into(),
+        HookInputError::Unreadable(message) => message.clone(),
+        HookInputError::UnknownEvent(name) => format!(
+            "{} is neither a conversation's start nor a prompt",
+            quote(name)
+        ),
+    }
+}

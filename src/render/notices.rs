@@ -1,0 +1,293 @@
+//! Notices in words.
+
+use std::collections::BTreeMap;
+
+use jiff::SignedDuration;
+
+use super::errors::skip_reason;
+use super::faults::fault;
+use super::tickler::name;
+use crate::error::SkipReason;
+use crate::model::invariants::RepairReason;
+use crate::model::{Channel, ClaimObstacle, Label, MAX_NOTES, short_id};
+use crate::notice::{Counted, LeftOut, Notice, Silence, Simplification};
+use crate::support::text::{quote, shell_path};
+use crate::time::{Clock, Guess, format_instant};
+
+const MAX_SKIP_REASONS: usize = 20;
+const DATE: &str = "%a %Y-%m-%d";
+
+/// Returns one or more whole sentences.
+pub fn notice(notice: &Notice, clock: &Clock) -> String {
+    match notice {
+        Notice::Guess(choice) => guess(*choice),
+        Notice::ReadInZone { text, at, zone } => {
+            format!("Read {} as {}.", quote(text), zone.show(*at))
+        }
+        Notice::DueFrom { at, zone } => format!("Due from {}.", zone.show(*at)),
+        Notice::DueBefore { at, zone } => format!("Due before {}.", zone.show(*at)),
+        Notice::InThePast => format!(
+            "That is in the past, so it is due at once. It is now {}.",
+            clock.local.show(clock.now)
+        ),
+        Notice::SentInTheMorning => format!(
+            "No time of day was given, so it is due at 00:00, and `tickler deliver` sends it at \
+             {}.",
+            clock.day_parts.morning.strftime("%H:%M")
+        ),
+
+        Notice::SnappedToRule {
+            given,
+            snapped,
+            zone,
+        } => format!(
+            "{} does not fit the rule, so it was snapped to {}.",
+            zone.show(*given),
+            zone.show(*snapped)
+        ),
+        Notice::FifthWeekday => {
+            "Most months have no fifth such day and are skipped; -1 means the last.".into()
+        }
+        Notice::SeriesWaitsForCompletion => "This series goes on only when each occurrence is \
+                                             completed. With auto-advance (--auto-advance, \
+                                             recur.autoAdvance) it goes on by itself."
+            .into(),
+        Notice::SeriesGoesOn { id, due } => format!(
+            "The series goes on as {id}, due {} ({}).",
+            clock.local.show(*due),
+            format_instant(*due)
+        ),
+        Notice::SeriesEnded => "That was the last occurrence; the series has ended.".into(),
+        Notice::SeriesEndedByDeletion(tickler) => format!(
+            "{} was the pending occurrence, so its series has ended.",
+            name(tickler)
+        ),
+
+        Notice::Unchanged => "It was like that already; nothing changed.".into(),
+        Notice::StaysDone => "It is done, and stays done.".into(),
+        Notice::Reopened => "It was done, and is pending again.".into(),
+        Notice::AlreadyComplete {
+            tickler,
+            has_new_note,
+        } => {
+            let subject = tickler.as_ref().map_or_else(|| "It".to_owned(), name);
+            let nothing = if *has_new_note {
+                "nothing else"
+            } else {
+                "nothing"
+            };
+            format!("{subject} was already complete; {nothing} changed.")
+        }
+        Notice::UpdatedByKey {
+            key,
+            is_rescheduled,
+        } => {
+            let schedule = if *is_rescheduled {
+                "starts anew"
+            } else {
+                "is as it was"
+            };
+            format!(
+                "Updated the pending tickler with the key {}, and made no copy; its schedule \
+                 {schedule}.",
+                quote(key)
+            )
+        }
+        Notice::NoReminderToCome { id, reason } => format!(
+            "{}. To arm it again, edit {} with a new due.",
+            silence(*reason),
+            short_id(id)
+        ),
+        Notice::DueLaterAlready(tickler) => format!(
+            "{} is due later than that already, and stays.",
+            name(tickler)
+        ),
+        Notice::NagExhausted(tickler) => format!(
+            "The nag of {} is exhausted, so it will stay silent. To hear of it again, edit it \
+             with a new nag or due.",
+            name(tickler)
+        ),
+        Notice::LogWasFull => format!("A log holds {MAX_NOTES} notes, so the oldest made way."),
+        Notice::Repaired(tickler, reason) => repair(tickler, reason),
+        Notice::DeletionCanBeUndone => {
+            "Undo brings it back until the next change; after that it is gone for good.".into()
+        }
+        Notice::UndoWentPastDeletion => {
+            "A later deletion can no longer be undone, so this went further back.".into()
+        }
+        Notice::NotClaimed(obstacle) => claim_obstacle(*obstacle).into(),
+
+        Notice::Counted(count, what) => format!("{count} {}", counted(what)),
+        Notice::LeftOut(what) => left_out(*what),
+        Notice::OffsetPastEnd { offset, total } => {
+            format!("The offset {offset} is past the last of {total}; give a smaller one.")
+        }
+
+        Notice::Skipped(counts) => skipped(counts, " (--undated TIME gives them one)"),
+        Notice::LeftOnServer(counts) => format!("{} They stay on the server.", skipped(counts, "")),
+        Notice::Simplified(count, Simplification::LeadDropped) => format!(
+            "{count} series come due at their own time, since their alarm is before the \
+             occurrence before."
+        ),
+        Notice::Simplified(count, Simplification::RangeCut) => format!(
+            "{count} changes to all later occurrences were applied to the first of them only."
+        ),
+        Notice::DifferFromFile(count) => format!(
+            "{count} of those that are here differ from the file's; --merge takes the later \
+             version of each."
+        ),
+        Notice::BackAfterDeletion(tickler) => format!(
+            "{} was deleted here, but lived on in the copy afterwards, so it is back.",
+            name(tickler)
+        ),
+        Notice::ConflictCopyMerged => "The conflict copy is merged, and can be removed.".into(),
+        Notice::BackupMayHoldMore(backup) => format!(
+            "The store had vanished. If its backup holds more, run `tickler import {}` next: any \
+             other write replaces it.",
+            shell_path(backup)
+        ),
+        Notice::ArchiveNotRead(archive) => format!(
+            "The finished ticklers in {} were not read. To move them too, import what `tickler \
+             export` prints for that store.",
+            archive.display()
+        ),
+
+        Notice::PollerUnserved => format!(
+            "{} is not configured and no poller has run lately, so this may reach nobody. \
+             `tickler setup` shows how to reach a phone.",
+            Channel::poller()
+        ),
+        Notice::ConditionsUntested(tickler) => format!(
+            "Nothing has been testing conditions, so {} may come due only at its deadline. Keep \
+             `tickler watch` or `tickler deliver` running.",
+            name(tickler)
+        ),
+        Notice::AlreadyDelivering => {
+            "Another `tickler deliver` is already running, so the sending is left to it.".into()
+        }
+        Notice::Problem(problem) => fault(problem, clock),
+    }
+}
+
+fn guess(guess: Guess) -> String {
+    match guess {
+        Guess::Date { taken, other } => format!(
+            "Took that for {}; for {}, give that date.",
+            taken.strftime(DATE),
+            other.strftime(DATE)
+        ),
+        Guess::HalfOfDay { taken } => {
+            let other = taken.wrapping_add(SignedDuration::from_hours(12));
+            format!(
+                "Took the hour for {}; for {}, say {}.",
+                taken.strftime("%H:%M"),
+                other.strftime("%H:%M"),
+                other.strftime("%-I:%M%P")
+            )
+        }
+        Guess::NightAfter { date, time } => format!(
+            "Took that for the night after {}; for the night before it, say \"{date} {}\".",
+            date.strftime(DATE),
+            time.strftime("%H:%M")
+        ),
+        Guess::DayPartHasBegun { usual } => format!(
+            "{} has passed, so took that for in an hour; for another time, name it.",
+            usual.strftime("%H:%M")
+        ),
+    }
+}
+
+fn silence(reason: Silence) -> &'static str {
+    match reason {
+        Silence::Exhausted => "Its nag is exhausted, so it stays silent",
+        Silence::AlreadySent => "It was already sent, and will not be sent again",
+        Silence::AlreadyOverdue => "It is already overdue",
+    }
+}
+
+fn repair(tickler: &Label, reason: &RepairReason) -> String {
+    let tickler = name(tickler);
+    match reason {
+        RepairReason::Superseded => {
+            format!("{tickler} is finished, since a later occurrence of its series is pending.")
+        }
+        RepairReason::GaveUpKey { key, holder } => format!(
+            "{tickler} gave up the key {}, which {} has.",
+            quote(key),
+            name(holder)
+        ),
+        RepairReason::EndMoved(day) => format!(
+            "The series of {tickler} ended before its pending occurrence, and now ends with it, \
+             on {day}."
+        ),
+    }
+}
+
+fn claim_obstacle(obstacle: ClaimObstacle) -> &'static str {
+    match obstacle {
+        ClaimObstacle::Missing => "No tickler has that id.",
+        ClaimObstacle::Finished => "It is done.",
+        ClaimObstacle::NotPushed => "It is an agent's tickler, not a pushed one.",
+        ClaimObstacle::Exhausted => "Its nag is exhausted.",
+        ClaimObstacle::AlreadySent => "It was already sent.",
+        ClaimObstacle::Stale => "The token is stale: it has changed since it was read.",
+        ClaimObstacle::NotDue => "It is not due.",
+    }
+}
+
+/// Returns what follows the count.
+fn counted(what: &Counted) -> String {
+    match what {
+        Counted::DueInOtherProjects(project) => format!(
+            "tickler(s) are due in projects other than {}.",
+            quote(project)
+        ),
+        Counted::Exhausted => "overdue tickler(s) have exhausted their nags and stay silent. List \
+                               the pending ones to see them."
+            .into(),
+        Counted::UnsentForAnHour => "pushed tickler(s) are still unsent an hour after their time. \
+                                     `tickler doctor` says why."
+            .into(),
+        Counted::StalledSeries => {
+            "pushed series were sent, and go no further until that occurrence is completed.".into()
+        }
+        Counted::UnansweredForADay => {
+            "pushed tickler(s) were sent over a day ago, and are still pending.".into()
+        }
+    }
+}
+
+fn left_out(what: LeftOut) -> String {
+    match what {
+        LeftOut::FromCheck(count) => format!(
+            "{count} more are due and were left out; their nags have not fired. Check again after \
+             dealing with these, or page through tickler_list with status \"pending\"."
+        ),
+        LeftOut::FromHook(count) => format!(
+            "{count} more are due and were left out. They follow at the next prompts, and \
+             tickler_list with status \"pending\" gives them now."
+        ),
+        LeftOut::FromList { count, next_offset } => format!(
+            "{count} more were left out. To get them, list again with offset {next_offset}."
+        ),
+        LeftOut::Overdue { total, shown } => {
+            format!("{total} are overdue, and only the last {shown} are shown.")
+        }
+        LeftOut::Coming(count) => {
+            format!("{count} more are coming and were left out; ask again with after.")
+        }
+    }
+}
+
+/// `undated_advice` follows the count of items that have no date.
+fn skipped(counts: &BTreeMap<SkipReason, usize>, undated_advice: &str) -> String {
+    let parts = counts.iter().take(MAX_SKIP_REASONS).map(|(reason, count)| {
+        let advice = if *reason == SkipReason::Undated {
+            undated_advice
+        } else {
+            ""
+        };
+        format!("{count} {}{advice}", skip_reason(reason))
+    });
+    format!("Left out: {}.", parts.collect::<Vec<_>>().join("; "))
+}

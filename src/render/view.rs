@@ -1,0 +1,114 @@
+//! A tickler as JSON replies and `command` channels show it. Programs rely on these fields.
+
+use std::borrow::Cow;
+use std::ops::Not;
+
+use serde::Serialize;
+
+use super::tickler::{nag_state, resume_command, rule, slot_after_lead};
+use crate::model::{Origin, Status, Tickler};
+use crate::store::{NagRecord, SeriesRecord, StoredInstant};
+use crate::support::text::reveal_hidden;
+use crate::time::Clock;
+
+type Text<'a> = Cow<'a, str>;
+
+/// A tickler as a program sees it.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct View<'a> {
+    id: &'a str,
+    title: Text<'a>,
+    body: Text<'a>,
+    due: StoredInstant,
+    due_local: String,
+    tags: Vec<Text<'a>>,
+    creator: Text<'a>,
+    notify: Text<'a>,
+    status: Status,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    created_at: Option<StoredInstant>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    updated_at: Option<StoredInstant>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    completed_at: Option<StoredInstant>,
+    #[serde(skip_serializing_if = "Not::not")]
+    all_day: bool,
+    #[serde(skip_serializing_if = "Not::not")]
+    skipped: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    recur: Option<SeriesRecord>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rule: Option<String>,
+    /// What the tickler is a reminder of, when a lead makes it come due sooner.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    slot_local: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    nag: Option<NagRecord>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    nag_state: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    last_fired_at: Option<StoredInstant>,
+    nag_fire_count: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    project: Option<Text<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    key: Option<Text<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    when: Option<Text<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    log: Vec<NoteView<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    origin: Option<&'a Origin>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    resume: Option<String>,
+    /// Whether this is a future occurrence in an agenda, which is not stored yet.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub(super) projected: bool,
+}
+
+#[derive(Serialize)]
+struct NoteView<'a> {
+    at: StoredInstant,
+    text: Text<'a>,
+}
+
+impl<'a> View<'a> {
+    /// Shows `tickler`, with local times in the clock's zone.
+    pub fn new(tickler: &'a Tickler, clock: &Clock) -> Self {
+        let notes = tickler.log.iter().map(|note| NoteView {
+            at: note.at.into(),
+            text: reveal_hidden(&note.text),
+        });
+        Self {
+            id: &tickler.id,
+            title: reveal_hidden(&tickler.title),
+            body: reveal_hidden(&tickler.body),
+            due: tickler.due().into(),
+            due_local: clock.local.show(tickler.due()),
+            tags: tickler.tags.iter().map(|tag| reveal_hidden(tag)).collect(),
+            creator: reveal_hidden(&tickler.creator),
+            notify: reveal_hidden(tickler.channel.name()),
+            status: tickler.state.status(),
+            created_at: tickler.created_at.map(Into::into),
+            updated_at: tickler.bookkeeping.updated_at.map(Into::into),
+            completed_at: tickler.state.finished_at().map(Into::into),
+            all_day: tickler.is_all_day(clock),
+            skipped: tickler.state.is_skipped(),
+            recur: tickler.series().map(SeriesRecord::for_reply),
+            rule: tickler.series().map(|series| rule(series, None)),
+            slot_local: slot_after_lead(tickler, clock),
+            nag: tickler.nag.as_deref().map(NagRecord::for_reply),
+            nag_state: nag_state(tickler),
+            last_fired_at: tickler.fires.last_at.map(Into::into),
+            nag_fire_count: tickler.fires.nag_count,
+            project: tickler.project.as_deref().map(reveal_hidden),
+            key: tickler.key_name().map(reveal_hidden),
+            when: tickler.condition_text().map(reveal_hidden),
+            log: notes.collect(),
+            origin: tickler.local_origin(),
+            resume: tickler.local_origin().map(resume_command),
+            projected: false,
+        }
+    }
+}

@@ -1,0 +1,230 @@
+//! The `[channels."KIND:NAME"]` tables.
+
+use std::time::Duration;
+
+use serde::Deserialize;
+
+use super::secret::{Secret, Token, VariableName, Variables};
+use super::table::Table;
+use super::values::{Argv, Flag, Invalid, MaybeQuoted, Number, Timeout, WebAddress};
+use crate::error::{ConfigError, ConfigProblem};
+
+/// Telegram's own Bot API server.
+pub const TELEGRAM_API: &str = "https://api.telegram.org";
+const MAX_TOPIC_CHARS: usize = 64;
+
+type ReadTable = fn(&Table, &Variables) -> Result<ChannelConfig, ConfigError>;
+
+/// Each kind of channel, by the part of a channel's name before the colon.
+const KINDS: [(&str, ReadTable); 3] = [
+    ("telegram", read_telegram),
+    ("ntfy", read_ntfy),
+    ("command", read_command),
+];
+
+/// A configured channel.
+#[derive(Clone)]
+pub enum ChannelConfig {
+    Telegram(TelegramConfig),
+    Ntfy(NtfyConfig),
+    Command(CommandConfig),
+}
+
+impl ChannelConfig {
+    pub(super) fn read(
+        name: &str,
+        table: &Table,
+        variables: &Variables,
+    ) -> Result<Self, ConfigError> {
+        let kind = name
+            .split_once(':')
+            .filter(|(_, own_name)| !own_name.is_empty())
+            .map(|(kind, _)| kind);
+        match KINDS.iter().find(|&&(known, _)| Some(known) == kind) {
+            Some((_, read)) => read(table, variables),
+            None => Err(table.error(ConfigProblem::UnknownChannelKind {
+                kinds: KINDS.map(|(kind, _)| kind).to_vec(),
+            })),
+        }
+    }
+
+    /// Returns the channel's token, if it has one.
+    pub fn secret(&self) -> Option<&Secret> {
+        match self {
+            Self::Telegram(telegram) => Some(&telegram.token),
+            Self::Ntfy(ntfy) => ntfy.token.as_ref(),
+            Self::Command(_) => None,
+        }
+    }
+}
+
+/// A Telegram chat.
+#[derive(Clone)]
+pub struct TelegramConfig {
+    pub api_url: String,
+    pub token: Secret,
+    pub chat: ChatId,
+    /// The thread of a group that has topics.
+    pub topic: Option<i64>,
+    pub reads_replies: bool,
+    /// The users whose answers are heard.
+    pub allowed_users: Option<Vec<i64>>,
+    pub timeout: Duration,
+}
+
+/// A Telegram chat's number, or a public name that starts with `@`.
+#[derive(Clone, Deserialize)]
+#[serde(try_from = "MaybeQuoted<i64>")]
+pub enum ChatId {
+    Number(i64),
+    Name(String),
+}
+
+impl TryFrom<MaybeQuoted<i64>> for ChatId {
+    type Error = Invalid;
+
+    fn try_from(value: MaybeQuoted<i64>) -> Result<Self, Invalid> {
+        match value {
+            MaybeQuoted::Quoted(text) if text.trim().starts_with('@') => {
+                Ok(Self::Name(text.trim().to_owned()))
+            }
+            other => Ok(Self::Number(Number::try_from(other)?.0)),
+        }
+    }
+}
+
+fn read_telegram(table: &Table, variables: &Variables) -> Result<ChannelConfig, ConfigError> {
+    #[derive(Default, Deserialize)]
+    #[serde(default)]
+    struct Keys {
+        token: Option<Token>,
+        token_env: Option<VariableName>,
+        chat_id: Option<ChatId>,
+        api_url: Option<WebAddress>,
+        replies: Flag,
+        allow: Option<Vec<Number>>,
+        topic: Option<Number>,
+        timeout: Timeout,
+    }
+
+    let keys: Keys = table.deserialize()?;
+    let chat = table.require("chat_id", keys.chat_id)?;
+    let token = variables.secret(table, "token", keys.token, keys.token_env)?;
+    Ok(ChannelConfig::Telegram(TelegramConfig {
+        api_url: keys
+            .api_url
+            .map_or_else(|| TELEGRAM_API.to_owned(), |url| url.0),
+        token: table.require("token", token)?,
+        chat,
+        topic: keys.topic.map(|topic| topic.0),
+        reads_replies: keys.replies.0,
+        allowed_users: keys
+            .allow
+            .map(|users| users.iter().map(|user| user.0).collect()),
+        timeout: keys.timeout.0,
+    }))
+}
+
+/// An ntfy topic.
+#[derive(Clone)]
+pub struct NtfyConfig {
+    pub topic: TopicUrl,
+    /// The topic that buttons post to.
+    pub reply_topic: Option<TopicUrl>,
+    pub token: Option<Secret>,
+    pub priority: Option<i64>,
+    /// Whether the server is given messages before their time.
+    pub schedules_ahead: bool,
+    pub timeout: Duration,
+}
+
+/// The address of an ntfy topic.
+#[derive(Clone, Deserialize)]
+#[serde(try_from = "WebAddress")]
+pub struct TopicUrl {
+    /// The server's address, with a slash at its end.
+    pub server: String,
+    pub name: String,
+}
+
+impl TopicUrl {
+    /// Returns the whole address.
+    pub fn url(&self) -> String {
+        format!("{}{}", self.server, self.name)
+    }
+}
+
+impl TryFrom<WebAddress> for TopicUrl {
+    type Error = Invalid;
+
+    fn try_from(WebAddress(url): WebAddress) -> Result<Self, Invalid> {
+        let (server, name) = url.rsplit_once('/').ok_or(Invalid)?;
+        let has_path = !server.ends_with('/');
+        let is_topic = name.len() <= MAX_TOPIC_CHARS
+            && name
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+        (has_path && is_topic)
+            .then(|| Self {
+                server: format!("{server}/"),
+                name: name.to_owned(),
+            })
+            .ok_or(Invalid)
+    }
+}
+
+fn read_ntfy(table: &Table, variables: &Variables) -> Result<ChannelConfig, ConfigError> {
+    #[derive(Default, Deserialize)]
+    #[serde(default)]
+    struct Keys {
+        url: Option<TopicUrl>,
+        token: Option<Token>,
+        token_env: Option<VariableName>,
+        reply_url: Option<TopicUrl>,
+        priority: Option<i64>,
+        ahead: Flag,
+        timeout: Timeout,
+    }
+
+    let keys: Keys = table.deserialize()?;
+    if keys
+        .priority
+        .is_some_and(|priority| !(1..=5).contains(&priority))
+    {
+        return Err(table.key_error("priority", ConfigProblem::InvalidValue));
+    }
+    Ok(ChannelConfig::Ntfy(NtfyConfig {
+        topic: table.require("url", keys.url)?,
+        reply_topic: keys.reply_url,
+        token: variables.secret(table, "token", keys.token, keys.token_env)?,
+        priority: keys.priority,
+        schedules_ahead: keys.ahead.0,
+        timeout: keys.timeout.0,
+    }))
+}
+
+/// A program that is run for each message.
+#[derive(Clone)]
+pub struct CommandConfig {
+    pub argv: Vec<String>,
+    pub timeout: Duration,
+    /// Whether the program may be given text that was written elsewhere.
+    pub is_shared: bool,
+}
+
+fn read_command(table: &Table, _: &Variables) -> Result<ChannelConfig, ConfigError> {
+    #[derive(Default, Deserialize)]
+    #[serde(default)]
+    struct Keys {
+        argv: Option<Argv>,
+        timeout: Timeout,
+        shared: Flag,
+    }
+
+    let keys: Keys = table.deserialize()?;
+    Ok(ChannelConfig::Command(CommandConfig {
+        argv: table.require("argv", keys.argv)?.0,
+        timeout: keys.timeout.0,
+        is_shared: keys.shared.0,
+    }))
+}

@@ -1,0 +1,54 @@
+//! `setup ntfy`: makes two topics that nobody can guess.
+
+use toml_edit::DocumentMut;
+
+use super::Reporter;
+use super::phone::{parse_address, write_channel};
+use super::toml_settings::{read_config, set};
+use crate::error::{ConfigProblem, Field, Result};
+use crate::model::Channel;
+use crate::render::setup::Progress;
+use crate::settings::{Config, WebAddress};
+use crate::support::digest::random_hex;
+
+const CHANNEL: &str = "ntfy:phone";
+const PUBLIC_SERVER: &str = "https://ntfy.sh";
+
+/// Writes the channel's table. Topics that it has already are kept, since a phone is subscribed to
+/// them.
+pub fn set_up(server: Option<&str>, config: &Config, report: Reporter) -> Result<Channel> {
+    let asked = parse_address(server, Field::Server)?;
+    let document = read_config(config)?;
+    let url = configured(&document, "url");
+    let present = url
+        .as_deref()
+        .and_then(|url| url.rsplit_once('/'))
+        .map(|(server, _)| server);
+    let server = asked
+        .as_deref()
+        .or(present)
+        .unwrap_or(PUBLIC_SERVER)
+        .to_owned();
+    if present.is_some_and(|present| present != server) {
+        return Err(config
+            .error(ConfigProblem::ChannelOnAnotherServer(CHANNEL.to_owned()))
+            .into());
+    }
+
+    let new_topic = || format!("{server}/tickler-{}", random_hex());
+    let url = url.unwrap_or_else(new_topic);
+    let reply_url = configured(&document, "reply_url").unwrap_or_else(new_topic);
+    let channel = write_channel(config, CHANNEL, report, |table| {
+        set(table, "url", &url);
+        set(table, "reply_url", &reply_url);
+    })?;
+    report(Progress::Subscribe { url: &url });
+    Ok(channel)
+}
+
+/// Reads an address from the document itself, so that it is found even if the rest of its table has
+/// a mistake.
+fn configured(document: &DocumentMut, key: &str) -> Option<String> {
+    let value = document.get("channels")?.get(CHANNEL)?.get(key)?;
+    Some(WebAddress::parse(value.as_str()?)?.0)
+}

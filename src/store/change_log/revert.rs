@@ -1,0 +1,73 @@
+//! Working out what a tickler was before a logged change.
+
+use super::step::{Change, Outline};
+use crate::error::UndoObstacle;
+use crate::model::Tickler;
+use crate::store::fields::{self, FieldKind, LAST_FIRED_AT};
+use crate::store::lenient;
+use crate::support::json::JsonObject;
+use crate::time::Clock;
+
+impl Change {
+    /// Returns the `present` tickler with this change taken back, or `None` if it was not there
+    /// before. A later change that builds on this one is an obstacle.
+    pub fn revert(
+        &self,
+        present: Option<&Tickler>,
+        clock: &Clock,
+    ) -> Result<Option<Tickler>, UndoObstacle> {
+        match (present, &self.before, &self.after) {
+            (None, None, _) => Ok(None),
+            (None, Some(before), None) => read(before.clone(), clock).map(Some),
+            (None, Some(_), Some(_)) => Err(UndoObstacle::Gone),
+            (Some(_), Some(_), None) => Err(UndoObstacle::IdInUse),
+            (Some(present), Some(before), Some(after)) => {
+                read(revert_fields(present, before, after)?, clock).map(Some)
+            }
+            (Some(present), None, _) if self.is_as_created(present, clock)? => Ok(None),
+            (Some(_), None, _) => Err(UndoObstacle::ChangedSinceCreation),
+        }
+    }
+
+    fn is_as_created(&self, present: &Tickler, clock: &Clock) -> Result<bool, UndoObstacle> {
+        let Some(fields) = &self.after else {
+            return Ok(self.outline == Some(Outline::of(present)) && self.title == present.title);
+        };
+        let mut created = read(fields.clone(), clock)?;
+        // A deadline that passes adds a note to the log, which nobody would call a change.
+        if created.condition.is_some() {
+            created.log.clone_from(&present.log);
+        }
+        Ok(created.has_same_content(present))
+    }
+}
+
+fn read(fields: JsonObject, clock: &Clock) -> Result<Tickler, UndoObstacle> {
+    lenient::from_fields(fields, clock)
+        .map_err(|problem| UndoObstacle::Unreadable(Box::new(problem)))
+}
+
+/// Returns the fields of `present`, with the changed ones as they were `before`. A fire that has
+/// happened since is kept.
+fn revert_fields(
+    present: &Tickler,
+    before: &JsonObject,
+    after: &JsonObject,
+) -> Result<JsonObject, UndoObstacle> {
+    let mut fields = fields::of(present);
+    let has_fired_since = fields
+        .get(LAST_FIRED_AT)
+        .is_some_and(|last| after.get(LAST_FIRED_AT) != Some(last));
+    for name in before.names_with(after) {
+        let value = fields.get(name);
+        let has_changed_since = value != after.get(name) && value != before.get(name);
+        match FieldKind::of(name) {
+            FieldKind::Fire if has_fired_since || has_changed_since => continue,
+            FieldKind::Bookkeeping => {}
+            _ if has_changed_since => return Err(UndoObstacle::FieldChanged(name.to_owned())),
+            _ => {}
+        }
+        fields.set_raw(name, before.raw(name));
+    }
+    Ok(fields)
+}

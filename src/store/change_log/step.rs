@@ -1,0 +1,228 @@
+//! One line of the change log.
+
+use std::ops::Not;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use crate::model::{Label, Tickler, Via};
+use crate::store::fields::{self, ESCALATED_FOR, FieldKind, UPDATED_AT};
+use crate::store::instant::StoredInstant;
+use crate::support::json::JsonObject;
+
+/// A step that changes more ticklers than this keeps only the outline of those that it makes.
+const MAX_KEPT_IN_FULL: usize = 100;
+
+/// What a write was for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Operation {
+    Create,
+    Edit,
+    Complete,
+    Skip,
+    Snooze,
+    Delete,
+    Undo,
+    Import,
+    Merge,
+    Sync,
+    Fire,
+    Advance,
+    Escalate,
+    Condition,
+    Deadline,
+}
+
+impl Operation {
+    /// Returns the name that the log stores and `history` shows.
+    fn name(self) -> &'static str {
+        match self {
+            Self::Create => "create",
+            Self::Edit => "edit",
+            Self::Complete => "complete",
+            Self::Skip => "skip",
+            Self::Snooze => "snooze",
+            Self::Delete => "delete",
+            Self::Undo => "undo",
+            Self::Import => "import",
+            Self::Merge => "merge",
+            Self::Sync => "sync",
+            Self::Fire => "fire",
+            Self::Advance => "advance",
+            Self::Escalate => "escalate",
+            Self::Condition => "condition",
+            Self::Deadline => "deadline",
+        }
+    }
+}
+
+/// What one write changed.
+#[derive(Deserialize, Serialize)]
+pub struct Step {
+    /// Serialized first: the age of the log is told from the first bytes of its file.
+    at: StoredInstant,
+    pub via: Via,
+    /// The name of the [`Operation`]. It is text, since a later release may have more of them.
+    pub action: String,
+    pub changes: Vec<Change>,
+    /// The unusable records that the write deleted.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub discarded: Vec<Box<RawValue>>,
+}
+
+impl Step {
+    pub(in crate::store) fn new<'a>(
+        at: Timestamp,
+        via: Via,
+        operation: Operation,
+        versions: impl ExactSizeIterator<Item = (Option<&'a Tickler>, Option<&'a Tickler>)>,
+    ) -> Self {
+        let in_full = versions.len() <= MAX_KEPT_IN_FULL;
+        let changes = versions.filter_map(|versions| match versions {
+            (None, None) => None,
+            (None, Some(created)) => Some(Change::creation(created, in_full)),
+            (Some(removed), None) => Some(Change::removal(removed)),
+            (Some(before), Some(after)) => Change::edit(before, after),
+        });
+        Self {
+            at: at.into(),
+            via,
+            action: operation.name().to_owned(),
+            changes: changes.collect(),
+            discarded: Vec::new(),
+        }
+    }
+
+    /// Returns the time of the write.
+    pub fn at(&self) -> Timestamp {
+        self.at.into()
+    }
+
+    /// Whether the write was for `operation`.
+    pub fn is(&self, operation: Operation) -> bool {
+        self.action == operation.name()
+    }
+
+    /// Whether the write changed nothing that is logged.
+    pub fn is_empty(&self) -> bool {
+        self.changes.is_empty() && self.discarded.is_empty()
+    }
+
+    /// Whether the write deleted text that the next change must wipe from the log.
+    pub(super) fn deletes_for_good(&self) -> bool {
+        let deletes = !self.discarded.is_empty() || self.changes.iter().any(Change::is_removal);
+        deletes && self.via.is_person_or_agent() && !self.is(Operation::Undo)
+    }
+}
+
+/// The stored fields of one tickler that a write changed. A missing side means that the tickler was
+/// not there.
+///
+/// The default value, with no id, is what stays of a tickler that was deleted for good.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub struct Change {
+    pub id: String,
+    pub title: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub series: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub before: Option<JsonObject>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub after: Option<JsonObject>,
+    /// Stands in for `after` when very many ticklers were made at once.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) outline: Option<Outline>,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub undone: bool,
+}
+
+/// A tickler's due and its time of completion, in milliseconds. An undo tells by them whether the
+/// tickler has changed.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
+pub(super) struct Outline(i64, i64);
+
+impl Outline {
+    pub(super) fn of(tickler: &Tickler) -> Self {
+        Self(
+            tickler.due().as_millisecond(),
+            tickler
+                .state
+                .finished_at()
+                .map_or(0, Timestamp::as_millisecond),
+        )
+    }
+}
+
+impl Change {
+    /// Returns the id and the title that the tickler had.
+    pub fn label(&self) -> Label {
+        Label {
+            id: self.id.clone(),
+            title: self.title.clone(),
+        }
+    }
+
+    /// Whether the write removed the tickler.
+    pub fn is_removal(&self) -> bool {
+        self.after.is_none() && self.outline.is_none()
+    }
+
+    /// Whether all that is left of the change is that something was deleted.
+    pub fn is_forgotten(&self) -> bool {
+        self.id.is_empty()
+    }
+
+    /// Whether the change can still be undone.
+    pub fn is_undoable(&self) -> bool {
+        !self.undone && !self.is_forgotten()
+    }
+
+    fn of(tickler: &Tickler) -> Self {
+        Self {
+            id: tickler.id.clone(),
+            title: tickler.title.clone(),
+            series: tickler.series_id().map(str::to_owned),
+            ..Self::default()
+        }
+    }
+
+    fn creation(tickler: &Tickler, in_full: bool) -> Self {
+        Self {
+            after: in_full.then(|| fields::of(tickler)),
+            outline: (!in_full).then(|| Outline::of(tickler)),
+            ..Self::of(tickler)
+        }
+    }
+
+    fn removal(tickler: &Tickler) -> Self {
+        Self {
+            before: Some(fields::of(tickler)),
+            ..Self::of(tickler)
+        }
+    }
+
+    /// Returns `None` if the tickler only fired or was escalated, which is not a change.
+    fn edit(before: &Tickler, after: &Tickler) -> Option<Self> {
+        let mut old = fields::of(before);
+        let mut new = fields::of(after);
+        let has_fired = after.fires.last_at > before.fires.last_at;
+        let changed: Vec<String> = old
+            .names_with(&new)
+            .filter(|&name| name != UPDATED_AT && old.get(name) != new.get(name))
+            .filter(|&name| !(has_fired && FieldKind::of(name) == FieldKind::Fire))
+            .map(str::to_owned)
+            .collect();
+        if changed.iter().all(|name| name == ESCALATED_FOR) {
+            return None;
+        }
+        let is_changed = |name: &str| changed.iter().any(|changed| changed == name);
+        old.retain(is_changed);
+        new.retain(is_changed);
+        Some(Self {
+            before: Some(old),
+            after: Some(new),
+            ..Self::of(after)
+        })
+    }
+}

@@ -1,0 +1,63 @@
+//! Where a store and its files are.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::disk;
+use crate::error::{Error, Result, StoreError};
+use crate::platform;
+use crate::support::files::{Action, FileError, with_suffix};
+
+/// A store, which may not exist yet. It holds only paths, so it is cheap to make.
+#[derive(Clone, Debug)]
+pub struct Store {
+    /// The path with symbolic links followed, so that every route to a store takes the same lock.
+    path: PathBuf,
+    /// The path as the user gave it, made absolute.
+    pub(super) given_path: PathBuf,
+}
+
+impl Store {
+    /// Finds the store at `path`.
+    pub fn at(path: &Path) -> Result<Self> {
+        let given_path = std::path::absolute(path).map_err(FileError::io(Action::Find, path))?;
+        let path = disk::follow_links(&given_path)?;
+        // A device would read as an empty store, and the first write would rename a file over it.
+        if fs::metadata(&path).is_ok_and(|metadata| !metadata.is_file()) {
+            return Err(Error::store(&path, StoreError::NotAFile));
+        }
+        Ok(Self { path, given_path })
+    }
+
+    /// Returns the path of the live file, which has every pending tickler.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Whether the store's folder exists. Until it does, only a change by the user makes any file.
+    pub fn has_folder(&self) -> bool {
+        self.path.parent().is_some_and(Path::exists)
+    }
+
+    /// Returns the path of the live file's previous version.
+    pub fn backup_path(&self) -> PathBuf {
+        with_suffix(&self.path, ".bak")
+    }
+
+    /// Returns the path of the archive, which has the older finished ticklers.
+    pub fn archive_path(&self) -> PathBuf {
+        with_suffix(&self.path, ".archive.jsonl")
+    }
+
+    /// Finds out whether a write would be allowed, without making one.
+    pub fn check_writable(&self) -> Result<()> {
+        if let Some(folder) = self.path.ancestors().skip(1).find(|folder| folder.exists()) {
+            platform::check_writable(folder).map_err(FileError::io(Action::WriteIn, folder))?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn error(&self, problem: StoreError) -> Error {
+        Error::store(&self.path, problem)
+    }
+}

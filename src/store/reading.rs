@@ -1,0 +1,141 @@
+//! Reading the store, with no lock.
+
+use std::fs::File;
+
+use super::document::Document;
+use super::fingerprint::Fingerprint;
+use super::location::Store;
+use super::lookup::{self, Target};
+use super::snapshot::Snapshot;
+use super::{archive, archive_count};
+use crate::error::{DocumentError, Error, Result, StoreError};
+use crate::model::{Tickler, time_effects};
+use crate::support::files::{self, Revision};
+use crate::time::Clock;
+
+impl Store {
+    /// Reads every pending tickler, and those that were finished lately.
+    pub fn read(&self, clock: &Clock) -> Result<Snapshot> {
+        self.parse_existing(&self.read_bytes()?, clock)
+    }
+
+    /// Like [`Self::read`], with the archived ticklers that are `wanted` before the others.
+    pub fn read_with_archive(
+        &self,
+        clock: &Clock,
+        wanted: impl Fn(&Tickler) -> bool,
+    ) -> Result<Snapshot> {
+        let (mut snapshot, archive) = self.read_and_open_archive(clock)?;
+        if let Some(file) = archive {
+            let mut archived = archive::read(
+                &file,
+                &self.archive_path(),
+                snapshot.ticklers(),
+                clock,
+                wanted,
+            )?;
+            archived.ticklers.append(&mut snapshot.document.ticklers);
+            snapshot.document.ticklers = archived.ticklers;
+            snapshot.other_faults.extend(archived.faults);
+        }
+        Ok(snapshot)
+    }
+
+    /// Like [`Self::read`], and also returns how many ticklers the archive holds, unless the
+    /// archive has a fault.
+    pub fn read_and_count_archive(&self, clock: &Clock) -> Result<(Snapshot, Option<usize>)> {
+        let (snapshot, archive) = self.read_and_open_archive(clock)?;
+        let count = match archive {
+            Some(file) => archive_count::count(self, &file, snapshot.ticklers(), clock),
+            None => Some(0),
+        };
+        Ok((snapshot, count))
+    }
+
+    /// Finds the tickler that `target` stands for, in `snapshot` or in the archive.
+    pub fn find(&self, snapshot: &Snapshot, target: Target, clock: &Clock) -> Result<Tickler> {
+        let found = lookup::find(&snapshot.document, target, |wanted| {
+            // With no lock held, the tickler may have left the archive since the snapshot, so both
+            // files are read again.
+            let mut ticklers = self.read_with_archive(clock, wanted)?.document.ticklers;
+            ticklers.retain(|tickler| {
+                wanted(tickler) && !snapshot.ticklers().iter().any(|seen| seen.id == tickler.id)
+            });
+            Ok(ticklers)
+        })?;
+        found.into_tickler()
+    }
+
+    /// Opens both files with no write between. A tickler that was reopened between the two would be
+    /// found in neither.
+    fn read_and_open_archive(&self, clock: &Clock) -> Result<(Snapshot, Option<File>)> {
+        loop {
+            let before = Revision::of(self.path());
+            let live = files::open_if_present(self.path())?;
+            let archive = files::open_if_present(&self.archive_path())?;
+            if Revision::of(self.path()) == before {
+                return Ok((
+                    self.parse_existing(&self.read_opened(live)?, clock)?,
+                    archive,
+                ));
+            }
+        }
+    }
+
+    /// Returns the content of the live file, which is empty if there is no such file.
+    pub(super) fn read_bytes(&self) -> Result<Vec<u8>> {
+        self.read_opened(files::open_if_present(self.path())?)
+    }
+
+    fn read_opened(&self, file: Option<File>) -> Result<Vec<u8>> {
+        match file {
+            Some(file) => Ok(files::read_file(&file, self.path())?),
+            None => Ok(Vec::new()),
+        }
+    }
+
+    /// Like [`Self::parse`], but a store that has gone missing is an error and not an empty store.
+    pub(super) fn parse_existing(&self, bytes: &[u8], clock: &Clock) -> Result<Snapshot> {
+        let snapshot = self.parse(bytes, clock)?;
+        if !snapshot.has_content {
+            self.ensure_not_vanished(clock)?;
+            self.ensure_no_dangling_link()?;
+        }
+        Ok(snapshot)
+    }
+
+    pub(super) fn parse(&self, bytes: &[u8], clock: &Clock) -> Result<Snapshot> {
+        let text = files::decode(bytes)
+            .map_err(|problem| self.damaged(DocumentError::NotText(problem)))?;
+        let has_content = !text.trim().is_empty();
+        let mut document = if has_content {
+            Document::parse(&text, clock).map_err(|problem| self.damaged(problem))?
+        } else {
+            Document::default()
+        };
+        let time_effects = time_effects::apply(&mut document.ticklers, clock);
+        let conflict_copies = self
+            .conflict_copies()
+            .into_iter()
+            .filter_map(|path| Fingerprint::of(&path).map(|fingerprint| (path, fingerprint)))
+            .collect();
+        Ok(Snapshot {
+            document,
+            time_effects,
+            path: self.path().to_owned(),
+            conflict_copies,
+            other_faults: Vec::new(),
+            has_content,
+        })
+    }
+
+    fn damaged(&self, problem: DocumentError) -> Error {
+        self.error(match problem {
+            DocumentError::NewerFormat(version) => StoreError::NewerFormat(version),
+            problem => StoreError::Damaged {
+                problem,
+                backup: Some(self.backup_path()).filter(|backup| backup.exists()),
+            },
+        })
+    }
+}

@@ -1,0 +1,56 @@
+//! The store as it was at one moment.
+
+use std::path::PathBuf;
+
+use super::document::Document;
+use super::fingerprint::Fingerprint;
+use super::unusable::UnusableRecord;
+use crate::fault::Fault;
+use crate::model::Tickler;
+use crate::model::time_effects::TimeEffects;
+
+/// The store as it was at one moment.
+#[derive(Debug, Default)]
+pub struct Snapshot {
+    pub document: Document,
+    pub time_effects: TimeEffects,
+    pub(super) path: PathBuf,
+    /// The copies that a file-syncing program has left beside the store, merged or not.
+    pub(super) conflict_copies: Vec<(PathBuf, Fingerprint)>,
+    /// What was wrong with the archive, or went wrong after a write.
+    pub(super) other_faults: Vec<Fault>,
+    /// False for a missing or blank file, which must not displace a backup.
+    pub(super) has_content: bool,
+}
+
+impl Snapshot {
+    /// Returns the ticklers that were read.
+    pub fn ticklers(&self) -> &[Tickler] {
+        &self.document.ticklers
+    }
+
+    /// Returns what is wrong with the store.
+    pub fn faults(&self) -> Vec<Fault> {
+        let mut faults = self.document.unusable_faults(&self.path, false);
+        faults.extend(self.unmerged_copies().cloned().map(Fault::ConflictCopy));
+        faults.extend_from_slice(&self.other_faults);
+        faults
+    }
+
+    /// Whether "nothing is due" could be untrue.
+    pub fn may_hide_a_reminder(&self) -> bool {
+        self.unmerged_copies().next().is_some()
+            || self
+                .document
+                .unusable
+                .iter()
+                .any(UnusableRecord::may_be_pending)
+    }
+
+    fn unmerged_copies(&self) -> impl Iterator<Item = &PathBuf> {
+        self.conflict_copies
+            .iter()
+            .filter(|(_, fingerprint)| !self.document.has_imported(fingerprint))
+            .map(|(path, _)| path)
+    }
+}

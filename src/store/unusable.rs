@@ -1,0 +1,55 @@
+//! Records that cannot be read as ticklers.
+
+use std::sync::Arc;
+
+use serde_json::value::RawValue;
+
+use crate::error::{RecordError, RecordLabel};
+use crate::model::Status;
+use crate::support::json::{self, JsonObject};
+
+/// A record that cannot be read as a tickler. It is kept exactly as it is.
+#[derive(Clone, Debug)]
+pub struct UnusableRecord {
+    /// The record's place among the file's records, from 0.
+    pub position: usize,
+    pub problem: Arc<RecordError>,
+    pub raw: Box<RawValue>,
+}
+
+impl UnusableRecord {
+    /// Returns the record's id, if it has one.
+    pub fn id(&self) -> Option<String> {
+        self.values_of("id").into_iter().next()
+    }
+
+    /// Returns what a message can name the record by.
+    pub fn label(&self) -> RecordLabel {
+        RecordLabel {
+            number: self.position + 1,
+            id: self.id(),
+            title: self.values_of("title").into_iter().next(),
+        }
+    }
+
+    /// Whether the record could be a pending tickler. Two records that a merge of text has fused
+    /// are finished only if both are.
+    pub fn may_be_pending(&self) -> bool {
+        let statuses = self.values_of("status");
+        let record_count = self.values_of("id").len().max(1);
+        statuses.len() < record_count
+            || statuses
+                .iter()
+                .any(|status| Status::parse(status) != Some(Status::Done))
+    }
+
+    /// Returns every text that the record has under `name`, in any letter case.
+    fn values_of(&self, name: &str) -> Vec<String> {
+        JsonObject::parse(self.raw.get())
+            .unwrap_or_default()
+            .iter()
+            .filter(|(given, _)| given.eq_ignore_ascii_case(name))
+            .filter_map(|(_, value)| json::lossy_string(value))
+            .collect()
+    }
+}

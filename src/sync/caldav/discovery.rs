@@ -1,0 +1,69 @@
+//! Finding the list's address from the server's.
+
+use super::multistatus::Resource;
+use super::server::{Depth, Server};
+use crate::error::CaldavError;
+use crate::settings::{SyncConfig, origin_of};
+use crate::sync::list::ListResult;
+
+const PROPERTIES: &str =
+    "<resourcetype/><displayname/><current-user-principal/><C:calendar-home-set/>";
+const LIST_NAME: &str = "tickler";
+
+/// Returns the address of the list to sync with: the one at the configured address, or else the
+/// user's list called tickler, which is made if need be.
+pub fn find_list(config: &SyncConfig) -> ListResult<String> {
+    let server = Server::new(config)?;
+    let url = &config.url;
+    let entry = match look_at(&server, url) {
+        Ok(Some(resource)) if resource.is_calendar => return Ok(url.clone()),
+        Ok(Some(resource)) if resource.principal.is_some() || resource.calendar_home.is_some() => {
+            resource
+        }
+        Ok(None) if server.create_list(url).is_ok() => return Ok(url.clone()),
+        other => {
+            let well_known = look_at(&server, &format!("{}/.well-known/caldav", origin_of(url)));
+            well_known
+                .ok()
+                .flatten()
+                .ok_or(other.err().unwrap_or(CaldavError::NoServer))?
+        }
+    };
+    let home = calendar_home(&server, url, entry)?;
+    let calendars = server
+        .properties(&home, Depth::Children, PROPERTIES)?
+        .unwrap_or_default();
+    if let Some(list) = calendars.iter().find(|resource| is_our_list(resource)) {
+        return server.resolve(&home, &list.href);
+    }
+    let new_list = format!("{}/{LIST_NAME}/", home.trim_end_matches('/'));
+    server.create_list(&new_list)?;
+    Ok(new_list)
+}
+
+fn look_at(server: &Server, url: &str) -> ListResult<Option<Resource>> {
+    let resources = server.properties(url, Depth::Itself, PROPERTIES)?;
+    Ok(resources.and_then(|resources| resources.into_iter().next()))
+}
+
+/// Returns the address of the collection that holds the user's calendars.
+fn calendar_home(server: &Server, url: &str, entry: Resource) -> ListResult<String> {
+    let home = match (entry.calendar_home, entry.principal) {
+        (None, Some(principal)) => look_at(server, &server.resolve(url, &principal)?)?
+            .and_then(|principal| principal.calendar_home),
+        (home, _) => home,
+    };
+    server.resolve(url, &home.ok_or(CaldavError::NoCalendarHome)?)
+}
+
+fn is_our_list(resource: &Resource) -> bool {
+    let has_our_name = resource
+        .display_name
+        .as_ref()
+        .is_some_and(|name| name.eq_ignore_ascii_case(LIST_NAME));
+    let has_our_path = resource
+        .href
+        .trim_end_matches('/')
+        .ends_with(&format!("/{LIST_NAME}"));
+    resource.is_calendar && (has_our_name || has_our_path)
+}

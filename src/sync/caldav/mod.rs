@@ -1,0 +1,9 @@
+//! A list of tasks on a CalDAV server.
+
+mod discovery;
+mod list;
+mod multistatus;
+mod server;
+
+pub use discovery::find_list;
+pub use list::CaldavList;

@@ -1,0 +1,116 @@
+//! WebDAV's response about several resources.
+
+use roxmltree::{Document, Node};
+
+use crate::error::XmlProblem;
+
+const MAX_DEPTH: usize = 64;
+
+/// What a server says of one file or collection.
+pub struct Resource {
+    pub href: String,
+    pub etag: Option<String>,
+    pub calendar_data: Option<String>,
+    pub display_name: Option<String>,
+    pub is_collection: bool,
+    pub is_calendar: bool,
+    /// The address of the user who is logged in.
+    pub principal: Option<String>,
+    /// The address of the collection that holds that user's calendars.
+    pub calendar_home: Option<String>,
+}
+
+/// Parses a `multistatus` document.
+pub fn parse(xml: &str) -> Result<Vec<Resource>, XmlProblem> {
+    if is_too_deep(xml) {
+        return Err(XmlProblem::TooDeep { limit: MAX_DEPTH });
+    }
+    let document = Document::parse(xml.trim_start()).map_err(|error| XmlProblem::BrokenAt {
+        line: error.pos().row,
+        column: error.pos().col,
+    })?;
+    let root = document.root_element();
+    if root.tag_name().name() != "multistatus" {
+        return Err(XmlProblem::OtherDocument);
+    }
+    root.children()
+        .filter(|child| child.tag_name().name() == "response")
+        .map(resource)
+        .collect()
+}
+
+fn resource(response: Node) -> Result<Resource, XmlProblem> {
+    let has_type = |kind: &str| {
+        find(response, "resourcetype").is_some_and(|kinds| find(kinds, kind).is_some())
+    };
+    let link = |name: &str| text(find(response, name)?, "href");
+    Ok(Resource {
+        href: text(response, "href").ok_or(XmlProblem::NoAddress)?,
+        etag: text(response, "getetag"),
+        calendar_data: text(response, "calendar-data"),
+        display_name: text(response, "displayname"),
+        is_collection: has_type("collection"),
+        is_calendar: has_type("calendar"),
+        principal: link("current-user-principal"),
+        calendar_home: link("calendar-home-set"),
+    })
+}
+
+/// Finds the first element called `name` within `node`, in any namespace.
+fn find<'a, 'input>(node: Node<'a, 'input>, name: &str) -> Option<Node<'a, 'input>> {
+    node.descendants()
+        .find(|descendant| descendant.tag_name().name() == name)
+}
+
+/// Returns the text of the first element called `name` within `node`, unless it is blank.
+fn text(node: Node, name: &str) -> Option<String> {
+    let text: String = find(node, name)?
+        .children()
+        .filter(Node::is_text)
+        .filter_map(|child| child.text())
+        .collect();
+    let text = text.trim();
+    (!text.is_empty()).then(|| text.to_owned())
+}
+
+/// The XML library recurses without a limit, so the depth is checked first.
+fn is_too_deep(xml: &str) -> bool {
+    let mut depth: usize = 0;
+    for tag in xml.split('<').skip(1) {
+        let closes_itself = tag.split('>').next().is_some_and(|tag| tag.ends_with('/'));
+        if tag.starts_with('/') {
+            depth = depth.saturating_sub(1);
+        } else if !tag.starts_with(['?', '!']) && !closes_itself {
+            depth += 1;
+        }
+        if depth > MAX_DEPTH {
+            return true;
+        }
+    }
+    false
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::seeded;
+
+    proptest! {
+        #![proptest_config(seeded(300))]
+
+        #[test]
+        fn only_a_multistatus_is_read(xml in "(</?(multistatus|response|href|a)/?>|.{0,3}){0,12}") {
+            prop_assert!(parse(&xml).is_err() || xml.contains("<multistatus"));
+        }
+    }
+
+    #[test]
+    fn deep_nesting_is_refused() {
+        assert!(matches!(
+            parse(&"<a>".repeat(100_000)),
+            Err(XmlProblem::TooDeep { .. })
+        ));
+    }
+}

@@ -1,0 +1,192 @@
+//! Decides what a sync changes, from ours, theirs and what was last agreed. It reads and writes
+//! nothing.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use super::server_view::ServerView;
+use super::state::ByUid;
+use crate::error::{SyncError, SyncSide};
+use crate::model::{Outcome, Source, Tickler};
+use crate::store::merge::{are_in_step, merge};
+use crate::time::Clock;
+
+/// A sync stops if it would delete more pending ticklers than this, and they are more than a third
+/// of all.
+const MANY: usize = 10;
+/// A sync also stops if it would delete every pending tickler, and there are at least this many.
+const SEVERAL: usize = 3;
+
+/// All that a plan is made from.
+pub struct Sides<'a> {
+    pub ours: &'a ByUid,
+    pub theirs: &'a ServerView,
+    pub agreed: &'a ByUid,
+    /// Our uploads that may or may not have arrived.
+    pub sent: &'a ByUid,
+    /// The ids of the server's ticklers that have been deleted on this machine.
+    pub deleted_here: &'a HashSet<String>,
+    pub clock: &'a Clock,
+}
+
+/// What a sync changes in the store, and which tasks it deletes. The uploads follow from the store
+/// as it is afterwards.
+#[derive(Default)]
+pub struct Plan {
+    /// The versions to store, with the times of change that they have.
+    pub adopt: Vec<Tickler>,
+    /// Our occurrences that an app has moved past, as finished ticklers.
+    pub passed: Vec<Tickler>,
+    /// The ids of our occurrences that an app has replaced with others.
+    pub replaced: Vec<String>,
+    /// Our ticklers that were deleted on the server.
+    pub delete_here: Vec<Tickler>,
+    /// The server's ticklers that were deleted here.
+    pub delete_on_server: Vec<Tickler>,
+    /// The UIDs of our finished ticklers that have left the list.
+    pub retire: Vec<String>,
+    /// The ids of finished occurrences whose series may be left with nothing pending.
+    pub continue_after: Vec<String>,
+}
+
+impl Plan {
+    /// Decides each task that either side has.
+    pub fn new(sides: &Sides) -> Self {
+        let mut plan = Self {
+            continue_after: sides.theirs.finished_by_app.clone(),
+            ..Self::default()
+        };
+        let our_series: HashMap<&str, &Tickler> = sides
+            .ours
+            .values()
+            .filter_map(|tickler| Some((tickler.series_id()?, tickler)))
+            .collect();
+        let uids: BTreeSet<&String> = sides
+            .ours
+            .keys()
+            .chain(sides.theirs.ticklers.keys())
+            .filter(|uid| !sides.theirs.unreadable.contains(*uid))
+            .collect();
+        for uid in uids {
+            let base = sides.base(uid);
+            let is_unchanged =
+                |version: &Tickler| base.is_some_and(|base| base.has_same_content(version));
+            // An edit beats a deletion, on either side.
+            let was_deleted_here =
+                |theirs: &Tickler| is_unchanged(theirs) && sides.deleted_here.contains(&theirs.id);
+            match (sides.ours.get(uid), sides.theirs.ticklers.get(uid)) {
+                (Some(ours), Some(theirs)) if are_in_step(ours, theirs) => {}
+                (None, Some(theirs)) if was_deleted_here(theirs) => {
+                    plan.delete_on_server.push(theirs.clone())
+                }
+                // An app's series was ended here, and its earlier occurrences remain under its UID.
+                (Some(ours), Some(theirs)) if !ours.is_pending() && was_deleted_here(theirs) => {
+                    plan.delete_on_server.push(theirs.clone())
+                }
+                (None, Some(theirs)) => {
+                    let mut new = theirs.clone();
+                    new.mark_received(
+                        Source::Sync,
+                        theirs
+                            .series_id()
+                            .and_then(|id| our_series.get(id).copied()),
+                    );
+                    plan.adopt.push(new);
+                }
+                (Some(ours), Some(theirs)) => plan.merge_versions(base, ours, theirs, sides.clock),
+                (Some(ours), None) if base.is_some() && !ours.is_pending() => {
+                    plan.retire.push(uid.clone())
+                }
+                (Some(ours), None) if is_unchanged(ours) => plan.delete_here.push(ours.clone()),
+                // The tickler is new here, or was changed after the server's was deleted. It will
+                // be uploaded.
+                (_, None) => {}
+            }
+        }
+        plan
+    }
+
+    /// Refuses a plan that deletes so much that a mistake is more likely than a wish.
+    pub fn check_deletions(&self, sides: &Sides) -> Result<(), SyncError> {
+        check_deletions(SyncSide::Here, &self.delete_here, sides.ours)?;
+        check_deletions(
+            SyncSide::Server,
+            &self.delete_on_server,
+            &sides.theirs.ticklers,
+        )
+    }
+
+    fn merge_versions(
+        &mut self,
+        base: Option<&Tickler>,
+        ours: &Tickler,
+        theirs: &Tickler,
+        clock: &Clock,
+    ) {
+        // A store that was restored from a backup is behind what was agreed, and has changed
+        // nothing.
+        let base = if base.is_some_and(|base| is_older_version(ours, base)) {
+            Some(ours)
+        } else {
+            base
+        };
+        let mut merged = merge(base, ours, theirs, clock);
+        merged.bookkeeping.source = None;
+        merged.mark_received(Source::Sync, Some(ours));
+        merged.bookkeeping.imported_at = ours.bookkeeping.imported_at;
+        if ours.is_pending() {
+            if merged.state.is_superseded() {
+                self.continue_after.push(merged.id.clone());
+            }
+            if merged.id != ours.id {
+                self.give_way(ours, &merged, clock);
+            }
+        }
+        if !are_in_step(ours, &merged) {
+            self.adopt.push(merged);
+        }
+    }
+
+    /// Deals with our pending occurrence when the task of an app's series has become another.
+    fn give_way(&mut self, ours: &Tickler, other: &Tickler, clock: &Clock) {
+        if other.slot_time() > ours.slot_time() {
+            let mut passed = ours.clone();
+            passed.finish(Outcome::Done, clock.now);
+            self.passed.push(passed);
+        } else {
+            self.replaced.push(ours.id.clone());
+        }
+    }
+}
+
+impl Sides<'_> {
+    /// Returns the version that both sides last had. An upload whose response was lost counts if
+    /// the server shows it.
+    fn base(&self, uid: &str) -> Option<&Tickler> {
+        match (self.sent.get(uid), self.theirs.ticklers.get(uid)) {
+            (Some(sent), Some(theirs)) if are_in_step(sent, theirs) => Some(sent),
+            _ => self.agreed.get(uid),
+        }
+    }
+}
+
+fn is_older_version(version: &Tickler, base: &Tickler) -> bool {
+    version.id == base.id
+        && version.bookkeeping.updated_at < base.bookkeeping.updated_at
+        && version.last_change() < base.last_change()
+}
+
+fn check_deletions(side: SyncSide, deleted: &[Tickler], all: &ByUid) -> Result<(), SyncError> {
+    let count = deleted
+        .iter()
+        .filter(|tickler| tickler.is_pending())
+        .count();
+    let pending = all.values().filter(|tickler| tickler.is_pending()).count();
+    if (count > MANY && count * 3 > pending) || (count >= SEVERAL && count == pending) {
+        return Err(SyncError::TooManyDeletions {
+            side,
+            count,
+            pending,
+        });
+    }
+    Ok(())
+}

@@ -1,0 +1,236 @@
+//! Three machines and an app on one list, whose connection breaks.
+
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use proptest::prelude::*;
+
+use super::list::{List, ListResult, WriteOutcome};
+use super::round::{SyncRequest, sync_with};
+use crate::error::HttpError;
+use crate::model::Tickler;
+use crate::support::digest::hash;
+use crate::testing::machine::{Action, Machine, any_action};
+use crate::testing::seeded;
+
+/// A list in memory. A file's ETag is its hash.
+#[derive(Default)]
+struct MemoryList {
+    files: RefCell<BTreeMap<String, String>>,
+    outage: Cell<Option<Outage>>,
+}
+
+/// A connection that is going to break.
+#[derive(Clone, Copy, Debug)]
+struct Outage {
+    writes_left: usize,
+    /// Whether the server carries out the write whose response is lost.
+    last_write_arrives: bool,
+}
+
+impl List for MemoryList {
+    fn versions(&self) -> ListResult<Option<BTreeMap<String, String>>> {
+        let files = self.files.borrow();
+        let versions = files.iter().map(|(name, text)| (name.clone(), hash(text)));
+        Ok(Some(versions.collect()))
+    }
+
+    fn create(&self) -> ListResult<()> {
+        Ok(())
+    }
+
+    fn fetch(&self, names: &[&str]) -> ListResult<HashMap<String, String>> {
+        let files = self.files.borrow();
+        let texts = names
+            .iter()
+            .map(|&name| (name.to_owned(), files[name].clone()));
+        Ok(texts.collect())
+    }
+
+    fn write(
+        &self,
+        name: &str,
+        text: Option<&str>,
+        etag: Option<&str>,
+    ) -> ListResult<WriteOutcome> {
+        let outage = self.outage.get().filter(|outage| outage.writes_left == 0);
+        if let Some(mut coming) = self.outage.get() {
+            coming.writes_left = coming.writes_left.saturating_sub(1);
+            self.outage.set(Some(coming));
+        }
+        let mut files = self.files.borrow_mut();
+        if files.get(name).map(|text| hash(text)).as_deref() != etag {
+            return Ok(WriteOutcome::LostRace);
+        }
+        if outage.is_none_or(|outage| outage.last_write_arrives) {
+            match text {
+                Some(text) => files.insert(name.to_owned(), text.to_owned()),
+                None => files.remove(name),
+            };
+        }
+        match outage {
+            Some(_) => Err(HttpError::CutOff("cut off".to_owned()).into()),
+            None => Ok(WriteOutcome::Done(text.map(hash))),
+        }
+    }
+}
+
+impl MemoryList {
+    /// Returns whether the sync went through.
+    fn sync(&self, machine: &Machine) -> bool {
+        let request = SyncRequest {
+            force: true,
+            ..SyncRequest::default()
+        };
+        sync_with(&machine.context, self, "list", request).is_ok()
+    }
+
+    fn edit_in_app(&self, index: usize, from: &str, to: &str) {
+        let mut files = self.files.borrow_mut();
+        let index = index % files.len().max(1);
+        if let Some(text) = files.values_mut().nth(index) {
+            *text = text.replacen(from, to, 1);
+        }
+    }
+}
+
+/// Something that happens. Each `usize` picks a machine, or for the app a file.
+#[derive(Clone, Debug)]
+enum Step {
+    Perform(usize, Action),
+    Sync(usize, Option<Outage>),
+    LoseState(usize),
+    EditInApp(usize, (&'static str, &'static str)),
+}
+
+fn any_step() -> impl Strategy<Value = Step> {
+    let machine = || 0..3_usize;
+    let outage = (0..3_usize, any::<bool>()).prop_map(|(writes_left, last_write_arrives)| Outage {
+        writes_left,
+        last_write_arrives,
+    });
+    let outage = prop::option::weighted(0.3, outage);
+    let edit = prop::sample::select(vec![
+        ("STATUS:NEEDS-ACTION", "STATUS:COMPLETED"),
+        ("SUMMARY:", "SUMMARY:app "),
+        ("DUE:2026", "DUE:2027"),
+        ("X-TICKLER:", "X-OTHER:"),
+    ]);
+    prop_oneof![
+        10 => (machine(), any_action()).prop_map(|(index, action)| Step::Perform(index, action)),
+        10 => (machine(), outage).prop_map(|(index, outage)| Step::Sync(index, outage)),
+        1 => machine().prop_map(Step::LoseState),
+        3 => (0..9_usize, edit).prop_map(|(index, edit)| Step::EditInApp(index, edit)),
+    ]
+}
+
+fn ids(machine: &Machine) -> HashSet<String> {
+    machine
+        .all()
+        .into_iter()
+        .map(|tickler| tickler.id)
+        .collect()
+}
+
+proptest! {
+    #![proptest_config(seeded(40))]
+
+    #[test]
+    fn three_machines_and_an_app_end_with_the_same_ticklers(
+        steps in prop::collection::vec(any_step(), 15..60),
+    ) {
+        let mut machines = [Machine::new(), Machine::new(), Machine::new()];
+        let list = MemoryList::default();
+        let mut made = HashSet::new();
+        let mut deleted = HashSet::new();
+        for (number, step) in (1..).zip(steps) {
+            for machine in &mut machines {
+                machine.set_minute(50 * number);
+            }
+            match step {
+                Step::Perform(index, action) => {
+                    let before = ids(&machines[index]);
+                    machines[index].perform(action);
+                    let after = ids(&machines[index]);
+                    deleted.extend(before.difference(&after).cloned());
+                    made.extend(after);
+                }
+                Step::Sync(index, outage) => {
+                    list.outage.set(outage);
+                    prop_assert!(list.sync(&machines[index]) || outage.is_some());
+                }
+                Step::LoseState(index) => {
+                    let store = &machines[index].context.store;
+                    store.side_file(".sync.json").remove();
+                }
+                Step::EditInApp(index, (from, to)) => list.edit_in_app(index, from, to),
+            }
+        }
+
+        list.outage.set(None);
+        for machine in machines.iter().cycle().take(9) {
+            prop_assert!(list.sync(machine));
+        }
+        let settled = list.files.borrow().clone();
+        let pending = machines[0].contents(Tickler::is_pending);
+        for machine in &machines {
+            machine.assert_invariants();
+            prop_assert_eq!(&machine.contents(Tickler::is_pending), &pending);
+            prop_assert!(list.sync(machine));
+            prop_assert_eq!(&*list.files.borrow(), &settled);
+        }
+        let kept: HashSet<String> = machines.iter().flat_map(ids).collect();
+        prop_assert!(made.difference(&deleted).all(|id| kept.contains(id)));
+    }
+}
+
+/// Returns a task with `properties`, which are separated by spaces.
+fn task(properties: &str) -> String {
+    let lines = properties.replace(' ', "\n");
+    format!("BEGIN:VTODO\nUID:r@app\nSUMMARY:t\n{lines}\nEND:VTODO\n")
+}
+
+fn weekly_task(day: &str) -> String {
+    task(&format!("RRULE:FREQ=WEEKLY DUE:202701{day}T090000Z"))
+}
+
+#[test]
+fn each_apps_way_of_completing_its_own_series() {
+    let moved_on = weekly_task("11");
+    let with_exception =
+        weekly_task("04") + &task("RECURRENCE-ID:20270104T090000Z STATUS:COMPLETED");
+    let marked_complete = task("RRULE:FREQ=WEEKLY DUE:20270104T090000Z PERCENT-COMPLETE:100");
+    for completed in [moved_on, with_exception, marked_complete] {
+        let machines = [Machine::new(), Machine::new()];
+        let list = MemoryList::default();
+        let save_in_app = |tasks: &str| {
+            let calendar = format!("BEGIN:VCALENDAR\n{tasks}END:VCALENDAR\n");
+            list.files.borrow_mut().insert("r.ics".to_owned(), calendar);
+        };
+        let pending_days_after_sync = || -> Vec<String> {
+            for machine in machines.iter().cycle().take(4) {
+                assert!(list.sync(machine));
+            }
+            machines
+                .iter()
+                .flat_map(|machine| machine.contents(Tickler::is_pending))
+                .map(|tickler| tickler.due().strftime("%d").to_string())
+                .collect()
+        };
+        save_in_app(&weekly_task("04"));
+        assert_eq!(pending_days_after_sync(), ["04", "04"]);
+        save_in_app(&completed);
+        assert_eq!(pending_days_after_sync(), ["11", "11"], "{completed}");
+
+        let next = machines[0].contents(Tickler::is_pending).remove(0);
+        machines[0].complete(&next.id).unwrap();
+        assert_eq!(pending_days_after_sync(), ["18", "18"], "{completed}");
+        let files = list.files.borrow().clone();
+        assert_eq!(files.len(), 1);
+        assert!(files["r.ics"].contains("RRULE:FREQ=WEEKLY"));
+        assert!(files["r.ics"].contains("DUE:20270118"));
+
+        machines[0].perform(Action::Undo);
+        assert_eq!(pending_days_after_sync(), ["11", "11"], "{completed}");
+    }
+}

@@ -1,0 +1,207 @@
+//! A store in a folder of its own, and random things for a person to do to it.
+
+use jiff::SignedDuration;
+use proptest::prelude::*;
+
+use super::{NOW, at, clock};
+use crate::arguments::{DetailArgs, EditArgs};
+use crate::commands::{
+    self, Complete, Context, Create, Delay, Import, Reply, Selection, Snooze, SnoozeOptions,
+    Targets,
+};
+use crate::error::Result;
+use crate::model::{Outcome, Tickler, Via};
+use crate::settings::Settings;
+use crate::support::stdio::buffered;
+
+/// How many of the newest ticklers an action picks from. They are the likeliest to be pending.
+const CANDIDATES: usize = 6;
+
+/// One user's computer.
+pub struct Machine {
+    pub context: Context,
+    _folder: tempfile::TempDir,
+}
+
+/// Something that a person does. Each `usize` picks one of the machine's ticklers.
+#[derive(Clone, Copy, Debug)]
+pub enum Action {
+    Create { is_daily: bool, key: Option<u8> },
+    Rename(usize, u8),
+    SetKey(usize, u8),
+    Note(usize),
+    Complete(usize),
+    Snooze(usize),
+    Delete(usize),
+    Undo,
+}
+
+/// Picks an action.
+pub fn any_action() -> impl Strategy<Value = Action> {
+    let index = || 0..60_usize;
+    let create = (any::<bool>(), prop::option::of(0..2_u8));
+    prop_oneof![
+        3 => create.prop_map(|(is_daily, key)| Action::Create { is_daily, key }),
+        2 => (index(), 0..9_u8).prop_map(|(index, title)| Action::Rename(index, title)),
+        1 => (index(), 0..2_u8).prop_map(|(index, key)| Action::SetKey(index, key)),
+        1 => index().prop_map(Action::Note),
+        4 => index().prop_map(Action::Complete),
+        2 => index().prop_map(Action::Snooze),
+        1 => index().prop_map(Action::Delete),
+        1 => Just(Action::Undo),
+    ]
+}
+
+fn targets(id: &str) -> Targets {
+    Targets::new(vec![id.to_owned()]).unwrap()
+}
+
+impl Machine {
+    /// Makes a machine with no store and no config, in UTC.
+    pub fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let settings = Settings {
+            store: folder.path().join("ticklers.json"),
+            clock: clock(NOW, "UTC"),
+            config: Default::default(),
+            environment: Default::default(),
+        };
+        Self {
+            context: Context::new(settings, Via::Cli).unwrap(),
+            _folder: folder,
+        }
+    }
+
+    /// Sets the clock to so many minutes after [`NOW`].
+    pub fn set_minute(&mut self, minute: i64) {
+        self.context.clock.now = at(NOW) + SignedDuration::from_mins(minute);
+    }
+
+    /// Returns every tickler, the archive included.
+    pub fn all(&self) -> Vec<Tickler> {
+        let (document, _) = commands::export(&self.context).unwrap();
+        document.ticklers
+    }
+
+    /// Returns what the `wanted` ticklers say, in an order that is the same on every machine.
+    pub fn contents(&self, wanted: fn(&Tickler) -> bool) -> Vec<Tickler> {
+        let mut contents: Vec<Tickler> = self
+            .all()
+            .iter()
+            .filter(|tickler| wanted(tickler))
+            .map(Tickler::content)
+            .collect();
+        contents.sort_by(|a, b| a.id.cmp(&b.id));
+        contents
+    }
+
+    /// Runs `import`.
+    pub fn import(&self, content: Vec<u8>, merge: bool) {
+        let request = Import {
+            path: "-".into(),
+            merge,
+            ..Import::default()
+        };
+        commands::import(&self.context, &request, content).unwrap();
+    }
+
+    /// Returns what `export` prints.
+    pub fn export(&self) -> Vec<u8> {
+        let (document, _) = commands::export(&self.context).unwrap();
+        let mut content = Vec::new();
+        buffered(&mut content, |out| document.write(out)).unwrap();
+        content
+    }
+
+    /// Runs `create`.
+    pub fn create(&self, details: &DetailArgs) -> Result<Reply> {
+        let changes = details.parse_for_create(&self.context)?;
+        commands::create(&self.context, &Create::new(changes))
+    }
+
+    /// Runs `complete`.
+    pub fn complete(&self, id: &str) -> Result<Reply> {
+        commands::complete(
+            &self.context,
+            &Complete {
+                targets: targets(id),
+                outcome: Outcome::Done,
+                note: None,
+            },
+        )
+    }
+
+    /// Runs `snooze`.
+    pub fn snooze(&self, id: &str, delay: &str) -> Result<Reply> {
+        let options = SnoozeOptions {
+            delay: Delay::parse(delay, &self.context.clock)?,
+            zone: None,
+            note: None,
+        };
+        let selection = Selection::Named(targets(id));
+        commands::snooze(&self.context, &Snooze { selection, options })
+    }
+
+    /// Runs `delete`.
+    pub fn delete(&self, id: &str) -> Result<Reply> {
+        commands::delete(&self.context, &targets(id))
+    }
+
+    /// Does `action`, and returns whether it was accepted and changed anything.
+    pub fn perform(&self, action: Action) -> bool {
+        let mut details = DetailArgs::default();
+        let reply = match action {
+            Action::Create { is_daily, key } => {
+                details.title = Some(self.context.clock.now.to_string());
+                details.due = Some("2h".to_owned());
+                details.tz = Some("UTC".to_owned());
+                details.key = key.map(|key| key.to_string());
+                details.recur.shorthand = is_daily.then(|| "daily".to_owned());
+                self.create(&details)
+            }
+            Action::Rename(index, title) => {
+                details.title = Some(title.to_string());
+                self.edit(index, details)
+            }
+            Action::SetKey(index, key) => {
+                details.key = Some(key.to_string());
+                self.edit(index, details)
+            }
+            Action::Note(index) => {
+                details.note = Some("called".to_owned());
+                self.edit(index, details)
+            }
+            Action::Complete(index) => self.complete(&self.pick(index)),
+            Action::Snooze(index) => self.snooze(&self.pick(index), "3h"),
+            Action::Delete(index) => self.delete(&self.pick(index)),
+            Action::Undo => commands::undo(&self.context, None),
+        };
+        reply.is_ok_and(|reply| reply.has_changed)
+    }
+
+    /// Asserts that no two pending ticklers share a key or a series.
+    pub fn assert_invariants(&self) {
+        let pending = self.contents(Tickler::is_pending);
+        for a in &pending {
+            for b in &pending {
+                assert!(!a.shares_key_with(b), "{a:?}\n{b:?}");
+                assert!(!a.shares_series_with(b), "{a:?}\n{b:?}");
+            }
+        }
+    }
+
+    fn edit(&self, index: usize, details: DetailArgs) -> Result<Reply> {
+        let arguments = EditArgs {
+            id: Some(self.pick(index)),
+            details,
+            clear: Vec::new(),
+        };
+        commands::edit(&self.context, &arguments.parse(&self.context)?)
+    }
+
+    fn pick(&self, index: usize) -> String {
+        let all = self.all();
+        let picked = all.iter().rev().take(CANDIDATES).cycle().nth(index);
+        picked.map_or("none", |tickler| &tickler.id).to_owned()
+    }
+}

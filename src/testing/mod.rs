@@ -1,0 +1,60 @@
+//! What the unit tests share.
+
+pub mod machine;
+
+use jiff::Timestamp;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use crate::time::{Clock, Zone, Zones};
+
+/// The present in most tests. It is a Friday.
+pub const NOW: &str = "2026-12-25T12:00:00Z";
+
+/// Parses an instant.
+pub fn at(text: &str) -> Timestamp {
+    text.parse().unwrap()
+}
+
+/// Looks up a zone in the built-in rules.
+pub fn zone(name: &str) -> Zone {
+    Zones::default().get(name).unwrap()
+}
+
+/// Makes a clock that stands still at `now`, in the zone `local`.
+pub fn clock(now: &str, local: &str) -> Clock {
+    Clock {
+        now: at(now),
+        local: zone(local),
+        zones: Zones::default(),
+        day_parts: Default::default(),
+    }
+}
+
+/// Returns the config of a property test that tries the same cases on every run.
+pub fn seeded(cases: u32) -> ProptestConfig {
+    ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    }
+}
+
+/// Picks a zone. Among them are both hemispheres, odd offsets, a change of half an hour, and
+/// changes at midnight.
+pub fn any_zone() -> impl Strategy<Value = Zone> {
+    let names = [
+        "UTC",
+        "America/New_York",
+        "Europe/Berlin",
+        "Australia/Sydney",
+        "Australia/Lord_Howe",
+        "Pacific/Chatham",
+        "America/Santiago",
+        "America/Havana",
+        "America/Nuuk",
+        "Asia/Kathmandu",
+    ];
+    prop::sample::select(names.to_vec()).prop_map(zone)
+}

@@ -1,0 +1,45 @@
+//! The present as one request sees it.
+
+use jiff::civil::Date;
+use jiff::{SignedDuration, Timestamp};
+
+use super::day_parts::DayParts;
+use super::error::UnknownZone;
+use super::zone::{Zone, Zones};
+
+/// The present, the local zone and the user's hours. It is read once for each request.
+#[derive(Clone, Debug)]
+pub struct Clock {
+    pub now: Timestamp,
+    pub local: Zone,
+    pub zones: Zones,
+    pub day_parts: DayParts,
+}
+
+impl Clock {
+    /// Returns the date in the local zone.
+    pub fn today(&self) -> Date {
+        self.local.wall(self.now).date()
+    }
+
+    /// Returns the same clock, set to another moment.
+    pub fn at(&self, now: Timestamp) -> Self {
+        Self {
+            now,
+            ..self.clone()
+        }
+    }
+
+    /// Returns the time since `then`, which is negative if `then` is still to come.
+    pub fn since(&self, then: Timestamp) -> SignedDuration {
+        self.now.duration_since(then)
+    }
+
+    /// Looks up an IANA zone, or the local zone by the name `local`.
+    pub fn zone_named(&self, name: &str) -> Result<Zone, UnknownZone> {
+        if name.trim().eq_ignore_ascii_case("local") {
+            return Ok(self.local.clone());
+        }
+        self.zones.get(name)
+    }
+}

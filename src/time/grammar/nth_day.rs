@@ -1,0 +1,152 @@
+//! Days that are counted within a month or a year: `last friday of january`, `20th of next month`,
+//! `end of month`, `next year`.
+
+use super::rule::{self, Context, Matched};
+use super::{date, day_word, number};
+use crate::time::lexicon::Meaning;
+use crate::time::parts::{Day, Month, NthDay, Part};
+use crate::time::tokens::Cursor;
+
+const FIRST: NthDay = NthDay {
+    nth: 1,
+    weekday: None,
+};
+const MIDDLE: NthDay = NthDay {
+    nth: 15,
+    weekday: None,
+};
+const LAST: NthDay = NthDay {
+    nth: -1,
+    weekday: None,
+};
+
+/// Reads any of the forms of this module.
+pub fn nth_day(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
+    let day = cursor
+        .attempt(month_then_day)
+        .or_else(|| cursor.attempt(|cursor| day_then_month(cursor, context)))
+        .or_else(|| cursor.attempt(edge_of_period))
+        .or_else(|| cursor.attempt(whole_period))?;
+    rule::one(Part::Day(day))
+}
+
+/// `next month on the 20th`.
+fn month_then_day(cursor: &mut Cursor) -> Option<Day> {
+    let month = relative_month(cursor)?;
+    cursor.skip_symbols(",");
+    cursor.take(Meaning::On);
+    cursor.take(Meaning::The);
+    let nth = number::ordinal(cursor)?;
+    Some(Day::Nth(NthDay { nth, weekday: None }, month))
+}
+
+/// `second tuesday of march`, `last day of the month`, `20th of next month`.
+fn day_then_month(cursor: &mut Cursor, context: &Context) -> Option<Day> {
+    let mut position = number::ordinal(cursor);
+    if position.is_none() && !context.expects_time {
+        position = cursor.number(1..=2);
+    }
+    let nth = if cursor.take(Meaning::Last) {
+        -position.unwrap_or(1)
+    } else {
+        position?
+    };
+    let says_day = cursor.take(Meaning::DayNoun);
+    let weekday = day_word::weekday_name(cursor);
+    let has_preposition = cursor.take_any(&[Meaning::Of, Meaning::In]);
+    let month = month(cursor)?;
+    let needs_no_preposition = weekday.is_none() && matches!(month, Month::FromThis(_));
+    // `5th of March` is a plain date, which another rule reads.
+    let is_plain_date =
+        nth > 0 && !says_day && weekday.is_none() && matches!(month, Month::Named(_));
+    if is_plain_date || !(has_preposition || needs_no_preposition) {
+        return None;
+    }
+    Some(Day::Nth(NthDay { nth, weekday }, month))
+}
+
+/// `end of month`, `start of next year`, `mid march`.
+fn edge_of_period(cursor: &mut Cursor) -> Option<Day> {
+    if cursor.take(Meaning::EndOfMonth) {
+        return Some(Day::Nth(LAST, Month::FromThis(0)));
+    }
+    if cursor.take(Meaning::EndOfYear) {
+        return Some(Day::Nth(
+            LAST,
+            Month::InYear {
+                month: 12,
+                years_from_this: 0,
+            },
+        ));
+    }
+    let edge = cursor.take_value(|meaning| match meaning {
+        Meaning::StartOf => Some(FIRST),
+        Meaning::MiddleOf => Some(MIDDLE),
+        Meaning::EndOf => Some(LAST),
+        _ => None,
+    })?;
+    cursor.literal("-");
+    let month = cursor
+        .attempt(month)
+        .or_else(|| cursor.attempt(|cursor| month_at_edge_of_year(cursor, edge)))
+        .or_else(|| cursor.take(Meaning::MonthNoun).then_some(Month::Coming))?;
+    Some(Day::Nth(edge, month))
+}
+
+fn month_at_edge_of_year(cursor: &mut Cursor, edge: NthDay) -> Option<Month> {
+    cursor.take_any(&[Meaning::The, Meaning::This]);
+    let is_next = cursor.take(Meaning::Next);
+    cursor.require(Meaning::YearNoun)?;
+    match edge {
+        // This year's start has passed, so the next one is meant.
+        FIRST => Some(Month::InYear {
+            month: 1,
+            years_from_this: 1,
+        }),
+        LAST => Some(Month::InYear {
+            month: 12,
+            years_from_this: is_next.into(),
+        }),
+        _ => None,
+    }
+}
+
+/// `next month`, `next year`, `next march` and `in march` mean the first day.
+fn whole_period(cursor: &mut Cursor) -> Option<Day> {
+    if let Some(month) = cursor.attempt(relative_month) {
+        return (month != Month::FromThis(0)).then_some(Day::Nth(FIRST, month));
+    }
+    let is_next = cursor.take(Meaning::Next);
+    if is_next && cursor.take(Meaning::YearNoun) {
+        return Some(Day::Nth(
+            FIRST,
+            Month::InYear {
+                month: 1,
+                years_from_this: 1,
+            },
+        ));
+    }
+    if !is_next {
+        cursor.require(Meaning::In)?;
+    }
+    // `next March 3` names its own day.
+    if cursor.would_match(date::spelt_day) {
+        return None;
+    }
+    Some(Day::Nth(FIRST, Month::Named(date::month_name(cursor)?)))
+}
+
+fn month(cursor: &mut Cursor) -> Option<Month> {
+    cursor
+        .attempt(relative_month)
+        .or_else(|| cursor.take(Meaning::TheMonth).then_some(Month::Coming))
+        .or_else(|| date::month_name(cursor).map(Month::Named))
+}
+
+fn relative_month(cursor: &mut Cursor) -> Option<Month> {
+    cursor.take(Meaning::The);
+    cursor.take_value(|meaning| match meaning {
+        Meaning::MonthsFromThis(months) => Some(Month::FromThis(months)),
+        _ => None,
+    })
+}

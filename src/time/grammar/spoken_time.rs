@@ -1,0 +1,188 @@
+//! Times of day as they are said: `9am`, `three twenty`, `half past 3`, `15h30`, `at 1430`.
+
+use super::clock_time::{self, Digits};
+use super::rule::{Context, Matched};
+use super::{date, length, number, shift};
+use crate::time::error::Cause;
+use crate::time::lexicon::Meaning;
+use crate::time::parts::{ClockTime, Day, Part};
+use crate::time::tokens::Cursor;
+
+/// Whether a number with nothing to mark it as a time of day is taken for one.
+#[derive(Clone, Copy, PartialEq)]
+enum BareNumber {
+    IsTime,
+    IsNotTime,
+}
+
+/// A time that its own spelling marks as one: `9am`, `17:00`, `noon`.
+pub fn marked_time(cursor: &mut Cursor, _: &Context) -> Matched<Vec<Part>> {
+    Some(time(cursor, BareNumber::IsNotTime)?.map(|time| vec![Part::Time(time)]))
+}
+
+/// Any number after `at`. It is tried after the dates, so that `at 5 jan` is a day.
+pub fn expected_time(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
+    if !context.expects_time {
+        return None;
+    }
+    Some(time(cursor, BareNumber::IsTime)?.map(|time| vec![Part::Time(time)]))
+}
+
+/// Whether a number follows that can only be an hour, as in `around 3` but not `around 3 days`.
+pub fn is_bare_hour(cursor: Cursor) -> bool {
+    !cursor.would_match(length::length)
+        && cursor.would_match(|cursor| time(cursor, BareNumber::IsTime))
+}
+
+/// `half past 3`, `a quarter to noon`, `20 minutes past 3pm`, `half three`.
+pub fn minutes_from_hour(cursor: &mut Cursor, _: &Context) -> Matched<Vec<Part>> {
+    cursor.take(Meaning::One);
+    let is_half = cursor.take(Meaning::Half);
+    let is_quarter = !is_half && cursor.take(Meaning::Quarter);
+    let minutes = if is_half {
+        30
+    } else if is_quarter {
+        15
+    } else {
+        number::cardinal(cursor).filter(|minutes| (1..60).contains(minutes))?
+    };
+    let has_unit = cursor.take(Meaning::MinuteNoun);
+    // After a unit, `before` and `after` count from a whole phrase, which the shift rule reads.
+    let direction = cursor.take_value(|meaning| match meaning {
+        Meaning::Past => Some(1),
+        Meaning::AfterTheHour if !has_unit => Some(1),
+        Meaning::To if !is_half => Some(-1),
+        Meaning::BeforeTheHour if !is_half && !has_unit => Some(-1),
+        _ => None,
+    });
+    let sign = direction.or(is_half.then_some(1))?;
+    let hour = time(cursor, BareNumber::IsTime)?;
+    // `9 to 5` is more likely a range than 4:51.
+    let is_range = sign < 0 && !has_unit && minutes < 12 && ![5, 10].contains(&minutes);
+    if is_range || hour.as_ref().is_ok_and(|hour| !hour.is_on_the_hour()) {
+        return None;
+    }
+    Some(hour.map(|hour| vec![Part::MinutesFromHour(sign * minutes), Part::Time(hour)]))
+}
+
+/// `15h30`, `at 20h`, `friday 19h`. Alone, `15h` is a duration and `1h30` is ambiguous.
+pub fn with_hour_mark(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
+    let is_padded = cursor.starts_with(&['0']);
+    let hour: i8 = cursor.number(1..=2)?;
+    cursor.joined()?.require(Meaning::HourMark)?;
+    let minute = cursor.joined().and_then(|cursor| cursor.number(2..=2));
+    cursor.boundary()?;
+    if cursor.is_before(&shift::DIRECTIONS) {
+        return None;
+    }
+    let names_a_day = context.earlier.names_a_day();
+    let names_another_day = names_a_day && context.earlier.day != Some(Day::TODAY);
+    let looks_like_a_time = minute.is_some() && (hour > 2 || is_padded || names_a_day);
+    if !(context.expects_time || names_another_day || looks_like_a_time) {
+        return None;
+    }
+    let spelling = if minute.is_some() && !is_padded {
+        ClockTime::WithHourMark
+    } else {
+        ClockTime::Padded
+    };
+    let time = Digits::new(hour, minute.unwrap_or(0)).on_24_hour_clock(spelling);
+    Some(time.map(|time| vec![Part::Time(time)]))
+}
+
+fn time(cursor: &mut Cursor, bare_number: BareNumber) -> Matched<ClockTime> {
+    if cursor.take(Meaning::Noon) {
+        return Some(Digits::new(12, 0).to_time().map(ClockTime::Certain));
+    }
+    if cursor.take(Meaning::Midnight) {
+        return Some(Ok(ClockTime::Midnight));
+    }
+    let is_padded = cursor.starts_with(&['0']);
+    let with_colons = cursor.attempt(clock_time::with_colons);
+    let digits = with_colons.or_else(|| without_colons(cursor))?;
+    let says_o_clock = cursor.take(Meaning::OClock);
+    let says_ish = cursor.take(Meaning::Ish);
+    if let Some(added_hours) = cursor.attempt(am_or_pm) {
+        cursor.boundary()?;
+        return Some(on_12_hour_clock(digits, added_hours));
+    }
+    clock_time::end_of_time(cursor)?;
+    let is_marked = with_colons.is_some()
+        || says_o_clock
+        || says_ish
+        || cursor.is_before(&[Meaning::DayPartFollows]);
+    if !is_marked && bare_number == BareNumber::IsNotTime {
+        return None;
+    }
+    let spelling = if is_padded {
+        ClockTime::Padded
+    } else if with_colons.is_some() {
+        ClockTime::Plain
+    } else if (1..=12).contains(&digits.hour) {
+        ClockTime::BareHour
+    } else {
+        ClockTime::Certain
+    };
+    Some(digits.on_24_hour_clock(spelling))
+}
+
+fn on_12_hour_clock(digits: Digits, added_hours: i8) -> Result<ClockTime, Cause> {
+    if !(1..=12).contains(&digits.hour) {
+        return Err(Cause::HourOutsideAmPm);
+    }
+    digits
+        .with_hour(digits.hour % 12 + added_hours)
+        .to_time()
+        .map(ClockTime::Certain)
+}
+
+/// `9`, `9.30`, `930`, `1430`, `3 15`, `nine`, `three oh five`, `ten thirty`.
+fn without_colons(cursor: &mut Cursor) -> Option<Digits> {
+    if let Some(both) = cursor.number::<i16>(3..=4) {
+        return Some(Digits::new((both / 100) as i8, (both % 100) as i8));
+    }
+    if let Some(hour) = cursor.number(1..=2) {
+        return Some(Digits::new(
+            hour,
+            cursor.attempt(minutes_in_digits).unwrap_or(0),
+        ));
+    }
+    let hour = number::spelt(cursor)?;
+    Some(Digits::new(
+        hour,
+        cursor.attempt(minutes_in_words).unwrap_or(0),
+    ))
+}
+
+fn minutes_in_digits(cursor: &mut Cursor) -> Option<i8> {
+    if cursor.joined_literal(".").is_some() {
+        return cursor.joined()?.number(2..=2);
+    }
+    // In `at 3 15 Jan` and `at 3 15/1`, the second number starts a date.
+    if cursor.would_match(date::spelt_day) {
+        return None;
+    }
+    let minute = cursor.number(2..=2)?;
+    (!cursor.runs_into(&['/', '-', '.', ':'])).then_some(minute)
+}
+
+fn minutes_in_words(cursor: &mut Cursor) -> Option<i8> {
+    cursor.skip_symbols("-");
+    if cursor.take(Meaning::LeadingZero) {
+        number::spelt(cursor).filter(|&minute| minute < 10)
+    } else {
+        number::spelt(cursor).filter(|&minute| minute >= 10)
+    }
+}
+
+/// Returns the hours that `am` or `pm` adds.
+fn am_or_pm(cursor: &mut Cursor) -> Option<i8> {
+    let is_joined = cursor.is_joined();
+    cursor.take(Meaning::InThe);
+    cursor.take_value(|meaning| match meaning {
+        Meaning::Am => Some(0),
+        Meaning::JoinedAm if is_joined => Some(0),
+        Meaning::Pm => Some(12),
+        _ => None,
+    })
+}

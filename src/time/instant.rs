@@ -1,0 +1,26 @@
+//! Instants as files and JSON replies have them: in UTC, to the millisecond.
+
+use jiff::{SignedDuration, Timestamp};
+
+/// Formats an instant as `2027-01-05T09:00:00.000Z`.
+pub fn format_instant(at: Timestamp) -> String {
+    format!("{at:.3}")
+}
+
+/// Parses an instant that states its own offset.
+pub fn parse_instant(text: &str) -> Option<Timestamp> {
+    text.trim().parse().ok().map(whole_milliseconds)
+}
+
+/// Drops the precision that a file cannot hold, so that an instant equals itself after a save.
+pub fn whole_milliseconds(at: Timestamp) -> Timestamp {
+    if at.subsec_nanosecond() % 1_000_000 == 0 {
+        return at;
+    }
+    Timestamp::from_millisecond(at.as_millisecond()).unwrap_or(at)
+}
+
+/// Adds `length` to `at`, stopping at the first or last instant that can be represented.
+pub fn saturating_add(at: Timestamp, length: SignedDuration) -> Timestamp {
+    at.saturating_add(length).unwrap_or(at)
+}
