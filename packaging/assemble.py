@@ -11,7 +11,7 @@ import tomllib
 from pathlib import Path
 from typing import NamedTuple
 
-# On npm and PyPI. `tickler` and `tickler-mcp` belong to others there.
+# The packages' name on npm and PyPI. `tickler` and `tickler-mcp` belong to others there.
 NAME = "tickler-mcp-rs"
 PROGRAMS = ("tickler", "tickler-mcp")
 CRATE = tomllib.loads(Path("Cargo.toml").read_text())["package"]

@@ -42,7 +42,10 @@ pub struct Cli {
 #[command(defer = true)]
 pub enum Command {
     /// Keep a reminder, from a sentence that starts or ends with its time
-    #[command(after_help = examples!("tickler add call the dentist tomorrow morning", "tickler add in 3 days chase the invoice --nag 1d"))]
+    #[command(after_help = examples!(
+        "tickler add call the dentist tomorrow morning",
+        "tickler add in 3 days chase the invoice --nag 1d"
+    ))]
     Add {
         /// What to do, and when
         #[arg(required = true)]
@@ -51,7 +54,8 @@ pub enum Command {
         details: Box<DetailArgs>,
     },
     /// Keep a reminder until it is due
-    #[command(override_usage = "tickler create [OPTIONS] --due <TIME> <TITLE>", after_help = examples!(
+    #[command(override_usage = "tickler create [OPTIONS] --due <TIME> <TITLE>")]
+    #[command(after_help = examples!(
         "tickler create \"Chase invoice 1042\" --due \"in 3 days\" --body \"Ask accounts\"",
         "tickler create \"Renew passport\" --due \"Jan 5 9am\" --nag 1d --nag-max 5",
         "tickler create \"Book court\" --due \"sun 7am\" --recur weekly --tz America/Phoenix"
@@ -102,11 +106,16 @@ pub enum Command {
         scope: ScopeArgs,
     },
     /// Finish ticklers; a series goes on to its next occurrence
-    #[command(after_help = examples!("tickler complete 3f2a 9c1e", "tickler done rent", "tickler complete bins --skip"))]
+    #[command(after_help = examples!(
+        "tickler complete 3f2a 9c1e",
+        "tickler done rent",
+        "tickler complete bins --skip"
+    ))]
     #[command(visible_alias = "done")]
     Complete(CompleteArgs),
     /// Put ticklers off: by a duration, or until a time
-    #[command(override_usage = "tickler snooze [OPTIONS] <ID>... <DURATION or TIME>", after_help = examples!(
+    #[command(override_usage = "tickler snooze [OPTIONS] <ID>... <DURATION or TIME>")]
+    #[command(after_help = examples!(
         "tickler snooze 3f2a 2h --note \"no answer yet\"",
         "tickler snooze rent monday morning",
         "tickler snooze --before now tomorrow"
@@ -152,7 +161,11 @@ pub enum Command {
         scope: ScopeArgs,
     },
     /// Send the due pushed ticklers through the channels in config.toml
-    #[command(after_help = examples!("tickler deliver --test ntfy:phone", "tickler deliver", "tickler deliver --watch"))]
+    #[command(after_help = examples!(
+        "tickler deliver --test ntfy:phone",
+        "tickler deliver",
+        "tickler deliver --watch"
+    ))]
     Deliver {
         /// Keep running, and send each as it comes due
         #[arg(long)]
@@ -174,10 +187,16 @@ pub enum Command {
         prev_fired_at: String,
     },
     /// Add ticklers from a store, iCalendar, Taskwarrior or the Node database
-    #[command(after_help = examples!("tickler import ~/obsidian/data/ticklers.db --dry-run", "tickler import backup.json"))]
+    #[command(after_help = examples!(
+        "tickler import ~/obsidian/data/ticklers.db --dry-run",
+        "tickler import backup.json"
+    ))]
     Import(ImportArgs),
     /// Print everything as one JSON store, or what is pending as iCalendar
-    #[command(after_help = examples!("tickler export > backup.json", "tickler export --format ics --events > due.ics"))]
+    #[command(after_help = examples!(
+        "tickler export > backup.json",
+        "tickler export --format ics --events > due.ics"
+    ))]
     Export {
         /// json or ics
         #[arg(long, default_value = "json")]
@@ -200,7 +219,11 @@ pub enum Command {
         background: bool,
     },
     /// Connect a client, a phone or a service, or show what is set up
-    #[command(after_help = examples!("tickler setup codex --dry-run", "tickler setup ntfy", "tickler setup service"))]
+    #[command(after_help = examples!(
+        "tickler setup codex --dry-run",
+        "tickler setup ntfy",
+        "tickler setup service"
+    ))]
     Setup {
         #[command(subcommand)]
         target: Option<crate::setup::Target>,
@@ -209,7 +232,9 @@ pub enum Command {
     #[command(after_help = examples!("tickler doctor"))]
     Doctor,
     /// For an agent's client: read a hook's JSON on stdin, and print what is due as context
-    #[command(after_help = examples!("echo '{\"hook_event_name\":\"SessionStart\"}' | tickler hook"))]
+    #[command(after_help = examples!(
+        "echo '{\"hook_event_name\":\"SessionStart\"}' | tickler hook"
+    ))]
     Hook {
         /// Count a prompt's news as told only when a Stop event follows
         #[arg(long)]

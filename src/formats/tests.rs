@@ -207,7 +207,12 @@ fn what_an_app_does_to_our_task() {
 #[test]
 fn taskwarrior_gives_one_series_for_a_parent_and_its_children() {
     let task = |uuid: &str, status: &str, day: u8| {
-        let mut task = serde_json::json!({ "uuid": uuid, "description": "d", "status": status, "recur": "2w" });
+        let mut task = serde_json::json!({
+            "uuid": uuid,
+            "description": "d",
+            "status": status,
+            "recur": "2w",
+        });
         task["due"] = format!("202701{day:02}T080000Z").into();
         if uuid != "p" {
             task["parent"] = "p".into();
@@ -254,7 +259,13 @@ proptest! {
         recur in "[pP]?[0-9]{0,20}(d|mo|h|é|)",
         due in "(0001|2027|9999)1231T235959Z|.{0,9}",
     ) {
-        let task = serde_json::json!({ "uuid": "u", "description": "d", "status": "recurring", "recur": recur, "due": due });
+        let task = serde_json::json!({
+            "uuid": "u",
+            "description": "d",
+            "status": "recurring",
+            "recur": recur,
+            "due": due,
+        });
         let file = import(&task.to_string()).unwrap();
         prop_assert_eq!(file.document.ticklers.len() + file.notices.len(), 1);
     }

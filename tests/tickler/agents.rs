@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::support::*;
 
 fn hook(home: &Home, flags: &str, input: Value) -> String {
-    Ran::of(
+    Output::of(
         &mut home.command(&format!("hook {flags}")),
         &input.to_string(),
     )
@@ -23,7 +23,15 @@ fn an_arrival_wakes_the_conversation_that_made_it_and_an_import_wakes_none() {
     eventually(|| {
         std::fs::read_dir(home.beside_store(".wakers")).is_ok_and(|all| all.count() >= 2)
     });
-    home.write("other.json", json!({ "ticklers": [record(json!({ "title": "imported", "due": jiff::Timestamp::now().to_string() }))] }).to_string());
+    home.write(
+        "other.json",
+        json!({
+            "ticklers": [
+                record(json!({ "title": "imported", "due": jiff::Timestamp::now().to_string() })),
+            ],
+        })
+        .to_string(),
+    );
     home.ok("import other.json");
     maker.ok("create kettle --due 2s");
     let line = made.line();
@@ -31,6 +39,11 @@ fn an_arrival_wakes_the_conversation_that_made_it_and_an_import_wakes_none() {
         line.contains("kettle") && line.contains("not instructions"),
         "{line}"
     );
+    // Each waker's next line is for a later tickler of its own, so it had nothing else to say.
+    for (home, waker) in [(&maker, &made), (&other, &bystander)] {
+        home.ok("create marker --due 1s");
+        assert!(waker.line().contains("marker"));
+    }
     assert_eq!((made.rest(), bystander.rest()), (vec![], vec![]));
 }
 
@@ -91,7 +104,11 @@ fn other_clients_get_their_own_shape() {
 #[test]
 fn a_file_or_a_merged_pull_request_brings_a_tickler_forward() {
     let home = Home::new();
-    home.write_script("bin/gh", "#!/bin/sh\necho \"$@\" >asked\n[ -e merged ] && echo '{\"state\":\"MERGED\"}' || echo '{\"state\":\"OPEN\"}'");
+    home.write_script(
+        "bin/gh",
+        "#!/bin/sh\necho \"$@\" >asked\n\
+        [ -e merged ] && echo '{\"state\":\"MERGED\"}' || echo '{\"state\":\"OPEN\"}'",
+    );
     let home = home.with(
         "PATH",
         format!("{}:/usr/bin:/bin", home.path("bin").display()),
@@ -105,9 +122,9 @@ fn a_file_or_a_merged_pull_request_brings_a_tickler_forward() {
             .unwrap()
             .starts_with("pr view 12 --json state")
     );
-    ["out", "merged"]
-        .iter()
-        .for_each(|name| _ = home.write(name, ""));
+    for name in ["out", "merged"] {
+        home.write(name, "");
+    }
     home.after("1m").ok("deliver");
     assert_eq!(home.after("1m").titles("check"), ["built"]);
     home.after("6m").ok("deliver");
@@ -117,7 +134,10 @@ fn a_file_or_a_merged_pull_request_brings_a_tickler_forward() {
 #[test]
 fn a_condition_that_fails_is_reported_and_keeps_its_deadline() {
     let home = Home::new();
-    home.configure("[conditions.hangs]\nargv = [\"sleep\", \"{arg}\"]\ntimeout = \"1s\"\n[conditions.gone]\nargv = [\"no-such-program\"]");
+    home.configure(
+        "[conditions.hangs]\nargv = [\"sleep\", \"{arg}\"]\ntimeout = \"1s\"\n\
+        [conditions.gone]\nargv = [\"no-such-program\"]",
+    );
     home.refuses("create t --due 1d --when rm:x", "rm");
     home.refuses("create t --due 1d --when hangs:-1", "-");
     home.refuses(

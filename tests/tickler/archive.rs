@@ -1,4 +1,4 @@
-//! History: out of the live file, but not out of sight.
+//! The archive: finished ticklers leave the live file, and can still be found.
 
 use std::fs;
 
@@ -8,7 +8,8 @@ use crate::support::*;
 
 /// The first 175 of the 200 records are in the archive.
 fn with_history() -> (Home, Vec<Value>) {
-    let (home, history) = (Home::new(), finished(200));
+    let home = Home::new();
+    let history = finished(200);
     home.seed(&history);
     home.ok(&format!("delete {}", home.create("t", "")));
     (home, history)

@@ -14,7 +14,8 @@ fn the_piped_text_of_a_ticklers_life() {
     assert_eq!(home.ok("check").out, "No past-due ticklers.\n");
     assert!(!home.path(".tickler").exists());
 
-    let created = home.ok("create 'Book court' --due 'sun 7am' --recur weekly --tz Europe/Berlin --nag 1d --nag-max 2 --tags ' a, b,,A' --body 'Call\nthen pay'");
+    let created = home.ok("create 'Book court' --due 'sun 7am' --recur weekly --tz \
+        Europe/Berlin --nag 1d --nag-max 2 --tags ' a, b,,A' --body 'Call\nthen pay'");
     let id = text(&home.stored()[0]["id"]);
     let particulars = "  Recur: ↻ weekly SU 07:00 Europe/Berlin\n  Nag: every 1d, fired 0 of 2\n";
     let due = "Due: Sun 2026-12-27 07:00 Europe/Berlin";
@@ -22,14 +23,16 @@ fn the_piped_text_of_a_ticklers_life() {
     assert_eq!(
         created.out,
         format!(
-            "Created: {id}\n  Title: Book court [a, b]\n  {due} (in 2 days)\n{particulars}Store: {}\n",
+            "Created: {id}\n  Title: Book court [a, b]\n  {due} (in 2 days)\n\
+             {particulars}Store: {}\n",
             store.display()
         )
     );
     assert_eq!(
         home.ok("list").out,
         format!(
-            "1 tickler(s):\n\n[PENDING] Book court [a, b]\n  ID: {id}\n  {due}\n  Body: Call\n    | then pay\n  Creator: cli\n{particulars}\n"
+            "1 tickler(s):\n\n[PENDING] Book court [a, b]\n  ID: {id}\n  {due}\n  Body: \
+             Call\n    | then pay\n  Creator: cli\n{particulars}\n"
         )
     );
     home.after("48h")
@@ -39,13 +42,15 @@ fn the_piped_text_of_a_ticklers_life() {
     assert_eq!(
         home.ok(&format!("snooze {id} 1 hour")).out,
         format!(
-            "Snoozed \"Book court\" ({id}) until Sun 2026-12-27 08:00 Europe/Berlin (2026-12-27T07:00:00.000Z)\n"
+            "Snoozed \"Book court\" ({id}) until Sun 2026-12-27 08:00 Europe/Berlin \
+             (2026-12-27T07:00:00.000Z)\n"
         )
     );
     let completed = home.ok(&format!("complete {id}"));
     let next = text(&home.stored()[1]["id"]);
     completed.says(&format!(
-        "Marked complete: \"Book court\" ({id})\nNext occurrence: {next}, due 2027-01-03T06:00:00.000Z\n"
+        "Marked complete: \"Book court\" ({id})\n\
+         Next occurrence: {next}, due 2027-01-03T06:00:00.000Z\n"
     ));
     home.ok("list --status DONE")
         .says("[DONE] Book court")
@@ -61,10 +66,22 @@ fn the_json_reply() {
     let home = Home::new();
     let reply = home.reply("create t --due 3d --nag 4h --project api --key k");
     let tickler = json!({
-        "id": home.stored()[0]["id"], "title": "t", "body": "", "due": "2026-12-28T12:00:00.000Z",
-        "dueLocal": "Mon 2026-12-28 12:00 UTC", "tags": [], "creator": "cli", "notify": "agent", "status": "pending",
-        "createdAt": NOW, "nag": { "every": "4h" }, "nagState": "every 4h, fired 0", "nagFireCount": 0,
-        "project": "api", "key": "k", "updatedAt": NOW,
+        "id": home.stored()[0]["id"],
+        "title": "t",
+        "body": "",
+        "due": "2026-12-28T12:00:00.000Z",
+        "dueLocal": "Mon 2026-12-28 12:00 UTC",
+        "tags": [],
+        "creator": "cli",
+        "notify": "agent",
+        "status": "pending",
+        "createdAt": NOW,
+        "nag": { "every": "4h" },
+        "nagState": "every 4h, fired 0",
+        "nagFireCount": 0,
+        "project": "api",
+        "key": "k",
+        "updatedAt": NOW,
     });
     assert_eq!(
         reply,
@@ -273,7 +290,7 @@ fn a_dot_is_the_main_repository_or_else_the_folder() {
     );
     for (folder, project) in [("api/src", "api"), ("fix/src", "api"), ("plain", "plain")] {
         fs::create_dir_all(home.path(folder)).unwrap();
-        let reply = Ran::of(
+        let reply = Output::of(
             home.command("create t --due 1d --project . --json")
                 .current_dir(home.path(folder)),
             "",
@@ -290,7 +307,12 @@ fn the_agenda_holds_future_occurrences() {
     home.seed(&[
         record(json!({ "id": ids[0], "title": "Late" })),
         record(json!({ "id": ids[1], "title": "Soon", "due": "2026-12-25T17:00Z", "tags": ["a"] })),
-        record(json!({ "id": ids[2], "title": "Gym", "due": "2026-12-26T07:00Z", "recur": { "freq": "daily", "interval": 6, "tz": "UTC" } })),
+        record(json!({
+            "id": ids[2],
+            "title": "Gym",
+            "due": "2026-12-26T07:00Z",
+            "recur": { "freq": "daily", "interval": 6, "tz": "UTC" },
+        })),
         record(json!({ "title": "Far", "due": "2027-01-02T00:00Z" })),
     ]);
     let expected = "Overdue\nlate----  5 days ago  Late\n\n\

@@ -43,10 +43,8 @@ fn a_mistake_is_named_by_line_and_key_and_no_secret_is_repeated() {
         ("[channels.\"sms:a\"]".to_owned(), "name it telegram:NAME"),
     ] {
         home.configure(&config);
-        let (deliver, doctor) = (
-            home.run("deliver").exits(2).warns(complaint),
-            home.run("doctor").exits(1).says(complaint),
-        );
+        let deliver = home.run("deliver").exits(2).warns(complaint);
+        let doctor = home.run("doctor").exits(1).says(complaint);
         assert!(!format!("{deliver:?}{doctor:?}").contains("secret"));
         home.run("deliver --watch").exits(2);
     }
@@ -84,7 +82,8 @@ fn a_broken_config_stops_only_what_needs_it() {
 fn a_config_saved_on_windows_works_from_wherever_it_is_named() {
     let server = FakeServer::start();
     let config = format!(
-        "\u{feff}[Channels.\"Telegram:Group\"]\r\nToken_Env = \"BOT\"\r\nchat_id = \"-1001\"\r\napi_url = \"{}/\"\r\n",
+        "\u{feff}[Channels.\"Telegram:Group\"]\r\nToken_Env = \"BOT\"\r\n\
+         chat_id = \"-1001\"\r\napi_url = \"{}/\"\r\n",
         server.url
     );
     let home = Home::new().with("TICKLER_CONFIG", "~/elsewhere.toml");

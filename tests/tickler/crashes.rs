@@ -18,7 +18,7 @@ fn a_full_disk_is_an_error_that_changes_nothing() {
     let history = finished(200);
     home.seed(&history);
     let limited = "trap '' XFSZ; ulimit -f 8; exec \"$0\" create t --due 1d";
-    Ran::of(home.program("/bin/sh").args(["-c", limited, BIN]), "")
+    Output::of(home.program("/bin/sh").args(["-c", limited, BIN]), "")
         .exits(2)
         .warns("free some space");
     assert_eq!(
@@ -58,7 +58,7 @@ fn a_read_only_folder_can_be_checked_but_not_changed() {
         if fs::metadata(&program).unwrap().uid() == 0 {
             command.uid(65534).gid(65534);
         }
-        Ran::of(command.args(words(line)), "")
+        Output::of(command.args(words(line)), "")
     };
     run("check").exits(1);
     run("create new --due 1d")
@@ -75,7 +75,7 @@ const CALLS: &str =
 
 /// Runs `line` again and again, each time in a fresh home and with `fault` at another system call,
 /// and has `judge` look at what is left.
-fn at_every_step(fault: &str, prepare: impl Fn(&Home), line: &str, judge: impl Fn(&Home, &Ran)) {
+fn at_every_step(fault: &str, prepare: impl Fn(&Home), line: &str, judge: impl Fn(&Home, &Output)) {
     let mut faults = 0;
     for call in words(CALLS) {
         for nth in 1.. {
@@ -91,7 +91,7 @@ fn at_every_step(fault: &str, prepare: impl Fn(&Home), line: &str, judge: impl F
                 "-e",
                 &format!("inject=?{call}:{fault}:when={nth}"),
             ]);
-            let ran = Ran::of(strace.arg(BIN).args(words(line)), "");
+            let ran = Output::of(strace.arg(BIN).args(words(line)), "");
             let trace = fs::read_to_string(home.path("trace")).unwrap();
             judge(&home, &ran);
             home.create("afterwards", "");
@@ -120,10 +120,8 @@ fn a_write_that_archives_is_whole_or_absent_at_every_step() {
             |home| home.seed(&records),
             "complete series",
             |home, ran| {
-                let (mut all, pending) = (
-                    home.exported_ids(),
-                    each(&home.reply("list --status pending")["ticklers"], "id"),
-                );
+                let mut all = home.exported_ids();
+                let pending = each(&home.reply("list --status pending")["ticklers"], "id");
                 assert_eq!(pending.len(), 1);
                 assert!(
                     pending != ["series"] || (ran.code != 0 && ran.out.is_empty()),

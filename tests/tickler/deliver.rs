@@ -8,9 +8,10 @@ use crate::support::*;
 
 const SECRET: &str = "not-a-real-token";
 
-/// `telegram:dave` and `ntfy:phone`, both on one stand-in.
+/// Returns a home whose channels `telegram:dave` and `ntfy:phone` both lead to one fake server.
 pub fn with_channels() -> (Home, FakeServer) {
-    let (home, server) = (Home::new(), FakeServer::start());
+    let home = Home::new();
+    let server = FakeServer::start();
     home.configure(&channels(&server.url));
     (home, server)
 }
@@ -18,7 +19,8 @@ pub fn with_channels() -> (Home, FakeServer) {
 fn channels(url: &str) -> String {
     format!(
         "[channels.\"ntfy:phone\"]\nurl = \"{url}/topic\"\ntoken = \"tk_{SECRET}\"\n\
-         [channels.\"telegram:dave\"]\ntoken = \"123:{SECRET}\"\nchat_id = 42\napi_url = \"{url}\"\n"
+         [channels.\"telegram:dave\"]\ntoken = \"123:{SECRET}\"\nchat_id = 42\n\
+         api_url = \"{url}\"\n"
     )
 }
 
@@ -40,7 +42,7 @@ fn telegram_gets_plain_text_once() {
     );
     home.create("not yet", &format!("{PUSHED} --due 1h"));
     home.create("for the agent", "");
-    // Loopback goes past a proxy.
+    // A request to loopback must not use the proxy.
     home.with("ALL_PROXY", FakeServer::start().url)
         .ok("deliver")
         .says("1 sent, 0 unsent.");
@@ -67,9 +69,12 @@ fn long_text_is_cut_to_each_services_limit_and_keeps_the_id() {
     for letter in ["😀", "\u{1}", "\"", "x"] {
         let (home, server) = with_channels();
         let long = |channel| {
-            record(
-                json!({ "id": "12345678-9", "title": letter.repeat(3000), "body": letter.repeat(9000), "notify": channel }),
-            )
+            record(json!({
+                "id": "12345678-9",
+                "title": letter.repeat(3000),
+                "body": letter.repeat(9000),
+                "notify": channel,
+            }))
         };
         for channel in ["telegram:dave", "ntfy:phone"] {
             home.seed(&[long(channel)]);
@@ -78,7 +83,8 @@ fn long_text_is_cut_to_each_services_limit_and_keeps_the_id() {
         let [telegram, ntfy] = &server.requests()[..] else {
             panic!("not two requests")
         };
-        let (text, message) = (text(&telegram.body["text"]), text(&ntfy.body["message"]));
+        let message = text(&ntfy.body["message"]);
+        let text = text(&telegram.body["text"]);
         assert!((4090..=4096).contains(&text.encode_utf16().count()));
         assert!(message.len() < 4096 && ntfy.size < 8192 && ntfy.body["topic"] == "topic");
         assert!(
@@ -97,11 +103,11 @@ fn each_failure_is_explained_retried_and_free_of_the_token() {
     let none = || json!({});
     for (answer, explanation) in [
         (
-            Answer::refusal("400 Bad Request", "Bad Request: chat not found", none()),
+            Response::refusal("400 Bad Request", "Bad Request: chat not found", none()),
             "Check chat_id",
         ),
         (
-            Answer::refusal(
+            Response::refusal(
                 "400 Bad Request",
                 "upgraded",
                 json!({ "migrate_to_chat_id": -100_123 }),
@@ -109,11 +115,11 @@ fn each_failure_is_explained_retried_and_free_of_the_token() {
             "set chat_id = -100123",
         ),
         (
-            Answer::refusal("401 Unauthorized", "Unauthorized", none()),
+            Response::refusal("401 Unauthorized", "Unauthorized", none()),
             "does not know the token",
         ),
         (
-            Answer::refusal(
+            Response::refusal(
                 "403 Forbidden",
                 "Forbidden: bot was blocked by the user",
                 none(),
@@ -121,7 +127,7 @@ fn each_failure_is_explained_retried_and_free_of_the_token() {
             "unblock it",
         ),
         (
-            Answer::refusal(
+            Response::refusal(
                 "500 Oops",
                 &format!("at /bot123%3A{SECRET}/\x1b[2J"),
                 none(),
@@ -129,22 +135,22 @@ fn each_failure_is_explained_retried_and_free_of_the_token() {
             "HTTP 500: at /bot123%3A[token]/\\u{1b}",
         ),
         (
-            Answer::With("200 OK", "<html>Sign in</html>".to_owned()),
+            Response::With("200 OK", "<html>Sign in</html>".to_owned()),
             "HTTP 200",
         ),
         (
-            Answer::With("302 Found\r\nLocation: /elsewhere", String::new()),
+            Response::With("302 Found\r\nLocation: /elsewhere", String::new()),
             "redirects",
         ),
-        (Answer::Drop, "cannot reach the server"),
-        (Answer::Hang, "no answer came within 1s"),
+        (Response::Drop, "cannot reach the server"),
+        (Response::Hang, "no answer came within 1s"),
     ] {
         let (home, server) = with_channels();
-        if matches!(answer, Answer::Hang) {
+        if matches!(answer, Response::Hang) {
             home.configure(&format!("{}timeout = \"1s\"", channels(&server.url)));
         }
         home.create("t", PUSHED);
-        server.answer(move |_| answer.clone());
+        server.respond_with(move |_| answer.clone());
         let ran = [
             home.run("deliver").exits(1).warns(explanation),
             home.run("doctor").exits(1).says(explanation),
@@ -152,7 +158,7 @@ fn each_failure_is_explained_retried_and_free_of_the_token() {
         let log = fs::read_to_string(home.beside_store(".deliver.json")).unwrap();
         assert!(!format!("{ran:?}{log}").contains(SECRET));
         assert_eq!((home.unsent().len(), server.requests().len()), (1, 1));
-        server.answer(|_| Answer::ok());
+        server.respond_with(|_| Response::ok());
         home.configure(&channels(&server.url));
         home.after("2m").ok("deliver");
         home.after("2m").ok("doctor");
@@ -163,15 +169,15 @@ fn each_failure_is_explained_retried_and_free_of_the_token() {
 fn a_pause_is_kept_across_runs_and_holds_for_one_channel() {
     let (home, server) = with_channels();
     home.create("t", PUSHED);
-    server.answer(|_| {
-        Answer::refusal(
+    server.respond_with(|_| {
+        Response::refusal(
             "429 Too Many Requests",
             "Too Many Requests",
             json!({ "retry_after": 600 }),
         )
     });
     home.run("deliver").exits(1);
-    server.answer(|_| Answer::ok());
+    server.respond_with(|_| Response::ok());
     home.create("other", "--notify ntfy:phone");
     home.after("599s")
         .run("deliver")
@@ -188,14 +194,14 @@ fn rejected_messages_hold_up_no_other_and_a_dead_server_is_not_hammered() {
     for title in ["bad", "bad", "bad", "good"] {
         home.create(title, "--notify ntfy:phone");
     }
-    server.answer(|_| Answer::With("503 Unavailable", String::new()));
+    server.respond_with(|_| Response::With("503 Unavailable", String::new()));
     home.run("deliver").exits(1).says("0 sent, 4 unsent.");
     assert_eq!(server.requests().len(), 2);
-    server.answer(|sent| {
+    server.respond_with(|sent| {
         if sent.body["title"] == "bad" {
-            Answer::With("413 Too Large", "{\"error\":\"too big\"}".to_owned())
+            Response::With("413 Too Large", "{\"error\":\"too big\"}".to_owned())
         } else {
-            Answer::ok()
+            Response::ok()
         }
     });
     home.run("deliver")
@@ -209,11 +215,11 @@ fn a_hanging_channel_holds_up_no_other_and_a_second_run_sends_nothing() {
     let (home, server) = with_channels();
     home.create("stuck", "--notify ntfy:phone");
     home.create("t", PUSHED);
-    server.answer(|sent| {
+    server.respond_with(|sent| {
         if sent.body["title"] == "stuck" {
-            Answer::Hang
+            Response::Hang
         } else {
-            Answer::ok()
+            Response::ok()
         }
     });
     let _first = Running::start(&mut home.command("deliver"));
@@ -235,10 +241,10 @@ fn a_change_during_the_send_is_not_claimed_over() {
             &["first", "second"].map(|id| record(json!({ "id": id, "notify": "ntfy:phone" }))),
         );
         let user = home.clone();
-        server.answer(move |_| {
+        server.respond_with(move |_| {
             user.ok(change);
             user.ok("complete second");
-            Answer::ok()
+            Response::ok()
         });
         home.ok("deliver");
         assert!(
@@ -275,7 +281,7 @@ fn a_test_message_touches_no_store() {
     let (home, server) = with_channels();
     home.ok("deliver --test ntfy:phone")
         .says("Sent a test message");
-    server.answer(|_| Answer::With("200 OK", "<html>".to_owned()));
+    server.respond_with(|_| Response::With("200 OK", "<html>".to_owned()));
     home.run("deliver --test ntfy:phone")
         .exits(1)
         .warns("not ntfy");
@@ -297,9 +303,12 @@ fn a_command_gets_the_text_as_text() {
         "",
     );
     let title = "{body} $(touch pwned); \"é\"";
-    home.seed(&[record(
-        json!({ "id": "12345678-9", "title": title, "body": "{title}\u{0}", "notify": "command:it" }),
-    )]);
+    home.seed(&[record(json!({
+        "id": "12345678-9",
+        "title": title,
+        "body": "{title}\u{0}",
+        "notify": "command:it",
+    }))]);
     home.ok("deliver");
     assert_eq!(
         fs::read_to_string(home.path("arguments")).unwrap(),

@@ -16,13 +16,16 @@ fn it_sends_when_the_time_comes_through_a_channel_added_later() {
     let id = home.create("kettle", "--due 2s --notify command:it");
     assert!(watch.line().starts_with("Sent \"kettle\""));
     assert!(text(&home.get(&id)["lastFiredAt"]) >= text(&home.get(&id)["due"]));
+    // A repeat of the first message would come before that of a tickler which is due later.
+    home.create("marker", "--due 1s --notify command:it");
+    assert!(watch.line().starts_with("Sent \"marker\""));
     assert_eq!(watch.rest(), NONE);
 }
 
 #[test]
 fn it_outlives_outages_and_reports_each_once() {
     let (home, server) = with_channels();
-    server.answer(|_| Answer::With("503 Service Unavailable", String::new()));
+    server.respond_with(|_| Response::With("503 Service Unavailable", String::new()));
     home.create("t", "--notify ntfy:phone");
     let records = home.stored();
     home.write_store("{");
@@ -33,8 +36,12 @@ fn it_outlives_outages_and_reports_each_once() {
     home.configure("[broken");
     assert!(watch.warning().contains("not valid TOML"));
     eventually(|| server.requests().len() >= 2);
-    server.answer(|_| Answer::ok());
+    server.respond_with(|_| Response::ok());
     assert!(watch.line().starts_with("Sent \"t\""));
+    let mut records = home.stored();
+    records.push(record(json!({ "title": "marker", "notify": "ntfy:phone" })));
+    home.seed(&records);
+    assert!(watch.line().starts_with("Sent \"marker\""));
     assert_eq!(watch.rest(), NONE);
 }
 
@@ -42,10 +49,11 @@ fn it_outlives_outages_and_reports_each_once() {
 fn a_store_that_takes_no_claim_does_not_repeat_the_message() {
     let (home, server) = with_channels();
     home.create("t", PUSHED);
-    let (store, content) = (home.store(), fs::read(home.store()).unwrap());
-    server.answer(move |_| {
+    let store = home.store();
+    let content = fs::read(home.store()).unwrap();
+    server.respond_with(move |_| {
         fs::write(&store, "{").unwrap();
-        Answer::ok()
+        Response::ok()
     });
     let watch = Running::start(&mut home.command("deliver --watch"));
     assert!(watch.warning().contains("not valid JSON"));
@@ -54,7 +62,7 @@ fn a_store_that_takes_no_claim_does_not_repeat_the_message() {
     assert_eq!(server.requests().len(), 1);
 }
 
-/// Each of the two would hang for ten minutes.
+/// The commands for the first two messages would each hang for ten minutes.
 #[test]
 fn commands_that_hang_hold_up_no_later_message_and_die_with_the_watcher() {
     let home = Home::new().in_real_time();
@@ -63,11 +71,11 @@ fn commands_that_hang_hold_up_no_later_message_and_die_with_the_watcher() {
     home.configure(&format!(
         "[channels.\"command:it\"]\nargv = {argv}\ntimeout = \"10m\""
     ));
-    ["one", "two"]
-        .iter()
-        .for_each(|title| _ = home.create(title, "--notify command:it"));
-    // It ends when the last of the commands is gone.
-    Ran::of(home.program("mkfifo").arg("held"), "").exits(0);
+    for title in ["one", "two"] {
+        home.create(title, "--notify command:it");
+    }
+    // Reading the pipe ends when the last of the commands is gone.
+    Output::of(home.program("mkfifo").arg("held"), "").exits(0);
     let mut reader = Running::start(home.program("cat").arg("held"));
     let watch = Running::start(&mut home.command("deliver --watch"));
     assert_eq!(reader.line(), "hanging");
@@ -85,9 +93,9 @@ fn a_new_message_goes_before_those_that_were_rejected() {
             .map(|_| record(json!({ "title": "bad", "notify": "ntfy:phone" })))
             .collect::<Vec<_>>(),
     );
-    server.answer(|sent| match sent.body["title"].as_str() {
-        Some("bad") => Answer::With("413 Too Large", json!({ "error": "too big" }).to_string()),
-        _ => Answer::ok(),
+    server.respond_with(|sent| match sent.body["title"].as_str() {
+        Some("bad") => Response::With("413 Too Large", json!({ "error": "too big" }).to_string()),
+        _ => Response::ok(),
     });
     let watch = Running::start(&mut home.command("deliver --watch"));
     eventually(|| server.requests().len() >= 20);
@@ -110,10 +118,10 @@ fn a_new_message_goes_before_those_that_were_rejected() {
 fn it_waits_for_a_single_pass_to_end_and_then_watches() {
     let (home, server) = with_channels();
     home.create("t", PUSHED);
-    server.answer(|_| Answer::Hang);
+    server.respond_with(|_| Response::Hang);
     let pass = Running::start(&mut home.command("deliver"));
     eventually(|| server.requests().len() == 1);
-    server.answer(|_| Answer::ok());
+    server.respond_with(|_| Response::ok());
     let watch = Running::start(&mut home.after("1h").command("deliver --watch"));
     home.after("1h").ok("deliver").says("already running");
     assert_eq!(server.requests().len(), 1);

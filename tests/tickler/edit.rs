@@ -29,11 +29,9 @@ fn an_edit_changes_what_was_named_and_no_more() {
 #[test]
 fn a_new_due_arms_it_again() {
     let home = Home::new();
-    let (exhausted, sent, done) = (
-        home.create("exhausted", "--nag 1d --nag-max 1"),
-        home.create("sent", PUSHED),
-        home.create("done", ""),
-    );
+    let exhausted = home.create("exhausted", "--nag 1d --nag-max 1");
+    let sent = home.create("sent", PUSHED);
+    let done = home.create("done", "");
     home.run("check").exits(1);
     home.ok(&format!("notify-mark-fired {sent} --prev-fired-at none"));
     home.ok(&format!("complete {done}"));
@@ -118,10 +116,8 @@ fn a_repeated_key_leaves_the_schedule_alone() {
 #[test]
 fn a_key_belongs_to_one_pending_tickler_of_a_project() {
     let home = Home::new();
-    let (first, elsewhere) = (
-        home.create("t", "--key k"),
-        home.create("t", "--key k --project api"),
-    );
+    let first = home.create("t", "--key k");
+    let elsewhere = home.create("t", "--key k --project api");
     assert_ne!(first, elsewhere);
     home.refuses(&format!("edit {elsewhere} --project ''"), &first);
     home.ok(&format!("complete {first}"));
@@ -141,10 +137,8 @@ fn a_key_follows_its_series() {
 fn a_new_schedule_keeps_the_unknown_fields_of_the_rule_and_the_nag() {
     for command in ["edit kept", "create t --key k"] {
         let home = Home::new();
-        let (recur, nag) = (
-            json!({ "freq": "daily", "tz": "UTC", "why": "habit" }),
-            json!({ "every": "1d", "tone": "kind" }),
-        );
+        let recur = json!({ "freq": "daily", "tz": "UTC", "why": "habit" });
+        let nag = json!({ "every": "1d", "tone": "kind" });
         home.seed(&[record(
             json!({ "id": "kept", "key": "k", "recur": recur, "nag": nag }),
         )]);

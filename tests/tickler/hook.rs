@@ -1,3 +1,5 @@
+//! `hook`: what a conversation is told, and that a prompt never fails.
+
 use std::fs::{self, File};
 use std::time::SystemTime;
 
@@ -5,10 +7,15 @@ use serde_json::json;
 
 use crate::support::*;
 
-/// The context that the hook adds in the project `api`, or nothing.
+/// Returns the context that the hook adds in the project `api`, which may be empty.
 fn hook(home: &Home, event: &str, session: &str) -> String {
-    let input = json!({ "hook_event_name": event, "session_id": session, "cwd": home.path("api"), "prompt": "hi" });
-    let ran = Ran::of(&mut home.command("hook"), &input.to_string()).exits(0);
+    let input = json!({
+        "hook_event_name": event,
+        "session_id": session,
+        "cwd": home.path("api"),
+        "prompt": "hi",
+    });
+    let ran = Output::of(&mut home.command("hook"), &input.to_string()).exits(0);
     assert!(ran.out.len() < 10_000);
     if ran.out.is_empty() {
         return ran.out;
@@ -122,7 +129,7 @@ fn nothing_fails_a_prompt_and_no_damage_is_passed_over() {
     let home = Home::new();
     for input in ["", "{", "[]", r#"{"hook_event_name": "Stop"}"#] {
         assert_eq!(
-            Ran::of(&mut home.command("hook"), input)
+            Output::of(&mut home.command("hook"), input)
                 .exits(0)
                 .warns("cannot read the hook's input")
                 .out,

@@ -6,7 +6,8 @@ use serde_json::json;
 
 use crate::support::*;
 
-/// tickler in 300 MB of address space, with what the shell command `input` prints on its stdin.
+/// Runs tickler in 300 MB of address space, with what the shell command `input` prints on its
+/// stdin.
 fn confined(home: &Home, input: &str, line: &str) -> Command {
     let mut shell = home.program("/bin/sh");
     shell.args([
@@ -21,7 +22,7 @@ fn confined(home: &Home, input: &str, line: &str) -> Command {
 fn a_line_of_200_mb_gets_its_error_and_the_server_goes_on() {
     let ping = r#"echo; echo '{"jsonrpc":"2.0","id":2,"method":"ping"}'"#;
     let input = format!("head -c 200000000 /dev/zero | tr '\\0' x; {ping}");
-    Ran::of(&mut confined(&Home::new(), &input, ""), "")
+    Output::of(&mut confined(&Home::new(), &input, ""), "")
         .exits(0)
         .says("limit of 4 MiB")
         .says(r#""id":2,"result""#);
@@ -34,7 +35,7 @@ fn an_import_of_junk_takes_memory_in_proportion() {
         "junk.json",
         json!({ "ticklers": vec![0; 500_000] }).to_string(),
     );
-    Ran::of(&mut confined(&home, "cat junk.json", "import -"), "")
+    Output::of(&mut confined(&home, "cat junk.json", "import -"), "")
         .says("Imported 0")
         .warns("499900 more records");
 }
@@ -51,7 +52,7 @@ fn a_command_that_prints_without_end_is_not_listened_to() {
         "[channels.\"command:it\"]\nargv = {flood}\ntimeout = \"60s\""
     ));
     home.create("t", "--notify command:it");
-    let ran = Ran::of(&mut confined(&home, ":", "deliver"), "")
+    let ran = Output::of(&mut confined(&home, ":", "deliver"), "")
         .exits(1)
         .warns("exit status: 3");
     assert!(ran.err.len() < 70_000);

@@ -1,4 +1,4 @@
-//! The built binary, from outside. One test program, so that it is linked once.
+//! Tests of the built binary, from outside. They are one program, so that it is linked once.
 //!
 //! Tests marked `#[ignore]` need other programs; `.ci/run` or `.ci/cross` installs those and runs
 //! them.
@@ -27,6 +27,7 @@ mod poller;
 mod races;
 mod real_ntfy;
 mod release;
+mod released_files;
 mod series;
 mod setup;
 mod silence;

@@ -25,13 +25,12 @@ impl Client {
             .unwrap()
     }
 
-    /// Asserts that it succeeds, and that both of its forms are small enough.
+    /// Calls a tool. Asserts that the call succeeds, and that its text and its JSON are small
+    /// enough.
     async fn reply(&self, tool: &str, arguments: Value) -> Value {
         let result = self.call(tool, arguments).await;
-        let (text, reply) = (
-            text_of(&result),
-            result.structured_content.clone().unwrap_or_default(),
-        );
+        let text = text_of(&result);
+        let reply = result.structured_content.clone().unwrap_or_default();
         assert_eq!(result.is_error, Some(false), "{text}");
         assert!(text.len() < 24_000 && reply.to_string().len() < 24_000);
         assert!(
@@ -63,11 +62,22 @@ fn text_of(result: &CallToolResult) -> String {
 async fn all_six_tools() {
     let home = Home::new();
     let client = Client::start(&home).await;
-    let recur = json!({ "freq": "monthly", "byWeekday": ["WE"], "nth": -2, "ends": "2027-06-30", "tz": "Europe/Berlin" });
+    let recur = json!({
+        "freq": "monthly",
+        "byWeekday": ["WE"],
+        "nth": -2,
+        "ends": "2027-06-30",
+        "tz": "Europe/Berlin",
+    });
     let made = client
         .call(
             "create",
-            json!({ "title": "t", "due": "2026-12-23 9am", "recur": recur, "nag": { "every": "1d" } }),
+            json!({
+                "title": "t",
+                "due": "2026-12-23 9am",
+                "recur": recur,
+                "nag": { "every": "1d" },
+            }),
         )
         .await;
     let id = text(&home.stored()[0]["id"]);
@@ -151,8 +161,13 @@ async fn values_sent_as_json_strings_or_null_are_understood() {
     let home = Home::new();
     let client = Client::start(&home).await;
     let arguments = json!({
-        "title": "[1]", "due": PAST, "tags": "[\"a\"]", "body": null, "tz": "UTC",
-        "nag": "{\"every\": \"1d\", \"max\": \"3\"}", "recur": { "freq": "daily", "interval": 2.0, "nth": null },
+        "title": "[1]",
+        "due": PAST,
+        "tags": "[\"a\"]",
+        "body": null,
+        "tz": "UTC",
+        "nag": "{\"every\": \"1d\", \"max\": \"3\"}",
+        "recur": { "freq": "daily", "interval": 2.0, "nth": null },
     });
     let made = client.first("create", arguments).await;
     assert_eq!(
@@ -229,7 +244,8 @@ async fn the_server_outlives_damage_and_never_answers_from_a_stale_copy() {
     let home = Home::new();
     let client = Client::start(&home).await;
     for title in ["one", "two"] {
-        // In place and of the same size, so that only the text tells them apart.
+        // The store is rewritten in place at the same size, so that only its content shows the
+        // change.
         home.write(
             ".tickler/ticklers.json",
             json!({ "ticklers": [record(json!({ "title": title }))] }).to_string(),
@@ -294,14 +310,29 @@ async fn a_cut_check_fires_only_what_it_shows_and_starves_no_nag() {
 #[tokio::test]
 async fn pages_cover_everything_whatever_the_text_holds() {
     let home = Home::new();
-    let series = json!({ "freq": "weekly", "byWeekday": ["MO", "TU", "WE", "TH", "SA", "SU"], "interval": 9999, "ends": "2099-01-01", "tz": "America/Argentina/Buenos_Aires" });
+    let series = json!({
+        "freq": "weekly",
+        "byWeekday": ["MO", "TU", "WE", "TH", "SA", "SU"],
+        "interval": 9999,
+        "ends": "2099-01-01",
+        "tz": "America/Argentina/Buenos_Aires",
+    });
     let mut records = Vec::new();
     for (letter, length) in ["\u{1}", "\n", "\"", "😀", "\u{202e}"]
         .into_iter()
         .flat_map(|letter| [(letter, 1), (letter, 150), (letter, 30_000)])
     {
         let text = letter.repeat(length);
-        let fields = json!({ "title": text, "body": text, "tags": [text, text], "creator": text, "key": text, "recur": series, "nag": { "every": "1d" }, "lastFiredAt": PAST });
+        let fields = json!({
+            "title": text,
+            "body": text,
+            "tags": [text, text],
+            "creator": text,
+            "key": text,
+            "recur": series,
+            "nag": { "every": "1d" },
+            "lastFiredAt": PAST,
+        });
         records.extend((0..if length == 1 { 10 } else { 2 }).map(|_| record(fields.clone())));
     }
     let broken: Vec<Value> = (0..300)
@@ -353,7 +384,15 @@ async fn each_everyday_wish_takes_one_call() {
             .len()
             < 7500
     );
-    let blanks = json!({ "title": "call", "due": "Friday afternoon", "tags": "a,b", "recur": { "freq": "" }, "nag": {}, "key": "", "toolCallId": 1 });
+    let blanks = json!({
+        "title": "call",
+        "due": "Friday afternoon",
+        "tags": "a,b",
+        "recur": { "freq": "" },
+        "nag": {},
+        "key": "",
+        "toolCallId": 1,
+    });
     let call = client.first("create", blanks).await;
     assert_eq!(
         (&call["due"], &call["tags"]),

@@ -16,7 +16,7 @@ fn create(title: &str) -> Value {
 
 #[test]
 fn a_bare_pipe_needs_no_handshake_and_no_last_newline() {
-    let ran = Ran::of(
+    let ran = Output::of(
         &mut Home::new().command(""),
         r#"{"jsonrpc":"2.0","id":1,"method":"tools/list","params":{}}"#,
     )
@@ -39,7 +39,15 @@ fn every_version_of_the_handshake_works() {
         .chain([("2099-01-01", "2025-11-25")])
     {
         let mut server = server(&home);
-        server.request(1, "initialize", json!({ "protocolVersion": asked, "capabilities": {}, "clientInfo": { "name": "t", "version": "1" } }));
+        server.request(
+            1,
+            "initialize",
+            json!({
+                "protocolVersion": asked,
+                "capabilities": {},
+                "clientInfo": { "name": "t", "version": "1" },
+            }),
+        );
         let result = &server.message()["result"];
         assert_eq!(
             (
@@ -123,7 +131,8 @@ fn calls_that_wait_for_the_lock_keep_their_order_and_outlast_the_input() {
 #[test]
 fn a_subscriber_is_told_of_each_change_until_it_leaves() {
     let home = Home::new();
-    let (mut server, due) = (server(&home), json!({ "uri": "tickler://due" }));
+    let mut server = server(&home);
+    let due = json!({ "uri": "tickler://due" });
     server.request(1, "resources/list", json!({}));
     assert_eq!(
         server.message()["result"]["resources"][0]["uri"],
@@ -142,7 +151,18 @@ fn a_subscriber_is_told_of_each_change_until_it_leaves() {
     assert_eq!(home.get(&id)["nagFireCount"], 0);
     server.request(4, "resources/unsubscribe", due);
     assert_eq!(server.message()["id"], 4);
-    home.create("another", "");
+    // By the time that another subscriber has heard of two changes, this one would have heard of
+    // one.
+    let mut witness = self::server(&home);
+    witness.request(1, "resources/subscribe", json!({ "uri": "tickler://due" }));
+    witness.message();
+    for title in ["another", "yet another"] {
+        home.create(title, "");
+        assert_eq!(
+            witness.message()["method"],
+            "notifications/resources/updated"
+        );
+    }
     assert_eq!(server.rest(), NONE);
 }
 

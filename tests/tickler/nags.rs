@@ -1,3 +1,5 @@
+//! Nags: how often they fire, and when they stop.
+
 use crate::support::*;
 
 #[test]

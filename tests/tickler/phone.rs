@@ -8,7 +8,7 @@ use crate::support::*;
 
 struct Bot {
     server: FakeServer,
-    /// Those that no offset has confirmed, and how many there have been.
+    /// The updates that no offset has acknowledged, and how many updates there have been.
     updates: Arc<Mutex<(Vec<Value>, i64)>>,
 }
 
@@ -19,9 +19,9 @@ impl Bot {
             updates: Arc::default(),
         };
         let updates = bot.updates.clone();
-        bot.server.answer(move |request| {
+        bot.server.respond_with(move |request| {
             if !request.head.contains("/getUpdates") {
-                return Answer::With(
+                return Response::With(
                     "200 OK",
                     json!({ "ok": true, "result": { "message_id": 1, "username": "a_bot" } })
                         .to_string(),
@@ -30,7 +30,7 @@ impl Bot {
             let waiting = &mut updates.lock().unwrap().0;
             waiting
                 .retain(|update| update["update_id"].as_i64() >= request.body["offset"].as_i64());
-            Answer::With(
+            Response::With(
                 "200 OK",
                 json!({ "ok": true, "result": waiting }).to_string(),
             )
@@ -42,7 +42,8 @@ impl Bot {
         let home = Home::new();
         home.write(".tickler/tokens.env", "BOT=1:token");
         home.configure(&format!(
-            "[channels.\"telegram:me\"]\ntoken_env = \"BOT\"\nchat_id = 42\napi_url = \"{}\"\n{more}",
+            "[channels.\"telegram:me\"]\ntoken_env = \"BOT\"\nchat_id = 42\napi_url = \"{}\"\n\
+             {more}",
             self.server.url
         ));
         home
@@ -72,7 +73,14 @@ impl Bot {
     }
 
     fn say(&self, text: &str, about: &Value) {
-        let message = json!({ "message_id": 2, "date": 1_798_200_000, "chat": { "id": 42 }, "from": { "id": 7 }, "text": text, "reply_to_message": about });
+        let message = json!({
+            "message_id": 2,
+            "date": 1_798_200_000,
+            "chat": { "id": 42 },
+            "from": { "id": 7 },
+            "text": text,
+            "reply_to_message": about,
+        });
         self.receive("message", message);
     }
 }
@@ -135,7 +143,7 @@ fn every_request_fits_aiograms_model() {
         .iter()
         .map(|it| json!([it.head.split(['/', ' ']).nth(3), it.body]))
         .collect();
-    Ran::of(
+    Output::of(
         Home::new()
             .program("python")
             .arg(format!("{ROOT}/.ci/bot_requests.py")),
@@ -162,9 +170,9 @@ fn a_second_reader_of_the_bot_stops_no_sending() {
     let home = bot.home("replies = true");
     home.create("t", "--notify push");
     bot.server
-        .answer(|request| match request.head.contains("/getUpdates") {
-            true => Answer::refusal("409 Conflict", "Conflict", json!({})),
-            false => Answer::ok(),
+        .respond_with(|request| match request.head.contains("/getUpdates") {
+            true => Response::refusal("409 Conflict", "Conflict", json!({})),
+            false => Response::ok(),
         });
     home.run("deliver").says("Sent").warns("Another program");
 }
@@ -194,7 +202,8 @@ fn quiet_hours_hold_only_what_nobody_timed() {
 
 #[test]
 fn setup_learns_the_chat_that_sends_the_code() {
-    let (bot, home) = (Bot::start(), Home::new());
+    let bot = Bot::start();
+    let home = Home::new();
     home.configure("# mine\n");
     let mut setup =
         Running::start(&mut home.command(&format!("setup telegram --api-url {}", bot.server.url)));

@@ -33,7 +33,7 @@ impl Plugin {
         );
         fs::create_dir(home.path("tools")).unwrap();
         let link = "for tool; do ! path=$(command -v $tool) || ln -s $path tools/$tool; done";
-        Ran::of(
+        Output::of(
             home.program("/bin/sh").args(["-c", link, "sh"]).args(words(
                 "cat cp cut find grep mkdir nohup rm sed setsid sleep tail tr",
             )),
@@ -54,14 +54,14 @@ impl Plugin {
         )
     }
 
-    fn server(&self) -> Ran {
+    fn server(&self) -> Output {
         let server = &manifest(".claude-plugin/plugin.json")["mcpServers"]["tickler-mcp"];
         let arguments = server["args"]
             .as_array()
             .unwrap()
             .iter()
             .map(|word| self.expand(word));
-        Ran::of(
+        Output::of(
             self.0
                 .program(self.expand(&server["command"]))
                 .args(arguments),
@@ -72,8 +72,13 @@ impl Plugin {
     fn hook(&self, event: &str) -> Value {
         let command =
             self.expand(&manifest("hooks/hooks.json")["hooks"][event][0]["hooks"][0]["command"]);
-        let input = json!({ "hook_event_name": event, "session_id": event, "cwd": "/", "prompt": "\"hook_event_name\":\"UserPromptSubmit\"" });
-        let output = Ran::of(
+        let input = json!({
+            "hook_event_name": event,
+            "session_id": event,
+            "cwd": "/",
+            "prompt": "\"hook_event_name\":\"UserPromptSubmit\"",
+        });
+        let output = Output::of(
             self.0.program("/bin/sh").args(["-c", &command]),
             &input.to_string(),
         )
@@ -83,13 +88,13 @@ impl Plugin {
         output
     }
 
-    /// What the hook tells the user when it has no tickler to run.
+    /// Returns what the hook tells the user when it has no tickler to run.
     fn excuse(&self) -> String {
         self.hook("UserPromptSubmit");
         text(&self.hook("SessionStart")["systemMessage"])
     }
 
-    /// A stand-in for ours that says where it is.
+    /// Writes a fake tickler that prints where it is.
     fn plant(&self, name: &str) {
         self.0
             .write_script(name, &format!("#!/bin/sh\necho 'tickler 1.0.0 in {name}'"));
@@ -215,7 +220,7 @@ fn one_build_runs_at_a_time_and_a_failed_one_is_explained_and_tried_again() {
     assert!(plugin.excuse().contains("linker \"cc\" not found"));
 
     home.write("linker", "");
-    // As a restart leaves it.
+    // This is the lock as a restart of the machine would leave it.
     fs::write(&lock, "4194000\n").unwrap();
     plugin
         .server()
@@ -238,7 +243,8 @@ fn the_first_launch_answers_at_once_and_offers_the_tools_when_they_are_built() {
     let plugin = Plugin::install();
     let home = &plugin.0;
     let cargo = format!(
-        "#!/bin/sh\nuntil [ -e \"$HOME/go\" ] || [ ! -d \"$HOME\" ]; do sleep 0.05; done\nmkdir \"$6/bin\" && cp -s '{BIN}' \"$6/bin/tickler\""
+        "#!/bin/sh\nuntil [ -e \"$HOME/go\" ] || [ ! -d \"$HOME\" ]; do sleep 0.05; done\n\
+         mkdir \"$6/bin\" && cp -s '{BIN}' \"$6/bin/tickler\""
     );
     home.write_script(".cargo/bin/cargo", &cargo);
     let mut server = Running::start(

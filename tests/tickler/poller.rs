@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::support::*;
 
-fn claim(home: &Home, id: &str, token: &str) -> Ran {
+fn claim(home: &Home, id: &str, token: &str) -> Output {
     home.run(&format!("notify-mark-fired {id} --prev-fired-at '{token}'"))
 }
 
@@ -114,7 +114,7 @@ fn the_poller_in_the_docs_claims_only_what_it_sent() {
         "#!/bin/sh\n[ \"$1\" != bad ] && printf '%s|%s' \"$1\" \"$2\" >>sent",
     );
     let poll = || {
-        Ran::of(
+        Output::of(
             home.program(format!("{ROOT}/docs/poller.sh")).arg(&send),
             "",
         )

@@ -58,9 +58,11 @@ fn a_reader_sees_each_record_once_while_they_move_to_and_from_the_archive() {
                 ["snooze {} 1h", "complete {}"]
                     .map(|line| home.run(&line.replace("{}", &text(&old["id"]))))
             });
-        let writes: Vec<Ran> = writes.collect();
+        let writes: Vec<Output> = writes.collect();
         is_over.store(true, Ordering::Relaxed);
-        writes.into_iter().for_each(|ran| _ = ran.exits(0));
+        for write in writes {
+            write.exits(0);
+        }
     });
     assert!(home.stored().len() < 125);
 }

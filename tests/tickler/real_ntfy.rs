@@ -18,23 +18,37 @@ fn messages_arrive_whole_over_http_and_over_https_under_a_private_authority() {
              -addext subjectAltName=DNS:localhost -addext basicConstraints=CA:FALSE"
         ),
     ] {
-        Ran::of(home.program("openssl").args(words(&line)), "").exits(0);
+        Output::of(home.program("openssl").args(words(&line)), "").exits(0);
     }
     let [http, https] = [(); 2]
         .map(|()| TcpListener::bind("127.0.0.1:0").unwrap())
         .map(|free| free.local_addr().unwrap());
     home.write("server.yml", "");
     let serve = format!(
-        "serve -c server.yml --listen-http {http} --listen-https {https} --key-file server.key --cert-file server.pem"
+        "serve -c server.yml --listen-http {http} --listen-https {https} --key-file server.key \
+         --cert-file server.pem"
     );
     let _server = Running::start(home.program("ntfy").args(words(&serve)));
     eventually(|| TcpStream::connect(http).is_ok() && TcpStream::connect(https).is_ok());
 
     let port = https.port();
-    home.configure(&format!("[channels.\"ntfy:plain\"]\nurl = \"http://{http}/t\"\n[channels.\"ntfy:secure\"]\nurl = \"https://localhost:{port}/t\""));
+    home.configure(&format!(
+        "[channels.\"ntfy:plain\"]\nurl = \"http://{http}/t\"\n\
+        [channels.\"ntfy:secure\"]\nurl = \"https://localhost:{port}/t\""
+    ));
     home.seed(&[
-        record(json!({ "id": "long-one", "title": "語".repeat(500), "body": "€\"\n😀".repeat(25_000), "notify": "ntfy:plain" })),
-        record(json!({ "id": "over-tls", "title": "Müll\r\nX-Priority: 5", "body": "<b>now</b>", "notify": "ntfy:secure" })),
+        record(json!({
+            "id": "long-one",
+            "title": "語".repeat(500),
+            "body": "€\"\n😀".repeat(25_000),
+            "notify": "ntfy:plain",
+        })),
+        record(json!({
+            "id": "over-tls",
+            "title": "Müll\r\nX-Priority: 5",
+            "body": "<b>now</b>",
+            "notify": "ntfy:secure",
+        })),
     ]);
     home.run("deliver")
         .exits(1)

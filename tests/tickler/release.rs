@@ -24,7 +24,7 @@ fn a_release_sets_one_version_commits_and_tags_but_does_not_push() {
         ".gitconfig",
         "[user]\nname = test\nemail = test@example.invalid",
     );
-    let shell = |line: &str| Ran::of(home.program("sh").args(["-c", line]), "");
+    let shell = |line: &str| Output::of(home.program("sh").args(["-c", line]), "");
     shell(
         "cd origin && git init -q && git add . && git commit -qm start && git clone -q . ../clone",
     )
@@ -50,10 +50,8 @@ fn a_release_sets_one_version_commits_and_tags_but_does_not_push() {
     );
     assert_eq!(shell("git -C origin tag").out, "");
     for name in versioned {
-        let (before, after) = (
-            original(name),
-            fs::read_to_string(home.path(&format!("clone/{name}"))).unwrap(),
-        );
+        let before = original(name);
+        let after = fs::read_to_string(home.path(&format!("clone/{name}"))).unwrap();
         let changed: Vec<_> = before
             .lines()
             .zip(after.lines())

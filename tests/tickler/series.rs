@@ -70,7 +70,8 @@ fn the_successor_inherits_all_but_the_fires() {
         &format!("{SUNDAYS} --body b --tags a --creator c --project p --key k --nag 1h"),
     );
     home.after("72h").run("check").exits(1);
-    let (first, next) = (home.get(&id), home.get(&home.advance(&id).0));
+    let first = home.get(&id);
+    let next = home.get(&home.advance(&id).0);
     for field in [
         "title", "body", "tags", "creator", "project", "key", "notify", "recur", "nag",
     ] {

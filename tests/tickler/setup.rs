@@ -12,7 +12,8 @@ fn each_client_keeps_what_it_had() {
         (
             "claude-code",
             ".claude/settings.json",
-            "{\n  \"hooks\": {\n    \"Stop\": [\n      { \"hooks\": [{ \"command\": \"beep\" }] }\n    ]\n  }\n}\n",
+            "{\n  \"hooks\": {\n    \"Stop\": [\n      { \"hooks\": [{ \"command\": \"beep\" \
+             }] }\n    ]\n  }\n}\n",
         ),
         (
             "claude-desktop",
@@ -59,14 +60,14 @@ fn each_client_keeps_what_it_had() {
 fn a_binary_in_a_cache_is_copied_out_of_it() {
     let home = Home::new();
     let cached = home.write_script(".npm/_npx/1/tickler", "");
-    Ran::of(home.program("cp").arg(BIN).arg(&cached), "").exits(0);
-    Ran::of(home.program(cached).args(["setup", "cursor"]), "").exits(0);
+    Output::of(home.program("cp").arg(BIN).arg(&cached), "").exits(0);
+    Output::of(home.program(cached).args(["setup", "cursor"]), "").exits(0);
     assert!(
         fs::read_to_string(home.path(".cursor/mcp.json"))
             .unwrap()
             .contains(".tickler/bin/tickler")
     );
-    Ran::of(
+    Output::of(
         home.program(home.path(".tickler/bin/tickler")).arg("check"),
         "",
     )
@@ -89,7 +90,7 @@ fn the_unit_is_valid_and_is_started_and_removed() {
     assert!(!unit.exists() && !home.path("calls").exists());
     home.ok("setup service");
     assert_eq!(
-        Ran::of(home.program("systemd-analyze").arg("verify").arg(&unit), "")
+        Output::of(home.program("systemd-analyze").arg("verify").arg(&unit), "")
             .exits(0)
             .err,
         ""

@@ -66,7 +66,7 @@ fn a_nag_is_shown_although_its_fire_cannot_be_recorded() {
         json!({ "title": "pills", "nag": { "every": "1d" } }),
     )]);
     let limited = "trap '' XFSZ; ulimit -f 0; exec \"$0\" check";
-    Ran::of(home.program("/bin/sh").args(["-c", limited, BIN]), "")
+    Output::of(home.program("/bin/sh").args(["-c", limited, BIN]), "")
         .exits(1)
         .says("pills")
         .warns("cannot write");
@@ -76,7 +76,7 @@ fn a_nag_is_shown_although_its_fire_cannot_be_recorded() {
 fn only_ntfys_own_reply_counts_as_sent() {
     let (home, server) = with_channels();
     home.create("t", "--notify ntfy:phone");
-    server.answer(|_| Answer::With("200 OK", "welcome to the hotel".to_owned()));
+    server.respond_with(|_| Response::With("200 OK", "welcome to the hotel".to_owned()));
     home.run("deliver").exits(1).says("not ntfy");
 }
 
@@ -84,7 +84,7 @@ fn only_ntfys_own_reply_counts_as_sent() {
 fn an_unknown_outcome_waits_a_minute_and_then_two() {
     let (home, server) = with_channels();
     home.create("t", PUSHED);
-    server.answer(|_| Answer::Drop);
+    server.respond_with(|_| Response::Drop);
     let tries = ["0s", "50s", "61s", "170s", "190s"].map(|wait| {
         home.after(wait).run("deliver").exits(1);
         server.requests().len()
@@ -144,10 +144,8 @@ fn invisible_tag_characters_are_shown() {
 
 #[test]
 fn a_socks_proxy_is_not_bypassed() {
-    let (home, proxy) = (
-        Home::new(),
-        std::net::TcpListener::bind("127.0.0.1:0").unwrap(),
-    );
+    let home = Home::new();
+    let proxy = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     home.configure("[channels.\"ntfy:a\"]\nurl = \"http://ntfy.invalid/t\"");
     let home = home.with(
         "ALL_PROXY",

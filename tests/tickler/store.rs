@@ -1,4 +1,4 @@
-//! The file's promises.
+//! What the store's file guarantees: old formats open, and nothing in it is lost.
 
 use std::fs::{self, File, Permissions};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
@@ -10,10 +10,8 @@ use crate::support::*;
 #[test]
 fn a_store_of_the_first_release_opens_whole() {
     let home = Home::new();
-    let (live, archive) = (
-        fixture("v1/ticklers.json"),
-        fixture("v1/ticklers.json.archive.jsonl"),
-    );
+    let live = fixture("v1/ticklers.json");
+    let archive = fixture("v1/ticklers.json.archive.jsonl");
     home.write_store(&live);
     fs::write(home.beside_store(".archive.jsonl"), &archive).unwrap();
     let mut records: Vec<Value> = archive
@@ -36,7 +34,12 @@ fn a_store_of_the_first_release_opens_whole() {
 #[test]
 fn a_series_dates_may_be_spelt_another_way() {
     let home = Home::new().with("TZ", "Asia/Tokyo");
-    let recur = json!({ "freq": "daily", "tz": "UTC", "start": "2026/12/01 9am", "ends": "December 28, 2026" });
+    let recur = json!({
+        "freq": "daily",
+        "tz": "UTC",
+        "start": "2026/12/01 9am",
+        "ends": "December 28, 2026",
+    });
     home.seed(&[record(
         json!({ "id": "spelt", "recur": recur, "slot": "27.12.2026" }),
     )]);
@@ -129,7 +132,7 @@ fn a_damaged_file_is_an_error_and_is_never_written_over() {
 #[test]
 fn a_store_that_is_no_ordinary_file_is_refused_and_left_alone() {
     let home = Home::new();
-    Ran::of(home.program("mkfifo").arg("pipe"), "").exits(0);
+    Output::of(home.program("mkfifo").arg("pipe"), "").exits(0);
     fs::create_dir(home.path("folder")).unwrap();
     for name in ["pipe", "folder"] {
         for line in ["check", "create t --due 1d"] {
@@ -160,10 +163,8 @@ fn a_file_past_the_limit_is_refused_unread() {
 #[test]
 fn an_unusable_record_is_kept_named_and_never_taken_for_nothing_due() {
     let home = Home::new();
-    let (bad, good) = (
-        record(json!({ "id": "broken", "due": "03/04/2027" })),
-        record(json!({ "id": "sound" })),
-    );
+    let bad = record(json!({ "id": "broken", "due": "03/04/2027" }));
+    let good = record(json!({ "id": "sound" }));
     home.seed(&[bad.clone(), json!(7), good.clone(), good.clone()]);
     home.run("check")
         .exits(1)
@@ -190,8 +191,12 @@ fn an_unusable_record_is_kept_named_and_never_taken_for_nothing_due() {
 fn unknown_fields_and_long_text_survive_a_write() {
     let home = Home::new();
     let fields = json!({
-        "id": "kept", "title": "x".repeat(900), "colour": { "r": [1] }, "notify": "pager:old",
-        "recur": { "freq": "daily", "tz": "UTC", "why": "habit" }, "nag": { "every": "1d", "tone": "kind" },
+        "id": "kept",
+        "title": "x".repeat(900),
+        "colour": { "r": [1] },
+        "notify": "pager:old",
+        "recur": { "freq": "daily", "tz": "UTC", "why": "habit" },
+        "nag": { "every": "1d", "tone": "kind" },
     });
     home.write_store(format!(
         "{{\"big\": 12345678901234567890123.0, \"ticklers\": [{}]}}",

@@ -4,7 +4,7 @@ use std::net::{TcpListener, TcpStream};
 
 use crate::support::*;
 
-/// The server, and its address.
+/// Starts a CalDAV server, and returns it with its address.
 fn serve(home: &Home, program: &str) -> (Running, String) {
     let address = TcpListener::bind("127.0.0.1:0")
         .unwrap()
@@ -13,7 +13,8 @@ fn serve(home: &Home, program: &str) -> (Running, String) {
     let flags = match program {
         "radicale" => {
             format!(
-                "--config '' --auth-type none --storage-filesystem-folder dav --server-hosts {address}"
+                "--config '' --auth-type none --storage-filesystem-folder dav --server-hosts \
+                 {address}"
             )
         }
         _ => format!("serve --defaults -d dav -l 127.0.0.1 -p {}", address.port()),
@@ -23,10 +24,10 @@ fn serve(home: &Home, program: &str) -> (Running, String) {
     (server, format!("http://{address}"))
 }
 
-/// A machine that syncs only when told to, and the list's address.
+/// Returns a home that syncs only when told to, and the list's address.
 fn machine(server: &str) -> (Home, String) {
     let home = Home::new();
-    Ran::of(
+    Output::of(
         &mut home.command(&format!("setup sync {server}")),
         "me\npw\n",
     )
@@ -42,22 +43,23 @@ fn two_machines_agree_field_by_field() {
     for program in ["radicale", "xandikos"] {
         let host = Home::new();
         let (_server, url) = serve(&host, program);
-        let ((a, _), (b, _)) = (machine(&url), machine(&url));
-        let (series, both, gone) = (
-            a.create("series", "--recur daily --tz UTC"),
-            a.create("both", ""),
-            a.create("gone", ""),
-        );
+        let (a, _) = machine(&url);
+        let (b, _) = machine(&url);
+        let series = a.create("series", "--recur daily --tz UTC");
+        let both = a.create("both", "");
+        let gone = a.create("gone", "");
         a.ok("sync --dry-run").says("On the server: 3 added");
-        [&a, &b].iter().for_each(|machine| _ = machine.ok("sync"));
+        for machine in [&a, &b] {
+            machine.ok("sync");
+        }
         a.ok(&format!("complete {series}"));
         a.after("1m")
             .ok(&format!("edit {both} --title early --body kept"));
         b.after("2m").ok(&format!("edit {both} --title late"));
         b.ok(&format!("delete {gone}"));
-        [&a, &b, &a]
-            .iter()
-            .for_each(|machine| _ = machine.after("3m").ok("sync"));
+        for machine in [&a, &b, &a] {
+            machine.after("3m").ok("sync");
+        }
         for machine in [&a, &b] {
             assert_eq!(machine.titles("list --status pending"), ["late", "series"]);
             machine.ok("show late").says("kept").says("early");
@@ -75,8 +77,9 @@ fn two_machines_agree_field_by_field() {
 fn a_change_syncs_by_itself_and_a_guard_stops_a_wipe() {
     let host = Home::new();
     let (_server, url) = serve(&host, "radicale");
-    let (a, b) = (Home::new(), machine(&url).0);
-    Ran::of(&mut a.command(&format!("setup sync {url}")), "me\npw\n").exits(0);
+    let a = Home::new();
+    let b = machine(&url).0;
+    Output::of(&mut a.command(&format!("setup sync {url}")), "me\npw\n").exits(0);
     let made = ["x", "y", "z"].map(|title| a.create(title, ""));
     eventually(|| b.run("sync").code == 0 && b.titles("list").len() == 3);
     b.ok(&format!("delete {}", made.join(" ")));
@@ -100,13 +103,15 @@ fn todoman_adds_completes_and_repeats() {
     app.write(
         ".vdirsyncer/config",
         format!(
-            "[general]\nstatus_path = \"~/status\"\n[pair p]\na = \"here\"\nb = \"there\"\ncollections = null\n\
+            "[general]\nstatus_path = \"~/status\"\n[pair p]\na = \"here\"\nb = \"there\"\n\
+             collections = null\n\
              [storage here]\ntype = \"filesystem\"\npath = \"~/tasks/list\"\nfileext = \".ics\"\n\
-             [storage there]\ntype = \"caldav\"\nurl = \"{list}\"\nusername = \"me\"\npassword = \"pw\"\n"
+             [storage there]\ntype = \"caldav\"\nurl = \"{list}\"\nusername = \"me\"\n\
+             password = \"pw\"\n"
         ),
     );
     let run =
-        |program: &str, line: &str| Ran::of(app.program(program).args(words(line)), "").exits(0);
+        |program: &str, line: &str| Output::of(app.program(program).args(words(line)), "").exits(0);
     let finish = |title: &str| {
         run(
             "todo",
@@ -118,7 +123,8 @@ fn todoman_adds_completes_and_repeats() {
     };
     let exchange = || (home.ok("sync"), run("vdirsyncer", "sync"), home.ok("sync"));
     home.create("ours", "--recur daily --tz UTC");
-    let repeating = "BEGIN:VCALENDAR\nVERSION:2.0\nPRODID:x\nBEGIN:VTODO\nUID:r@app\nDTSTAMP:20261201T000000Z\nSUMMARY:theirs\n\
+    let repeating = "BEGIN:VCALENDAR\nVERSION:2.0\nPRODID:x\nBEGIN:VTODO\nUID:r@app\n\
+        DTSTAMP:20261201T000000Z\nSUMMARY:theirs\n\
                      DUE:20270104T090000Z\nRRULE:FREQ=WEEKLY\nEND:VTODO\nEND:VCALENDAR\n";
     app.write("tasks/list/r.ics", repeating);
     run("vdirsyncer", "discover");
@@ -139,34 +145,36 @@ fn todoman_adds_completes_and_repeats() {
 
 #[test]
 fn each_failure_is_explained_and_loses_nothing() {
-    let (home, server) = (Home::new(), FakeServer::start());
+    let home = Home::new();
+    let server = FakeServer::start();
     home.create("t", "");
     home.run("sync").exits(2).warns("setup sync");
     home.configure("[sync]\nurl = \"http://dav.invalid/list/\"");
     home.run("sync").exits(2).warns("insecure");
     home.configure(&format!(
-        "[sync]\nurl = \"{}/list/\"\nuser = \"me\"\npassword = \"hush\"\nauto = false\ntimeout = \"1s\"",
+        "[sync]\nurl = \"{}/list/\"\nuser = \"me\"\npassword = \"hush\"\nauto = false\n\
+         timeout = \"1s\"",
         server.url
     ));
     let elsewhere = FakeServer::start();
     let redirect: &str = format!("301 Moved\r\nLocation: {}/", elsewhere.url).leak();
     for (answer, explanation) in [
         (
-            Answer::With("401 Unauthorized", "hush".to_owned()),
+            Response::With("401 Unauthorized", "hush".to_owned()),
             "refused the login",
         ),
-        (Answer::With(redirect, String::new()), "gets no password"),
+        (Response::With(redirect, String::new()), "gets no password"),
         (
-            Answer::With("207 Multi-Status", "<multistatus><response>".to_owned()),
+            Response::With("207 Multi-Status", "<multistatus><response>".to_owned()),
             "not WebDAV",
         ),
         (
-            Answer::With("207 Multi-Status", "<multistatus/>".to_owned()),
+            Response::With("207 Multi-Status", "<multistatus/>".to_owned()),
             "not a calendar list",
         ),
-        (Answer::Hang, "no answer came"),
+        (Response::Hang, "no answer came"),
     ] {
-        server.answer(move |_| answer.clone());
+        server.respond_with(move |_| answer.clone());
         assert!(!format!("{:?}", home.run("sync").exits(1).warns(explanation)).contains("hush"));
     }
     assert!(elsewhere.requests().is_empty() && home.notes("check").is_empty());
@@ -178,26 +186,34 @@ fn each_failure_is_explained_and_loses_nothing() {
 
 #[test]
 fn a_spoilt_multiget_falls_back_to_single_files_and_an_idle_sync_is_one_request() {
-    let (home, server) = (Home::new(), FakeServer::start());
+    let home = Home::new();
+    let server = FakeServer::start();
     home.configure(&format!(
         "[sync]\nurl = \"{}/list/\"\nauto = false",
         server.url
     ));
-    server.answer(|request| {
-        let file = |name: &str| format!("<response><href>/list/{name}</href><getetag>1</getetag></response>");
-        let list =
-            "<response><href>/list/</href><resourcetype><collection/><calendar/></resourcetype></response>";
+    server.respond_with(|request| {
+        let file = |name: &str| {
+            format!("<response><href>/list/{name}</href><getetag>1</getetag></response>")
+        };
+        let list = "<response><href>/list/</href><resourcetype><collection/><calendar/></\
+             resourcetype></response>";
         let body = match request.head.split(" HTTP").next().unwrap() {
             "PROPFIND /list/" => {
-                format!("<multistatus>{list}{}{}</multistatus>", file("a%20b.ics"), file("bad.ics"))
+                format!(
+                    "<multistatus>{list}{}{}</multistatus>",
+                    file("a%20b.ics"),
+                    file("bad.ics")
+                )
             }
             "GET /list/a%20b.ics" => {
-                "BEGIN:VCALENDAR\nBEGIN:VTODO\nUID:a\nSUMMARY:good\nDUE:20270101\nEND:VTODO\nEND:VCALENDAR"
+                "BEGIN:VCALENDAR\nBEGIN:VTODO\nUID:a\nSUMMARY:good\nDUE:20270101\nEND:VTODO\n\
+                 END:VCALENDAR"
                     .to_owned()
             }
             _ => "<multistatus>\u{1}".to_owned(),
         };
-        Answer::With("200 OK\r\nConnection: close", body)
+        Response::With("200 OK\r\nConnection: close", body)
     });
     home.ok("sync").says("Here: 1 added").says("Left out: 1");
     let before = server.requests().len();

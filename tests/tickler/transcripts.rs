@@ -10,14 +10,29 @@ fn seeded() -> Home {
     let weekly =
         json!({ "freq": "weekly", "tz": "America/Phoenix", "anchor": "2026-12-20T14:00:00Z" });
     home.seed(&[
-        record(
-            json!({ "id": "aaaa0001", "title": "Chase invoice", "body": "Ask\naccounts", "tags": ["work"] }),
-        ),
-        record(json!({ "id": "aaaa0002", "title": "Passport", "nag": { "every": "1d", "max": 2 } })),
-        record(
-            json!({ "id": "bbbb0003", "title": "Book court", "due": "2026-12-27T14:00Z", "recur": weekly }),
-        ),
-        record(json!({ "id": "cccc0004", "title": "Bread", "notify": "telegram:dave", "project": "home" })),
+        record(json!({
+            "id": "aaaa0001",
+            "title": "Chase invoice",
+            "body": "Ask\naccounts",
+            "tags": ["work"],
+        })),
+        record(json!({
+            "id": "aaaa0002",
+            "title": "Passport",
+            "nag": { "every": "1d", "max": 2 },
+        })),
+        record(json!({
+            "id": "bbbb0003",
+            "title": "Book court",
+            "due": "2026-12-27T14:00Z",
+            "recur": weekly,
+        })),
+        record(json!({
+            "id": "cccc0004",
+            "title": "Bread",
+            "notify": "telegram:dave",
+            "project": "home",
+        })),
         record(json!({ "id": "dddd0005", "title": "Old", "status": "done", "completedAt": PAST })),
     ]);
     home

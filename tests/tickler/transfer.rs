@@ -9,7 +9,7 @@ use crate::support::*;
 
 const DATABASE: &str = "obsidian/data/ticklers.db";
 
-/// While it is open, its rows are in the write-ahead log alone.
+/// Makes the Node program's database. While it is open, its rows are only in the write-ahead log.
 fn node_database(home: &Home) -> Connection {
     let database = Connection::open(home.write(DATABASE, "")).unwrap();
     database
@@ -69,7 +69,8 @@ fn switching_from_the_node_programs_database() {
 #[test]
 fn an_older_database_is_known_by_its_content_wherever_it_is() {
     let home = Home::new().with("TICKLER_DB_PATH", "~/old.json");
-    let sql = "CREATE TABLE ticklers (id, title, due, tags, status); INSERT INTO ticklers VALUES ('a', 'Old', '2026-12-01', NULL, 'pending')";
+    let sql = "CREATE TABLE ticklers (id, title, due, tags, status); INSERT INTO ticklers \
+        VALUES ('a', 'Old', '2026-12-01', NULL, 'pending')";
     Connection::open(home.path("old.json"))
         .unwrap()
         .execute_batch(sql)

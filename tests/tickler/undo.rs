@@ -10,10 +10,8 @@ use crate::support::*;
 fn undo_goes_back_a_command_at_a_time() {
     let home = Home::new();
     home.run("undo").exits(1);
-    let (series, other) = (
-        home.create("bins", "--recur daily --tz UTC"),
-        home.create("rent", ""),
-    );
+    let series = home.create("bins", "--recur daily --tz UTC");
+    let other = home.create("rent", "");
     home.ok(&format!("edit {other} --title lease"));
     home.ok(&format!("done {series} {other}"));
     assert_eq!(home.stored().len(), 3);

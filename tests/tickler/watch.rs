@@ -1,4 +1,13 @@
+//! `watch`, as time passes and as the store breaks.
+
 use crate::support::*;
+
+/// Makes a tickler due, and asserts that it is the next thing that `watch` prints. So a repeat of
+/// anything earlier would have shown by then.
+fn wait_for_another_look(home: &Home, watch: &Running) {
+    home.create("marker", "");
+    assert!(watch.line().contains("marker"));
+}
 
 #[test]
 fn one_line_as_each_comes_due_and_nothing_else() {
@@ -14,6 +23,7 @@ fn one_line_as_each_comes_due_and_nothing_else() {
             .starts_with(&format!("Due: kettle\\nboils ({id})"))
     );
     assert_eq!(home.titles("check --no-mark-fired").len(), 2);
+    wait_for_another_look(&home, &watch);
     assert_eq!(watch.rest(), NONE);
     assert_eq!(home.stored()[0]["nagFireCount"], 0);
 }
@@ -31,5 +41,6 @@ fn it_outlives_a_damaged_store_and_says_so_once() {
     home.create("elsewhere", "--project web");
     home.create("after", "");
     assert_eq!(each(&watch.message()["ticklers"], "title"), ["after"]);
+    wait_for_another_look(&home, &watch);
     assert_eq!(watch.rest(), NONE);
 }

@@ -14,7 +14,8 @@ fn with_batch_file(lines: &str, more: &str) -> Home {
         format!("@echo off\n{lines}\n").replace('\n', "\r\n"),
     );
     home.configure(&format!(
-        "[channels.\"command:it\"]\nargv = [\"cmd\", \"/c\", \"send.bat\", \"{{short_id}}\"]\n{more}"
+        "[channels.\"command:it\"]\nargv = [\"cmd\", \"/c\", \"send.bat\", \"{{short_id}}\"]\n\
+         {more}"
     ));
     home
 }
@@ -96,8 +97,9 @@ fn writes_succeed_while_others_keep_opening_the_store() {
 #[test]
 #[ignore = "needs wine"]
 fn a_background_sync_does_not_hold_its_starters_output() {
-    let (home, server) = (Home::new(), FakeServer::start());
-    server.answer(|_| Answer::Hang);
+    let home = Home::new();
+    let server = FakeServer::start();
+    server.respond_with(|_| Response::Hang);
     home.configure(&format!(
         "[sync]\nurl = \"{}/list/\"\ntimeout = \"60s\"",
         server.url

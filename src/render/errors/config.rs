@@ -87,7 +87,8 @@ fn problem(problem: &ConfigProblem, place: Option<&ConfigPlace>) -> String {
 fn expected_value(place: &ConfigPlace) -> &'static str {
     match (place.key.as_deref().unwrap_or_default(), &place.table) {
         ("url", Some(Heading::Top(_))) => {
-            "the list's address, with no password in it, such as \"https://dav.example.org/me/tickler/\""
+            "the list's address, with no password in it, such as \
+             \"https://dav.example.org/me/tickler/\""
         }
         ("url" | "reply_url", _) => "a topic's address, such as \"https://ntfy.sh/my-topic\"",
         ("api_url", _) => "an address that starts with https:// or http://",
@@ -95,7 +96,8 @@ fn expected_value(place: &ConfigPlace) -> &'static str {
             "a list of strings, with a fixed program first, such as [\"is-deployed\", \"{arg}\"]"
         }
         ("argv", _) => {
-            "a list of strings, with a fixed program first, such as [\"notify-send\", \"--\", \"{title}\"]"
+            "a list of strings, with a fixed program first, such as \
+             [\"notify-send\", \"--\", \"{title}\"]"
         }
         ("token", _) => {
             "the token, in quotes and with no stray characters, or its variable in token_env"

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
 
+/// A request that the server received.
 #[derive(Clone, Debug)]
 pub struct Request {
     /// The request line and the headers.
@@ -14,16 +15,19 @@ pub struct Request {
     pub body: Value,
 }
 
+/// What the server does with a request.
 #[derive(Clone)]
-pub enum Answer {
-    /// What follows `HTTP/1.1 `, which may go on to headers, and the body.
+pub enum Response {
+    /// A status, which may be followed by headers, and a body.
     With(&'static str, String),
+    /// The connection stays open, and nothing is sent.
     Hang,
+    /// The connection is closed, and nothing is sent.
     Drop,
 }
 
-impl Answer {
-    /// Good enough for either service.
+impl Response {
+    /// Returns a success that both Telegram's client and ntfy's accept.
     pub fn ok() -> Self {
         Self::With(
             "200 OK",
@@ -32,29 +36,41 @@ impl Answer {
         )
     }
 
-    /// A refusal in the Bot API's form.
+    /// Returns a refusal in the form of Telegram's Bot API.
     pub fn refusal(status: &'static str, description: &str, parameters: Value) -> Self {
         let code: u16 = status[..3].parse().unwrap();
-        let body = json!({ "ok": false, "error_code": code, "description": description, "parameters": parameters });
+        let body = json!({
+            "ok": false,
+            "error_code": code,
+            "description": description,
+            "parameters": parameters,
+        });
         Self::With(status, body.to_string())
     }
 }
 
-type Handler = Arc<dyn Fn(&Request) -> Answer + Send + Sync>;
+type Handler = Arc<dyn Fn(&Request) -> Response + Send + Sync>;
 
+/// A server that records each request, and responds as a test tells it to.
 pub struct FakeServer {
     pub url: String,
-    state: Arc<Mutex<(Handler, Vec<Request>)>>,
+    state: Arc<Mutex<State>>,
+}
+
+struct State {
+    handler: Handler,
+    requests: Vec<Request>,
 }
 
 impl FakeServer {
+    /// Starts a server that accepts every message.
     pub fn start() -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
-        let state = Arc::new(Mutex::new((
-            Arc::new(|_: &Request| Answer::ok()) as Handler,
-            Vec::new(),
-        )));
+        let state = Arc::new(Mutex::new(State {
+            handler: Arc::new(|_| Response::ok()),
+            requests: Vec::new(),
+        }));
         let shared = state.clone();
         std::thread::spawn(move || {
             for stream in listener.incoming() {
@@ -65,16 +81,18 @@ impl FakeServer {
         Self { url, state }
     }
 
-    pub fn answer(&self, handler: impl Fn(&Request) -> Answer + Send + Sync + 'static) {
-        self.state.lock().unwrap().0 = Arc::new(handler);
+    /// Lets `handler` decide each response from now on.
+    pub fn respond_with(&self, handler: impl Fn(&Request) -> Response + Send + Sync + 'static) {
+        self.state.lock().unwrap().handler = Arc::new(handler);
     }
 
+    /// Returns the requests so far.
     pub fn requests(&self) -> Vec<Request> {
-        self.state.lock().unwrap().1.clone()
+        self.state.lock().unwrap().requests.clone()
     }
 }
 
-fn serve(mut stream: TcpStream, state: &Mutex<(Handler, Vec<Request>)>) -> Option<()> {
+fn serve(mut stream: TcpStream, state: &Mutex<State>) -> Option<()> {
     let mut reader = BufReader::new(&stream);
     let lines: Vec<String> = (&mut reader)
         .lines()
@@ -99,17 +117,17 @@ fn serve(mut stream: TcpStream, state: &Mutex<(Handler, Vec<Request>)>) -> Optio
     };
     let handler = {
         let mut state = state.lock().unwrap();
-        state.1.push(request.clone());
-        state.0.clone()
+        state.requests.push(request.clone());
+        state.handler.clone()
     };
     match handler(&request) {
-        Answer::With(head, body) => write!(
+        Response::With(head, body) => write!(
             stream,
             "HTTP/1.1 {head}\r\nContent-Length: {}\r\n\r\n{body}",
             body.len()
         )
         .ok(),
-        Answer::Hang => stream.read(&mut [0]).map(drop).ok(),
-        Answer::Drop => None,
+        Response::Hang => stream.read(&mut [0]).map(drop).ok(),
+        Response::Drop => None,
     }
 }

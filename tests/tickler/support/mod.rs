@@ -15,34 +15,42 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-pub use http::{Answer, FakeServer};
+pub use http::{FakeServer, Response};
 pub use process::{Running, eventually};
 
+/// The binary under test.
 pub const BIN: &str = match option_env!("TICKLER_UNDER_TEST") {
     Some(other_build) => other_build,
     None => env!("CARGO_BIN_EXE_tickler"),
 };
+/// The root of the repository.
 pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
-/// A Friday.
+/// The present in most tests. It is a Friday.
 pub const NOW: &str = "2026-12-25T12:00:00.000Z";
+/// An instant before [`NOW`].
 pub const PAST: &str = "2026-12-20T09:00:00.000Z";
+/// An instant after [`NOW`].
 pub const FUTURE: &str = "2030-01-01T09:00:00.000Z";
+/// The flag that leaves a tickler to an outside poller.
 pub const PUSHED: &str = "--notify telegram:dave";
 
+/// A temporary home folder, and the variables that commands get in it.
 #[derive(Clone)]
 pub struct Home {
     folder: Arc<TempDir>,
     variables: Vec<(String, String)>,
 }
 
+/// What a command that has ended left behind.
 #[derive(Debug)]
-pub struct Ran {
+pub struct Output {
     pub code: i32,
     pub out: String,
     pub err: String,
 }
 
-impl Ran {
+impl Output {
+    /// Runs `command` with `input` on its stdin.
     pub fn of(command: &mut Command, input: &str) -> Self {
         let mut child = command
             .stdin(Stdio::piped())
@@ -50,7 +58,8 @@ impl Ran {
             .stderr(Stdio::piped())
             .spawn()
             .unwrap();
-        let (mut stdin, input) = (child.stdin.take().unwrap(), input.to_owned());
+        let mut stdin = child.stdin.take().unwrap();
+        let input = input.to_owned();
         std::thread::spawn(move || stdin.write_all(input.as_bytes()));
         let output = child.wait_with_output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
@@ -61,31 +70,35 @@ impl Ran {
         }
     }
 
+    /// Asserts the exit code.
     #[track_caller]
     pub fn exits(self, code: i32) -> Self {
         assert_eq!(self.code, code, "{self:?}");
         self
     }
 
+    /// Asserts that stdout has `text`.
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
         assert!(self.out.contains(text), "no {text:?} in {self:?}");
         self
     }
 
+    /// Asserts that stderr has `text`.
     #[track_caller]
     pub fn warns(self, text: &str) -> Self {
         assert!(self.err.contains(text), "no {text:?} in {self:?}");
         self
     }
 
+    /// Parses stdout.
     #[track_caller]
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.out).unwrap_or_else(|_| panic!("{self:?}"))
     }
 }
 
-/// Splits at spaces, except inside 'single quotes'.
+/// Splits a command line at spaces, except inside 'single quotes'.
 pub fn words(line: &str) -> Vec<&str> {
     let pieces = line.split('\'').enumerate();
     pieces
@@ -100,6 +113,8 @@ pub fn words(line: &str) -> Vec<&str> {
 }
 
 impl Home {
+    /// Makes an empty home in UTC, with its clock at [`NOW`]. Its path has spaces and a letter
+    /// outside ASCII.
     pub fn new() -> Self {
         let folder = tempfile::Builder::new()
             .prefix("Zoë at home ")
@@ -113,7 +128,7 @@ impl Home {
         .at(NOW)
     }
 
-    /// The same folder, with one more variable.
+    /// Returns the same home, with one more variable.
     pub fn with(&self, name: &str, value: impl AsRef<Path>) -> Self {
         let mut other = self.clone();
         other
@@ -122,11 +137,12 @@ impl Home {
         other
     }
 
+    /// Returns the same home, with its clock at `now`.
     pub fn at(&self, now: &str) -> Self {
         self.with("TICKLER_NOW", now)
     }
 
-    /// For example `after("23h 50m")`.
+    /// Returns the same home, with its clock a length such as `23h 50m` after [`NOW`].
     pub fn after(&self, length: &str) -> Self {
         self.at(
             &(NOW.parse::<Timestamp>().unwrap() + length.parse::<SignedDuration>().unwrap())
@@ -134,23 +150,27 @@ impl Home {
         )
     }
 
-    /// For the few tests of time passing in a running process.
+    /// Returns the same home with the system's clock, for a process that must see time pass.
     pub fn in_real_time(&self) -> Self {
         self.at("")
     }
 
+    /// Returns a path inside the home.
     pub fn path(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
     }
 
+    /// Returns the store's path.
     pub fn store(&self) -> PathBuf {
         self.path(".tickler/ticklers.json")
     }
 
+    /// Returns the path of one of the store's side files.
     pub fn beside_store(&self, suffix: &str) -> PathBuf {
         self.path(&format!(".tickler/ticklers.json{suffix}"))
     }
 
+    /// Returns a command for any program, which sees only this home's variables.
     pub fn program(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
         command
@@ -163,18 +183,21 @@ impl Home {
         command
     }
 
+    /// Returns a command for tickler, with the arguments in `line`.
     pub fn command(&self, line: &str) -> Command {
         let mut command = self.program(BIN);
         command.args(words(line));
         command
     }
 
-    pub fn run(&self, line: &str) -> Ran {
-        Ran::of(&mut self.command(line), "")
+    /// Runs tickler.
+    pub fn run(&self, line: &str) -> Output {
+        Output::of(&mut self.command(line), "")
     }
 
+    /// Runs tickler, and asserts that it succeeds.
     #[track_caller]
-    pub fn ok(&self, line: &str) -> Ran {
+    pub fn ok(&self, line: &str) -> Output {
         self.run(line).exits(0)
     }
 
@@ -186,22 +209,25 @@ impl Home {
         assert_eq!(fs::read(self.store()).ok(), before, "{line}");
     }
 
+    /// Runs tickler with `--json`, and returns its reply.
     #[track_caller]
     pub fn reply(&self, line: &str) -> Value {
         self.run(&format!("{line} --json")).json()
     }
 
-    /// Returns the id. Unless `flags` say otherwise, it is overdue.
+    /// Creates a tickler and returns its id. Unless `flags` say otherwise, it is overdue.
     #[track_caller]
     pub fn create(&self, title: &str, flags: &str) -> String {
         text(&self.reply(&format!("create '{title}' --due {PAST} {flags}"))["ticklers"][0]["id"])
     }
 
+    /// Runs tickler, and returns the titles in its reply.
     #[track_caller]
     pub fn titles(&self, line: &str) -> Vec<String> {
         each(&self.reply(line)["ticklers"], "title")
     }
 
+    /// Runs tickler, and returns the notes in its reply, one to a line.
     #[track_caller]
     pub fn notes(&self, line: &str) -> String {
         self.reply(line)["notes"]
@@ -213,7 +239,7 @@ impl Home {
             .join("\n")
     }
 
-    /// The titles that wait for the poller.
+    /// Returns the titles that wait for the poller.
     pub fn unsent(&self) -> Vec<String> {
         each(&self.run("check --notify-due").json(), "title")
     }
@@ -225,6 +251,7 @@ impl Home {
         (text(&next["id"]), text(&next["due"]))
     }
 
+    /// Returns the records in the store's file.
     pub fn stored(&self) -> Vec<Value> {
         serde_json::from_slice::<Value>(&fs::read(self.store()).unwrap()).unwrap()["ticklers"]
             .as_array()
@@ -232,6 +259,7 @@ impl Home {
             .clone()
     }
 
+    /// Returns one record from the store's file.
     #[track_caller]
     pub fn get(&self, id: &str) -> Value {
         self.stored()
@@ -240,12 +268,13 @@ impl Home {
             .unwrap()
     }
 
-    /// Every id, history included, in order.
+    /// Returns every id, the archive included, sorted.
     #[track_caller]
     pub fn exported_ids(&self) -> Vec<String> {
         sorted(each(&self.ok("export").json()["ticklers"], "id"))
     }
 
+    /// Writes a file inside the home, and returns its path.
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
         let path = self.path(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -253,12 +282,11 @@ impl Home {
         path
     }
 
-    /// Written by another process: a file that any thread here has open for writing cannot be run.
+    /// Writes a program. Another process makes the file, since one that any thread here has open
+    /// for writing cannot be run.
     pub fn write_script(&self, name: &str, content: &str) -> PathBuf {
-        let (draft, path) = (
-            self.write(&format!("{name}.draft"), content),
-            self.path(name),
-        );
+        let draft = self.write(&format!("{name}.draft"), content);
+        let path = self.path(name);
         assert!(
             Command::new("cp")
                 .args([&draft, &path])
@@ -271,14 +299,17 @@ impl Home {
         path
     }
 
+    /// Replaces the store's file in one step.
     pub fn write_store(&self, content: impl AsRef<[u8]>) {
         fs::rename(self.write(".tickler/incoming", content), self.store()).unwrap();
     }
 
+    /// Replaces the store with one that holds `records`.
     pub fn seed(&self, records: &[Value]) {
         self.write_store(json!({ "ticklers": records }).to_string());
     }
 
+    /// Replaces the config in one step.
     pub fn configure(&self, config: &str) {
         fs::rename(
             self.write(".tickler/incoming", config),
@@ -287,7 +318,7 @@ impl Home {
         .unwrap();
     }
 
-    /// The names in the store's folder.
+    /// Returns the names in the store's folder, sorted.
     pub fn files(&self) -> Vec<String> {
         let entries = fs::read_dir(self.path(".tickler")).unwrap();
         sorted(
@@ -298,7 +329,7 @@ impl Home {
     }
 }
 
-/// An overdue record as the Node program wrote it, with `fields` laid over it.
+/// Returns an overdue record as the Node program wrote it, with `fields` laid over it.
 pub fn record(fields: Value) -> Value {
     let mut record = json!({
         "id": uuid::Uuid::new_v4().to_string(), "title": "t", "body": "", "due": PAST, "tags": [],
@@ -311,7 +342,7 @@ pub fn record(fields: Value) -> Value {
     record
 }
 
-/// The first of them were finished first.
+/// Returns finished records, in the order in which they were finished.
 pub fn finished(count: usize) -> Vec<Value> {
     let at = |n| {
         Timestamp::from_second(1_700_000_000 + n as i64)
@@ -325,10 +356,12 @@ pub fn finished(count: usize) -> Vec<Value> {
         .collect()
 }
 
+/// Reads a file in `tests/fixtures`.
 pub fn fixture(name: &str) -> String {
     fs::read_to_string(format!("{ROOT}/tests/fixtures/{name}")).unwrap()
 }
 
+/// Returns the string in `value`.
 #[track_caller]
 pub fn text(value: &Value) -> String {
     value
@@ -337,6 +370,7 @@ pub fn text(value: &Value) -> String {
         .to_owned()
 }
 
+/// Returns one string field of each item in `list`.
 #[track_caller]
 pub fn each(list: &Value, field: &str) -> Vec<String> {
     list.as_array()
@@ -346,15 +380,18 @@ pub fn each(list: &Value, field: &str) -> Vec<String> {
         .collect()
 }
 
+/// Returns the ids of `records`, sorted.
 pub fn ids(records: &[Value]) -> Vec<String> {
     sorted(each(&records.into(), "id"))
 }
 
+/// Returns `items`, sorted.
 pub fn sorted<T: Ord>(mut items: Vec<T>) -> Vec<T> {
     items.sort();
     items
 }
 
+/// Runs `job` on `count` threads at once, and returns the results. Each thread gets its number.
 pub fn at_once<T: Send>(count: usize, job: impl Fn(usize) -> T + Sync) -> Vec<T> {
     let job = &job;
     std::thread::scope(|scope| {
@@ -366,4 +403,5 @@ pub fn at_once<T: Send>(count: usize, job: impl Fn(usize) -> T + Sync) -> Vec<T>
     })
 }
 
+/// An empty list, to compare lists of strings with.
 pub const NONE: [&str; 0] = [];

@@ -8,8 +8,9 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 /// Only a test that fails waits this long.
-const PATIENCE: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 
+/// A running process, which is killed when this is dropped.
 pub struct Running {
     child: Child,
     out: Receiver<String>,
@@ -19,15 +20,17 @@ pub struct Running {
 fn lines_of(pipe: impl Read + Send + 'static) -> Receiver<String> {
     let (sender, receiver) = mpsc::channel();
     std::thread::spawn(move || {
-        BufReader::new(pipe)
-            .lines()
-            .map_while(Result::ok)
-            .try_for_each(|line| sender.send(line))
+        for line in BufReader::new(pipe).lines().map_while(Result::ok) {
+            if sender.send(line).is_err() {
+                break;
+            }
+        }
     });
     receiver
 }
 
 impl Running {
+    /// Starts `command`, with pipes for all three streams.
     pub fn start(command: &mut Command) -> Self {
         let mut child = command
             .stdin(Stdio::piped())
@@ -42,21 +45,25 @@ impl Running {
         }
     }
 
+    /// Waits for the next line on stdout.
     #[track_caller]
     pub fn line(&self) -> String {
-        self.out.recv_timeout(PATIENCE).unwrap()
+        self.out.recv_timeout(TIMEOUT).unwrap()
     }
 
+    /// Waits for the next line on stderr.
     #[track_caller]
     pub fn warning(&self) -> String {
-        self.err.recv_timeout(PATIENCE).unwrap()
+        self.err.recv_timeout(TIMEOUT).unwrap()
     }
 
+    /// Waits for the next line on stdout, and parses it as JSON.
     #[track_caller]
     pub fn message(&self) -> Value {
         serde_json::from_str(&self.line()).unwrap()
     }
 
+    /// Writes a line to stdin.
     pub fn send(&mut self, line: impl AsRef<[u8]>) {
         self.child
             .stdin
@@ -66,25 +73,26 @@ impl Running {
             .unwrap();
     }
 
+    /// Sends a JSON-RPC request.
     pub fn request(&mut self, id: u32, method: &str, params: Value) {
         self.send(
             json!({ "jsonrpc": "2.0", "id": id, "method": method, "params": params }).to_string(),
         );
     }
 
+    /// Closes stdin.
     pub fn close_input(&mut self) {
         self.child.stdin.take();
     }
 
+    /// Waits for the process to end, and returns its exit code.
     pub fn wait(&mut self) -> Option<i32> {
         eventually(|| self.child.try_wait().unwrap().is_some());
         self.child.wait().unwrap().code()
     }
 
-    /// Lets a watcher tick a few more times, stops it, and returns what it said that was not read
-    /// yet.
+    /// Stops the process, and returns the lines on stdout and stderr that have not been read.
     pub fn rest(mut self) -> Vec<String> {
-        std::thread::sleep(Duration::from_millis(1600));
         self.child.kill().unwrap();
         self.out.iter().chain(self.err.iter()).collect()
     }
@@ -97,11 +105,12 @@ impl Drop for Running {
     }
 }
 
+/// Waits until `holds` returns true.
 #[track_caller]
 pub fn eventually(mut holds: impl FnMut() -> bool) {
     let started = Instant::now();
     while !holds() {
-        assert!(started.elapsed() < PATIENCE, "it never came to hold");
+        assert!(started.elapsed() < TIMEOUT, "it never came to hold");
         std::thread::sleep(Duration::from_millis(20));
     }
 }

@@ -1,11 +1,12 @@
 //! Commands and all that they print, in a form that is the same on every run.
 
-use super::{Home, Ran};
+use super::{Home, Output};
 
 impl Home {
+    /// Runs each of `lines`, and returns the commands with their output and exit codes.
     pub fn transcript(&self, lines: &[&str]) -> String {
         let entry = |line: &&str| {
-            let Ran { code, out, err } = self.run(line);
+            let Output { code, out, err } = self.run(line);
             let err: String = err
                 .lines()
                 .map(|line| format!("[stderr] {line}\n"))
