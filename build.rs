@@ -1,5 +1,5 @@
-//! A check runs before every prompt, and a position-independent program spends a tenth of it on
-//! relocations.
+//! Links the release binary at a fixed address on Linux. A check runs before every prompt, and the
+//! relocations of a position-independent program make it more than 5% slower.
 
 fn main() {
     let is = |name: &str, value: &str| std::env::var(name).is_ok_and(|set| set == value);

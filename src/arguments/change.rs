@@ -14,7 +14,7 @@ use crate::error::{Error, Field, InputError, Result, WithField};
 use crate::recur::{Days, Frequency, Nag, Pattern, Rrule, RuleError, parse_weekdays};
 use crate::time::{Clock, Duration, Phrase};
 
-/// The fields of a tickler, as `create`, `add` and `edit` take them.
+// The fields of a tickler, as `create`, `add` and `edit` take them.
 #[derive(Args, Clone, Debug, Default, Deserialize, JsonSchema, PartialEq)]
 #[serde(default)]
 pub struct DetailArgs {
@@ -87,7 +87,7 @@ pub struct DetailArgs {
     pub note: Option<String>,
 }
 
-/// The fields of a series.
+// The fields of a series.
 #[derive(Args, Clone, Debug, Default, Deserialize, JsonSchema, PartialEq)]
 #[serde(default, rename_all = "camelCase")]
 pub struct RecurArgs {
@@ -138,7 +138,7 @@ pub struct RecurArgs {
     pub auto_advance: Option<bool>,
 }
 
-/// The fields of a nag.
+// The fields of a nag.
 #[derive(Args, Clone, Debug, Default, Deserialize, JsonSchema, PartialEq)]
 #[serde(default)]
 pub struct NagArgs {
@@ -152,7 +152,7 @@ pub struct NagArgs {
     pub max: Option<i64>,
 }
 
-/// The arguments of `edit`. Without an id, they are those of the tool that creates.
+// The arguments of `edit`. Without an id, they are those of the tool that creates.
 #[derive(Args, Debug, Default, Deserialize, JsonSchema)]
 #[group(skip)]
 #[serde(default)]

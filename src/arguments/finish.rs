@@ -13,7 +13,7 @@ use crate::error::{Error, Field, InputError, Result, WithField};
 use crate::model::Outcome;
 use crate::time::{Clock, Duration, Phrase};
 
-/// The ticklers that a command is about.
+// The ticklers that a command is about.
 #[derive(Args, Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct TargetArgs {
@@ -28,7 +28,7 @@ pub struct TargetArgs {
     pub ids: Vec<String>,
 }
 
-/// The arguments of `complete`.
+// The arguments of `complete`.
 #[derive(Args, Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct CompleteArgs {
@@ -43,7 +43,7 @@ pub struct CompleteArgs {
     pub note: Option<String>,
 }
 
-/// The arguments of `snooze`.
+// The arguments of `snooze`.
 #[derive(Args, Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct SnoozeArgs {

@@ -9,7 +9,7 @@ use crate::commands::Import;
 use crate::error::{Field, Result};
 use crate::time::Clock;
 
-/// The arguments of `import`.
+// The arguments of `import`.
 #[derive(Args)]
 pub struct ImportArgs {
     /// The file, or - for stdin; it is not changed

@@ -3,6 +3,9 @@
 //! Each struct here gives the flags of a command, the arguments of a tool, and that tool's schema.
 //! A field's doc comment is what a model reads, and users pay for each word of it in every
 //! conversation. Its `help` is what a person reads.
+//!
+//! The structs themselves have plain comments, because clap would show a doc comment in place of
+//! its command's summary.
 
 mod change;
 mod clear;

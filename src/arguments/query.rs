@@ -11,7 +11,7 @@ use crate::model::Status;
 use crate::support::text::fold_case;
 use crate::time::{Clock, Phrase, When};
 
-/// The filters that every command which reads ticklers takes.
+// The filters that every command which reads ticklers takes.
 #[derive(Args, Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct ScopeArgs {
@@ -29,7 +29,7 @@ pub struct ScopeArgs {
     pub project: Option<String>,
 }
 
-/// The arguments of `check`.
+// The arguments of `check`.
 #[derive(Args, Debug, Default, Deserialize, JsonSchema)]
 #[group(skip)]
 #[serde(default)]
@@ -43,7 +43,7 @@ pub struct CheckArgs {
     pub scope: ScopeArgs,
 }
 
-/// The arguments of `list`.
+// The arguments of `list`.
 #[derive(Args, Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct ListArgs {

@@ -251,7 +251,7 @@ pub enum Command {
     },
 }
 
-/// The arguments of `edit`, with the flags that stand for what a tool calls `title` and `clear`.
+// The arguments of `edit`, with the flags that stand for what a tool calls `title` and `clear`.
 #[derive(Args)]
 #[group(skip)]
 pub struct EditFlags {
@@ -291,4 +291,19 @@ impl From<EditFlags> for EditArgs {
 #[test]
 fn every_command_is_well_formed() {
     <Cli as clap::CommandFactory>::command().debug_assert();
+}
+
+#[test]
+fn no_comment_on_a_struct_replaces_a_commands_summary() {
+    let summaries = |program: &clap::Command| -> Vec<String> {
+        program
+            .get_subcommands()
+            .filter(|command| command.get_name() != "help")
+            .filter_map(|command| Some(command.get_about()?.to_string()))
+            .collect()
+    };
+    let mut program = <Cli as clap::CommandFactory>::command();
+    let written = summaries(&program);
+    program.build();
+    assert_eq!(summaries(&program), written);
 }

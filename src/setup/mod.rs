@@ -23,7 +23,7 @@ use crate::render::setup::{Progress, SetupState};
 use crate::settings::Settings;
 use clients::Client;
 
-/// What is to be set up. The comments on its variants are the help.
+// What is to be set up. The comments on its variants are the help.
 #[derive(Subcommand)]
 pub enum Target {
     /// Register the server and the hooks in Claude Code, if you do not use the plugin
