@@ -1,4 +1,4 @@
-"""What .ci/clients runs: real clients, a mock of the Messages API, and a scratch HOME."""
+"""What .ci/clients runs: real clients, a mock model, and a scratch HOME."""
 
 import json
 import os
@@ -10,37 +10,15 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import ThreadingHTTPServer
 from pathlib import Path
 
-BINARY, ROOT = sys.argv[1], Path.cwd()
+from mock_model import CALL_WORD, Model, heard
+
+BINARY = sys.argv[1]
+ROOT = Path.cwd()
 PACKAGED = ROOT / "dist/plugin"
 HOME = Path(tempfile.mkdtemp(prefix="tickler-clients-"))
-heard: list[tuple[float, str]] = []
-
-
-class Model(BaseHTTPRequestHandler):
-    def do_POST(self) -> None:
-        body = self.rfile.read(int(self.headers["Content-Length"])).decode()
-        if '"tools":[{' in body:
-            heard.append((time.time(), body))
-        usage = {"input_tokens": 1, "output_tokens": 1}
-        message = {"id": "m", "type": "message", "role": "assistant", "model": "mock", "content": []}
-        events = [
-            {"type": "message_start", "message": {**message, "usage": usage}},
-            {"type": "content_block_start", "index": 0, "content_block": {"type": "text", "text": ""}},
-            {"type": "content_block_delta", "index": 0, "delta": {"type": "text_delta", "text": "noted"}},
-            {"type": "content_block_stop", "index": 0},
-            {"type": "message_delta", "delta": {"stop_reason": "end_turn"}, "usage": usage},
-            {"type": "message_stop"},
-        ]
-        self.send_response(200)
-        self.send_header("Content-Type", "text/event-stream")
-        self.end_headers()
-        self.wfile.write("".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events).encode())
-
-    def log_message(self, *_: object) -> None:
-        pass
 
 
 def run(*argv: str, **more: str) -> str:
@@ -157,6 +135,50 @@ def other_clients_list_the_server() -> None:
         print(f"{client}:", next(line for line in listed.splitlines() if BINARY in line))
 
 
+def created_by(*argv: str, **more: str) -> int:
+    """Returns how many ticklers the model's one call made while `argv` ran."""
+
+    def count() -> int:
+        return int(json.loads(run(BINARY, "list", "--query", CALL_WORD, "--json"))["total"])
+
+    before = count()
+    run(*argv, **more)
+    return count() - before
+
+
+def recipe(page: str, pattern: str) -> str:
+    """Returns the line of a page of the docs that holds `pattern`."""
+    return next(line for line in (ROOT / "docs" / page).read_text().splitlines() if pattern in line)
+
+
+def unattended_clients_may_call_the_tools(url: str) -> None:
+    provider = f'model_providers.mock={{name="mock",base_url="{url}",wire_api="responses"}}'
+    codex = ["codex", "exec", "--skip-git-repo-check", "-c", provider, "-c", 'model_provider="mock"']
+    assert created_by(*codex, "-m", "mock", CALL_WORD) == 1
+    print("codex exec ran tickler_create")
+
+    settings = HOME / ".gemini/settings.json"
+    login = {"security": {"auth": {"selectedType": "gemini-api-key"}}}
+    settings.write_text(json.dumps(json.loads(settings.read_text()) | login))
+    gemini = ["gemini", "--skip-trust", "--yolo", "-m", "gemini-2.5-flash", "-p", CALL_WORD]
+    assert created_by(*gemini, GEMINI_API_KEY="made-up", GOOGLE_GEMINI_BASE_URL=url) == 1
+    print("gemini ran tickler_create, with wait_for_previous")
+
+
+def the_recipes_in_the_docs_work() -> None:
+    scheduled = recipe("patterns.md", "claude -p").replace("Call tickler_check", CALL_WORD)
+    assert created_by("sh", "-c", f"false; {scheduled}") == 1
+    print("the scheduled agent of docs/patterns.md was allowed its tools")
+
+    session = json.loads(run("claude", "-p", "hi", "--output-format", "json").splitlines()[-1])["session_id"]
+    channel = f'[channels."command:agent"]\n{recipe("hooks.md", "--resume")}\ntimeout = "80s"\n'
+    (HOME / ".tickler/config.toml").write_text(channel)
+    create = ["create", CALL_WORD, "--due", "now", "--notify", "command:agent"]
+    run(BINARY, *create, CLAUDE_CODE_SESSION_ID=session)
+    assert created_by(BINARY, "deliver") == 1
+    print("the channel of docs/hooks.md resumed a conversation, which was allowed its tools")
+
+
 def main() -> None:
     server = ThreadingHTTPServer(("127.0.0.1", 0), Model)
     threading.Thread(target=server.serve_forever, daemon=True).start()
@@ -187,6 +209,8 @@ def main() -> None:
         if PACKAGED.exists():
             the_packaged_plugin_has_its_tools_at_once()
         other_clients_list_the_server()
+        unattended_clients_may_call_the_tools(os.environ["ANTHROPIC_BASE_URL"])
+        the_recipes_in_the_docs_work()
     finally:
         subprocess.run(["tmux", "kill-server"], check=False)
         shutil.rmtree(HOME, ignore_errors=True)

@@ -145,9 +145,8 @@ def main() -> None:
             wheel(work, system)
             archive(work, system, extras)
     packages = sorted(path for path in [*DIST.iterdir(), *DIST.glob("npm/*")] if path.is_file())
-    sums = (
-        f"{hashlib.sha256(path.read_bytes()).hexdigest()}  {path.relative_to(DIST)}\n" for path in packages
-    )
+    # A release puts all files side by side, so the sums name no folder.
+    sums = (f"{hashlib.sha256(path.read_bytes()).hexdigest()}  {path.name}\n" for path in packages)
     (DIST / "SHA256SUMS").write_text("".join(sums))
 
 

@@ -102,7 +102,7 @@ impl Examination<'_> {
             channels: config.channels.len(),
         });
         for channel in config.channels.keys() {
-            let can_send = matches!(self.routes.get(channel), Some(Ok(_)));
+            let can_send = !matches!(self.routes.get(channel), Some(Err(_)));
             self.findings.push(Finding::Channel {
                 channel: channel.clone(),
                 can_send,
@@ -178,7 +178,8 @@ impl Examination<'_> {
         }
         Some(match self.state.paused_until(&tickler.channel, clock.now) {
             Some(until) => UnsentReason::PausedUntil(until),
-            None if config.channels.contains_key(&tickler.channel) => UnsentReason::NeverTried,
+            None if self.routes.get(&tickler.channel).is_some() => UnsentReason::NeverTried,
+            None if self.routes.knows(&tickler.channel) => UnsentReason::Elsewhere,
             None => UnsentReason::NotConfigured,
         })
     }

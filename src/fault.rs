@@ -81,6 +81,11 @@ pub enum Fault {
         until: Timestamp,
     },
     MayHaveArrived(Channel),
+    KeepsFailing {
+        tickler: Label,
+        channel: Channel,
+        until: Timestamp,
+    },
     ServerOutOfDate {
         channel: Channel,
         cause: String,
@@ -92,6 +97,7 @@ pub enum Fault {
     EscalationChannelUnknown(Channel),
     /// The tickler's text came from elsewhere, and its channel would hand it to a program.
     UntrustedText {
+        is_imported: bool,
         tickler: Label,
         channel: Channel,
     },
@@ -126,6 +132,7 @@ pub enum UnsentReason {
     Failed { at: Timestamp, cause: String },
     PausedUntil(Timestamp),
     NeverTried,
+    Elsewhere,
     NotConfigured,
 }
 

@@ -89,6 +89,10 @@ pub enum Notice {
     Simplified(usize, Simplification),
     DifferFromFile(usize),
     BackAfterDeletion(Label),
+    DeletedInCopy(Label),
+    DeletedBySync(Label),
+    MoreDeletedBySync(usize),
+    ServerWasRestored,
     ConflictCopyMerged,
     BackupMayHoldMore(PathBuf),
     ArchiveNotRead(PathBuf),
@@ -136,6 +140,8 @@ pub enum LeftOut {
 pub enum Simplification {
     /// A series' alarm rings before the occurrence before, so it is not kept as a lead.
     LeadDropped,
+    /// An item has several rules, and only its first is kept.
+    RuleDropped,
     /// A change to all later occurrences was applied to the first of them.
     RangeCut,
 }

@@ -4,17 +4,14 @@
 //! Run it with `cargo bench`. `TICKLER_UNDER_TEST` names another binary. The peers are timed if
 //! they are installed.
 
+mod growth;
 mod home;
 mod measure;
 mod server;
 
-use std::thread::sleep;
-use std::time::Duration;
-
-use serde_json::json;
-
 use home::Home;
-use measure::{Job, medians, processor_nanoseconds, resident_megabytes, time_and_memory};
+use measure::{Idling, Job, medians, resident_megabytes, time_and_memory};
+use serde_json::json;
 use server::Server;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -26,20 +23,19 @@ const BIN: &str = match option_env!("TICKLER_UNDER_TEST") {
 const LAUNCHER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/launch");
 const CREATE: &[&str] = &["create", "t", "--due", "2099-01-01"];
 const TASK_EXPORT: &[&str] = &["status:pending", "due.before:now", "export"];
-const START_UP: Duration = Duration::from_secs(2);
-const IDLE: Duration = Duration::from_secs(15);
 
 fn main() -> Result<()> {
     daily_use()?;
     let daily_commands = [&["check"], &["hook"], CREATE];
-    growth("pending", [(2_000, 0), (20_000, 0)], daily_commands)?;
+    by_size("pending", [(2_000, 0), (20_000, 0)], daily_commands)?;
     let history_commands = [&["list"][..], &["export"], &["import", "source.json"]];
-    growth(
+    by_size(
         "records, 200 pending",
         [(200, 9_800), (200, 99_800)],
         history_commands,
     )?;
     calendars()?;
+    growth::print_table()?;
     idling()
 }
 
@@ -94,7 +90,7 @@ fn daily_use() -> Result<()> {
 }
 
 /// Each size is a number of pending ticklers and a number of finished ones.
-fn growth(heading: &str, sizes: [(usize, usize); 2], commands: [&[&str]; 3]) -> Result<()> {
+fn by_size(heading: &str, sizes: [(usize, usize); 2], commands: [&[&str]; 3]) -> Result<()> {
     let names = commands.map(|arguments| arguments[0]).join("` | `");
     println!("\n| {heading} | `{names}` |\n| ---: | ---: | ---: | ---: |");
     for (pending, finished) in sizes {
@@ -129,15 +125,7 @@ fn idling() -> Result<()> {
     let home = Home::with(1000, 0)?;
     println!("\n| idle, 1,000 pending | share of one core | memory |\n| --- | ---: | ---: |");
     for arguments in [["watch", "--wake"], ["deliver", "--watch"]] {
-        let mut watcher = home.command(BIN, &arguments)?.spawn()?;
-        sleep(START_UP);
-        let before = processor_nanoseconds(&watcher);
-        sleep(IDLE);
-        let after = processor_nanoseconds(&watcher);
-        let megabytes = resident_megabytes(&watcher);
-        watcher.kill()?;
-        if let (Ok(before), Ok(after), Ok(megabytes)) = (before, after, megabytes) {
-            let percent = (after - before) / IDLE.as_nanos() as f64 * 100.0;
+        if let Ok(Idling { percent, megabytes }) = measure::idling(&home, &arguments) {
             let command = arguments.join(" ");
             println!("| `{command}` | {percent:.2}% | {megabytes:.1} MB |");
         }

@@ -2,10 +2,14 @@
 
 use std::fs;
 use std::process::{Child, Command};
-use std::time::Instant;
+use std::thread::sleep;
+use std::time::{Duration, Instant};
 
 use crate::home::Home;
 use crate::{BIN, Result};
+
+const START_UP: Duration = Duration::from_secs(2);
+const IDLE: Duration = Duration::from_secs(30);
 
 /// Something to time.
 pub struct Job<'a> {
@@ -83,13 +87,42 @@ pub fn resident_megabytes(process: &Child) -> Result<f64> {
     Ok(kilobytes / 1024.0)
 }
 
-/// Returns the processor time that a process has used. This reads the kernel's `schedstat`, so it
+/// What a watcher costs while nothing happens.
+pub struct Idling {
+    /// The share of one core.
+    pub percent: f64,
+    pub megabytes: f64,
+}
+
+/// Starts a watcher, and measures it for a while once it has settled.
+pub fn idling(home: &Home, arguments: &[&str]) -> Result<Idling> {
+    let mut watcher = home.command(BIN, arguments)?.spawn()?;
+    sleep(START_UP);
+    let before = processor_nanoseconds(&watcher);
+    sleep(IDLE);
+    let after = processor_nanoseconds(&watcher);
+    let megabytes = resident_megabytes(&watcher);
+    watcher.kill()?;
+    Ok(Idling {
+        percent: (after? - before?) / IDLE.as_nanos() as f64 * 100.0,
+        megabytes: megabytes?,
+    })
+}
+
+/// Returns the processor time that a process has used. This reads `/proc`, so it
 /// works on Linux alone.
-pub fn processor_nanoseconds(process: &Child) -> Result<f64> {
-    let mut total = 0.0;
-    for thread in fs::read_dir(format!("/proc/{}/task", process.id()))? {
-        let figures = fs::read_to_string(thread?.path().join("schedstat"))?;
-        total += figures.split(' ').next().unwrap_or("0").parse::<f64>()?;
-    }
-    Ok(total)
+fn processor_nanoseconds(process: &Child) -> Result<f64> {
+    // The process's own figures count threads that have ended too. They are in ticks of 10 ms.
+    let figures = fs::read_to_string(format!("/proc/{}/stat", process.id()))?;
+    let ticks = figures
+        .rsplit(") ")
+        .next()
+        .unwrap_or_default()
+        .split(' ')
+        .skip(11)
+        .take(2);
+    Ok(ticks
+        .map(str::parse::<f64>)
+        .sum::<std::result::Result<f64, _>>()?
+        * 1e7)
 }

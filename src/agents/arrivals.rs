@@ -6,7 +6,9 @@ use std::collections::BTreeSet;
 use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 
-use crate::commands::{Context, Filter, Page, Pager, Reply, ReplyKind, with_last_notes};
+use crate::commands::{
+    Context, Filter, Page, Pager, Reply, ReplyKind, unsent_notice, with_last_notes,
+};
 use crate::model::{self, Tickler};
 use crate::notice::{Counted, LeftOut, Notice};
 use crate::render;
@@ -78,10 +80,6 @@ impl Told {
 pub(super) fn briefing(context: &Context, snapshot: &Snapshot, filter: &Filter) -> Vec<Notice> {
     let clock = &context.clock;
     let all = snapshot.ticklers();
-    let quiet_hours = context.config.delivery.quiet_hours;
-    let is_unsent = |tickler: &&Tickler| {
-        tickler.is_unsent_for(SignedDuration::from_hours(1), clock, quiet_hours)
-    };
     let is_unanswered = |tickler: &&Tickler| {
         let was_sent_long_ago = tickler
             .fires
@@ -96,10 +94,7 @@ pub(super) fn briefing(context: &Context, snapshot: &Snapshot, filter: &Filter) 
 
     let mut notices = filter.notices(all, clock.now);
     notices.extend(filter.exhausted_notice(all, clock.now));
-    notices.extend(Notice::counted(
-        all.iter().filter(is_unsent).count(),
-        Counted::UnsentForAnHour,
-    ));
+    notices.extend(unsent_notice(context, all));
     notices.extend(Notice::counted(stalled.count(), Counted::StalledSeries));
     notices.extend(Notice::counted(
         all.iter().filter(is_unanswered).count(),

@@ -10,6 +10,7 @@ use crate::render::conversation::HookText;
 use crate::render::page::HOOK;
 use crate::render::{self, Audience};
 use crate::settings::Settings;
+use crate::store::sync_deletions::Reader;
 use crate::support::stdio::{self, Pipe};
 use crate::sync;
 
@@ -24,6 +25,10 @@ pub fn run(until_stop: bool) {
 }
 
 fn answer(event: &HookEvent, until_stop: bool) -> Result<()> {
+    // A subagent has its parent's id, and would take the news that is meant for the parent.
+    if event.is_from_subagent() {
+        return Ok(());
+    }
     let admit = |error: &Error| {
         let _ = print(event, HookText::of_error(error));
     };
@@ -35,20 +40,25 @@ fn answer(event: &HookEvent, until_stop: bool) -> Result<()> {
     let mut after = SessionState {
         told: before.told.clone(),
         offered: None,
+        was_just_cleared: event.is_after_clear(),
     };
 
     if event.kind == EventKind::Stop {
         after.told = before.offered.clone().unwrap_or(after.told);
     } else {
         sync::background::start_if_stale(&context);
-        let (news, told) = gather_news(event, &context, session.as_ref(), before.told.clone())
-            .inspect_err(admit)?;
+        let (news, told) =
+            gather_news(event, &context, session.as_ref(), &before).inspect_err(admit)?;
+        let notices = news.notices.clone();
         for fault in &news.faults {
             stdio::warn(&render::fault(fault, &context.clock));
         }
         // Only what the client has really received counts as told.
         if print(event, HookText::of_news(&HOOK.fit(news)))? == Pipe::Closed {
             return Ok(());
+        }
+        if !event.is_after_clear() {
+            context.mark_deletions_read(Reader::Hook, &notices);
         }
         if until_stop && event.kind == EventKind::Prompt {
             after.offered = (told != before.told).then_some(told);
@@ -76,15 +86,17 @@ fn gather_news(
     event: &HookEvent,
     context: &Context,
     session: Option<&Session>,
-    mut told: Told,
+    before: &SessionState,
 ) -> Result<(Reply, Told)> {
+    let mut told = before.told.clone();
     let snapshot = context.store.read(&context.clock)?;
     let filter = Filter::for_project(context.present_project()?);
-    let mut notices = Vec::new();
-    if event.kind == EventKind::Start {
+    let mut notices = context.deletion_notices(&snapshot, Reader::Hook, true);
+    // Gemini CLI drops what a hook says right after a clear, so its next prompt is the real start.
+    if event.kind == EventKind::Start || (before.was_just_cleared && event.is_gemini_prompt()) {
         // After a clear or a compaction the id is the same, but the model has forgotten.
         told = Told::default();
-        notices = briefing(context, &snapshot, &filter);
+        notices.extend(briefing(context, &snapshot, &filter));
     } else if let Some(session) = session {
         session.record_prompt();
         // Whatever woke this conversation has been told to it already.

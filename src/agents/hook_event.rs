@@ -12,6 +12,7 @@ use crate::support::files;
 
 /// Cursor's name for the start of a conversation. It wants its own form of output.
 const CURSOR_START: &str = "sessionStart";
+const GEMINI_PROMPT: &str = "BeforeAgent";
 
 /// The points in a conversation at which a hook runs.
 #[derive(Clone, Copy, PartialEq)]
@@ -34,6 +35,9 @@ struct Input {
     hook_event_name: String,
     session_id: Option<String>,
     conversation_id: Option<String>,
+    agent_id: Option<String>,
+    /// Why the conversation started.
+    source: Option<String>,
     cwd: Option<PathBuf>,
     workspace_roots: Option<Vec<PathBuf>>,
 }
@@ -52,7 +56,7 @@ impl HookEvent {
             .map_err(|error| Error::HookInput(HookInputError::Unreadable(error.to_string())))?;
         let kind = match input.hook_event_name.as_str() {
             "SessionStart" | CURSOR_START => EventKind::Start,
-            "UserPromptSubmit" | "BeforeAgent" => EventKind::Prompt,
+            "UserPromptSubmit" | GEMINI_PROMPT => EventKind::Prompt,
             "Stop" | "AfterAgent" if accepts_stop => EventKind::Stop,
             _ => {
                 return Err(Error::HookInput(HookInputError::UnknownEvent(
@@ -61,6 +65,24 @@ impl HookEvent {
             }
         };
         Ok(Self { kind, input })
+    }
+
+    /// Whether the event is a subagent's, and not that of the conversation which the user sees.
+    pub fn is_from_subagent(&self) -> bool {
+        self.input
+            .agent_id
+            .as_ref()
+            .is_some_and(|id| !id.is_empty())
+    }
+
+    /// Whether the conversation starts because the user cleared it.
+    pub fn is_after_clear(&self) -> bool {
+        self.kind == EventKind::Start && self.input.source.as_deref() == Some("clear")
+    }
+
+    /// Whether the event is a prompt in Gemini CLI.
+    pub fn is_gemini_prompt(&self) -> bool {
+        self.input.hook_event_name == GEMINI_PROMPT
     }
 
     /// Returns the conversation's id.

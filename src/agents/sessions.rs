@@ -29,6 +29,8 @@ pub struct SessionState {
     pub told: Told,
     /// What the conversation will have been told, once its turn is known to have taken place.
     pub offered: Option<Told>,
+    /// Whether the last event was the start that follows a clear.
+    pub was_just_cleared: bool,
 }
 
 impl<'a> Session<'a> {

@@ -9,12 +9,12 @@ mod watch;
 use std::process::ExitCode;
 
 use clap::Parser;
+use grammar::Cli;
 
 use crate::commands::Verdict;
 use crate::error::Error;
 use crate::render::{self, Audience};
 use crate::support::stdio;
-use grammar::Cli;
 
 /// Runs tickler with this process's arguments and environment, and returns its exit code.
 pub fn run() -> ExitCode {

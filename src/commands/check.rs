@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
+use jiff::SignedDuration;
+
 use super::channel_choice::choose_channel;
 use super::context::Context;
 use super::filter::Filter;
@@ -11,8 +13,9 @@ use super::reply::{Reply, ReplyKind};
 use crate::error::{Error, Field, InputError, Result};
 use crate::fault::Fault;
 use crate::model::{self, Channel, Tickler, Via};
-use crate::notice::{LeftOut, Notice};
+use crate::notice::{Counted, LeftOut, Notice};
 use crate::store::change_log::Operation;
+use crate::store::sync_deletions::Reader;
 use crate::store::{Snapshot, StoreWatcher};
 
 /// On a full page, the ticklers without a nag get at least one part in this many.
@@ -34,13 +37,17 @@ pub fn check(
     page: Option<&dyn Page>,
 ) -> Result<Reply> {
     let snapshot = watcher.read(&context.store, &context.clock)?;
-    let reply = due_on(&Channel::Agent, context, snapshot, &request.filter, page);
-    if !request.marks_fired || reply.ticklers.iter().all(|tickler| tickler.nag.is_none()) {
+    let mut reply = due_on(&Channel::Agent, context, snapshot, &request.filter, page);
+    if !request.marks_fired {
         return Ok(reply);
     }
-    // What is due is shown even if the fires cannot be recorded.
-    Ok(fire_nags(context, &request.filter, page)
-        .unwrap_or_else(|error| reply.with_faults([Fault::FiresNotRecorded(error)])))
+    if reply.ticklers.iter().any(|tickler| tickler.nag.is_some()) {
+        // What is due is shown even if the fires cannot be recorded.
+        reply = fire_nags(context, &request.filter, page)
+            .unwrap_or_else(|error| reply.with_faults([Fault::FiresNotRecorded(error)]));
+    }
+    context.mark_deletions_read(Reader::Check, &reply.notices);
+    Ok(reply)
 }
 
 /// Checks again under the lock, since another check may have taken the fires meanwhile.
@@ -125,6 +132,12 @@ fn due_on(
         .with_notices(filter.notices(all, clock.now))
         .with_faults(context.faults(snapshot));
     reply.total = due.len();
+    if !channel.is_push() {
+        reply
+            .notices
+            .extend(context.deletion_notices(snapshot, Reader::Check, page.is_some()));
+        reply.notices.extend(unsent_notice(context, all));
+    }
 
     if page.is_some() {
         keep_one_page(&mut due, Pager::new(page, &reply));
@@ -138,6 +151,19 @@ fn due_on(
     reply.ticklers = due.into_iter().map(with_last_notes).collect();
     model::sort(&mut reply.ticklers);
     reply
+}
+
+/// Counts the pushed ticklers that are still unsent an hour after their time.
+pub fn unsent_notice(context: &Context, all: &[Tickler]) -> Option<Notice> {
+    let Context { clock, config, .. } = context;
+    let unsent = all.iter().filter(|tickler| {
+        tickler.is_unsent_for(
+            SignedDuration::from_hours(1),
+            clock,
+            config.delivery.quiet_hours,
+        )
+    });
+    Notice::counted(unsent.count(), Counted::UnsentForAnHour)
 }
 
 fn keep_one_page(due: &mut Vec<&Tickler>, mut pager: Pager) {

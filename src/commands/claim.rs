@@ -8,8 +8,8 @@ use super::series;
 use crate::error::{Error, Result};
 use crate::model::{Channel, ClaimObstacle, Tickler, Via};
 use crate::notice::Notice;
-use crate::store::Target;
 use crate::store::change_log::Operation;
+use crate::store::{Target, Transaction};
 
 /// The side file that holds the time of a poller's last claim.
 const LAST_CLAIM: &str = ".poller.json";
@@ -18,9 +18,7 @@ const POLLER_TIMEOUT: SignedDuration = SignedDuration::from_hours(30 * 24);
 
 /// Records a send by an outside poller, which gives the time of the last fire as it read it.
 pub fn claim(context: &Context, id: &str, last_fired_at: Option<Timestamp>) -> Result<Reply> {
-    let reply = claim_if(context, id, |tickler| {
-        tickler.fires.last_at == last_fired_at
-    })?;
+    let reply = claim_one(context, id, last_fired_at)?;
     if reply
         .ticklers
         .first()
@@ -32,11 +30,43 @@ pub fn claim(context: &Context, id: &str, last_fired_at: Option<Timestamp>) -> R
     Ok(reply)
 }
 
-/// Records a send by `deliver`, which knows the whole version that it sent.
-pub fn record_send(context: &Context, sent: &Tickler) -> Result<Reply> {
-    claim_if(context, &sent.id, |tickler| {
-        tickler.fire_key() == sent.fire_key()
-    })
+/// Records sends by `deliver` in one write. It knows the whole version that it sent of each
+/// tickler, and one that has changed since is left as it is.
+pub fn record_sends(context: &Context, sent: &[Tickler]) -> Result<Reply> {
+    let mut transaction = context.begin()?;
+    let mut ticklers = Vec::new();
+    let mut notices = Vec::new();
+    for version in sent {
+        let Some(mut tickler) = transaction.get(&version.id).cloned() else {
+            continue;
+        };
+        if tickler
+            .claim(tickler.fire_key() == version.fire_key(), &context.clock)
+            .is_ok()
+        {
+            ticklers.extend(series::save_and_advance(
+                &mut transaction,
+                tickler,
+                &mut notices,
+            ));
+        }
+    }
+    commit_claims(context, transaction, ticklers, notices)
+}
+
+fn commit_claims(
+    context: &Context,
+    transaction: Transaction,
+    ticklers: Vec<Tickler>,
+    notices: Vec<Notice>,
+) -> Result<Reply> {
+    let reply = context.with_via(Via::Tickler).commit(
+        transaction,
+        Operation::Advance,
+        ReplyKind::Claimed,
+        ticklers,
+    )?;
+    Ok(reply.with_notices(notices))
 }
 
 /// Records that agents' ticklers were pushed because nobody had dealt with them.
@@ -56,7 +86,7 @@ pub fn record_escalation(context: &Context, sent: &[Tickler]) -> Result<Reply> {
     )
 }
 
-fn claim_if(context: &Context, id: &str, is_as_read: impl Fn(&Tickler) -> bool) -> Result<Reply> {
+fn claim_one(context: &Context, id: &str, last_fired_at: Option<Timestamp>) -> Result<Reply> {
     let not_claimed = |obstacle| {
         Reply::new(
             &context.clock,
@@ -70,18 +100,12 @@ fn claim_if(context: &Context, id: &str, is_as_read: impl Fn(&Tickler) -> bool) 
         Err(Error::NotFound(_)) => return Ok(not_claimed(ClaimObstacle::Missing)),
         found => found?.into_tickler()?,
     };
-    if let Err(obstacle) = tickler.claim(is_as_read(&tickler), &context.clock) {
+    if let Err(obstacle) = tickler.claim(tickler.fires.last_at == last_fired_at, &context.clock) {
         return Ok(not_claimed(obstacle));
     }
     let mut notices = Vec::new();
     let ticklers = series::save_and_advance(&mut transaction, tickler, &mut notices);
-    let reply = context.with_via(Via::Tickler).commit(
-        transaction,
-        Operation::Advance,
-        ReplyKind::Claimed,
-        ticklers,
-    )?;
-    Ok(reply.with_notices(notices))
+    commit_claims(context, transaction, ticklers, notices)
 }
 
 /// Warns if `tickler` is for the poller's channel and nothing seems to serve that. The channel

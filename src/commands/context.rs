@@ -6,11 +6,15 @@ use std::sync::Arc;
 use super::reply::{Reply, ReplyKind};
 use crate::error::{Error, Refusal, Result};
 use crate::fault::Fault;
-use crate::model::{Tickler, Via};
+use crate::model::{Label, Tickler, Via};
+use crate::notice::Notice;
 use crate::settings::{Config, Environment, Settings, project};
 use crate::store::change_log::Operation;
+use crate::store::sync_deletions::{self, Reader};
 use crate::store::{Committed, Fingerprint, Snapshot, Store, Transaction, sync_status};
 use crate::time::Clock;
+
+const DELETIONS_ON_A_PAGE: usize = 10;
 
 /// The store, the time and the settings of one request. A front end makes it, and nothing below
 /// asks the environment again.
@@ -109,6 +113,42 @@ impl Context {
             notices: committed.notices,
             ..Reply::new(&self.clock, kind, ticklers)
         }
+    }
+
+    /// Names the pending ticklers that syncs have deleted, and that `reader` has not shown yet. A
+    /// page gets a few at a time.
+    pub fn deletion_notices(
+        &self,
+        snapshot: &Snapshot,
+        reader: Reader,
+        is_paged: bool,
+    ) -> Vec<Notice> {
+        if self.config.sync.is_none() {
+            return Vec::new();
+        }
+        let mut deleted = sync_deletions::unread(&self.store, reader, snapshot.ticklers());
+        let more = if is_paged {
+            deleted.len().saturating_sub(DELETIONS_ON_A_PAGE)
+        } else {
+            0
+        };
+        deleted.truncate(deleted.len() - more);
+        let named = deleted.into_iter().map(Notice::DeletedBySync);
+        named
+            .chain((more > 0).then_some(Notice::MoreDeletedBySync(more)))
+            .collect()
+    }
+
+    /// Records that `reader` has shown the deletions among `notices`.
+    pub fn mark_deletions_read(&self, reader: Reader, notices: &[Notice]) {
+        let shown: Vec<&Label> = notices
+            .iter()
+            .filter_map(|notice| match notice {
+                Notice::DeletedBySync(label) => Some(label),
+                _ => None,
+            })
+            .collect();
+        sync_deletions::mark_read(&self.store, reader, &shown);
     }
 
     /// Returns every reason why `snapshot` may not be the whole truth.

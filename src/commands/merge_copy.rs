@@ -30,11 +30,16 @@ pub fn merge_copy(
 
     let mut notices = Vec::new();
     let mut superseded = Vec::new();
+    let mut finished_meanwhile = Vec::new();
     for mut tickler in theirs.ticklers {
         if let Some(ours) = transaction.get(&tickler.id) {
             let merged = merge_versions(ours, &tickler, transaction.clock());
             if merged.state.is_superseded() && ours.is_pending() {
                 superseded.push(merged.id.clone());
+            }
+            if ours.is_pending() != tickler.is_pending() {
+                finished_meanwhile
+                    .extend(series::FinishedMeanwhile::among([ours, &tickler], &merged));
             }
             transaction.adopt(merged);
             continue;
@@ -50,9 +55,17 @@ pub fn merge_copy(
         tickler.mark_received(Source::Import, other_occurrence);
         transaction.adopt(tickler);
     }
+    let lost = deleted_there
+        .iter()
+        .filter_map(|id| transaction.get(id))
+        .filter(|tickler| tickler.is_pending());
+    notices.extend(lost.map(|tickler| Notice::DeletedInCopy(tickler.label())));
     transaction.adopt_removal(&deleted_there);
     transaction.merge_deletions(&theirs.deleted);
     notices.extend(transaction.repair_invariants());
+    for occurrence in finished_meanwhile {
+        occurrence.pass_on_edit(transaction);
+    }
     // Each copy may have given way to the other's occurrence, which would leave none pending.
     for id in superseded {
         if !was_ended_by_deletion(transaction, &id) {

@@ -3,7 +3,7 @@
 use crate::error::{Error, Field, InputError, Result};
 use crate::model::{Outcome, Tickler, successor_id};
 use crate::notice::Notice;
-use crate::store::{Document, Transaction};
+use crate::store::{Document, Transaction, merge};
 
 /// Finishes a tickler, and adds its series' next occurrence. Returns the finished tickler, and then
 /// its successor if it has one.
@@ -72,6 +72,42 @@ pub fn continue_after(transaction: &mut Transaction, id: &str) {
         .cloned();
     if let Some(last) = last {
         add_successor(transaction, &last);
+    }
+}
+
+/// An occurrence that one copy of the store finished while another may have edited it.
+pub struct FinishedMeanwhile {
+    /// The occurrence as it was finished. Its successor was made from this.
+    finished: Tickler,
+    merged: Tickler,
+}
+
+impl FinishedMeanwhile {
+    /// Returns one for each of the two `versions` that is a finished occurrence, unless the merge
+    /// took nothing from the other.
+    pub fn among(versions: [&Tickler; 2], merged: &Tickler) -> Vec<Self> {
+        versions
+            .into_iter()
+            .filter(|version| version.id == merged.id && version.series().is_some())
+            .filter(|version| !version.is_pending() && !version.has_same_content(merged))
+            .map(|finished| Self {
+                finished: finished.clone(),
+                merged: merged.clone(),
+            })
+            .collect()
+    }
+
+    /// Gives the edit to the series' pending occurrence.
+    pub fn pass_on_edit(&self, transaction: &mut Transaction) {
+        let Some(successor) = transaction.document().continuation_of(&self.finished) else {
+            return;
+        };
+        transaction.put(merge::pass_on_edit(
+            &self.finished,
+            &self.merged,
+            successor,
+            transaction.clock(),
+        ));
     }
 }
 

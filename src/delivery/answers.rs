@@ -15,7 +15,7 @@ use crate::error::Result;
 use crate::model::{Channel, Outcome, Tickler, Via};
 use crate::render::{message, phone};
 use crate::store::Transaction;
-use crate::support::digest::derived_id;
+use crate::support::digest::{derived_id, hash};
 use crate::time::{Clock, When, saturating_add};
 
 /// An answer that is older than this is read as if it had been given now.
@@ -28,6 +28,8 @@ pub struct Applied {
     pub response: Option<String>,
     /// The reference of the arrival that was dealt with.
     pub answered: Option<String>,
+    /// The key by which the answer is known if it is read again.
+    pub key: Option<String>,
     pub has_changed: bool,
 }
 
@@ -43,6 +45,7 @@ impl Applied {
         Self {
             response: Some(words(reply)),
             answered: None,
+            key: None,
             has_changed: reply.has_changed,
         }
     }
@@ -90,6 +93,11 @@ pub fn apply(
         return Ok(Applied::default());
     };
 
+    let key = hash(&format!("{inbox} {}", answer.id));
+    if state.handled.contains_key(&key) {
+        return Ok(Applied::default());
+    }
+
     let context = context.with_via(Via::Phone);
     // "Tomorrow" counts from when it was said, which may have been before this computer woke.
     let given_at = answer
@@ -102,9 +110,14 @@ pub fn apply(
         state,
         channel,
     };
-    handler
-        .handle(&answer.kind, inbox)
-        .or_else(|error| phone::refusal(&error).map(Applied::unchanged).ok_or(error))
+    let applied = handler
+        .handle(answer, inbox)
+        .or_else(|error| phone::refusal(&error).map(Applied::unchanged).ok_or(error))?;
+    // A forged press is not remembered, or anyone could fill the file.
+    Ok(Applied {
+        key: applied.response.is_some().then_some(key),
+        ..applied
+    })
 }
 
 struct Handler<'a> {
@@ -115,10 +128,10 @@ struct Handler<'a> {
 }
 
 impl Handler<'_> {
-    fn handle(&self, answer: &AnswerKind, inbox: &str) -> Result<Applied> {
+    fn handle(&self, answer: &Answer, inbox: &str) -> Result<Applied> {
         let verify =
             |data: &str| Signer::for_store(&self.now.store).map(|signer| signer.verify(data));
-        match answer {
+        match &answer.kind {
             AnswerKind::Press(data) => match verify(data)? {
                 Some(press) => self.reply(press.words, &Reminder::Reference(press.reference)),
                 None => Ok(Applied::default()),
@@ -134,8 +147,8 @@ impl Handler<'_> {
                 };
                 self.reply(text, &reminder)
             }
-            AnswerKind::Text { text, id } => {
-                self.command(text, derived_id(&format!("{inbox} {id} {text}")))
+            AnswerKind::Text(text) => {
+                self.command(text, derived_id(&format!("{inbox} {} {text}", answer.id)))
             }
         }
     }

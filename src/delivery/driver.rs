@@ -4,24 +4,26 @@
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
-use super::answers;
 use super::buttons::Signer;
-use super::channels::{Answer, ChannelError, Message, Service};
-use super::engine::{
-    Action, DeliveryEngine, Event, Mode, Now, Plan, Sent, ServerTask, Situation, TaskOutcome,
-};
+use super::channels::Message;
+use super::engine::{Action, DeliveryEngine, Event, Mode, Now, Plan, Sent, ServerTask, Situation};
 use super::obstacles::{obstacles, unserved};
 use super::outbox::Subject;
-use super::routes::{Route, Routes};
+use super::routes::Routes;
 use super::state::DeliveryState;
+use super::workers::{Input, Worker};
+use super::{answers, locks};
 use crate::agents::conditions::ConditionTester;
 use crate::commands::{self, Context, ContextFactory};
-use crate::error::{Result, SendError};
+use crate::error::Result;
 use crate::fault::Fault;
 use crate::model::{Channel, Tickler};
-use crate::render::{self, Audience};
-use crate::store::StoreWatcher;
-use crate::time::Clock;
+use crate::store::{Lock, StoreWatcher};
+
+/// How long a pass that has given up the delivery lock waits to get it back.
+const RETURN_TIMEOUT: Duration = Duration::from_secs(3);
+/// How often such a pass looks whether the test of a condition has ended.
+const AWAY_TICK: Duration = Duration::from_millis(50);
 
 /// What has happened since the report was last taken.
 #[derive(Default)]
@@ -35,17 +37,6 @@ pub struct Report {
     pub has_changed: bool,
 }
 
-/// What a worker thread sends to the main one.
-enum Input {
-    Event(Event),
-    /// The listener waits for the outcome, since it acknowledges only an answer that is stored.
-    Answer {
-        inbox: String,
-        answer: Answer,
-        outcome: Sender<Result<Option<String>>>,
-    },
-}
-
 /// The engine, and the files and threads that it works through.
 pub struct Driver {
     new_context: ContextFactory,
@@ -57,7 +48,8 @@ pub struct Driver {
     routes: Routes,
     watcher: StoreWatcher,
     tester: ConditionTester,
-    has_started_tests: bool,
+    /// Whether the first sync is still running.
+    pub is_syncing: bool,
     to_main_thread: Sender<Input>,
     inputs: Receiver<Input>,
     /// The input that ended the last wait.
@@ -78,8 +70,11 @@ impl Driver {
             saved_state: state,
             routes: Routes::default(),
             watcher: StoreWatcher::default(),
-            tester: ConditionTester::default(),
-            has_started_tests: false,
+            tester: match mode {
+                Mode::Once => ConditionTester::for_one_pass(),
+                Mode::Watch => ConditionTester::default(),
+            },
+            is_syncing: false,
             to_main_thread,
             inputs,
             first_input: None,
@@ -113,17 +108,7 @@ impl Driver {
         if context.config.readable().is_ok() {
             self.routes = Routes::new(&context.config);
         }
-        while let Some(input) = self
-            .first_input
-            .take()
-            .or_else(|| self.inputs.try_recv().ok())
-        {
-            self.handle_input(input, &context);
-        }
-        match self.tester.collect_results(&context) {
-            Ok(faults) => self.report.faults.extend(faults),
-            Err(error) => self.report.faults.push(error.into()),
-        }
+        self.take_in(&context);
         loop {
             let plan = self.poll(&context);
             // The state is saved before any action is taken, and even if the store cannot be read.
@@ -143,6 +128,48 @@ impl Driver {
         }
     }
 
+    /// Gives up the delivery `lock` until a slow send or test has ended, so that other passes can
+    /// work meanwhile. Returns the lock, or `None` if another process has kept it. All that this
+    /// driver had under way is then finished and recorded.
+    pub fn wait_without(&mut self, lock: Lock, context: &Context) -> Result<Option<Lock>> {
+        let ids: Vec<&String> = self.engine.ids_under_way().collect();
+        let _note = locks::SendingNote::write(&context.store, &ids)?;
+        drop(lock);
+        loop {
+            while self.first_input.is_none() && !self.tester.has_result() {
+                self.wait(AWAY_TICK);
+            }
+            if let Some(lock) = locks::delivery_lock(&context.store, RETURN_TIMEOUT)? {
+                self.saved_state = DeliveryState::load(&context.store);
+                self.engine.replace_state(self.saved_state.clone());
+                return Ok(Some(lock));
+            }
+            let context = (self.new_context)()?;
+            self.take_in(&context);
+            self.record_all(
+                self.engine.sends_to_record(self.started.elapsed()),
+                &context,
+            );
+            if !self.engine.is_sending() && !self.tester.is_busy() {
+                return Ok(None);
+            }
+        }
+    }
+
+    fn take_in(&mut self, context: &Context) {
+        while let Some(input) = self
+            .first_input
+            .take()
+            .or_else(|| self.inputs.try_recv().ok())
+        {
+            self.handle_input(input, context);
+        }
+        match self.tester.collect_results(context) {
+            Ok(faults) => self.report.faults.extend(faults),
+            Err(error) => self.report.faults.push(error.into()),
+        }
+    }
+
     fn poll(&mut self, context: &Context) -> Result<Plan> {
         let Context {
             store,
@@ -150,6 +177,9 @@ impl Driver {
             config,
             ..
         } = context;
+        // This comes before the store is read, since another process records a send before it
+        // removes its note.
+        let sent_by_others = &locks::sent_by_others(store);
         let snapshot = match self.mode {
             Mode::Once => self.watcher.read(store, clock)?,
             Mode::Watch => self.watcher.poll(store, clock)?,
@@ -158,15 +188,12 @@ impl Driver {
         let mut problems = self.routes.mistakes();
         problems.extend(obstacles(context, &self.routes, ticklers));
         problems.extend(context.faults(snapshot));
-        if self.mode == Mode::Watch || !self.has_started_tests {
-            self.has_started_tests = true;
-            problems.extend(
-                self.tester
-                    .start_due_tests(context, snapshot)
-                    .err()
-                    .map(Fault::from),
-            );
-        }
+        problems.extend(
+            self.tester
+                .start_due_tests(context, snapshot)
+                .err()
+                .map(Fault::from),
+        );
         if self.mode == Mode::Watch {
             problems.extend(unserved(context, &self.routes, ticklers));
         }
@@ -177,8 +204,11 @@ impl Driver {
             uptime: self.started.elapsed(),
             config: &config.delivery,
             channels: &self.routes.capabilities(),
+            is_syncing: self.is_syncing,
+            sent_by_others,
         });
         plan.problems.splice(..0, problems);
+        plan.is_stalled |= !plan.is_busy && self.tester.is_slow();
         plan.is_busy |= self.tester.is_busy();
         Ok(plan)
     }
@@ -193,7 +223,11 @@ impl Driver {
 
     fn handle_input(&mut self, input: Input, context: &Context) {
         match input {
-            Input::Event(event) => self.handle_event(event, context),
+            Input::Events(events) => {
+                for event in events {
+                    self.handle_event(event, context);
+                }
+            }
             Input::Answer {
                 inbox,
                 answer,
@@ -203,8 +237,17 @@ impl Driver {
                     answers::apply(context, &self.routes, self.engine.state(), &inbox, &answer)
                         .map(|applied| {
                             self.report.has_changed |= applied.has_changed;
-                            if let Some(reference) = applied.answered {
-                                self.handle_event(Event::Answered(reference), context);
+                            if let Some(key) = applied.key {
+                                self.handle_event(
+                                    Event::Answered {
+                                        key,
+                                        reference: applied.answered,
+                                    },
+                                    context,
+                                );
+                                // The answer is acknowledged next, and must be known from then on.
+                                // A failure shows in the plan.
+                                let _ = self.save_state(context);
                             }
                             applied.response
                         });
@@ -225,78 +268,49 @@ impl Driver {
     }
 
     fn perform(&mut self, action: Action, context: &Context) {
-        let clock = context.clock.clone();
         match action {
-            Action::Record(sent) => {
-                let is_stored = self.record(&sent, context);
-                self.handle_event(
-                    Event::RecordEnded {
-                        key: sent.key,
-                        is_stored,
-                    },
-                    context,
-                );
-            }
-            Action::Send(mut message) => {
-                let channel = message.channel.clone();
-                self.add_buttons(&mut message.content, &channel, context);
-                self.spawn(channel, move |route, channel, _| {
-                    let result = route.call(|service| service.send(&message.content, &clock));
-                    Event::SendEnded {
-                        channel,
-                        key: message.key,
-                        result,
-                    }
-                });
+            Action::Record(sends) => self.record_all(sends, context),
+            Action::Send(channel, mut batch) => {
+                for message in &mut batch {
+                    self.add_buttons(&mut message.content, &channel, context);
+                }
+                self.spawn(channel, context, move |worker| worker.send(batch));
             }
             Action::UpdateServer(channel, mut task) => {
                 if let ServerTask::Schedule { message, .. } = &mut task {
                     self.add_buttons(message, &channel, context);
                 }
-                self.spawn(channel, move |route, channel, _| Event::ServerTaskEnded {
-                    channel,
-                    result: route.call(|service| update_server(service, &task, &clock)),
-                });
+                self.spawn(channel, context, move |worker| worker.update_server(&task));
             }
             Action::Listen {
                 channel,
                 inbox,
-                mut cursor,
+                cursor,
             } => {
                 let waits = self.mode == Mode::Watch;
-                self.spawn(channel, move |route, channel, to_main_thread| {
-                    let handler = |answer| apply_on_main_thread(answer, &inbox, to_main_thread);
-                    let result = route.call(|service| {
-                        service
-                            .inbox()
-                            .map_or(Ok(()), |inbox| inbox.listen(&mut cursor, waits, &handler))
-                    });
-                    Event::ListeningEnded {
-                        channel,
-                        inbox,
-                        cursor,
-                        failure: result.err(),
-                    }
+                self.spawn(channel, context, move |worker| {
+                    worker.listen(inbox, cursor, waits)
                 });
             }
         }
     }
 
-    /// Runs `work` on a new thread, and has the event that it returns handled.
     fn spawn(
         &self,
         channel: Channel,
-        work: impl FnOnce(&Route, Channel, &Sender<Input>) -> Event + Send + 'static,
+        context: &Context,
+        work: impl FnOnce(&Worker) -> Vec<Event> + Send + 'static,
     ) {
         let Some(Ok(route)) = self.routes.get(&channel).cloned() else {
             return;
         };
-        let to_main_thread = self.to_main_thread.clone();
-        std::thread::spawn(move || {
-            let event = work(&route, channel, &to_main_thread);
-            // The main thread is gone only if the process is ending.
-            let _ = to_main_thread.send(Input::Event(event));
-        });
+        Worker {
+            channel,
+            route,
+            clock: context.clock.clone(),
+            to_main_thread: self.to_main_thread.clone(),
+        }
+        .spawn(work);
     }
 
     /// Gives a reminder its buttons, if its channel takes answers. If they cannot be made, it goes
@@ -312,24 +326,60 @@ impl Driver {
         }
     }
 
-    /// Records a send in the store, and returns whether the store could be written.
-    fn record(&mut self, sent: &Sent, context: &Context) -> bool {
-        let context = context.at(sent.by_server_at.unwrap_or(context.clock.now));
-        let result = match &sent.subject {
-            Subject::Pushed(tickler) => commands::record_send(&context, tickler),
-            Subject::Escalated(ticklers) => commands::record_escalation(&context, ticklers),
+    /// Records sends in the store. Those of one kind and time share a write.
+    fn record_all(&mut self, mut sends: Vec<Sent>, context: &Context) {
+        let group = |sent: &Sent| {
+            (
+                matches!(sent.subject, Subject::Pushed(_)),
+                sent.by_server_at,
+            )
+        };
+        sends.sort_by_key(|sent| {
+            (
+                group(sent),
+                sent.subject.ticklers().first().map(Tickler::due),
+            )
+        });
+        for sends in sends.chunk_by(|a, b| group(a) == group(b)) {
+            let is_stored = self.record(sends, context);
+            for sent in sends {
+                self.handle_event(
+                    Event::RecordEnded {
+                        key: sent.key.clone(),
+                        is_stored,
+                    },
+                    context,
+                );
+            }
+        }
+    }
+
+    /// Returns whether the store could be written.
+    fn record(&mut self, sends: &[Sent], context: &Context) -> bool {
+        let Some(first) = sends.first() else {
+            return true;
+        };
+        let context = context.at(first.by_server_at.unwrap_or(context.clock.now));
+        let ticklers: Vec<Tickler> = sends
+            .iter()
+            .flat_map(|sent| sent.subject.ticklers())
+            .cloned()
+            .collect();
+        let result = match first.subject {
+            Subject::Pushed(_) => commands::record_sends(&context, &ticklers),
+            Subject::Escalated(_) => commands::record_escalation(&context, &ticklers),
         };
         let reply = match result {
             Ok(reply) => reply,
             Err(error) => {
-                if !sent.was_tried {
+                if sends.iter().any(|sent| !sent.was_tried) {
                     self.report.faults.push(error.into());
                 }
                 self.report.has_unrecorded_send = true;
                 return false;
             }
         };
-        if sent.by_server_at.is_none() {
+        for sent in sends.iter().filter(|sent| sent.by_server_at.is_none()) {
             for tickler in sent.subject.ticklers() {
                 let stored = reply
                     .ticklers
@@ -346,41 +396,4 @@ impl Driver {
         self.report.faults.extend(reply.faults);
         true
     }
-}
-
-fn update_server(
-    service: &dyn Service,
-    task: &ServerTask,
-    clock: &Clock,
-) -> Result<TaskOutcome, ChannelError> {
-    let Some(server) = service.server() else {
-        return Ok(TaskOutcome::Done);
-    };
-    match task {
-        ServerTask::Cancel { reference } => server.cancel(reference)?,
-        ServerTask::Clear { reference } => server.clear(reference)?,
-        ServerTask::Schedule { message, at } => {
-            if !server.schedule(message, *at, clock)? {
-                return Ok(TaskOutcome::CannotCancel);
-            }
-        }
-    }
-    Ok(TaskOutcome::Done)
-}
-
-fn apply_on_main_thread(
-    answer: Answer,
-    inbox: &str,
-    to_main_thread: &Sender<Input>,
-) -> Result<Option<String>, SendError> {
-    let (outcome, receiver) = mpsc::channel();
-    to_main_thread
-        .send(Input::Answer {
-            inbox: inbox.to_owned(),
-            answer,
-            outcome,
-        })
-        .map_err(|_| SendError::Panic)?;
-    let result = receiver.recv().map_err(|_| SendError::Panic)?;
-    result.map_err(|error| SendError::AnswerNotStored(render::error(&error, Audience::Cli)))
 }

@@ -9,11 +9,13 @@ mod buttons;
 pub mod channels;
 mod driver;
 mod engine;
+mod locks;
 mod obstacles;
 mod outbox;
 mod routes;
 mod run;
 mod state;
+mod workers;
 
 pub use obstacles::obstacles;
 pub use routes::{Routes, redact};

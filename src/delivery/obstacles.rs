@@ -5,13 +5,13 @@ use super::outbox;
 use super::routes::Routes;
 use crate::commands::Context;
 use crate::fault::Fault;
-use crate::model::Tickler;
+use crate::model::{Source, Tickler};
 
 /// Returns the obstacles that there are although every channel's table is sound.
 pub fn obstacles(context: &Context, routes: &Routes, ticklers: &[Tickler]) -> Vec<Fault> {
     let mut faults = Vec::new();
     if let Some(escalation) = &context.config.delivery.escalation
-        && routes.get(&escalation.channel).is_none()
+        && !routes.knows(&escalation.channel)
     {
         faults.push(Fault::EscalationChannelUnknown(escalation.channel.clone()));
     }
@@ -24,9 +24,10 @@ pub fn obstacles(context: &Context, routes: &Routes, ticklers: &[Tickler]) -> Ve
         if let Some(channel) =
             outbox::channel_due(tickler, &context.config.delivery, &context.clock)
             && let Some(Ok(route)) = routes.get(channel)
-            && outbox::is_untrusted(tickler, route.service.takes_synced_text())
+            && outbox::is_untrusted(tickler, route.service.takes_foreign_text())
         {
             faults.push(Fault::UntrustedText {
+                is_imported: tickler.bookkeeping.source == Some(Source::Import),
                 tickler: tickler.label(),
                 channel: channel.clone(),
             });
@@ -42,7 +43,7 @@ pub fn unserved(context: &Context, routes: &Routes, ticklers: &[Tickler]) -> Opt
         .iter()
         .filter(|tickler| {
             tickler.channel.is_push()
-                && routes.get(&tickler.channel).is_none()
+                && !routes.knows(&tickler.channel)
                 && tickler.is_ready(&context.clock)
         })
         .count();

@@ -4,7 +4,7 @@
 use jiff::SignedDuration;
 
 use super::channels::Message;
-use crate::model::{Channel, Source, Tickler};
+use crate::model::{Channel, Tickler};
 use crate::render;
 use crate::settings::DeliveryConfig;
 use crate::support::digest::hash;
@@ -62,8 +62,8 @@ pub fn channel_due<'a>(
 }
 
 /// Whether a channel must not be given the text of `tickler`.
-pub fn is_untrusted(tickler: &Tickler, takes_synced_text: bool) -> bool {
-    !takes_synced_text && tickler.bookkeeping.source == Some(Source::Sync)
+pub fn is_untrusted(tickler: &Tickler, takes_foreign_text: bool) -> bool {
+    !takes_foreign_text && tickler.bookkeeping.source.is_some()
 }
 
 /// Makes the messages for ticklers that are due on `channel`, oldest first.

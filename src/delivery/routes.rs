@@ -1,7 +1,7 @@
 //! The channels that this process can send to.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
@@ -19,7 +19,11 @@ const MAX_CAUSE_CHARS: usize = 400;
 
 /// Every configured channel, with its route or the reason why it has none.
 #[derive(Default)]
-pub struct Routes(BTreeMap<Channel, Result<Route, ConfigError>>);
+pub struct Routes {
+    here: BTreeMap<Channel, Result<Route, ConfigError>>,
+    /// The channels that another machine sends to.
+    elsewhere: BTreeSet<Channel>,
+}
 
 /// A channel that has all it needs to send.
 #[derive(Clone)]
@@ -33,7 +37,7 @@ pub struct Route {
 #[derive(Clone, Default)]
 pub struct Capabilities {
     pub pace: Pace,
-    pub takes_synced_text: bool,
+    pub takes_foreign_text: bool,
     /// The key of the channel's inbox, if answers are turned on.
     pub inbox: Option<String>,
     pub server: Option<ServerLimits>,
@@ -58,45 +62,55 @@ impl Routes {
             .filter_map(|secret| secret.reveal().ok())
             .map(str::to_owned)
             .collect();
-        let route = |config: &Result<ChannelConfig, ConfigError>| {
-            let config = config.as_ref().map_err(Clone::clone)?;
-            if let Some(secret) = config.secret() {
-                secret.reveal()?;
+        let mut routes = Self::default();
+        for (channel, config) in &config.channels {
+            let service = config.as_ref().map_err(Clone::clone).and_then(|config| {
+                if let Some(secret) = config.secret() {
+                    secret.reveal()?;
+                }
+                Ok(channels::service(config))
+            });
+            match service.transpose() {
+                Some(service) => {
+                    let route = service.map(|service| Route {
+                        service,
+                        tokens: Arc::clone(&tokens),
+                    });
+                    routes.here.insert(channel.clone(), route);
+                }
+                None => {
+                    routes.elsewhere.insert(channel.clone());
+                }
             }
-            Ok(Route {
-                service: channels::service(config),
-                tokens: Arc::clone(&tokens),
-            })
-        };
-        Self(
-            config
-                .channels
-                .iter()
-                .map(|(channel, config)| (channel.clone(), route(config)))
-                .collect(),
-        )
+        }
+        routes
     }
 
-    /// Returns `None` if `channel` is not in the config.
+    /// Whether `channel` is in the config, be it for this machine or for another.
+    pub fn knows(&self, channel: &Channel) -> bool {
+        self.here.contains_key(channel) || self.elsewhere.contains(channel)
+    }
+
+    /// Returns `None` if `channel` is not for this machine to send to.
     pub fn get(&self, channel: &Channel) -> Option<&Result<Route, ConfigError>> {
-        self.0.get(channel)
+        self.here.get(channel)
     }
 
     /// Whether the config has no channel at all.
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.here.is_empty() && self.elsewhere.is_empty()
     }
 
     /// Iterates over the channels that can send.
     pub fn usable(&self) -> impl Iterator<Item = (&Channel, &Route)> {
-        self.0
+        self.here
             .iter()
             .filter_map(|(channel, route)| Some((channel, route.as_ref().ok()?)))
     }
 
     /// Returns why each of the other channels cannot send.
     pub fn mistakes(&self) -> Vec<Fault> {
-        self.0
+        self.here
             .values()
             .filter_map(|route| route.as_ref().err())
             .cloned()
@@ -137,7 +151,7 @@ impl Route {
     fn capabilities(&self) -> Capabilities {
         Capabilities {
             pace: self.service.pace(),
-            takes_synced_text: self.service.takes_synced_text(),
+            takes_foreign_text: self.service.takes_foreign_text(),
             inbox: self.inbox_key(),
             server: self.service.server().map(|server| server.limits()),
         }

@@ -1,30 +1,27 @@
 //! The three forms of `deliver`: one pass, `--watch` and `--test`.
 
-use std::sync::mpsc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use super::channels::Message;
 use super::driver::{Driver, Report};
 use super::engine::Mode;
+use super::locks;
 use super::obstacles::unserved;
 use super::routes::Routes;
 use crate::commands::{Context, ContextFactory, Reply, ReplyKind, choose_channel};
-use crate::error::{Error, Field, InputError, Result};
+use crate::error::{ConfigProblem, Error, Field, InputError, Result};
 use crate::fault::Fault;
 use crate::model::Channel;
 use crate::notice::Notice;
 use crate::render;
 use crate::store::TICK;
+use crate::store::sync_status::{self, SyncFailure};
 use crate::support::reported::Reported;
 use crate::sync::background;
 use crate::time::Clock;
 
-/// Whoever sends holds this lock.
-const DELIVERY_LOCK: &str = ".deliver.flock";
-/// A watcher holds this lock too, from before it has the other.
-const WATCH_LOCK: &str = ".watch.flock";
-/// How long a watcher's first messages wait for its first sync.
-const FIRST_SYNC_TIMEOUT: Duration = Duration::from_secs(15);
 /// How often a single pass looks whether the test of a condition has ended.
 const PASS_TICK: Duration = Duration::from_millis(20);
 
@@ -33,24 +30,36 @@ pub fn deliver_once(new_context: ContextFactory) -> Result<Reply> {
     let context = new_context()?;
     let routes = Routes::new(context.config.readable()?);
     context.store.read(&context.clock)?;
-    let Some(_lock) = context
-        .store
-        .side_file(DELIVERY_LOCK)
-        .lock(Duration::ZERO)?
-    else {
+    let Some(mut lock) = locks::delivery_lock(&context.store, Duration::ZERO)? else {
         return Ok(left_to_another(&context));
     };
-    // What was dealt with on another machine must not be sent.
-    let sync_error = background::sync_if_automatic(&context);
+    // The sync has a process of its own, so that it can go on after this pass.
+    let sync = background::start_now(&context);
 
     let mut driver = Driver::new(new_context, &context, Mode::Once);
-    let mut plan = driver.step()?;
-    while plan.is_busy {
-        driver.wait(PASS_TICK);
-        plan = driver.step()?;
-    }
+    let mut plan = loop {
+        driver.is_syncing = sync.as_ref().is_some_and(|sync| !sync.is_finished());
+        let plan = driver.step()?;
+        if !plan.is_busy {
+            break plan;
+        }
+        if !plan.is_stalled {
+            driver.wait(PASS_TICK);
+            continue;
+        }
+        match driver.wait_without(lock, &context)? {
+            Some(regained) => lock = regained,
+            None => break plan,
+        }
+    };
 
     let report = driver.take_report();
+    // A send that failed after the lock was given up is in no plan.
+    let has_failure = report
+        .faults
+        .iter()
+        .any(|fault| matches!(fault, Fault::SendFailed { .. }));
+    plan.unsent = plan.unsent.max(has_failure.into());
     let snapshot = context.store.read(&context.clock)?;
     let may_have_missed =
         report.sent.is_empty() && plan.unsent == 0 && snapshot.may_hide_a_reminder();
@@ -66,7 +75,7 @@ pub fn deliver_once(new_context: ContextFactory) -> Result<Reply> {
     Ok(reply
         .with_notices(unserved(&context, &routes, snapshot.ticklers()).map(Notice::Problem))
         .with_faults(plan.problems)
-        .with_faults(sync_error.map(Fault::from)))
+        .with_faults(sync_failure(&context)))
 }
 
 /// Delivers for ever, and returns only if it cannot start. `show` is given each message that is
@@ -74,37 +83,36 @@ pub fn deliver_once(new_context: ContextFactory) -> Result<Reply> {
 pub fn watch(new_context: ContextFactory, show: impl Fn(Reply)) -> Result<Reply> {
     let context = new_context()?;
     let routes = Routes::new(context.config.readable()?);
-    if routes.usable().next().is_none() && !routes.is_empty() {
+    if routes.usable().next().is_none() && !routes.mistakes().is_empty() {
         let kind = ReplyKind::Delivered {
             unsent: 0,
             is_broken: true,
         };
         return Ok(Reply::new(&context.clock, kind, Vec::new()).with_faults(routes.mistakes()));
     }
-    let Some(_watch_lock) = context.store.side_file(WATCH_LOCK).lock(Duration::ZERO)? else {
+    let Some(_watch_lock) = locks::watch_lock(&context.store)? else {
         return Ok(left_to_another(&context));
     };
     // A single pass ends soon, so the watcher waits for it and does not leave.
-    let _lock = context.store.side_file(DELIVERY_LOCK).lock(Duration::MAX)?;
+    let _lock = locks::delivery_lock(&context.store, Duration::MAX)?;
 
-    let (sender, syncs) = mpsc::channel();
+    let has_synced = Arc::new(AtomicBool::new(context.config.automatic_sync().is_none()));
+    let flag = Arc::clone(&has_synced);
     std::thread::spawn(move || {
-        background::keep_syncing(new_context, |error| drop(sender.send(error)))
+        background::keep_syncing(new_context, || flag.store(true, Ordering::Relaxed))
     });
-    // What was dealt with elsewhere while this machine was off must not be sent.
-    let mut sync_error = syncs.recv_timeout(FIRST_SYNC_TIMEOUT).ok().flatten();
 
     let mut driver = Driver::new(new_context, &context, Mode::Watch);
     let mut reported = Reported::default();
     loop {
-        if let Some(latest) = syncs.try_iter().last() {
-            sync_error = latest;
-        }
+        driver.is_syncing = !has_synced.load(Ordering::Relaxed);
         let (unsent, mut problems) = match driver.step() {
             Ok(plan) => (plan.unsent, plan.problems),
             Err(error) => (0, vec![error.into()]),
         };
-        problems.extend(sync_error.clone().map(Fault::from));
+        if !driver.is_syncing {
+            problems.extend(sync_failure(&context));
+        }
         let mut report = driver.take_report();
         report
             .faults
@@ -132,6 +140,11 @@ pub fn send_test(context: &Context, name: &str) -> Result<Reply> {
         Channel::named(name)
     };
     let Some(route) = Routes::new(config).get(&channel).cloned() else {
+        if config.channels.contains_key(&channel) {
+            return Err(config
+                .error(ConfigProblem::SentElsewhere(channel.to_string()))
+                .into());
+        }
         return Err(Error::input(
             Field::Test,
             InputError::NotConfigured {
@@ -152,6 +165,15 @@ pub fn send_test(context: &Context, name: &str) -> Result<Reply> {
             cause: failure.cause,
         })),
     )
+}
+
+/// Returns why the last sync failed, unless that is among the faults of every request already.
+fn sync_failure(context: &Context) -> Option<Fault> {
+    context.config.automatic_sync()?;
+    let SyncFailure { since, cause, .. } = sync_status::last_failure(&context.store)?;
+    sync_status::fault(&context.store, &context.clock)
+        .is_none()
+        .then_some(Fault::SyncFailing { since, cause })
 }
 
 fn left_to_another(context: &Context) -> Reply {

@@ -23,6 +23,12 @@ const UNCONFIRMED_BACKOFF: Backoff = Backoff {
     first: Duration::from_secs(60),
     longest: Duration::from_secs(15 * 60),
 };
+/// A message that keeps failing by itself waits from its third failure on, under cron too.
+const REJECTIONS_WITHOUT_WAIT: u32 = 2;
+const REJECTION_BACKOFF: Backoff = Backoff {
+    first: Duration::from_secs(15),
+    longest: Duration::from_hours(1),
+};
 const ANSWERS_KEPT_FOR: SignedDuration = SignedDuration::from_hours(30 * 24);
 
 /// The content of `<store>.deliver.json`.
@@ -39,6 +45,10 @@ pub struct DeliveryState {
     pub(super) on_servers: BTreeMap<String, ServerMessage>,
     /// When each arrival was answered, by its reference.
     pub(super) answered: BTreeMap<String, Timestamp>,
+    /// When each answer was applied, by its key. An inbox may give an answer again, long after it
+    /// was undone.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) handled: BTreeMap<String, Timestamp>,
     /// How far each inbox has been read, by the inbox's key.
     pub(super) cursors: BTreeMap<String, String>,
     /// Why an inbox cannot be read, by the inbox's key.
@@ -58,6 +68,16 @@ pub struct FailedSend {
     attempts: u32,
     /// How many of the last attempts in a row may have arrived.
     unconfirmed: u32,
+    /// How many attempts were rejected or timed out.
+    rejections: u32,
+    /// Whether the channel has taken another message since this failure.
+    has_channel_worked: bool,
+}
+
+/// Why a message that has failed must wait.
+pub(super) enum Hold {
+    MayHaveArrived,
+    KeepsFailing { until: Timestamp },
 }
 
 /// A message that a server keeps.
@@ -102,12 +122,26 @@ impl DeliveryState {
         self.failures.get(key).map_or(0, |failure| failure.attempts)
     }
 
-    /// Whether the message with this key may have arrived, and must not be repeated yet.
-    pub(super) fn is_held_back(&self, key: &str, now: Timestamp) -> bool {
-        self.failures.get(key).is_some_and(|failure| {
-            let elapsed = Duration::try_from(now.duration_since(failure.at));
-            elapsed.is_ok_and(|elapsed| elapsed < UNCONFIRMED_BACKOFF.after(failure.unconfirmed))
-        })
+    /// Returns why the message with this key must not be tried yet, if it must not.
+    pub(super) fn hold(&self, key: &str, now: Timestamp) -> Option<Hold> {
+        let failure = self.failures.get(key).filter(|failure| failure.at <= now)?;
+        let end_of = |wait: Duration| {
+            saturating_add(failure.at, wait.try_into().unwrap_or(SignedDuration::MAX))
+        };
+        if now < end_of(UNCONFIRMED_BACKOFF.after(failure.unconfirmed)) {
+            return Some(Hold::MayHaveArrived);
+        }
+        let until = end_of(
+            REJECTION_BACKOFF.after(failure.rejections.saturating_sub(REJECTIONS_WITHOUT_WAIT)),
+        );
+        (now < until && !failure.has_channel_worked).then_some(Hold::KeepsFailing { until })
+    }
+
+    /// Lets the message with this key be tried at once, because its channel has taken another.
+    pub(super) fn release(&mut self, key: &str) {
+        if let Some(failure) = self.failures.get_mut(key) {
+            failure.has_channel_worked = true;
+        }
     }
 
     pub(super) fn record_failure(
@@ -125,15 +159,25 @@ impl DeliveryState {
         record.at = now;
         record.error.clone_from(&failure.cause);
         record.attempts = record.attempts.saturating_add(1);
+        record.has_channel_worked = false;
+        if matches!(
+            failure.kind,
+            FailureKind::Rejected | FailureKind::Unconfirmed
+        ) {
+            record.rejections = record.rejections.saturating_add(1);
+        }
         record.unconfirmed = match failure.kind {
             FailureKind::Unconfirmed => record.unconfirmed.saturating_add(1),
             _ => 0,
         };
     }
 
-    pub(super) fn record_answer(&mut self, reference: String, now: Timestamp) {
+    pub(super) fn record_answer(&mut self, key: String, reference: Option<String>, now: Timestamp) {
+        for times in [&mut self.answered, &mut self.handled] {
+            times.retain(|_, at| now.duration_since(*at) < ANSWERS_KEPT_FOR);
+        }
+        self.handled.insert(key, now);
         self.answered
-            .retain(|_, at| now.duration_since(*at) < ANSWERS_KEPT_FOR);
-        self.answered.insert(reference, now);
+            .extend(reference.map(|reference| (reference, now)));
     }
 }

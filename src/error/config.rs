@@ -58,6 +58,8 @@ pub enum ConfigProblem {
         kinds: Vec<&'static str>,
     },
     DefinedTwice,
+    ElsewhereNotAlone,
+    SentElsewhere(String),
     /// The secret of this name is given both literally and by a variable.
     SecretGivenTwice(&'static str),
     SecretVariableUnset {
@@ -89,7 +91,6 @@ pub enum ConditionError {
     Program(ProgramError),
     /// `gh` printed this, which is not a pull request's state.
     UnknownState(String),
-    Panic,
 }
 
 impl From<ConfigError> for ConditionError {

@@ -8,16 +8,15 @@ mod store;
 
 use std::path::{Path, PathBuf};
 
+pub use config::{ConditionError, ConfigError, ConfigPlace, ConfigProblem, Heading};
+pub use input::{Field, InputError, JsonType, WithField};
+pub use network::{CaldavError, HttpError, SendError, SyncError, TelegramProblem, XmlProblem};
+pub use setup::{SettingsProblem, SetupError};
+pub use store::{DocumentError, ImportError, RecordError, RecordLabel, SkipReason, StoreError};
+
 use crate::model::Label;
 use crate::recur::{DaysField, RuleError};
 use crate::support::files::FileError;
-pub use config::{ConditionError, ConfigError, ConfigPlace, ConfigProblem, Heading};
-pub use input::{Field, InputError, JsonType, WithField};
-pub use network::{
-    CaldavError, HttpError, SendError, SyncError, SyncSide, TelegramProblem, XmlProblem,
-};
-pub use setup::{SettingsProblem, SetupError};
-pub use store::{DocumentError, ImportError, RecordError, RecordLabel, SkipReason, StoreError};
 
 /// The result of anything that a request does.
 pub type Result<T, E = Error> = std::result::Result<T, E>;

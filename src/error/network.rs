@@ -87,7 +87,10 @@ pub enum CaldavError {
     OtherOrigin(String),
     RedirectLoop,
     NotWebdav(XmlProblem),
+    /// The server says that it has left files out of its listing.
+    ListingCutShort,
     NotACalendar,
+    ListInTrash,
     CannotCreateList(u16),
     NoServer,
     NoCalendarHome,
@@ -112,18 +115,33 @@ pub enum SyncError {
         state: PathBuf,
     },
     KeepsLosingRaces,
+    /// So many pending ticklers are gone from the server that their deletion here was held back.
     TooManyDeletions {
-        side: SyncSide,
         count: usize,
         pending: usize,
     },
 }
 
-/// One of the two sides of a sync.
-#[derive(Clone, Copy, Debug)]
-pub enum SyncSide {
-    Here,
-    Server,
+impl SyncError {
+    /// Whether the server refused the login, or has had too many requests from here.
+    pub fn is_refused_login(&self) -> bool {
+        matches!(
+            self,
+            Self::Server(CaldavError::LoginRefused | CaldavError::Status(429))
+        )
+    }
+
+    /// Whether the error will last until the user does something.
+    pub fn needs_user(&self) -> bool {
+        matches!(
+            self,
+            Self::TooManyDeletions { .. }
+                | Self::ListGone { .. }
+                | Self::Server(
+                    CaldavError::LoginRefused | CaldavError::ListInTrash | CaldavError::Password(_)
+                )
+        )
+    }
 }
 
 impl From<HttpError> for CaldavError {

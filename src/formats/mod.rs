@@ -11,12 +11,13 @@ mod tests;
 use std::io;
 use std::path::Path;
 
+pub use imported::{ImportedFile, ReadOptions};
+
 use crate::error::{DocumentError, Error, ImportError, InputError, Result};
 use crate::store::Document;
 use crate::support::files;
 use crate::support::stdio::Sink;
 use crate::time::Clock;
-pub use imported::{ImportedFile, ReadOptions};
 
 /// Reads `content`, which is that of the file at `path`.
 pub fn read(content: Vec<u8>, path: &Path, options: &ReadOptions) -> Result<ImportedFile> {

@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 
-use super::ical::{ItemKind, Task};
+use super::ical::{ItemKind, Task, TaskHistory};
 use super::*;
 use crate::error::SkipReason;
 use crate::model::{Key, Tickler};
@@ -176,7 +176,7 @@ fn what_an_app_does_to_our_task() {
         name: "k".to_owned(),
         due_as_typed: None,
     }));
-    let written = Task::write(&ours, None, &clock);
+    let written = Task::write(&ours, TaskHistory::default(), &clock);
     for (from, to, due) in [
         ("UID:x", "UID:x\r\nPRIORITY:1", "2027-01-05T09:00:00.5Z"),
         ("DUE:20270105", "DUE:20270107", "2027-01-07T09:00:00Z"),
@@ -195,7 +195,14 @@ fn what_an_app_does_to_our_task() {
         let read = task.read(None, None, &clock).tickler;
         assert_eq!(read.due(), at(due), "{to}");
         assert_eq!(read.key, ours.key);
-        let rewritten = Task::write(&read, Some(&task), &clock);
+        let rewritten = Task::write(
+            &read,
+            TaskHistory {
+                present: Some(&task),
+                ..TaskHistory::default()
+            },
+            &clock,
+        );
         let reread = Task::parse(&rewritten, &clock)
             .unwrap()
             .read(None, None, &clock);

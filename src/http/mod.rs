@@ -1,5 +1,6 @@
 //! HTTP requests, with time limits, the user's proxy and certificates, and no redirect followed.
 
+mod forwarding;
 mod proxy;
 mod tls;
 
@@ -7,7 +8,7 @@ use std::io::{self, ErrorKind};
 use std::time::Duration;
 
 use ureq::http::{Request, Response, Uri};
-use ureq::{Agent, Body, Proxy, Timeout};
+use ureq::{Agent, Body, Proxy, ProxyProtocol, Timeout};
 
 use crate::error::HttpError;
 use crate::settings::environment::text_variable;
@@ -62,6 +63,16 @@ impl Client {
             .max_redirects(0)
             .allow_non_standard_methods(true)
             .user_agent(concat!("tickler/", env!("CARGO_PKG_VERSION")));
+        if scheme == "http"
+            && let Some(proxy) = &proxy
+            && proxy.protocol() == ProxyProtocol::Http
+        {
+            let config = config.proxy(None).max_idle_connections(0).build();
+            return Ok(Self {
+                agent: forwarding::agent(config, proxy),
+                timeout,
+            });
+        }
         if scheme == "https" || proxy.is_some() {
             config = config.tls_config(tls::config()?);
         }

@@ -8,6 +8,14 @@ use ureq::tls::{Certificate, PemItem, RootCerts, TlsConfig};
 use crate::error::HttpError;
 use crate::settings::environment::text_variable;
 
+/// Where Debian, Fedora, SUSE and the BSDs keep the system's certificates.
+const SYSTEM_BUNDLES: [&str; 4] = [
+    "/etc/ssl/certs/ca-certificates.crt",
+    "/etc/pki/tls/certs/ca-bundle.crt",
+    "/etc/ssl/ca-bundle.pem",
+    "/etc/ssl/cert.pem",
+];
+
 /// Returns the TLS settings. They are built once, since reading the system's certificates is slow.
 pub fn config() -> Result<TlsConfig, HttpError> {
     static CONFIG: LazyLock<Result<TlsConfig, HttpError>> = LazyLock::new(build_config);
@@ -24,6 +32,11 @@ fn build_config() -> Result<TlsConfig, HttpError> {
             return Err(HttpError::NoCertificates(path));
         }
         certificates.extend(named);
+        // The variable hides the system's certificates, but it is usually set for one private
+        // server, and the public ones must still work.
+        let public = webpki_root_certs::TLS_SERVER_ROOT_CERTS.iter();
+        certificates.extend(public.map(|der| Certificate::from_der(der)));
+        certificates.extend(SYSTEM_BUNDLES.iter().flat_map(|path| certificates_in(path)));
     }
     let roots = if certificates.is_empty() {
         RootCerts::WebPki

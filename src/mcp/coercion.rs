@@ -10,7 +10,13 @@ use crate::error::{Error, Field, InputError, JsonType, Result};
 pub type Object = Map<String, Value>;
 
 /// The arguments that clients add by themselves, beside those whose names start with `_`.
-const ADDED_BY_CLIENTS: [&str; 4] = ["toolCallId", "sessionId", "action", "chatInput"];
+const ADDED_BY_CLIENTS: [&str; 5] = [
+    "toolCallId",
+    "sessionId",
+    "action",
+    "chatInput",
+    "wait_for_previous",
+];
 
 /// Whether `value` says nothing. Clients that must fill every argument send such values for those
 /// that they do not mean.

@@ -49,6 +49,11 @@ impl Channel {
         *self != Self::Agent
     }
 
+    /// Whether a message on this channel starts a program.
+    pub fn runs_program(&self) -> bool {
+        self.name().starts_with("command:")
+    }
+
     /// Whether the channel can be used with no config.
     pub fn is_built_in(&self) -> bool {
         !self.is_push() || self.name() == POLLER

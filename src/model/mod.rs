@@ -10,6 +10,7 @@ mod sending;
 mod state;
 mod tickler;
 pub mod time_effects;
+mod trust;
 mod via;
 
 pub use channel::Channel;

@@ -5,7 +5,7 @@ use jiff::civil::Time;
 
 use super::firing::Fires;
 use super::schedule::{Occurrence, Schedule};
-use super::state::State;
+use super::state::{Outcome, State};
 use super::tickler::Tickler;
 use crate::recur::{Series, Slot};
 use crate::support::digest::derived_id;
@@ -96,16 +96,22 @@ impl Tickler {
     /// one-off or its series has ended.
     pub fn successor(&self, completed_at: Timestamp) -> Option<Self> {
         let occurrence = self.occurrence()?;
+        // A skip is no completion, so a series that counts from one must still move past this slot.
+        let counted_from = match self.state.outcome() {
+            Some(Outcome::Skipped) => completed_at.max(occurrence.slot_time()?),
+            _ => completed_at,
+        };
         let mut next = self.on_slot(
             occurrence
                 .series()
-                .next_slot(occurrence.slot(), completed_at)?,
+                .next_slot(occurrence.slot(), counted_from)?,
         )?;
         next.id = next
             .id_from_slot()
             .unwrap_or_else(|| successor_id(&self.id));
         next.created_at = Some(completed_at);
         next.bookkeeping.updated_at = None;
+        next.bookkeeping.edited_at = None;
         next.bookkeeping.imported_at = None;
         Some(next)
     }

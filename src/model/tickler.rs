@@ -71,6 +71,9 @@ pub struct Origin {
 pub struct Bookkeeping {
     /// The time of the last change. A fire is not a change.
     pub updated_at: Option<Timestamp>,
+    /// For a finished occurrence, the time of its last change while it was pending. A merge tells
+    /// by this whether another copy has edited it since.
+    pub edited_at: Option<Timestamp>,
     pub imported_at: Option<Timestamp>,
     /// How the text came, if it was not written on this machine.
     pub source: Option<Source>,
@@ -224,6 +227,9 @@ impl Tickler {
 
     /// Finishes the tickler. Making a series' next occurrence is up to the caller.
     pub fn finish(&mut self, outcome: Outcome, at: Timestamp) {
+        if self.is_pending() && self.series().is_some() {
+            self.bookkeeping.edited_at = self.bookkeeping.updated_at.or(self.created_at);
+        }
         self.state = State::Finished {
             outcome,
             at: Some(at),
@@ -237,6 +243,12 @@ impl Tickler {
         updated_at
             .max(self.state.finished_at())
             .unwrap_or(Timestamp::MIN)
+    }
+
+    /// Whether this version was written before `other`, by every time that it has.
+    pub fn is_older_than(&self, other: &Self) -> bool {
+        self.bookkeeping.updated_at < other.bookkeeping.updated_at
+            && self.last_change() < other.last_change()
     }
 
     /// Records a change at `now`. The time never falls behind `previous`, or a slow clock would
@@ -272,29 +284,6 @@ impl Tickler {
             condition.folder = None;
         }
         shared
-    }
-
-    /// Marks a version that came from elsewhere. `known` is this machine's version, or another
-    /// occurrence of the series. If the text is the same as there, it is trusted as far as that
-    /// was.
-    pub fn mark_received(&mut self, source: Source, known: Option<&Self>) {
-        self.bookkeeping.source = match known {
-            Some(known) if self.has_same_text(known) => known.bookkeeping.source,
-            _ => self.bookkeeping.source.max(Some(source)),
-        };
-        if let Some(condition) = &mut self.condition {
-            let local = known
-                .and_then(|known| known.condition.as_deref())
-                .filter(|local| local.text == condition.text);
-            condition.folder = local.and_then(|local| local.folder.clone());
-        }
-    }
-
-    fn has_same_text(&self, other: &Self) -> bool {
-        self.title == other.title
-            && self.body == other.body
-            && self.channel == other.channel
-            && self.origin == other.origin
     }
 }
 

@@ -1,11 +1,11 @@
 //! Faults in words.
 
 use super::errors::{Audience, caldav_error, config_error, error, record_error, record_name};
-use super::tickler::{name, name_with_whole_id};
+use super::tickler::{id_argument, name, name_with_whole_id};
 use crate::error::Error;
 use crate::fault::{Fault, UnsentReason};
-use crate::model::{Channel, short_id};
-use crate::support::text::shell_path;
+use crate::model::Channel;
+use crate::support::text::{shell_path, shell_word};
 use crate::time::Clock;
 
 /// Says what is wrong, and where there is one, the mend.
@@ -51,8 +51,9 @@ pub fn fault(fault: &Fault, clock: &Clock) -> String {
             record_error(problem)
         ),
         Fault::PendingInArchive { path, line, id } => format!(
-            "Line {line} of {} is pending, but no check looks there. Snooze {id} to bring it back.",
-            path.display()
+            "Line {line} of {} is pending, but no check looks there. Snooze {} to bring it back.",
+            path.display(),
+            id_argument(id)
         ),
         Fault::ConflictCopy(copy) => format!(
             "A conflict copy of the store may hold reminders that are not here. Run `tickler \
@@ -136,11 +137,33 @@ pub fn fault(fault: &Fault, clock: &Clock) -> String {
         Fault::EscalationChannelUnknown(channel) => {
             format!("Nothing is escalated, since {channel} is not a configured channel.")
         }
-        Fault::UntrustedText { tickler, channel } => format!(
-            "{} is unsent: its text came by sync, and {channel} runs a program. Set shared = true \
-             for the channel, or vouch for it with `tickler edit {} --notify {channel}`.",
+        Fault::UntrustedText {
+            tickler,
+            channel,
+            is_imported,
+        } => {
+            let source = if *is_imported { "an import" } else { "sync" };
+            let command = format!(
+                "tickler edit --notify {} {}",
+                shell_word(channel.name()),
+                id_argument(&tickler.id)
+            );
+            format!(
+                "{} is unsent: its text came by {source}, and {channel} runs a program. Set \
+                 shared = true for the channel, or vouch for it with `{command}`.",
+                name(tickler)
+            )
+        }
+        Fault::KeepsFailing {
+            tickler,
+            channel,
+            until,
+        } => format!(
+            "{} keeps failing on {channel}, so its next try is at {}. To have it tried sooner, \
+             run `tickler snooze {} 1s`.",
             name(tickler),
-            short_id(&tickler.id)
+            local.show(*until),
+            id_argument(&tickler.id)
         ),
         Fault::LeftToPoller { count, config } => format!(
             "{count} due tickler(s) are left to their own poller: their channel is not in {}.",
@@ -187,6 +210,9 @@ fn unsent_reason(reason: &UnsentReason, clock: &Clock) -> String {
             "The service asked for a pause until {}",
             clock.local.show(*until)
         ),
+        UnsentReason::Elsewhere => "Another machine sends to that channel; see that `tickler \
+                                    deliver` runs there, and that both sync"
+            .into(),
         UnsentReason::NeverTried => {
             "No send of it was tried; see that `tickler deliver` runs".into()
         }

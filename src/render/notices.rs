@@ -6,10 +6,10 @@ use jiff::SignedDuration;
 
 use super::errors::skip_reason;
 use super::faults::fault;
-use super::tickler::name;
+use super::tickler::{id_argument, name};
 use crate::error::SkipReason;
 use crate::model::invariants::RepairReason;
-use crate::model::{Channel, ClaimObstacle, Label, MAX_NOTES, short_id};
+use crate::model::{Channel, ClaimObstacle, Label, MAX_NOTES};
 use crate::notice::{Counted, LeftOut, Notice, Silence, Simplification};
 use crate::support::text::{quote, shell_path};
 use crate::time::{Clock, Guess, format_instant};
@@ -96,7 +96,7 @@ pub fn notice(notice: &Notice, clock: &Clock) -> String {
         Notice::NoReminderToCome { id, reason } => format!(
             "{}. To arm it again, edit {} with a new due.",
             silence(*reason),
-            short_id(id)
+            id_argument(id)
         ),
         Notice::DueLaterAlready(tickler) => format!(
             "{} is due later than that already, and stays.",
@@ -139,6 +139,28 @@ pub fn notice(notice: &Notice, clock: &Clock) -> String {
         Notice::BackAfterDeletion(tickler) => format!(
             "{} was deleted here, but lived on in the copy afterwards, so it is back.",
             name(tickler)
+        ),
+        Notice::DeletedInCopy(tickler) => format!(
+            "{} was deleted in the copy, and now is here too. `tickler undo` takes the merge back.",
+            name(tickler)
+        ),
+        Notice::DeletedBySync(tickler) => format!(
+            "A sync deleted {}, since it was gone from the server. `tickler undo {}` brings it \
+             back.",
+            name(tickler),
+            id_argument(&tickler.id)
+        ),
+        Notice::MoreDeletedBySync(count) => format!(
+            "A sync deleted {count} more pending tickler(s). The next check names them, and so \
+             does `tickler history`."
+        ),
+        Notice::ServerWasRestored => "The server has gone back to an earlier state, as if it was \
+                                      restored from a backup. Nothing here was deleted or taken \
+                                      back, and the server gets what it lacks."
+            .into(),
+        Notice::Simplified(count, Simplification::RuleDropped) => format!(
+            "{count} series have a second RRULE or an EXRULE, which is not followed: only the \
+             dates of the first RRULE come due."
         ),
         Notice::ConflictCopyMerged => "The conflict copy is merged, and can be removed.".into(),
         Notice::BackupMayHoldMore(backup) => format!(

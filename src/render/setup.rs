@@ -43,6 +43,7 @@ pub enum Progress<'a> {
     ServiceSuggested,
     Subscribe {
         url: &'a str,
+        app_link: &'a str,
     },
     AskForToken,
     OpenBot {
@@ -105,7 +106,11 @@ pub fn lines(progress: &Progress) -> Vec<String> {
         }
         Progress::Restart(client) => format!("Restart {client} for the change to take effect."),
         Progress::RestartAndTrustHooks(client) => {
-            format!("Restart {client}, and trust the new hooks when it asks.")
+            format!(
+                "Restart {client}, and trust the new hooks when it asks; until then it skips \
+                 them, and so does `codex exec`. It runs tickler's tools without asking, unless \
+                 you have set default_tools_approval_mode."
+            )
         }
         Progress::HooksNeedVariable { name, value } => format!(
             "The hooks need {name} from your account; run `setx {name} {}`.",
@@ -118,12 +123,18 @@ pub fn lines(progress: &Progress) -> Vec<String> {
         Progress::ServiceSuggested => {
             "To have them sent as they come due, run: tickler setup service".into()
         }
-        Progress::Subscribe { url } => {
-            return with_link(
+        Progress::Subscribe { url, app_link } => {
+            let mut lines = vec![
                 "In the ntfy app, subscribe to this topic. Whoever knows it can read your \
-                 reminders and answer them.",
-                url,
-            );
+                 reminders and answer them."
+                    .to_owned(),
+                format!("  {url}"),
+            ];
+            lines.extend(with_link(
+                "On Android, this link and its code open the app:",
+                app_link,
+            ));
+            return lines;
         }
         Progress::AskForToken => {
             "Make a bot with @BotFather in Telegram, and paste its token:".into()

@@ -21,6 +21,16 @@ pub fn name_with_whole_id(label: &Label) -> String {
     format!("{} ({})", quote(&label.title), one_line(&label.id))
 }
 
+/// Returns an id as the last word of a command that we suggest. An id from another program can be
+/// any text, so it is given whole and quoted.
+pub fn id_argument(id: &str) -> String {
+    if uuid::Uuid::try_parse(id).is_ok() && !id.starts_with(['{', 'u']) {
+        return short_id(id).to_owned();
+    }
+    let end_of_flags = if id.starts_with('-') { "-- " } else { "" };
+    format!("{end_of_flags}{}", shell_word(&one_line(id)))
+}
+
 /// Returns the command that resumes the conversation which made a tickler.
 pub fn resume_command(origin: &Origin) -> String {
     format!(

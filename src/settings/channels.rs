@@ -28,6 +28,8 @@ pub enum ChannelConfig {
     Telegram(TelegramConfig),
     Ntfy(NtfyConfig),
     Command(CommandConfig),
+    /// Another machine sends to this channel, and this one only knows its name.
+    Elsewhere,
 }
 
 impl ChannelConfig {
@@ -41,6 +43,7 @@ impl ChannelConfig {
             .filter(|(_, own_name)| !own_name.is_empty())
             .map(|(kind, _)| kind);
         match KINDS.iter().find(|&&(known, _)| Some(known) == kind) {
+            Some(_) if table.has("elsewhere") => read_elsewhere(table),
             Some((_, read)) => read(table, variables),
             None => Err(table.error(ConfigProblem::UnknownChannelKind {
                 kinds: KINDS.map(|(kind, _)| kind).to_vec(),
@@ -53,8 +56,23 @@ impl ChannelConfig {
         match self {
             Self::Telegram(telegram) => Some(&telegram.token),
             Self::Ntfy(ntfy) => ntfy.token.as_ref(),
-            Self::Command(_) => None,
+            Self::Command(_) | Self::Elsewhere => None,
         }
+    }
+}
+
+fn read_elsewhere(table: &Table) -> Result<ChannelConfig, ConfigError> {
+    #[derive(Default, Deserialize)]
+    #[serde(default)]
+    struct Keys {
+        elsewhere: Flag,
+    }
+
+    match table.deserialize() {
+        Ok(Keys {
+            elsewhere: Flag(true),
+        }) => Ok(ChannelConfig::Elsewhere),
+        _ => Err(table.key_error("elsewhere", ConfigProblem::ElsewhereNotAlone)),
     }
 }
 

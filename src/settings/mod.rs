@@ -1,4 +1,5 @@
-//! The environment and `config.toml`. Nothing outside this module reads either directly.
+//! The environment and `config.toml`. A request reads both once, as [`Settings`]. Code that needs a
+//! variable of its own, such as a proxy's, asks [`environment`].
 
 pub mod channels;
 pub mod conditions;
@@ -16,8 +17,6 @@ mod values;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::error::Result;
-use crate::time::Clock;
 pub use config::Config;
 pub use delivery::DeliveryConfig;
 pub use environment::Environment;
@@ -25,6 +24,9 @@ pub use secret::{Secret, Token, tokens_path};
 pub use sync::{Login, SyncConfig};
 pub use table::parse_toml;
 pub use values::{Timeout, WebAddress, is_loopback, origin_of};
+
+use crate::error::Result;
+use crate::time::Clock;
 
 /// All that one request needs from the environment and the config. It is read anew for each
 /// request, since a laptop may change zone while a server runs.

@@ -113,6 +113,13 @@ impl<'a> Table<'a> {
         })
     }
 
+    /// Whether the table has the key `name`.
+    pub fn has(&self, name: &str) -> bool {
+        self.entries
+            .iter()
+            .any(|(key, _)| key.eq_ignore_ascii_case(name))
+    }
+
     /// Returns the value of a key that the table must have.
     pub fn require<T>(&self, key: &str, value: Option<T>) -> Result<T, ConfigError> {
         value.ok_or_else(|| self.key_error(key, ConfigProblem::MissingKey))

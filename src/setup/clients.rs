@@ -11,7 +11,7 @@ use super::{Mode, Reporter, json_settings, servers, toml_settings};
 use crate::error::Result;
 use crate::render::setup::{Progress, SetupState};
 use crate::settings::Settings;
-use crate::settings::environment::{folder_or_in_home, in_home};
+use crate::settings::environment::{folder_or_in_home, in_home, text_variable};
 use crate::support::files;
 
 /// A program that runs an agent.
@@ -129,7 +129,7 @@ impl Client {
             Self::ClaudeDesktop => {
                 let folder = match std::env::consts::OS {
                     "macos" => in_home("Library/Application Support")?,
-                    "windows" => folder_or_in_home("APPDATA", "AppData/Roaming")?,
+                    "windows" => desktop_settings_on_windows()?,
                     _ => folder_or_in_home("XDG_CONFIG_HOME", ".config")?,
                 };
                 SettingsFiles {
@@ -142,9 +142,11 @@ impl Client {
                 "config.toml",
                 "hooks.json",
             ),
-            Self::Gemini => {
-                SettingsFiles::in_folder(&in_home(".gemini")?, "settings.json", "settings.json")
-            }
+            Self::Gemini => SettingsFiles::in_folder(
+                &folder_or_in_home("GEMINI_CLI_HOME", "")?.join(".gemini"),
+                "settings.json",
+                "settings.json",
+            ),
             Self::Cursor => {
                 SettingsFiles::in_folder(&in_home(".cursor")?, "mcp.json", "hooks.json")
             }
@@ -154,17 +156,20 @@ impl Client {
     fn hooks(self) -> Option<Hooks> {
         let on_windows = |shell| if cfg!(windows) { shell } else { Shell::Posix };
         Some(match self {
-            // On Windows, Claude Code runs hooks in Git Bash.
             Self::ClaudeCode => Hooks {
                 events: &["SessionStart", "UserPromptSubmit", "Stop"],
                 format: HookFormat::Groups { timeout: 10 },
-                shell: Shell::Posix,
+                shell: if has_git_bash() {
+                    Shell::Posix
+                } else {
+                    on_windows(Shell::Pwsh)
+                },
             },
             Self::ClaudeDesktop => return None,
             Self::Codex => Hooks {
                 events: &["SessionStart", "UserPromptSubmit"],
                 format: HookFormat::Groups { timeout: 10 },
-                shell: on_windows(Shell::Cmd),
+                shell: on_windows(Shell::Pwsh),
             },
             // Gemini CLI counts its timeout in milliseconds.
             Self::Gemini => Hooks {
@@ -227,4 +232,26 @@ impl Client {
         let settings: Value = serde_json::from_str(&text).ok()?;
         settings["enabledPlugins"].as_object().cloned()
     }
+}
+
+/// Returns the folder that holds Claude Desktop's own. The packaged app reads a private copy of the
+/// roaming folder.
+fn desktop_settings_on_windows() -> Result<PathBuf> {
+    let packages = folder_or_in_home("LOCALAPPDATA", "AppData/Local")?.join("Packages");
+    let package = std::fs::read_dir(packages)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .find(|entry| entry.file_name().to_string_lossy().starts_with("Claude_"));
+    match package {
+        Some(package) => Ok(package.path().join("LocalCache").join("Roaming")),
+        None => folder_or_in_home("APPDATA", "AppData/Roaming"),
+    }
+}
+
+/// Whether Claude Code on Windows runs hooks in Git Bash. Without that, it uses PowerShell.
+fn has_git_bash() -> bool {
+    let path = text_variable("PATH").unwrap_or_default();
+    text_variable("CLAUDE_CODE_GIT_BASH_PATH").is_some()
+        || std::env::split_paths(&path).any(|folder| folder.join("git.exe").is_file())
 }

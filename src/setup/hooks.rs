@@ -30,7 +30,7 @@ pub enum HookFormat {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Shell {
     Posix,
-    Cmd,
+
     Pwsh,
 }
 
@@ -100,7 +100,6 @@ impl Hooks {
                 .collect(),
             // PowerShell takes a quoted path for mere text.
             Shell::Pwsh => "& ".to_owned(),
-            Shell::Cmd => String::new(),
         };
         // With forward slashes, most paths need no quotes in any shell.
         let path = program.path.replace(std::path::MAIN_SEPARATOR, "/");

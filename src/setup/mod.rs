@@ -16,12 +16,12 @@ mod telegram;
 mod toml_settings;
 
 use clap::{Args, Subcommand};
+use clients::Client;
 
 use crate::error::Result;
 use crate::model::Channel;
 use crate::render::setup::{Progress, SetupState};
 use crate::settings::Settings;
-use clients::Client;
 
 // What is to be set up. The comments on its variants are the help.
 #[derive(Subcommand)]

@@ -42,8 +42,20 @@ pub fn set_up(server: Option<&str>, config: &Config, report: Reporter) -> Result
         set(table, "url", &url);
         set(table, "reply_url", &reply_url);
     })?;
-    report(Progress::Subscribe { url: &url });
+    report(Progress::Subscribe {
+        url: &url,
+        app_link: &app_link(&url),
+    });
     Ok(channel)
+}
+
+/// Returns the link that opens a topic in the Android app. That app opens no `https://` link.
+fn app_link(url: &str) -> String {
+    match url.split_once("://") {
+        Some(("http", rest)) => format!("ntfy://{rest}?secure=false"),
+        Some((_, rest)) => format!("ntfy://{rest}"),
+        None => url.to_owned(),
+    }
 }
 
 /// Reads an address from the document itself, so that it is found even if the rest of its table has

@@ -26,7 +26,8 @@ pub struct Program {
     pub path: String,
     /// The variables that lead it to the store and the config of this run.
     pub variables: Vec<(&'static str, String)>,
-    /// The binary in a cache, of which `path` is to be a copy.
+    /// The binary in a cache or in a plugin that an update replaces, of which `path` is to be a
+    /// copy.
     cached: Option<PathBuf>,
 }
 
@@ -36,9 +37,13 @@ impl Program {
         let real = env::current_exe()
             .and_then(|path| platform::real_path(&path))
             .map_err(FileError::io(Action::Find, Path::new("this program")))?;
-        let is_cached = real
-            .iter()
-            .any(|part| CACHES.iter().any(|cache| part == *cache));
+        let is_in_plugin = real
+            .ancestors()
+            .any(|folder| folder.ends_with("plugins/cache"));
+        let is_cached = is_in_plugin
+            || real
+                .iter()
+                .any(|part| CACHES.iter().any(|cache| part == *cache));
         let path = if is_cached {
             in_home(&format!(".tickler/bin/tickler{}", env::consts::EXE_SUFFIX))?
         } else {

@@ -10,6 +10,7 @@ use crate::error::SettingsProblem;
 
 const JSON_SERVERS: &str = "mcpServers";
 const TOML_SERVERS: &str = "mcp_servers";
+const APPROVAL_MODE: &str = "default_tools_approval_mode";
 const NAME: &str = "tickler";
 /// The name that the Node program's instructions gave.
 const NODE_NAME: &str = "tickler-mcp";
@@ -63,6 +64,11 @@ pub fn update_toml(
     let server = toml_settings::table(document, &[TOML_SERVERS, name])?;
     toml_settings::set(server, "command", &program.path);
     server.remove("args");
+    // `codex exec` has nobody to ask, and would cancel every call that changes a tickler. A mode
+    // that the user has chosen stays.
+    if !server.contains_key(APPROVAL_MODE) {
+        toml_settings::set(server, APPROVAL_MODE, "approve");
+    }
     for (variable, value) in &program.variables {
         let variables = toml_settings::table(document, &[TOML_SERVERS, name, "env"])?;
         toml_settings::set(variables, variable, value);

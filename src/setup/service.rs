@@ -15,6 +15,25 @@ use crate::support::files::{Action, FileError};
 use crate::support::text::xml_text;
 
 const HAS_LAUNCHD: bool = cfg!(target_os = "macos");
+/// The variables that a service needs in order to work as this shell does. Its own `PATH` has
+/// neither `gh` nor the user's commands.
+const PASSED_ON: [&str; 12] = [
+    "PATH",
+    "TZ",
+    "TZDIR",
+    "SSL_CERT_FILE",
+    "SSL_CERT_DIR",
+    "http_proxy",
+    "https_proxy",
+    "HTTPS_PROXY",
+    "all_proxy",
+    "ALL_PROXY",
+    "no_proxy",
+    "NO_PROXY",
+];
+/// How often, and how far apart, launchd is asked whether the earlier service has gone.
+const UNLOAD_CHECKS: usize = 100;
+const UNLOAD_INTERVAL: std::time::Duration = std::time::Duration::from_millis(200);
 const SYSTEMD_UNIT: &str = "tickler.service";
 
 /// Returns the path of the service's file, if it has been written.
@@ -32,6 +51,8 @@ pub fn set_up(mode: Mode, settings: &Settings, report: Reporter) -> Result<()> {
     let variables = service_variables(&program, settings)?;
     let tokens = path_text(&tokens_path(&settings.config.path))?;
     let mut unit = Rewrite::open(&path)?;
+    // A proxy's address may hold a password.
+    unit.is_private = true;
     unit.text = if HAS_LAUNCHD {
         let log = path_text(&in_home("Library/Logs/tickler.log")?)?;
         launchd_plist(&program.path, &variables, &log)
@@ -90,17 +111,22 @@ fn service_variables(
             .filter(|(name, _)| *name != "TICKLER_PATH")
             .cloned(),
     );
-    // A service's own PATH has neither `gh` nor the user's commands.
-    if let Some(path) = text_variable("PATH")
-        && !path.contains(char::is_control)
-    {
-        variables.push(("PATH", path));
+    for name in PASSED_ON {
+        let Some(mut value) = text_variable(name) else {
+            continue;
+        };
+        if name.starts_with("SSL_CERT_FILE") {
+            value = path_text(Path::new(&value))?;
+        }
+        if !value.contains(char::is_control) {
+            variables.push((name, value));
+        }
     }
     Ok(variables)
 }
 
 fn systemd_unit(program: &str, variables: &[(&str, String)], tokens: &str) -> String {
-    let program = systemd_quoted(program);
+    let program = systemd_program(program);
     let tokens = tokens.replace('%', "%%");
     let mut environment = String::new();
     for (name, value) in variables {
@@ -124,6 +150,16 @@ RestartSec=30
 WantedBy=default.target
 "
     )
+}
+
+/// systemd refuses a program whose path has a quote or a backslash, but takes that path as an
+/// argument.
+fn systemd_program(path: &str) -> String {
+    if !path.contains(['\'', '"', '\\']) {
+        return systemd_quoted(path);
+    }
+    let argument = systemd_quoted(&path.replace('$', "$$"));
+    format!(r#"/bin/sh -c 'exec "$$0" "$$@"' {argument}"#)
 }
 
 fn systemd_quoted(text: &str) -> String {
@@ -181,10 +217,16 @@ fn start(unit: &Path) -> Result<()> {
 
 fn stop() -> Result<()> {
     if HAS_LAUNCHD {
-        run(
-            "launchctl",
-            &["bootout", &format!("{}/tickler", launchd_domain()?)],
-        )?;
+        let service = format!("{}/tickler", launchd_domain()?);
+        run("launchctl", &["bootout", &service])?;
+        // `bootout` returns before the service has gone, and until then no other of its name can be
+        // loaded.
+        for _ in 0..UNLOAD_CHECKS {
+            if run("launchctl", &["print", &service]).is_err() {
+                break;
+            }
+            std::thread::sleep(UNLOAD_INTERVAL);
+        }
     } else {
         run("systemctl", &["--user", "disable", "--now", SYSTEMD_UNIT])?;
     }

@@ -2,8 +2,6 @@
 
 use std::time::{Duration, Instant};
 
-use serde_json::json;
-
 use super::Reporter;
 use super::phone::{parse_address, write_channel};
 use super::prompt::ask_secret;
@@ -39,12 +37,12 @@ pub fn set_up(api_url: Option<&str>, config: &Config, report: Reporter) -> Resul
     let cause_of = |error: ChannelError| redact(&error.cause, &[token.to_owned()]);
 
     let identity = bot
-        .call("getMe", &json!({}))
+        .identity()
         .map_err(|error| SetupError::TokenRefused(cause_of(error)))?;
     let code = &random_hex()[..CODE_CHARS];
     let link = format!(
         "https://t.me/{}?start={code}",
-        identity["username"].as_str().unwrap_or_default()
+        identity.username.unwrap_or_default()
     );
     report(Progress::OpenBot { link: &link, code });
     let start = wait_for_start(&bot, code)

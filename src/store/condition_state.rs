@@ -82,16 +82,19 @@ pub fn is_untested(store: &Store, tickler: &Tickler, clock: &Clock) -> bool {
 
 /// Returns what went wrong at the last test of each awaited condition.
 pub fn faults(store: &Store, ticklers: &[Tickler], clock: &Clock) -> Vec<Fault> {
-    let waiting: Vec<&Tickler> = ticklers
+    let mut waiting = ticklers
         .iter()
         .filter(|tickler| awaited(tickler, clock).is_some())
-        .collect();
-    if waiting.is_empty() {
+        .peekable();
+    if waiting.peek().is_none() {
         return Vec::new();
     }
     let mut state = ConditionState::load(store);
+    // A watcher asks at every tick, so no key is worked out unless there is a fault to find.
+    if state.faults.is_empty() {
+        return Vec::new();
+    }
     waiting
-        .into_iter()
         .filter_map(|tickler| {
             let cause = state.faults.remove(&test_key(tickler))?;
             Some(Fault::ConditionFails {

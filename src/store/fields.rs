@@ -8,6 +8,8 @@ use crate::support::json::JsonObject;
 pub const UPDATED_AT: &str = "updatedAt";
 /// The stored field that holds the time of the last fire.
 pub const LAST_FIRED_AT: &str = "lastFiredAt";
+/// The stored field that holds the notes.
+pub const LOG: &str = "log";
 /// The stored field that marks an escalation.
 pub const ESCALATED_FOR: &str = "escalatedFor";
 
@@ -39,13 +41,13 @@ impl FieldKind {
         match name {
             "id" => Self::Id,
             "createdAt" => Self::CreatedAt,
-            "log" => Self::Log,
+            LOG => Self::Log,
             "status" | "completedAt" | "skipped" | "superseded" => Self::InGroup(Group::State),
             "due" | "allDay" | "dueAsTyped" => Self::InGroup(Group::Due),
             "recur" | "slot" | "seriesId" | "calendarUid" => Self::InGroup(Group::Series),
             "when" | "whenMetAt" => Self::InGroup(Group::Condition),
             LAST_FIRED_AT | "nagFireCount" | ESCALATED_FOR => Self::Fire,
-            UPDATED_AT | "importedAt" | "cameBy" | "whenFolder" => Self::Bookkeeping,
+            UPDATED_AT | "editedAt" | "importedAt" | "cameBy" | "whenFolder" => Self::Bookkeeping,
             _ => Self::Plain,
         }
     }

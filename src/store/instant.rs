@@ -23,7 +23,7 @@ const SECOND: Range<usize> = 17..19;
 const MILLISECOND: Range<usize> = 20..23;
 
 /// An instant that serializes in UTC, with milliseconds.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct StoredInstant(Timestamp);
 
 impl From<Timestamp> for StoredInstant {

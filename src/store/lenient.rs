@@ -52,7 +52,7 @@ pub fn from_fields(fields: JsonObject, clock: &Clock) -> Result<Tickler> {
     object.optional("lastFiredAt", instant)?;
     object.optional("nagFireCount", count)?;
     // No reminder depends on these times, so an odd value is kept as unknown and hides nothing.
-    for name in ["createdAt", "completedAt", "updatedAt"] {
+    for name in ["createdAt", "completedAt", "updatedAt", "editedAt"] {
         let _ = object.optional(name, instant);
     }
     let recur = object.take("recur", |raw| series(raw, due.into(), clock))?;

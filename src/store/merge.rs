@@ -63,13 +63,68 @@ pub fn assumed_base(ours: &Tickler, theirs: &Tickler) -> Tickler {
     } else {
         (theirs, ours)
     };
-    let mut base = earlier.clone();
+    let mut base = match later.bookkeeping.edited_at {
+        // One copy edited the occurrence, and the other then did nothing but finish it.
+        Some(edited_at)
+            if earlier.is_pending() && !later.is_pending() && edited_at < earlier.last_change() =>
+        {
+            Tickler {
+                state: earlier.state,
+                ..later.clone()
+            }
+        }
+        _ => earlier.clone(),
+    };
     base.log.clear();
     // A fire from before the later version may be one that the later version took back on purpose.
     if earlier.fires.last_at >= Some(later.last_change()) {
         base.fires = Default::default();
     }
     base
+}
+
+/// Returns `successor` with the edit that made `edited` out of `original`, which are two versions
+/// of an earlier occurrence. A field that the successor has changed for itself stays.
+pub fn pass_on_edit(
+    original: &Tickler,
+    edited: &Tickler,
+    successor: &Tickler,
+    clock: &Clock,
+) -> Tickler {
+    let old = fields::of(original);
+    let new = fields::of(edited);
+    let mut inherited = fields::of(successor);
+    for name in old.names_with(&new) {
+        if FieldKind::of(name) == FieldKind::Plain && inherited.get(name) == old.get(name) {
+            inherited.set_raw(name, new.raw(name));
+        }
+    }
+    let mut next = lenient::from_fields(inherited, clock).unwrap_or_else(|_| successor.clone());
+    if next.nag != successor.nag || next.channel != successor.channel {
+        next.reset_fires();
+    }
+    if edited.series() != original.series() && successor.series() == original.series() {
+        let finished_at = original.finished_at();
+        // A new rule may have moved the edited occurrence to a slot that is still to come.
+        let has_moved_on =
+            edited.slot_time() != original.slot_time() && edited.slot_time() > Some(finished_at);
+        let model = if has_moved_on {
+            Some(edited.clone())
+        } else {
+            edited.successor(finished_at)
+        };
+        match model {
+            Some(model) => {
+                next.schedule = model.schedule;
+                next.reset_fires();
+            }
+            None => next.end_series(),
+        }
+    }
+    if next != *successor {
+        next.bookkeeping.source = next.bookkeeping.source.max(edited.bookkeeping.source);
+    }
+    next
 }
 
 #[derive(Clone, Copy, PartialEq)]

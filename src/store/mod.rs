@@ -27,6 +27,7 @@ mod record;
 mod series_record;
 mod side_file;
 mod snapshot;
+pub mod sync_deletions;
 pub mod sync_status;
 mod transaction;
 mod unusable;

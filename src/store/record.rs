@@ -62,6 +62,8 @@ pub struct Record<'a> {
     due_as_typed: Option<Text<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     updated_at: Option<StoredInstant>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    edited_at: Option<StoredInstant>,
     #[serde(default, skip_serializing_if = "Not::not")]
     all_day: bool,
     #[serde(default, skip_serializing_if = "Not::not")]
@@ -90,11 +92,27 @@ pub struct Record<'a> {
     pub(super) unknown: Cow<'a, UnknownFields>,
 }
 
-#[derive(Deserialize, Serialize)]
+/// A note as the file has it.
+#[derive(Deserialize, PartialEq, Serialize)]
 #[serde(deny_unknown_fields)]
-struct NoteRecord<'a> {
+pub(super) struct NoteRecord<'a> {
     at: StoredInstant,
     text: Text<'a>,
+}
+
+impl NoteRecord<'_> {
+    pub(super) fn at(&self) -> jiff::Timestamp {
+        self.at.into()
+    }
+}
+
+impl<'a> From<&'a Note> for NoteRecord<'a> {
+    fn from(note: &'a Note) -> Self {
+        Self {
+            at: note.at.into(),
+            text: Text::from(&note.text),
+        }
+    }
 }
 
 fn unknown_creator() -> Text<'static> {
@@ -105,10 +123,7 @@ impl<'a> From<&'a Tickler> for Record<'a> {
     fn from(tickler: &'a Tickler) -> Self {
         let key = tickler.key.as_deref();
         let condition = tickler.condition.as_deref();
-        let notes = tickler.log.iter().map(|note| NoteRecord {
-            at: note.at.into(),
-            text: Text::from(&note.text),
-        });
+        let notes = tickler.log.iter().map(NoteRecord::from);
         Self {
             id: Text::from(&tickler.id),
             title: Text::from(&tickler.title),
@@ -130,6 +145,11 @@ impl<'a> From<&'a Tickler> for Record<'a> {
             key: tickler.key_name().map(Text::from),
             due_as_typed: key.and_then(|key| key.due_as_typed.as_ref().map(Text::from)),
             updated_at: tickler.bookkeeping.updated_at.map(Into::into),
+            edited_at: tickler
+                .bookkeeping
+                .edited_at
+                .filter(|_| !tickler.is_pending())
+                .map(Into::into),
             all_day: tickler.schedule.all_day(),
             skipped: tickler.state.is_skipped(),
             superseded: tickler.state.is_superseded(),
@@ -196,6 +216,7 @@ impl Record<'_> {
             calendar_uid: self.calendar_uid.map(Cow::into_owned),
             bookkeeping: Bookkeeping {
                 updated_at: self.updated_at.map(Into::into),
+                edited_at: self.edited_at.map(Into::into),
                 imported_at: self.imported_at.map(Into::into),
                 source: self.came_by,
             },

@@ -8,13 +8,34 @@ use crate::fault::Fault;
 use crate::time::Clock;
 
 const SUFFIX: &str = ".sync.failing";
-/// A laptop is often offline, so a failure is reported only when it has lasted this long.
+/// A laptop is often offline, so a failure that may pass is reported only when it has lasted this
+/// long.
 const TOLERATED_FOR: SignedDuration = SignedDuration::from_hours(24);
 
+/// The last of one or more failed syncs in a row.
 #[derive(Deserialize, Serialize)]
-struct Failing {
-    since: Timestamp,
-    cause: String,
+pub struct SyncFailure {
+    /// When the first of them failed.
+    pub since: Timestamp,
+    pub cause: String,
+    /// Whether only the user can mend it, so that it is reported at once.
+    #[serde(default)]
+    pub needs_user: bool,
+    #[serde(default)]
+    pub refused_login: Option<RefusedLogin>,
+}
+
+/// A login that the server has refused.
+#[derive(Deserialize, Serialize)]
+pub struct RefusedLogin {
+    pub at: Timestamp,
+    /// This changes when the address, the user or the password does.
+    pub fingerprint: String,
+}
+
+/// Returns the failure of the last sync, if it failed.
+pub fn last_failure(store: &Store) -> Option<SyncFailure> {
+    store.side_file(SUFFIX).load()
 }
 
 /// Records that a sync succeeded.
@@ -23,17 +44,22 @@ pub fn record_success(store: &Store) {
 }
 
 /// Records that a sync failed. The time of the first failure in a row is kept.
-pub fn record_failure(store: &Store, cause: String, now: Timestamp) {
-    let file = store.side_file(SUFFIX);
-    let since = file
-        .load::<Failing>()
-        .map_or(now, |failing| failing.since.min(now));
+pub fn record_failure(store: &Store, mut failure: SyncFailure) {
+    if let Some(earlier) = last_failure(store) {
+        failure.since = failure.since.min(earlier.since);
+    }
     // If this cannot be saved, the next failure tries again.
-    let _ = file.save(&Failing { since, cause });
+    let _ = store.side_file(SUFFIX).save(&failure);
 }
 
-/// Returns a fault if sync has been failing for too long.
+/// Returns a fault if sync needs the user, or has been failing for too long.
 pub fn fault(store: &Store, clock: &Clock) -> Option<Fault> {
-    let Failing { since, cause } = store.side_file(SUFFIX).load()?;
-    (clock.since(since) >= TOLERATED_FOR).then_some(Fault::SyncFailing { since, cause })
+    let SyncFailure {
+        since,
+        cause,
+        needs_user,
+        ..
+    } = last_failure(store)?;
+    (needs_user || clock.since(since) >= TOLERATED_FOR)
+        .then_some(Fault::SyncFailing { since, cause })
 }

@@ -1,12 +1,13 @@
 //! The syncs that nobody asks for: after a change, from a hook, and under `deliver`.
 
 use std::process::{Command, Stdio};
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use super::round::SyncRequest;
-use super::run::{lock, sync, sync_under_lock};
+use super::run::{is_login_refused, lock, sync_under_lock};
 use crate::commands::{Context, ContextFactory, Reply};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::platform;
 use crate::support::files::Revision;
 
@@ -35,21 +36,24 @@ pub fn start_if_stale(context: &Context) {
     }
 }
 
-/// Starts `tickler sync --background`, and does not wait for it.
-fn start() {
-    let Ok(program) = std::env::current_exe() else {
-        return;
-    };
-    let mut command = Command::new(program);
+/// Starts a sync in another process, if the config has syncs start by themselves. The thread that
+/// is returned ends when that process does.
+pub fn start_now(context: &Context) -> Option<JoinHandle<()>> {
+    context.config.automatic_sync()?;
+    start()
+}
+
+/// Starts `tickler sync --background`, which may outlive this process.
+fn start() -> Option<JoinHandle<()>> {
+    let mut command = Command::new(std::env::current_exe().ok()?);
     command
         .args(["sync", "--background"])
         .stdin(Stdio::null())
         .stdout(Stdio::null())
         .stderr(Stdio::null());
-    if let Ok(mut child) = platform::spawn_detached(&mut command) {
-        // The MCP server lives long, and must not collect dead children.
-        std::thread::spawn(move || child.wait());
-    }
+    let mut child = platform::spawn_detached(&mut command).ok()?;
+    // The child is waited for, since the MCP server lives long and must not collect dead ones.
+    Some(std::thread::spawn(move || drop(child.wait())))
 }
 
 /// Is `tickler sync --background`. At most one such process waits for its turn, since that one will
@@ -66,26 +70,38 @@ pub fn run(new_context: ContextFactory) -> Result<()> {
     let _lock = lock(&context)?;
     drop(waiting);
     // The wait may have been long, so the clock and the config are read again.
-    sync_under_lock(&new_context()?, SyncRequest::default()).map(drop)
+    sync_unless_refused(&new_context()?)
 }
 
-/// Syncs in this thread, if the config has syncs start by themselves. Returns what went wrong.
-pub fn sync_if_automatic(context: &Context) -> Option<Error> {
-    context.config.automatic_sync()?;
-    sync(context, SyncRequest::default()).err()
+/// The caller must hold the sync lock.
+fn sync_unless_refused(context: &Context) -> Result<()> {
+    if !is_login_refused(context) {
+        sync_under_lock(context, SyncRequest::default())?;
+    }
+    Ok(())
 }
 
-/// Syncs at intervals and soon after each change, for ever. `report` is told what went wrong in
-/// each sync, if anything did.
-pub fn keep_syncing(new_context: ContextFactory, report: impl Fn(Option<Error>)) -> ! {
+/// Syncs at intervals and soon after each change, for ever. `on_first_end` is called when the first
+/// sync is over, or at once if there is none to do.
+pub fn keep_syncing(new_context: ContextFactory, on_first_end: impl FnOnce()) -> ! {
+    let mut on_first_end = Some(on_first_end);
     let mut last_sync: Option<(Instant, Option<Revision>)> = None;
     loop {
         if let Ok(context) = new_context() {
             let revision = Revision::of(context.store.path());
             if last_sync.is_none_or(|(at, synced)| at.elapsed() >= INTERVAL || synced != revision) {
-                report(sync_if_automatic(&context));
+                if context.config.automatic_sync().is_some()
+                    && let Ok(_lock) = lock(&context)
+                {
+                    // A failure is recorded beside the store, where the watcher and every check
+                    // find it.
+                    let _ = sync_unless_refused(&context);
+                }
                 last_sync = Some((Instant::now(), revision));
             }
+        }
+        if let Some(notify) = on_first_end.take() {
+            notify();
         }
         std::thread::sleep(POLL_INTERVAL);
     }

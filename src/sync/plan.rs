@@ -1,19 +1,22 @@
 //! Decides what a sync changes, from ours, theirs and what was last agreed. It reads and writes
 //! nothing.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 
 use super::server_view::ServerView;
 use super::state::ByUid;
-use crate::error::{SyncError, SyncSide};
+use super::uploads::is_about_to_expire;
+use crate::commands::series::FinishedMeanwhile;
+use crate::error::SyncError;
+use crate::formats::ical::task_uid;
 use crate::model::{Outcome, Source, Tickler};
 use crate::store::merge::{are_in_step, merge};
 use crate::time::Clock;
 
-/// A sync stops if it would delete more pending ticklers than this, and they are more than a third
-/// of all.
+/// Deletions here are held back if they are of more pending ticklers than this, and of more than a
+/// third of all.
 const MANY: usize = 10;
-/// A sync also stops if it would delete every pending tickler, and there are at least this many.
+/// They are also held back if they are of every pending tickler, and there are at least this many.
 const SEVERAL: usize = 3;
 
 /// All that a plan is made from.
@@ -23,8 +26,9 @@ pub struct Sides<'a> {
     pub agreed: &'a ByUid,
     /// Our uploads that may or may not have arrived.
     pub sent: &'a ByUid,
-    /// The ids of the server's ticklers that have been deleted on this machine.
-    pub deleted_here: &'a HashSet<String>,
+    /// The ids of the server's ticklers that have been deleted on this machine, each with whether
+    /// the deletion is later than the server's version.
+    pub deleted_here: &'a HashMap<String, bool>,
     pub clock: &'a Clock,
 }
 
@@ -46,6 +50,10 @@ pub struct Plan {
     pub retire: Vec<String>,
     /// The ids of finished occurrences whose series may be left with nothing pending.
     pub continue_after: Vec<String>,
+    /// The occurrences whose successors may lack an edit.
+    pub finished_meanwhile: Vec<FinishedMeanwhile>,
+    /// The UIDs of the ticklers that the guard keeps from being deleted here.
+    pub held_back: BTreeSet<String>,
 }
 
 impl Plan {
@@ -71,8 +79,14 @@ impl Plan {
             let is_unchanged =
                 |version: &Tickler| base.is_some_and(|base| base.has_same_content(version));
             // An edit beats a deletion, on either side.
-            let was_deleted_here =
-                |theirs: &Tickler| is_unchanged(theirs) && sides.deleted_here.contains(&theirs.id);
+            let was_deleted_here = |theirs: &Tickler| {
+                sides
+                    .deleted_here
+                    .get(&theirs.id)
+                    .is_some_and(|&covers_it| {
+                        is_unchanged(theirs) || (covers_it && sides.theirs.was_restored)
+                    })
+            };
             match (sides.ours.get(uid), sides.theirs.ticklers.get(uid)) {
                 (Some(ours), Some(theirs)) if are_in_step(ours, theirs) => {}
                 (None, Some(theirs)) if was_deleted_here(theirs) => {
@@ -93,26 +107,52 @@ impl Plan {
                     plan.adopt.push(new);
                 }
                 (Some(ours), Some(theirs)) => plan.merge_versions(base, ours, theirs, sides.clock),
-                (Some(ours), None) if base.is_some() && !ours.is_pending() => {
+                (Some(ours), None)
+                    if base.is_some_and(|base| has_left_for_good(ours, base, sides.clock)) =>
+                {
                     plan.retire.push(uid.clone())
                 }
-                (Some(ours), None) if is_unchanged(ours) => plan.delete_here.push(ours.clone()),
-                // The tickler is new here, or was changed after the server's was deleted. It will
-                // be uploaded.
+                (Some(ours), None) if is_unchanged(ours) && !sides.theirs.was_restored => {
+                    plan.delete_here.push(ours.clone())
+                }
+                // The tickler is new, or was changed after the server's was deleted, or the server
+                // has lost it. It will be uploaded.
                 (_, None) => {}
             }
         }
         plan
     }
 
-    /// Refuses a plan that deletes so much that a mistake is more likely than a wish.
-    pub fn check_deletions(&self, sides: &Sides) -> Result<(), SyncError> {
-        check_deletions(SyncSide::Here, &self.delete_here, sides.ours)?;
-        check_deletions(
-            SyncSide::Server,
-            &self.delete_on_server,
-            &sides.theirs.ticklers,
-        )
+    /// Holds back the deletions here if they are so many that a mistake is more likely than a wish,
+    /// and returns the error that says so.
+    /// Once it has held some back, it holds them until the user decides, whatever has arrived
+    /// since.
+    pub fn guard_deletions(
+        &mut self,
+        ours: &ByUid,
+        held_before: &BTreeSet<String>,
+    ) -> Option<SyncError> {
+        let count = self
+            .delete_here
+            .iter()
+            .filter(|tickler| tickler.is_pending())
+            .count();
+        let pending = ours.values().filter(|tickler| tickler.is_pending()).count();
+        let is_suspect =
+            (count > MANY && count * 3 > pending) || (count >= SEVERAL && count == pending);
+        let was_held = self
+            .delete_here
+            .iter()
+            .any(|tickler| held_before.contains(task_uid(tickler)));
+        if !is_suspect && !was_held {
+            return None;
+        }
+        self.held_back = self
+            .delete_here
+            .drain(..)
+            .map(|tickler| task_uid(&tickler).to_owned())
+            .collect();
+        Some(SyncError::TooManyDeletions { count, pending })
     }
 
     fn merge_versions(
@@ -124,7 +164,7 @@ impl Plan {
     ) {
         // A store that was restored from a backup is behind what was agreed, and has changed
         // nothing.
-        let base = if base.is_some_and(|base| is_older_version(ours, base)) {
+        let base = if base.is_some_and(|base| ours.id == base.id && ours.is_older_than(base)) {
             Some(ours)
         } else {
             base
@@ -140,6 +180,11 @@ impl Plan {
             if merged.id != ours.id {
                 self.give_way(ours, &merged, clock);
             }
+        }
+        // An edit to an occurrence that both sides knew to be finished is about the past alone.
+        if base.is_none_or(Tickler::is_pending) {
+            self.finished_meanwhile
+                .extend(FinishedMeanwhile::among([ours, theirs], &merged));
         }
         if !are_in_step(ours, &merged) {
             self.adopt.push(merged);
@@ -162,6 +207,9 @@ impl Sides<'_> {
     /// Returns the version that both sides last had. An upload whose response was lost counts if
     /// the server shows it.
     fn base(&self, uid: &str) -> Option<&Tickler> {
+        if let Some(old_version) = self.theirs.rolled_back.get(uid) {
+            return Some(old_version);
+        }
         match (self.sent.get(uid), self.theirs.ticklers.get(uid)) {
             (Some(sent), Some(theirs)) if are_in_step(sent, theirs) => Some(sent),
             _ => self.agreed.get(uid),
@@ -169,24 +217,8 @@ impl Sides<'_> {
     }
 }
 
-fn is_older_version(version: &Tickler, base: &Tickler) -> bool {
-    version.id == base.id
-        && version.bookkeeping.updated_at < base.bookkeeping.updated_at
-        && version.last_change() < base.last_change()
-}
-
-fn check_deletions(side: SyncSide, deleted: &[Tickler], all: &ByUid) -> Result<(), SyncError> {
-    let count = deleted
-        .iter()
-        .filter(|tickler| tickler.is_pending())
-        .count();
-    let pending = all.values().filter(|tickler| tickler.is_pending()).count();
-    if (count > MANY && count * 3 > pending) || (count >= SEVERAL && count == pending) {
-        return Err(SyncError::TooManyDeletions {
-            side,
-            count,
-            pending,
-        });
-    }
-    Ok(())
+/// Whether a finished tickler that the list no longer has is to stay in the store, and off the
+/// list. That is so when it left for its age, and for what remains of an app's series.
+fn has_left_for_good(ours: &Tickler, base: &Tickler, clock: &Clock) -> bool {
+    is_about_to_expire(ours, clock) || (!ours.is_pending() && ours.id != base.id)
 }

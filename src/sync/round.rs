@@ -1,20 +1,21 @@
 //! Carries out the rounds of one sync.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::list::{List, WriteOutcome};
 use super::plan::{Plan, Sides};
 use super::server_view::ServerView;
-use super::state::{ByUid, SyncState, by_uid};
+use super::state::{ByUid, SeenFile, SyncState, by_uid};
 use super::uploads::{Upload, is_expired, plan_uploads};
 use crate::commands::{Context, Reply, ReplyKind, Tally, series};
-use crate::error::{Result, SkipReason, SyncError};
+use crate::error::{CaldavError, Result, SkipReason, SyncError};
 use crate::fault::Fault;
-use crate::formats::ical::{Task, task_uid};
-use crate::model::Via;
+use crate::formats::ical::{Task, TaskHistory, task_uid};
+use crate::model::{Label, Tickler, Via};
 use crate::notice::Notice;
-use crate::store::Transaction;
 use crate::store::change_log::Operation;
+use crate::store::{Transaction, sync_deletions};
+use crate::support::digest::new_id;
 
 /// After an upload loses a race, the whole round is done again, up to this many in all.
 const MAX_ROUNDS: usize = 4;
@@ -49,6 +50,8 @@ pub fn sync_with(
         skipped: BTreeMap::new(),
         store_faults: Vec::new(),
         refusals: Vec::new(),
+        guard_error: None,
+        was_restored: false,
     };
     for _ in 0..MAX_ROUNDS {
         let uploads = sync.download()?;
@@ -74,7 +77,10 @@ struct Sync<'a> {
     here: Tally,
     on_server: Tally,
     notices: Vec<Notice>,
+    /// Whether any round found the server to have been restored from a backup.
+    was_restored: bool,
     // The rest are of the last round alone.
+    guard_error: Option<SyncError>,
     skipped: BTreeMap<SkipReason, usize>,
     store_faults: Vec<Fault>,
     refusals: Vec<Fault>,
@@ -97,10 +103,18 @@ impl Sync<'_> {
         theirs
             .unreadable
             .extend(transaction.document().unusable_ids());
+        self.was_restored |= theirs.was_restored;
+        theirs.was_restored = self.was_restored;
+        let is_shared =
+            |uid: &str| theirs.ticklers.contains_key(uid) || self.state.agreed.contains_key(uid);
         let mut archived_ids = Vec::new();
-        if theirs.ticklers.keys().any(|uid| !ours.contains_key(uid)) {
-            archived_ids = transaction
-                .load_archived(|tickler| theirs.ticklers.contains_key(task_uid(tickler)))?;
+        if theirs
+            .ticklers
+            .keys()
+            .chain(self.state.agreed.keys())
+            .any(|uid| !ours.contains_key(uid))
+        {
+            archived_ids = transaction.load_archived(|tickler| is_shared(task_uid(tickler)))?;
             ours = our_ticklers(&transaction, &archived_ids);
         }
         let sides = Sides {
@@ -111,11 +125,25 @@ impl Sync<'_> {
             deleted_here: &deleted_here(&theirs, &transaction),
             clock,
         };
-        let plan = Plan::new(&sides);
-        if !self.request.force {
-            plan.check_deletions(&sides)?;
-        }
+        let mut plan = Plan::new(&sides);
+        self.guard_error = if self.request.force {
+            None
+        } else {
+            plan.guard_deletions(&ours, &self.state.list.held_back)
+        };
 
+        let lost: Vec<Label> = plan
+            .delete_here
+            .iter()
+            .filter(|tickler| tickler.is_pending())
+            .map(Tickler::label)
+            .collect();
+        if !self.request.dry_run {
+            sync_deletions::add(store, &lost)?;
+            self.notices
+                .extend(lost.into_iter().map(Notice::DeletedBySync));
+        }
+        self.notices.append(&mut theirs.simplified);
         self.notices.extend(apply(&plan, &mut transaction));
         self.here += Tally::of(transaction.changes());
         let ours = our_ticklers(&transaction, &archived_ids);
@@ -126,14 +154,23 @@ impl Sync<'_> {
     }
 
     /// Records that the store has taken in `theirs`, and returns the uploads.
-    fn agree_on(&mut self, theirs: ServerView, ours: &ByUid, plan: Plan) -> Vec<Upload> {
+    fn agree_on(&mut self, mut theirs: ServerView, ours: &ByUid, plan: Plan) -> Vec<Upload> {
         let clock = &self.context.clock;
         let deleted: BTreeSet<String> = plan
             .delete_on_server
             .iter()
             .map(|tickler| task_uid(tickler).to_owned())
             .collect();
+        // What the guard holds back is left alone on both sides, so the next sync finds it as this
+        // one did.
+        theirs.unreadable.extend(plan.held_back.iter().cloned());
+        self.state.list.held_back = plan.held_back;
         let retired = &mut self.state.list.retired;
+        retired.extend(
+            plan.delete_here
+                .iter()
+                .map(|tickler| task_uid(tickler).to_owned()),
+        );
         retired.extend(plan.retire);
         retired.extend(deleted.iter().cloned());
         retired.retain(|uid| {
@@ -166,43 +203,12 @@ impl Sync<'_> {
     }
 
     fn upload_each(&mut self, uploads: Vec<Upload>) -> Result<RoundEnd> {
-        let clock = &self.context.clock;
         let total = uploads.len();
         let mut end = RoundEnd::Settled;
         self.refusals.clear();
-        for (
-            index,
-            Upload {
-                file_name,
-                tickler,
-                is_new,
-            },
-        ) in uploads.into_iter().enumerate()
-        {
-            let file = self.state.list.files.get(&file_name);
-            let text = tickler.as_ref().map(|tickler| {
-                let present = file.and_then(|file| Task::parse(&file.text, clock).ok());
-                Task::write(tickler, present.as_ref(), clock)
-            });
-            match self.list.write(
-                &file_name,
-                text.as_deref(),
-                file.map(|file| file.etag.as_str()),
-            )? {
-                WriteOutcome::Done(etag) => {
-                    self.on_server.count(!is_new, tickler.is_some());
-                    match tickler.zip(text) {
-                        Some((tickler, text)) => {
-                            self.state.record_upload(file_name, tickler, text, etag)
-                        }
-                        None => self.state.record_deletion(&file_name),
-                    }
-                }
-                WriteOutcome::LostRace => end = RoundEnd::LostRace,
-                WriteOutcome::Refused(cause) => self.refusals.push(match tickler {
-                    Some(tickler) => Fault::UploadRefused(tickler.label(), cause),
-                    None => Fault::DeletionRefused(file_name, cause),
-                }),
+        for (index, upload) in uploads.into_iter().enumerate() {
+            if self.upload_one(upload)? == RoundEnd::LostRace {
+                end = RoundEnd::LostRace;
             }
             if let Some(progress) = self.request.progress {
                 progress(index + 1, total);
@@ -211,20 +217,80 @@ impl Sync<'_> {
         Ok(end)
     }
 
+    fn upload_one(&mut self, upload: Upload) -> Result<RoundEnd> {
+        let Upload {
+            mut file_name,
+            tickler,
+            is_new,
+        } = upload;
+        let file = self.state.list.files.get(&file_name);
+        let text = tickler
+            .as_ref()
+            .map(|tickler| self.task_text(tickler, file));
+        let mut outcome = self.list.write(
+            &file_name,
+            text.as_deref(),
+            file.map(|file| file.etag.as_str()),
+        )?;
+        if is_new && matches!(outcome, WriteOutcome::Refused(CaldavError::Status(403))) {
+            // The name may be in the server's trash bin, from a time that this machine does not
+            // know of.
+            file_name = format!("{}.ics", new_id());
+            outcome = self.list.write(&file_name, text.as_deref(), None)?;
+        }
+        match outcome {
+            WriteOutcome::LostRace => return Ok(RoundEnd::LostRace),
+            WriteOutcome::Done(etag) => {
+                self.on_server.count(!is_new, tickler.is_some());
+                match tickler.zip(text) {
+                    Some((tickler, text)) => {
+                        self.state.record_upload(file_name, tickler, text, etag)
+                    }
+                    None => self.state.record_deletion(&file_name),
+                }
+            }
+            WriteOutcome::Refused(cause) => self.refusals.push(match tickler {
+                Some(tickler) => Fault::UploadRefused(tickler.label(), cause),
+                None => Fault::DeletionRefused(file_name, cause),
+            }),
+        }
+        Ok(RoundEnd::Settled)
+    }
+
+    fn task_text(&self, tickler: &Tickler, file: Option<&SeenFile>) -> String {
+        let clock = &self.context.clock;
+        let parse = |file: &SeenFile| Task::parse(&file.text, clock).ok();
+        let present = file.and_then(parse);
+        let predecessor = if file.is_none() {
+            self.state.file_before(tickler).and_then(parse)
+        } else {
+            None
+        };
+        let history = TaskHistory {
+            present: present.as_ref(),
+            predecessor: predecessor.as_ref(),
+            mends_restore: self.was_restored,
+        };
+        Task::write(tickler, history, clock)
+    }
+
     fn into_reply(self) -> Reply {
         let kind = ReplyKind::Synced {
             here: self.here,
             on_server: self.on_server,
             dry_run: self.request.dry_run,
-            is_complete: self.refusals.is_empty(),
+            is_complete: self.refusals.is_empty() && self.guard_error.is_none(),
         };
+        let has_mended = self.was_restored && self.on_server != Tally::default();
         let left_on_server =
             (!self.skipped.is_empty()).then_some(Notice::LeftOnServer(self.skipped));
         Reply::new(&self.context.clock, kind, Vec::new())
+            .with_notices(has_mended.then_some(Notice::ServerWasRestored))
             .with_notices(self.notices)
             .with_notices(left_on_server)
             .with_faults(self.store_faults)
             .with_faults(self.refusals)
+            .with_faults(self.guard_error.map(|error| Fault::Error(error.into())))
     }
 }
 
@@ -241,13 +307,13 @@ fn our_ticklers(transaction: &Transaction, archived_ids: &[String]) -> ByUid {
     )
 }
 
-fn deleted_here(theirs: &ServerView, transaction: &Transaction) -> HashSet<String> {
+fn deleted_here(theirs: &ServerView, transaction: &Transaction) -> HashMap<String, bool> {
+    let deleted = &transaction.document().deleted;
     theirs
         .ticklers
         .values()
-        .map(|tickler| &tickler.id)
-        .filter(|id| transaction.get(id).is_none() && transaction.document().deleted.contains(id))
-        .cloned()
+        .filter(|tickler| transaction.get(&tickler.id).is_none() && deleted.contains(&tickler.id))
+        .map(|tickler| (tickler.id.clone(), deleted.covers(tickler)))
         .collect()
 }
 
@@ -264,6 +330,9 @@ fn apply(plan: &Plan, transaction: &mut Transaction) -> Vec<Notice> {
     }
     // A series needs a successor only if the repairs leave it with nothing pending.
     let mut notices = transaction.repair_invariants();
+    for occurrence in &plan.finished_meanwhile {
+        occurrence.pass_on_edit(transaction);
+    }
     for id in &plan.continue_after {
         series::continue_after(transaction, id);
     }

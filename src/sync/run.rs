@@ -2,15 +2,22 @@
 
 use std::time::Duration;
 
+use jiff::SignedDuration;
+
 use super::caldav::CaldavList;
 use super::round::{SyncRequest, sync_with};
 use crate::commands::{Context, Reply, Verdict};
-use crate::error::{ConfigProblem, Result, SyncError};
-use crate::render::{self, Audience};
+use crate::error::{ConfigProblem, Error, Result, SyncError};
+use crate::fault::Fault;
+use crate::render;
 use crate::settings::SyncConfig;
+use crate::store::sync_status::{RefusedLogin, SyncFailure};
 use crate::store::{Lock, sync_status};
+use crate::support::digest::hash;
 
 const LOCK_TIMEOUT: Duration = Duration::from_secs(120);
+const LOGIN_RETRY: SignedDuration = SignedDuration::from_hours(1);
+const FINGERPRINT_CHARS: usize = 4;
 
 /// Syncs with the configured list, after any sync that is running.
 pub fn sync(context: &Context, request: SyncRequest) -> Result<Reply> {
@@ -49,18 +56,62 @@ fn usable_config(context: &Context) -> Result<&SyncConfig> {
     Ok(sync)
 }
 
-fn record_result(Context { store, clock, .. }: &Context, result: &Result<Reply>) {
-    let cause = match result {
+/// Whether the server refused the present login within the last hour. Trying it every minute would
+/// get this machine's address banned.
+pub(super) fn is_login_refused(context: &Context) -> bool {
+    let refusal =
+        sync_status::last_failure(&context.store).and_then(|failure| failure.refused_login);
+    refusal.is_some_and(|refusal| {
+        refusal.fingerprint == login_fingerprint(context)
+            && context.clock.since(refusal.at).abs() < LOGIN_RETRY
+    })
+}
+
+/// The hash is cut so short that it is of no use in guessing the password.
+fn login_fingerprint(context: &Context) -> String {
+    let Ok(SyncConfig { url, login, .. }) = usable_config(context) else {
+        return String::new();
+    };
+    let (user, password) = match login {
+        Some(login) => (
+            login.user.as_str(),
+            login.password.reveal().unwrap_or_default(),
+        ),
+        None => ("", ""),
+    };
+    hash(&format!("{url}\n{user}\n{password}"))[..FINGERPRINT_CHARS].to_owned()
+}
+
+fn record_result(context: &Context, result: &Result<Reply>) {
+    let Context { store, clock, .. } = context;
+    let faults = match result {
         Ok(reply) if reply.verdict() == Verdict::Success => {
             return sync_status::record_success(store);
         }
-        Ok(reply) => reply
-            .faults
-            .iter()
-            .map(|fault| render::fault(fault, clock))
-            .collect::<Vec<_>>()
-            .join(" "),
-        Err(error) => render::error(error, Audience::Mcp),
+        Ok(reply) => reply.faults.clone(),
+        Err(error) => vec![error.clone().into()],
     };
-    sync_status::record_failure(store, cause, clock.now);
+    let causes: Vec<String> = faults
+        .iter()
+        .map(|fault| render::fault(fault, clock))
+        .collect();
+    let errors = || {
+        faults.iter().filter_map(|fault| match fault {
+            Fault::Error(Error::Sync(error)) => Some(error),
+            _ => None,
+        })
+    };
+    let refused_login = errors()
+        .any(SyncError::is_refused_login)
+        .then(|| RefusedLogin {
+            at: clock.now,
+            fingerprint: login_fingerprint(context),
+        });
+    let failure = SyncFailure {
+        since: clock.now,
+        cause: causes.join(" ").trim_end_matches('.').to_owned(),
+        needs_user: errors().any(SyncError::needs_user),
+        refused_login,
+    };
+    sync_status::record_failure(store, failure);
 }

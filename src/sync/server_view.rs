@@ -6,6 +6,7 @@ use super::state::{ByUid, SeenFile, SyncState};
 use crate::error::SkipReason;
 use crate::formats::ical::Task;
 use crate::model::Tickler;
+use crate::notice::Notice;
 use crate::render;
 use crate::time::Clock;
 
@@ -21,6 +22,13 @@ pub struct ServerView {
     pub unreadable: BTreeSet<String>,
     /// The ids of the ticklers that an app has finished since the last sync.
     pub finished_by_app: Vec<String>,
+    /// The earlier versions that tasks have gone back to, without what an app has changed in them
+    /// since.
+    pub rolled_back: ByUid,
+    /// Whether the server shows signs of having been restored from a backup.
+    pub was_restored: bool,
+    /// What the files that have changed say beyond what a tickler can hold.
+    pub simplified: Vec<Notice>,
     /// How many files are left alone, by the reason.
     pub skipped: BTreeMap<SkipReason, usize>,
 }
@@ -49,6 +57,8 @@ impl ServerView {
             };
             view.add(name, file, tickler);
         }
+        // A machine that has agreed on nothing has nothing that a restore could take from it.
+        view.was_restored &= !state.agreed.is_empty();
         view
     }
 
@@ -69,6 +79,18 @@ impl ServerView {
         if reading.was_finished_by_app {
             self.finished_by_app.push(reading.tickler.id.clone());
         }
+        if let Some(earlier) = &earlier
+            && let Some(version) = task.rolled_back_from(earlier, file.has_past_etag(), clock)
+        {
+            self.rolled_back.insert(
+                task.uid.clone(),
+                version.unwrap_or_else(|| reading.tickler.clone()),
+            );
+            self.was_restored = true;
+        }
+        // Another machine may have mended all that would have shown the restore to this one.
+        self.was_restored |= task.has_new_restore_mark(earlier.as_ref());
+        self.simplified.extend(task.simplified.iter().cloned());
         file.uid = Some(task.uid);
         file.needs_rewrite = reading.needs_rewrite;
         Ok(reading.tickler)

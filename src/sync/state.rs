@@ -14,6 +14,8 @@ use crate::store::{SideFile, Store, Stored, lenient};
 use crate::support::digest::hash;
 use crate::time::Clock;
 
+const MAX_PAST_ETAGS: usize = 10;
+
 /// Ticklers by the UIDs of their tasks.
 pub type ByUid = BTreeMap<String, Tickler>;
 
@@ -39,6 +41,9 @@ pub struct SeenList {
     pub files: BTreeMap<String, SeenFile>,
     /// The UIDs of finished ticklers that have left the list, and must not be uploaded again.
     pub retired: BTreeSet<String>,
+    /// The UIDs of the ticklers that the guard has kept from being deleted here.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub held_back: BTreeSet<String>,
 }
 
 /// One file of the list.
@@ -53,6 +58,25 @@ pub struct SeenFile {
     pub flaw: Option<String>,
     /// Whether the record that is embedded in the task is gone or out of date.
     pub needs_rewrite: bool,
+    /// The ETags that the file had before, the oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    past_etags: Vec<String>,
+}
+
+impl SeenFile {
+    /// Whether the file has an ETag that it has had before.
+    pub fn has_past_etag(&self) -> bool {
+        self.past_etags.contains(&self.etag)
+    }
+
+    fn set_etag(&mut self, etag: String) {
+        let old = std::mem::replace(&mut self.etag, etag);
+        if !old.is_empty() {
+            self.past_etags.push(old);
+        }
+        self.past_etags
+            .drain(..self.past_etags.len().saturating_sub(MAX_PAST_ETAGS));
+    }
 }
 
 /// The side file. Its records are read in a second step, which takes a clock.
@@ -129,11 +153,8 @@ impl SyncState {
             };
             let file = files.entry(name.to_owned()).or_default();
             // A file that could not be read keeps no ETag, so that it is fetched again.
-            file.etag = if text.is_empty() {
-                String::new()
-            } else {
-                versions[name].clone()
-            };
+            let etag = if text.is_empty() { "" } else { &versions[name] };
+            file.set_etag(etag.to_owned());
             earlier_texts.insert(name.to_owned(), std::mem::replace(&mut file.text, text));
         }
         Ok(earlier_texts)
@@ -151,15 +172,26 @@ impl SyncState {
         self.sent.remove(&uid);
         self.list.retired.remove(&uid);
         self.agreed.insert(uid.clone(), tickler);
-        self.list.files.insert(
-            name,
-            SeenFile {
-                etag: etag.unwrap_or_default(),
-                text,
-                uid: Some(uid),
-                ..SeenFile::default()
-            },
-        );
+        let file = self.list.files.entry(name).or_default();
+        file.set_etag(etag.unwrap_or_default());
+        file.text = text;
+        file.uid = Some(uid);
+        file.flaw = None;
+        file.needs_rewrite = false;
+    }
+
+    /// Returns the file of the latest occurrence before `tickler` in its series.
+    pub fn file_before(&self, tickler: &Tickler) -> Option<&SeenFile> {
+        let series = tickler.series_id()?;
+        let (uid, _) = self
+            .agreed
+            .iter()
+            .filter(|(_, other)| other.series_id() == Some(series) && other.id != tickler.id)
+            .max_by_key(|(_, other)| other.slot_time())?;
+        self.list
+            .files
+            .values()
+            .find(|file| file.uid.as_ref() == Some(uid))
     }
 
     /// Records that a file was deleted from the list.

@@ -75,6 +75,12 @@ impl List for MemoryList {
     }
 }
 
+fn uid_in(text: &str) -> Option<String> {
+    text.lines()
+        .find_map(|line| line.strip_prefix("UID:"))
+        .map(str::to_owned)
+}
+
 impl MemoryList {
     /// Returns whether the sync went through.
     fn sync(&self, machine: &Machine) -> bool {
@@ -83,6 +89,23 @@ impl MemoryList {
             ..SyncRequest::default()
         };
         sync_with(&machine.context, self, "list", request).is_ok()
+    }
+
+    /// Returns the UID of the task that was deleted.
+    fn delete_in_app(&self, index: usize) -> Option<String> {
+        let mut files = self.files.borrow_mut();
+        let name = files.keys().cycle().nth(index)?.clone();
+        files.remove(&name).as_deref().and_then(uid_in)
+    }
+
+    fn uids_missing_from(&self, backup: &BTreeMap<String, String>) -> Vec<String> {
+        let kept: HashSet<String> = backup.values().filter_map(|text| uid_in(text)).collect();
+        self.files
+            .borrow()
+            .values()
+            .filter_map(|text| uid_in(text))
+            .filter(|uid| !kept.contains(uid))
+            .collect()
     }
 
     fn edit_in_app(&self, index: usize, from: &str, to: &str) {
@@ -100,6 +123,11 @@ enum Step {
     Perform(usize, Action),
     Sync(usize, Option<Outage>),
     LoseState(usize),
+    DeleteInApp(usize),
+    /// One machine renames a tickler while the next completes it.
+    EditMeetsCompletion(usize, usize),
+    BackUpServer,
+    RestoreServer,
     EditInApp(usize, (&'static str, &'static str)),
 }
 
@@ -120,6 +148,10 @@ fn any_step() -> impl Strategy<Value = Step> {
         10 => (machine(), any_action()).prop_map(|(index, action)| Step::Perform(index, action)),
         10 => (machine(), outage).prop_map(|(index, outage)| Step::Sync(index, outage)),
         1 => machine().prop_map(Step::LoseState),
+        1 => (0..9_usize).prop_map(Step::DeleteInApp),
+        2 => (machine(), 0..6_usize).prop_map(|(index, which)| Step::EditMeetsCompletion(index, which)),
+        1 => Just(Step::BackUpServer),
+        1 => Just(Step::RestoreServer),
         3 => (0..9_usize, edit).prop_map(|(index, edit)| Step::EditInApp(index, edit)),
     ]
 }
@@ -133,7 +165,7 @@ fn ids(machine: &Machine) -> HashSet<String> {
 }
 
 proptest! {
-    #![proptest_config(seeded(40))]
+    #![proptest_config(seeded(60))]
 
     #[test]
     fn three_machines_and_an_app_end_with_the_same_ticklers(
@@ -143,6 +175,7 @@ proptest! {
         let list = MemoryList::default();
         let mut made = HashSet::new();
         let mut deleted = HashSet::new();
+        let mut backup = None;
         for (number, step) in (1..).zip(steps) {
             for machine in &mut machines {
                 machine.set_minute(50 * number);
@@ -159,6 +192,20 @@ proptest! {
                     list.outage.set(outage);
                     prop_assert!(list.sync(&machines[index]) || outage.is_some());
                 }
+                Step::DeleteInApp(index) => deleted.extend(list.delete_in_app(index)),
+                Step::EditMeetsCompletion(index, which) => {
+                    machines[index].perform(Action::Rename(which, 9));
+                    machines[(index + 1) % 3].perform(Action::Complete(which));
+                }
+                Step::BackUpServer => backup = Some(list.files.borrow().clone()),
+                Step::RestoreServer => {
+                    if let Some(backup) = &backup {
+                        // A restore that shows in no task cannot be told from deletions, which the
+                        // next check names.
+                        deleted.extend(list.uids_missing_from(backup));
+                        list.files.replace(backup.clone());
+                    }
+                }
                 Step::LoseState(index) => {
                     let store = &machines[index].context.store;
                     store.side_file(".sync.json").remove();
@@ -172,10 +219,10 @@ proptest! {
             prop_assert!(list.sync(machine));
         }
         let settled = list.files.borrow().clone();
-        let pending = machines[0].contents(Tickler::is_pending);
+        let all = machines[0].contents(|_| true);
         for machine in &machines {
             machine.assert_invariants();
-            prop_assert_eq!(&machine.contents(Tickler::is_pending), &pending);
+            prop_assert_eq!(&machine.contents(|_| true), &all);
             prop_assert!(list.sync(machine));
             prop_assert_eq!(&*list.files.borrow(), &settled);
         }

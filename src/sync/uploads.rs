@@ -10,10 +10,11 @@ use super::state::ByUid;
 use crate::formats::ical::file_name;
 use crate::model::Tickler;
 use crate::store::merge::are_in_step;
-use crate::time::Clock;
+use crate::time::{Clock, saturating_add};
 
 /// A finished tickler leaves the list after this long.
 const FINISHED_KEPT_FOR: SignedDuration = SignedDuration::from_hours(30 * 24);
+const MAX_CLOCK_SKEW: SignedDuration = SignedDuration::from_hours(24);
 
 /// One write to the list.
 pub struct Upload {
@@ -26,6 +27,14 @@ pub struct Upload {
 /// Whether `tickler` was finished so long ago that it does not belong on the list.
 pub fn is_expired(tickler: &Tickler, clock: &Clock) -> bool {
     !tickler.is_pending() && clock.since(tickler.finished_at()) > FINISHED_KEPT_FOR
+}
+
+/// Whether another machine, whose clock may be ahead, could take `tickler` to have expired.
+pub fn is_about_to_expire(tickler: &Tickler, clock: &Clock) -> bool {
+    is_expired(
+        tickler,
+        &clock.at(saturating_add(clock.now, MAX_CLOCK_SKEW)),
+    )
 }
 
 /// Returns the writes that bring the list into agreement with `ours`. `deleted` has the UIDs to
@@ -65,7 +74,7 @@ pub fn plan_uploads(
                 replace(uid, Some(tickler))
             }
             None if !is_expired(tickler, clock) && !retired.contains(uid) => Some(Upload {
-                file_name: file_name(uid),
+                file_name: file_name(tickler),
                 tickler: Some(tickler.clone()),
                 is_new: true,
             }),

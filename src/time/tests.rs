@@ -269,9 +269,9 @@ const OFFSET_FORMS: [&str; 4] = [
 
 /// Makes texts that are nearly times, from pieces that the grammar knows.
 fn near_phrases() -> impl Strategy<Value = String> {
-    let pieces = "in at on the next this a half and from ago now tomorrow tonight noon \
-        midnight jan fri am pm utc z t p d h mo w years th 0 1 5 12 24 31 999 2027 9999 \
-        20270105 - + : . / , [ ] ( é 9999-12-30 0001-01-01";
+    let pieces = "in at on the next this a half and from ago now tomorrow tonight noon midnight \
+                  jan fri am pm utc z t p d h mo w years th 0 1 5 12 24 31 999 2027 9999 20270105 \
+                  - + : . / , [ ] ( é 9999-12-30 0001-01-01";
     let piece = prop::sample::select(pieces.split(' ').collect::<Vec<_>>());
     let spaced = (piece, " ?").prop_map(|(piece, space)| format!("{piece}{space}"));
     prop::collection::vec(spaced, 0..8).prop_map(|pieces| pieces.concat())

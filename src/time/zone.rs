@@ -182,8 +182,9 @@ pub fn nearest_zone_names(name: &str) -> Vec<&'static str> {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use jiff::civil::date;
+
+    use super::*;
 
     #[test]
     fn vancouver_stays_on_summer_time() {

@@ -106,8 +106,8 @@ fn a_file_or_a_merged_pull_request_brings_a_tickler_forward() {
     let home = Home::new();
     home.write_script(
         "bin/gh",
-        "#!/bin/sh\necho \"$@\" >asked\n\
-        [ -e merged ] && echo '{\"state\":\"MERGED\"}' || echo '{\"state\":\"OPEN\"}'",
+        "#!/bin/sh\necho \"$@\" >asked\n[ -e merged ] && echo '{\"state\":\"MERGED\"}' || echo \
+         '{\"state\":\"OPEN\"}'",
     );
     let home = home.with(
         "PATH",
@@ -135,8 +135,8 @@ fn a_file_or_a_merged_pull_request_brings_a_tickler_forward() {
 fn a_condition_that_fails_is_reported_and_keeps_its_deadline() {
     let home = Home::new();
     home.configure(
-        "[conditions.hangs]\nargv = [\"sleep\", \"{arg}\"]\ntimeout = \"1s\"\n\
-        [conditions.gone]\nargv = [\"no-such-program\"]",
+        "[conditions.hangs]\nargv = [\"sleep\", \"{arg}\"]\ntimeout = \
+         \"1s\"\n[conditions.gone]\nargv = [\"no-such-program\"]",
     );
     home.refuses("create t --due 1d --when rm:x", "rm");
     home.refuses("create t --due 1d --when hangs:-1", "-");

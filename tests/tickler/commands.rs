@@ -14,8 +14,10 @@ fn the_piped_text_of_a_ticklers_life() {
     assert_eq!(home.ok("check").out, "No past-due ticklers.\n");
     assert!(!home.path(".tickler").exists());
 
-    let created = home.ok("create 'Book court' --due 'sun 7am' --recur weekly --tz \
-        Europe/Berlin --nag 1d --nag-max 2 --tags ' a, b,,A' --body 'Call\nthen pay'");
+    let created = home.ok(
+        "create 'Book court' --due 'sun 7am' --recur weekly --tz Europe/Berlin --nag 1d --nag-max \
+         2 --tags ' a, b,,A' --body 'Call\nthen pay'",
+    );
     let id = text(&home.stored()[0]["id"]);
     let particulars = "  Recur: ↻ weekly SU 07:00 Europe/Berlin\n  Nag: every 1d, fired 0 of 2\n";
     let due = "Due: Sun 2026-12-27 07:00 Europe/Berlin";
@@ -23,16 +25,16 @@ fn the_piped_text_of_a_ticklers_life() {
     assert_eq!(
         created.out,
         format!(
-            "Created: {id}\n  Title: Book court [a, b]\n  {due} (in 2 days)\n\
-             {particulars}Store: {}\n",
+            "Created: {id}\n  Title: Book court [a, b]\n  {due} (in 2 days)\n{particulars}Store: \
+             {}\n",
             store.display()
         )
     );
     assert_eq!(
         home.ok("list").out,
         format!(
-            "1 tickler(s):\n\n[PENDING] Book court [a, b]\n  ID: {id}\n  {due}\n  Body: \
-             Call\n    | then pay\n  Creator: cli\n{particulars}\n"
+            "1 tickler(s):\n\n[PENDING] Book court [a, b]\n  ID: {id}\n  {due}\n  Body: Call\n    \
+             | then pay\n  Creator: cli\n{particulars}\n"
         )
     );
     home.after("48h")
@@ -49,8 +51,8 @@ fn the_piped_text_of_a_ticklers_life() {
     let completed = home.ok(&format!("complete {id}"));
     let next = text(&home.stored()[1]["id"]);
     completed.says(&format!(
-        "Marked complete: \"Book court\" ({id})\n\
-         Next occurrence: {next}, due 2027-01-03T06:00:00.000Z\n"
+        "Marked complete: \"Book court\" ({id})\nNext occurrence: {next}, due \
+         2027-01-03T06:00:00.000Z\n"
     ));
     home.ok("list --status DONE")
         .says("[DONE] Book court")
@@ -315,10 +317,10 @@ fn the_agenda_holds_future_occurrences() {
         })),
         record(json!({ "title": "Far", "due": "2027-01-02T00:00Z" })),
     ]);
-    let expected = "Overdue\nlate----  5 days ago  Late\n\n\
-        Today, Friday 25 December\nsoon----  17:00       Soon  #a\n\n\
-        Tomorrow, Saturday 26 December\ngym-----  07:00       Gym  ↻ every 6 days 07:00\n\n\
-        Friday 1 January\ngym-----  07:00       Gym  ↻ every 6 days 07:00\n";
+    let expected = "Overdue\nlate----  5 days ago  Late\n\nToday, Friday 25 December\nsoon----  \
+                    17:00       Soon  #a\n\nTomorrow, Saturday 26 December\ngym-----  07:00       \
+                    Gym  ↻ every 6 days 07:00\n\nFriday 1 January\ngym-----  07:00       Gym  ↻ \
+                    every 6 days 07:00\n";
     assert_eq!(home.ok("agenda").out, expected);
     let entries = &home.reply("agenda")["ticklers"];
     assert_eq!(

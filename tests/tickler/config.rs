@@ -82,8 +82,8 @@ fn a_broken_config_stops_only_what_needs_it() {
 fn a_config_saved_on_windows_works_from_wherever_it_is_named() {
     let server = FakeServer::start();
     let config = format!(
-        "\u{feff}[Channels.\"Telegram:Group\"]\r\nToken_Env = \"BOT\"\r\n\
-         chat_id = \"-1001\"\r\napi_url = \"{}/\"\r\n",
+        "\u{feff}[Channels.\"Telegram:Group\"]\r\nToken_Env = \"BOT\"\r\nchat_id = \
+         \"-1001\"\r\napi_url = \"{}/\"\r\n",
         server.url
     );
     let home = Home::new().with("TICKLER_CONFIG", "~/elsewhere.toml");

@@ -18,13 +18,13 @@ pub fn with_channels() -> (Home, FakeServer) {
 
 fn channels(url: &str) -> String {
     format!(
-        "[channels.\"ntfy:phone\"]\nurl = \"{url}/topic\"\ntoken = \"tk_{SECRET}\"\n\
-         [channels.\"telegram:dave\"]\ntoken = \"123:{SECRET}\"\nchat_id = 42\n\
-         api_url = \"{url}\"\n"
+        "[channels.\"ntfy:phone\"]\nurl = \"{url}/topic\"\ntoken = \
+         \"tk_{SECRET}\"\n[channels.\"telegram:dave\"]\ntoken = \"123:{SECRET}\"\nchat_id = \
+         42\napi_url = \"{url}\"\n"
     )
 }
 
-fn with_command(argv: Value, more: &str) -> Home {
+pub fn with_command(argv: Value, more: &str) -> Home {
     let home = Home::new();
     home.configure(&format!(
         "{}[channels.\"command:it\"]\nargv = {argv}\n{more}",

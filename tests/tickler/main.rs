@@ -10,10 +10,13 @@
 
 mod agents;
 mod archive;
+mod calendar_edges;
+mod client_edges;
 mod commands;
 mod config;
 mod crashes;
 mod deliver;
+mod deliver_edges;
 mod deliver_watch;
 mod edit;
 mod hook;
@@ -34,6 +37,7 @@ mod silence;
 mod store;
 mod support;
 mod sync;
+mod sync_edges;
 mod transcripts;
 mod transfer;
 mod undo;

@@ -42,8 +42,8 @@ impl Bot {
         let home = Home::new();
         home.write(".tickler/tokens.env", "BOT=1:token");
         home.configure(&format!(
-            "[channels.\"telegram:me\"]\ntoken_env = \"BOT\"\nchat_id = 42\napi_url = \"{}\"\n\
-             {more}",
+            "[channels.\"telegram:me\"]\ntoken_env = \"BOT\"\nchat_id = 42\napi_url = \
+             \"{}\"\n{more}",
             self.server.url
         ));
         home
@@ -247,4 +247,31 @@ fn later_is_heard_for_an_occurrence_that_advanced_by_itself_and_was_archived() {
     bot.press(42, &bot.calls("sendMessage")[0], 1);
     home.ok("deliver");
     assert_eq!(home.titles("list --status pending --before 2h"), ["pill"]);
+}
+
+#[test]
+fn a_group_is_answered_only_when_it_speaks_to_this_bot() {
+    let bot = Bot::start();
+    let home = bot.home("");
+    let config = std::fs::read_to_string(home.path(".tickler/config.toml")).unwrap();
+    home.configure(
+        &(config.replace("chat_id = 42", "chat_id = -42") + "replies = true\nallow = [7]"),
+    );
+    let from_a_person = json!({ "text": "lunch?", "from": { "id": 8, "is_bot": false } });
+    for (text, about) in [
+        ("sure", from_a_person),
+        ("/add@other_bot theirs in 2 hours", Value::Null),
+        ("/add@A_Bot ours in 2 hours", Value::Null),
+    ] {
+        let message = json!({
+            "chat": { "id": -42 },
+            "from": { "id": 7 },
+            "text": text,
+            "reply_to_message": about,
+        });
+        bot.receive("message", message);
+    }
+    home.ok("deliver");
+    assert_eq!(home.titles("list"), ["ours"]);
+    assert_eq!(bot.calls("sendMessage").len(), 1);
 }

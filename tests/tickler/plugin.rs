@@ -243,8 +243,8 @@ fn the_first_launch_answers_at_once_and_offers_the_tools_when_they_are_built() {
     let plugin = Plugin::install();
     let home = &plugin.0;
     let cargo = format!(
-        "#!/bin/sh\nuntil [ -e \"$HOME/go\" ] || [ ! -d \"$HOME\" ]; do sleep 0.05; done\n\
-         mkdir \"$6/bin\" && cp -s '{BIN}' \"$6/bin/tickler\""
+        "#!/bin/sh\nuntil [ -e \"$HOME/go\" ] || [ ! -d \"$HOME\" ]; do sleep 0.05; done\nmkdir \
+         \"$6/bin\" && cp -s '{BIN}' \"$6/bin/tickler\""
     );
     home.write_script(".cargo/bin/cargo", &cargo);
     let mut server = Running::start(

@@ -135,3 +135,34 @@ fn from_setup_to_a_press_of_done_and_a_message_handed_over_ahead() {
     home.ok("done flight");
     eventually(|| home.get(&id)["status"] == "done" && message("flight").is_none());
 }
+
+#[test]
+#[ignore = "needs ntfy"]
+fn a_message_counts_as_sent_only_if_the_server_still_has_it() {
+    let home = Home::new().in_real_time();
+    home.write("server.yml", "");
+    let start_server = || {
+        let address = free_address();
+        let command = format!("serve -c server.yml --listen-http {address}");
+        let server = Running::start(home.program("ntfy").args(words(&command)));
+        eventually(|| TcpStream::connect(address).is_ok());
+        home.configure(&format!(
+            "[channels.\"ntfy:phone\"]\nurl = \"http://{address}/t\"\nahead = true"
+        ));
+        server
+    };
+    let in_hours = |hours| {
+        let now = jiff::Timestamp::now() + jiff::SignedDuration::from_hours(hours);
+        home.at(&now.to_string())
+    };
+    let first_server = start_server();
+    let kept = home.create("kept", "--due 30m --notify push");
+    home.create("forgotten", "--due 90m --notify push");
+    home.ok("deliver");
+    assert_eq!(in_hours(1).titles("deliver"), NONE);
+    assert!(home.get(&kept)["lastFiredAt"].is_string());
+
+    drop(first_server);
+    let _second_server = start_server();
+    assert_eq!(in_hours(2).titles("deliver"), ["forgotten"]);
+}

@@ -100,9 +100,12 @@ fn failures_scheduled_messages_and_buttons_still_hold() {
         .says("false ended with exit status: 1");
 
     let button = fixture(&format!("{FOLDER}/printed/done-button.txt"));
+    let scheduled = json!({ "event": "message", "sequence_id": "e1760419590a650ed307ed45" });
     let press = json!({ "id": "p", "event": "message", "message": button.trim() });
     server.respond_with(move |request| {
-        if request.head.starts_with("GET") {
+        if request.head.starts_with("GET /topic/") {
+            Response::With("200 OK", format!("{scheduled}\n"))
+        } else if request.head.starts_with("GET") {
             Response::With("200 OK", format!("{press}\n"))
         } else {
             Response::ok()

@@ -12,8 +12,8 @@ fn each_client_keeps_what_it_had() {
         (
             "claude-code",
             ".claude/settings.json",
-            "{\n  \"hooks\": {\n    \"Stop\": [\n      { \"hooks\": [{ \"command\": \"beep\" \
-             }] }\n    ]\n  }\n}\n",
+            "{\n  \"hooks\": {\n    \"Stop\": [\n      { \"hooks\": [{ \"command\": \"beep\" }] \
+             }\n    ]\n  }\n}\n",
         ),
         (
             "claude-desktop",
@@ -57,9 +57,14 @@ fn each_client_keeps_what_it_had() {
 }
 
 #[test]
-fn a_binary_in_a_cache_is_copied_out_of_it() {
+fn a_binary_in_a_cache_or_a_plugin_is_copied_out_of_it() {
+    assert_copied_from(".npm/_npx/1/tickler");
+    assert_copied_from(".claude/plugins/cache/market/tickler-mcp/0.1.0/bin/tickler");
+}
+
+fn assert_copied_from(path: &str) {
     let home = Home::new();
-    let cached = home.write_script(".npm/_npx/1/tickler", "");
+    let cached = home.write_script(path, "");
     Output::of(home.program("cp").arg(BIN).arg(&cached), "").exits(0);
     Output::of(home.program(cached).args(["setup", "cursor"]), "").exits(0);
     assert!(
@@ -102,4 +107,34 @@ fn the_unit_is_valid_and_is_started_and_removed() {
             && calls.contains("--user disable --now")
             && !unit.exists()
     );
+}
+
+#[test]
+#[ignore = "needs systemd-analyze"]
+fn the_unit_takes_an_odd_path_and_this_shells_zone_and_proxy() {
+    let home = Home::new();
+    home.write_script("bin/systemctl", "#!/bin/sh\n");
+    let program = home.write_script("O'Brien's $tools/tickler", "");
+    Output::of(home.program("cp").arg(BIN).arg(&program), "").exits(0);
+    let home = home
+        .with(
+            "PATH",
+            format!("{}:/usr/bin:/bin", home.path("bin").display()),
+        )
+        .with("TZ", "Asia/Tokyo")
+        .with("SSL_CERT_FILE", "ca.pem")
+        .with("https_proxy", "http://proxy.invalid:3128");
+    Output::of(home.program(program).args(["setup", "service"]), "").exits(0);
+    let unit = home.path(".config/systemd/user/tickler.service");
+    let verified = Output::of(home.program("systemd-analyze").arg("verify").arg(&unit), "");
+    assert_eq!(verified.exits(0).err, "");
+    let unit = fs::read_to_string(unit).unwrap();
+    for expected in [
+        "TZ=Asia/Tokyo",
+        "/ca.pem",
+        "https_proxy=",
+        "O'Brien's $$tools",
+    ] {
+        assert!(unit.contains(expected), "{unit}");
+    }
 }

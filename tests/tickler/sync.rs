@@ -5,7 +5,7 @@ use std::net::{TcpListener, TcpStream};
 use crate::support::*;
 
 /// Starts a CalDAV server, and returns it with its address.
-fn serve(home: &Home, program: &str) -> (Running, String) {
+pub fn serve(home: &Home, program: &str) -> (Running, String) {
     let address = TcpListener::bind("127.0.0.1:0")
         .unwrap()
         .local_addr()
@@ -25,7 +25,7 @@ fn serve(home: &Home, program: &str) -> (Running, String) {
 }
 
 /// Returns a home that syncs only when told to, and the list's address.
-fn machine(server: &str) -> (Home, String) {
+pub fn machine(server: &str) -> (Home, String) {
     let home = Home::new();
     Output::of(
         &mut home.command(&format!("setup sync {server}")),
@@ -83,9 +83,8 @@ fn a_change_syncs_by_itself_and_a_guard_stops_a_wipe() {
     let made = ["x", "y", "z"].map(|title| a.create(title, ""));
     eventually(|| b.run("sync").code == 0 && b.titles("list").len() == 3);
     b.ok(&format!("delete {}", made.join(" ")));
-    b.run("sync").exits(1).warns("--force");
-    b.ok("sync --force");
-    a.run("sync").exits(1).warns("3 of the 3");
+    b.ok("sync");
+    a.run("sync").exits(1).warns("3 of the 3").warns("--force");
     assert_eq!(a.titles("list").len(), 3);
 }
 
@@ -103,11 +102,10 @@ fn todoman_adds_completes_and_repeats() {
     app.write(
         ".vdirsyncer/config",
         format!(
-            "[general]\nstatus_path = \"~/status\"\n[pair p]\na = \"here\"\nb = \"there\"\n\
-             collections = null\n\
-             [storage here]\ntype = \"filesystem\"\npath = \"~/tasks/list\"\nfileext = \".ics\"\n\
-             [storage there]\ntype = \"caldav\"\nurl = \"{list}\"\nusername = \"me\"\n\
-             password = \"pw\"\n"
+            "[general]\nstatus_path = \"~/status\"\n[pair p]\na = \"here\"\nb = \
+             \"there\"\ncollections = null\n[storage here]\ntype = \"filesystem\"\npath = \
+             \"~/tasks/list\"\nfileext = \".ics\"\n[storage there]\ntype = \"caldav\"\nurl = \
+             \"{list}\"\nusername = \"me\"\npassword = \"pw\"\n"
         ),
     );
     let run =
@@ -124,8 +122,8 @@ fn todoman_adds_completes_and_repeats() {
     let exchange = || (home.ok("sync"), run("vdirsyncer", "sync"), home.ok("sync"));
     home.create("ours", "--recur daily --tz UTC");
     let repeating = "BEGIN:VCALENDAR\nVERSION:2.0\nPRODID:x\nBEGIN:VTODO\nUID:r@app\n\
-        DTSTAMP:20261201T000000Z\nSUMMARY:theirs\n\
-                     DUE:20270104T090000Z\nRRULE:FREQ=WEEKLY\nEND:VTODO\nEND:VCALENDAR\n";
+                     DTSTAMP:20261201T000000Z\nSUMMARY:theirs\nDUE:20270104T090000Z\n\
+                     RRULE:FREQ=WEEKLY\nEND:VTODO\nEND:VCALENDAR\n";
     app.write("tasks/list/r.ics", repeating);
     run("vdirsyncer", "discover");
     run("todo", "new added --due '2027-03-01 09:00'");
@@ -152,8 +150,8 @@ fn each_failure_is_explained_and_loses_nothing() {
     home.configure("[sync]\nurl = \"http://dav.invalid/list/\"");
     home.run("sync").exits(2).warns("insecure");
     home.configure(&format!(
-        "[sync]\nurl = \"{}/list/\"\nuser = \"me\"\npassword = \"hush\"\nauto = false\n\
-         timeout = \"1s\"",
+        "[sync]\nurl = \"{}/list/\"\nuser = \"me\"\npassword = \"hush\"\nauto = false\ntimeout = \
+         \"1s\"",
         server.url
     ));
     let elsewhere = FakeServer::start();
@@ -197,7 +195,7 @@ fn a_spoilt_multiget_falls_back_to_single_files_and_an_idle_sync_is_one_request(
             format!("<response><href>/list/{name}</href><getetag>1</getetag></response>")
         };
         let list = "<response><href>/list/</href><resourcetype><collection/><calendar/></\
-             resourcetype></response>";
+                    resourcetype></response>";
         let body = match request.head.split(" HTTP").next().unwrap() {
             "PROPFIND /list/" => {
                 format!(
@@ -206,11 +204,9 @@ fn a_spoilt_multiget_falls_back_to_single_files_and_an_idle_sync_is_one_request(
                     file("bad.ics")
                 )
             }
-            "GET /list/a%20b.ics" => {
-                "BEGIN:VCALENDAR\nBEGIN:VTODO\nUID:a\nSUMMARY:good\nDUE:20270101\nEND:VTODO\n\
-                 END:VCALENDAR"
-                    .to_owned()
-            }
+            "GET /list/a%20b.ics" => "BEGIN:VCALENDAR\nBEGIN:VTODO\nUID:a\nSUMMARY:good\nDUE:\
+                                      20270101\nEND:VTODO\nEND:VCALENDAR"
+                .to_owned(),
             _ => "<multistatus>\u{1}".to_owned(),
         };
         Response::With("200 OK\r\nConnection: close", body)

@@ -60,17 +60,15 @@ fn switching_from_the_node_programs_database() {
     home.ok("check").warns("tickler import");
     home.run("doctor").exits(1);
     home.ok(&format!("import {DATABASE}"));
-    assert_eq!(
-        (home.titles("check"), home.notes("check")),
-        (vec!["Late".to_owned()], String::new())
-    );
+    assert_eq!(home.titles("check"), ["Late"]);
+    assert!(!home.notes("check").contains("tickler import"));
 }
 
 #[test]
 fn an_older_database_is_known_by_its_content_wherever_it_is() {
     let home = Home::new().with("TICKLER_DB_PATH", "~/old.json");
-    let sql = "CREATE TABLE ticklers (id, title, due, tags, status); INSERT INTO ticklers \
-        VALUES ('a', 'Old', '2026-12-01', NULL, 'pending')";
+    let sql = "CREATE TABLE ticklers (id, title, due, tags, status); INSERT INTO ticklers VALUES \
+               ('a', 'Old', '2026-12-01', NULL, 'pending')";
     Connection::open(home.path("old.json"))
         .unwrap()
         .execute_batch(sql)

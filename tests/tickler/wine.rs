@@ -14,8 +14,8 @@ fn with_batch_file(lines: &str, more: &str) -> Home {
         format!("@echo off\n{lines}\n").replace('\n', "\r\n"),
     );
     home.configure(&format!(
-        "[channels.\"command:it\"]\nargv = [\"cmd\", \"/c\", \"send.bat\", \"{{short_id}}\"]\n\
-         {more}"
+        "[channels.\"command:it\"]\nargv = [\"cmd\", \"/c\", \"send.bat\", \
+         \"{{short_id}}\"]\n{more}"
     ));
     home
 }
@@ -120,7 +120,9 @@ fn a_background_sync_does_not_hold_its_starters_output() {
 #[test]
 #[ignore = "needs wine"]
 fn setup_writes_a_hook_that_each_clients_shell_can_run() {
-    let home = Home::new().with("TICKLER_PATH", "~/elsewhere.json");
+    let home = Home::new()
+        .with("TICKLER_PATH", "~/elsewhere.json")
+        .with("CLAUDE_CODE_GIT_BASH_PATH", "bash.exe");
     let hook = |client: &str, file: &str| {
         let said = home.ok(&format!("setup {client}")).out;
         let settings: Value = serde_json::from_slice(&fs::read(home.path(file)).unwrap()).unwrap();

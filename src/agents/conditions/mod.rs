@@ -1,6 +1,7 @@
 //! Tests the conditions that ticklers wait for, and makes a tickler due when its condition holds.
 
 mod probe;
+mod results;
 mod tester;
 
 pub use tester::ConditionTester;

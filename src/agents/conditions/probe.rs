@@ -44,6 +44,8 @@ fn probe_pull_request(request: &str, test: &ConditionTest) -> Result<Finding, Co
     // gh exits 1 for any failure, so only its output can say "not yet".
     let argv = ["gh", "pr", "view", request, "--json", "state"].map(str::to_owned);
     let output = run(&argv, &[0], test)?.stdout;
+    // gh colours its JSON if the user's environment forces colour.
+    let output = anstream::adapter::strip_str(&output).to_string();
     let state = serde_json::from_str::<PullRequest>(&output).map(|request| request.state);
     match state.as_deref() {
         Ok("OPEN") => Ok(Finding::NotYet),

@@ -4,6 +4,9 @@ use jiff::Timestamp;
 
 /// A button press or some text, as an inbox read it.
 pub struct Answer {
+    /// This tells the answer from every other in its inbox, and is the same each time that it is
+    /// read.
+    pub id: String,
     pub sender: Sender,
     /// When the person gave the answer, if the service tells.
     pub given_at: Option<Timestamp>,
@@ -31,9 +34,5 @@ pub enum AnswerKind {
         button_data: Option<String>,
     },
     /// Text was typed by itself.
-    Text {
-        text: String,
-        /// This is the same each time that the answer is read.
-        id: String,
-    },
+    Text(String),
 }

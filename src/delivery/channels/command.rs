@@ -33,7 +33,7 @@ impl Service for CommandConfig {
     }
 
     /// Whoever can write to the synced list would choose this program's arguments.
-    fn takes_synced_text(&self) -> bool {
+    fn takes_foreign_text(&self) -> bool {
         self.is_shared
     }
 }

@@ -9,26 +9,28 @@ mod ntfy;
 pub mod telegram;
 mod web;
 
+use std::collections::HashSet;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use answer::{Answer, AnswerKind, Sender};
+pub use failure::{ChannelError, FailureKind};
 use jiff::{SignedDuration, Timestamp};
+pub use message::{Button, Message};
 
 use crate::error::SendError;
 use crate::settings::channels::ChannelConfig;
 use crate::time::Clock;
-pub use answer::{Answer, AnswerKind, Sender};
-pub use failure::{ChannelError, FailureKind};
-pub use message::{Button, Message};
 
-/// Returns the service that `config` describes.
-pub fn service(config: &ChannelConfig) -> Arc<dyn Service> {
-    match config {
+/// Returns the service that `config` describes, unless another machine sends to it.
+pub fn service(config: &ChannelConfig) -> Option<Arc<dyn Service>> {
+    Some(match config {
         ChannelConfig::Telegram(config) => Arc::new(telegram::Telegram::new(config)),
         ChannelConfig::Ntfy(config) => Arc::new(config.clone()),
         ChannelConfig::Command(config) => Arc::new(config.clone()),
-    }
+        ChannelConfig::Elsewhere => return None,
+    })
 }
 
 /// Something that takes messages to a person.
@@ -41,8 +43,8 @@ pub trait Service: Send + Sync {
         Pace::default()
     }
 
-    /// Whether the service may be given text that came by sync.
-    fn takes_synced_text(&self) -> bool {
+    /// Whether the service may be given text that came by a sync or an import.
+    fn takes_foreign_text(&self) -> bool {
         true
     }
 
@@ -107,6 +109,10 @@ pub trait MessageServer {
         at: Timestamp,
         clock: &Clock,
     ) -> Result<bool, ChannelError>;
+
+    /// Returns the references of the messages that the server has scheduled or has lately sent.
+    /// Returns `None` if it is there but will not say.
+    fn list(&self) -> Result<Option<HashSet<String>>, ChannelError>;
 
     /// Cancels a scheduled message.
     fn cancel(&self, reference: &str) -> Result<(), ChannelError>;

@@ -1,6 +1,7 @@
 //! The ntfy channel. Messages go as JSON, which keeps their text out of the headers. A button posts
 //! to a second topic that tickler reads, so the computer needs no open port.
 
+use std::collections::HashSet;
 use std::io::{BufRead, BufReader, Read};
 use std::ops::RangeInclusive;
 use std::time::Duration;
@@ -169,17 +170,14 @@ fn withdraw(config: &NtfyConfig, method: &str, path: &str) -> Result<(), Channel
     }
 }
 
-/// Opens the reply topic's stream of events, from after `cursor`.
+/// Opens a topic's stream of events. `query` selects them.
 fn subscribe(
     config: &NtfyConfig,
-    cursor: Option<&str>,
+    topic_url: &str,
+    query: &str,
     waits: bool,
 ) -> Result<impl BufRead + use<>, ChannelError> {
-    let mut url = format!(
-        "{}/json?since={}",
-        config.address(),
-        cursor.unwrap_or("all")
-    );
+    let mut url = format!("{topic_url}/json?{query}");
     let client = if waits {
         Client::for_stream(&url, STREAM_TIMEOUT)?
     } else {
@@ -249,6 +247,23 @@ impl MessageServer for NtfyConfig {
             .is_some())
     }
 
+    fn list(&self) -> Result<Option<HashSet<String>>, ChannelError> {
+        let mut stream = match subscribe(self, &self.topic.url(), "since=all&sched=1", false) {
+            Err(ChannelError {
+                cause: SendError::ReplyTopic(status),
+                ..
+            }) if status != 429 => return Ok(None),
+            opened => opened?,
+        };
+        let mut references = HashSet::new();
+        while let Some(event) = next_event(&mut stream)? {
+            if event.event == "message" {
+                references.extend(event.sequence_id);
+            }
+        }
+        Ok(Some(references))
+    }
+
     fn cancel(&self, reference: &str) -> Result<(), ChannelError> {
         withdraw(self, "DELETE", reference)
     }
@@ -272,7 +287,8 @@ impl Inbox for NtfyConfig {
         waits: bool,
         handler: &AnswerHandler,
     ) -> Result<(), ChannelError> {
-        let mut stream = subscribe(self, cursor.as_deref(), waits)?;
+        let query = format!("since={}", cursor.as_deref().unwrap_or("all"));
+        let mut stream = subscribe(self, &self.address(), &query, waits)?;
         while let Some(event) = next_event(&mut stream)? {
             if event.event == "message"
                 && let Some(id) = event.id
@@ -282,6 +298,7 @@ impl Inbox for NtfyConfig {
                     .time
                     .and_then(|second| Timestamp::from_second(second).ok());
                 let answer = Answer {
+                    id: id.clone(),
                     sender: Sender::default(),
                     given_at,
                     kind: AnswerKind::Press(data),

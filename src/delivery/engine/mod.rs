@@ -14,17 +14,21 @@ mod simulation;
 use std::collections::{BTreeMap, HashSet};
 use std::time::Duration;
 
-use super::outbox::{self, OutgoingMessage};
-use super::routes::Failure;
-use super::state::{DeliveryState, ServerMessage};
-use crate::fault::Fault;
-use crate::model::{Channel, Tickler};
-use crate::render;
 use inboxes::Inboxes;
 pub use protocol::{Action, Event, Mode, Now, Plan, Sent, ServerTask, Situation, TaskOutcome};
 use queue::ChannelQueue;
 use servers::Servers;
 
+use super::outbox::{self, OutgoingMessage};
+use super::routes::Failure;
+use super::state::{DeliveryState, Hold, ServerMessage};
+use crate::fault::Fault;
+use crate::model::{Channel, Tickler};
+use crate::render;
+
+/// What was dealt with on another machine should not be sent, so the first messages wait for the
+/// first sync. They wait no longer than this.
+const MAX_WAIT_FOR_SYNC: Duration = Duration::from_secs(5);
 const RECORD_RETRY: Duration = Duration::from_secs(1);
 
 /// Decides what is sent, recorded, scheduled and listened to, and when.
@@ -66,25 +70,66 @@ impl DeliveryEngine {
         &self.state
     }
 
+    /// Carries on from `state`, which another process may have changed.
+    pub fn replace_state(&mut self, state: DeliveryState) {
+        self.state = state;
+    }
+
+    /// Iterates over the ids of the ticklers that are being sent, or are sent and not yet recorded.
+    pub fn ids_under_way(&self) -> impl Iterator<Item = &String> {
+        let unrecorded = self
+            .unrecorded
+            .values()
+            .map(|unrecorded| &unrecorded.sent.subject);
+        self.in_flight()
+            .map(|message| &message.subject)
+            .chain(unrecorded)
+            .flat_map(|subject| subject.ticklers())
+            .map(|tickler| &tickler.id)
+    }
+
+    /// Whether any message is being sent.
+    pub fn is_sending(&self) -> bool {
+        self.in_flight().next().is_some()
+    }
+
+    /// Returns the sends that are due to be recorded. A process that has lost the right to send
+    /// must still do that.
+    pub fn sends_to_record(&self, uptime: Duration) -> Vec<Sent> {
+        self.unrecorded
+            .values()
+            .filter(|unrecorded| unrecorded.next_try <= uptime)
+            .map(|unrecorded| unrecorded.sent.clone())
+            .collect()
+    }
+
     /// Decides what to do now.
     pub fn poll(&mut self, situation: &Situation) -> Plan {
         let mut plan = Plan::default();
         self.inboxes
             .poll(situation, &self.state, self.mode, &mut plan);
-        let is_held_up = self.inboxes.hold_up_sending(self.mode, situation.uptime);
+        let awaits_sync = situation.is_syncing && situation.uptime < MAX_WAIT_FOR_SYNC;
+        let is_held_up = awaits_sync || self.inboxes.hold_up_sending(self.mode, situation.uptime);
         if !is_held_up {
-            for sent in servers::sent_by_servers(situation, &mut self.state) {
+            for sent in self.servers.sent_by_servers(situation, &mut self.state) {
                 self.add_unrecorded(sent);
             }
+            self.servers
+                .poll_listings(situation, &self.state, &mut plan);
         }
         // Recording changes the store, so nothing else is decided from this view of it.
-        let is_recording = self.poll_records(situation.uptime, &mut plan);
+        let sends = self.sends_to_record(situation.uptime);
+        let is_recording = !sends.is_empty();
+        if is_recording {
+            plan.actions.push(Action::Record(sends));
+        }
         plan.is_busy = is_held_up || is_recording || self.poll_queues(situation, &mut plan);
         // Messages come first, since they share the server's allowance of requests.
         if !plan.is_busy {
             self.servers.poll(situation, &mut self.state, &mut plan);
         }
         plan.is_busy |= self.servers.are_busy();
+        plan.is_stalled &= !self.servers.are_busy();
         plan.problems
             .extend(self.servers.problems(&self.state, situation.clock.now));
         plan
@@ -144,30 +189,21 @@ impl DeliveryEngine {
                     None => self.state.inbox_errors.remove(&inbox),
                 };
             }
-            Event::Answered(reference) => self.state.record_answer(reference, now.wall),
+            Event::SendPutBack { channel, key } => {
+                self.queues.get_mut(&channel)?.end(&key);
+            }
+            Event::Answered { key, reference } => {
+                self.state.record_answer(key, reference, now.wall)
+            }
         }
         None
-    }
-
-    /// Asks for each send to be recorded that is due a try. Returns whether there was any.
-    fn poll_records(&self, uptime: Duration, plan: &mut Plan) -> bool {
-        let due = self
-            .unrecorded
-            .values()
-            .filter(|unrecorded| unrecorded.next_try <= uptime);
-        let actions: Vec<Action> = due
-            .map(|unrecorded| Action::Record(Box::new(unrecorded.sent.clone())))
-            .collect();
-        let is_recording = !actions.is_empty();
-        plan.actions.extend(actions);
-        is_recording
     }
 
     /// Starts the next send of each channel that has room. Returns whether any message is being
     /// sent, or is waiting only for room.
     fn poll_queues(&mut self, situation: &Situation, plan: &mut Plan) -> bool {
         let mut due = self.due_by_channel(situation, plan);
-        let mut has_ready_message = false;
+        let mut is_moving = false;
         for (channel, capabilities) in situation.channels {
             let messages = outbox::messages(
                 channel,
@@ -176,15 +212,22 @@ impl DeliveryEngine {
             );
             let queue = self.queues.entry(channel.clone()).or_default();
             queue.refresh(&messages, capabilities, situation.uptime);
-            has_ready_message |= self.poll_queue(channel, messages, situation, plan);
+            let has_ready_message = self.poll_queue(channel, messages, situation, plan);
+            let queue = &self.queues[channel];
+            is_moving |= (has_ready_message || queue.in_flight().next().is_some())
+                && !queue.is_slow(situation.uptime);
         }
         self.queues.retain(|channel, queue| {
             situation.channels.contains_key(channel) || queue.in_flight().next().is_some()
         });
-        self.state
-            .failures
-            .retain(|key, _| self.queues.values().any(|queue| queue.contains(key)));
-        has_ready_message || self.in_flight().next().is_some()
+        // The failures of what another process is sending are in no queue here, but still count.
+        if situation.sent_by_others.is_empty() {
+            self.state
+                .failures
+                .retain(|key, _| self.queues.values().any(|queue| queue.contains(key)));
+        }
+        plan.is_stalled = !is_moving && self.is_sending();
+        is_moving || plan.is_stalled
     }
 
     /// Returns the ticklers that each usable channel is to send, and counts the unsent ones in
@@ -194,15 +237,10 @@ impl DeliveryEngine {
         situation: &Situation<'a>,
         plan: &mut Plan,
     ) -> BTreeMap<&'a Channel, Vec<&'a Tickler>> {
-        let subjects = self.in_flight().map(|message| &message.subject).chain(
-            self.unrecorded
-                .values()
-                .map(|unrecorded| &unrecorded.sent.subject),
-        );
-        let taken: HashSet<&String> = subjects
-            .flat_map(|subject| subject.ticklers())
-            .map(|tickler| &tickler.id)
+        let taken: HashSet<&String> = self
+            .ids_under_way()
             .chain(&self.sent_in_pass)
+            .chain(situation.sent_by_others)
             .collect();
         let mut due: BTreeMap<&Channel, Vec<&Tickler>> = BTreeMap::new();
         for tickler in situation.ticklers {
@@ -213,11 +251,14 @@ impl DeliveryEngine {
             let Some(capabilities) = situation.channels.get(channel) else {
                 continue;
             };
-            if taken.contains(&tickler.id) || self.state.is_scheduled(tickler) {
+            if taken.contains(&tickler.id) {
                 continue;
             }
+            // A scheduled message counts as unsent until its server has shown that it had it.
             plan.unsent += 1;
-            if !outbox::is_untrusted(tickler, capabilities.takes_synced_text) {
+            if !self.state.is_scheduled(tickler)
+                && !outbox::is_untrusted(tickler, capabilities.takes_foreign_text)
+            {
                 due.entry(channel).or_default().push(tickler);
             }
         }
@@ -247,23 +288,34 @@ impl DeliveryEngine {
             return false;
         }
         let queue = self.queues.entry(channel.clone()).or_default();
-        let is_held_back_untried = |message: &OutgoingMessage| {
-            self.state.is_held_back(&message.key, now.wall) && !queue.was_deferred(&message.key)
-        };
-        if self.mode == Mode::Once && messages.iter().any(is_held_back_untried) {
-            plan.problems.push(Fault::MayHaveArrived(channel.clone()));
-        }
+        // A pass says why it leaves a message untried. A watcher has reported each failure already.
+        let untried = messages
+            .iter()
+            .filter(|message| self.mode == Mode::Once && !queue.was_deferred(&message.key));
+        plan.problems.extend(untried.filter_map(|message| {
+            Some(match self.state.hold(&message.key, now.wall)? {
+                Hold::MayHaveArrived => Fault::MayHaveArrived(channel.clone()),
+                Hold::KeepsFailing { until } => Fault::KeepsFailing {
+                    tickler: message.content.tickler.label(),
+                    channel: channel.clone(),
+                    until,
+                },
+            })
+        }));
 
-        let Some(message) = queue.pick(messages, &self.state, self.mode, now) else {
+        let batch = queue.pick(messages, &self.state, self.mode, now);
+        let Some(first) = batch.first() else {
             return false;
         };
-        let may_overtake = self.mode == Mode::Watch && self.state.attempts(&message.key) == 0;
+        let may_overtake = self.mode == Mode::Watch && self.state.attempts(&first.key) == 0;
         if queue.has_room(may_overtake, now.uptime) {
-            let reference = &message.content.reference;
-            // An undo can bring back an arrival that was answered, and its new buttons must work.
-            self.state.answered.remove(reference);
-            queue.start(message.clone(), now.uptime);
-            plan.actions.push(Action::Send(Box::new(message)));
+            for message in &batch {
+                // An undo can bring back an arrival that was answered, and its new buttons must
+                // work.
+                self.state.answered.remove(&message.content.reference);
+                queue.start(message.clone(), now.uptime);
+            }
+            plan.actions.push(Action::Send(channel.clone(), batch));
         }
         true
     }
@@ -291,7 +343,7 @@ impl DeliveryEngine {
                 cause: failure.cause,
             });
         }
-        queue.succeed(now.uptime);
+        queue.succeed(&mut self.state, now.uptime);
         if message.content.is_reminder && queue.capabilities().server.is_some() {
             self.state.on_servers.insert(
                 message.content.reference,

@@ -1,6 +1,6 @@
 //! What goes into the engine, and what comes out of it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -39,6 +39,10 @@ pub struct Situation<'a> {
     pub config: &'a DeliveryConfig,
     /// The channels that can send.
     pub channels: &'a BTreeMap<Channel, Capabilities>,
+    /// Whether the first sync is still running.
+    pub is_syncing: bool,
+    /// The ids of the ticklers that other processes are sending.
+    pub sent_by_others: &'a HashSet<String>,
 }
 
 /// What the engine has decided.
@@ -52,13 +56,17 @@ pub struct Plan {
     pub unsent: usize,
     /// Whether there is more to do without waiting for a retry or a due.
     pub is_busy: bool,
+    /// Whether nothing can happen until a slow send ends.
+    pub is_stalled: bool,
 }
 
 /// Something for the driver to do.
 pub enum Action {
-    Send(Box<OutgoingMessage>),
-    /// The store is to record a send. It must be read again before the next poll.
-    Record(Box<Sent>),
+    /// These messages of one channel are to be sent in turn, until one fails or the time for a
+    /// batch is up.
+    Send(Channel, Vec<OutgoingMessage>),
+    /// The store is to record these sends. It must be read again before the next poll.
+    Record(Vec<Sent>),
     UpdateServer(Channel, ServerTask),
     Listen {
         channel: Channel,
@@ -82,6 +90,10 @@ pub struct Sent {
 /// One request that brings a server's messages into step with the store.
 #[derive(Clone)]
 pub enum ServerTask {
+    /// Ask which messages the server has. `at` is the time of asking.
+    List {
+        at: Timestamp,
+    },
     Schedule {
         message: Box<Message>,
         at: Timestamp,
@@ -95,8 +107,10 @@ pub enum ServerTask {
 }
 
 /// How a server's task ended, if it did not fail.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub enum TaskOutcome {
+    /// The references of the server's messages, unless it will not say.
+    Listed(Option<HashSet<String>>),
     Done,
     /// The message is scheduled, but this server cannot cancel one.
     CannotCancel,
@@ -108,6 +122,11 @@ pub enum Event {
         channel: Channel,
         key: String,
         result: Result<(), Failure>,
+    },
+    /// A message of a batch was not tried.
+    SendPutBack {
+        channel: Channel,
+        key: String,
     },
     RecordEnded {
         key: String,
@@ -123,6 +142,9 @@ pub enum Event {
         cursor: Option<String>,
         failure: Option<Failure>,
     },
-    /// The arrival with this reference was dealt with from the phone.
-    Answered(String),
+    /// The answer with this key was applied, and dealt with the arrival that has this reference.
+    Answered {
+        key: String,
+        reference: Option<String>,
+    },
 }

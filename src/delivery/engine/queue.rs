@@ -17,6 +17,9 @@ const RETRY_BACKOFF: Backoff = Backoff {
 };
 /// Under `--watch`, a new message may overtake a send that has taken this long.
 const SLOW_SEND: Duration = Duration::from_millis(900);
+/// A batch takes one in this many of the ready messages. A backlog then costs few writes of the
+/// store, and a crash repeats only a small part of it.
+const BATCH_SHARE: usize = 20;
 const MAX_SENDS_AT_ONCE: usize = 16;
 /// After this many unclear failures in a row, the channel is taken to be down.
 const UNCLEAR_FAILURES_OF_AN_OUTAGE: u32 = 2;
@@ -30,6 +33,9 @@ pub struct ChannelQueue {
     next_send: Duration,
     unclear_failures: u32,
     is_outage_reported: bool,
+    has_last_send_failed: bool,
+    /// Until this engine's first success, the failures of an earlier one count as the last sends.
+    has_succeeded: bool,
 }
 
 /// A message that is due. It keeps this entry while it is being sent.
@@ -106,39 +112,56 @@ impl ChannelQueue {
         self.next_send
     }
 
-    /// Picks the message to send next. Neither one that keeps failing nor a backlog may stand
+    /// Picks the messages to send next. Neither one that keeps failing nor a backlog may stand
     /// before one that has just come due.
     pub fn pick(
         &self,
-        due: Vec<OutgoingMessage>,
+        mut due: Vec<OutgoingMessage>,
         state: &DeliveryState,
         mode: Mode,
         now: Now,
-    ) -> Option<OutgoingMessage> {
-        due.into_iter()
-            .filter(|message| {
-                let waiting = &self.waiting[&message.key];
-                let may_try = match mode {
-                    Mode::Once => waiting.deferrals == 0,
-                    Mode::Watch => waiting.next_try <= now.uptime,
-                };
-                may_try && !state.is_held_back(&message.key, now.wall)
-            })
-            .min_by_key(|message| {
-                (
-                    state.attempts(&message.key),
-                    Reverse(self.waiting[&message.key].first_seen),
-                )
-            })
+    ) -> Vec<OutgoingMessage> {
+        due.retain(|message| {
+            let waiting = &self.waiting[&message.key];
+            let may_try = match mode {
+                Mode::Once => waiting.deferrals == 0,
+                Mode::Watch => waiting.next_try <= now.uptime,
+            };
+            may_try && state.hold(&message.key, now.wall).is_none()
+        });
+        due.sort_by_cached_key(|message| {
+            (
+                state.attempts(&message.key),
+                Reverse(self.waiting[&message.key].first_seen),
+            )
+        });
+        let is_paced = !self.capabilities.pace.after_success.is_zero();
+        due.truncate(if is_paced {
+            1
+        } else {
+            due.len().div_ceil(BATCH_SHARE)
+        });
+        due
+    }
+
+    /// Whether something is being sent, and all of it has been under way for long.
+    pub fn is_slow(&self, uptime: Duration) -> bool {
+        !self.sending.is_empty()
+            && self
+                .sending
+                .values()
+                .all(|sending| uptime >= sending.started + SLOW_SEND)
     }
 
     /// Whether a send may start now.
     pub fn has_room(&self, may_overtake: bool, uptime: Duration) -> bool {
-        let all_are_slow = self
+        let batches: HashSet<Duration> = self
             .sending
             .values()
-            .all(|sending| uptime >= sending.started + SLOW_SEND);
-        let can_overtake = may_overtake && all_are_slow && self.sending.len() < MAX_SENDS_AT_ONCE;
+            .map(|sending| sending.started)
+            .collect();
+        let can_overtake =
+            may_overtake && self.is_slow(uptime) && batches.len() < MAX_SENDS_AT_ONCE;
         uptime >= self.next_send && (self.sending.is_empty() || can_overtake)
     }
 
@@ -159,8 +182,16 @@ impl ChannelQueue {
         self.sending.remove(key).map(|sending| sending.message)
     }
 
-    /// Takes note that the send which has just ended went through.
-    pub fn succeed(&mut self, uptime: Duration) {
+    /// Takes note that the send which has just ended went through. If the one before it failed, the
+    /// channel is back, and the messages that were put off follow at once.
+    pub fn succeed(&mut self, state: &mut DeliveryState, uptime: Duration) {
+        if std::mem::take(&mut self.has_last_send_failed) || !self.has_succeeded {
+            for (key, waiting) in &mut self.waiting {
+                waiting.next_try = uptime;
+                state.release(key);
+            }
+        }
+        self.has_succeeded = true;
         self.next_send = uptime + self.capabilities.pace.after_success;
         self.unclear_failures = 0;
         self.is_outage_reported = false;
@@ -170,6 +201,7 @@ impl ChannelQueue {
     /// whether the failure is to be reported, which a rejection and an outage each are once.
     pub fn fail(&mut self, key: &str, kind: FailureKind, uptime: Duration) -> bool {
         self.next_send = uptime + self.capabilities.pace.after_failure;
+        self.has_last_send_failed = true;
         self.unclear_failures = match kind {
             FailureKind::Unclear | FailureKind::Unconfirmed => {
                 self.unclear_failures.saturating_add(1)
@@ -184,7 +216,7 @@ impl ChannelQueue {
         let is_down = kind == FailureKind::ChannelDown
             || self.unclear_failures >= UNCLEAR_FAILURES_OF_AN_OUTAGE;
         for (other, waiting) in &mut self.waiting {
-            if other == key || (is_down && !self.sending.contains_key(other)) {
+            if other == key || is_down {
                 waiting.defer(uptime);
             }
         }

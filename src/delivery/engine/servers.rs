@@ -16,6 +16,7 @@ use crate::model::{Channel, Tickler};
 use crate::support::digest::hash;
 
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(30);
+const LISTING_INTERVAL: SignedDuration = SignedDuration::from_mins(5);
 /// A server that cannot cancel gets another chance after this long, since it may have been
 /// upgraded.
 const DISTRUST_LASTS: SignedDuration = SignedDuration::from_hours(3 * 24);
@@ -31,9 +32,80 @@ struct Server {
     tasks_in_batch: usize,
     next_task: Duration,
     last_error: Option<String>,
+    /// When the server was last asked which messages it has, by the wall clock.
+    listed_at: Option<Timestamp>,
+    /// The earliest that it may be asked again.
+    next_listing: Duration,
+}
+
+impl Server {
+    /// Whether the server is to be asked which messages it has. It may have forgotten them, since
+    /// by default it keeps them in memory.
+    fn needs_listing(&self, channel: &Channel, state: &DeliveryState, now: Now) -> bool {
+        let is_stale = self
+            .listed_at
+            .is_none_or(|at| now.wall.duration_since(at).abs() >= LISTING_INTERVAL);
+        let needs_proof = |at: Timestamp| at <= now.wall && Some(at) > self.listed_at;
+        self.running.is_none()
+            && now.uptime >= self.next_listing
+            && scheduled_on(channel, state).any(|message| is_stale || needs_proof(message.at))
+    }
 }
 
 impl Servers {
+    /// Asks each server that is due for it which messages it has.
+    pub fn poll_listings(&mut self, situation: &Situation, state: &DeliveryState, plan: &mut Plan) {
+        let now = Now {
+            wall: situation.clock.now,
+            uptime: situation.uptime,
+        };
+        for (channel, capabilities) in situation.channels {
+            let server = self.0.entry(channel.clone()).or_default();
+            if capabilities.server.is_some() && server.needs_listing(channel, state, now) {
+                let task = ServerTask::List { at: now.wall };
+                server.running = Some(task.clone());
+                plan.actions
+                    .push(Action::UpdateServer(channel.clone(), task));
+            }
+        }
+    }
+
+    /// Returns the scheduled messages that a server still had at their time, and that the store is
+    /// yet to record. One whose tickler has changed since, or whose server is no longer used, stops
+    /// counting as scheduled, so that the tickler is sent.
+    pub fn sent_by_servers(&self, situation: &Situation, state: &mut DeliveryState) -> Vec<Sent> {
+        let mut sent = Vec::new();
+        for (reference, message) in &mut state.on_servers {
+            if message.scheduled_text.is_none() || message.at > situation.clock.now {
+                continue;
+            }
+            let Some(capabilities) = situation.channels.get(&message.channel) else {
+                continue;
+            };
+            let listed_at = self
+                .0
+                .get(&message.channel)
+                .and_then(|server| server.listed_at);
+            let tickler = situation.ticklers.iter().find(|tickler| {
+                tickler.fires.last_at.is_none()
+                    && tickler.reference() == *reference
+                    && scheduled(tickler, message.at) == *message
+            });
+            match tickler.filter(|_| capabilities.server.is_some()) {
+                None => message.scheduled_text = None,
+                Some(_) if listed_at < Some(message.at) => {}
+                Some(tickler) => sent.push(Sent {
+                    key: tickler.fire_key(),
+                    channel: message.channel.clone(),
+                    subject: Subject::Pushed(Box::new(tickler.clone())),
+                    by_server_at: Some(message.at),
+                    was_tried: false,
+                }),
+            }
+        }
+        sent
+    }
+
     /// Starts the next task of each server that is free for one.
     pub fn poll(&mut self, situation: &Situation, state: &mut DeliveryState, plan: &mut Plan) {
         for (channel, capabilities) in situation.channels {
@@ -111,7 +183,22 @@ impl Servers {
         match (task, result) {
             (_, Err(failure)) => {
                 server.last_error = Some(failure.cause);
-                server.next_task = server.next_task.max(now.uptime + PAUSE_AFTER_FAILURE);
+                server.next_listing = now.uptime + PAUSE_AFTER_FAILURE;
+                server.next_task = server.next_task.max(server.next_listing);
+            }
+            (ServerTask::List { at }, Ok(outcome)) => {
+                server.listed_at = Some(at);
+                for (reference, message) in &mut state.on_servers {
+                    let is_there = match &outcome {
+                        TaskOutcome::Listed(Some(references)) => references.contains(reference),
+                        // A server that will not say is believed until the message's time, and no
+                        // longer.
+                        _ => message.at > at,
+                    };
+                    if message.channel == channel && !is_there {
+                        message.scheduled_text = None;
+                    }
+                }
             }
             (ServerTask::Schedule { message, at }, Ok(outcome)) => {
                 if outcome == TaskOutcome::CannotCancel {
@@ -128,32 +215,14 @@ impl Servers {
     }
 }
 
-/// Returns the scheduled messages that servers have sent by now, and that the store is yet to
-/// record. One whose tickler has changed since is no longer counted as scheduled, so that the
-/// tickler is sent again.
-pub fn sent_by_servers(situation: &Situation, state: &mut DeliveryState) -> Vec<Sent> {
-    let mut sent = Vec::new();
-    for (reference, message) in &mut state.on_servers {
-        if message.scheduled_text.is_none() || message.at > situation.clock.now {
-            continue;
-        }
-        let tickler = situation.ticklers.iter().find(|tickler| {
-            tickler.fires.last_at.is_none()
-                && tickler.reference() == *reference
-                && scheduled(tickler, message.at) == *message
-        });
-        match tickler {
-            Some(tickler) => sent.push(Sent {
-                key: tickler.fire_key(),
-                channel: message.channel.clone(),
-                subject: Subject::Pushed(Box::new(tickler.clone())),
-                by_server_at: Some(message.at),
-                was_tried: false,
-            }),
-            None => message.scheduled_text = None,
-        }
-    }
-    sent
+fn scheduled_on<'a>(
+    channel: &'a Channel,
+    state: &'a DeliveryState,
+) -> impl Iterator<Item = &'a ServerMessage> {
+    state
+        .on_servers
+        .values()
+        .filter(move |message| message.channel == *channel && message.scheduled_text.is_some())
 }
 
 /// Returns what the state holds for `tickler` once a server has agreed to send it.

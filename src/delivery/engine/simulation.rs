@@ -1,7 +1,7 @@
 //! Runs the engine against a simulated store and service, through outages, full disks, sleeps and
 //! crashes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
@@ -43,6 +43,10 @@ enum Step {
     Crash {
         off_for: i64,
     },
+    /// The server restarts, and forgets every message.
+    ServerForgets,
+    /// From now on, each process starts with a sync that never ends.
+    SyncHangs,
     /// The wall clock moves on, and the uptime does not.
     Sleep {
         seconds: i64,
@@ -65,6 +69,8 @@ fn any_step() -> impl Strategy<Value = Step> {
         1 => any::<bool>().prop_map(|is_full| Step::Disk { is_full }),
         6 => prop_oneof![1..4_u32, 1..60_u32].prop_map(|seconds| Step::Run { seconds }),
         2 => (0..100_i64).prop_map(|off_for| Step::Crash { off_for }),
+        1 => Just(Step::ServerForgets),
+        1 => Just(Step::SyncHangs),
         1 => (1..200_i64).prop_map(|seconds| Step::Sleep { seconds }),
     ]
 }
@@ -80,6 +86,9 @@ struct World {
     responses: Vec<Event>,
     failure: Option<FailureKind>,
     is_disk_full: bool,
+    does_sync_hang: bool,
+    /// The references of the messages that the server has sent and still shows.
+    cached: HashSet<String>,
     paused_until: Timestamp,
     last_send: Option<Duration>,
     /// When the server will send each scheduled message, by its reference.
@@ -121,6 +130,8 @@ impl World {
             responses: Vec::new(),
             failure: None,
             is_disk_full: false,
+            does_sync_hang: false,
+            cached: HashSet::new(),
             paused_until: Timestamp::MIN,
             last_send: None,
             scheduled: BTreeMap::new(),
@@ -165,6 +176,14 @@ impl World {
                 self.crash();
                 self.pass_time(off_for);
             }
+            Step::ServerForgets => {
+                self.scheduled.clear();
+                // What the server no longer shows may or may not have been sent.
+                for reference in self.cached.drain() {
+                    *self.doubts.entry(reference).or_default() += 1;
+                }
+            }
+            Step::SyncHangs => self.does_sync_hang = true,
             Step::Sleep { seconds } => self.pass_time(seconds),
         }
     }
@@ -195,6 +214,7 @@ impl World {
     fn pass_time(&mut self, seconds: i64) {
         self.clock.now += SignedDuration::from_secs(seconds);
         for (reference, _) in self.scheduled.extract_if(.., |_, at| *at <= self.clock.now) {
+            self.cached.insert(reference.clone());
             *self.received.entry(reference).or_default() += 1;
         }
     }
@@ -215,17 +235,25 @@ impl World {
             uptime: self.uptime,
             config: &DeliveryConfig::default(),
             channels: &self.channels,
+            is_syncing: self.does_sync_hang,
+            sent_by_others: &HashSet::new(),
         });
         if !self.is_disk_full {
             self.saved_state = self.engine.state().clone();
         }
         for action in plan.actions {
             match action {
-                Action::Send(message) => self.send(*message),
+                Action::Send(_, batch) => {
+                    for message in batch {
+                        self.send(message);
+                    }
+                }
                 Action::UpdateServer(_, task) => self.update_server(task),
-                Action::Record(sent) => {
-                    let event = self.record(*sent);
-                    self.engine.handle_event(event, now);
+                Action::Record(sends) => {
+                    for sent in sends {
+                        let event = self.record(sent);
+                        self.engine.handle_event(event, now);
+                    }
                 }
                 Action::Listen { .. } => panic!("the channel has no inbox"),
             }
@@ -281,6 +309,7 @@ impl World {
 
     fn update_server(&mut self, task: ServerTask) {
         let (reference, at) = match task {
+            ServerTask::List { .. } => return self.list(),
             ServerTask::Schedule { message, at } => (message.reference, Some(at)),
             ServerTask::Cancel { reference } | ServerTask::Clear { reference } => (reference, None),
         };
@@ -292,6 +321,15 @@ impl World {
         self.responses.push(Event::ServerTaskEnded {
             channel: channel(),
             result: result.map(|()| TaskOutcome::Done),
+        });
+    }
+
+    fn list(&mut self) {
+        let references = self.scheduled.keys().chain(&self.cached).cloned().collect();
+        let (_, result) = self.respond("");
+        self.responses.push(Event::ServerTaskEnded {
+            channel: channel(),
+            result: result.map(|()| TaskOutcome::Listed(Some(references))),
         });
     }
 
@@ -378,4 +416,73 @@ fn a_message_that_a_server_sent_while_the_machine_was_off_is_not_sent_again() {
     world.recover();
     assert_eq!(world.received[&reference], 1);
     assert!(world.ticklers[0].fires.last_at.is_some());
+}
+
+fn world_after(schedules_ahead: bool, steps: &[Step]) -> World {
+    let mut world = World::new(schedules_ahead);
+    for step in steps {
+        world.apply(step);
+    }
+    world
+}
+
+#[test]
+fn a_message_that_the_server_forgot_is_scheduled_again_or_sent_late() {
+    let forgotten = [
+        Step::Add { due_in: 900 },
+        Step::Run { seconds: 3 },
+        Step::ServerForgets,
+    ];
+    let mut awake = world_after(true, &forgotten);
+    awake.apply(&Step::Run { seconds: 310 });
+    assert_eq!(awake.scheduled.len(), 1);
+
+    let mut asleep = world_after(true, &forgotten);
+    asleep.apply(&Step::Crash { off_for: 1000 });
+    asleep.apply(&Step::Run { seconds: 3 });
+    assert_eq!(asleep.received.len(), 1);
+}
+
+#[test]
+fn a_sync_that_hangs_holds_a_message_for_five_seconds() {
+    let mut world = world_after(
+        false,
+        &[
+            Step::SyncHangs,
+            Step::Add { due_in: 0 },
+            Step::Run { seconds: 4 },
+        ],
+    );
+    assert!(world.received.is_empty());
+    world.apply(&Step::Run { seconds: 1 });
+    assert_eq!(world.received.len(), 1);
+}
+
+#[test]
+fn older_messages_follow_the_first_success_of_a_channel_that_is_back() {
+    for failure in [FailureKind::ChannelDown, FailureKind::Rejected] {
+        let steps = [
+            Step::Service(Some(failure)),
+            Step::Add { due_in: 0 },
+            Step::Run { seconds: 70 },
+            Step::Service(None),
+            Step::Add { due_in: 0 },
+            Step::Run { seconds: 5 },
+        ];
+        assert_eq!(world_after(false, &steps).received.len(), 2, "{failure:?}");
+    }
+}
+
+#[test]
+fn a_message_that_keeps_failing_is_tried_ever_more_rarely_up_to_an_hour() {
+    let steps = [
+        Step::Service(Some(FailureKind::Rejected)),
+        Step::Add { due_in: 0 },
+        Step::Run { seconds: 3600 },
+    ];
+    let mut world = world_after(false, &steps);
+    let key = world.ticklers[0].fire_key();
+    assert_eq!(world.saved_state.attempts(&key), 10);
+    world.apply(&Step::Run { seconds: 3 * 3600 });
+    assert_eq!(world.saved_state.attempts(&key), 13);
 }

@@ -2,12 +2,14 @@
 
 use std::io::{self, Write};
 
+use jiff::tz::Offset;
+
 use super::component::{Component, Property, escape};
-use super::times::{CalendarTime, utc_text};
+use super::times::{CalendarTime, DUE_AFTER_START, parse_wall, utc_text};
 use super::{alarms, recurrence_writer};
-use crate::model::Tickler;
+use crate::model::{Occurrence, Tickler};
 use crate::support::stdio::Sink;
-use crate::time::Clock;
+use crate::time::{Clock, Zone};
 
 /// What each tickler becomes in a calendar.
 #[derive(Clone, Copy, PartialEq)]
@@ -55,11 +57,10 @@ fn write_series(item: &mut Component, tickler: &Tickler, kind: ItemKind) -> Opti
     let occurrence = tickler
         .occurrence()
         .filter(|occurrence| !occurrence.series().rule.after_done)?;
-    let date_names: &[&str] = match kind {
-        ItemKind::Task => &["DTSTART", "DUE"],
-        ItemKind::Event => &["DTSTART"],
-    };
-    recurrence_writer::write_dates(item, date_names, occurrence)?;
+    recurrence_writer::write_dates(item, &["DTSTART"], occurrence)?;
+    if kind == ItemKind::Task {
+        item.properties.extend(due_after_start(item, occurrence));
+    }
     item.children
         .push(alarms::with_trigger(recurrence_writer::lead_trigger(
             occurrence.series(),
@@ -69,6 +70,25 @@ fn write_series(item: &mut Component, tickler: &Tickler, kind: ItemKind) -> Opti
         item.children.push(alarms::at(until));
     }
     Some(())
+}
+
+/// A rule needs a start, and RFC 5545 wants a task's due to be later than that, so it is a second
+/// later. An all-day series has no due, since it would be a whole day late.
+fn due_after_start(item: &Component, occurrence: &Occurrence) -> Option<Property> {
+    let start = item.get("DTSTART").filter(|start| !start.is_date())?;
+    let zone = if start.value.ends_with('Z') {
+        &Zone::fixed(Offset::UTC)
+    } else {
+        &occurrence.series().rule.zone
+    };
+    let due = CalendarTime::new(
+        parse_wall(&start.value)?
+            .checked_add(DUE_AFTER_START)
+            .ok()?,
+        zone,
+        false,
+    )?;
+    Some(due.to_property("DUE"))
 }
 
 fn write_one_off(item: &mut Component, tickler: &Tickler, kind: ItemKind, clock: &Clock) {

@@ -57,6 +57,67 @@ impl<'a> Item<'a> {
     }
 }
 
+/// Removes each component that a later version replaces: one with the same `UID` and
+/// `RECURRENCE-ID`, and a higher `SEQUENCE`.
+///
+/// Some programs give every item the same UID, so of two with the same `SEQUENCE` the later one
+/// stands only if they have the same title too.
+pub fn drop_outdated_versions(calendars: &mut [Component]) {
+    let mut highest_sequence = HashMap::new();
+    let mut latest_change = HashMap::new();
+    for version in calendars
+        .iter()
+        .flat_map(|calendar| &calendar.children)
+        .filter_map(Version::of)
+    {
+        let highest = highest_sequence
+            .entry(version.identity.clone())
+            .or_insert(version.sequence);
+        *highest = version.sequence.max(*highest);
+        let latest = latest_change
+            .entry((version.identity, version.sequence, version.title))
+            .or_insert(None);
+        *latest = version.modified.max(latest.take());
+    }
+    for calendar in calendars {
+        calendar.children.retain(|component| {
+            Version::of(component).is_none_or(|version| {
+                highest_sequence[&version.identity] == version.sequence
+                    && latest_change[&(version.identity, version.sequence, version.title)]
+                        == version.modified
+            })
+        });
+    }
+}
+
+/// What tells one version of a task or an event from another.
+struct Version {
+    identity: (String, Option<String>),
+    sequence: i64,
+    title: Option<String>,
+    /// A time in UTC, which sorts as text.
+    modified: Option<String>,
+}
+
+impl Version {
+    fn of(component: &Component) -> Option<Self> {
+        let sequence = component
+            .text("SEQUENCE")
+            .and_then(|text| text.trim().parse().ok());
+        Some(Self {
+            identity: (
+                component.text("UID")?.trim().to_owned(),
+                component.text("RECURRENCE-ID"),
+            ),
+            sequence: sequence.unwrap_or(0),
+            title: component.text("SUMMARY"),
+            modified: component
+                .text("LAST-MODIFIED")
+                .or(component.text("DTSTAMP")),
+        })
+    }
+}
+
 /// A component with no UID is known by its title and its dates.
 fn uid_of(component: &Component) -> String {
     match component.text("UID") {

@@ -13,13 +13,15 @@ mod task_writer;
 mod times;
 mod zones;
 
-use super::imported::{Collector, ImportedFile, ReadOptions};
-use crate::error::ImportError;
 use component::Component;
 pub use export::{ItemKind, write};
 use item::Item;
 use item_reader::ItemReader;
 pub use task::{Task, file_name, task_uid};
+pub use task_writer::TaskHistory;
+
+use super::imported::{Collector, ImportedFile, ReadOptions};
+use crate::error::ImportError;
 
 /// Whether `text` starts like a calendar.
 pub(super) fn recognises(text: &str) -> bool {
@@ -29,7 +31,9 @@ pub(super) fn recognises(text: &str) -> bool {
 /// Reads the tasks and events of one or more calendars.
 pub(super) fn read(text: &str, options: &ReadOptions) -> Result<ImportedFile, ImportError> {
     let mut collector = Collector::default();
-    for calendar in Component::parse(text)? {
+    let mut calendars = Component::parse(text)?;
+    item::drop_outdated_versions(&mut calendars);
+    for calendar in calendars {
         let reader = ItemReader::new(&calendar, *options);
         for item in Item::all_in(&calendar) {
             let tickler = reader.tickler(&item, &mut collector);

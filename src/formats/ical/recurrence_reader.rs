@@ -27,6 +27,9 @@ pub fn series(
         (None, Some(_)) => SINGLE_OCCURRENCE,
         (None, None) => return Ok(None),
     };
+    if main.all("RRULE").any(|other| other.value != text) || main.get("EXRULE").is_some() {
+        collector.add_simplification(Simplification::RuleDropped);
+    }
     let rule = Rrule::parse(text)
         .and_then(|rrule| Rule::new(Pattern::Rrule(Box::new(rrule)), None, date.zone.clone()))
         .map_err(|_| SkipReason::UnsupportedRule)?;
@@ -50,6 +53,7 @@ pub fn series(
         series: &series,
         start,
         first,
+        is_all_day: date.is_date,
     };
     let mut except = Vec::new();
     let mut extra = Vec::new();
@@ -102,6 +106,7 @@ struct SlotFinder<'a> {
     start: DateTime,
     /// The start of the series, which may be the item's due instead.
     first: DateTime,
+    is_all_day: bool,
 }
 
 impl SlotFinder<'_> {
@@ -115,6 +120,16 @@ impl SlotFinder<'_> {
 
     fn find(&self, time: &CalendarTime, shift: SignedDuration) -> Option<Slot> {
         let mut wall = time.wall_in(&self.series.rule.zone);
+        if self.is_all_day && !time.is_date {
+            // Exchange names a day by its midnight in the organiser's zone, which it may give in
+            // UTC.
+            let is_utc = time.zone.name() == "UTC";
+            let within_day = time
+                .wall
+                .checked_add(SignedDuration::from_hours(if is_utc { 12 } else { 0 }))
+                .ok()?;
+            wall = within_day.date().into();
+        }
         if time.is_date {
             wall = wall.date().to_datetime(self.start.time());
         }

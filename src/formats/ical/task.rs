@@ -16,11 +16,14 @@ use super::times::utc_text;
 use crate::error::SkipReason;
 use crate::formats::imported::{Collector, ReadOptions, id_for};
 use crate::model::Tickler;
+use crate::notice::Notice;
 use crate::recur::Pattern;
 use crate::store::{Stored, lenient};
 use crate::time::Clock;
 
 const PROPERTY: &str = "X-TICKLER";
+/// The property that holds the time when a machine wrote the task because the server had lost it.
+pub(super) const RESTORE_MARK: &str = "X-TICKLER-MENDED";
 
 /// One file of the list.
 pub struct Task {
@@ -31,6 +34,8 @@ pub struct Task {
     /// The task's own date, which an alarm may come before.
     pub(super) date: Timestamp,
     pub(super) times: WrittenTimes,
+    /// What the task says beyond what a tickler can hold.
+    pub simplified: Vec<Notice>,
 }
 
 /// A task's date and the time when it rings, in a form that is the same in every zone. A later
@@ -83,7 +88,8 @@ impl Task {
                 undated: None,
             },
         );
-        let mut visible = reader.tickler(&item, &mut Collector::default())?;
+        let mut collector = Collector::default();
+        let mut visible = reader.tickler(&item, &mut collector)?;
         if visible.series().is_some() || visible.id != item.uid {
             visible.calendar_uid = Some(item.uid.clone());
         }
@@ -118,7 +124,34 @@ impl Task {
             visible,
             date,
             times,
+            simplified: collector.finish().notices,
         })
+    }
+
+    /// Returns `Some` if the task has gone back to a version from before `earlier`, and with it our
+    /// record of that version if the task holds one.
+    ///
+    /// Apps' clocks cannot be trusted, so a task without our record must also have an ETag that it
+    /// has had before.
+    pub fn rolled_back_from(
+        &self,
+        earlier: &Self,
+        has_past_etag: bool,
+        clock: &Clock,
+    ) -> Option<Option<Tickler>> {
+        let Some((ours, before)) = self.embedded(clock).zip(earlier.embedded(clock)) else {
+            return (has_past_etag && self.visible.is_older_than(&earlier.visible)).then_some(None);
+        };
+        let is_same_or_earlier_occurrence = ours.record.id == before.record.id
+            || ours.record.slot_time() < before.record.slot_time();
+        (is_same_or_earlier_occurrence && ours.record.is_older_than(&before.record))
+            .then_some(Some(ours.record))
+    }
+
+    /// Whether a machine has written this task to mend a restore, since it was `earlier`.
+    pub fn has_new_restore_mark(&self, earlier: Option<&Self>) -> bool {
+        let mark = |task: &Self| task.main().text(RESTORE_MARK);
+        mark(self).is_some() && mark(self) != earlier.and_then(mark)
     }
 
     /// Returns the task's component.
@@ -172,7 +205,13 @@ pub fn task_uid(tickler: &Tickler) -> &str {
     tickler.calendar_uid.as_deref().unwrap_or(&tickler.id)
 }
 
-/// Returns the name for a new file on the list.
-pub fn file_name(uid: &str) -> String {
-    format!("{}.ics", id_for(uid))
+/// Returns the name for a new file on the list. It differs for each version, since Nextcloud
+/// refuses a name that is in its trash bin, and a tickler comes back from a deletion as a new
+/// version.
+pub fn file_name(tickler: &Tickler) -> String {
+    let id = id_for(task_uid(tickler));
+    match tickler.bookkeeping.updated_at {
+        Some(at) if Some(at) != tickler.created_at => format!("{id}-{:x}.ics", at.as_millisecond()),
+        _ => format!("{id}.ics"),
+    }
 }

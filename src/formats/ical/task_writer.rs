@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use super::component::{Component, escape};
 use super::item::is_finished;
-use super::task::{Task, embed, is_in_apps_series, is_main_task, task_uid};
+use super::task::{RESTORE_MARK, Task, embed, is_in_apps_series, is_main_task, task_uid};
 use super::times::utc_text;
 use super::{alarms, export, recurrence_writer};
 use crate::model::{Occurrence, Tickler};
@@ -12,11 +12,33 @@ use crate::time::{Clock, parse_instant, saturating_add};
 
 const RECURRENCE_PROPERTIES: [&str; 5] = ["RRULE", "RDATE", "EXDATE", "DURATION", "X-MOZ-LASTACK"];
 
+/// What a task is written over, or after.
+#[derive(Clone, Copy, Default)]
+pub struct TaskHistory<'a> {
+    /// The task that the list has now.
+    pub present: Option<&'a Task>,
+    /// The task of the occurrence before, whose priority a new task takes over.
+    pub predecessor: Option<&'a Task>,
+    /// Whether the task is written because the server was restored from a backup.
+    pub mends_restore: bool,
+}
+
 impl Task {
-    /// Returns the file for `tickler`. `present` is the task that the list has now, if it has one.
-    pub fn write(tickler: &Tickler, present: Option<&Self>, clock: &Clock) -> String {
+    /// Returns the file for `tickler`.
+    pub fn write(tickler: &Tickler, history: TaskHistory, clock: &Clock) -> String {
+        let present = history.present;
         let mut task =
             present.map_or_else(|| Component::new("VTODO"), |present| present.main().clone());
+        if present.is_none()
+            && let Some(priority) = history
+                .predecessor
+                .and_then(|task| task.main().get("PRIORITY"))
+        {
+            task.put(priority.clone());
+        }
+        if history.mends_restore {
+            task.set(RESTORE_MARK, utc_text(clock.now));
+        }
         let modified = utc_text(
             tickler
                 .bookkeeping

@@ -11,6 +11,9 @@ use super::zones;
 use crate::error::SkipReason;
 use crate::time::{Clock, Zone, saturating_add};
 
+/// How long after its start an exported series is due. Such a task is read as due at its start.
+pub const DUE_AFTER_START: SignedDuration = SignedDuration::from_secs(1);
+
 /// A date, or a time in a zone.
 #[derive(Clone, Debug)]
 pub struct CalendarTime {
@@ -138,10 +141,17 @@ impl<'a> TimeReader<'a> {
     /// Returns when a task is due, or when an event starts.
     pub fn date_of(&self, item: &Component) -> Result<Option<CalendarTime>, SkipReason> {
         let end = self.end_by_duration(item)?.filter(|_| item.name == "VTODO");
+        let start = self.get(item, "DTSTART")?;
+        let is_exported = |due: &CalendarTime| {
+            start
+                .as_ref()
+                .is_some_and(|start| start.at.duration_until(due.at) == DUE_AFTER_START)
+        };
         Ok(self
             .get(item, "DUE")?
+            .filter(|due| !is_exported(due))
             .or(end)
-            .or(self.get(item, "DTSTART")?))
+            .or(start))
     }
 
     fn parse(&self, value: &str, property: &Property) -> Result<CalendarTime, SkipReason> {
@@ -169,7 +179,7 @@ impl<'a> TimeReader<'a> {
 }
 
 /// Reads `20270105T090000`, or a date alone. Some apps write them with dashes and colons.
-fn parse_wall(text: &str) -> Option<DateTime> {
+pub fn parse_wall(text: &str) -> Option<DateTime> {
     let text = text.trim_end_matches(['Z', 'z']).replace(['-', ':'], "");
     match text.split_at_checked("20270105".len())? {
         (date, "") => date.parse::<Date>().ok().map(DateTime::from),

@@ -62,6 +62,12 @@ fn problem(problem: &ConfigProblem, place: Option<&ConfigPlace>) -> String {
         ConfigProblem::UnknownChannelKind { kinds } => {
             format!("name it {}:NAME", kinds.join(":NAME or "))
         }
+        ConfigProblem::ElsewhereNotAlone => {
+            "it must be true, and alone in its table; to send from this machine, remove it".into()
+        }
+        ConfigProblem::SentElsewhere(channel) => {
+            format!("{channel} has elsewhere = true, so another machine sends to it; test it there")
+        }
         ConfigProblem::DefinedTwice => "it is defined twice".into(),
         ConfigProblem::SecretGivenTwice(key) => format!("give {key} or {key}_env, not both"),
         ConfigProblem::SecretVariableUnset { secret, variable } => format!(
@@ -159,6 +165,5 @@ pub fn condition_error(error: &ConditionError) -> String {
             "gh printed {}, which is no pull request's state",
             quote(output.trim())
         ),
-        ConditionError::Panic => "its test failed, which is a bug".into(),
     }
 }

@@ -11,12 +11,13 @@ mod store;
 mod system;
 mod time;
 
-use super::tickler::name;
-use crate::error::{Error, HookInputError, NotFound, Refusal, UndoObstacle};
-use crate::support::text::quote;
 pub use config::{condition_error, config_error};
 pub use network::{caldav_error, send_error};
 pub use store::{record_error, record_name, skip_reason};
+
+use super::tickler::name;
+use crate::error::{Error, HookInputError, NotFound, Refusal, UndoObstacle};
+use crate::support::text::quote;
 
 /// Who reads an error. They know an argument by different names.
 #[derive(Clone, Copy, PartialEq)]

@@ -2,9 +2,7 @@
 
 use super::config::config_error;
 use super::system::program_error;
-use crate::error::{
-    CaldavError, HttpError, SendError, SyncError, SyncSide, TelegramProblem, XmlProblem,
-};
+use crate::error::{CaldavError, HttpError, SendError, SyncError, TelegramProblem, XmlProblem};
 use crate::support::text::quote;
 
 const NO_REASON: &str = "it gave no reason";
@@ -128,6 +126,14 @@ pub fn caldav_error(error: &CaldavError) -> String {
         CaldavError::CannotCreateList(status) => {
             format!("cannot make the list: {}", http_status(*status))
         }
+        CaldavError::ListingCutShort => "the server cut its listing short (HTTP 507), so it is \
+                                         not known what is there; raise its limit on results, or \
+                                         free space on it"
+            .into(),
+        CaldavError::ListInTrash => "the list is in the server's trash bin; restore it in the \
+                                     Calendar app, or empty the trash bin and run `tickler setup \
+                                     sync` again"
+            .into(),
         CaldavError::NoServer => "no CalDAV server answers there".into(),
         CaldavError::NoCalendarHome => "the server names no calendars for this user".into(),
     }
@@ -164,20 +170,10 @@ pub fn sync_error(error: &SyncError) -> String {
         SyncError::KeepsLosingRaces => {
             stopped("the server turned down the same writes again and again")
         }
-        SyncError::TooManyDeletions {
-            side,
-            count,
-            pending,
-        } => {
-            let side = match side {
-                SyncSide::Here => "here",
-                SyncSide::Server => "on the server",
-            };
-            format!(
-                "sync stopped: it would delete {count} of the {pending} pending ticklers {side}. \
-                 If that is meant, run `tickler sync --force`; to keep them, remove the file that \
-                 ends in .sync.json beside the store, and sync"
-            )
-        }
+        SyncError::TooManyDeletions { count, pending } => format!(
+            "sync held back: {count} of the {pending} pending ticklers are gone from the server, \
+             and it would delete them here. If that is meant, run `tickler sync --force`; to keep \
+             them, remove the file that ends in .sync.json beside the store, and sync"
+        ),
     }
 }

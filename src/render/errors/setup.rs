@@ -55,7 +55,8 @@ pub fn setup_error(error: &SetupError) -> String {
         }
         SetupError::Discovery(cause) => unchanged(&caldav_error(cause)),
         SetupError::NoUserServices => "Windows has no user services; have Task Scheduler run \
-                                       `tickler deliver --watch` at log-on"
+                                       `tickler deliver --watch` at log-on, and allow it to run \
+                                       on battery and for longer than 72 hours"
             .into(),
         SetupError::ServiceManager { command, output } => format!(
             "the service is not running: `{command}` failed: {}. Mend that and run this again, or \

@@ -23,8 +23,11 @@ const KEPT_FOR: SignedDuration = SignedDuration::from_hours(30 * 24);
 /// Expired steps stay in the file this much longer, or every write would trim the one that has just
 /// expired.
 const TRIM_GRACE: SignedDuration = SignedDuration::from_hours(24);
-/// The file is also trimmed each time that it has grown by this many bytes.
-const TRIM_EVERY: u64 = 128 << 10;
+/// A file of this size or more is also trimmed each time that it has doubled, so trimming costs
+/// each write about its own size.
+const TRIM_FROM_BYTES: u64 = 128 << 10;
+/// The cap on the file. Only its newest step may be larger.
+const MAX_BYTES: u64 = 8 << 20;
 
 /// The change log of one store. Only a transaction writes to it.
 pub struct ChangeLog {
@@ -95,7 +98,9 @@ impl ChangeLog {
             .append_line(step)
             .map_err(FileError::io(Action::Write, &self.path))?;
         if needs_trim {
-            self.rewrite(&self.read(step.at())?)?;
+            let mut steps = self.read(step.at())?;
+            drop_oldest_over_cap(&mut steps);
+            self.rewrite(&steps)?;
         }
         Ok(())
     }
@@ -164,9 +169,30 @@ impl ChangeLog {
             }
             json_line(out, step)
         })?;
-        let has_grown = file.metadata()?.len() / TRIM_EVERY > old_size / TRIM_EVERY;
+        let size = file.metadata()?.len();
+        let has_grown =
+            size > MAX_BYTES || (size >= TRIM_FROM_BYTES && size.ilog2() > old_size.ilog2());
         Ok(has_grown || opening < expired_opening.into_bytes())
     }
+}
+
+/// If `steps` are over the cap, keeps the newest of them that fill half of it. The next trim is
+/// then far off.
+fn drop_oldest_over_cap(steps: &mut Vec<Step>) {
+    let sizes: Vec<u64> = steps
+        .iter()
+        .map(|step| serde_json::to_vec(step).map_or(0, |line| line.len() as u64 + 1))
+        .collect();
+    let mut total: u64 = sizes.iter().sum();
+    if total <= MAX_BYTES {
+        return;
+    }
+    let mut dropped = 0;
+    while total > MAX_BYTES / 2 && dropped + 1 < steps.len() {
+        total -= sizes[dropped];
+        dropped += 1;
+    }
+    steps.drain(..dropped);
 }
 
 fn removed_hashes(step: &Step) -> HashSet<String> {

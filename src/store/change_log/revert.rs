@@ -3,8 +3,9 @@
 use super::step::{Change, Outline};
 use crate::error::UndoObstacle;
 use crate::model::Tickler;
-use crate::store::fields::{self, FieldKind, LAST_FIRED_AT};
+use crate::store::fields::{self, FieldKind, LAST_FIRED_AT, LOG};
 use crate::store::lenient;
+use crate::store::record::NoteRecord;
 use crate::support::json::JsonObject;
 use crate::time::Clock;
 
@@ -42,6 +43,29 @@ impl Change {
     }
 }
 
+/// Returns the `present` notes without those that the change added, and with those that it removed.
+fn revert_notes(
+    present: &JsonObject,
+    before: &JsonObject,
+    after: &JsonObject,
+) -> Vec<NoteRecord<'static>> {
+    let notes_in = |fields: &JsonObject| -> Vec<NoteRecord> {
+        fields
+            .get(LOG)
+            .and_then(|json| serde_json::from_str(json).ok())
+            .unwrap_or_default()
+    };
+    let mut notes = notes_in(present);
+    for added in notes_in(after) {
+        if let Some(index) = notes.iter().rposition(|note| *note == added) {
+            notes.remove(index);
+        }
+    }
+    notes.splice(..0, notes_in(before));
+    notes.sort_by_key(NoteRecord::at);
+    notes
+}
+
 fn read(fields: JsonObject, clock: &Clock) -> Result<Tickler, UndoObstacle> {
     lenient::from_fields(fields, clock)
         .map_err(|problem| UndoObstacle::Unreadable(Box::new(problem)))
@@ -64,6 +88,10 @@ fn revert_fields(
         match FieldKind::of(name) {
             FieldKind::Fire if has_fired_since || has_changed_since => continue,
             FieldKind::Bookkeeping => {}
+            FieldKind::Log => {
+                fields.set(name, &revert_notes(&fields, before, after));
+                continue;
+            }
             _ if has_changed_since => return Err(UndoObstacle::FieldChanged(name.to_owned())),
             _ => {}
         }

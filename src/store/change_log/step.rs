@@ -6,9 +6,10 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::model::{Label, Tickler, Via};
-use crate::store::fields::{self, ESCALATED_FOR, FieldKind, UPDATED_AT};
+use crate::model::{Label, Note, Tickler, Via};
+use crate::store::fields::{self, ESCALATED_FOR, FieldKind, LOG, UPDATED_AT};
 use crate::store::instant::StoredInstant;
+use crate::store::record::NoteRecord;
 use crate::support::json::JsonObject;
 
 /// A step that changes more ticklers than this keeps only the outline of those that it makes.
@@ -116,8 +117,19 @@ impl Step {
     }
 }
 
+/// Returns the notes that `tickler` has and `other` lacks, as the file has them.
+fn notes_only_in<'a>(tickler: &'a Tickler, other: &Tickler) -> Vec<NoteRecord<'a>> {
+    let mut notes: Vec<&Note> = tickler.log.iter().collect();
+    for shared in &other.log {
+        if let Some(index) = notes.iter().position(|note| *note == shared) {
+            notes.remove(index);
+        }
+    }
+    notes.into_iter().map(NoteRecord::from).collect()
+}
+
 /// The stored fields of one tickler that a write changed. A missing side means that the tickler was
-/// not there.
+/// not there. Of an edited tickler's log, each side has only the notes that the other lacks.
 ///
 /// The default value, with no id, is what stays of a tickler that was deleted for good.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
@@ -219,6 +231,10 @@ impl Change {
         let is_changed = |name: &str| changed.iter().any(|changed| changed == name);
         old.retain(is_changed);
         new.retain(is_changed);
+        if is_changed(LOG) {
+            old.set(LOG, &notes_only_in(before, after));
+            new.set(LOG, &notes_only_in(after, before));
+        }
         Some(Self {
             before: Some(old),
             after: Some(new),

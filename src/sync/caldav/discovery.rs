@@ -16,6 +16,9 @@ pub fn find_list(config: &SyncConfig) -> ListResult<String> {
     let server = Server::new(config)?;
     let url = &config.url;
     let entry = match look_at(&server, url) {
+        Ok(Some(resource)) if resource.is_in_trash => return Err(CaldavError::ListInTrash),
+        // A refused login is not tried at a second address, since servers count failures.
+        Err(CaldavError::LoginRefused) => return Err(CaldavError::LoginRefused),
         Ok(Some(resource)) if resource.is_calendar => return Ok(url.clone()),
         Ok(Some(resource)) if resource.principal.is_some() || resource.calendar_home.is_some() => {
             resource
@@ -23,18 +26,34 @@ pub fn find_list(config: &SyncConfig) -> ListResult<String> {
         Ok(None) if server.create_list(url).is_ok() => return Ok(url.clone()),
         other => {
             let well_known = look_at(&server, &format!("{}/.well-known/caldav", origin_of(url)));
-            well_known
-                .ok()
-                .flatten()
-                .ok_or(other.err().unwrap_or(CaldavError::NoServer))?
+            match well_known {
+                Ok(Some(resource)) => resource,
+                // A server's front page often knows no WebDAV, so its error says less than these.
+                Err(
+                    error @ (CaldavError::LoginRefused
+                    | CaldavError::OtherOrigin(_)
+                    | CaldavError::RedirectLoop
+                    | CaldavError::Status(403 | 429)),
+                ) => return Err(error),
+                _ => return Err(other.err().unwrap_or(CaldavError::NoServer)),
+            }
         }
     };
     let home = calendar_home(&server, url, entry)?;
     let calendars = server
         .properties(&home, Depth::Children, PROPERTIES)?
         .unwrap_or_default();
-    if let Some(list) = calendars.iter().find(|resource| is_our_list(resource)) {
+    if let Some(list) = calendars
+        .iter()
+        .find(|resource| resource.is_calendar && !resource.is_in_trash && is_ours(resource))
+    {
         return server.resolve(&home, &list.href);
+    }
+    if calendars
+        .iter()
+        .any(|resource| resource.is_in_trash && is_ours(resource))
+    {
+        return Err(CaldavError::ListInTrash);
     }
     let new_list = format!("{}/{LIST_NAME}/", home.trim_end_matches('/'));
     server.create_list(&new_list)?;
@@ -56,7 +75,7 @@ fn calendar_home(server: &Server, url: &str, entry: Resource) -> ListResult<Stri
     server.resolve(url, &home.ok_or(CaldavError::NoCalendarHome)?)
 }
 
-fn is_our_list(resource: &Resource) -> bool {
+fn is_ours(resource: &Resource) -> bool {
     let has_our_name = resource
         .display_name
         .as_ref()
@@ -65,5 +84,5 @@ fn is_our_list(resource: &Resource) -> bool {
         .href
         .trim_end_matches('/')
         .ends_with(&format!("/{LIST_NAME}"));
-    resource.is_calendar && (has_our_name || has_our_path)
+    has_our_name || has_our_path
 }

@@ -56,10 +56,9 @@ impl CaldavList {
                 )
             })
             .collect();
-        let body = format!(
-            "<C:calendar-multiget \
-             {NAMESPACES}><prop><getetag/><C:calendar-data/></prop>{hrefs}</C:calendar-multiget>"
-        );
+        let wanted = "<prop><getetag/><C:calendar-data/></prop>";
+        let body =
+            format!("<C:calendar-multiget {NAMESPACES}>{wanted}{hrefs}</C:calendar-multiget>");
         let response = self.server.send(HttpRequest {
             method: "REPORT",
             url: &self.url,
@@ -100,6 +99,9 @@ impl List for CaldavList {
         else {
             return Ok(None);
         };
+        if resources.iter().any(|resource| resource.is_in_trash) {
+            return Err(CaldavError::ListInTrash);
+        }
         let own_name = last_segment(&self.url);
         if !resources
             .iter()
@@ -146,15 +148,26 @@ impl List for CaldavList {
             Some("") => ("If-Match", "*"),
             Some(etag) => ("If-Match", etag),
         };
-        let response = self.server.send(HttpRequest {
+        let headers = [
+            precondition,
+            ("Content-Type", "text/calendar; charset=utf-8"),
+        ];
+        let request = HttpRequest {
             method: if text.is_some() { "PUT" } else { "DELETE" },
             url: &self.url_of(name),
-            headers: &[
-                precondition,
-                ("Content-Type", "text/calendar; charset=utf-8"),
-            ],
+            headers: &headers,
             body: text.unwrap_or_default(),
-        })?;
+        };
+        let mut response = self.server.send(request)?;
+        if text.is_none() && response.status == 403 {
+            // Nextcloud refuses to move a file to its trash bin if one of that name is there
+            // already.
+            let headers = [precondition, ("X-NC-CalDAV-No-Trashbin", "1")];
+            response = self.server.send(HttpRequest {
+                headers: &headers,
+                ..request
+            })?;
+        }
         let is_already_deleted = text.is_none() && response.is_not_found();
         match response.status {
             _ if response.is_success() || is_already_deleted => {

@@ -2,6 +2,7 @@
 
 mod discovery;
 mod list;
+mod login;
 mod multistatus;
 mod server;
 

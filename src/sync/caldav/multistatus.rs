@@ -14,6 +14,10 @@ pub struct Resource {
     pub display_name: Option<String>,
     pub is_collection: bool,
     pub is_calendar: bool,
+    /// Whether this is a list in Nextcloud's trash bin.
+    pub is_in_trash: bool,
+    /// Whether the server says here that it has left resources out.
+    pub is_cut_short: bool,
     /// The address of the user who is logged in.
     pub principal: Option<String>,
     /// The address of the collection that holds that user's calendars.
@@ -51,9 +55,19 @@ fn resource(response: Node) -> Result<Resource, XmlProblem> {
         display_name: text(response, "displayname"),
         is_collection: has_type("collection"),
         is_calendar: has_type("calendar"),
+        is_in_trash: has_type("deleted-calendar"),
+        is_cut_short: find(response, "number-of-matches-within-limits").is_some()
+            || response.descendants().any(says_insufficient_storage),
         principal: link("current-user-principal"),
         calendar_home: link("calendar-home-set"),
     })
+}
+
+fn says_insufficient_storage(node: Node) -> bool {
+    let code = node
+        .text()
+        .and_then(|status| status.split_whitespace().nth(1));
+    node.tag_name().name() == "status" && code == Some("507")
 }
 
 /// Finds the first element called `name` within `node`, in any namespace.

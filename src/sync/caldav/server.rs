@@ -1,12 +1,14 @@
 //! Requests with a login, which is never sent to another server.
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
+use std::cell::RefCell;
 
+use ureq::http::Response;
+
+use super::login::Authorizer;
 use super::multistatus::{self, Resource};
 use crate::error::CaldavError;
 use crate::http::{Client, HttpRequest};
-use crate::settings::{Login, SyncConfig, origin_of};
+use crate::settings::{SyncConfig, origin_of};
 use crate::sync::list::ListResult;
 
 /// The XML namespaces of WebDAV and CalDAV, as attributes.
@@ -37,7 +39,7 @@ impl Depth {
 pub struct Server {
     client: Client,
     origin: String,
-    authorization: Option<String>,
+    authorizer: Option<RefCell<Authorizer>>,
 }
 
 /// A response that is neither a redirect nor a refusal of the login.
@@ -65,7 +67,12 @@ impl Server {
         Ok(Self {
             client: Client::new(&config.url, config.timeout)?,
             origin: origin_of(&config.url).to_owned(),
-            authorization: config.login.as_ref().map(basic_authorization).transpose()?,
+            authorizer: config
+                .login
+                .as_ref()
+                .map(Authorizer::new)
+                .transpose()?
+                .map(RefCell::new),
         })
     }
 
@@ -86,22 +93,12 @@ impl Server {
 
     /// Sends a request with the login, and follows redirects within the server.
     pub fn send(&self, request: HttpRequest) -> ListResult<DavResponse> {
-        let mut headers = request.headers.to_vec();
-        headers.extend(
-            self.authorization
-                .as_deref()
-                .map(|value| ("Authorization", value)),
-        );
         let mut url = request.url.to_owned();
         for _ in 0..MAX_REDIRECTS {
-            let response = self.client.send(
-                HttpRequest {
-                    url: &url,
-                    headers: &headers,
-                    ..request
-                },
-                MAX_RESPONSE_BYTES,
-            )?;
+            let response = self.send_with_login(HttpRequest {
+                url: &url,
+                ..request
+            })?;
             let header = |name: &str| response.headers().get(name)?.to_str().ok();
             match (response.status().as_u16(), header("Location")) {
                 (401, _) => return Err(CaldavError::LoginRefused),
@@ -116,6 +113,33 @@ impl Server {
             }
         }
         Err(CaldavError::RedirectLoop)
+    }
+
+    fn send_with_login(&self, request: HttpRequest) -> ListResult<Response<Vec<u8>>> {
+        let Some(authorizer) = &self.authorizer else {
+            return Ok(self.client.send(request, MAX_RESPONSE_BYTES)?);
+        };
+        let mut authorizer = authorizer.borrow_mut();
+        let send = |authorization: String| {
+            let headers = [request.headers, &[("Authorization", &authorization)]].concat();
+            self.client.send(
+                HttpRequest {
+                    headers: &headers,
+                    ..request
+                },
+                MAX_RESPONSE_BYTES,
+            )
+        };
+        let response = send(authorizer.header(request)?)?;
+        let challenges = response
+            .headers()
+            .get_all("WWW-Authenticate")
+            .into_iter()
+            .filter_map(|value| value.to_str().ok());
+        if response.status() == 401 && authorizer.accept_challenge(challenges) {
+            return Ok(send(authorizer.header(request)?)?);
+        }
+        Ok(response)
     }
 
     /// Asks for the `wanted` properties, which are given as XML. Returns `None` if there is nothing
@@ -139,18 +163,23 @@ impl Server {
         if !response.is_success() {
             return Err(CaldavError::Status(response.status));
         }
-        multistatus::parse(&response.text)
-            .map(Some)
-            .map_err(CaldavError::NotWebdav)
+        let resources = multistatus::parse(&response.text).map_err(CaldavError::NotWebdav)?;
+        if resources.iter().any(|resource| resource.is_cut_short) {
+            return Err(CaldavError::ListingCutShort);
+        }
+        Ok(Some(resources))
     }
 
     /// Makes a list of tasks called tickler at `url`.
     pub fn create_list(&self, url: &str) -> ListResult<()> {
+        let properties = concat!(
+            "<displayname>tickler</displayname>",
+            "<C:supported-calendar-component-set>",
+            r#"<C:comp name="VTODO"/>"#,
+            "</C:supported-calendar-component-set>",
+        );
         let body = format!(
-            "<C:mkcalendar \
-             {NAMESPACES}><set><prop><displayname>tickler</displayname><C:\
-             supported-calendar-component-set><C:comp \
-             name=\"VTODO\"/></C:supported-calendar-component-set></prop></set></C:mkcalendar>"
+            "<C:mkcalendar {NAMESPACES}><set><prop>{properties}</prop></set></C:mkcalendar>"
         );
         let response = self.send(HttpRequest {
             method: "MKCALENDAR",
@@ -164,12 +193,4 @@ impl Server {
             Err(CaldavError::CannotCreateList(response.status))
         }
     }
-}
-
-fn basic_authorization(login: &Login) -> ListResult<String> {
-    let password = login.password.reveal().map_err(CaldavError::Password)?;
-    Ok(format!(
-        "Basic {}",
-        BASE64_STANDARD.encode(format!("{}:{password}", login.user))
-    ))
 }

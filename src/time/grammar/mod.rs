@@ -14,12 +14,13 @@ mod shift;
 mod spoken_time;
 mod zone;
 
+use rule::{Context, Matched, Rule};
+
 use super::clock::Clock;
 use super::error::Cause;
 use super::lexicon::Meaning;
 use super::parts::{Day, Part, Parts};
 use super::tokens::{self, Cursor, Token};
-use rule::{Context, Matched, Rule};
 
 /// The first rule that matches is used, so a rule stands before any that would take only its start.
 const RULES: [Rule; 17] = [

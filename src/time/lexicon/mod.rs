@@ -2,12 +2,11 @@
 
 mod english;
 
+pub use english::ENGLISH;
 use jiff::civil::Weekday;
 
 use super::day_parts::DayPart;
 use super::length::Unit;
-
-pub use english::ENGLISH;
 
 /// The words of one language, in lower case. A word may have several meanings.
 pub struct Lexicon {

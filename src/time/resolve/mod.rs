@@ -3,6 +3,8 @@
 mod day;
 mod hour;
 
+use day::{ResolvedDay, check_weekday};
+use hour::{Ambiguity, HALF_A_DAY, ResolvedHour};
 use jiff::civil::{Date, Time};
 use jiff::{SignedDuration, Timestamp, ToSpan};
 
@@ -12,8 +14,6 @@ use super::error::Cause;
 use super::parts::{Day, Parts, Shift, ShiftBase, Step, WhichWeekday};
 use super::when::{Guess, Precision, When};
 use super::zone::Zone;
-use day::{ResolvedDay, check_weekday};
-use hour::{Ambiguity, HALF_A_DAY, ResolvedHour};
 
 const START_OF_YEAR_ONE: Timestamp = Timestamp::constant(-62_135_596_800, 0);
 

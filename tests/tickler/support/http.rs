@@ -92,6 +92,14 @@ impl FakeServer {
     }
 }
 
+/// Returns an address on loopback that nothing listens on.
+pub fn free_address() -> std::net::SocketAddr {
+    TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap()
+}
+
 fn serve(mut stream: TcpStream, state: &Mutex<State>) -> Option<()> {
     let mut reader = BufReader::new(&stream);
     let lines: Vec<String> = (&mut reader)

@@ -11,12 +11,11 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 
+pub use http::{FakeServer, Response, free_address};
 use jiff::{SignedDuration, Timestamp};
+pub use process::{Running, eventually};
 use serde_json::{Value, json};
 use tempfile::TempDir;
-
-pub use http::{FakeServer, Response};
-pub use process::{Running, eventually};
 
 /// The binary under test.
 pub const BIN: &str = match option_env!("TICKLER_UNDER_TEST") {

@@ -85,6 +85,8 @@ pub struct Chat {
 #[serde(default)]
 pub struct User {
     pub id: i64,
+    pub is_bot: bool,
+    pub username: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -135,6 +137,11 @@ impl Bot {
     /// Calls a method, and returns its result.
     pub fn call(&self, method: &str, body: &Value) -> Result<Value, ChannelError> {
         self.call_within(self.timeout, method, body)
+    }
+
+    /// Asks who the bot is.
+    pub fn identity(&self) -> Result<User, ChannelError> {
+        Ok(User::deserialize(self.call("getMe", &json!({}))?).unwrap_or_default())
     }
 
     /// Returns the updates from `offset` on, which acknowledges all before it. An offset must not

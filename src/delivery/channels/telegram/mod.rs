@@ -4,6 +4,8 @@ mod bot;
 
 use std::time::Duration;
 
+pub use bot::{Bot, ChatMessage};
+use bot::{CallbackQuery, User};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
@@ -16,8 +18,6 @@ use crate::render::message::SizeLimit;
 use crate::settings::channels::{ChatId, TelegramConfig};
 use crate::support::text::shorten;
 use crate::time::Clock;
-pub use bot::{Bot, ChatMessage};
-use bot::{CallbackQuery, User};
 
 const TEXT_LIMIT: SizeLimit = SizeLimit {
     max: 4096,
@@ -56,9 +56,46 @@ impl Telegram {
         }
     }
 
-    fn handle_press(&self, press: CallbackQuery, handler: &AnswerHandler) -> Result<(), SendError> {
+    /// Whether `message` is meant for this bot. In a group, that takes a command that names no
+    /// other bot, or a reply to one of this bot's messages.
+    fn is_addressee(&self, message: &ChatMessage) -> Result<bool, ChannelError> {
+        if let Some(command) = message
+            .text
+            .split_whitespace()
+            .next()
+            .filter(|word| word.starts_with('/'))
+        {
+            let Some((_, named)) = command.split_once('@') else {
+                return Ok(true);
+            };
+            return Ok(self
+                .bot
+                .identity()?
+                .username
+                .is_none_or(|ours| ours.eq_ignore_ascii_case(named)));
+        }
+        Ok(match message.reply_to_message.as_deref() {
+            _ if !message.chat.is_group() => true,
+            // In a group with topics, every message is a reply to the one that opened its topic,
+            // which has no text.
+            Some(original) if original.text.is_empty() => false,
+            Some(original) if original.from.is_bot => {
+                [0, original.from.id].contains(&self.bot.identity()?.id)
+            }
+            Some(original) => original.button_data().is_some(),
+            None => false,
+        })
+    }
+
+    fn handle_press(
+        &self,
+        update_id: i64,
+        press: CallbackQuery,
+        handler: &AnswerHandler,
+    ) -> Result<(), SendError> {
         let message = &press.message;
         let answer = Answer {
+            id: format!("{update_id} {}", press.id),
             sender: sender(message, &press.from),
             given_at: None,
             kind: AnswerKind::Press(press.data),
@@ -90,16 +127,18 @@ impl Telegram {
         message: &ChatMessage,
         handler: &AnswerHandler,
     ) -> Result<(), SendError> {
-        let Some(kind) = answer_kind(update_id, message) else {
-            return Ok(());
-        };
         let given_at = message
             .date
             .and_then(|second| Timestamp::from_second(second).ok());
         let answer = Answer {
+            id: format!(
+                "{update_id} {} {}",
+                message.chat.id,
+                message.date.unwrap_or_default()
+            ),
             sender: sender(message, &message.from),
             given_at,
-            kind,
+            kind: answer_kind(message),
         };
         if let Some(outcome) = handler(answer)? {
             self.confirm(
@@ -130,27 +169,18 @@ fn sender(message: &ChatMessage, user: &User) -> Sender {
     }
 }
 
-/// Returns `None` for the talk in a group that is not meant for the bot.
-fn answer_kind(update_id: i64, message: &ChatMessage) -> Option<AnswerKind> {
+fn answer_kind(message: &ChatMessage) -> AnswerKind {
     let text = message.text.clone();
-    let is_command = text.starts_with('/');
-    if !is_command
-        && let Some(original) = &message.reply_to_message
-        && !original.text.is_empty()
-    {
-        return Some(AnswerKind::Reply {
-            text,
-            original_text: original.text.clone(),
-            button_data: original.button_data(),
-        });
+    match &message.reply_to_message {
+        Some(original) if !text.starts_with('/') && !original.text.is_empty() => {
+            AnswerKind::Reply {
+                text,
+                original_text: original.text.clone(),
+                button_data: original.button_data(),
+            }
+        }
+        _ => AnswerKind::Text(text),
     }
-
-    let id = format!(
-        "{update_id} {} {}",
-        message.chat.id,
-        message.date.unwrap_or_default()
-    );
-    (is_command || !message.chat.is_group()).then_some(AnswerKind::Text { text, id })
 }
 
 /// Makes the body of a message. It has no `parse_mode`, or Telegram would reject a title with a
@@ -246,9 +276,11 @@ impl Inbox for Telegram {
             }
             for update in updates {
                 let handled = match (update.callback_query, update.message) {
-                    (Some(press), _) => self.handle_press(press, handler),
-                    (None, Some(message)) => self.handle_text(update.update_id, &message, handler),
-                    (None, None) => Ok(()),
+                    (Some(press), _) => self.handle_press(update.update_id, press, handler),
+                    (None, Some(message)) if self.is_addressee(&message)? => {
+                        self.handle_text(update.update_id, &message, handler)
+                    }
+                    _ => Ok(()),
                 };
                 handled.map_err(|cause| FailureKind::Unclear.because(cause))?;
                 offset = Some(update.update_id.saturating_add(1));

@@ -1,0 +1,67 @@
+//! Three costs that must not grow faster than their cause, each at a usual size and at ten times
+//! that.
+
+use std::fs;
+use std::time::Instant;
+
+use serde_json::{Value, json};
+
+use crate::home::Home;
+use crate::{BIN, Result, measure};
+
+/// Prints the table.
+pub fn print_table() -> Result<()> {
+    println!("\n| cost | usual | ten times that |\n| --- | ---: | ---: |");
+    let [usual, tenfold] = [log_kilobytes(10)?, log_kilobytes(100)?];
+    println!("| change log after 10 and 100 notes of 2 KB | {usual} KB | {tenfold} KB |");
+    let [usual, tenfold] = [milliseconds_per_push(200)?, milliseconds_per_push(2000)?];
+    println!("| each push of a backlog of 200 and 2,000 | {usual:.1} ms | {tenfold:.1} ms |");
+    if let [Ok(usual), Ok(tenfold)] = [idle_percent(200), idle_percent(2000)] {
+        println!(
+            "| idle `watch`, 200 and 2,000 `file:` conditions | {usual:.2}% | {tenfold:.2}% |"
+        );
+    }
+    Ok(())
+}
+
+/// Makes a home whose store has `count` records, each of which is `template` with an id of its own.
+fn home_with(count: usize, template: impl Fn(&Home) -> Value) -> Result<Home> {
+    let home = Home::with(1, 0)?;
+    let mut records = vec![template(&home); count];
+    for (number, record) in records.iter_mut().enumerate() {
+        record["id"] = json!(format!("record-{number}"));
+        record["title"] = json!("A reminder");
+    }
+    home.write(
+        ".tickler/ticklers.json",
+        &json!({ "ticklers": records }).to_string(),
+    )?;
+    Ok(home)
+}
+
+fn log_kilobytes(notes: usize) -> Result<u64> {
+    let home = home_with(1, |_| json!({ "due": "2099-01-01T00:00:00Z" }))?;
+    for number in 0..notes {
+        home.run(BIN, &["note", "record-0", &format!("{number:x<2000}")])?;
+    }
+    Ok(fs::metadata(home.path(".tickler/ticklers.json.changes.jsonl"))?.len() / 1000)
+}
+
+fn milliseconds_per_push(count: usize) -> Result<f64> {
+    let home = home_with(
+        count,
+        |_| json!({ "due": "2020-01-01T00:00:00Z", "notify": "command:c" }),
+    )?;
+    home.write(
+        ".tickler/config.toml",
+        "[channels.\"command:c\"]\nargv = [\"true\"]",
+    )?;
+    let started = Instant::now();
+    home.run(BIN, &["deliver"])?;
+    Ok(started.elapsed().as_secs_f64() * 1000.0 / count as f64)
+}
+
+fn idle_percent(count: usize) -> Result<f64> {
+    let waiting = |home: &Home| json!({ "due": "2099-01-01T00:00:00Z", "when": "file:absent", "whenFolder": home.path("") });
+    Ok(measure::idling(&home_with(count, waiting)?, &["watch"])?.percent)
+}

@@ -1,0 +1,210 @@
+//! Delivery where something around it is slow, broken, or not to be trusted.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::deliver::with_command;
+use crate::support::*;
+
+#[test]
+fn a_press_counts_once_although_the_topic_keeps_it() {
+    let home = Home::new();
+    let server = FakeServer::start();
+    let url = &server.url;
+    home.configure(&format!(
+        "[channels.\"ntfy:phone\"]\nurl = \"{url}/t\"\nreply_url = \"{url}/r\""
+    ));
+    let id = home.create("t", "--notify push --nag 1h");
+    home.ok("deliver");
+    let sent = server
+        .requests()
+        .into_iter()
+        .find(|request| request.body["actions"].is_array())
+        .unwrap();
+    let press =
+        json!({ "id": "p", "event": "message", "message": sent.body["actions"][0]["body"] });
+    server.respond_with(move |request| {
+        if request.head.starts_with("GET /r/") {
+            Response::With("200 OK", format!("{press}\n"))
+        } else {
+            Response::ok()
+        }
+    });
+    home.ok("deliver");
+    assert_eq!(home.get(&id)["status"], "done");
+    home.ok("undo");
+    assert_eq!(home.after("2h").titles("deliver"), ["t"]);
+    home.after("2h").ok("deliver");
+    assert_eq!(home.get(&id)["status"], "pending");
+}
+
+#[test]
+fn a_sync_that_hangs_holds_up_no_pass() {
+    let server = FakeServer::start();
+    server.respond_with(|_| Response::Hang);
+    let sync = format!("[sync]\nurl = \"{}/list/\"\ntimeout = \"25s\"", server.url);
+    let home = with_command(json!(["true"]), &sync);
+    home.seed(&[record(json!({ "notify": "command:it" }))]);
+    home.ok("deliver").says("Sent");
+    // A failure would be on record if the pass had waited for the sync to time out.
+    assert!(!home.beside_store(".sync.failing").exists());
+    assert_eq!(server.requests().len(), 1);
+}
+
+#[test]
+fn a_long_command_leaves_other_passes_free_to_send() {
+    let script =
+        "echo $1 >>ran; [ $1 = quick ] || until [ -e go ] || [ ! -e ran ]; do sleep 0.05; done";
+    let home = with_command(
+        json!(["sh", "-c", script, "sh", "{title}"]),
+        "timeout = \"60s\"",
+    );
+    let slow = home.create("slow", "--notify command:it");
+    let mut first_pass = Running::start(&mut home.command("deliver"));
+    eventually(|| home.path("ran").exists());
+    home.after("1m")
+        .create("quick", "--notify command:it --due 2026-12-25T12:01Z");
+    eventually(|| home.after("1m").titles("deliver") == ["quick"]);
+    home.write("go", "");
+    assert_eq!(first_pass.wait(), Some(0));
+    assert!(home.get(&slow)["lastFiredAt"].is_string());
+    assert_eq!(
+        fs::read_to_string(home.path("ran")).unwrap(),
+        "slow\nquick\n"
+    );
+}
+
+#[test]
+fn a_command_that_keeps_failing_is_run_ever_more_rarely_and_shows_in_a_check() {
+    let home = with_command(json!(["sh", "-c", "echo >>ran; exit 1"]), "");
+    home.create("t", "--notify command:it --due now");
+    let runs = || fs::read_to_string(home.path("ran")).unwrap().len();
+    for _ in 0..3 {
+        home.run("deliver").exits(1);
+    }
+    home.after("14s")
+        .run("deliver")
+        .exits(1)
+        .warns("keeps failing");
+    assert_eq!(runs(), 3);
+    home.after("15s").run("deliver").exits(1);
+    home.after("44s").run("deliver").exits(1);
+    assert_eq!(runs(), 4);
+    assert_eq!(home.after("59m").notes("check"), "");
+    home.after("1h")
+        .ok("check")
+        .says("1 pushed tickler(s) are still unsent");
+}
+
+#[test]
+fn a_backlog_is_sent_in_order_and_once_each() {
+    let home = with_command(json!(["sh", "-c", "echo $1 >>ran", "sh", "{title}"]), "");
+    let titles: Vec<String> = (100..220).map(|number| number.to_string()).collect();
+    let records: Vec<Value> = titles
+        .iter()
+        .map(|title| record(json!({ "title": title, "notify": "command:it" })))
+        .collect();
+    home.seed(&records);
+    home.ok("deliver").says("120 sent");
+    home.ok("deliver");
+    let ran = fs::read_to_string(home.path("ran")).unwrap();
+    assert_eq!(ran.lines().collect::<Vec<_>>(), titles);
+}
+
+/// Returns a record whose condition is tested in `home`.
+fn waiting_for(home: &Home, condition: &str) -> Value {
+    record(
+        json!({ "title": condition, "due": FUTURE, "when": condition, "whenFolder": home.path("") }),
+    )
+}
+
+#[test]
+fn one_pass_tests_every_condition() {
+    let home = Home::new();
+    home.configure("[conditions.holds]\nargv = [\"true\"]");
+    let records = ["holds:x", "file:."].map(|condition| {
+        (0..50)
+            .map(|_| waiting_for(&home, condition))
+            .collect::<Vec<_>>()
+    });
+    home.seed(&records.concat());
+    home.ok("deliver");
+    assert_eq!(home.titles("check").len(), 100);
+}
+
+#[test]
+fn a_file_waits_for_no_program() {
+    let home = Home::new();
+    home.configure("[conditions.hangs]\nargv = [\"sleep\", \"600\"]\ntimeout = \"10m\"");
+    let mut records: Vec<Value> = (0..40).map(|_| waiting_for(&home, "hangs:x")).collect();
+    records.push(waiting_for(&home, "file:."));
+    home.seed(&records);
+    let watch = Running::start(&mut home.command("watch"));
+    assert!(watch.line().starts_with("Due: file:."));
+}
+
+#[test]
+fn an_imported_tickler_runs_no_program_and_its_id_is_quoted_in_the_mend() {
+    let home = with_command(json!(["touch", "ran"]), "");
+    let file = json!({ "ticklers": [record(json!({ "id": "$(date)", "notify": "command:it" }))] });
+    home.write("file.json", file.to_string());
+    home.ok("import file.json");
+    home.run("deliver").exits(1).warns("came by an import");
+    assert!(!home.path("ran").exists());
+    let mend = "edit --notify command:it '$(date)'";
+    home.run("doctor")
+        .exits(1)
+        .says(&format!("`tickler {mend}`"));
+    home.ok(mend);
+    home.ok("deliver");
+    assert!(home.path("ran").exists());
+}
+
+#[test]
+fn a_channel_that_is_elsewhere_is_known_and_left_alone() {
+    let home = Home::new();
+    home.configure("[channels.\"ntfy:phone\"]\nelsewhere = true");
+    let id = home.create("t", "--notify push --due now");
+    assert_eq!(home.get(&id)["notify"], "ntfy:phone");
+    assert_eq!(home.ok("deliver").err, "");
+    home.ok("doctor");
+    home.after("1h")
+        .run("doctor")
+        .exits(1)
+        .says("Another machine sends");
+    home.refuses("deliver --test ntfy:phone", "test it there");
+    home.configure("[channels.\"ntfy:phone\"]\nelsewhere = true\npriority = 3");
+    home.refuses("deliver", "alone in its table");
+}
+
+#[test]
+fn plain_http_goes_through_a_proxy_without_a_tunnel() {
+    let proxy = FakeServer::start();
+    let home = Home::new().with("http_proxy", proxy.url.replace("//", "//me:p%40ss@"));
+    home.configure("[channels.\"ntfy:phone\"]\nurl = \"http://ntfy.invalid:8080/t\"");
+    home.ok("deliver --test ntfy:phone");
+    let request = proxy.requests().remove(0);
+    assert!(
+        request
+            .head
+            .starts_with("POST http://ntfy.invalid:8080/ HTTP/1.1"),
+        "{request:?}"
+    );
+    assert!(
+        request
+            .head
+            .contains("Proxy-Authorization: Basic bWU6cEBzcw==")
+    );
+    assert_eq!(request.body["topic"], "t");
+}
+
+#[test]
+fn setup_gives_a_link_that_opens_the_app() {
+    let server = FakeServer::start();
+    let link = server.url.replace("http://", "ntfy://");
+    Home::new()
+        .ok(&format!("setup ntfy --server {}", server.url))
+        .says(&link)
+        .says("?secure=false");
+}
