@@ -21,7 +21,7 @@ pub enum Input {
     /// The listener waits for the outcome, since it acknowledges only an answer that is stored.
     Answer {
         inbox: String,
-        answer: Answer,
+        answer: Box<Answer>,
         outcome: Sender<Result<Option<String>>>,
     },
 }
@@ -129,7 +129,7 @@ impl Worker {
         let (outcome, receiver) = mpsc::channel();
         let input = Input::Answer {
             inbox: inbox.to_owned(),
-            answer,
+            answer: Box::new(answer),
             outcome,
         };
         self.to_main_thread
