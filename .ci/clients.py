@@ -166,7 +166,7 @@ def unattended_clients_may_call_the_tools(url: str) -> None:
 
 
 def the_recipes_in_the_docs_work() -> None:
-    scheduled = recipe("patterns.md", "claude -p").replace("Call tickler_check", CALL_WORD)
+    scheduled = recipe("patterns.md", 'claude -p "').replace("Call tickler_check", CALL_WORD)
     assert created_by("sh", "-c", f"false; {scheduled}") == 1
     print("the scheduled agent of docs/patterns.md was allowed its tools")
 
