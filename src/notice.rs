@@ -9,13 +9,14 @@ use crate::error::SkipReason;
 use crate::fault::Fault;
 use crate::model::invariants::RepairReason;
 use crate::model::{ClaimObstacle, Label};
-use crate::time::{Guess, Zone};
+use crate::time::{Doubt, Guess, Zone};
 
 /// Something that the user should know about a result.
 #[derive(Clone, Debug)]
 pub enum Notice {
     // How a time was read.
     Guess(Guess),
+    Doubt(Doubt),
     /// Replies show local time, so a reading in another zone is spelt out.
     ReadInZone {
         text: String,

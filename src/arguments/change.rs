@@ -11,7 +11,9 @@ use crate::commands::{
     choose_channel, parse_condition,
 };
 use crate::error::{Error, Field, InputError, Result, WithField};
-use crate::recur::{Days, Frequency, Nag, Pattern, Rrule, RuleError, parse_weekdays};
+use crate::recur::{
+    Days, DaysField, Frequency, Nag, Pattern, Rrule, RuleError, parse_cron, parse_weekdays,
+};
 use crate::time::{Clock, Duration, Phrase};
 
 // The fields of a tickler, as `create`, `add` and `edit` take them.
@@ -20,9 +22,11 @@ use crate::time::{Clock, Duration, Phrase};
 pub struct DetailArgs {
     #[arg(skip)]
     pub title: Option<String>,
-    /// As said: "in 3 days", "friday afternoon", "next week", "Jan 5 17:00"
+    /// As said: "in 3 days", "friday afternoon", "Jan 5 17:00", "every weekday at 9am"
     #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
-    #[arg(help = "When: \"in 3 days\", \"friday afternoon\", \"Jan 5\", 2027-01-05T09:00")]
+    #[arg(
+        help = "When: \"in 3 days\", \"friday afternoon\", 2027-01-05T09:00, \"every monday 9am\""
+    )]
     pub due: Option<String>,
     /// All that a reader with no memory of this conversation needs
     #[arg(
@@ -91,7 +95,8 @@ pub struct DetailArgs {
 #[derive(Args, Clone, Debug, Default, Deserialize, JsonSchema, PartialEq)]
 #[serde(default, rename_all = "camelCase")]
 pub struct RecurArgs {
-    /// hourly, daily, weekdays, weekly[:MO,WE], monthly[:15|last|2TU|-1FR], yearly or RRULE:...
+    /// hourly, daily, weekdays, weekly[:MO,WE], monthly[:15|last|2TU|-1FR], yearly, cron:... or
+    /// RRULE:...
     #[serde(skip)]
     #[arg(long = "recur", value_name = "RULE")]
     pub shorthand: Option<String>,
@@ -124,6 +129,9 @@ pub struct RecurArgs {
     /// RFC 5545, for freq rrule
     #[arg(skip)]
     pub rrule: Option<String>,
+    /// Five crontab fields
+    #[arg(skip)]
+    pub cron: Option<String>,
     /// Last date, inclusive
     #[arg(long, value_name = "DATE", help = "The series' last day, or never")]
     pub ends: Option<String>,
@@ -210,6 +218,7 @@ impl DetailArgs {
             condition: text_patch(self.when.as_deref())
                 .try_map(|text| parse_condition(&text, context))?,
             note: self.note.clone(),
+            doubts: Vec::new(),
         })
     }
 }
@@ -262,14 +271,22 @@ impl RecurArgs {
             weekdays: self.by_weekday.as_ref().map(parse_weekdays).transpose()?,
             month_day: self.by_month_day,
             nth: self.nth,
-            rrule: self
-                .rrule
-                .as_deref()
-                .map(Rrule::parse)
-                .transpose()?
-                .map(Box::new),
+            rrule: match (self.rrule.as_deref(), self.cron.as_deref()) {
+                (Some(_), Some(_)) => {
+                    return Err(RuleError::DoesNotFit {
+                        field: DaysField::Rrule,
+                        frequency: "cron",
+                    });
+                }
+                (Some(text), None) => Some(Box::new(Rrule::parse(text)?)),
+                (None, Some(line)) => Some(Box::new(parse_cron(line)?)),
+                (None, None) => None,
+            },
         };
         let frequency = match &self.freq {
+            Some(name) if self.cron.is_some() && name.eq_ignore_ascii_case("cron") => {
+                Frequency::Rrule
+            }
             Some(name) => Frequency::parse(name)?,
             None if days.rrule.is_some() => Frequency::Rrule,
             None if days == Days::default() => return Ok(None),

@@ -60,12 +60,17 @@ fn execute(command: Command, output: Output) -> Result<Option<Reply>> {
     };
     let without_reply = |result: Result<()>| result.map(|()| None);
     match command {
-        Command::Add { sentence, details } => with_context(&|context| {
-            let changes = details.parse_for_create(context)?;
-            commands::create(
-                context,
-                &Create::from_sentence(&sentence.join(" "), changes, &context.clock)?,
-            )
+        Command::Add {
+            sentence,
+            dry_run,
+            details,
+        } => with_context(&|context| {
+            let requests = super::sentences::requests(&sentence, &details, context)?;
+            if dry_run {
+                commands::preview(context, &requests)
+            } else {
+                commands::create_all(context, &requests)
+            }
         }),
         Command::Create { title, mut details } => {
             details.title = Some(title);

@@ -41,15 +41,19 @@ pub struct Cli {
 #[derive(Subcommand)]
 #[command(defer = true)]
 pub enum Command {
-    /// Keep a reminder, from a sentence that starts or ends with its time
+    /// Keep a reminder, from a sentence that says what and when
     #[command(after_help = examples!(
         "tickler add call the dentist tomorrow morning",
+        "tickler add call mum every sunday at 6pm",
         "tickler add in 3 days chase the invoice --nag 1d"
     ))]
     Add {
-        /// What to do, and when
+        /// What to do, and when; - reads a sentence from each line of stdin
         #[arg(required = true)]
         sentence: Vec<String>,
+        /// Show how it is read, and store nothing
+        #[arg(long)]
+        dry_run: bool,
         #[command(flatten)]
         details: Box<DetailArgs>,
     },

@@ -4,6 +4,7 @@ mod dispatch;
 mod grammar;
 mod output;
 mod overview;
+mod sentences;
 mod watch;
 
 use std::process::ExitCode;

@@ -11,7 +11,7 @@ use crate::model::{Channel, Condition, Key, MAX_NOTE_CHARS, MAX_NOTES, Tickler};
 use crate::notice::Notice;
 use crate::recur::{Days, Nag, Pattern};
 use crate::support::text::{fold_case, same_name};
-use crate::time::{Duration, Phrase, Zone};
+use crate::time::{Clock, Doubt, Duration, Phrase, Sentence, Zone};
 
 const MAX_TITLE_CHARS: usize = 500;
 const MAX_BODY_CHARS: usize = 100_000;
@@ -34,6 +34,8 @@ pub struct Changes {
     pub channel: Patch<Channel>,
     pub condition: Patch<Box<Condition>>,
     pub due: Option<Phrase>,
+    /// What may have been misread, if the title and the due were taken from a sentence.
+    pub doubts: Vec<Doubt>,
     /// The zone that the due is read in, and that a series keeps unless it names its own.
     pub zone: Option<NamedZone>,
     pub recur: Patch<RecurChanges>,
@@ -77,6 +79,28 @@ pub struct NagChanges {
 }
 
 impl Changes {
+    /// Takes the title and any tags from `sentence`, and the due too unless there is one.
+    pub fn with_sentence(mut self, sentence: &str, clock: &Clock) -> Result<Self> {
+        let read = match self.due {
+            Some(_) => Sentence::parse_without_time(sentence, clock),
+            None => Sentence::parse(sentence, clock),
+        };
+        let read = read
+            .map_err(|problem| InputError::Sentence {
+                text: sentence.to_owned(),
+                problem,
+            })
+            .with_field(Field::Title)?;
+        self.title = Some(read.title);
+        self.due = self.due.or(read.due);
+        self.doubts = read.doubts;
+        if !read.tags.is_empty() {
+            let given = self.tags.value().cloned().unwrap_or_default();
+            self.tags = Patch::Set([given, read.tags].concat());
+        }
+        Ok(self)
+    }
+
     /// Sets the text and the labels that were given.
     pub(super) fn apply_text(&self, tickler: &mut Tickler) -> Result<()> {
         self.check_limits()?;

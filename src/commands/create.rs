@@ -12,9 +12,8 @@ use crate::error::{Error, Field, InputError, Refusal, Result, WithField};
 use crate::model::{Origin, Tickler, Via};
 use crate::notice::{Notice, Silence};
 use crate::store::change_log::Operation;
-use crate::store::condition_state;
+use crate::store::{Transaction, condition_state};
 use crate::support::digest::new_id;
-use crate::time::{Clock, Phrase};
 
 /// A request for a new tickler. Its changes must give a title and a due.
 #[derive(Debug)]
@@ -33,42 +32,74 @@ impl Create {
             changes,
         }
     }
-
-    /// Takes the title from `sentence`, and the due too unless `changes` give one.
-    pub fn from_sentence(sentence: &str, mut changes: Changes, clock: &Clock) -> Result<Self> {
-        let words = sentence.split_whitespace().collect::<Vec<_>>().join(" ");
-        let mut title = without_opening(&words, "remind me ");
-        if changes.due.is_none() {
-            let (due, rest) = Phrase::split_from(title, clock)
-                .ok_or_else(|| InputError::SentenceWithoutTime(sentence.to_owned()))
-                .with_field(Field::Title)?;
-            changes.due = Some(due);
-            title = rest;
-        }
-        changes.title = Some(
-            without_opening(title, "to ")
-                .trim_end_matches([',', ' '])
-                .to_owned(),
-        );
-        Ok(Self::new(changes))
-    }
-}
-
-fn without_opening<'a>(text: &'a str, opening: &str) -> &'a str {
-    match text.split_at_checked(opening.len()) {
-        Some((start, rest)) if start.eq_ignore_ascii_case(opening) => rest,
-        _ => text,
-    }
 }
 
 /// Adds a tickler, or updates the pending one that has its key.
 pub fn create(context: &Context, request: &Create) -> Result<Reply> {
-    let Context { store, clock, .. } = context;
-    let mut scheduler = Scheduler::new(clock);
-    // The tickler is built before the store is locked, so that bad input touches nothing.
-    let new = build(context, request, &mut scheduler)?;
+    create_all(context, std::slice::from_ref(request))
+}
 
+/// Like [`create`] for each request, as one change: all of them are stored, or none.
+pub fn create_all(context: &Context, requests: &[Create]) -> Result<Reply> {
+    // The ticklers are built before the store is locked, so that bad input touches nothing.
+    let built = build_all(context, requests)?;
     let mut transaction = context.begin()?;
+    let mut ticklers = Vec::new();
+    let mut notices = Vec::new();
+    for (request, (new, mut scheduler)) in requests.iter().zip(built) {
+        ticklers.extend(put(
+            context,
+            &mut transaction,
+            request,
+            new,
+            &mut scheduler,
+        )?);
+        notices.extend(scheduler.notices);
+    }
+    let kind = ReplyKind::Created {
+        store: context.store.path().to_owned(),
+    };
+    let reply = context.commit(transaction, Operation::Create, kind, ticklers)?;
+    // The config's faults are shown here too, since a mistake under [times] changes what "morning"
+    // means.
+    Ok(reply
+        .with_notices(notices)
+        .with_faults(context.config.faults()))
+}
+
+/// Shows how the requests are read, and stores nothing.
+pub fn preview(context: &Context, requests: &[Create]) -> Result<Reply> {
+    let (ticklers, schedulers): (Vec<Tickler>, Vec<Scheduler>) =
+        build_all(context, requests)?.into_iter().unzip();
+    let notices = schedulers
+        .into_iter()
+        .flat_map(|scheduler| scheduler.notices);
+    Ok(Reply::new(&context.clock, ReplyKind::Previewed, ticklers)
+        .with_notices(notices)
+        .with_faults(context.config.faults()))
+}
+
+fn build_all<'a>(
+    context: &'a Context,
+    requests: &[Create],
+) -> Result<Vec<(Tickler, Scheduler<'a>)>> {
+    let mut built = Vec::new();
+    for request in requests {
+        let mut scheduler = Scheduler::new(&context.clock);
+        built.push((build(context, request, &mut scheduler)?, scheduler));
+    }
+    Ok(built)
+}
+
+/// Puts one new tickler into the transaction, and returns it with any successor.
+fn put(
+    context: &Context,
+    transaction: &mut Transaction,
+    request: &Create,
+    new: Tickler,
+    scheduler: &mut Scheduler,
+) -> Result<Vec<Tickler>> {
+    let Context { store, clock, .. } = context;
     let document = transaction.document();
     if transaction.get(&new.id).is_some() || document.deleted.contains(&new.id) {
         return Err(Error::Refused(Refusal::AlreadyAdded));
@@ -93,21 +124,12 @@ pub fn create(context: &Context, request: &Create) -> Result<Reply> {
         clock.now,
     )?);
     scheduler.review_series(&tickler);
-    let mut notices = scheduler.notices;
+    let notices = &mut scheduler.notices;
     notices.extend(poller_notice(context, &tickler, &document.ticklers));
     if condition_state::is_untested(store, &tickler, clock) {
         notices.push(Notice::ConditionsUntested(tickler.label()));
     }
-    let ticklers = series::save_and_advance(&mut transaction, tickler, &mut notices);
-    let kind = ReplyKind::Created {
-        store: store.path().to_owned(),
-    };
-    let reply = context.commit(transaction, Operation::Create, kind, ticklers)?;
-    // The config's faults are shown here too, since a mistake under [times] changes what "morning"
-    // means.
-    Ok(reply
-        .with_notices(notices)
-        .with_faults(context.config.faults()))
+    Ok(series::save_and_advance(transaction, tickler, notices))
 }
 
 fn build(context: &Context, request: &Create, scheduler: &mut Scheduler) -> Result<Tickler> {
@@ -126,12 +148,17 @@ fn build(context: &Context, request: &Create, scheduler: &mut Scheduler) -> Resu
     changes.channel.apply_or_default(&mut tickler.channel);
     changes.apply_nag(&mut tickler)?;
     changes.remember_typed_due(&mut tickler);
-    let rule = scheduler.rule(changes, None)?;
-    let first = scheduler
-        .due(changes, rule.as_ref())?
-        .ok_or(InputError::Missing)
-        .with_field(Field::Due)?;
-    scheduler.schedule(&mut tickler, &first, rule)?;
+    scheduler
+        .notices
+        .extend(changes.doubts.iter().cloned().map(Notice::Doubt));
+    if !scheduler.schedule_repeat(&mut tickler, changes)? {
+        let rule = scheduler.rule(changes, None)?;
+        let first = scheduler
+            .due(changes, rule.as_ref())?
+            .ok_or(InputError::Missing)
+            .with_field(Field::Due)?;
+        scheduler.schedule(&mut tickler, &first, rule)?;
+    }
     scheduler.set_end_and_advance(&mut tickler, changes)?;
     changes.apply_condition(&mut tickler)?;
     scheduler.review_due(&tickler);

@@ -102,6 +102,27 @@ fn reschedule(tickler: &mut Tickler, changes: &Changes, scheduler: &mut Schedule
     if matches!(changes.recur, Patch::Clear) {
         tickler.end_series();
     }
+    if scheduler.schedule_repeat(tickler, changes)? {
+        scheduler.review_due(tickler);
+    } else if !move_or_change_rule(tickler, changes, scheduler)? {
+        return Ok(());
+    }
+    // Whoever gives a new time wants to hear of the tickler then.
+    if tickler.is_exhausted() {
+        tickler.fires.nag_count = 0;
+    }
+    if !was_pending {
+        scheduler.notices.push(Notice::Reopened);
+    }
+    Ok(())
+}
+
+/// Returns whether `changes` gave a new due or a new rule.
+fn move_or_change_rule(
+    tickler: &mut Tickler,
+    changes: &Changes,
+    scheduler: &mut Scheduler,
+) -> Result<bool> {
     let present_rule = tickler.series().map(|series| series.rule.clone());
     let rule = scheduler.rule(changes, present_rule.as_ref())?;
     match (scheduler.due(changes, rule.as_ref())?, rule) {
@@ -120,16 +141,9 @@ fn reschedule(tickler: &mut Tickler, changes: &Changes, scheduler: &mut Schedule
                 .is_some_and(|recur| recur.pattern.is_some());
             change_rule(tickler, rule, has_new_pattern, scheduler)?;
         }
-        (None, _) => return Ok(()),
+        (None, _) => return Ok(false),
     }
-    // Whoever gives a new time wants to hear of the tickler then.
-    if tickler.is_exhausted() {
-        tickler.fires.nag_count = 0;
-    }
-    if !was_pending {
-        scheduler.notices.push(Notice::Reopened);
-    }
-    Ok(())
+    Ok(true)
 }
 
 /// "Move it to Thursday" keeps a series at its hour. Returns `None` if `due` has a time of its own,

@@ -32,6 +32,8 @@ pub enum ReplyKind {
     Created {
         store: PathBuf,
     },
+    /// What a create would have stored.
+    Previewed,
     Edited,
     Checked {
         /// Nothing is due, but an unusable record or a conflict copy might hold something.

@@ -13,7 +13,7 @@ use crate::time::{Clock, Phrase, Precision, When, Zone};
 
 /// Resolves the times of one request, and collects the notices about them.
 pub struct Scheduler<'a> {
-    clock: &'a Clock,
+    pub(super) clock: &'a Clock,
     pub notices: Vec<Notice>,
 }
 
@@ -93,7 +93,7 @@ impl<'a> Scheduler<'a> {
     }
 
     /// A series is stored with its zone's name, and the zone must be found by that name again.
-    fn storable_zone(&self, zone: Option<&Zone>) -> Result<Zone, InputError> {
+    pub(super) fn storable_zone(&self, zone: Option<&Zone>) -> Result<Zone, InputError> {
         let zone = zone.ok_or_else(|| InputError::SeriesNeedsZone {
             local: self.clock.local.name().to_owned(),
         })?;

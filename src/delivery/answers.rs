@@ -7,19 +7,24 @@ use super::buttons::Signer;
 use super::channels::{Answer, AnswerKind};
 use super::routes::Routes;
 use super::state::DeliveryState;
+use super::typed;
+use super::typed::Request;
 use crate::commands::{
-    self, Agenda, Changes, Context, Create, DEFAULT_AGENDA_DAYS, Delay, List, Patch, Reply,
+    self, Agenda, Changes, Context, Create, DEFAULT_AGENDA_DAYS, Delay, Edit, List, Patch, Reply,
     SnoozeOptions,
 };
-use crate::error::Result;
-use crate::model::{Channel, Outcome, Tickler, Via};
+use crate::error::{Error, Result};
+use crate::model::{Channel, Outcome, Status, Tickler, Via};
 use crate::render::{message, phone};
-use crate::store::Transaction;
+use crate::store::{Target, Transaction};
 use crate::support::digest::{derived_id, hash};
 use crate::time::{Clock, When, saturating_add};
 
 /// An answer that is older than this is read as if it had been given now.
 const MAX_ANSWER_AGE: SignedDuration = SignedDuration::from_hours(36);
+
+/// A reminder that was sent later than this after an answer was given cannot be what it answers.
+const CLOCK_TOLERANCE: SignedDuration = SignedDuration::from_secs(5);
 
 /// What came of an answer.
 #[derive(Default)]
@@ -49,12 +54,6 @@ impl Applied {
             has_changed: reply.has_changed,
         }
     }
-}
-
-/// What a reply to a reminder asks for.
-enum Request {
-    Finish(Outcome),
-    Snooze(Delay),
 }
 
 /// How an answer names the reminder that it is about.
@@ -133,7 +132,10 @@ impl Handler<'_> {
             |data: &str| Signer::for_store(&self.now.store).map(|signer| signer.verify(data));
         match &answer.kind {
             AnswerKind::Press(data) => match verify(data)? {
-                Some(press) => self.reply(press.words, &Reminder::Reference(press.reference)),
+                Some(press) => self.reply(
+                    self.parse_reply(press.words),
+                    &Reminder::Reference(press.reference),
+                ),
                 None => Ok(Applied::default()),
             },
             AnswerKind::Reply {
@@ -145,16 +147,91 @@ impl Handler<'_> {
                     Some(press) => Reminder::Reference(press.reference),
                     None => Reminder::Text(original_text),
                 };
-                self.reply(text, &reminder)
+                self.reply(self.parse_reply(text), &reminder)
             }
-            AnswerKind::Text(text) => {
-                self.command(text, derived_id(&format!("{inbox} {} {text}", answer.id)))
+            AnswerKind::Text {
+                text,
+                message_key,
+                is_edit,
+            } => {
+                let is_command = text.trim_start().starts_with('/');
+                let id = derived_id(&format!("{inbox} {message_key}"));
+                match (typed::parse_answer(text, &self.when_given.clock), is_edit) {
+                    _ if text.trim().is_empty() => Ok(Applied::unchanged(phone::HELP)),
+                    (request, true) if is_command || request.is_some() => {
+                        Ok(Applied::unchanged(phone::EDIT_IGNORED))
+                    }
+                    _ if is_command => {
+                        self.command(text, derived_id(&format!("{inbox} {} {text}", answer.id)))
+                    }
+                    (Some(request), _) => self.answer_latest(request),
+                    (None, true) => self.change(text, id),
+                    (None, false) => self.add(text, id),
+                }
             }
         }
     }
 
-    /// Carries out `/add`, `/due` or `/agenda`. A new tickler gets `new_id`, so that an answer
-    /// which is read twice adds one.
+    fn parse_reply(&self, text: &str) -> Request {
+        typed::parse_reply(text, &self.when_given.clock)
+    }
+
+    /// Adds the tickler that `sentence` describes. It gets `id`, so that a message which is read
+    /// twice adds one.
+    fn add(&self, sentence: &str, id: String) -> Result<Applied> {
+        let changes = Changes {
+            channel: Patch::Set(self.channel.clone()),
+            ..Changes::default()
+        };
+        let changes = changes.with_sentence(sentence, &self.when_given.clock)?;
+        Ok(Applied::from_reply(
+            &commands::create(&self.when_given, &Create { id, changes })?,
+            phone::added,
+        ))
+    }
+
+    /// Changes the tickler that an edited message made, or adds it if the message made none.
+    fn change(&self, sentence: &str, id: String) -> Result<Applied> {
+        let changes = Changes {
+            recur: Patch::Clear,
+            ..Changes::default()
+        };
+        let changes = changes.with_sentence(sentence, &self.when_given.clock)?;
+        match commands::edit(
+            &self.when_given,
+            &Edit {
+                target: id.clone(),
+                changes,
+            },
+        ) {
+            Err(Error::NotFound(_)) => self.add(sentence, id),
+            result => Ok(Applied::from_reply(&result?, phone::changed)),
+        }
+    }
+
+    /// Applies `request` to the reminder that this channel sent last, of those that are still open.
+    fn answer_latest(&self, request: Request) -> Result<Applied> {
+        let given_at = self.when_given.clock.now;
+        let snapshot = self.now.store.read(&self.now.clock)?;
+        let open = snapshot.ticklers().iter().filter(|tickler| {
+            tickler.channel == *self.channel
+                && tickler.can_be_answered()
+                && tickler.fires.last_at.is_some_and(|sent_at| {
+                    tickler.due() <= sent_at && sent_at.duration_since(given_at) < CLOCK_TOLERANCE
+                })
+                && !self.state.answered.contains_key(&tickler.reference())
+        });
+        let Some(latest) = open.max_by_key(|tickler| tickler.fires.last_at) else {
+            return Ok(Applied::unchanged(phone::NOTHING_OPEN));
+        };
+        let mut applied = self.reply(request, &Reminder::Reference(latest.reference()))?;
+        applied.response = applied
+            .response
+            .map(|response| phone::about(latest, &response));
+        Ok(applied)
+    }
+
+    /// Carries out a command such as `/add` or `/due`. A new tickler gets `new_id`.
     fn command(&self, text: &str, new_id: String) -> Result<Applied> {
         let text = text.trim();
         let (command, sentence) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
@@ -170,17 +247,36 @@ impl Handler<'_> {
                 None,
             )
         };
+        let complete = |target: &str| -> Result<Applied> {
+            let mut transaction = self.now.begin()?;
+            let tickler = transaction
+                .find(Target::IdOrName(target.trim()))?
+                .into_tickler()?;
+            let reply = commands::complete_found(
+                &self.now,
+                transaction,
+                vec![tickler],
+                Outcome::Done,
+                None,
+            )?;
+            Ok(Applied::from_reply(&reply, phone::completed_by_name))
+        };
+        // Telegram makes a link of `/done_407b66c5`, so that a tap on it sends it.
+        if let Some(id) = name.strip_prefix("/done_") {
+            return complete(id);
+        }
         Ok(match name.to_lowercase().as_str() {
-            "/add" => {
-                let changes = Changes {
-                    channel: Patch::Set(self.channel.clone()),
-                    ..Changes::default()
-                };
-                let request = Create {
-                    id: new_id,
-                    ..Create::from_sentence(sentence, changes, &self.when_given.clock)?
-                };
-                Applied::from_reply(&commands::create(&self.when_given, &request)?, phone::added)
+            "/add" => self.add(sentence, new_id)?,
+            "/done" if !sentence.trim().is_empty() => complete(sentence)?,
+            "/done" => self.answer_latest(Request::Finish {
+                outcome: Outcome::Done,
+                note: None,
+            })?,
+            "/undo" => Applied::from_reply(&commands::undo(&self.now, None)?, phone::undone),
+            "/list" => {
+                let mut request = List::default();
+                request.filter.status = Some(Status::Pending);
+                Applied::from_reply(&commands::list(&self.now, &request, None)?, phone::pending)
             }
             "/due" => Applied::from_reply(&agenda(0)?, phone::due),
             "/agenda" => Applied::from_reply(&agenda(DEFAULT_AGENDA_DAYS)?, phone::agenda),
@@ -189,8 +285,7 @@ impl Handler<'_> {
     }
 
     /// Carries out a reply to a reminder.
-    fn reply(&self, text: &str, reminder: &Reminder) -> Result<Applied> {
-        let request = parse_request(text, &self.when_given.clock)?;
+    fn reply(&self, request: Request, reminder: &Reminder) -> Result<Applied> {
         let mut transaction = self.now.begin()?;
         let is_meant = |tickler: &Tickler| {
             tickler.can_be_answered() && reminder.is_about(tickler, &self.now.clock)
@@ -213,9 +308,33 @@ impl Handler<'_> {
 
         let reference = tickler.reference();
         let applied = match request {
-            Request::Finish(_) if !tickler.is_pending() => Applied::unchanged(phone::DONE),
-            Request::Finish(outcome) => Applied::from_reply(
-                &commands::complete_found(&self.now, transaction, vec![tickler], outcome, None)?,
+            Request::Note(note) => {
+                drop(transaction);
+                let changes = Changes {
+                    note: Some(note),
+                    ..Changes::default()
+                };
+                let reply = commands::edit(
+                    &self.now,
+                    &Edit {
+                        target: tickler.id,
+                        changes,
+                    },
+                )?;
+                // A note leaves the reminder open.
+                return Ok(Applied::from_reply(&reply, phone::noted));
+            }
+            Request::Finish { note: None, .. } if !tickler.is_pending() => {
+                Applied::unchanged(phone::DONE)
+            }
+            Request::Finish { outcome, note } => Applied::from_reply(
+                &commands::complete_found(
+                    &self.now,
+                    transaction,
+                    vec![tickler],
+                    outcome,
+                    note.as_deref(),
+                )?,
                 phone::completed,
             ),
             Request::Snooze(delay) => self.snooze(transaction, tickler, delay)?,
@@ -265,25 +384,6 @@ impl Handler<'_> {
             phone::snoozed,
         ))
     }
-}
-
-/// Reads a reply. `clock` is set to when the reply was given.
-fn parse_request(text: &str, clock: &Clock) -> Result<Request> {
-    let words = text.trim().trim_end_matches(['.', '!']).to_lowercase();
-    let delay = match words.as_str() {
-        "done" | "complete" | "completed" => return Ok(Request::Finish(Outcome::Done)),
-        "skip" => return Ok(Request::Finish(Outcome::Skipped)),
-        _ => Delay::parse(words.trim_start_matches("snooze "), clock)?,
-    };
-    if let Delay::Until { phrase, .. } = &delay
-        && let Ok(when) = phrase.resolve(&clock.local, clock)
-    {
-        return Ok(Request::Snooze(Delay::UntilResolved {
-            text: phrase.text().to_owned(),
-            when,
-        }));
-    }
-    Ok(Request::Snooze(delay))
 }
 
 /// Returns the one-off that brings back an occurrence whose series has gone on by itself.

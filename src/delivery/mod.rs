@@ -15,6 +15,7 @@ mod outbox;
 mod routes;
 mod run;
 mod state;
+mod typed;
 mod workers;
 
 pub use obstacles::obstacles;

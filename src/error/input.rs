@@ -8,7 +8,7 @@ use jiff::civil::Date;
 use super::{ConditionError, Error, RecordError, RecordLabel, Result};
 use crate::model::{Channel, Label};
 use crate::recur::RuleError;
-use crate::time::{TimeError, UnknownZone, Zone};
+use crate::time::{SentenceError, TimeError, UnknownZone, Zone};
 
 /// An input that an error is about. Each front end has its own spelling of it.
 #[derive(Clone, Debug, PartialEq)]
@@ -111,7 +111,10 @@ pub enum InputError {
     // Times.
     Time(TimeError),
     Zone(UnknownZone),
-    SentenceWithoutTime(String),
+    Sentence {
+        text: String,
+        problem: SentenceError,
+    },
     /// The text was taken for a duration, though a time would do as well.
     NeitherDurationNorTime(TimeError),
     NotInTheFuture {

@@ -132,7 +132,13 @@ impl From<SetupError> for Error {
 impl From<RuleError> for Error {
     fn from(error: RuleError) -> Self {
         let field = match &error {
-            RuleError::Shorthand(_) => Field::Recur,
+            RuleError::Shorthand(_)
+            | RuleError::CronShape(_)
+            | RuleError::CronField { .. }
+            | RuleError::WordsDisagree => Field::Recur,
+            RuleError::NeverFalls | RuleError::UnevenTimes | RuleError::CountAfterDone => {
+                Field::Due
+            }
             RuleError::NoFrequency | RuleError::UnknownFrequency(_) => Field::Frequency,
             RuleError::UnknownWeekday(_) | RuleError::NoWeekdays => Field::ByWeekday,
             RuleError::MonthDayOutOfRange(_) => Field::ByMonthDay,

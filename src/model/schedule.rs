@@ -132,6 +132,12 @@ impl Occurrence {
         self.series.auto_advance = auto_advance;
     }
 
+    /// Takes `slots` out of the series.
+    pub fn add_exceptions(&mut self, slots: &[Slot]) {
+        self.series.except.retain(|slot| !slots.contains(slot));
+        self.series.except.extend(slots);
+    }
+
     fn move_to(&mut self, due: Timestamp) {
         self.snoozed_until = (due != self.scheduled_time).then_some(due);
     }

@@ -24,6 +24,21 @@ pub enum RuleError {
     IntervalOutOfRange(i64),
     IntervalWithRrule,
     AfterDoneWithDays,
+    /// The rule names only dates that no year has.
+    NeverFalls,
+    /// Times with different minutes were asked of a rule that does not go by days.
+    UnevenTimes,
+    /// A count was asked of a rule that counts from each completion.
+    CountAfterDone,
+    /// The repeat in words and the fields of `recur` give different dates.
+    WordsDisagree,
+    /// A crontab line does not have five fields.
+    CronShape(String),
+    CronField {
+        text: String,
+        first: i8,
+        last: i8,
+    },
     NagMaxOutOfRange(i64),
 }
 
@@ -44,7 +59,7 @@ pub enum RruleProblem {
     UnknownPart(String),
     /// The calendar library refused the rule, with this message.
     Invalid(String),
-    FinerThanHourly,
+    FinerThanMinutely,
     NotGregorian,
     CountTooLarge,
 }

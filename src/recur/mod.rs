@@ -1,6 +1,8 @@
 //! What makes a tickler come back: a series of occurrences, and a nag within one occurrence.
 
+mod cron;
 mod error;
+mod from_words;
 mod nag;
 mod pattern;
 mod rrule;
@@ -11,6 +13,7 @@ mod spelling;
 #[cfg(test)]
 mod tests;
 
+pub use cron::parse_cron;
 pub use error::{DaysField, RruleProblem, RuleError};
 pub use nag::Nag;
 pub use pattern::{Days, Frequency, Pattern, WORKDAYS};

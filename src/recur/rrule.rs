@@ -15,6 +15,9 @@ use crate::time::Zone;
 pub const MAX_RRULE_CHARS: usize = 1000;
 /// The largest `COUNT`. A rule that has one must be walked from its start.
 pub const MAX_RRULE_COUNT: u32 = 100_000;
+/// Our own part. It says that a day needs to match `BYDAY` or `BYMONTHDAY`, and not both, as in
+/// cron.
+pub(super) const EITHER_DAY: &str = "X-EITHER-DAY";
 const PART_NAMES: [&str; 16] = [
     "FREQ",
     "UNTIL",
@@ -73,6 +76,15 @@ impl Rrule {
         &self.text
     }
 
+    /// Returns the values of a part, such as `MO` and `WE` for `BYDAY`.
+    pub fn values(&self, name: &str) -> Vec<&str> {
+        let part = self
+            .text
+            .split(';')
+            .find_map(|part| part.strip_prefix(name)?.strip_prefix('='));
+        part.map_or_else(Vec::new, |values| values.split(',').collect())
+    }
+
     /// Returns the rule for a series that began at `start` and begins again at its instance `from`.
     /// Only a `COUNT` changes.
     pub fn text_from(&self, start: DateTime, from: DateTime, zone: &Zone) -> String {
@@ -97,9 +109,34 @@ impl Rrule {
             until: self.until(zone).map(to_ical),
             ..self.rule.clone()
         };
-        let mut instances = IcalRecurExpand::new(rule, to_ical(start));
-        instances.skip_to(to_ical(from));
-        instances.map_while(from_ical)
+        let expand = |rule: IcalRecurRule| {
+            let mut instances = IcalRecurExpand::new(rule, to_ical(start));
+            instances.skip_to(to_ical(from));
+            instances.map_while(from_ical).peekable()
+        };
+        let mut sources = if self.values(EITHER_DAY).is_empty() {
+            vec![expand(rule)]
+        } else {
+            let by_weekday = IcalRecurRule {
+                by_month_day: Vec::new(),
+                ..rule.clone()
+            };
+            let by_month_day = IcalRecurRule {
+                by_day: Vec::new(),
+                ..rule
+            };
+            vec![expand(by_weekday), expand(by_month_day)]
+        };
+        std::iter::from_fn(move || {
+            let next = sources
+                .iter_mut()
+                .filter_map(|source| source.peek().copied())
+                .min()?;
+            for source in &mut sources {
+                source.next_if_eq(&next);
+            }
+            Some(next)
+        })
     }
 
     /// Returns `UNTIL` as a wall time in `zone`. A date includes its whole day.
@@ -139,10 +176,8 @@ fn parse_and_check(text: &str) -> Result<IcalRecurRule, RruleProblem> {
     }
     let rule =
         IcalRecurRule::parse(text).map_err(|error| RruleProblem::Invalid(error.to_string()))?;
-    if matches!(rule.freq, IcalRecurFreq::Secondly | IcalRecurFreq::Minutely)
-        || rule.by_second.len() > 1
-    {
-        return Err(RruleProblem::FinerThanHourly);
+    if matches!(rule.freq, IcalRecurFreq::Secondly) || rule.by_second.len() > 1 {
+        return Err(RruleProblem::FinerThanMinutely);
     }
     if rule
         .scale

@@ -30,8 +30,8 @@ impl Frequency {
 }
 
 impl Pattern {
-    /// Reads the short form: `daily`, `weekly:MO,WE`, `monthly:15`, `monthly:last`, `monthly:-1FR`
-    /// or an RRULE.
+    /// Reads the short form: `daily`, `weekly:MO,WE`, `monthly:15`, `monthly:last`, `monthly:-1FR`,
+    /// `cron:0 9 * * 1` or an RRULE.
     pub fn parse(text: &str) -> Result<Self, RuleError> {
         let upper = text.trim().to_ascii_uppercase();
         if upper.starts_with("RRULE:") || upper.starts_with("FREQ=") {
@@ -42,6 +42,9 @@ impl Pattern {
         };
         let unreadable = || RuleError::Shorthand(text.to_owned());
         let detail = detail.trim();
+        if name.trim().eq_ignore_ascii_case("cron") {
+            return Ok(Self::Rrule(Box::new(super::parse_cron(detail)?)));
+        }
         let frequency = Frequency::parse(name).map_err(|_| unreadable())?;
         let mut days = Days::default();
         match frequency {

@@ -108,6 +108,12 @@ fn serialize_ticklers<S: Serializer>(reply: &&Reply, serializer: S) -> Result<S:
     let mut seen_ids = HashSet::new();
     serializer.collect_seq(reply.ticklers.iter().map(|tickler| {
         let mut view = View::new(tickler, &reply.clock);
+        if matches!(
+            reply.kind,
+            ReplyKind::Created { .. } | ReplyKind::Previewed | ReplyKind::Edited
+        ) {
+            view.explain_series(tickler);
+        }
         view.projected = is_agenda && !seen_ids.insert(&tickler.id);
         view
     }))

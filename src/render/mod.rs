@@ -11,6 +11,7 @@ mod notices;
 pub mod page;
 pub mod phone;
 mod relative;
+pub mod repeat;
 pub mod setup;
 mod table;
 pub mod terminal;

@@ -12,7 +12,7 @@ use crate::model::invariants::RepairReason;
 use crate::model::{Channel, ClaimObstacle, Label, MAX_NOTES};
 use crate::notice::{Counted, LeftOut, Notice, Silence, Simplification};
 use crate::support::text::{quote, shell_path};
-use crate::time::{Clock, Guess, format_instant};
+use crate::time::{Clock, Doubt, Guess, format_instant};
 
 const MAX_SKIP_REASONS: usize = 20;
 const DATE: &str = "%a %Y-%m-%d";
@@ -21,6 +21,14 @@ const DATE: &str = "%a %Y-%m-%d";
 pub fn notice(notice: &Notice, clock: &Clock) -> String {
     match notice {
         Notice::Guess(choice) => guess(*choice),
+        Notice::Doubt(Doubt::Taken(words)) => format!(
+            "Took {} for the time; if it belongs to the title, put it in quotes.",
+            quote(words)
+        ),
+        Notice::Doubt(Doubt::LeftInTitle(words)) => format!(
+            "Left {} in the title, and did not read it as part of the time.",
+            quote(words)
+        ),
         Notice::ReadInZone { text, at, zone } => {
             format!("Read {} as {}.", quote(text), zone.show(*at))
         }
@@ -211,6 +219,18 @@ fn guess(guess: Guess) -> String {
             "Took that for the night after {}; for the night before it, say \"{date} {}\".",
             date.strftime(DATE),
             time.strftime("%H:%M")
+        ),
+        Guess::AfterMidnight { today } => format!(
+            "It is past midnight, so today is {}; if that is the day you meant, say \"today\".",
+            today.strftime(DATE)
+        ),
+        Guess::InEnglish { other } => format!(
+            "Read that as English; for its meaning in your language, say \"{}\".",
+            other.strftime("%F %H:%M")
+        ),
+        Guess::CountedFrom { first } => format!(
+            "Counted from {}; to count from another day, add \"starting\" and that day.",
+            first.strftime(DATE)
         ),
         Guess::DayPartHasBegun { usual } => format!(
             "{} has passed, so took that for in an hour; for another time, name it.",

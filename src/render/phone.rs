@@ -4,7 +4,7 @@ use super::errors::{Audience, error};
 use super::notices::notice;
 use super::tickler::name;
 use super::worded::faults_of;
-use crate::commands::Reply;
+use crate::commands::{Reply, ReplyKind};
 use crate::error::Error;
 use crate::model::{Tickler, short_id};
 use crate::notice::Notice;
@@ -13,8 +13,15 @@ use crate::time::Clock;
 
 /// What a person can send.
 pub const HELP: &str = "Reply to a reminder with done, skip, a duration such as 2h, or a time \
-                        such as monday 9am. /add call the dentist tomorrow morning makes one; \
-                        /due and /agenda list them.";
+                        such as monday 9am. /add call the dentist tomorrow morning makes one, and \
+                        in a private chat the sentence alone does. /due, /agenda and /list show \
+                        them; /done WORDS completes one, and /undo takes back the last change.";
+
+/// The answer to `done` or `snooze` when there is no reminder that it could be about.
+pub const NOTHING_OPEN: &str = "No reminder is waiting for an answer. Nothing was changed.";
+
+/// The answer to an edit of a command or of an answer.
+pub const EDIT_IGNORED: &str = "Nothing was changed by that edit. Send it as a new message.";
 /// The answer to an answer that came too late.
 pub const STALE: &str =
     "That reminder was dealt with, or has changed, since this message. Nothing was changed.";
@@ -39,6 +46,62 @@ pub fn completed(reply: &Reply) -> String {
     }
 }
 
+/// Like [`completed`], for a request that was no reply to the tickler's message.
+pub fn completed_by_name(reply: &Reply) -> String {
+    let outcome = completed(reply);
+    reply
+        .ticklers
+        .first()
+        .map_or(outcome.clone(), |tickler| about(tickler, &outcome))
+}
+
+/// Says which tickler `outcome` is about.
+pub fn about(tickler: &Tickler, outcome: &str) -> String {
+    format!("{}: {outcome}", name(&tickler.label()))
+}
+
+/// Confirms a note, so that nobody takes it for a snooze.
+pub fn noted(reply: &Reply) -> String {
+    confirmation(reply, |_, time| {
+        format!("Kept that as a note. Nothing moved: it is still due {time}.")
+    })
+}
+
+/// Confirms an edit.
+pub fn changed(reply: &Reply) -> String {
+    confirmation(reply, |tickler, time| {
+        format!(
+            "Changed to {} for {time}{}.",
+            name(&tickler.label()),
+            repeating(tickler)
+        )
+    })
+}
+
+/// Says what an undo took back.
+pub fn undone(reply: &Reply) -> String {
+    let ReplyKind::Undone(entries) = &reply.kind else {
+        return String::new();
+    };
+    let lines: Vec<String> = entries
+        .iter()
+        .map(|entry| super::history::undone(entry, &reply.clock))
+        .collect();
+    lines.join("\n")
+}
+
+/// Lists the pending ticklers.
+pub fn pending(reply: &Reply) -> String {
+    with_faults(
+        listing(&reply.ticklers, "Nothing is pending.", &reply.clock),
+        reply,
+    )
+}
+
+fn repeating(tickler: &Tickler) -> String {
+    super::repeat::repeats(tickler).map_or_else(String::new, |words| format!(", {words}"))
+}
+
 /// Confirms a snooze.
 pub fn snoozed(reply: &Reply) -> String {
     confirmation(reply, |_, time| format!("Snoozed until {time}."))
@@ -47,7 +110,11 @@ pub fn snoozed(reply: &Reply) -> String {
 /// Confirms a new tickler.
 pub fn added(reply: &Reply) -> String {
     confirmation(reply, |tickler, time| {
-        format!("Added {} for {time}.", name(&tickler.label()))
+        format!(
+            "Added {} for {time}{}.",
+            name(&tickler.label()),
+            repeating(tickler)
+        )
     })
 }
 
@@ -127,10 +194,18 @@ fn listing(ticklers: &[Tickler], if_empty: &str, clock: &Clock) -> String {
         let due = clock.local.wall(tickler.due()).strftime("%a %-d %b %H:%M");
         let title = one_line(&tickler.title);
         text += &format!(
-            "{due}  {} ({})\n",
+            "{due} {} ({})",
             shorten_chars(&title, MAX_TITLE_CHARS),
             short_id(&tickler.id)
         );
+        if tickler.due() <= clock.now
+            && short_id(&tickler.id)
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric())
+        {
+            text += &format!(" /done_{}", short_id(&tickler.id));
+        }
+        text.push('\n');
     }
     if ticklers.len() > MAX_LISTED {
         text += &format!("and {} more", ticklers.len() - MAX_LISTED);

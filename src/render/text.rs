@@ -3,11 +3,11 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::errors::Audience;
-use super::history;
 use super::relative::relative;
 use super::terminal::TicklerTable;
 use super::tickler::{nag_state, resume_command, rule, slot_after_lead};
 use super::worded::Worded;
+use super::{history, repeat};
 use crate::commands::{Finding, Reply, ReplyKind, Tally, TicklerCounts};
 use crate::model::Tickler;
 use crate::support::text::one_line;
@@ -60,6 +60,7 @@ impl Text<'_> {
                 write_saved(out, "Created tickler", reply)
             }
             ReplyKind::Created { .. } => write_saved(out, "Created", reply),
+            ReplyKind::Previewed => write_saved(out, "Would create", reply),
             ReplyKind::Edited => write_saved(out, "Edited", reply),
             ReplyKind::Completed => write_completed(out, reply),
             ReplyKind::Snoozed if ticklers.is_empty() => {
@@ -203,10 +204,20 @@ fn write_lines<T>(out: &mut Formatter, items: &[T], line: impl Fn(&T) -> String)
 }
 
 fn write_saved(out: &mut Formatter, verb: &str, reply: &Reply) -> fmt::Result {
-    let Some((tickler, successors)) = reply.ticklers.split_first() else {
+    // Only a finished tickler has a successor.
+    let mut groups = reply.ticklers.chunk_by(|earlier, _| !earlier.is_pending());
+    groups.try_for_each(|group| write_one_saved(out, verb, group, &reply.clock))
+}
+
+fn write_one_saved(
+    out: &mut Formatter,
+    verb: &str,
+    group: &[Tickler],
+    clock: &Clock,
+) -> fmt::Result {
+    let Some((tickler, successors)) = group.split_first() else {
         return Ok(());
     };
-    let clock = &reply.clock;
     writeln!(out, "{verb}: {}", one_line(&tickler.id))?;
     writeln!(out, "  Title: {}", title_with_tags(tickler))?;
     writeln!(
@@ -216,6 +227,14 @@ fn write_saved(out: &mut Formatter, verb: &str, reply: &Reply) -> fmt::Result {
         relative(tickler.due(), clock)
     )?;
     write_optional_fields(out, tickler, clock)?;
+    if let (Some(words), Some(dues)) = (repeat::repeats(tickler), repeat::next_dues(tickler)) {
+        let dues: Vec<String> = dues
+            .into_iter()
+            .map(|due| clock.local.wall(due).strftime("%a %F %H:%M").to_string())
+            .collect();
+        writeln!(out, "  Repeats: {words}")?;
+        writeln!(out, "  Next: {}", dues.join(", "))?;
+    }
     write_successors(out, successors, clock)
 }
 

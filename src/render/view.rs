@@ -40,6 +40,11 @@ pub struct View<'a> {
     recur: Option<SeriesRecord>,
     #[serde(skip_serializing_if = "Option::is_none")]
     rule: Option<String>,
+    /// The rule in words. Like `next`, it is shown only for a series that was just saved.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    repeats: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next: Option<Vec<StoredInstant>>,
     /// What the tickler is a reminder of, when a lead makes it come due sooner.
     #[serde(skip_serializing_if = "Option::is_none")]
     slot_local: Option<String>,
@@ -97,6 +102,8 @@ impl<'a> View<'a> {
             skipped: tickler.state.is_skipped(),
             recur: tickler.series().map(SeriesRecord::for_reply),
             rule: tickler.series().map(|series| rule(series, None)),
+            repeats: None,
+            next: None,
             slot_local: slot_after_lead(tickler, clock),
             nag: tickler.nag.as_deref().map(NagRecord::for_reply),
             nag_state: nag_state(tickler),
@@ -110,5 +117,12 @@ impl<'a> View<'a> {
             resume: tickler.local_origin().map(resume_command),
             projected: false,
         }
+    }
+
+    /// Adds the rule in words and the next dues, if `tickler` is in a series.
+    pub(super) fn explain_series(&mut self, tickler: &Tickler) {
+        self.repeats = super::repeat::repeats(tickler);
+        self.next = super::repeat::next_dues(tickler)
+            .map(|dues| dues.into_iter().map(Into::into).collect());
     }
 }

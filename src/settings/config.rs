@@ -18,7 +18,7 @@ use crate::error::{ConditionError, ConfigError, ConfigProblem, Heading};
 use crate::fault::Fault;
 use crate::model::Channel;
 use crate::support::files;
-use crate::time::DayParts;
+use crate::time::{DayParts, Language};
 
 /// The config. With no file, it holds the defaults.
 #[derive(Default)]
@@ -28,6 +28,7 @@ pub struct Config {
     pub conditions: Conditions,
     pub sync: Option<Result<SyncConfig, ConfigError>>,
     pub day_parts: DayParts,
+    pub language: Option<Language>,
     pub delivery: DeliveryConfig,
     pub agents: AgentsConfig,
     /// Why none of the file could be read.
@@ -173,7 +174,7 @@ impl Config {
                 }
             }
             "sync" => self.sync = Some(SyncConfig::read(&table, variables)),
-            "times" => self.day_parts = read_day_parts(&table)?,
+            "times" => (self.day_parts, self.language) = read_times(&table)?,
             "delivery" => self.delivery = DeliveryConfig::read(&table)?,
             "agents" => self.agents = table.deserialize()?,
             _ => return Err(file.error_at(key, ConfigProblem::UnknownTable(key.get().to_owned()))),
@@ -182,7 +183,7 @@ impl Config {
     }
 }
 
-fn read_day_parts(table: &Table) -> Result<DayParts, ConfigError> {
+fn read_times(table: &Table) -> Result<(DayParts, Option<Language>), ConfigError> {
     #[derive(Default, Deserialize)]
     #[serde(default)]
     struct Keys {
@@ -191,17 +192,19 @@ fn read_day_parts(table: &Table) -> Result<DayParts, ConfigError> {
         evening: Option<TimeOfDay>,
         night: Option<TimeOfDay>,
         end_of_day: Option<TimeOfDay>,
+        language: Option<Language>,
     }
 
     let keys: Keys = table.deserialize()?;
     let default = DayParts::default();
-    Ok(DayParts {
+    let day_parts = DayParts {
         morning: keys.morning.map_or(default.morning, |time| time.0),
         afternoon: keys.afternoon.map_or(default.afternoon, |time| time.0),
         evening: keys.evening.map_or(default.evening, |time| time.0),
         night: keys.night.map_or(default.night, |time| time.0),
         end_of_day: keys.end_of_day.map_or(default.end_of_day, |time| time.0),
-    })
+    };
+    Ok((day_parts, keys.language))
 }
 
 #[cfg(test)]

@@ -5,6 +5,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::day_parts::DayParts;
 use super::error::UnknownZone;
+use super::lexicon::Language;
 use super::zone::{Zone, Zones};
 
 /// The present, the local zone and the user's hours. It is read once for each request.
@@ -14,6 +15,8 @@ pub struct Clock {
     pub local: Zone,
     pub zones: Zones,
     pub day_parts: DayParts,
+    /// The user's language. English is understood beside it.
+    pub language: Language,
 }
 
 impl Clock {

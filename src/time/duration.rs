@@ -6,7 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::error::{Cause, TimeError};
 use super::grammar;
 use super::length::Length;
-use super::lexicon::ENGLISH;
+use super::lexicon::Language;
 use super::tokens::{Cursor, check_length, tokenize};
 use super::zone::Zone;
 use crate::support::json;
@@ -64,7 +64,7 @@ impl Duration {
 
 fn parse_length(text: &str) -> Result<Length, Cause> {
     check_length(text)?;
-    let tokens = tokenize(text, &ENGLISH);
+    let tokens = tokenize(text, Language::English);
     let mut cursor = Cursor::new(&tokens);
     if cursor.literal("-").is_some() {
         return Err(Cause::NotPositive);

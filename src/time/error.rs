@@ -19,6 +19,14 @@ pub struct UnknownZone(pub String);
 pub enum Cause {
     Empty,
     TooLong,
+    /// A repeat was given where only one time has a meaning.
+    Repeats,
+    /// The words, such as `biweekly`, do not settle when a repeat falls.
+    UnclearRepeat(String),
+    /// A repeat names days or hours that do not fit how often it falls.
+    RepeatDoesNotFit,
+    /// The text has different readings in languages that are not the user's.
+    LanguagesDisagree,
     /// No rule matches the text from here on.
     NotUnderstood(String),
     /// The same kind of part was given twice, as in `9am 10am`.
@@ -87,6 +95,9 @@ pub enum Cause {
 /// The kinds of part that a phrase may have once each.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum PartKind {
+    Repeat,
+    Start,
+    End,
     Now,
     Length,
     Day,

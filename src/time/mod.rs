@@ -2,7 +2,8 @@
 //!
 //! Text becomes a time in four steps: a [`lexicon`] gives words their meanings, [`tokens`] splits
 //! the text and looks each word up, [`grammar`] turns tokens into [`parts`], and [`resolve`] turns
-//! the parts into an instant. [`Phrase`] is the way in.
+//! the parts into an instant. [`Phrase`] is the way in, and [`Sentence`] finds one among other
+//! words.
 
 mod clock;
 mod day_parts;
@@ -14,7 +15,9 @@ mod length;
 mod lexicon;
 mod parts;
 mod phrase;
+mod repeat;
 mod resolve;
+mod sentence;
 #[cfg(test)]
 mod tests;
 mod tokens;
@@ -26,7 +29,11 @@ pub use day_parts::DayParts;
 pub use duration::Duration;
 pub use error::{Cause, PartKind, TimeError, UnknownZone};
 pub use instant::{format_instant, parse_instant, saturating_add, whole_milliseconds};
+pub use length::Unit;
+pub use lexicon::Language;
 pub use phrase::Phrase;
+pub use repeat::{Recurrence, RepeatDays};
+pub use sentence::{Doubt, MAX_SENTENCE_CHARS, Sentence, SentenceError};
 pub use tokens::MAX_PHRASE_CHARS;
 pub use when::{Guess, Precision, When};
 pub use zone::{HostRules, Zone, Zones, nearest_zone_names};

@@ -1,13 +1,12 @@
 //! The parts of a phrase, such as its day and its time of day. They are not yet tied to a present.
 
-use std::ops::Range;
-
 use jiff::civil::{Date, Time, Weekday};
 use jiff::tz::Offset;
 
 use super::day_parts::DayPart;
 use super::error::{Cause, PartKind};
 use super::length::Length;
+use super::repeat::{Clause, Repeat};
 use super::zone::Zone;
 
 /// One thing that a phrase says.
@@ -29,6 +28,9 @@ pub enum Part {
     Zone(Zone),
     /// A number that only the other parts can explain.
     LoneNumber(i8),
+    /// The end of a range of hours, whose start is the time of day.
+    RangeEnd(ClockTime),
+    Repeat(Clause),
 }
 
 /// A day, in any of the ways to name one but by its weekday.
@@ -166,9 +168,8 @@ pub struct Parts {
     pub offset: Option<Offset>,
     pub zone: Option<Zone>,
     pub lone_number: Option<i8>,
-    /// The bytes of the text that were read as parts, in their order, with the words that join
-    /// them.
-    pub places: Vec<Range<usize>>,
+    pub range_end: Option<ClockTime>,
+    pub repeat: Option<Box<Repeat>>,
 }
 
 impl Parts {
@@ -192,6 +193,8 @@ impl Parts {
             Part::Offset(offset) => set_once(&mut self.offset, offset, PartKind::Offset)?,
             Part::Zone(zone) => set_once(&mut self.zone, zone, PartKind::Zone)?,
             Part::LoneNumber(number) => self.lone_number = Some(number),
+            Part::RangeEnd(end) => set_once(&mut self.range_end, end, PartKind::TimeOfDay)?,
+            Part::Repeat(clause) => self.repeat.get_or_insert_default().add(clause)?,
         }
         Ok(())
     }
@@ -212,7 +215,8 @@ impl Parts {
     }
 }
 
-fn set_once<T>(slot: &mut Option<T>, value: T, kind: PartKind) -> Result<(), Cause> {
+/// Fills `slot`, or refuses a second part of its kind.
+pub fn set_once<T>(slot: &mut Option<T>, value: T, kind: PartKind) -> Result<(), Cause> {
     match slot.replace(value) {
         None => Ok(()),
         Some(_) => Err(Cause::Repeated(kind)),

@@ -1,81 +1,133 @@
 //! A time as a person or a model wrote it, parsed but not yet tied to a zone or a present.
 
-use std::ops::Range;
-
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 
 use super::clock::Clock;
 use super::error::{Cause, TimeError};
 use super::instant::parse_instant;
-use super::lexicon::ENGLISH;
+use super::lexicon::Language;
 use super::parts::Parts;
+use super::repeat::Recurrence;
 use super::tokens::{Token, check_length, tokenize};
-use super::when::When;
+use super::when::{Guess, When};
 use super::zone::Zone;
 use super::{grammar, resolve};
-
-/// No time has more words than this.
-const MAX_WORDS: usize = 15;
 
 /// A parsed time. It is resolved in a second step, since the zone may come from a stored series.
 #[derive(Clone, Debug)]
 pub struct Phrase {
     text: String,
     parts: Parts,
+    /// What the user should know about the choice of language.
+    guess: Option<Guess>,
 }
 
 impl Phrase {
-    /// Parses all of `text` as one time. The clock is used only to look up zones.
+    /// Parses all of `text` as one time or repeat: in English, else in the user's language, else in
+    /// any other.
     pub fn parse(text: &str, clock: &Clock) -> Result<Self, TimeError> {
-        let parts =
-            check_length(text).and_then(|()| grammar::parse(&tokenize(text, &ENGLISH), clock));
-        Ok(Self {
-            text: text.to_owned(),
-            parts: parts.map_err(|cause| not_a_time(text, cause))?,
+        let english = Self::parse_in(Language::English, text, clock);
+        let own = (clock.language != Language::English)
+            .then(|| Self::parse_in(clock.language, text, clock));
+        let phrase = match (english, own) {
+            (Ok(english), Some(Ok(own))) => Ok(english.or_in_own_language(own, clock)),
+            (Ok(phrase), _) | (_, Some(Ok(phrase))) => Ok(phrase),
+            (Err(english), Some(Err(own))) if is_about_words(&english) && !is_about_words(&own) => {
+                Err(own)
+            }
+            (Err(cause), _) if is_about_words(&cause) => {
+                Self::parse_in_other_languages(text, clock).unwrap_or(Err(cause))
+            }
+            (Err(cause), _) => Err(cause),
+        };
+        phrase.map_err(|cause| not_a_time(text, cause))
+    }
+
+    pub(super) fn new(text: String, parts: Parts) -> Self {
+        Self {
+            text,
+            parts,
+            guess: None,
+        }
+    }
+
+    fn parse_in(language: Language, text: &str, clock: &Clock) -> Result<Self, Cause> {
+        check_length(text)?;
+        Ok(Self::new(
+            text.to_owned(),
+            grammar::parse(&tokenize(text, language), clock)?,
+        ))
+    }
+
+    /// Chooses between the English reading and that of the user's language. English goes first, so
+    /// that a script means the same everywhere.
+    pub(super) fn or_in_own_language(self, own: Self, clock: &Clock) -> Self {
+        match (self.first_wall(clock), own.first_wall(clock)) {
+            (None, Some(_)) => own,
+            (Some(taken), Some(other)) if taken != other => Self {
+                guess: Some(Guess::InEnglish { other }),
+                ..self
+            },
+            _ => self,
+        }
+    }
+
+    /// Returns `None` if no other language reads `text`. A text that has only English words was
+    /// refused for good.
+    fn parse_in_other_languages(text: &str, clock: &Clock) -> Option<Result<Self, Cause>> {
+        if !tokenize(text, Language::English)
+            .iter()
+            .any(Token::is_unknown_word)
+        {
+            return None;
+        }
+        let mut readings = Language::all().filter_map(|language| {
+            let phrase = Self::parse_in(language, text, clock).ok()?;
+            Some((phrase.first_wall(clock)?, phrase))
+        });
+        let (wall, phrase) = readings.next()?;
+        let all_agree = readings
+            .all(|(other_wall, other)| other_wall == wall && other.repeats() == phrase.repeats());
+        Some(if all_agree {
+            Ok(phrase)
+        } else {
+            Err(Cause::LanguagesDisagree)
         })
     }
 
-    /// Finds the longest time that ends or starts `sentence`, and returns it with the rest of the
-    /// sentence. Returns `None` if there is no such time, or nothing else.
-    pub fn split_from<'a>(sentence: &'a str, clock: &Clock) -> Option<(Self, &'a str)> {
-        let tokens = tokenize(sentence, &ENGLISH);
-        if Self::from_tokens(sentence, &tokens, clock).is_some() {
-            return None;
+    /// Returns a wall time by which two readings can be compared, or `None` if the phrase
+    /// contradicts itself.
+    fn first_wall(&self, clock: &Clock) -> Option<DateTime> {
+        match self.recurrence(&clock.local, clock) {
+            Some(recurrence) => Some(recurrence.ok()?.earliest),
+            None => Some(
+                self.resolve(&clock.local, clock)
+                    .ok()?
+                    .wall_in(&clock.local),
+            ),
         }
-        let word_starts: Vec<usize> = (1..tokens.len())
-            .filter(|&index| !tokens[index].is_joined)
-            .collect();
-        for word_count in (1..=word_starts.len().min(MAX_WORDS)).rev() {
-            let ending = &tokens[word_starts[word_starts.len() - word_count]..];
-            if let Some((phrase, place)) = Self::from_tokens(sentence, ending, clock) {
-                return Some((phrase, sentence[..place.start].trim()));
-            }
-            let opening = &tokens[..word_starts[word_count - 1]];
-            if let Some((phrase, place)) = Self::from_tokens(sentence, opening, clock) {
-                return Some((phrase, sentence[place.end..].trim()));
-            }
-        }
-        None
     }
 
-    /// Returns the time that some of a sentence's tokens make, and its place in the sentence.
-    fn from_tokens(
-        sentence: &str,
-        tokens: &[Token],
-        clock: &Clock,
-    ) -> Option<(Self, Range<usize>)> {
-        if tokens.iter().filter(|token| !token.is_joined).count() > MAX_WORDS {
-            return None;
-        }
-        let parts = grammar::parse(tokens, clock).ok()?;
-        let place = parts.places.first()?.start..parts.places.last()?.end;
-        let phrase = Self {
-            text: sentence[place.clone()].to_owned(),
-            parts,
-        };
-        phrase.resolve(&clock.local, clock).ok()?;
-        Some((phrase, place))
+    /// Whether the phrase is a repeat, and not one time.
+    pub fn repeats(&self) -> bool {
+        self.parts.repeat.is_some()
+    }
+
+    /// Whether the phrase is a repeat that says which day it starts on.
+    pub fn names_its_start(&self) -> bool {
+        self.parts
+            .repeat
+            .as_ref()
+            .is_some_and(|repeat| repeat.start.is_some())
+    }
+
+    /// Works out the repeat, in `zone` unless the phrase names its own. Returns `None` for one
+    /// time.
+    pub fn recurrence(&self, zone: &Zone, clock: &Clock) -> Option<Result<Recurrence, TimeError>> {
+        let repeat = self.parts.repeat.as_ref()?;
+        let recurrence = resolve::repeat::resolve(&self.parts, repeat, zone, clock);
+        Some(recurrence.map_err(|cause| not_a_time(&self.text, cause)))
     }
 
     /// Returns the time as it was written.
@@ -85,7 +137,10 @@ impl Phrase {
 
     /// Works out the instant, in `zone` unless the phrase names its own.
     pub fn resolve(&self, zone: &Zone, clock: &Clock) -> Result<When, TimeError> {
-        resolve::resolve(&self.parts, zone, clock).map_err(|cause| not_a_time(&self.text, cause))
+        let mut when = resolve::resolve(&self.parts, zone, clock)
+            .map_err(|cause| not_a_time(&self.text, cause))?;
+        when.guesses.extend(self.guess);
+        Ok(when)
     }
 
     /// Reads an instant from a file. It must be a full date, since `tomorrow` would mean another
@@ -93,7 +148,7 @@ impl Phrase {
     pub fn parse_stored(text: &str, clock: &Clock) -> Result<Timestamp, TimeError> {
         match parse_instant(text) {
             Some(at) => Ok(at),
-            None => Ok(Self::parse(text, clock)?.resolve_stored(clock)?.at),
+            None => Ok(Self::read_stored(text, clock)?.at),
         }
     }
 
@@ -101,8 +156,19 @@ impl Phrase {
     pub fn parse_stored_wall(text: &str, clock: &Clock) -> Result<DateTime, TimeError> {
         match text.parse() {
             Ok(wall) => Ok(wall),
-            Err(_) => Ok(Self::parse(text, clock)?.resolve_stored(clock)?.wall),
+            Err(_) => Ok(Self::read_stored(text, clock)?.wall),
         }
+    }
+
+    /// A file is read in English, so that it means the same to every process that shares it.
+    fn read_stored(text: &str, clock: &Clock) -> Result<When, TimeError> {
+        let clock = Clock {
+            language: Language::English,
+            ..clock.clone()
+        };
+        let phrase = Self::parse_in(Language::English, text, &clock)
+            .map_err(|cause| not_a_time(text, cause))?;
+        phrase.resolve_stored(&clock)
     }
 
     fn resolve_stored(mut self, clock: &Clock) -> Result<When, TimeError> {
@@ -120,7 +186,12 @@ impl Phrase {
     }
 }
 
-fn not_a_time(text: &str, cause: Cause) -> TimeError {
+/// Whether a text was refused for its words, which another language may know.
+fn is_about_words(cause: &Cause) -> bool {
+    matches!(cause, Cause::NotUnderstood(_) | Cause::AmbiguousZone(_))
+}
+
+pub(super) fn not_a_time(text: &str, cause: Cause) -> TimeError {
     TimeError::NotATime {
         text: text.to_owned(),
         cause,

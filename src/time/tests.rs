@@ -107,11 +107,11 @@ fn a_narrow_no_break_space_is_a_space() {
 const REFUSALS: &str = r"
 either way round = 03/04/2027 | 3-4-2027 | 3/4
 four digits = 12/25/27 | 25.12.27
-different zones = 9am CST | tomorrow 17:00 CET | 5 Jan 2027 09:00 EST
+different zones = 9am CST | tomorrow 17:00 BST | 5 Jan 2027 09:00 IST
 different zones = Tue, 05 Jan 2027 09:00:00 CEST
 not understood = whenever | tomorrow maybe | tomorrow at | at | in | 9 | 1h30 | -3d | 9.30 | jan
 not understood = January 2027
-not understood = tomorrow 9:00-10:00 | 9am-5pm | Jan 5 1700 | 5 Jan 27 | 2027-01 | 1798200000
+not understood = Jan 5 1700 | 5 Jan 27 | 2027-01 | 1798200000
 not understood = last friday | in 3 days ago | 2027-01-05T | 2027-01-05T09:00:00+1 | every monday
 has no day = 2027-02-30 | 2027-02-29 | 2027-13-01 | Feb 30 2027 | 12.25.2027 | 2027-366
 no year has = Feb 30 | April 31

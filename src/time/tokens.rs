@@ -4,12 +4,13 @@ use std::ops::{Range, RangeInclusive};
 use std::str::FromStr;
 
 use super::error::Cause;
-use super::lexicon::{Lexicon, Meaning};
+use super::lexicon::{COMMON, Language, Lexicon, Meaning};
 
 /// The longest time or duration. It is far above any real phrase, and keeps the grammar's work
 /// small.
 pub const MAX_PHRASE_CHARS: usize = 200;
 const MIN_ABBREVIATION: usize = 3;
+const COMBINING_ACCENTS: RangeInclusive<char> = '\u{300}'..='\u{36f}';
 
 /// A run of letters, a run of digits, or one other character.
 #[derive(Clone, Debug)]
@@ -32,11 +33,23 @@ enum Kind {
     Symbol,
 }
 
+impl Token {
+    /// Whether the token is neither letters nor digits.
+    pub fn is_symbol(&self) -> bool {
+        self.kind == Kind::Symbol
+    }
+
+    /// Whether the token is a word that starts no phrase of the lexicon.
+    pub fn is_unknown_word(&self) -> bool {
+        self.kind == Kind::Letters && self.meanings.is_empty()
+    }
+}
+
 impl Kind {
     fn of(character: char) -> Self {
         if character.is_ascii_digit() {
             Self::Digits
-        } else if character.is_alphabetic() {
+        } else if character.is_alphabetic() || COMBINING_ACCENTS.contains(&character) {
             Self::Letters
         } else {
             Self::Symbol
@@ -55,13 +68,60 @@ pub fn check_length(text: &str) -> Result<(), Cause> {
     Ok(())
 }
 
-/// Splits `text` into tokens, and looks each up in `lexicon`.
-pub fn tokenize(text: &str, lexicon: &Lexicon) -> Vec<Token> {
+/// Splits `text` into tokens, and looks each up in the lexicon of `language`.
+pub fn tokenize(text: &str, language: Language) -> Vec<Token> {
+    let lexicon = language.lexicon();
     let mut tokens = split(text);
+    if language != Language::English {
+        tokens = tokens
+            .into_iter()
+            .flat_map(|token| split_compound(token, lexicon))
+            .collect();
+    }
     for index in 0..tokens.len() {
-        tokens[index].meanings = look_up(&tokens[index..], lexicon);
+        let mut meanings = look_up(&tokens[index..], lexicon);
+        meanings.extend(look_up(&tokens[index..], &COMMON));
+        tokens[index].meanings = meanings;
     }
     tokens
+}
+
+/// Splits a word that joins a day to a part of it, such as German `Freitagabend`.
+fn split_compound(token: Token, lexicon: &Lexicon) -> Vec<Token> {
+    let words_of = |is_wanted: fn(Meaning) -> bool| {
+        let entries = lexicon
+            .phrases
+            .iter()
+            .filter(move |(meaning, _)| is_wanted(*meaning));
+        entries.flat_map(|(_, words)| words.iter().copied())
+    };
+    let mut days =
+        words_of(|meaning| matches!(meaning, Meaning::Weekday(_) | Meaning::DaysFromToday(_)));
+    let day = days.find(|day| {
+        let mut day_parts =
+            words_of(|meaning| matches!(meaning, Meaning::DayPart(_) | Meaning::Noon));
+        token
+            .text
+            .strip_prefix(day)
+            .is_some_and(|rest| day_parts.any(|part| part == rest))
+    });
+    // The cut is counted in bytes, so the word must be as long in lower case as it was typed.
+    let Some(day) = day.filter(|_| token.text.len() == token.span.len()) else {
+        return vec![token];
+    };
+    let cut = token.span.start + day.len();
+    let second = Token {
+        text: token.text[day.len()..].to_owned(),
+        span: cut..token.span.end,
+        is_joined: true,
+        ..token.clone()
+    };
+    let first = Token {
+        text: day.to_owned(),
+        span: token.span.start..cut,
+        ..token
+    };
+    vec![first, second]
 }
 
 fn split(text: &str) -> Vec<Token> {
@@ -124,12 +184,40 @@ fn match_phrase(phrase: &str, tokens: &[Token]) -> Option<usize> {
         if index > 0 && !token.is_joined {
             rest = rest.strip_prefix(' ')?;
         }
-        rest = rest.strip_prefix(token.text.as_str())?;
+        rest = strip_word(rest, &token.text)?;
         if rest.is_empty() {
             return Some(index + 1);
         }
     }
     None
+}
+
+/// Strips `word` from the start of `phrase`. Accents are ignored, since people leave them out.
+fn strip_word<'a>(phrase: &'a str, word: &str) -> Option<&'a str> {
+    let mut rest = phrase.chars();
+    for letter in word
+        .chars()
+        .filter(|letter| !COMBINING_ACCENTS.contains(letter))
+    {
+        let wanted = rest.next()?;
+        if letter != wanted && letter != without_accent(wanted) {
+            return None;
+        }
+    }
+    Some(rest.as_str())
+}
+
+fn without_accent(letter: char) -> char {
+    match letter {
+        'à' | 'á' | 'â' | 'ã' | 'ä' => 'a',
+        'è' | 'é' | 'ê' | 'ë' => 'e',
+        'ì' | 'í' | 'î' | 'ï' => 'i',
+        'ò' | 'ó' | 'ô' | 'õ' | 'ö' => 'o',
+        'ù' | 'ú' | 'û' | 'ü' => 'u',
+        'ç' => 'c',
+        'ñ' => 'n',
+        other => other,
+    }
 }
 
 /// A position among tokens. Spaces are passed over unless a rule asks about them, and a method that

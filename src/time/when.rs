@@ -39,6 +39,12 @@ pub enum Guess {
     NightAfter { date: Date, time: Time },
     /// `tonight` was said after the usual hour, and was taken for one hour from now.
     DayPartHasBegun { usual: Time },
+    /// `tomorrow` was said soon after midnight, when people often mean the day that has just begun.
+    AfterMidnight { today: Date },
+    /// The English reading was taken, and the user's language has another.
+    InEnglish { other: DateTime },
+    /// `every other friday` does not say which Fridays, and was counted from the first to come.
+    CountedFrom { first: Date },
 }
 
 impl When {

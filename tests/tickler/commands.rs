@@ -25,8 +25,9 @@ fn the_piped_text_of_a_ticklers_life() {
     assert_eq!(
         created.out,
         format!(
-            "Created: {id}\n  Title: Book court [a, b]\n  {due} (in 2 days)\n{particulars}Store: \
-             {}\n",
+            "Created: {id}\n  Title: Book court [a, b]\n  {due} (in 2 days)\n{particulars}  \
+             Repeats: every week on Sunday at 07:00\n  Next: Sun 2026-12-27 07:00, Sun \
+             2027-01-03 07:00, Sun 2027-01-10 07:00\nStore: {}\n",
             store.display()
         )
     );

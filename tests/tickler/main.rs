@@ -31,6 +31,7 @@ mod races;
 mod real_ntfy;
 mod release;
 mod released_files;
+mod sentences;
 mod series;
 mod setup;
 mod silence;

@@ -275,3 +275,50 @@ fn a_group_is_answered_only_when_it_speaks_to_this_bot() {
     assert_eq!(home.titles("list"), ["ours"]);
     assert_eq!(bot.calls("sendMessage").len(), 1);
 }
+
+#[test]
+fn plain_text_adds_and_an_edit_of_it_changes() {
+    let bot = Bot::start();
+    let home = bot.home("replies = true");
+    let message = |text: &str| json!({ "message_id": 5, "date": 1_798_200_000, "chat": { "id": 42 }, "text": text });
+    bot.receive("message", message("feed the cat every monday 8am"));
+    home.ok("deliver");
+    assert_eq!(home.titles("list"), ["feed the cat"]);
+
+    bot.receive("edited_message", message("feed the dog tuesday 8am"));
+    home.ok("deliver");
+    let changed = home.reply("list")["ticklers"].clone();
+    assert_eq!(each(&changed, "title"), ["feed the dog"]);
+    assert_eq!(each(&changed, "due"), ["2026-12-29T08:00:00.000Z"]);
+    assert!(changed[0]["recur"].is_null());
+}
+
+#[test]
+fn typed_answers_reach_the_latest_reminder_and_name_it() {
+    let bot = Bot::start();
+    let home = bot.home("replies = true");
+    let id = home.create("pay the plumber", "--notify push");
+    home.ok("deliver");
+    let sent = bot.calls("sendMessage").remove(0);
+    let answer = |typed: &str, about: &Value| {
+        bot.say(typed, about);
+        home.ok("deliver");
+        text(&bot.calls("sendMessage").last().unwrap()["text"])
+    };
+
+    assert!(answer("he is away", &sent).contains("Nothing moved"));
+    let link = format!("/done_{}", &id[..8]);
+    assert!(answer("/due", &Value::Null).contains(&link));
+    assert!(answer(&link, &Value::Null).contains("plumber"));
+    assert_eq!(home.get(&id)["status"], "done");
+    answer("/undo", &Value::Null);
+    assert!(answer("/list", &Value::Null).contains("plumber"));
+
+    assert!(answer("done, paid 120", &Value::Null).contains("plumber"));
+    assert_eq!(home.get(&id)["status"], "done");
+    assert_eq!(
+        each(&home.get(&id)["log"], "text"),
+        ["he is away", "paid 120"]
+    );
+    assert!(answer("snooze", &Value::Null).contains("No reminder is waiting"));
+}

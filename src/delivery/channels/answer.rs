@@ -34,5 +34,11 @@ pub enum AnswerKind {
         button_data: Option<String>,
     },
     /// Text was typed by itself.
-    Text(String),
+    Text {
+        text: String,
+        /// This tells the message from every other in its inbox, and stays the same when it is
+        /// edited.
+        message_key: String,
+        is_edit: bool,
+    },
 }

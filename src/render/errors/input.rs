@@ -4,7 +4,7 @@ use super::config::condition_error;
 use super::rule::rule_error;
 use super::store::{json_type, record_error, record_name};
 use super::system::no_home_folder;
-use super::time::{time_error, unknown_zone};
+use super::time::{sentence_error, time_error, unknown_zone};
 use crate::error::{Field, InputError};
 use crate::model::{Channel, Label};
 use crate::render::tickler::name_with_whole_id;
@@ -89,11 +89,7 @@ pub fn input_error(field: &Field, problem: &InputError) -> String {
 
         InputError::Time(error) => time_error(error),
         InputError::Zone(error) => unknown_zone(error),
-        InputError::SentenceWithoutTime(sentence) => format!(
-            "{} needs words, and a time at their start or end: \"call the dentist tomorrow \
-             morning\"",
-            quote(sentence)
-        ),
+        InputError::Sentence { text, problem } => sentence_error(text, problem),
         InputError::NeitherDurationNorTime(error) => format!(
             "{}, or a time such as \"monday morning\"",
             time_error(error)

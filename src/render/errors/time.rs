@@ -1,7 +1,10 @@
 //! Why a text is not a time, a duration or a zone, in words.
 
 use crate::support::text::quote;
-use crate::time::{Cause, MAX_PHRASE_CHARS, PartKind, TimeError, UnknownZone, nearest_zone_names};
+use crate::time::{
+    Cause, MAX_PHRASE_CHARS, MAX_SENTENCE_CHARS, PartKind, SentenceError, TimeError, UnknownZone,
+    nearest_zone_names,
+};
 
 /// Words the error, with an example of what works.
 pub fn time_error(error: &TimeError) -> String {
@@ -19,6 +22,23 @@ pub fn time_error(error: &TimeError) -> String {
     }
 }
 
+/// Says why a sentence makes no tickler.
+pub fn sentence_error(sentence: &str, problem: &SentenceError) -> String {
+    let sentence = quote(sentence);
+    match problem {
+        SentenceError::TooLong => format!(
+            "the sentence is longer than {MAX_SENTENCE_CHARS} characters; put the details in --body"
+        ),
+        SentenceError::NoTime => format!(
+            "{sentence} holds no time; say when, as in \"call the dentist tomorrow morning\""
+        ),
+        SentenceError::NoTitle => format!(
+            "{sentence} needs words that say what to do, as in \"call the dentist tomorrow morning\""
+        ),
+        SentenceError::Time(error) => format!("in {sentence}, {}", time_error(error)),
+    }
+}
+
 /// Words the error, with the zones that may have been meant.
 pub fn unknown_zone(UnknownZone(name): &UnknownZone) -> String {
     format!(
@@ -31,6 +51,15 @@ pub fn unknown_zone(UnknownZone(name): &UnknownZone) -> String {
 fn cause(cause: &Cause) -> String {
     match cause {
         Cause::Empty => "it is empty".into(),
+        Cause::Repeats => "it repeats, and only a due can".into(),
+        Cause::UnclearRepeat(words) => format!(
+            "{} does not settle when it falls; say \"every 2 weeks\", \"mondays and thursdays\" or \"daily at 9am and 9pm\"",
+            quote(words)
+        ),
+        Cause::RepeatDoesNotFit => "its days or hours do not fit how often it repeats".into(),
+        Cause::LanguagesDisagree => {
+            "languages read it differently; set language under [times] in config.toml".into()
+        }
         Cause::TooLong => format!("it is longer than {MAX_PHRASE_CHARS} characters"),
         Cause::NotUnderstood(rest) => format!(
             "{} is not understood; say \"in 3 days\", \"tomorrow 9am\" or \"Jan 5 17:00\"",
@@ -87,6 +116,9 @@ fn cause(cause: &Cause) -> String {
 fn part_name(kind: PartKind) -> &'static str {
     match kind {
         PartKind::Now => "\"now\"",
+        PartKind::Repeat => "rule of repeating",
+        PartKind::Start => "start",
+        PartKind::End => "end",
         PartKind::Length => "length of time",
         PartKind::Day => "day",
         PartKind::Year => "year",

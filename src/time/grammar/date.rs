@@ -5,7 +5,7 @@ use jiff::civil::{ISOWeekDate, Weekday};
 use super::rule::{self, Context, Matched};
 use super::{clock_time, number};
 use crate::time::error::Cause;
-use crate::time::lexicon::Meaning;
+use crate::time::lexicon::{Language, Meaning};
 use crate::time::parts::{Day, Part, calendar_date};
 use crate::time::tokens::Cursor;
 
@@ -80,7 +80,7 @@ fn week_date(cursor: &mut Cursor) -> Matched<Day> {
 }
 
 /// `25.12.2027`, `25.12.`, `12/25/2027`, `25-12-2027`, `12/25`.
-pub fn numeric_date(cursor: &mut Cursor, _: &Context) -> Matched<Vec<Part>> {
+pub fn numeric_date(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     let first: i8 = cursor.number(1..=2)?;
     let mark = separator(cursor)?;
     let second: i8 = cursor.joined()?.number(1..=2)?;
@@ -106,6 +106,8 @@ pub fn numeric_date(cursor: &mut Cursor, _: &Context) -> Matched<Vec<Part>> {
         day_with_year(year, second, first)
     } else if second > 12 {
         day_with_year(year, first, second)
+    } else if context.clock.language != Language::English {
+        day_with_year(year, second, first)
     } else {
         Err(Cause::AmbiguousDayAndMonth)
     };
@@ -121,6 +123,18 @@ fn day_with_year(year: Option<i16>, month: i8, day: i8) -> Result<Day, Cause> {
 
 /// `Jan 5`, `March the 3rd`, `5th of Jan`, `05-Jan-2027`, `march first`, `15th`, `the 15`.
 pub fn spelt_date(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
+    // In German `um 15.`, the dot ends the sentence.
+    let is_hour = context.expects_time
+        && cursor.would_match(|cursor| {
+            cursor.digits(1..=2)?;
+            cursor.joined_literal(".")?;
+            cursor.is_at_end().then_some(())
+        });
+    if is_hour {
+        return None;
+    }
+    // `next March 3` is the same day as `March 3`.
+    cursor.take(Meaning::Next);
     let day = if context.expects_day {
         cursor.attempt(spelt_day).or_else(|| bare_day(cursor))?
     } else {
@@ -154,10 +168,12 @@ fn bare_day(cursor: &mut Cursor) -> Matched<Day> {
 
 /// A year that stands apart from its day and month.
 pub fn lone_year(cursor: &mut Cursor, _: &Context) -> Matched<Vec<Part>> {
+    cursor.take(Meaning::Of);
     rule::one(Part::Year(year(cursor)?))
 }
 
-fn year(cursor: &mut Cursor) -> Option<i16> {
+/// Four digits that can be a year.
+pub fn year(cursor: &mut Cursor) -> Option<i16> {
     // The range keeps a time such as `1700` from passing for a year.
     let year = cursor
         .number(4..=4)

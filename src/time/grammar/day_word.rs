@@ -10,13 +10,29 @@ use crate::time::parts::{Day, Part, WhichWeekday};
 use crate::time::tokens::Cursor;
 
 /// `now`, `today`, `the day after tomorrow`.
-pub fn near_day(cursor: &mut Cursor, _: &Context) -> Matched<Vec<Part>> {
+pub fn near_day(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
+    // German `morgen` is tomorrow, but after a day it is the morning.
+    if context.earlier.names_a_day() && is_day_part(*cursor) {
+        return None;
+    }
     let part = cursor.take_value(|meaning| match meaning {
         Meaning::Now => Some(Part::Now),
         Meaning::DaysFromToday(days) => Some(Part::Day(Day::FromToday(days))),
         _ => None,
     })?;
     rule::one(part)
+}
+
+/// Whether the name of a part of the day comes next.
+pub fn is_day_part(mut cursor: Cursor) -> bool {
+    day_part_name(&mut cursor).is_some()
+}
+
+fn day_part_name(cursor: &mut Cursor) -> Option<DayPart> {
+    cursor.take_value(|meaning| match meaning {
+        Meaning::DayPart(part) => Some(part),
+        _ => None,
+    })
 }
 
 /// A weekday's name, with the dot of its abbreviation.
@@ -41,6 +57,8 @@ pub fn weekday(cursor: &mut Cursor, _: &Context) -> Matched<Vec<Part>> {
     let weekday = weekday_name(cursor)?;
     if which == WhichWeekday::Coming && cursor.take(Meaning::AfterNext) {
         which = WhichWeekday::AfterNext;
+    } else if !cursor.would_match(weeks_from_this) && cursor.take(Meaning::NextBehind) {
+        which = WhichWeekday::Next;
     }
     rule::one(Part::Weekday(weekday, which))
 }
@@ -50,10 +68,18 @@ pub fn week(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     if context.earlier.weekday.is_some() {
         cursor.take_any(&[Meaning::Of, Meaning::In]);
     }
-    let is_end = cursor.take(Meaning::EndOf);
+    // Spanish `fin de semana` is the weekend, and not the end of the week.
+    let is_end = !cursor.is_before(&[Meaning::Weekend]) && cursor.take(Meaning::EndOf);
     let is_start = !is_end && cursor.take_any(&[Meaning::StartOf, Meaning::Early]);
     cursor.take(Meaning::Over);
     cursor.take(Meaning::The);
+    if let Some(weeks) = weeks_from_this(cursor) {
+        let friday = is_end.then_some(Part::Weekday(Weekday::Friday, WhichWeekday::Period));
+        return Some(Ok(friday
+            .into_iter()
+            .chain([Part::WeeksFromThis(weeks)])
+            .collect()));
+    }
     let is_next = cursor.take_any(&[Meaning::Next, Meaning::Following]);
     let is_this = !is_next && cursor.take_any(&[Meaning::Coming, Meaning::This, Meaning::Current]);
     let weekday = if !is_end && cursor.take(Meaning::Weekend) {
@@ -67,7 +93,7 @@ pub fn week(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
 
     let mut parts = Vec::new();
     parts.extend(weekday.map(|weekday| Part::Weekday(weekday, WhichWeekday::Period)));
-    if is_next {
+    if is_next || cursor.take(Meaning::NextBehind) {
         parts.push(Part::WeeksFromThis(1));
     } else if cursor.take(Meaning::AfterNext) {
         parts.push(Part::WeeksFromThis(2));
@@ -75,6 +101,13 @@ pub fn week(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
         parts.push(Part::WeeksFromThis(0));
     }
     (!parts.is_empty()).then_some(Ok(parts))
+}
+
+fn weeks_from_this(cursor: &mut Cursor) -> Option<i8> {
+    cursor.take_value(|meaning| match meaning {
+        Meaning::WeeksFromThis(weeks) => Some(weeks),
+        _ => None,
+    })
 }
 
 /// `first thing` is the morning. It is tried before the dates, which would take `first` for a day.
@@ -90,13 +123,23 @@ pub fn first_thing(cursor: &mut Cursor, _: &Context) -> Matched<Vec<Part>> {
 /// `in the morning`, `this evening`, `tonight`, `end of day`, `end of` before a day.
 pub fn day_part(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     let is_today = cursor.is_before(&[Meaning::Tonight]) || cursor.take(Meaning::This);
-    cursor.take_any(&[Meaning::InThe, Meaning::In]);
-    let named = cursor.take_value(|meaning| match meaning {
-        Meaning::DayPart(part) => Some(part),
-        _ => None,
+    if !is_day_part(*cursor) {
+        cursor.take_any(&[Meaning::InThe, Meaning::In]);
+        // The `in` of `bring the plants in tonight` belongs to the verb.
+        if cursor.is_before(&[Meaning::Tonight]) {
+            return None;
+        }
+    }
+    let day_part = day_part_name(cursor).or_else(|| end_of_named_day(cursor, context))?;
+    // The `of` belongs to the time only before a day, as in `the morning of the 3rd`.
+    cursor.attempt(|cursor| {
+        cursor.require(Meaning::Of)?;
+        let follows = cursor
+            .rest()
+            .first()
+            .is_none_or(|token| !token.is_unknown_word());
+        follows.then_some(())
     });
-    let day_part = named.or_else(|| end_of_named_day(cursor, context))?;
-    cursor.take(Meaning::Of);
 
     let mut parts = Vec::new();
     if is_today && context.earlier.day != Some(Day::TODAY) {

@@ -48,6 +48,12 @@ fn term(cursor: &mut Cursor) -> Option<Term> {
             unit: Unit::Week,
         });
     }
+    if cursor.take(Meaning::QuarterHour) {
+        return Some(Term {
+            amount: amount * 15.0,
+            unit: Unit::Minute,
+        });
+    }
     let unit = cursor.take_value(|meaning| match meaning {
         Meaning::Unit(unit) => Some(unit),
         _ => None,

@@ -9,25 +9,31 @@ mod day_word;
 pub mod length;
 mod nth_day;
 mod number;
+mod repeat;
+mod repeat_days;
 mod rule;
 mod shift;
 mod spoken_time;
 mod zone;
 
+pub use day_word::is_day_part;
 use rule::{Context, Matched, Rule};
 
 use super::clock::Clock;
 use super::error::Cause;
 use super::lexicon::Meaning;
 use super::parts::{Day, Part, Parts};
+use super::repeat::Clause;
 use super::tokens::{self, Cursor, Token};
 
 /// The first rule that matches is used, so a rule stands before any that would take only its start.
-const RULES: [Rule; 17] = [
+const RULES: [Rule; 19] = [
     date::iso_date_time,
     day_word::first_thing,
     spoken_time::minutes_from_hour,
+    spoken_time::range,
     spoken_time::with_hour_mark,
+    spoken_time::hour_then_minutes,
     nth_day::nth_day,
     shift::shift,
     spoken_time::marked_time,
@@ -43,26 +49,51 @@ const RULES: [Rule; 17] = [
     lone_number,
 ];
 
-/// Reads all of `tokens` as one time.
+/// Whether a text is read as one time, or as a repeat. `on monday` differs between the two.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    Single,
+    Repeating,
+}
+
+/// Reads all of `tokens` as one time, or else as a repeat.
 pub fn parse(tokens: &[Token], clock: &Clock) -> Result<Parts, Cause> {
+    parse_as(Form::Single, tokens, clock).or_else(|cause| {
+        let repeats = (0..tokens.len())
+            .any(|index| repeat_opening(Cursor::new(&tokens[index..]), clock).is_some());
+        if repeats {
+            parse_as(Form::Repeating, tokens, clock)
+        } else {
+            Err(cause)
+        }
+    })
+}
+
+fn parse_as(form: Form, tokens: &[Token], clock: &Clock) -> Result<Parts, Cause> {
     let mut parts = Parts::default();
     let mut cursor = Cursor::new(tokens);
-    cursor.take(Meaning::Deadline);
-    let mut unplaced = tokens;
-    while !cursor.is_at_end() && !is_final_stop(cursor, tokens) {
-        read_next(&mut cursor, &mut parts, clock)?;
-        cursor.skip_symbols(",");
-        let (read, rest) = unplaced.split_at(unplaced.len() - cursor.rest().len());
-        parts.places.extend(span_of(read));
-        unplaced = rest;
+    if form == Form::Single && !cursor.is_before(&[Meaning::Hedge]) {
+        cursor.take(Meaning::Deadline);
     }
-    parts.places.extend(span_of(unplaced));
+    while !cursor.is_at_end() && !is_final_stop(cursor, tokens) {
+        for part in read_next(&mut cursor, &parts, form, clock)? {
+            parts.add(part)?;
+        }
+        cursor.skip_symbols(",");
+    }
     explain_lone_number(&mut parts)?;
     Ok(parts)
 }
 
-fn span_of(tokens: &[Token]) -> Option<std::ops::Range<usize>> {
-    Some(tokens.first()?.span.start..tokens.last()?.span.end)
+/// Returns what follows the words at `cursor`, if they make a phrase a repeat.
+pub fn repeat_opening<'a>(mut cursor: Cursor<'a>, clock: &Clock) -> Option<Cursor<'a>> {
+    let context = Context {
+        earlier: &Parts::default(),
+        expects_time: false,
+        expects_day: false,
+        clock,
+    };
+    repeat::opening(&mut cursor, &context).map(|_| cursor)
 }
 
 /// Whether only the full stop of a sentence is left. After a digit, a dot may be half of a date.
@@ -77,37 +108,67 @@ fn is_final_stop(cursor: Cursor, tokens: &[Token]) -> bool {
     }
 }
 
-/// Reads the words that lead up to a part, and then the part.
-fn read_next(cursor: &mut Cursor, parts: &mut Parts, clock: &Clock) -> Result<(), Cause> {
+/// Reads the words that lead up to a part, and then the part. `earlier` holds the parts directly
+/// before.
+pub fn read_next(
+    cursor: &mut Cursor,
+    earlier: &Parts,
+    form: Form,
+    clock: &Clock,
+) -> Result<Vec<Part>, Cause> {
     let start = *cursor;
-    let mut expects_time = cursor.take(Meaning::At);
-    if cursor.take(Meaning::Hedge) {
-        let is_last_word = cursor.rest().iter().all(|token| token.text == ".");
-        if is_last_word && !expects_time {
-            return Ok(());
-        }
-        expects_time |= cursor.take(Meaning::At) || spoken_time::is_bare_hour(*cursor);
-    }
-    let has_on = cursor.take(Meaning::On);
-    let has_the = cursor.take(Meaning::The);
-    let context = Context {
-        earlier: parts,
-        expects_time,
-        expects_day: has_on || has_the,
+    let mut context = Context {
+        earlier,
+        expects_time: false,
+        expects_day: false,
         clock,
     };
-    let matched = RULES
+    if !starts_with_own_lead(*cursor, &context, form) {
+        context.expects_time = cursor.take(Meaning::At);
+        if cursor.take(Meaning::Hedge) {
+            let is_last_word = cursor.rest().iter().all(|token| token.text == ".");
+            if is_last_word && !context.expects_time {
+                return Ok(Vec::new());
+            }
+            context.expects_time |= cursor.take(Meaning::At) || spoken_time::is_bare_hour(*cursor);
+        }
+        cursor.take(Meaning::Link);
+        let has_on = cursor.take(Meaning::On);
+        let has_the = cursor.take(Meaning::The);
+        context.expects_day = has_on || has_the;
+    }
+    let repeat_rules = if form == Form::Repeating {
+        &repeat::RULES[..]
+    } else {
+        &[]
+    };
+    let matched = repeat_rules
         .iter()
+        .chain(&RULES)
         .find_map(|rule| cursor.attempt(|cursor| rule(cursor, &context)));
-    let new_parts = matched.ok_or_else(|| not_understood(start))??;
-    let has_time = new_parts.iter().any(|part| matches!(part, Part::Time(_)));
-    for part in new_parts {
-        parts.add(part)?;
+    let mut parts = matched.ok_or_else(|| not_understood(start))??;
+
+    if parts
+        .iter()
+        .any(|part| matches!(part, Part::Time(_) | Part::Repeat(Clause::FurtherTime(_))))
+    {
+        let mut so_far = earlier.clone();
+        for part in &parts {
+            so_far.add(part.clone())?;
+        }
+        parts.extend(zone::after_time(cursor, &so_far, clock).transpose()?);
     }
-    if has_time && let Some(offset) = zone::offset_after_time(cursor, parts) {
-        parts.add(Part::Offset(offset?))?;
-    }
-    Ok(())
+    Ok(parts)
+}
+
+/// Whether a rule starts here whose first word could pass for a lead, as in German `am Morgen`.
+fn starts_with_own_lead(cursor: Cursor, context: &Context, form: Form) -> bool {
+    let starts = |rule: Rule| cursor.would_match(|cursor| rule(cursor, context));
+    day_word::is_day_part(cursor)
+        || (cursor.is_before(&[Meaning::Within]) && starts(shift::shift))
+        || (cursor.is_before(&[Meaning::RangeStart]) && starts(spoken_time::range))
+        || (form == Form::Repeating
+            && (cursor.is_before(&[Meaning::Starting]) || starts(repeat::opening)))
 }
 
 fn lone_number(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
@@ -120,7 +181,7 @@ fn lone_number(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
 }
 
 /// The number is an hour in `8 tonight` and `9 tomorrow`, and a day in `15 at 8:00`.
-fn explain_lone_number(parts: &mut Parts) -> Result<(), Cause> {
+pub fn explain_lone_number(parts: &mut Parts) -> Result<(), Cause> {
     let Some(number) = parts.lone_number else {
         return Ok(());
     };

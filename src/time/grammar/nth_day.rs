@@ -116,8 +116,9 @@ fn whole_period(cursor: &mut Cursor) -> Option<Day> {
     if let Some(month) = cursor.attempt(relative_month) {
         return (month != Month::FromThis(0)).then_some(Day::Nth(FIRST, month));
     }
+    let is_next_year = cursor.take(Meaning::NextYear);
     let is_next = cursor.take(Meaning::Next);
-    if is_next && cursor.take(Meaning::YearNoun) {
+    if is_next_year || (is_next && cursor.take(Meaning::YearNoun)) {
         return Some(Day::Nth(
             FIRST,
             Month::InYear {

@@ -48,7 +48,15 @@ fn fraction(cursor: &mut Cursor) -> Option<f64> {
 }
 
 fn decimal(cursor: &mut Cursor) -> Option<f64> {
-    parse_decimal(&cursor.take_run(|c| c.is_ascii_digit() || c == '.'))
+    let mut text = cursor.take_run(|c| c.is_ascii_digit() || c == '.');
+    let fraction = cursor.attempt(|cursor| {
+        cursor.joined()?.require(Meaning::DecimalComma)?;
+        cursor.joined()?.digits(1..=2)
+    });
+    if let Some(fraction) = fraction {
+        text = format!("{text}.{fraction}");
+    }
+    parse_decimal(&text)
 }
 
 /// Parses `3`, `1.5` or `.5`.
@@ -60,6 +68,10 @@ pub fn parse_decimal(text: &str) -> Option<f64> {
 fn ordinal_in_digits(cursor: &mut Cursor) -> Option<i8> {
     let number = cursor.number(1..=2)?;
     cursor.joined()?.require(Meaning::OrdinalSuffix)?;
+    // The dot of German `9.30` makes no ordinal.
+    if cursor.is_joined() && cursor.would_match(|cursor| cursor.digits(1..=4)) {
+        return None;
+    }
     Some(number)
 }
 
@@ -67,6 +79,7 @@ fn ordinal_in_digits(cursor: &mut Cursor) -> Option<i8> {
 fn units(cursor: &mut Cursor, read: fn(&mut Cursor) -> Option<i8>) -> Option<i8> {
     cursor.attempt(|cursor| {
         cursor.skip_symbols("-");
+        cursor.take(Meaning::TensJoiner);
         read(cursor).filter(|&number| number < 10)
     })
 }

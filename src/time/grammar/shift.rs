@@ -67,6 +67,8 @@ fn counted(cursor: &mut Cursor, context: &Context) -> Matched<Shift> {
     let from = match direction {
         Some(Meaning::From | Meaning::Before) => ShiftBase::RestOfPhrase,
         _ if is_the_day => return None,
+        // What follows `at` is never a duration.
+        None if context.expects_time && !is_forwards => return None,
         _ => ShiftBase::Now,
     };
     let is_backwards = matches!(direction, Some(Meaning::Before | Meaning::Ago));

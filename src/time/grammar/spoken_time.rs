@@ -2,8 +2,9 @@
 
 use super::clock_time::{self, Digits};
 use super::rule::{Context, Matched};
-use super::{date, length, number, shift};
+use super::{date, day_word, length, number, shift};
 use crate::time::error::Cause;
+use crate::time::length::Unit;
 use crate::time::lexicon::Meaning;
 use crate::time::parts::{ClockTime, Day, Part};
 use crate::time::tokens::Cursor;
@@ -28,6 +29,135 @@ pub fn expected_time(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part
     Some(time(cursor, BareNumber::IsTime)?.map(|time| vec![Part::Time(time)]))
 }
 
+/// Reads one time of day in any spelling. A bare number counts if a word such as `at` announced it.
+pub fn clock_time(cursor: &mut Cursor, is_announced: bool) -> Matched<ClockTime> {
+    let bare_number = if is_announced {
+        BareNumber::IsTime
+    } else {
+        BareNumber::IsNotTime
+    };
+    cursor
+        .attempt(hour_and_word)
+        .or_else(|| time(cursor, bare_number))
+}
+
+/// `from 3pm to 5pm`, `3-5pm`, `between 9 and 17:00`.
+pub fn range(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
+    let has_lead = cursor.take(Meaning::RangeStart);
+    let is_start_marked = cursor.would_match(|cursor| clock_time(cursor, false));
+    let start = clock_time(cursor, true)?.ok()?;
+    // A minus sign starts an offset after a full date, and after a space, as in `9:00 -05:00`.
+    let is_offset = cursor.would_match(|cursor| clock_time::offset(cursor, 2))
+        && (!cursor.is_joined() || matches!(context.earlier.day, Some(Day::Full(_))));
+    let is_joined_up = cursor.take(Meaning::Through) || (has_lead && cursor.take(Meaning::And));
+    // In French `le 2 à 5h`, the first number is a day.
+    if is_offset || context.expects_day || !is_joined_up || cursor.would_match(date::spelt_day) {
+        return None;
+    }
+    let is_end_marked = cursor.would_match(|cursor| clock_time(cursor, false));
+    let end = clock_time(cursor, true)?.ok()?;
+    let is_hour = |time: ClockTime| matches!(time, ClockTime::BareHour(_));
+    let is_bare_but_likely = has_lead && (is_hour(start) || is_hour(end));
+    if !(is_start_marked || is_end_marked || is_bare_but_likely) {
+        return None;
+    }
+    Some(Ok(vec![
+        Part::Time(start_before(start, end)),
+        Part::RangeEnd(end),
+    ]))
+}
+
+/// The end of `3-5pm` settles its start: that is the last such hour before it.
+fn start_before(start: ClockTime, end: ClockTime) -> ClockTime {
+    let (ClockTime::BareHour(hour) | ClockTime::Plain(hour), ClockTime::Certain(end)) =
+        (start, end)
+    else {
+        return start;
+    };
+    let later = hour.wrapping_add(jiff::SignedDuration::from_hours(12));
+    let is_later = hour.hour() < 12 && later < end;
+    ClockTime::Certain(if is_later { later } else { hour })
+}
+
+/// The hour first, as other languages have it: `9 Uhr 30`, `tres y media`, `midi moins cinq`.
+pub fn hour_then_minutes(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
+    let with_word = cursor.attempt(hour_and_word);
+    let has_word = with_word.is_some();
+    let is_marked = has_word || cursor.is_before(&[Meaning::Noon, Meaning::Midnight]);
+    if has_word && !context.expects_time && cursor.is_before(&[Meaning::FromNow]) {
+        return None;
+    }
+    let mut hour = with_word.or_else(|| time(cursor, BareNumber::IsTime))?;
+    let minutes = cursor.attempt(minutes_behind);
+    let (minutes, is_fraction) = minutes.or(has_word.then_some((0, false)))?;
+    let added_hours = if has_word {
+        None
+    } else {
+        cursor.attempt(am_or_pm)
+    };
+    if let (Some(added_hours), Ok(ClockTime::BareHour(time))) = (added_hours, &hour) {
+        hour = on_12_hour_clock(Digits::new(time.hour(), 0), added_hours);
+    }
+    let is_time = is_marked
+        || is_fraction
+        || added_hours.is_some()
+        || context.expects_time
+        || day_word::is_day_part(*cursor);
+    is_time.then(|| hour.map(|hour| vec![Part::MinutesFromHour(minutes), Part::Time(hour)]))
+}
+
+/// A number with its word for the hour, and any minutes: `15 Uhr`, `quinze heures trente`.
+fn hour_and_word(cursor: &mut Cursor) -> Matched<ClockTime> {
+    let is_padded = cursor.starts_with(&['0']);
+    let mut digits = cursor
+        .attempt(clock_time::with_colons)
+        .or_else(|| without_colons(cursor))?;
+    // A single letter, as in `5h`, is written on the 24-hour clock.
+    let is_letter = cursor.is_before(&[Meaning::HourMark]);
+    cursor.require(Meaning::HourWord)?;
+    let minute = cursor.attempt(|cursor| {
+        let starts_date = cursor.would_match(date::spelt_day) || cursor.would_match(length::length);
+        let minute = number::cardinal(cursor).filter(|_| !starts_date)?;
+        cursor.boundary().map(|()| minute)
+    });
+    if let Some(minute) = minute {
+        digits = Digits::new(digits.hour, minute);
+    }
+    let is_open = !is_padded && !is_letter && (1..=12).contains(&digits.hour);
+    Some(digits.on_24_hour_clock(if is_open {
+        ClockTime::Plain
+    } else {
+        ClockTime::Padded
+    }))
+}
+
+/// Returns the minutes that follow an hour, and whether they were a half or a quarter.
+fn minutes_behind(cursor: &mut Cursor) -> Option<(i8, bool)> {
+    let sign = cursor.take_value(|meaning| match meaning {
+        Meaning::PlusMinutes => Some(1),
+        Meaning::MinusMinutes => Some(-1),
+        _ => None,
+    })?;
+    let fraction = cursor.attempt(|cursor| {
+        cursor.take_any(&[Meaning::One, Meaning::The, Meaning::Cardinal(1)]);
+        cursor.take_value(|meaning| match meaning {
+            Meaning::HalfAfter => Some(30),
+            Meaning::Quarter => Some(15),
+            _ => None,
+        })
+    });
+    if let Some(minutes) = fraction {
+        return Some((sign * minutes, true));
+    }
+    // In a repeat's `9h et 17h`, the second number is an hour of its own.
+    if cursor.would_match(hour_and_word) || cursor.would_match(clock_time::with_colons) {
+        return None;
+    }
+    let minutes = number::cardinal(cursor).filter(|minutes| (1..60).contains(minutes))?;
+    cursor.take(Meaning::MinuteNoun);
+    Some((sign * minutes, false))
+}
+
 /// Whether a number follows that can only be an hour, as in `around 3` but not `around 3 days`.
 pub fn is_bare_hour(cursor: Cursor) -> bool {
     !cursor.would_match(length::length)
@@ -36,6 +166,9 @@ pub fn is_bare_hour(cursor: Cursor) -> bool {
 
 /// `half past 3`, `a quarter to noon`, `20 minutes past 3pm`, `half three`.
 pub fn minutes_from_hour(cursor: &mut Cursor, _: &Context) -> Matched<Vec<Part>> {
+    if let Some(hour) = cursor.attempt(hour_after_half) {
+        return Some(hour.map(|hour| vec![Part::MinutesFromHour(-30), Part::Time(hour)]));
+    }
     cursor.take(Meaning::One);
     let is_half = cursor.take(Meaning::Half);
     let is_quarter = !is_half && cursor.take(Meaning::Quarter);
@@ -56,7 +189,13 @@ pub fn minutes_from_hour(cursor: &mut Cursor, _: &Context) -> Matched<Vec<Part>>
         _ => None,
     });
     let sign = direction.or(is_half.then_some(1))?;
-    let hour = time(cursor, BareNumber::IsTime)?;
+    // Dutch `tien voor half vier` counts from the half hour.
+    if let Some(hour) = cursor.attempt(hour_after_half).filter(|_| minutes < 30) {
+        return Some(
+            hour.map(|hour| vec![Part::MinutesFromHour(sign * minutes - 30), Part::Time(hour)]),
+        );
+    }
+    let hour = clock_time(cursor, true)?;
     // `9 to 5` is more likely a range than 4:51.
     let is_range = sign < 0 && !has_unit && minutes < 12 && ![5, 10].contains(&minutes);
     if is_range || hour.as_ref().is_ok_and(|hour| !hour.is_on_the_hour()) {
@@ -65,14 +204,25 @@ pub fn minutes_from_hour(cursor: &mut Cursor, _: &Context) -> Matched<Vec<Part>>
     Some(hour.map(|hour| vec![Part::MinutesFromHour(sign * minutes), Part::Time(hour)]))
 }
 
+/// The hour that German `halb vier` is half an hour before.
+fn hour_after_half(cursor: &mut Cursor) -> Matched<ClockTime> {
+    cursor.require(Meaning::HalfBefore)?;
+    let hour = number::cardinal(cursor).filter(|hour| (1..=12).contains(hour))?;
+    cursor.take(Meaning::HourWord);
+    Some(clock_time::bare_hour(hour))
+}
+
 /// `15h30`, `at 20h`, `friday 19h`. Alone, `15h` is a duration and `1h30` is ambiguous.
 pub fn with_hour_mark(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     let is_padded = cursor.starts_with(&['0']);
     let hour: i8 = cursor.number(1..=2)?;
     cursor.joined()?.require(Meaning::HourMark)?;
     let minute = cursor.joined().and_then(|cursor| cursor.number(2..=2));
+    if context.expects_time && minute.is_some() && cursor.is_joined() {
+        cursor.take(Meaning::Unit(Unit::Minute));
+    }
     cursor.boundary()?;
-    if cursor.is_before(&shift::DIRECTIONS) {
+    if cursor.is_before(&shift::DIRECTIONS) || cursor.would_match(minutes_behind) {
         return None;
     }
     let names_a_day = context.earlier.names_a_day();
@@ -102,7 +252,10 @@ fn time(cursor: &mut Cursor, bare_number: BareNumber) -> Matched<ClockTime> {
     let digits = with_colons.or_else(|| without_colons(cursor))?;
     let says_o_clock = cursor.take(Meaning::OClock);
     let says_ish = cursor.take(Meaning::Ish);
-    if let Some(added_hours) = cursor.attempt(am_or_pm) {
+    // In German `13:30 am Freitag`, `am` is a preposition.
+    let is_preposition =
+        !cursor.is_joined() && cursor.is_before(&[Meaning::On]) && cursor.rest().len() > 1;
+    if !is_preposition && let Some(added_hours) = cursor.attempt(am_or_pm) {
         cursor.boundary()?;
         return Some(on_12_hour_clock(digits, added_hours));
     }

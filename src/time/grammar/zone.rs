@@ -4,10 +4,11 @@ use jiff::tz::Offset;
 
 use super::clock_time;
 use super::rule::{self, Context, Matched};
+use crate::time::clock::Clock;
 use crate::time::error::Cause;
 use crate::time::lexicon::Meaning;
 use crate::time::parts::{ClockTime, Day, Part, Parts};
-use crate::time::tokens::Cursor;
+use crate::time::tokens::{Cursor, tokenize};
 
 /// How the abbreviations of zones end, as in `CST`, `EDT` and `CET`.
 const ABBREVIATION_ENDINGS: [&str; 6] = ["st", "dt", "et", "pt", "ct", "mt"];
@@ -55,8 +56,33 @@ fn universal(cursor: &mut Cursor) -> Matched<Vec<Part>> {
     Some(offset.map(|offset| vec![Part::Offset(offset)]))
 }
 
-/// The offset that directly follows a time of day, which is already among `parts`.
-pub fn offset_after_time(cursor: &mut Cursor, parts: &Parts) -> Matched<Offset> {
+/// The offset or the abbreviation that directly follows a time of day, which is already among
+/// `parts`.
+pub fn after_time(cursor: &mut Cursor, parts: &Parts, clock: &Clock) -> Matched<Part> {
+    if let Some(offset) = offset_after_time(cursor, parts) {
+        return Some(offset.map(Part::Offset));
+    }
+    let name = cursor.attempt(|cursor| {
+        // French `et` and `est` are words, in whichever language the time is read.
+        let word = tokenize(&cursor.rest().first()?.text, clock.language);
+        if Cursor::new(&word).take(Meaning::NotAZone) {
+            return None;
+        }
+        cursor.take_value(|meaning| match meaning {
+            Meaning::ZoneName(name) => Some(name),
+            _ => None,
+        })
+    })?;
+    Some(
+        clock
+            .zones
+            .get(name)
+            .map(Part::Zone)
+            .map_err(Cause::UnknownZone),
+    )
+}
+
+fn offset_after_time(cursor: &mut Cursor, parts: &Parts) -> Matched<Offset> {
     // In `tomorrow 9:00-10:00` the second number ends a range. After a full date it is an offset.
     if cursor.runs_into(&['-']) && !matches!(parts.day, Some(Day::Full(_))) {
         return None;

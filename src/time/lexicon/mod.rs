@@ -1,14 +1,81 @@
 //! What words mean. A language is one file of data here, and the grammar sees only [`Meaning`]s.
 
+mod common;
+mod dutch;
 mod english;
+mod french;
+mod german;
+mod italian;
+mod portuguese;
+mod spanish;
 
-pub use english::ENGLISH;
+pub use common::COMMON;
 use jiff::civil::Weekday;
 
 use super::day_parts::DayPart;
 use super::length::Unit;
 
-/// The words of one language, in lower case. A word may have several meanings.
+/// A language that times can be given in.
+#[derive(Clone, Copy, Debug, Default, serde::Deserialize, PartialEq)]
+pub enum Language {
+    #[default]
+    #[serde(rename = "en")]
+    English,
+    #[serde(rename = "de")]
+    German,
+    #[serde(rename = "es")]
+    Spanish,
+    #[serde(rename = "fr")]
+    French,
+    #[serde(rename = "pt")]
+    Portuguese,
+    #[serde(rename = "it")]
+    Italian,
+    #[serde(rename = "nl")]
+    Dutch,
+}
+
+impl Language {
+    /// Every language, with its ISO 639-1 code.
+    const CODES: [(Self, &str); 7] = [
+        (Self::English, "en"),
+        (Self::German, "de"),
+        (Self::Spanish, "es"),
+        (Self::French, "fr"),
+        (Self::Portuguese, "pt"),
+        (Self::Italian, "it"),
+        (Self::Dutch, "nl"),
+    ];
+
+    /// Iterates over every language, English first.
+    pub fn all() -> impl Iterator<Item = Self> {
+        Self::CODES.into_iter().map(|(language, _)| language)
+    }
+
+    /// Returns the language of a locale such as `de_AT.UTF-8`. Any unknown one gives English.
+    pub fn of_locale(locale: &str) -> Self {
+        let code = locale.split(['_', '-', '.', '@']).next();
+        let known = Self::CODES
+            .into_iter()
+            .find(|&(_, known)| Some(known) == code);
+        known.map_or(Self::English, |(language, _)| language)
+    }
+
+    pub(super) fn lexicon(self) -> &'static Lexicon {
+        match self {
+            Self::English => &english::ENGLISH,
+            Self::German => &german::GERMAN,
+            Self::Spanish => &spanish::SPANISH,
+            Self::French => &french::FRENCH,
+            Self::Portuguese => &portuguese::PORTUGUESE,
+            Self::Italian => &italian::ITALIAN,
+            Self::Dutch => &dutch::DUTCH,
+        }
+    }
+}
+
+/// The words of one language, in lower case. They match with or without their accents. A word may
+/// have several meanings.
 pub struct Lexicon {
     /// Each meaning, and the words or runs of words that have it.
     pub phrases: &'static [(Meaning, &'static [&'static str])],
@@ -33,6 +100,10 @@ pub enum Meaning {
     AndAHalf,
     /// The zero before the minutes of `three oh five`.
     LeadingZero,
+    /// The word between the tens and the units, as in Spanish `treinta y uno`.
+    TensJoiner,
+    /// A comma that stands for the decimal point.
+    DecimalComma,
 
     // Words that join parts, or lead up to one.
     /// What may open a phrase and changes nothing.
@@ -47,10 +118,24 @@ pub enum Meaning {
     And,
     One,
     Over,
+    /// A preposition that may stand before any part and changes nothing, as in Spanish `de hoy`.
+    Link,
+
+    // Words that matter only in a sentence.
+    /// What asks for a reminder, and is no part of its title.
+    Opening,
+    Infinitive,
+    /// A word that cannot be what a number before it counts.
+    Connective,
+    /// A word that may change the meaning of a time after it, in a way that no rule reads.
+    Qualifier,
+    /// A word for a time that is also an ordinary word.
+    Ordinary,
 
     // Counting from one time to another.
     Unit(Unit),
     Fortnight,
+    QuarterHour,
     Workday,
     NextWorkday,
     /// A weekday's name as it stands after a count.
@@ -75,7 +160,9 @@ pub enum Meaning {
     DaysFromToday(i8),
     Weekday(Weekday),
     Month(i8),
+    WeeksFromThis(i8),
     MonthsFromThis(i8),
+    NextYear,
     /// Whichever month next has the day.
     TheMonth,
     DayNoun,
@@ -85,6 +172,8 @@ pub enum Meaning {
     Weekend,
     This,
     Next,
+    /// A form of `Next` that follows its noun, as in French `lundi prochain`.
+    NextBehind,
     Following,
     Coming,
     Current,
@@ -110,7 +199,17 @@ pub enum Meaning {
     Pm,
     OClock,
     Ish,
+    /// What makes a number an hour, and may have minutes after it, as in German `9 Uhr 30`.
+    HourWord,
     Half,
+    /// Half an hour before the hour that follows, as in German `halb vier`.
+    HalfBefore,
+    /// Half an hour after the hour that came before, as in Spanish `tres y media`.
+    HalfAfter,
+    /// What adds the minutes after it to the hour before it.
+    PlusMinutes,
+    /// What takes the minutes after it from the hour before it.
+    MinusMinutes,
     Quarter,
     Past,
     /// A form of `Past` that counts from a whole phrase when it follows a unit.
@@ -134,4 +233,37 @@ pub enum Meaning {
     NotAZone,
     /// The last word of a zone's long name.
     TimeNoun,
+    /// What stands for this IANA zone directly after a time of day.
+    ZoneName(&'static str),
+    /// An abbreviation that several zones share.
+    SharedZoneName,
+
+    // Ranges.
+    RangeStart,
+    Through,
+
+    // Repeats.
+    Every,
+    OncePer,
+    Other,
+    /// A whole rule in one word, such as `weekly`.
+    Cadence(i16, Unit),
+    /// A length that has a name of its own after `Every`.
+    Period(i16, Unit),
+    /// A rule that people read in two ways, or that does not say when it falls.
+    UnclearCadence,
+    EachWeekday(Weekday),
+    EachWorkday,
+    EachWeekend,
+    EachDayPart(DayPart),
+    /// What may stand before a rule and changes nothing.
+    Repeating,
+    Starting,
+    Until,
+    Lasting,
+    Times,
+    Twice,
+    AtMost,
+    Except,
+    AfterDone,
 }

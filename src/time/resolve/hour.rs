@@ -78,7 +78,7 @@ fn midnight() -> ResolvedHour {
 }
 
 fn without_day_part(clock_time: ClockTime, parts: &Parts) -> ResolvedHour {
-    let has_day = parts.names_a_day() || parts.shift.is_some();
+    let has_day = parts.names_a_day() || parts.shift.is_some() || parts.repeat.is_some();
     match clock_time {
         ClockTime::Midnight if has_day => midnight().guessed(Ambiguity::EndOfDay),
         ClockTime::Midnight | ClockTime::EndOfDay => midnight(),

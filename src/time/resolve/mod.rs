@@ -2,6 +2,7 @@
 
 mod day;
 mod hour;
+pub mod repeat;
 
 use day::{ResolvedDay, check_weekday};
 use hour::{Ambiguity, HALF_A_DAY, ResolvedHour};
@@ -15,22 +16,28 @@ use super::parts::{Day, Parts, Shift, ShiftBase, Step, WhichWeekday};
 use super::when::{Guess, Precision, When};
 use super::zone::Zone;
 
+/// Before this hour, many people have not yet slept, and say `tomorrow` for today.
+const END_OF_NIGHT: i8 = 4;
 const START_OF_YEAR_ONE: Timestamp = Timestamp::constant(-62_135_596_800, 0);
 
 /// Resolves `parts` against the clock. They are read in `default_zone`, unless they name a zone.
 pub fn resolve(parts: &Parts, default_zone: &Zone, clock: &Clock) -> Result<When, Cause> {
-    let zone = match (parts.offset, &parts.zone) {
-        (Some(offset), _) => Zone::fixed(offset),
-        (None, Some(named)) => named.clone(),
-        (None, None) => default_zone.clone(),
-    };
+    if parts.repeat.is_some() {
+        return Err(Cause::Repeats);
+    }
+    let zone = zone_of(parts, default_zone);
     let resolver = Resolver {
         parts,
         zone: &zone,
         now: clock.now,
         today: zone.wall(clock.now).date(),
     };
-    let when = resolver.resolve(hour::resolve(parts, &clock.day_parts)?)?;
+    let mut when = resolver.resolve(hour::resolve(parts, &clock.day_parts)?)?;
+    if parts.day == Some(Day::FromToday(1)) && zone.wall(clock.now).hour() < END_OF_NIGHT {
+        when.guesses.push(Guess::AfterMidnight {
+            today: resolver.today,
+        });
+    }
     if when.wall.year() < 1 || when.at < START_OF_YEAR_ONE {
         return Err(Cause::OutOfRange);
     }
@@ -45,6 +52,14 @@ pub fn resolve(parts: &Parts, default_zone: &Zone, clock: &Clock) -> Result<When
         });
     }
     Ok(when)
+}
+
+fn zone_of(parts: &Parts, default_zone: &Zone) -> Zone {
+    match (parts.offset, &parts.zone) {
+        (Some(offset), _) => Zone::fixed(offset),
+        (None, Some(named)) => named.clone(),
+        (None, None) => default_zone.clone(),
+    }
 }
 
 struct Resolver<'a> {

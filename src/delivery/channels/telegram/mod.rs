@@ -125,6 +125,7 @@ impl Telegram {
         &self,
         update_id: i64,
         message: &ChatMessage,
+        kind: AnswerKind,
         handler: &AnswerHandler,
     ) -> Result<(), SendError> {
         let given_at = message
@@ -138,7 +139,7 @@ impl Telegram {
             ),
             sender: sender(message, &message.from),
             given_at,
-            kind: answer_kind(message),
+            kind,
         };
         if let Some(outcome) = handler(answer)? {
             self.confirm(
@@ -179,7 +180,20 @@ fn answer_kind(message: &ChatMessage) -> AnswerKind {
                 button_data: original.button_data(),
             }
         }
-        _ => AnswerKind::Text(text),
+        _ => text_kind(message, false),
+    }
+}
+
+fn text_kind(message: &ChatMessage, is_edit: bool) -> AnswerKind {
+    AnswerKind::Text {
+        text: message.text.clone(),
+        message_key: format!(
+            "{} {} {}",
+            message.chat.id,
+            message.message_id,
+            message.date.unwrap_or_default()
+        ),
+        is_edit,
     }
 }
 
@@ -275,10 +289,21 @@ impl Inbox for Telegram {
                 return Ok(());
             }
             for update in updates {
-                let handled = match (update.callback_query, update.message) {
-                    (Some(press), _) => self.handle_press(update.update_id, press, handler),
-                    (None, Some(message)) if self.is_addressee(&message)? => {
-                        self.handle_text(update.update_id, &message, handler)
+                let handled = match (update.callback_query, update.message, update.edited_message) {
+                    (Some(press), ..) => self.handle_press(update.update_id, press, handler),
+                    (None, Some(message), _) if self.is_addressee(&message)? => {
+                        self.handle_text(update.update_id, &message, answer_kind(&message), handler)
+                    }
+                    // An edited reply is not applied again, since the first one has had its effect.
+                    (None, None, Some(edited))
+                        if !edited.chat.is_group() && edited.reply_to_message.is_none() =>
+                    {
+                        self.handle_text(
+                            update.update_id,
+                            &edited,
+                            text_kind(&edited, true),
+                            handler,
+                        )
                     }
                     _ => Ok(()),
                 };

@@ -1,0 +1,43 @@
+//! The sentences that `add` is given, on its command line or on stdin.
+
+use std::io;
+use std::path::Path;
+
+use crate::arguments::DetailArgs;
+use crate::commands::{Context, Create};
+use crate::error::{Error, Field, InputError, Result};
+use crate::support::files;
+
+const MAX_LINES: usize = 1000;
+
+/// Returns a request for the sentence that `words` make, or with `-`, for each line of stdin.
+pub fn requests(words: &[String], details: &DetailArgs, context: &Context) -> Result<Vec<Create>> {
+    let changes = details.parse_for_create(context)?;
+    let request = |sentence: &str| {
+        Ok(Create::new(
+            changes.clone().with_sentence(sentence, &context.clock)?,
+        ))
+    };
+    if words != ["-"] {
+        return Ok(vec![request(&words.join(" "))?]);
+    }
+    let path = Path::new("stdin");
+    let bytes = files::read_stream(io::stdin(), path)?;
+    let text = files::decode(&bytes)
+        .map_err(|problem| files::FileError::NotText(path.to_owned(), problem))?;
+    let lines: Vec<&str> = text
+        .lines()
+        .filter(|line| !line.trim().is_empty())
+        .collect();
+    match lines.len() {
+        0 => Err(Error::input(Field::Title, InputError::Missing)),
+        1..=MAX_LINES => lines.into_iter().map(request).collect(),
+        count => Err(Error::input(
+            Field::Title,
+            InputError::TooMany {
+                count,
+                limit: MAX_LINES,
+            },
+        )),
+    }
+}

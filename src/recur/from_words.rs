@@ -1,0 +1,164 @@
+//! Makes a rule of a repeat that was given in words. The plain patterns are used wherever they can
+//! say it.
+
+use jiff::civil::{Date, Time};
+
+use super::error::RuleError;
+use super::pattern::Pattern;
+use super::rrule::Rrule;
+use super::rule::Rule;
+use super::spelling::weekday_code;
+use crate::time::{Recurrence, RepeatDays, Unit};
+
+/// A year that has every date.
+const LEAP_YEAR: i16 = 2028;
+
+impl Rule {
+    /// Builds the rule that `recurrence` asks for. Its start and its end are left to the series,
+    /// but for the count of an RRULE.
+    pub fn from_recurrence(recurrence: &Recurrence) -> Result<Self, RuleError> {
+        check_dates_exist(&recurrence.days.month_days, &recurrence.days.months)?;
+        let zone = recurrence.zone.clone();
+        let rule = match plain_pattern(recurrence) {
+            Some(pattern) => Self::new(pattern, Some(recurrence.interval.into()), zone)?,
+            None => Self::new(
+                Pattern::Rrule(Box::new(Rrule::parse(&rrule_text(recurrence)?)?)),
+                None,
+                zone,
+            )?,
+        };
+        rule.with_after_done(recurrence.after_done)
+    }
+}
+
+/// Refuses days that none of `months` has, such as 30 February.
+pub(super) fn check_dates_exist(month_days: &[i8], months: &[i8]) -> Result<(), RuleError> {
+    let exists = |day: &i8| {
+        months
+            .iter()
+            .any(|&month| Date::new(LEAP_YEAR, month, day.abs()).is_ok())
+    };
+    if month_days.is_empty() || months.is_empty() || month_days.iter().any(exists) {
+        return Ok(());
+    }
+    Err(RuleError::NeverFalls)
+}
+
+fn plain_pattern(recurrence: &Recurrence) -> Option<Pattern> {
+    let RepeatDays {
+        weekdays,
+        nth_weekdays,
+        month_days,
+        months,
+    } = &recurrence.days;
+    if recurrence.times.len() > 1 || !months.is_empty() && recurrence.unit != Unit::Year {
+        return None;
+    }
+    let names_no_day = recurrence.days.is_empty();
+    match (
+        recurrence.unit,
+        month_days.as_slice(),
+        nth_weekdays.as_slice(),
+    ) {
+        // A plain series ends with a day, so only an RRULE can stop within one.
+        (Unit::Hour, ..) if names_no_day && recurrence.count.is_none() => Some(Pattern::Hourly),
+        (Unit::Day, ..) if names_no_day => Some(Pattern::Daily),
+        (Unit::Day, [], []) if recurrence.interval == 1 => Some(Pattern::Weekly(weekdays.clone())),
+        (Unit::Week, ..) => Some(Pattern::Weekly(weekdays.clone())),
+        (Unit::Month, [], []) => Some(Pattern::Monthly(None)),
+        (Unit::Month, [-1], []) => Some(Pattern::Monthly(Some(31))),
+        (Unit::Month, &[day @ 1..=31], []) => Some(Pattern::Monthly(Some(day))),
+        (Unit::Month, [], &[(nth, _), ..])
+            if nth_weekdays.iter().all(|&(other, _)| other == nth) =>
+        {
+            Some(Pattern::MonthlyNth {
+                nth,
+                weekdays: nth_weekdays.iter().map(|&(_, weekday)| weekday).collect(),
+            })
+        }
+        (Unit::Year, ..) if names_no_day => Some(Pattern::Yearly),
+        (Unit::Year, [1..=31], []) if months.len() == 1 => Some(Pattern::Yearly),
+        _ => None,
+    }
+}
+
+fn rrule_text(recurrence: &Recurrence) -> Result<String, RuleError> {
+    let days = &recurrence.days;
+    let is_by_weekday =
+        recurrence.unit == Unit::Week && recurrence.interval == 1 && !days.weekdays.is_empty();
+    let frequency = match recurrence.unit {
+        Unit::Second | Unit::Minute => "MINUTELY",
+        Unit::Hour => "HOURLY",
+        Unit::Day => "DAILY",
+        Unit::Week if is_by_weekday => "DAILY",
+        Unit::Week => "WEEKLY",
+        Unit::Month => "MONTHLY",
+        Unit::Year => "YEARLY",
+    };
+    let mut text = format!("FREQ={frequency}");
+    push_part(
+        &mut text,
+        "INTERVAL",
+        (recurrence.interval > 1).then_some(recurrence.interval),
+    );
+    push_part(&mut text, "BYMONTH", &days.months);
+    push_part(&mut text, "BYMONTHDAY", &days.month_days);
+    let weekdays = days
+        .weekdays
+        .iter()
+        .map(|&weekday| weekday_code(weekday).to_owned());
+    let nth_weekdays = days
+        .nth_weekdays
+        .iter()
+        .map(|&(nth, weekday)| format!("{nth}{}", weekday_code(weekday)));
+    push_part(&mut text, "BYDAY", weekdays.chain(nth_weekdays));
+    if recurrence.times.len() > 1 {
+        push_times(&mut text, &recurrence.times, frequency == "DAILY")?;
+    }
+    push_part(&mut text, "COUNT", recurrence.count);
+    Ok(text)
+}
+
+/// An RRULE falls at each of its minutes in each of its hours. A daily one can pick some of those
+/// by their positions.
+fn push_times(text: &mut String, times: &[Time], is_daily: bool) -> Result<(), RuleError> {
+    let distinct = |field: fn(Time) -> i8| -> std::collections::BTreeSet<i8> {
+        times.iter().copied().map(field).collect()
+    };
+    let hours = distinct(Time::hour);
+    let minutes = distinct(Time::minute);
+    push_part(text, "BYHOUR", &hours);
+    push_part(text, "BYMINUTE", &minutes);
+    if hours.len() * minutes.len() == times.len() {
+        return Ok(());
+    }
+    if !is_daily {
+        return Err(RuleError::UnevenTimes);
+    }
+    let all = hours
+        .iter()
+        .flat_map(|&hour| minutes.iter().map(move |&minute| (hour, minute)));
+    let positions = all.zip(1..).filter(|&(pair, _)| {
+        times
+            .iter()
+            .any(|time| (time.hour(), time.minute()) == pair)
+    });
+    push_part(
+        text,
+        "BYSETPOS",
+        positions.map(|(_, position): (_, u32)| position),
+    );
+    Ok(())
+}
+
+/// Adds a part to the text of an RRULE, unless it has no values.
+pub(super) fn push_part(
+    text: &mut String,
+    name: &str,
+    values: impl IntoIterator<Item = impl ToString>,
+) {
+    let values: Vec<String> = values.into_iter().map(|value| value.to_string()).collect();
+    if !values.is_empty() {
+        *text += &format!(";{name}={}", values.join(","));
+    }
+}

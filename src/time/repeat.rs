@@ -1,0 +1,133 @@
+//! What a phrase says about repeating, first as clauses and then tied to a present.
+
+use jiff::civil::{Date, Time, Weekday};
+
+use super::error::{Cause, PartKind};
+use super::length::Unit;
+use super::parts::{ClockTime, Parts, set_once};
+use super::when::Guess;
+use super::zone::Zone;
+
+/// One thing that a phrase says about repeating.
+#[derive(Clone, Debug)]
+pub enum Clause {
+    /// `every 3 days`.
+    Period(i16, Unit),
+    /// `every` or `every other` before the days: the unit follows from them.
+    Interval(i16),
+    /// `every morning`: each day, unless other clauses pick the days.
+    Always,
+    Days(RepeatDays),
+    ExceptDays(RepeatDays),
+    ExceptDate(Box<Parts>),
+    /// The `5pm` of `at 9am and 5pm`.
+    FurtherTime(ClockTime),
+    Start(Box<Parts>),
+    End(End),
+    AfterDone,
+}
+
+/// How a repeat ends.
+#[derive(Clone, Debug)]
+pub enum End {
+    On(Box<Parts>),
+    After(super::length::Length),
+    Count(u32),
+}
+
+/// The days that a repeat names. A negative number counts from the month's end.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct RepeatDays {
+    pub weekdays: Vec<Weekday>,
+    pub nth_weekdays: Vec<(i8, Weekday)>,
+    pub month_days: Vec<i8>,
+    pub months: Vec<i8>,
+}
+
+impl RepeatDays {
+    /// Whether no day and no month is named.
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// Adds the days of `other`.
+    pub fn extend(&mut self, other: Self) {
+        self.weekdays.extend(other.weekdays);
+        self.weekdays
+            .sort_by_key(|weekday| weekday.to_monday_zero_offset());
+        self.weekdays.dedup();
+        self.nth_weekdays.extend(other.nth_weekdays);
+        self.month_days.extend(other.month_days);
+        self.months.extend(other.months);
+    }
+}
+
+/// All the clauses of one phrase.
+#[derive(Clone, Debug, Default)]
+pub struct Repeat {
+    pub period: Option<(i16, Unit)>,
+    pub interval: Option<i16>,
+    pub days: RepeatDays,
+    pub except_days: RepeatDays,
+    pub except_dates: Vec<Parts>,
+    pub further_times: Vec<ClockTime>,
+    pub start: Option<Box<Parts>>,
+    pub end: Option<End>,
+    pub after_done: bool,
+}
+
+impl Repeat {
+    /// Adds a clause, unless it contradicts an earlier one.
+    pub fn add(&mut self, clause: Clause) -> Result<(), Cause> {
+        match clause {
+            Clause::Period(count, unit) => {
+                set_once(&mut self.period, (count, unit), PartKind::Repeat)?
+            }
+            Clause::Interval(count) => set_once(&mut self.interval, count, PartKind::Repeat)?,
+            Clause::Always => {}
+            // `march 1 and april 2` would otherwise fall on both days of both months.
+            Clause::Days(days) if !days.months.is_empty() && !self.days.months.is_empty() => {
+                return Err(Cause::RepeatDoesNotFit);
+            }
+            Clause::Days(days) => self.days.extend(days),
+            Clause::ExceptDays(days) => self.except_days.extend(days),
+            Clause::ExceptDate(parts) => self.except_dates.push(*parts),
+            Clause::FurtherTime(time) => self.further_times.push(time),
+            Clause::Start(parts) => set_once(&mut self.start, parts, PartKind::Start)?,
+            Clause::End(end) => set_once(&mut self.end, end, PartKind::End)?,
+            Clause::AfterDone => self.after_done = true,
+        }
+        Ok(())
+    }
+}
+
+/// A repeat that is tied to a zone and a present. `recur` makes a rule of it.
+#[derive(Clone, Debug)]
+pub struct Recurrence {
+    pub zone: Zone,
+    pub interval: i16,
+    pub unit: Unit,
+    pub days: RepeatDays,
+    /// The times of each day, in order. There are none for a whole day, or a rule that goes round
+    /// the clock.
+    pub times: Vec<Time>,
+    /// No occurrence is before this wall time.
+    pub earliest: jiff::civil::DateTime,
+    pub except_dates: Vec<Date>,
+    pub last_day: Option<Date>,
+    pub count: Option<u32>,
+    pub after_done: bool,
+    pub guesses: Vec<Guess>,
+}
+
+impl Recurrence {
+    /// Whether the occurrences have no time of day.
+    pub fn is_all_day(&self) -> bool {
+        self.times.is_empty() && self.unit >= Unit::Day
+    }
+
+    /// Whether the rule passes over periods, and the phrase does not settle which.
+    pub fn has_open_phase(&self) -> bool {
+        self.interval > 1 && self.unit >= Unit::Day && !self.days.is_empty()
+    }
+}

@@ -1,0 +1,287 @@
+//! Ties the clauses of a repeat to a zone and a present.
+
+use jiff::civil::{Date, DateTime, Time, Weekday};
+use jiff::{SignedDuration, ToSpan};
+
+use super::hour::{self, Ambiguity, HALF_A_DAY};
+use crate::time::clock::Clock;
+use crate::time::error::{Cause, PartKind};
+use crate::time::length::{Length, Term, Unit};
+use crate::time::parts::{ClockTime, Parts};
+use crate::time::repeat::{End, Recurrence, Repeat, RepeatDays};
+use crate::time::when::{Guess, Precision};
+use crate::time::zone::Zone;
+
+/// Resolves a repeat. `parts` give its time of day, and `repeat` all the rest.
+pub fn resolve(
+    parts: &Parts,
+    repeat: &Repeat,
+    default_zone: &Zone,
+    clock: &Clock,
+) -> Result<Recurrence, Cause> {
+    let zone = super::zone_of(parts, default_zone);
+    let (interval, unit) = period(repeat)?;
+    let mut recurrence = Recurrence {
+        earliest: zone.wall(clock.now),
+        zone,
+        interval,
+        unit,
+        days: days(repeat, unit)?,
+        times: Vec::new(),
+        except_dates: Vec::new(),
+        last_day: None,
+        count: None,
+        after_done: repeat.after_done,
+        guesses: Vec::new(),
+    };
+    set_times(&mut recurrence, parts, repeat, clock)?;
+    let start = start_date(&mut recurrence, parts, repeat, clock)?;
+    let first_day = start.unwrap_or(recurrence.earliest.date());
+    recurrence.earliest = earliest(&recurrence, start).ok_or(Cause::OutOfRange)?;
+
+    // `starting in april until march` means the March after that April.
+    let at_start = clock.at(recurrence
+        .zone
+        .start_of_day(first_day)
+        .ok_or(Cause::OutOfRange)?
+        .max(clock.now));
+    for parts in &repeat.except_dates {
+        let date = super::resolve(parts, &recurrence.zone, &at_start)?.date();
+        recurrence.except_dates.push(date);
+    }
+    match &repeat.end {
+        Some(End::On(parts)) => {
+            let base = if parts.shift.is_some() || parts.weekday.is_some() {
+                clock
+            } else {
+                &at_start
+            };
+            let when = super::resolve(parts, &recurrence.zone, base)?;
+            if when.precision == Precision::TimeOfDay {
+                return Err(Cause::RepeatDoesNotFit);
+            }
+            recurrence.last_day = Some(when.date());
+            recurrence.guesses.extend(when.guesses);
+        }
+        Some(End::After(length)) if length.is_whole_days() => {
+            let from = recurrence
+                .earliest
+                .date()
+                .min(first_day.tomorrow().map_err(|_| Cause::OutOfRange)?);
+            let last_day = length.date_after(from).and_then(|end| end.yesterday().ok());
+            recurrence.last_day = Some(last_day.ok_or(Cause::OutOfRange)?);
+        }
+        Some(End::After(length)) => recurrence.count = Some(count_within(&recurrence, *length)?),
+        Some(End::Count(count)) => recurrence.count = Some(*count),
+        None => {}
+    }
+    Ok(recurrence)
+}
+
+/// Returns how often the repeat falls. Where the phrase does not say, its days do.
+fn period(repeat: &Repeat) -> Result<(i16, Unit), Cause> {
+    let days = &repeat.days;
+    let is_by_month = !days.month_days.is_empty() || !days.nth_weekdays.is_empty();
+    let implied = match (is_by_month, days.months.is_empty()) {
+        (true, true) => Unit::Month,
+        (true, false) => Unit::Year,
+        (false, _) if !days.weekdays.is_empty() => Unit::Week,
+        (false, _) => Unit::Day,
+    };
+    let (count, unit) = match (repeat.period, repeat.interval) {
+        (Some(_), Some(2..)) => return Err(Cause::Repeated(PartKind::Repeat)),
+        (Some(period), _) => period,
+        (None, interval) => (interval.unwrap_or(1), implied),
+    };
+    let fits = match unit {
+        Unit::Second => false,
+        Unit::Minute | Unit::Hour | Unit::Day => days.nth_weekdays.is_empty(),
+        Unit::Week => !is_by_month,
+        Unit::Month => days.weekdays.is_empty(),
+        Unit::Year => days.weekdays.is_empty() && is_by_month != days.months.is_empty(),
+    };
+    // `every friday the 13th` is rarer than a number that was meant for something else.
+    if !fits || (is_by_month && !days.weekdays.is_empty()) {
+        return Err(Cause::RepeatDoesNotFit);
+    }
+    if count < 1 {
+        return Err(Cause::NotPositive);
+    }
+    Ok((count, unit))
+}
+
+/// Returns the days that are named, less those that are excepted.
+fn days(repeat: &Repeat, unit: Unit) -> Result<RepeatDays, Cause> {
+    let except = &repeat.except_days;
+    let mut days = repeat.days.clone();
+    let can_drop_weekdays = unit <= Unit::Day || !days.weekdays.is_empty();
+    if !except.nth_weekdays.is_empty()
+        || !except.month_days.is_empty()
+        || !(except.weekdays.is_empty() || can_drop_weekdays)
+    {
+        return Err(Cause::RepeatDoesNotFit);
+    }
+    let week = Weekday::Monday.cycle_forward().take(7);
+    days.weekdays = without(days.weekdays, week, &except.weekdays)?;
+    days.months = without(days.months, 1..=12, &except.months)?;
+    Ok(days)
+}
+
+/// Takes `excepted` from `named`, or from `all` if nothing is named.
+fn without<T: PartialEq>(
+    mut named: Vec<T>,
+    all: impl Iterator<Item = T>,
+    excepted: &[T],
+) -> Result<Vec<T>, Cause> {
+    if excepted.is_empty() {
+        return Ok(named);
+    }
+    if named.is_empty() {
+        named.extend(all);
+    }
+    named.retain(|item| !excepted.contains(item));
+    if named.is_empty() {
+        return Err(Cause::RepeatDoesNotFit);
+    }
+    Ok(named)
+}
+
+fn set_times(
+    recurrence: &mut Recurrence,
+    parts: &Parts,
+    repeat: &Repeat,
+    clock: &Clock,
+) -> Result<(), Cause> {
+    let mut guesses = Vec::new();
+    let mut time_of =
+        |time: Option<ClockTime>, minutes_from_hour: i8| -> Result<Option<Time>, Cause> {
+            let parts = Parts {
+                time,
+                minutes_from_hour,
+                ..parts.clone()
+            };
+            let Some(hour) = hour::resolve(&parts, &clock.day_parts)? else {
+                return Ok(None);
+            };
+            let taken = Time::MIN.wrapping_add(hour.since_midnight);
+            if hour.ambiguity == Some(Ambiguity::HalfOfDay) {
+                guesses.push(Guess::HalfOfDay { taken });
+            }
+            Ok(Some(taken))
+        };
+    let mut times = Vec::from_iter(time_of(parts.time, parts.minutes_from_hour)?);
+    for &time in &repeat.further_times {
+        times.extend(time_of(Some(time), 0)?);
+    }
+    if recurrence.unit < Unit::Day {
+        match (times.as_slice(), parts.range_end) {
+            (&[start], Some(end)) => {
+                let end = time_of(Some(end), 0)?.unwrap_or(start);
+                times = steps(start, end, step(recurrence));
+                // The hours are now named, so the rule goes by days.
+                recurrence.unit = Unit::Day;
+                recurrence.interval = 1;
+            }
+            ([], _) => {}
+            ([_], None) if parts.time.is_some() => {}
+            _ => return Err(Cause::RepeatDoesNotFit),
+        }
+    }
+    times.sort_unstable();
+    times.dedup();
+    recurrence.times = times;
+    recurrence.guesses = guesses;
+    Ok(())
+}
+
+/// Returns the elapsed time between the occurrences of a rule that goes by hours or minutes.
+fn step(recurrence: &Recurrence) -> SignedDuration {
+    let minutes = if recurrence.unit == Unit::Hour { 60 } else { 1 };
+    SignedDuration::from_mins(minutes * i64::from(recurrence.interval))
+}
+
+/// Returns the times from `start` to `end`, both included. The range may run past midnight.
+fn steps(start: Time, end: Time, step: SignedDuration) -> Vec<Time> {
+    let mut length = start.duration_until(end);
+    if length <= SignedDuration::ZERO {
+        length += HALF_A_DAY * 2;
+    }
+    let offsets = (0..)
+        .map(|count| step * count)
+        .take_while(|&offset| offset <= length);
+    offsets.map(|offset| start.wrapping_add(offset)).collect()
+}
+
+/// Returns how many occurrences `every 15 minutes for 2 hours` has.
+fn count_within(recurrence: &Recurrence, length: Length) -> Result<u32, Cause> {
+    let count = length.nominal().as_secs() / step(recurrence).as_secs();
+    let count = u32::try_from(count)
+        .ok()
+        .filter(|&count| count > 0 && recurrence.unit < Unit::Day);
+    count.ok_or(Cause::RepeatDoesNotFit)
+}
+
+/// Returns the day that follows `starting`, or any other day that the phrase names.
+fn start_date(
+    recurrence: &mut Recurrence,
+    parts: &Parts,
+    repeat: &Repeat,
+    clock: &Clock,
+) -> Result<Option<Date>, Cause> {
+    let is_dated = parts.day.is_some()
+        || parts.weekday.is_some()
+        || parts.weeks_from_this.is_some()
+        || parts.shift.is_some()
+        || parts.year.is_some()
+        || parts.now.is_some();
+    if is_dated {
+        return Err(Cause::RepeatDoesNotFit);
+    }
+    let Some(start) = &repeat.start else {
+        return Ok(None);
+    };
+    let when = super::resolve(start, &recurrence.zone, clock)?;
+    let date = when.date();
+    recurrence.guesses.extend(when.guesses);
+    Ok(Some(date))
+}
+
+/// Returns the wall time that the first occurrence is looked for from.
+fn earliest(recurrence: &Recurrence, start: Option<Date>) -> Option<DateTime> {
+    let now = recurrence.earliest;
+    let today = now.date();
+    let first_time = recurrence.times.first().copied().unwrap_or(Time::MIN);
+    let time_ahead = recurrence
+        .times
+        .iter()
+        .copied()
+        .find(|&time| time > now.time());
+    let this_minute = today.at(now.hour(), now.minute(), 0, 0);
+    match (start, time_ahead) {
+        (Some(start), _) if start != today || recurrence.is_all_day() => {
+            Some(start.to_datetime(first_time))
+        }
+        (_, Some(time)) => Some(today.to_datetime(time)),
+        _ if recurrence.unit < Unit::Day => {
+            let from = recurrence
+                .times
+                .first()
+                .map_or(this_minute, |&time| today.to_datetime(time));
+            from.series(step(recurrence).as_mins().minutes())
+                .find(|&wall| wall > now)
+        }
+        _ if recurrence.days.is_empty() => {
+            let period = Term {
+                amount: recurrence.interval.into(),
+                unit: recurrence.unit,
+            };
+            Some(
+                Length::sum(&[period])
+                    .ok()?
+                    .date_after(today)?
+                    .to_datetime(first_time),
+            )
+        }
+        _ => Some(today.tomorrow().ok()?.to_datetime(first_time)),
+    }
+}

@@ -1,0 +1,169 @@
+//! Names whatever in a sentence may have been misread, so that none is half-read in silence.
+
+use std::ops::Range;
+
+use super::Doubt;
+use super::choice::Choice;
+use super::confidence::Confidence;
+use super::pieces::{Found, Piece};
+use crate::time::grammar::Form;
+use crate::time::lexicon::{Language, Meaning};
+use crate::time::parts::{ClockTime, Part, ShiftBase};
+use crate::time::tokens::{Cursor, tokenize};
+
+/// A shorter word of another language is more likely an abbreviation of something else.
+const MIN_FOREIGN_WORD_BYTES: usize = 5;
+const MAX_DOUBTS: usize = 5;
+
+/// Lists the doubts about `choice`, which was read in `language`.
+pub fn list(found: &Found, choice: &Choice, language: Language) -> Vec<Doubt> {
+    let taken: Vec<&Piece> = choice
+        .taken
+        .iter()
+        .map(|&index| &found.pieces[index])
+        .collect();
+    let is_in_title = |span: &Range<usize>| {
+        let mut others = taken
+            .iter()
+            .map(|piece| &piece.span)
+            .chain(&found.quotations);
+        !others.any(|other| other.contains(&span.start))
+    };
+    let pieces = found
+        .pieces
+        .iter()
+        .filter(|piece| may_be_meant(piece, found, choice))
+        .map(|piece| piece.span.clone());
+    let words = (0..found.tokens.len())
+        .filter(|&index| is_time_word(found, index, &taken, choice))
+        .map(|index| found.tokens[index].span.clone());
+    let mut left: Vec<Range<usize>> = pieces
+        .chain(words)
+        .chain(foreign_days(found, language))
+        .filter(is_in_title)
+        .collect();
+    left.sort_by_key(|span| (span.start, std::cmp::Reverse(span.end)));
+    left.dedup_by(|later, earlier| earlier.contains(&later.start));
+
+    let doubted = choice
+        .doubted
+        .iter()
+        .map(|&index| Doubt::Taken(found.words_of(&[index])));
+    let left = left
+        .into_iter()
+        .map(|span| Doubt::LeftInTitle(found.text[span].to_owned()));
+    doubted.chain(left).take(MAX_DOUBTS).collect()
+}
+
+/// Whether a piece, if it is left in the title, could have been meant as part of the time.
+fn may_be_meant(piece: &Piece, found: &Found, choice: &Choice) -> bool {
+    let has_day = choice.parts.names_a_day() || choice.parts.shift.is_some();
+    let is_ordinary = Cursor::new(&found.tokens[piece.tokens.clone()]).has_later(Meaning::Ordinary);
+    match piece.confidence {
+        Confidence::Clear | Confidence::Doubtful => true,
+        Confidence::Never => false,
+        Confidence::LastResort if piece.parts.is_err() => true,
+        Confidence::LastResort => piece.has(|part| match part {
+            Part::Shift(shift) => shift.from == ShiftBase::RestOfPhrase,
+            Part::Time(_) => !is_ordinary,
+            Part::DayPart(_) => choice.parts.time.is_none(),
+            Part::Weekday(..) => !has_day || !is_ordinary,
+            Part::Now => false,
+            _ => true,
+        }),
+    }
+}
+
+/// Whether the token at `index` says something about a time that no piece holds.
+fn is_time_word(found: &Found, index: usize, taken: &[&Piece], choice: &Choice) -> bool {
+    let token = &found.tokens[index];
+    let is_repeat = found.form == Form::Repeating;
+    let is_before_time = taken.iter().any(|piece| piece.tokens.start == index + 1);
+    let is_after_time = taken.iter().any(|piece| piece.tokens.end == index);
+    let is_in_capitals = !found.text[token.span.clone()].contains(char::is_lowercase);
+    let is_in_word = !found.starts_word(index)
+        || found
+            .tokens
+            .get(index + 1)
+            .is_some_and(|next| next.is_joined && !next.is_symbol());
+    let has = |is_wanted: &dyn Fn(Meaning) -> bool| {
+        found
+            .cursor_at(index)
+            .take_value(|meaning| is_wanted(meaning).then_some(()))
+            .is_some()
+    };
+    let is_ordinary = has(&|meaning| meaning == Meaning::Ordinary);
+    let is_number_after_time = is_after_time && token.text.starts_with(char::is_numeric);
+    is_number_after_time
+        || has(&|meaning| match meaning {
+            _ if is_in_word => false,
+            Meaning::Every
+            | Meaning::OncePer
+            | Meaning::Cadence(..)
+            | Meaning::UnclearCadence
+            | Meaning::Repeating
+            | Meaning::EachWeekday(_)
+            | Meaning::EachWorkday
+            | Meaning::EachWeekend
+            | Meaning::EachDayPart(_)
+            | Meaning::Utc => true,
+            Meaning::Weekday(_) | Meaning::Month(_) | Meaning::DaysFromToday(_) => !is_ordinary,
+            Meaning::ZoneName(_) | Meaning::SharedZoneName => is_in_capitals,
+            Meaning::Qualifier | Meaning::Other | Meaning::Next => is_before_time,
+            Meaning::Ago | Meaning::Cardinal(_) | Meaning::Tens(_) => is_after_time,
+            Meaning::DayPart(_) => {
+                matches!(choice.parts.time, Some(ClockTime::Plain(_)))
+                    && choice.parts.day_part.is_none()
+            }
+            Meaning::Except | Meaning::Twice | Meaning::Times => is_repeat,
+            Meaning::Until | Meaning::Starting | Meaning::Through => {
+                is_after_time
+                    && !has(&|meaning| meaning == Meaning::Connective)
+                    && !token.is_symbol()
+            }
+            Meaning::At
+            | Meaning::On
+            | Meaning::In
+            | Meaning::Of
+            | Meaning::And
+            | Meaning::Lasting
+            | Meaning::The
+            | Meaning::Unit(_) => is_repeat && is_after_time && is_known(found, index + 1),
+            _ => false,
+        })
+}
+
+/// Whether the word at `index`, or the one after its article, is a number or a word for a time.
+fn is_known(found: &Found, index: usize) -> bool {
+    let mut cursor = found.cursor_at(index);
+    cursor.take(Meaning::The);
+    cursor
+        .rest()
+        .first()
+        .is_some_and(|token| !token.is_unknown_word() && !token.is_symbol())
+}
+
+/// Finds the weekdays, and the words for tomorrow, of the languages that the sentence was not read
+/// in.
+fn foreign_days(found: &Found, language: Language) -> Vec<Range<usize>> {
+    let mut spans = Vec::new();
+    for other in Language::all().filter(|&other| other != language) {
+        let tokens = tokenize(found.text, other);
+        for (index, token) in tokens.iter().enumerate() {
+            let day = Cursor::new(&tokens[index..]).take_value(|meaning| {
+                matches!(
+                    meaning,
+                    Meaning::Weekday(_)
+                        | Meaning::EachWeekday(_)
+                        | Meaning::DaysFromToday(0..)
+                        | Meaning::Tonight
+                )
+                .then_some(())
+            });
+            if day.is_some() && token.text.len() >= MIN_FOREIGN_WORD_BYTES {
+                spans.push(token.span.clone());
+            }
+        }
+    }
+    spans
+}

@@ -1,0 +1,187 @@
+use proptest::prelude::*;
+
+use super::*;
+use crate::testing::{clock, seeded};
+
+/// Noon on Friday 25 December.
+fn noon(language: Language) -> Clock {
+    Clock {
+        language,
+        ..clock("2026-12-25T12:00Z", "UTC")
+    }
+}
+
+fn read_as(sentence: &str, language: Language) -> (String, String, usize) {
+    let clock = noon(language);
+    let read =
+        Sentence::parse(sentence, &clock).unwrap_or_else(|error| panic!("{sentence}: {error:?}"));
+    let when = read.due.unwrap().resolve(&clock.local, &clock).unwrap();
+    (
+        read.title,
+        when.at.strftime("%m-%d %H:%M").to_string(),
+        read.doubts.len(),
+    )
+}
+
+#[test]
+fn the_parts_of_a_time_may_stand_anywhere() {
+    for (sentence, title, due) in [
+        (
+            "on monday take the car to the garage at 8am",
+            "take the car to the garage",
+            "12-28 08:00",
+        ),
+        (
+            "water the ferns [sunday 10:30]",
+            "water the ferns",
+            "12-27 10:30",
+        ),
+        ("workshop tuesday 3-5pm", "workshop", "12-29 15:00"),
+        ("call Ken tomorrow 9am JST", "call Ken", "12-26 00:00"),
+        ("order lunch tomorrow", "order lunch", "12-26 00:00"),
+        (
+            "plan the weekend tomorrow",
+            "plan the weekend",
+            "12-26 00:00",
+        ),
+        ("clean room 5 tomorrow", "clean room 5", "12-26 00:00"),
+        (
+            "hear “Monday Monday” at 15h30m",
+            "hear “Monday Monday”",
+            "12-25 15:30",
+        ),
+        (
+            "at 4pm, remind me to start the oven.",
+            "start the oven.",
+            "12-25 16:00",
+        ),
+    ] {
+        assert_eq!(
+            read_as(sentence, Language::English),
+            (title.into(), due.into(), 0)
+        );
+    }
+}
+
+#[test]
+fn nothing_is_half_read_in_silence() {
+    for sentence in [
+        "tomorrow move the monday meeting",
+        "run 800m",
+        "sit in the sun",
+        "in 2 hours 5 minute stretch",
+        "send the weekly report monday",
+        "Rechnung am Dienstag 14:00",
+        "notes from last tuesday",
+    ] {
+        assert!(read_as(sentence, Language::English).2 > 0, "{sentence}");
+    }
+}
+
+#[test]
+fn a_time_with_a_mistake_is_refused_with_its_cause() {
+    for sentence in [
+        "pay feb 30 at 9am",
+        "call at 3pm CST",
+        "meet monday jan 5",
+        "pay on 03/04/2027",
+        "pills twice a day",
+    ] {
+        let result = Sentence::parse(sentence, &noon(Language::English));
+        assert!(
+            matches!(result, Err(SentenceError::Time(_))),
+            "{sentence}: {result:?}"
+        );
+    }
+}
+
+#[test]
+fn each_language_is_read() {
+    for (language, sentence, title, due) in [
+        (
+            Language::German,
+            "Oma anrufen Montagabend um halb acht",
+            "Oma anrufen",
+            "12-28 19:30",
+        ),
+        (
+            Language::German,
+            "Miete am 03/04/2027",
+            "Miete",
+            "04-03 00:00",
+        ),
+        (
+            Language::Spanish,
+            "pagar la luz mañana por la mañana",
+            "pagar la luz",
+            "12-26 09:00",
+        ),
+        (
+            Language::French,
+            "appeler Luc mardi à 15h et Anne",
+            "appeler Luc et Anne",
+            "12-29 15:00",
+        ),
+        (
+            Language::Portuguese,
+            "pagar a conta daqui a 2 horas",
+            "pagar a conta",
+            "12-25 14:00",
+        ),
+        (
+            Language::Italian,
+            "ricordami di uscire stasera alle otto e mezza",
+            "uscire",
+            "12-25 20:30",
+        ),
+        (
+            Language::Dutch,
+            "tandarts morgen om tien voor half vier 's middags",
+            "tandarts",
+            "12-26 15:20",
+        ),
+    ] {
+        assert_eq!(read_as(sentence, language), (title.into(), due.into(), 0));
+    }
+}
+
+const WORDS: &str = r#"(every|other|monday|fridays|at|on|the|of|from|to|until|except|in|and|month|hours|minutes|weekly|9am|3|31st|0|feb|sun|last|times|for|starting|tomorrow|morgen|um|à|uhr|milk|"|\(|\)|,|-)"#;
+
+proptest! {
+    #![proptest_config(seeded(400))]
+
+    #[test]
+    fn no_text_causes_a_panic(
+        words in prop::collection::vec(prop_oneof![9 => WORDS, 1 => ".{0,6}"], 0..10),
+        language in 0..7_usize,
+    ) {
+        let text = words.join(" ");
+        let clock = noon(Language::all().nth(language).unwrap());
+        if let Ok(sentence) = Sentence::parse(&text, &clock) {
+            prop_assert!(!sentence.title.is_empty());
+        }
+        if let Ok(phrase) = Phrase::parse(&text, &clock) {
+            prop_assert_eq!(
+                phrase.recurrence(&clock.local, &clock).is_some(),
+                phrase.repeats()
+            );
+        }
+    }
+
+    #[test]
+    fn every_word_is_in_the_title_or_the_time(words in prop::collection::vec(WORDS, 1..10)) {
+        if let Ok(sentence) = Sentence::parse(&words.join(" "), &noon(Language::English)) {
+            let kept = format!("{} {}", sentence.title, sentence.due.unwrap().text());
+            for word in words
+                .iter()
+                .filter(|word| word.starts_with(char::is_alphanumeric) && *word != "to")
+            {
+                prop_assert!(
+                    kept.matches(word.as_str()).count()
+                        >= words.iter().filter(|other| *other == word).count(),
+                    "{word} in {kept}"
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! What is left of a sentence once its time and its tags are taken out.
+
+use std::ops::Range;
+
+use crate::time::lexicon::{Language, Meaning};
+use crate::time::tokens::{Cursor, tokenize};
+
+/// Each opening quotation mark, and the marks that may close it.
+const QUOTES: [(char, &str); 8] = [
+    ('"', "\""),
+    ('“', "”"),
+    ('„', "“”"),
+    ('«', "»"),
+    ('»', "«"),
+    ('`', "`"),
+    ('\'', "'"),
+    ('‘', "’"),
+];
+const SEPARATORS: [char; 7] = [' ', ',', ';', ':', '-', '–', '—'];
+
+/// Returns the bytes of each quotation, with its marks. An apostrophe within a word is no mark.
+pub fn quotations(text: &str) -> Vec<Range<usize>> {
+    let mut spans: Vec<Range<usize>> = Vec::new();
+    for (start, mark) in text.char_indices() {
+        let is_free = spans.last().is_none_or(|last| last.end <= start)
+            && !text[..start].ends_with(char::is_alphanumeric);
+        // Dutch `'s avonds` starts with an apostrophe.
+        let is_elision = text[start..].starts_with("'s ");
+        let Some((_, closers)) = QUOTES
+            .iter()
+            .find(|(opener, _)| *opener == mark && is_free && !is_elision)
+        else {
+            continue;
+        };
+        let inside = start + mark.len_utf8();
+        let mut ends = text[inside..]
+            .match_indices(|closer| closers.contains(closer))
+            .map(|(offset, closer)| inside + offset + closer.len());
+        spans.extend(
+            ends.find(|&end| !text[end..].starts_with(char::is_alphanumeric))
+                .map(|end| start..end),
+        );
+    }
+    spans
+}
+
+/// Takes each `#tag` out of a sentence, and leaves single spaces. `#1042` is no tag.
+pub fn take_tags(sentence: &str) -> (String, Vec<String>) {
+    let text = sentence.split_whitespace().collect::<Vec<_>>().join(" ");
+    let quoted = quotations(&text);
+    let mut words = Vec::new();
+    let mut tags = Vec::new();
+    let mut start = 0;
+    for word in text.split(' ') {
+        let is_quoted = quoted.iter().any(|span| span.contains(&start));
+        match word.strip_prefix('#') {
+            Some(tag) if tag.starts_with(char::is_alphabetic) && !is_quoted => {
+                tags.push(tag.trim_end_matches(['.', ',', ';', '!', '?']).to_owned())
+            }
+            _ => words.push(word),
+        }
+        start += word.len() + 1;
+    }
+    (words.join(" "), tags)
+}
+
+/// Returns `text` without `spans`, the punctuation that only they needed, and an opening such as
+/// `remind me to`.
+pub fn without(text: &str, spans: &[Range<usize>], language: Language) -> String {
+    let mut title = String::new();
+    let mut position = 0;
+    for span in spans {
+        append(&mut title, &text[position..span.start]);
+        position = span.end;
+    }
+    match &text[position..] {
+        "." | "..." | "…" if !spans.is_empty() => {}
+        rest => append(&mut title, rest),
+    }
+    let mut rest = title.as_str();
+    if !spans.is_empty() {
+        // A minus sign may open a title, as in `-5 degrees`.
+        rest = rest.trim_end_matches(SEPARATORS);
+        while let Some(shorter) = rest
+            .strip_prefix(SEPARATORS)
+            .filter(|shorter| spans[0].start == 0 && shorter.starts_with(' '))
+        {
+            rest = shorter.trim_start();
+        }
+    }
+    rest = without_opening(
+        without_opening(rest, language, Meaning::Opening),
+        Language::English,
+        Meaning::Opening,
+    );
+    without_opening(rest, Language::English, Meaning::Infinitive)
+        .trim_end_matches([',', ' '])
+        .to_owned()
+}
+
+/// Joins the words on either side of a time.
+fn append(title: &mut String, words: &str) {
+    let mut words = words.trim();
+    for (open, close) in [('(', ')'), ('[', ']')] {
+        if title.ends_with(open) && words.starts_with(close) {
+            title.pop();
+            words = words[1..].trim_start();
+        }
+    }
+    title.truncate(title.trim_end().len());
+    if title.is_empty() || title.ends_with(',') {
+        words = words.trim_start_matches([',', ' ']);
+    }
+    let is_joined = title.is_empty()
+        || title.ends_with(['(', '['])
+        || words.starts_with([',', '.', ';', ':', '!', '?', ')', ']']);
+    if !is_joined && !words.is_empty() {
+        title.push(' ');
+    }
+    title.push_str(words);
+}
+
+fn without_opening(title: &str, language: Language, opening: Meaning) -> &str {
+    let tokens = tokenize(title, language);
+    let mut cursor = Cursor::new(&tokens);
+    if !cursor.take(opening) {
+        return title;
+    }
+    let is_elided = |start: usize| title[..start].ends_with(['\'', '’']);
+    cursor.skip_symbols(",:");
+    match cursor.rest().first() {
+        Some(next) if !next.is_joined || is_elided(next.span.start) => &title[next.span.start..],
+        None if opening == Meaning::Opening => "",
+        _ => title,
+    }
+}
