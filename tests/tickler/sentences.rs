@@ -147,7 +147,9 @@ fn the_config_chooses_the_language_before_the_locale() {
 
 #[test]
 fn a_rule_in_words_reads_back_as_the_same_rule() {
-    let rules = "(daily|weekdays|yearly|hourly|weekly:(MO|SA|TU,FR)|monthly:(1|22|last|2TU|-1FR|-2MO,WE))( --interval [23])?|'cron:(0|5,35|\\*/15) (9|9-11|7,19) (\\* \\* \\*|\\* \\* 1-5|1,15 \\* \\*|3 2,8 \\*)'";
+    let rules = "(daily|weekdays|yearly|hourly|weekly:(MO|SA|TU,FR)|monthly:\
+                 (1|22|last|2TU|-1FR|-2MO,WE))( --interval [23])?|'cron:(0|5,35|\\*/15) \
+                 (9|9-11|7,19) (\\* \\* \\*|\\* \\* 1-5|1,15 \\* \\*|3 2,8 \\*)'";
     let config = ProptestConfig {
         cases: 60,
         failure_persistence: None,

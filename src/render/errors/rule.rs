@@ -46,12 +46,24 @@ pub fn rule_error(error: &RuleError) -> String {
             format!("{interval} is out of range; give 1 to {MAX_INTERVAL}")
         }
         RuleError::NeverFalls => "it never falls, since none of its months has such a day".into(),
-RuleError::UnevenTimes => "only a daily or weekly rule can have times with different minutes; add one series for each time".into(),
-RuleError::CountAfterDone => "a series that counts from each completion cannot stop after a number of times; say \"until\" and a day".into(),
-RuleError::WordsDisagree => "it gives other dates than the repeat in words does; leave one of the two out".into(),
-RuleError::CronShape(text) => format!("{} is not the five fields of a crontab line, such as \"*/15 9-17 * * 1-5\"", quote(text)),
-RuleError::CronField { text, first, last } => format!("cron's {} is not a value, a range or a range with a step, from {first} to {last}", quote(text)),
-RuleError::IntervalWithRrule => "an RRULE has its own; write INTERVAL=2 in it".into(),
+        RuleError::UnevenTimes => "only a daily or weekly rule can have times with different \
+                                   minutes; add one series for each time"
+            .into(),
+        RuleError::CountAfterDone => "a series that counts from each completion cannot stop after \
+                                      a number of times; say \"until\" and a day"
+            .into(),
+        RuleError::WordsDisagree => {
+            "it gives other dates than the repeat in words does; leave one of the two out".into()
+        }
+        RuleError::CronShape(text) => format!(
+            "{} is not the five fields of a crontab line, such as \"*/15 9-17 * * 1-5\"",
+            quote(text)
+        ),
+        RuleError::CronField { text, first, last } => format!(
+            "cron's {} is not a value, a range or a range with a step, from {first} to {last}",
+            quote(text)
+        ),
+        RuleError::IntervalWithRrule => "an RRULE has its own; write INTERVAL=2 in it".into(),
         RuleError::AfterDoneWithDays => "it counts from the day of completion, and this rule \
                                          names days; use plain daily, weekly, monthly or yearly \
                                          with an interval"

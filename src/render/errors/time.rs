@@ -27,13 +27,15 @@ pub fn sentence_error(sentence: &str, problem: &SentenceError) -> String {
     let sentence = quote(sentence);
     match problem {
         SentenceError::TooLong => format!(
-            "the sentence is longer than {MAX_SENTENCE_CHARS} characters; put the details in --body"
+            "the sentence is longer than {MAX_SENTENCE_CHARS} characters; put the details in \
+             --body"
         ),
         SentenceError::NoTime => format!(
             "{sentence} holds no time; say when, as in \"call the dentist tomorrow morning\""
         ),
         SentenceError::NoTitle => format!(
-            "{sentence} needs words that say what to do, as in \"call the dentist tomorrow morning\""
+            "{sentence} needs words that say what to do, as in \"call the dentist tomorrow \
+             morning\""
         ),
         SentenceError::Time(error) => format!("in {sentence}, {}", time_error(error)),
     }
@@ -53,7 +55,8 @@ fn cause(cause: &Cause) -> String {
         Cause::Empty => "it is empty".into(),
         Cause::Repeats => "it repeats, and only a due can".into(),
         Cause::UnclearRepeat(words) => format!(
-            "{} does not settle when it falls; say \"every 2 weeks\", \"mondays and thursdays\" or \"daily at 9am and 9pm\"",
+            "{} does not settle when it falls; say \"every 2 weeks\", \"mondays and thursdays\" \
+             or \"daily at 9am and 9pm\"",
             quote(words)
         ),
         Cause::RepeatDoesNotFit => "its days or hours do not fit how often it repeats".into(),

@@ -125,10 +125,6 @@ pub fn day_part(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     let is_today = cursor.is_before(&[Meaning::Tonight]) || cursor.take(Meaning::This);
     if !is_day_part(*cursor) {
         cursor.take_any(&[Meaning::InThe, Meaning::In]);
-        // The `in` of `bring the plants in tonight` belongs to the verb.
-        if cursor.is_before(&[Meaning::Tonight]) {
-            return None;
-        }
     }
     let day_part = day_part_name(cursor).or_else(|| end_of_named_day(cursor, context))?;
     // The `of` belongs to the time only before a day, as in `the morning of the 3rd`.

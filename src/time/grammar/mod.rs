@@ -9,6 +9,7 @@ mod day_word;
 pub mod length;
 mod nth_day;
 mod number;
+mod range;
 mod repeat;
 mod repeat_days;
 mod rule;
@@ -31,7 +32,7 @@ const RULES: [Rule; 19] = [
     date::iso_date_time,
     day_word::first_thing,
     spoken_time::minutes_from_hour,
-    spoken_time::range,
+    range::range,
     spoken_time::with_hour_mark,
     spoken_time::hour_then_minutes,
     nth_day::nth_day,
@@ -58,7 +59,19 @@ pub enum Form {
 
 /// Reads all of `tokens` as one time, or else as a repeat.
 pub fn parse(tokens: &[Token], clock: &Clock) -> Result<Parts, Cause> {
-    parse_as(Form::Single, tokens, clock).or_else(|cause| {
+    let mut after_deadline = Cursor::new(tokens);
+    // `by 20 next month` names a day, and `by 5` an hour.
+    if after_deadline.take(Meaning::Deadline)
+        && let Ok(parts) = parse_as(Form::Single, after_deadline.rest(), clock)
+    {
+        return Ok(parts);
+    }
+    let start = if Cursor::new(tokens).is_before(&[Meaning::Hedge]) {
+        tokens
+    } else {
+        after_deadline.rest()
+    };
+    parse_as(Form::Single, start, clock).or_else(|cause| {
         let repeats = (0..tokens.len())
             .any(|index| repeat_opening(Cursor::new(&tokens[index..]), clock).is_some());
         if repeats {
@@ -72,9 +85,7 @@ pub fn parse(tokens: &[Token], clock: &Clock) -> Result<Parts, Cause> {
 fn parse_as(form: Form, tokens: &[Token], clock: &Clock) -> Result<Parts, Cause> {
     let mut parts = Parts::default();
     let mut cursor = Cursor::new(tokens);
-    if form == Form::Single && !cursor.is_before(&[Meaning::Hedge]) {
-        cursor.take(Meaning::Deadline);
-    }
+
     while !cursor.is_at_end() && !is_final_stop(cursor, tokens) {
         for part in read_next(&mut cursor, &parts, form, clock)? {
             parts.add(part)?;
@@ -166,7 +177,7 @@ fn starts_with_own_lead(cursor: Cursor, context: &Context, form: Form) -> bool {
     let starts = |rule: Rule| cursor.would_match(|cursor| rule(cursor, context));
     day_word::is_day_part(cursor)
         || (cursor.is_before(&[Meaning::Within]) && starts(shift::shift))
-        || (cursor.is_before(&[Meaning::RangeStart]) && starts(spoken_time::range))
+        || (cursor.is_before(&[Meaning::RangeStart]) && starts(range::range))
         || (form == Form::Repeating
             && (cursor.is_before(&[Meaning::Starting]) || starts(repeat::opening)))
 }

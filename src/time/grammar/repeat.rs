@@ -1,7 +1,7 @@
 //! The clauses of a repeat: `every 3 days`, `starting monday`, `until may`, `except sundays`.
 
 use super::rule::{Context, Matched, Rule};
-use super::{length, number, repeat_days, spoken_time};
+use super::{length, number, range, repeat_days, spoken_time};
 use crate::time::error::Cause;
 use crate::time::length::Unit;
 use crate::time::lexicon::Meaning;
@@ -188,7 +188,7 @@ fn count(cursor: &mut Cursor, _: &Context) -> Matched<Vec<Part>> {
 
 /// `starting monday`, `from jan 1`, `starting at 9am`.
 fn start(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
-    if cursor.would_match(|cursor| spoken_time::range(cursor, context)) {
+    if cursor.would_match(|cursor| range::range(cursor, context)) {
         return None;
     }
     cursor.require(Meaning::Starting)?;

@@ -101,12 +101,21 @@ impl Found<'_> {
     ) -> Option<(usize, Result<Vec<Part>, Cause>)> {
         let mut cursor = self.cursor_at(start);
         let length = cursor.rest().len();
+        let mut after_lead = cursor;
+        // The `in` of `bring the plants in tonight` belongs to the verb.
+        if after_lead.take(Meaning::In) && after_lead.is_before(&[Meaning::Tonight]) {
+            return None;
+        }
         let mut parts = grammar::read_next(&mut cursor, earlier, self.form, clock);
-        if parts.is_err() && cursor.rest().len() + 1 >= length {
-            let mut after_deadline = self.cursor_at(start);
-            if after_deadline.take(Meaning::Deadline) {
+        let mut after_deadline = self.cursor_at(start);
+        if after_deadline.take(Meaning::Deadline) {
+            // `by 20 next month` names a day, and `by 5` an hour, so the longer reading wins.
+            let other = grammar::read_next(&mut after_deadline, earlier, self.form, clock);
+            if parts.is_err()
+                || (other.is_ok() && after_deadline.rest().len() < cursor.rest().len())
+            {
                 cursor = after_deadline;
-                parts = grammar::read_next(&mut cursor, earlier, self.form, clock);
+                parts = other;
             }
         }
         let end = start + length - cursor.rest().len();

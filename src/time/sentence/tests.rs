@@ -44,6 +44,12 @@ fn the_parts_of_a_time_may_stand_anywhere() {
             "plan the weekend",
             "12-26 00:00",
         ),
+        (
+            "bring the chairs in tonight",
+            "bring the chairs in",
+            "12-25 20:00",
+        ),
+        ("file taxes by 20 next month", "file taxes", "01-20 00:00"),
         ("clean room 5 tomorrow", "clean room 5", "12-26 00:00"),
         (
             "hear “Monday Monday” at 15h30m",
