@@ -25,6 +25,8 @@ pub enum Cause {
     UnclearRepeat(String),
     /// A repeat names days or hours that do not fit how often it falls.
     RepeatDoesNotFit,
+    /// A repeat says at which hour it stops, and not at which it starts.
+    RangeWithoutStart,
     /// The text has different readings in languages that are not the user's.
     LanguagesDisagree,
     /// No rule matches the text from here on.

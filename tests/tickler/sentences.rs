@@ -61,6 +61,16 @@ fn a_repeat_in_words_makes_a_series() {
 }
 
 #[test]
+fn a_repeat_may_be_in_the_users_language() {
+    let home = home().with("LANG", "es_MX.UTF-8");
+    let made = first(
+        &home,
+        "add 'gimnasio los lunes y jueves a las 7 de la tarde'",
+    );
+    assert_eq!(next_dues(&made), "12-28T19:00 12-31T19:00 01-04T19:00");
+}
+
+#[test]
 fn cron_needs_only_one_of_two_restricted_day_fields() {
     let dues = |line: &str| {
         next_dues(&first(

@@ -59,6 +59,9 @@ fn cause(cause: &Cause) -> String {
              or \"daily at 9am and 9pm\"",
             quote(words)
         ),
+        Cause::RangeWithoutStart => {
+            "it ends at an hour; say \"from 9am to 5pm\", or \"for 3 hours\"".into()
+        }
         Cause::RepeatDoesNotFit => "its days or hours do not fit how often it repeats".into(),
         Cause::LanguagesDisagree => {
             "languages read it differently; set language under [times] in config.toml".into()

@@ -151,7 +151,11 @@ fn days(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     let days = repeat_days::days(cursor)?;
     // A number alone is a day only where a word says so.
     let is_bare_number = starts_with_cardinal(start) && days.months.is_empty();
-    if is_bare_number && !context.expects_day && !cursor.is_before(&[Meaning::Of]) {
+    let is_announced = context.expects_day
+        || (cursor.is_before(&[Meaning::Of])
+            && !context.expects_time
+            && !super::is_day_part(*cursor));
+    if is_bare_number && !is_announced {
         return None;
     }
     one(Clause::Days(days))
@@ -202,6 +206,10 @@ fn start(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
 /// `until march 25th`, `ending friday`.
 fn end(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     cursor.require(Meaning::Until)?;
+    // The hour of `every hour until 5pm` must not pass for the one at which the repeat starts.
+    if let Some(time) = cursor.attempt(|cursor| spoken_time::clock_time(cursor, false)) {
+        return Some(time.map(|time| vec![Part::RangeEnd(time)]));
+    }
     one(Clause::End(End::On(day(cursor, context)?)))
 }
 

@@ -152,6 +152,9 @@ fn set_times(
     repeat: &Repeat,
     clock: &Clock,
 ) -> Result<(), Cause> {
+    if parts.range_end.is_some() && parts.time.is_none() {
+        return Err(Cause::RangeWithoutStart);
+    }
     let mut guesses = Vec::new();
     let mut time_of =
         |time: Option<ClockTime>, minutes_from_hour: i8| -> Result<Option<Time>, Cause> {

@@ -94,7 +94,15 @@ fn is_time_word(found: &Found, index: usize, taken: &[&Piece], choice: &Choice) 
     };
     let is_ordinary = has(&|meaning| meaning == Meaning::Ordinary);
     let is_number_after_time = is_after_time && token.text.starts_with(char::is_numeric);
+    // `3pm London time` names a zone in a way that no rule reads.
+    let names_place = is_after_time
+        && (1..=2).any(|ahead| {
+            found
+                .cursor_at(index + ahead)
+                .is_before(&[Meaning::TimeNoun])
+        });
     is_number_after_time
+        || names_place
         || has(&|meaning| match meaning {
             _ if is_in_word => false,
             Meaning::Every
@@ -115,7 +123,8 @@ fn is_time_word(found: &Found, index: usize, taken: &[&Piece], choice: &Choice) 
                 matches!(choice.parts.time, Some(ClockTime::Plain(_)))
                     && choice.parts.day_part.is_none()
             }
-            Meaning::Except | Meaning::Twice | Meaning::Times => is_repeat,
+            Meaning::Except | Meaning::Twice => is_repeat,
+            Meaning::Times => is_repeat && index > 0,
             Meaning::Until | Meaning::Starting | Meaning::Through => {
                 is_after_time
                     && !has(&|meaning| meaning == Meaning::Connective)

@@ -74,6 +74,7 @@ fn nothing_is_half_read_in_silence() {
     for sentence in [
         "tomorrow move the monday meeting",
         "run 800m",
+        "call at 3pm London time",
         "sit in the sun",
         "in 2 hours 5 minute stretch",
         "send the weekly report monday",
@@ -92,6 +93,7 @@ fn a_time_with_a_mistake_is_refused_with_its_cause() {
         "meet monday jan 5",
         "pay on 03/04/2027",
         "pills twice a day",
+        "stretch every hour until 5pm",
     ] {
         let result = Sentence::parse(sentence, &noon(Language::English));
         assert!(
