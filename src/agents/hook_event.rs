@@ -1,7 +1,7 @@
 //! What Claude Code, Codex, Gemini CLI and Cursor give to a hook, and what they take back.
 
 use std::io::{self, IsTerminal};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -48,10 +48,7 @@ impl HookEvent {
         if io::stdin().is_terminal() {
             return Err(Error::HookInput(HookInputError::Terminal));
         }
-        let path = Path::new("stdin");
-        let bytes = files::read_stream(io::stdin(), path)?;
-        let text = files::decode(&bytes)
-            .map_err(|problem| files::FileError::NotText(path.to_owned(), problem))?;
+        let text = files::read_stdin_text()?;
         let input: Input = serde_json::from_str(&text)
             .map_err(|error| Error::HookInput(HookInputError::Unreadable(error.to_string())))?;
         let kind = match input.hook_event_name.as_str() {

@@ -1,8 +1,5 @@
 //! The sentences that `add` is given, on its command line or on stdin.
 
-use std::io;
-use std::path::Path;
-
 use crate::arguments::DetailArgs;
 use crate::commands::{Context, Create};
 use crate::error::{Error, Field, InputError, Result};
@@ -21,10 +18,7 @@ pub fn requests(words: &[String], details: &DetailArgs, context: &Context) -> Re
     if words != ["-"] {
         return Ok(vec![request(&words.join(" "))?]);
     }
-    let path = Path::new("stdin");
-    let bytes = files::read_stream(io::stdin(), path)?;
-    let text = files::decode(&bytes)
-        .map_err(|problem| files::FileError::NotText(path.to_owned(), problem))?;
+    let text = files::read_stdin_text()?;
     let lines: Vec<&str> = text
         .lines()
         .filter(|line| !line.trim().is_empty())

@@ -8,12 +8,10 @@ use crate::error::{Error, Field, InputError, Result, WithField};
 use crate::model::Tickler;
 use crate::notice::Notice;
 use crate::recur::{Pattern, Rule, RuleError, Series, Slot};
-use crate::time::{Guess, Phrase, Precision, Recurrence, When};
+use crate::time::{DAYS_SEARCHED, Guess, Phrase, Precision, Recurrence, When};
 
 /// Two rules agree if this many of their first slots do.
 const SLOTS_COMPARED: usize = 60;
-/// Eight years reach the next 29 February.
-const DAYS_SEARCHED: usize = 8 * 366;
 
 impl Scheduler<'_> {
     /// Starts the series that the due of `changes` describes. Returns false if the due is no

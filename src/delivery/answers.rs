@@ -154,21 +154,28 @@ impl Handler<'_> {
                 message_key,
                 is_edit,
             } => {
-                let is_command = text.trim_start().starts_with('/');
-                let id = derived_id(&format!("{inbox} {message_key}"));
-                match (typed::parse_answer(text, &self.when_given.clock), is_edit) {
-                    _ if text.trim().is_empty() => Ok(Applied::unchanged(phone::HELP)),
-                    (request, true) if is_command || request.is_some() => {
-                        Ok(Applied::unchanged(phone::EDIT_IGNORED))
-                    }
-                    _ if is_command => {
-                        self.command(text, derived_id(&format!("{inbox} {} {text}", answer.id)))
-                    }
-                    (Some(request), _) => self.answer_latest(request),
-                    (None, true) => self.change(text, id),
-                    (None, false) => self.add(text, id),
+                let message_id = derived_id(&format!("{inbox} {message_key}"));
+                if text.trim().is_empty() {
+                    Ok(Applied::unchanged(phone::HELP))
+                } else if !text.trim_start().starts_with('/') {
+                    self.plain_text(text, *is_edit, message_id)
+                } else if *is_edit {
+                    Ok(Applied::unchanged(phone::EDIT_IGNORED))
+                } else {
+                    self.command(text, derived_id(&format!("{inbox} {} {text}", answer.id)))
                 }
             }
+        }
+    }
+
+    /// Carries out a message that is neither a reply nor a command. `id` is that of the tickler it
+    /// makes, or made.
+    fn plain_text(&self, text: &str, is_edit: bool, id: String) -> Result<Applied> {
+        match (typed::parse_answer(text, &self.when_given.clock), is_edit) {
+            (Some(_), true) => Ok(Applied::unchanged(phone::EDIT_IGNORED)),
+            (Some(request), false) => self.answer_latest(request),
+            (None, true) => self.change(text, id),
+            (None, false) => self.add(text, id),
         }
     }
 

@@ -111,9 +111,18 @@ pub fn read_text(path: &Path) -> Result<Option<String>, FileError> {
     let Some(file) = open_if_present(path)? else {
         return Ok(None);
     };
-    let bytes = read_file(&file, path)?;
-    let text = decode(&bytes).map_err(|problem| FileError::NotText(path.to_owned(), problem))?;
-    Ok(Some(text.into_owned()))
+    text_of(&read_file(&file, path)?, path).map(Some)
+}
+
+/// Reads all of stdin as text.
+pub fn read_stdin_text() -> Result<String, FileError> {
+    let path = Path::new("stdin");
+    text_of(&read_stream(io::stdin(), path)?, path)
+}
+
+fn text_of(bytes: &[u8], path: &Path) -> Result<String, FileError> {
+    let text = decode(bytes).map_err(|problem| FileError::NotText(path.to_owned(), problem))?;
+    Ok(text.into_owned())
 }
 
 /// Decodes UTF-8, or whichever form of Unicode a byte order mark names.

@@ -33,6 +33,7 @@ pub use length::Unit;
 pub use lexicon::Language;
 pub use phrase::Phrase;
 pub use repeat::{Recurrence, RepeatDays};
+pub use resolve::DAYS_SEARCHED;
 pub use sentence::{Doubt, MAX_SENTENCE_CHARS, Sentence, SentenceError};
 pub use tokens::MAX_PHRASE_CHARS;
 pub use when::{Guess, Precision, When};

@@ -273,7 +273,12 @@ impl<'a> Cursor<'a> {
 
     /// Takes a phrase that has one of `meanings`, if one comes next.
     pub fn take_any(&mut self, meanings: &[Meaning]) -> bool {
-        self.take_value(|meaning| meanings.contains(&meaning).then_some(()))
+        self.take_if(|meaning| meanings.contains(&meaning))
+    }
+
+    /// Takes a phrase whose meaning `is_wanted`, if one comes next.
+    pub fn take_if(&mut self, is_wanted: impl Fn(Meaning) -> bool) -> bool {
+        self.take_value(|meaning| is_wanted(meaning).then_some(()))
             .is_some()
     }
 

@@ -72,8 +72,8 @@ pub fn parse(tokens: &[Token], clock: &Clock) -> Result<Parts, Cause> {
         after_deadline.rest()
     };
     parse_as(Form::Single, start, clock).or_else(|cause| {
-        let repeats = (0..tokens.len())
-            .any(|index| repeat_opening(Cursor::new(&tokens[index..]), clock).is_some());
+        let repeats =
+            (0..tokens.len()).any(|index| starts_repeat(Cursor::new(&tokens[index..]), clock));
         if repeats {
             parse_as(Form::Repeating, tokens, clock)
         } else {
@@ -96,15 +96,15 @@ fn parse_as(form: Form, tokens: &[Token], clock: &Clock) -> Result<Parts, Cause>
     Ok(parts)
 }
 
-/// Returns what follows the words at `cursor`, if they make a phrase a repeat.
-pub fn repeat_opening<'a>(mut cursor: Cursor<'a>, clock: &Clock) -> Option<Cursor<'a>> {
+/// Whether the words at `cursor` make a phrase a repeat.
+pub fn starts_repeat(cursor: Cursor, clock: &Clock) -> bool {
     let context = Context {
         earlier: &Parts::default(),
         expects_time: false,
         expects_day: false,
         clock,
     };
-    repeat::opening(&mut cursor, &context).map(|_| cursor)
+    cursor.would_match(|cursor| repeat::opening(cursor, &context))
 }
 
 /// Whether only the full stop of a sentence is left. After a digit, a dot may be half of a date.

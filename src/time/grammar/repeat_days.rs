@@ -21,14 +21,7 @@ pub fn days(cursor: &mut Cursor) -> Option<RepeatDays> {
 /// Whether the days that come next are in the plural, which by itself says that they repeat.
 pub fn starts_with_plural(mut cursor: Cursor) -> bool {
     list(&mut cursor, position);
-    let plural = cursor.take_value(|meaning| {
-        matches!(
-            meaning,
-            Meaning::EachWeekday(_) | Meaning::EachWorkday | Meaning::EachWeekend
-        )
-        .then_some(())
-    });
-    plural.is_some()
+    cursor.take_if(Meaning::is_plural_days)
 }
 
 /// What stands between the items of a list.

@@ -267,3 +267,13 @@ pub enum Meaning {
     Except,
     AfterDone,
 }
+
+impl Meaning {
+    /// Whether this names days in the plural, which by itself says that they repeat.
+    pub fn is_plural_days(self) -> bool {
+        matches!(
+            self,
+            Self::EachWeekday(_) | Self::EachWorkday | Self::EachWeekend
+        )
+    }
+}

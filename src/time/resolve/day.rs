@@ -7,7 +7,7 @@ use crate::time::error::{Cause, PartKind};
 use crate::time::parts::{Day, Month, NthDay, Parts, Step, WhichWeekday, calendar_date};
 
 /// Eight years reach the next 29 February, even across 2100.
-const DAYS_SEARCHED: usize = 8 * 366;
+pub const DAYS_SEARCHED: usize = 8 * 366;
 /// A February with five Fridays can be 28 years away.
 const MONTHS_SEARCHED: usize = 400;
 

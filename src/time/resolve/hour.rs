@@ -11,7 +11,8 @@ use crate::time::parts::{ClockTime, Parts};
 
 /// The distance between the two readings of an hour with no am or pm.
 pub const HALF_A_DAY: SignedDuration = SignedDuration::from_hours(12);
-const A_DAY: SignedDuration = SignedDuration::from_hours(24);
+/// The length of a day on which no clock changes.
+pub const A_DAY: SignedDuration = SignedDuration::from_hours(24);
 /// Few reminders are meant for these hours of the morning.
 const SMALL_HOURS: Range<i8> = 1..7;
 

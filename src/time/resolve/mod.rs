@@ -4,6 +4,7 @@ mod day;
 mod hour;
 pub mod repeat;
 
+pub use day::DAYS_SEARCHED;
 use day::{ResolvedDay, check_weekday};
 use hour::{Ambiguity, HALF_A_DAY, ResolvedHour};
 use jiff::civil::{Date, Time};

@@ -3,7 +3,7 @@
 use jiff::civil::{Date, DateTime, Time, Weekday};
 use jiff::{SignedDuration, ToSpan};
 
-use super::hour::{self, Ambiguity, HALF_A_DAY};
+use super::hour::{self, A_DAY, Ambiguity};
 use crate::time::clock::Clock;
 use crate::time::error::{Cause, PartKind};
 use crate::time::length::{Length, Term, Unit};
@@ -207,7 +207,7 @@ fn step(recurrence: &Recurrence) -> SignedDuration {
 fn steps(start: Time, end: Time, step: SignedDuration) -> Vec<Time> {
     let mut length = start.duration_until(end);
     if length <= SignedDuration::ZERO {
-        length += HALF_A_DAY * 2;
+        length += A_DAY;
     }
     let offsets = (0..)
         .map(|count| step * count)

@@ -237,9 +237,7 @@ impl Subject<'_> {
         // In `in 2 hours 5 minute stretch`, the last amount may belong to either side.
         let tokens = self.cursor().rest();
         let is_unit = |index: &usize| {
-            Cursor::new(&tokens[*index..])
-                .take_value(|meaning| matches!(meaning, Meaning::Unit(_)).then_some(()))
-                .is_some()
+            Cursor::new(&tokens[*index..]).take_if(|meaning| matches!(meaning, Meaning::Unit(_)))
         };
         let has_several_units = (0..tokens.len()).filter(is_unit).count() > 1;
         if has_several_units && !self.holds(&[Meaning::And]) {
@@ -309,16 +307,7 @@ impl Subject<'_> {
 
     fn judge_clause(&self, clause: &Clause) -> Verdict {
         let is_explicit = self.holds(&[Meaning::Every, Meaning::OncePer]);
-        let is_plural = self
-            .cursor()
-            .take_value(|meaning| {
-                matches!(
-                    meaning,
-                    Meaning::EachWeekday(_) | Meaning::EachWorkday | Meaning::EachWeekend
-                )
-                .then_some(())
-            })
-            .is_some();
+        let is_plural = self.cursor().take_if(Meaning::is_plural_days);
         match clause {
             _ if is_explicit => Is(Clear),
             // `weekly` describes the report in `send the weekly report on friday`.

@@ -86,12 +86,7 @@ fn is_time_word(found: &Found, index: usize, taken: &[&Piece], choice: &Choice) 
             .tokens
             .get(index + 1)
             .is_some_and(|next| next.is_joined && !next.is_symbol());
-    let has = |is_wanted: &dyn Fn(Meaning) -> bool| {
-        found
-            .cursor_at(index)
-            .take_value(|meaning| is_wanted(meaning).then_some(()))
-            .is_some()
-    };
+    let has = |is_wanted: &dyn Fn(Meaning) -> bool| found.cursor_at(index).take_if(is_wanted);
     let is_ordinary = has(&|meaning| meaning == Meaning::Ordinary);
     let is_number_after_time = is_after_time && token.text.starts_with(char::is_numeric);
     // `3pm London time` names a zone in a way that no rule reads.
@@ -159,7 +154,7 @@ fn foreign_days(found: &Found, language: Language) -> Vec<Range<usize>> {
     for other in Language::all().filter(|&other| other != language) {
         let tokens = tokenize(found.text, other);
         for (index, token) in tokens.iter().enumerate() {
-            let day = Cursor::new(&tokens[index..]).take_value(|meaning| {
+            let is_day = Cursor::new(&tokens[index..]).take_if(|meaning| {
                 matches!(
                     meaning,
                     Meaning::Weekday(_)
@@ -167,9 +162,8 @@ fn foreign_days(found: &Found, language: Language) -> Vec<Range<usize>> {
                         | Meaning::DaysFromToday(0..)
                         | Meaning::Tonight
                 )
-                .then_some(())
             });
-            if day.is_some() && token.text.len() >= MIN_FOREIGN_WORD_BYTES {
+            if is_day && token.text.len() >= MIN_FOREIGN_WORD_BYTES {
                 spans.push(token.span.clone());
             }
         }

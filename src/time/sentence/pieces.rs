@@ -154,12 +154,12 @@ pub fn find<'a>(text: &'a str, tokens: &'a [Token], clock: &Clock) -> Found<'a> 
 /// Whether the piece holds the words that make a sentence repeat.
 pub fn opens_repeat(found: &Found, piece: &Piece, clock: &Clock) -> bool {
     let mut cursor = found.cursor_at(piece.tokens.start);
-    if grammar::repeat_opening(cursor, clock).is_some() {
+    if grammar::starts_repeat(cursor, clock) {
         return true;
     }
     cursor.take(Meaning::On);
     cursor.take(Meaning::The);
-    grammar::repeat_opening(cursor, clock).is_some()
+    grammar::starts_repeat(cursor, clock)
 }
 
 fn scan(found: &mut Found, clock: &Clock) {
@@ -176,12 +176,16 @@ fn scan(found: &mut Found, clock: &Clock) {
             earlier = Parts::default();
         }
         let may_start = (follows_piece || found.starts_word(index)) && !found.is_quoted(index);
-        let read = may_start.then(|| {
-            found
-                .read_at(index, &earlier, clock)
-                .or_else(|| found.read_at(index, &Parts::default(), clock))
-        });
-        let Some((end, parts)) = read.flatten() else {
+        let mut read = if may_start {
+            found.read_at(index, &earlier, clock)
+        } else {
+            None
+        };
+        // Words that do not fit the pieces before them may still be a piece by themselves.
+        if read.is_none() && may_start && follows_piece {
+            read = found.read_at(index, &Parts::default(), clock);
+        }
+        let Some((end, parts)) = read else {
             index += 1;
             continue;
         };
