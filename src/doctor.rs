@@ -164,16 +164,14 @@ impl Examination<'_> {
 
     /// Returns `None` unless the tickler should have been sent by now.
     fn why_unsent(&self, tickler: &Tickler) -> Option<UnsentReason> {
-        let Context { clock, config, .. } = self.context;
+        let clock = &self.context.clock;
         if let Some(failure) = self.state.failures.get(&tickler.fire_key()) {
             return Some(UnsentReason::Failed {
                 at: failure.at,
                 cause: failure.error.clone(),
             });
         }
-        if !tickler.is_unsent_for(LATE, clock, config.delivery.quiet_hours)
-            || self.state.is_scheduled(tickler)
-        {
+        if !tickler.is_unsent_for(LATE, clock) || self.state.is_scheduled(tickler) {
             return None;
         }
         Some(match self.state.paused_until(&tickler.channel, clock.now) {

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
+use jiff::civil::{Date, Time};
 
 use crate::error::SkipReason;
 use crate::fault::Fault;
 use crate::model::invariants::RepairReason;
-use crate::model::{ClaimObstacle, Label};
+use crate::model::{Channel, ClaimObstacle, Label, Outcome, Pause, Tickler, Via};
 use crate::time::{Doubt, Guess, Zone};
 
 /// Something that the user should know about a result.
@@ -34,8 +35,25 @@ pub enum Notice {
     InThePast,
     /// A pushed tickler has no time of day, and will be sent in the morning.
     SentInTheMorning,
+    /// An edit gave an hour and no day.
+    KeptDay(Date),
+    /// An edit gave a day and no hour.
+    KeptHour(Time),
+    FallsInPause(Label),
+    AlreadyExpired,
+    FinishedListedByDue,
 
     // Series.
+    WholeSeriesMoved,
+    /// One occurrence was moved beyond these later slots.
+    MovedPastSlots(Vec<Timestamp>),
+    /// An occurrence was finished after these later slots.
+    SlotsPassedOver(Label, Vec<Timestamp>),
+    SlotsHavePassed {
+        tickler: Label,
+        count: usize,
+        are_owed: bool,
+    },
     SnappedToRule {
         given: Timestamp,
         snapped: Timestamp,
@@ -68,6 +86,25 @@ pub enum Notice {
         id: String,
         reason: Silence,
     },
+    /// A finished tickler was given an outcome in place of the `earlier` one, which nobody had
+    /// chosen.
+    AnsweredLate {
+        tickler: Label,
+        due: Timestamp,
+        earlier: Outcome,
+    },
+    /// A tickler has stopped waiting for another, and is due at this time.
+    Released(Label, Timestamp),
+    PauseReplaced(Pause),
+    LaterPauseStays(Pause),
+    TookBack {
+        action: String,
+        via: Via,
+        client: Option<String>,
+        at: Timestamp,
+    },
+    IsNow(Box<Tickler>),
+    IsGone(Label),
     DueLaterAlready(Label),
     NagExhausted(Label),
     LogWasFull,
@@ -77,6 +114,13 @@ pub enum Notice {
     NotClaimed(ClaimObstacle),
 
     // What a list or a check does not show.
+    /// The ticklers with these `ids` have expired. They are one one-off, or occurrences of one
+    /// series.
+    Missed {
+        last: Label,
+        due: Timestamp,
+        ids: Vec<String>,
+    },
     Counted(usize, Counted),
     LeftOut(LeftOut),
     OffsetPastEnd {
@@ -99,6 +143,7 @@ pub enum Notice {
     ArchiveNotRead(PathBuf),
 
     // Delivery.
+    ArrivesOn(Channel),
     PollerUnserved,
     ConditionsUntested(Label),
     AlreadyDelivering,
@@ -124,6 +169,12 @@ pub enum Counted {
     UnsentForAnHour,
     StalledSeries,
     UnansweredForADay,
+    Claimed,
+    PausedWithNoEnd,
+    UpcomingLeftOut,
+    /// Series that have more occurrences in the range which a snooze has cleared.
+    SeriesLeftInRange,
+    MoreTakenBack,
 }
 
 /// What a reply of limited size had no room for.
@@ -131,6 +182,7 @@ pub enum Counted {
 pub enum LeftOut {
     FromCheck(usize),
     FromHook(usize),
+    FromRecap(usize),
     FromList { count: usize, next_offset: usize },
     Overdue { total: usize, shown: usize },
     Coming(usize),

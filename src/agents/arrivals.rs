@@ -7,13 +7,24 @@ use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 
 use crate::commands::{
-    Context, Filter, Page, Pager, Reply, ReplyKind, unsent_notice, with_last_notes,
+    Context, Filter, Page, Pager, Reply, ReplyKind, missed_notices, unsent_notice, upcoming,
+    with_last_notes,
 };
-use crate::model::{self, Tickler};
+use crate::model::Tickler;
 use crate::notice::{Counted, LeftOut, Notice};
 use crate::render;
 use crate::store::{Snapshot, condition_state};
 use crate::support::reported::Reported;
+
+/// A conversation's start names a missed tickler for this long, unless a check has named it.
+const MISS_IS_NEWS_FOR: SignedDuration = SignedDuration::from_hours(7 * 24);
+
+/// What a listener is told beside the arrivals.
+#[derive(Default)]
+pub struct Briefing {
+    pub notices: Vec<Notice>,
+    pub upcoming: Vec<Tickler>,
+}
 
 /// What one listener has been told, of the things that still hold.
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
@@ -33,7 +44,7 @@ impl Told {
         context: &Context,
         snapshot: &Snapshot,
         filter: &Filter,
-        notices: Vec<Notice>,
+        briefing: Briefing,
         page: Option<&dyn Page>,
     ) -> Reply {
         let clock = &context.clock;
@@ -44,7 +55,7 @@ impl Told {
             clock,
         ));
         let mut reply = Reply::new(clock, ReplyKind::Checked { is_in_doubt: false }, Vec::new())
-            .with_notices(notices)
+            .with_notices(briefing.notices)
             .with_faults(
                 self.faults
                     .keep_new(faults, |fault| render::fault(fault, clock)),
@@ -58,8 +69,10 @@ impl Told {
         new.retain(|tickler| filter.matches(tickler));
         reply.total = new.len();
         // What came due last is what the listener is least likely to know of.
-        new.sort_by_key(|tickler| Reverse(tickler.due()));
-        Pager::new(page, &reply).keep_fitting(&mut new);
+        new.sort_by_key(|tickler| (tickler.priority, Reverse(tickler.due())));
+        let mut pager = Pager::new(page, &reply);
+        pager.keep_fitting(&mut new);
+        reply.set_upcoming(briefing.upcoming, &mut pager);
         if new.len() < reply.total {
             reply
                 .notices
@@ -71,13 +84,15 @@ impl Told {
             .map(|tickler| tickler.arrival())
             .collect();
         reply.ticklers = new.into_iter().map(with_last_notes).collect();
-        model::sort(&mut reply.ticklers);
+        reply
+            .ticklers
+            .sort_by_key(|tickler| (tickler.priority, tickler.due()));
         reply
     }
 }
 
 /// Counts what would otherwise stay silent, for the start of a conversation.
-pub(super) fn briefing(context: &Context, snapshot: &Snapshot, filter: &Filter) -> Vec<Notice> {
+pub(super) fn briefing(context: &Context, snapshot: &Snapshot, filter: &Filter) -> Briefing {
     let clock = &context.clock;
     let all = snapshot.ticklers();
     let is_unanswered = |tickler: &&Tickler| {
@@ -86,19 +101,35 @@ pub(super) fn briefing(context: &Context, snapshot: &Snapshot, filter: &Filter) 
             .last_at
             .is_some_and(|sent| clock.since(sent) > SignedDuration::from_hours(24));
         was_sent_long_ago
-            && tickler.is_pending()
+            && tickler.is_overdue(clock.now)
             && tickler.channel.is_push()
+            && !tickler.channel.is_run()
             && tickler.series().is_none()
     };
     let stalled = all.iter().filter(|tickler| tickler.stalls_its_series());
 
     let mut notices = filter.notices(all, clock.now);
     notices.extend(filter.exhausted_notice(all, clock.now));
-    notices.extend(unsent_notice(context, all));
+    notices.extend(unsent_notice(all, clock));
+    let recent = all.iter().filter(|tickler| {
+        !tickler.is_pending() && clock.since(tickler.finished_at()) < MISS_IS_NEWS_FOR
+    });
+    notices.extend(missed_notices(recent, filter));
+    let paused = all
+        .iter()
+        .filter(|tickler| tickler.is_pending() && tickler.after_pauses(clock.now).is_none());
+    notices.extend(Notice::counted(paused.count(), Counted::PausedWithNoEnd));
+    let claimed = all
+        .iter()
+        .filter(|tickler| tickler.lease(clock.now).is_some() && filter.matches(tickler));
+    notices.extend(Notice::counted(claimed.count(), Counted::Claimed));
     notices.extend(Notice::counted(stalled.count(), Counted::StalledSeries));
     notices.extend(Notice::counted(
         all.iter().filter(is_unanswered).count(),
         Counted::UnansweredForADay,
     ));
-    notices
+    Briefing {
+        notices,
+        upcoming: upcoming(all, filter, clock),
+    }
 }

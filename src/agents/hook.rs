@@ -1,6 +1,6 @@
 //! `hook`: tells a conversation what has come due. It never makes a prompt fail.
 
-use super::arrivals::{Told, briefing};
+use super::arrivals::{Briefing, Told, briefing};
 use super::hook_event::{EventKind, HookEvent};
 use super::sessions::{Session, SessionState};
 use crate::commands::{Context, Filter, Reply};
@@ -91,12 +91,12 @@ fn gather_news(
     let mut told = before.told.clone();
     let snapshot = context.store.read(&context.clock)?;
     let filter = Filter::for_project(context.present_project()?);
-    let mut notices = context.deletion_notices(&snapshot, Reader::Hook, true);
+    let mut extras = Briefing::default();
     // Gemini CLI drops what a hook says right after a clear, so its next prompt is the real start.
     if event.kind == EventKind::Start || (before.was_just_cleared && event.is_gemini_prompt()) {
         // After a clear or a compaction the id is the same, but the model has forgotten.
         told = Told::default();
-        notices.extend(briefing(context, &snapshot, &filter));
+        extras = briefing(context, &snapshot, &filter);
     } else if let Some(session) = session {
         session.record_prompt();
         // Whatever woke this conversation has been told to it already.
@@ -111,7 +111,10 @@ fn gather_news(
             }
         }
     }
-    let news = told.take_news(context, &snapshot, &filter, notices, Some(&HOOK));
+    extras
+        .notices
+        .splice(..0, context.deletion_notices(&snapshot, Reader::Hook, true));
+    let news = told.take_news(context, &snapshot, &filter, extras, Some(&HOOK));
     Ok((news, told))
 }
 

@@ -15,6 +15,15 @@ pub fn apply(names: &[String], changes: &mut Changes) -> Result<()> {
             "key" => clear(&mut changes.key),
             "notify" => clear(&mut changes.channel),
             "when" => clear(&mut changes.condition),
+            "delay" => clear(&mut changes.delay),
+            "if" => clear(&mut changes.precondition),
+            "warn" => clear(&mut changes.warn),
+            "expires" => clear(&mut changes.expires),
+            "priority" => changes
+                .priority
+                .replace(Default::default())
+                .is_some_and(|priority| !priority.is_normal()),
+            "catchup" => clear_in_series(changes, |recur| turn_off(&mut recur.catch_up)),
             "nag" => clear(&mut changes.nag),
             "recur" => {
                 changes.recur = Patch::Clear;

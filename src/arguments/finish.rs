@@ -4,10 +4,12 @@ use clap::Args;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::PauseScopeArgs;
 use super::query::{ScopeArgs, parse_bound};
-use super::values::{one_as_list, parse_zone};
+use super::values::{one_as_list, parse_phrase, parse_zone};
 use crate::commands::{
-    Complete, Context, Delay, Filter, Selection, Snooze, SnoozeOptions, Targets,
+    self, Complete, Context, Delay, Filter, PauseRequest, Reply, Selection, Snooze, SnoozeOptions,
+    Targets,
 };
 use crate::error::{Error, Field, InputError, Result, WithField};
 use crate::model::Outcome;
@@ -80,6 +82,12 @@ pub struct SnoozeArgs {
     /// Narrows before to those with this project
     #[arg(long, value_name = "NAME")]
     pub project: Option<String>,
+    /// true: nothing of id, ids, tag, project or all is due from after to until, as on a holiday.
+    /// false: resume
+    #[arg(skip)]
+    pub pause: Option<bool>,
+    #[arg(skip)]
+    pub all: bool,
 }
 
 impl TargetArgs {
@@ -105,8 +113,47 @@ impl CompleteArgs {
 }
 
 impl SnoozeArgs {
-    /// Parses the arguments.
-    pub fn parse(&self, context: &Context) -> Result<Snooze> {
+    /// Runs the command that the arguments choose: `pause`, `resume` or `snooze`.
+    pub fn run(&self, context: &Context) -> Result<Reply> {
+        let scope = PauseScopeArgs {
+            ids: self
+                .targets
+                .id
+                .iter()
+                .chain(&self.targets.ids)
+                .cloned()
+                .collect(),
+            tag: self.tag.clone(),
+            project: self.project.clone(),
+            all: self.all,
+        };
+        // Some clients fill in `false` for every flag, so with a time that is still a snooze.
+        let has_time = self.duration.is_some() || self.until.is_some();
+        match self.pause {
+            Some(true) if self.before.is_some() => Err(Error::input(
+                Field::Before,
+                InputError::NotWith(Field::Pause),
+            )),
+            Some(true) => {
+                let request = PauseRequest {
+                    selection: scope.parse(context)?,
+                    from: parse_phrase(self.after.as_deref(), Field::From, &context.clock)?,
+                    until: has_time.then(|| self.delay(&context.clock)).transpose()?,
+                    zone: parse_zone(self.tz.as_deref(), Field::Zone, &context.clock)?,
+                    note: self.note.clone(),
+                };
+                commands::pause(context, &request)
+            }
+            Some(false) if !has_time => commands::resume(context, &scope.parse(context)?),
+            _ if self.all && self.before.is_none() => Err(Error::input(
+                Field::Argument("all".to_owned()),
+                InputError::Needs(Field::Pause),
+            )),
+            _ => commands::snooze(context, &self.parse(context)?),
+        }
+    }
+
+    fn parse(&self, context: &Context) -> Result<Snooze> {
         let options = SnoozeOptions {
             delay: self.delay(&context.clock)?,
             zone: parse_zone(self.tz.as_deref(), Field::Zone, &context.clock)?,

@@ -11,11 +11,13 @@ mod change;
 mod clear;
 mod finish;
 mod import;
+mod pause;
 mod query;
 mod values;
 
 pub use change::{DetailArgs, EditArgs};
 pub use finish::{CompleteArgs, SnoozeArgs, TargetArgs};
 pub use import::ImportArgs;
+pub use pause::{PauseArgs, PauseScopeArgs};
 pub use query::{CheckArgs, ListArgs, ScopeArgs};
 pub use values::parse_last_fire;

@@ -1,15 +1,21 @@
 //! The arguments of `check`, `list` and `agenda`.
 
+use std::num::NonZeroUsize;
+
 use clap::Args;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::values::{non_blank, one_as_list, parse_project};
-use crate::commands::{self, Agenda, Check, Context, Filter, List, Page, Reply, Window};
-use crate::error::{Field, InputError, Result, WithField};
+use crate::commands::{
+    self, Agenda, Check, Context, Filter, LeaseRequest, List, Page, RecapRequest, Reply, Window,
+};
+use crate::error::{Error, Field, InputError, Result, WithField};
 use crate::model::Status;
 use crate::support::text::fold_case;
-use crate::time::{Clock, Phrase, When};
+use crate::time::{Clock, Duration, Phrase, When, look_back};
+
+const DEFAULT_LEASE: &str = "30m";
 
 // The filters that every command which reads ticklers takes.
 #[derive(Args, Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -38,6 +44,15 @@ pub struct CheckArgs {
     #[arg(long = "no-mark-fired", num_args = 0, default_missing_value = "false")]
     #[arg(help = "Only look: use up no nag's fire")]
     pub mark_fired: Option<bool>,
+    /// Your name: take what is due, so that other agents leave it alone
+    #[arg(long, value_name = "NAME")]
+    pub claim: Option<String>,
+    /// How long the claim lasts; 30m by default
+    #[arg(long, value_name = "DURATION")]
+    pub lease: Option<String>,
+    #[schemars(range(min = 1))]
+    #[arg(long, value_name = "N", help = "Take or show this many at most")]
+    pub limit: Option<NonZeroUsize>,
     #[serde(flatten)]
     #[command(flatten)]
     pub scope: ScopeArgs,
@@ -66,6 +81,9 @@ pub struct ListArgs {
     #[schemars(range(min = 0))]
     #[arg(skip)]
     pub days: Option<i64>,
+    /// Give the recap: what was finished since "monday" or "last month", and what is stuck
+    #[arg(long, value_name = "TIME")]
+    pub since: Option<String>,
     #[serde(flatten)]
     #[command(flatten)]
     pub scope: ScopeArgs,
@@ -94,22 +112,52 @@ impl ScopeArgs {
 impl CheckArgs {
     /// Parses the arguments.
     pub fn parse(&self, context: &Context) -> Result<Check> {
+        let length = Duration::parse(self.lease.as_deref().unwrap_or(DEFAULT_LEASE))
+            .with_field(Field::Lease)?;
+        let lease = match self.claim.as_deref().map(non_blank) {
+            Some(Some(holder)) => Some(LeaseRequest { holder, length }),
+            Some(None) => return Err(Error::input(Field::Claim, InputError::Blank)),
+            None if self.lease.is_some() => {
+                return Err(Error::input(Field::Lease, InputError::Needs(Field::Claim)));
+            }
+            None => None,
+        };
         Ok(Check {
             filter: self.scope.parse(context)?,
             marks_fired: self.mark_fired.unwrap_or(true),
+            lease,
+            limit: self.limit.map(NonZeroUsize::get),
         })
     }
 }
 
 impl ListArgs {
-    /// Runs the command that the arguments choose: `show` with an id, `agenda` with days, and else
-    /// `list`.
+    /// Runs the command that the arguments choose: `show` with an id, `agenda` with days, `recap`
+    /// with since, and else `list`.
     pub fn run(&self, context: &Context, page: Option<&dyn Page>) -> Result<Reply> {
         let list = self.parse(context)?;
-        match (&self.id, self.days) {
-            (Some(id), _) => commands::show(context, id, &list),
-            (None, Some(days)) => commands::agenda(context, &Agenda { days, list }, page),
-            (None, None) => commands::list(context, &list, page),
+        match (&self.id, self.days, &self.since) {
+            (Some(id), ..) => commands::show(context, id, &list),
+            (None, Some(days), None) => commands::agenda(context, &Agenda { days, list }, page),
+            (None, Some(1..), Some(_)) => {
+                Err(Error::input(Field::Since, InputError::NotWith(Field::Days)))
+            }
+            (None, _, Some(text)) => {
+                let since = look_back(text, &context.clock).with_field(Field::Since)?;
+                let filter = Filter {
+                    status: None,
+                    ..list.filter
+                };
+                commands::recap(
+                    context,
+                    &RecapRequest {
+                        since,
+                        list: List { filter, ..list },
+                    },
+                    page,
+                )
+            }
+            (None, None, None) => commands::list(context, &list, page),
         }
     }
 

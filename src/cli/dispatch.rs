@@ -10,8 +10,8 @@ use clap_complete::Shell;
 use super::grammar::{Cli, Command};
 use super::output::{Output, show_upload_progress};
 use super::watch;
-use crate::arguments::{DetailArgs, EditArgs, ImportArgs, parse_last_fire};
-use crate::commands::{self, Agenda, Context, Create, DEFAULT_AGENDA_DAYS, List, Reply, Verdict};
+use crate::arguments::{CompleteArgs, DetailArgs, EditArgs, ImportArgs, ListArgs, parse_last_fire};
+use crate::commands::{self, Context, Create, DEFAULT_AGENDA_DAYS, List, Reply, Undo, Verdict};
 use crate::error::{Field, Result, WithField};
 use crate::formats::ExportFormat;
 use crate::model::{Channel, Via};
@@ -58,6 +58,7 @@ fn execute(command: Command, output: Output) -> Result<Option<Reply>> {
         sync::background::start_after(&context, &reply);
         Ok(Some(reply))
     };
+    let list = |request: ListArgs| with_context(&|context| request.run(context, None));
     let without_reply = |result: Result<()>| result.map(|()| None);
     match command {
         Command::Add {
@@ -100,31 +101,52 @@ fn execute(command: Command, output: Output) -> Result<Option<Reply>> {
                 .map_or_else(Channel::poller, Channel::named);
             commands::poll(context, &request.scope.parse(context)?, channel)
         }),
-        Command::List(request) => with_context(&|context| request.run(context, None)),
+        Command::List(request) => list(request),
         Command::Show { id } => {
             with_context(&|context| commands::show(context, &id.join(" "), &List::default()))
         }
-        Command::Agenda { days, scope } => with_context(&|context| {
-            let list = List {
-                filter: scope.parse(context)?,
-                ..List::default()
-            };
-            commands::agenda(
-                context,
-                &Agenda {
-                    days: days.unwrap_or(DEFAULT_AGENDA_DAYS),
-                    list,
-                },
-                None,
-            )
+        Command::Search { words, scope } => list(ListArgs {
+            query: Some(words.join(" ")),
+            scope,
+            ..ListArgs::default()
         }),
+        Command::Agenda { days, scope } => list(ListArgs {
+            days: Some(days.unwrap_or(DEFAULT_AGENDA_DAYS)),
+            scope,
+            ..ListArgs::default()
+        }),
+        Command::Today(scope) => list(ListArgs {
+            days: Some(0),
+            scope,
+            ..ListArgs::default()
+        }),
+        Command::Recap { since, scope } => list(ListArgs {
+            since: Some(since),
+            scope,
+            ..ListArgs::default()
+        }),
+        Command::Skip { targets, note } => execute(
+            Command::Complete(CompleteArgs {
+                targets,
+                skip: true,
+                note,
+            }),
+            output,
+        ),
+        Command::Pause(request) => {
+            with_context(&|context| commands::pause(context, &request.parse(context)?))
+        }
+        Command::Resume(scope) => {
+            with_context(&|context| commands::resume(context, &scope.parse(context)?))
+        }
+        Command::Redo => with_context(&commands::redo),
         Command::Complete(request) => {
             with_context(&|context| commands::complete(context, &request.parse()?))
         }
         Command::Snooze(request) => with_context(&|context| {
             let mut request = request.clone();
             request.split_off_delay(&context.clock);
-            commands::snooze(context, &request.parse(context)?)
+            request.run(context)
         }),
         Command::Note { id, text } => {
             let details = DetailArgs {
@@ -134,7 +156,7 @@ fn execute(command: Command, output: Output) -> Result<Option<Reply>> {
             let request = EditArgs {
                 id: Some(id),
                 details,
-                clear: Vec::new(),
+                ..EditArgs::default()
             };
             with_context(&|context| commands::edit(context, &request.parse(context)?))
         }
@@ -145,7 +167,9 @@ fn execute(command: Command, output: Output) -> Result<Option<Reply>> {
         Command::Delete(targets) => {
             with_context(&|context| commands::delete(context, &targets.parse()?))
         }
-        Command::Undo { id } => with_context(&|context| commands::undo(context, id.as_deref())),
+        Command::Undo { id } => with_context(&|context| {
+            commands::undo(context, id.as_deref().map_or(Undo::Last, Undo::LastTo))
+        }),
         Command::History { id } => {
             with_context(&|context| commands::history(context, id.as_deref()))
         }

@@ -4,9 +4,10 @@ use clap::{Args, Parser, Subcommand};
 use clap_complete::Shell;
 
 use crate::arguments::{
-    CheckArgs, CompleteArgs, DetailArgs, EditArgs, ImportArgs, ListArgs, ScopeArgs, SnoozeArgs,
-    TargetArgs,
+    CheckArgs, CompleteArgs, DetailArgs, EditArgs, ImportArgs, ListArgs, PauseArgs, PauseScopeArgs,
+    ScopeArgs, SnoozeArgs, TargetArgs,
 };
+use crate::commands::DEFAULT_RECAP;
 
 macro_rules! examples {
     ($($line:literal),+) => { concat!("Examples:" $(, "\n  ", $line)+) };
@@ -33,7 +34,7 @@ pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
     /// Print the reply as one JSON object
-    #[arg(long, global = true, display_order = 100)]
+    #[arg(long, global = true, display_order = 100, help_heading = None::<&str>)]
     pub json: bool,
 }
 
@@ -80,7 +81,7 @@ pub enum Command {
         #[command(flatten)]
         request: CheckArgs,
         /// For a poller: print the due pushed ticklers as a JSON array
-        #[arg(long)]
+        #[arg(long, conflicts_with_all = ["claim", "limit"])]
         notify_due: bool,
         /// The poller's channel [default: telegram:dave]
         #[arg(long, value_name = "NAME", requires = "notify_due")]
@@ -92,7 +93,32 @@ pub enum Command {
         "tickler list --query \"invoice acme\" --before \"next monday\"",
         "tickler list --id 3f2a"
     ))]
+    #[command(visible_alias = "ls")]
     List(ListArgs),
+
+    /// Find ticklers by words of their title, body or notes
+    #[command(after_help = examples!("tickler search invoice acme"))]
+    Search {
+        /// Words that must all be there
+        #[arg(required = true)]
+        words: Vec<String>,
+        #[command(flatten)]
+        scope: ScopeArgs,
+    },
+
+    /// Show what is overdue, and the rest of today
+    #[command(after_help = examples!("tickler today", "tickler today --tag work"))]
+    Today(ScopeArgs),
+
+    /// Show what was finished lately, and what is stuck
+    #[command(after_help = examples!("tickler recap", "tickler recap --since \"last month\" --tag work"))]
+    Recap {
+        /// How far to look back: monday, "this month", "3 days"
+        #[arg(long, value_name = "TIME", default_value = DEFAULT_RECAP)]
+        since: String,
+        #[command(flatten)]
+        scope: ScopeArgs,
+    },
     /// Show one tickler in full, with its notes
     #[command(after_help = examples!("tickler show 3f2a", "tickler show rent"))]
     Show {
@@ -117,6 +143,16 @@ pub enum Command {
     ))]
     #[command(visible_alias = "done")]
     Complete(CompleteArgs),
+
+    /// Finish ticklers as skipped; a series goes on to its next occurrence
+    #[command(after_help = examples!("tickler skip bins"))]
+    Skip {
+        #[command(flatten)]
+        targets: TargetArgs,
+        /// Add a line to its log, such as why
+        #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+        note: Option<String>,
+    },
     /// Put ticklers off: by a duration, or until a time
     #[command(override_usage = "tickler snooze [OPTIONS] <ID>... <DURATION or TIME>")]
     #[command(after_help = examples!(
@@ -125,6 +161,14 @@ pub enum Command {
         "tickler snooze --before now tomorrow"
     ))]
     Snooze(SnoozeArgs),
+
+    /// Keep ticklers from coming due for a while, as on a holiday
+    #[command(after_help = examples!("tickler pause --tag work --from \"Feb 6\" --until \"Feb 15\"", "tickler pause standup"))]
+    Pause(PauseArgs),
+
+    /// End a pause now, or cancel one that is to come
+    #[command(after_help = examples!("tickler resume --all", "tickler resume standup"))]
+    Resume(PauseScopeArgs),
     /// Add a line to a tickler's log
     #[command(after_help = examples!("tickler note 3f2a left a message"))]
     Note {
@@ -140,6 +184,10 @@ pub enum Command {
         /// Take back the last change to this tickler, whoever made it
         id: Option<String>,
     },
+    /// Take back the last undo
+    #[command(after_help = examples!("tickler redo"))]
+    Redo,
+
     /// Show what was changed, when and through what, newest first
     #[command(after_help = examples!("tickler history", "tickler history 3f2a"))]
     History {
@@ -154,6 +202,7 @@ pub enum Command {
     Edit(Box<EditFlags>),
     /// Remove ticklers for good; for a pending occurrence, that ends the series
     #[command(after_help = examples!("tickler delete 3f2a"))]
+    #[command(visible_alias = "rm")]
     Delete(TargetArgs),
     /// Print a line as each tickler comes due, until stopped
     #[command(after_help = examples!("tickler watch", "tickler watch --project . --json"))]
@@ -262,8 +311,6 @@ pub struct EditFlags {
     /// A new title
     #[arg(long)]
     title: Option<String>,
-    #[command(flatten)]
-    arguments: EditArgs,
     /// Make it a one-off
     #[arg(long, conflicts_with_all = ["shorthand", "interval", "ends", "auto_advance"])]
     no_recur: bool,
@@ -273,6 +320,8 @@ pub struct EditFlags {
     /// Make its series wait to be completed again
     #[arg(long, conflicts_with = "auto_advance")]
     no_auto_advance: bool,
+    #[command(flatten)]
+    arguments: EditArgs,
 }
 
 impl From<EditFlags> for EditArgs {

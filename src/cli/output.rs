@@ -32,7 +32,11 @@ pub enum Output {
 impl Output {
     /// Prints a reply on stdout, and its faults on stderr too.
     pub fn show(self, reply: Reply) -> Result<()> {
-        let worded = Worded::new(reply);
+        let worded = if self == Self::Text && io::stdout().is_terminal() {
+            Worded::for_terminal(reply)
+        } else {
+            Worded::new(reply)
+        };
         stdio::print(|out| match self {
             Self::Text => write_text(out, &worded),
             Self::Json => stdio::json_line(out, &json::reply(&worded)),

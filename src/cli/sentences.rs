@@ -10,11 +10,7 @@ const MAX_LINES: usize = 1000;
 /// Returns a request for the sentence that `words` make, or with `-`, for each line of stdin.
 pub fn requests(words: &[String], details: &DetailArgs, context: &Context) -> Result<Vec<Create>> {
     let changes = details.parse_for_create(context)?;
-    let request = |sentence: &str| {
-        Ok(Create::new(
-            changes.clone().with_sentence(sentence, &context.clock)?,
-        ))
-    };
+    let request = |sentence: &str| Create::from_sentence(sentence, changes.clone(), context);
     if words != ["-"] {
         return Ok(vec![request(&words.join(" "))?]);
     }

@@ -88,7 +88,7 @@ impl Watcher {
         errors.extend(self.tester.start_due_tests(context, snapshot).err());
         Ok(match &mut self.listener {
             Listener::Reader { filter, told } => {
-                told.take_news(context, snapshot, filter, Vec::new(), None)
+                told.take_news(context, snapshot, filter, Default::default(), None)
             }
             Listener::Monitor(waker) => waker.take_news(context, snapshot),
         })

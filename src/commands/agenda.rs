@@ -8,8 +8,8 @@ use super::list::List;
 use super::paging::{Page, Pager};
 use super::reply::{Reply, ReplyKind};
 use crate::error::{Field, InputError, Result, WithField};
-use crate::model::{self, Tickler};
-use crate::notice::{LeftOut, Notice};
+use crate::model::Tickler;
+use crate::notice::{Counted, LeftOut, Notice};
 use crate::time::Clock;
 
 /// An agenda covers a week unless it is asked otherwise.
@@ -47,9 +47,14 @@ pub fn agenda(context: &Context, request: &Agenda, page: Option<&dyn Page>) -> R
         .flat_map(|tickler| occurrences_until(tickler, last_day, clock))
         .filter(|entry| filter.matches(entry))
         .collect();
-    model::sort(&mut entries);
+    entries.sort_by_cached_key(|entry| (entry.due() > clock.now, entry.shown_due(clock)));
+    let is_left_out = |tickler: &&Tickler| {
+        tickler.is_pending() && tickler.after_pauses(clock.now).is_none() && filter.matches(tickler)
+    };
+    let paused = snapshot.ticklers().iter().filter(is_left_out).count();
     let mut reply = Reply::new(clock, ReplyKind::Agenda { days }, Vec::new())
         .with_notices(filter.notices(snapshot.ticklers(), clock.now))
+        .with_notices(Notice::counted(paused, Counted::PausedWithNoEnd))
         .with_faults(context.faults(&snapshot));
     reply.total = entries.len();
     window.apply(&mut entries);
@@ -79,21 +84,27 @@ pub fn agenda(context: &Context, request: &Agenda, page: Option<&dyn Page>) -> R
 /// Returns a pending tickler and the later occurrences of its series, as far as they are due by
 /// `last_day`.
 fn occurrences_until(tickler: &Tickler, last_day: Date, clock: &Clock) -> Vec<Tickler> {
-    let is_in_range = |entry: &Tickler| clock.local.wall(entry.due()).date() <= last_day;
-    if !tickler.is_pending() || !is_in_range(tickler) {
+    let is_in_range = |entry: &Tickler| {
+        clock.local.wall(entry.shown_due(clock)).date() <= last_day && !entry.is_paused(entry.due())
+    };
+    if !tickler.is_pending() || tickler.is_undated() {
         return Vec::new();
     }
-    let mut entries = vec![tickler.clone()];
-    if let Some(occurrence) = tickler.occurrence() {
-        let slots = occurrence
-            .series()
-            .slots_following(occurrence.slot(), tickler.due().max(clock.now));
-        entries.extend(
-            slots
-                .take(MAX_OCCURRENCES_OF_A_SERIES)
-                .map_while(|slot| tickler.on_slot(slot))
-                .take_while(is_in_range),
-        );
+    let mut first = tickler.clone();
+    // What was overdue when a pause began is shown at its end.
+    if let Some(pause) = tickler
+        .pause_at(clock.now)
+        .filter(|_| tickler.due() <= clock.now)
+    {
+        first.schedule.move_to(pause.from);
     }
-    entries
+    if !is_in_range(&first) {
+        return Vec::new();
+    }
+    let later = tickler
+        .later_occurrences(first.due().max(clock.now))
+        .take(MAX_OCCURRENCES_OF_A_SERIES);
+    std::iter::once(first)
+        .chain(later.take_while(is_in_range))
+        .collect()
 }

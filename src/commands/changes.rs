@@ -4,10 +4,9 @@ use std::num::NonZeroU32;
 
 use jiff::Timestamp;
 
-use super::context::Context;
 use super::patch::Patch;
 use crate::error::{Error, Field, InputError, Result, WithField};
-use crate::model::{Channel, Condition, Key, MAX_NOTE_CHARS, MAX_NOTES, Tickler};
+use crate::model::{Channel, Condition, Key, MAX_NOTE_CHARS, MAX_NOTES, Priority, Tickler};
 use crate::notice::Notice;
 use crate::recur::{Days, Nag, Pattern};
 use crate::support::text::{fold_case, same_name};
@@ -19,7 +18,7 @@ const MAX_TAG_CHARS: usize = 100;
 const MAX_TAGS: usize = 50;
 /// The limit on a creator, a project or a key.
 const MAX_NAME_CHARS: usize = 500;
-const MAX_CONDITION_CHARS: usize = 1000;
+const MAX_HEADS_UPS: usize = 10;
 
 /// The fields that a create or an edit gives. A field that every tickler has is an `Option`, and
 /// one that can be taken away is a [`Patch`].
@@ -28,11 +27,19 @@ pub struct Changes {
     pub title: Option<String>,
     pub body: Patch<String>,
     pub tags: Patch<Vec<String>>,
+    /// The tags to add to those that the tickler has, or is given.
+    pub added_tags: Vec<String>,
+    pub removed_tags: Vec<String>,
+    pub priority: Option<Priority>,
     pub creator: Option<String>,
     pub project: Patch<String>,
     pub key: Patch<String>,
     pub channel: Patch<Channel>,
     pub condition: Patch<Box<Condition>>,
+    pub delay: Patch<Duration>,
+    pub precondition: Patch<String>,
+    pub warn: Patch<Vec<Duration>>,
+    pub expires: Patch<Box<Duration>>,
     pub due: Option<Phrase>,
     /// What may have been misread, if the title and the due were taken from a sentence.
     pub doubts: Vec<Doubt>,
@@ -61,6 +68,7 @@ pub struct RecurChanges {
     pub lead: Patch<Duration>,
     pub after_done: Option<bool>,
     pub auto_advance: Option<bool>,
+    pub catch_up: Option<bool>,
 }
 
 /// A new pattern for a series.
@@ -111,10 +119,8 @@ impl Changes {
             tickler.creator.clone_from(creator);
         }
         self.body.apply_or_default(&mut tickler.body);
-        self.tags
-            .clone()
-            .try_map(distinct_tags)?
-            .apply_or_default(&mut tickler.tags);
+        self.apply_tags(tickler)?;
+        tickler.priority = self.priority.unwrap_or(tickler.priority);
         self.project.apply(&mut tickler.project);
         match &self.key {
             Patch::Keep => {}
@@ -130,13 +136,70 @@ impl Changes {
         Ok(())
     }
 
-    /// Sets the condition that was given. This comes after the schedule, which it must fit.
-    pub(super) fn apply_condition(&self, tickler: &mut Tickler) -> Result<()> {
-        self.condition.apply(&mut tickler.condition);
-        if tickler.condition.is_some() && tickler.series().is_some() {
-            return Err(Error::input(Field::When, InputError::ConditionOnSeries));
+    fn apply_tags(&self, tickler: &mut Tickler) -> Result<()> {
+        if !self.tags.is_keep() || !self.added_tags.is_empty() {
+            self.tags.apply_or_default(&mut tickler.tags);
+            tickler.tags = distinct_tags([&tickler.tags[..], &self.added_tags].concat())?;
+        }
+        for removed in self.removed_tags.iter().map(|tag| tag.trim()) {
+            if !tickler.tags.iter().any(|tag| same_name(tag, removed)) {
+                return Err(Error::input(
+                    Field::Untag,
+                    InputError::NoSuchTag {
+                        tag: removed.to_owned(),
+                        present: tickler.tags.clone(),
+                    },
+                ));
+            }
+            tickler.tags.retain(|tag| !same_name(tag, removed));
         }
         Ok(())
+    }
+
+    /// Sets the heads-ups and the expiry that were given. This comes after the schedule and the
+    /// condition, since both count from a due.
+    pub(super) fn apply_warn_and_expiry(&self, tickler: &mut Tickler) -> Result<()> {
+        self.warn.apply_or_default(&mut tickler.warn);
+        self.expires.apply(&mut tickler.expires);
+        if tickler.warn.len() > MAX_HEADS_UPS {
+            return Err(Error::input(
+                Field::Warn,
+                InputError::TooMany {
+                    count: tickler.warn.len(),
+                    limit: MAX_HEADS_UPS,
+                },
+            ));
+        }
+        if tickler.is_undated() && self.warn.value().is_some() {
+            return Err(Error::input(Field::Warn, InputError::NeedsDate));
+        }
+        if tickler.is_undated() && self.expires.value().is_some() && tickler.condition.is_none() {
+            return Err(Error::input(Field::Expires, InputError::NeedsDate));
+        }
+        Ok(())
+    }
+
+    /// Whether nothing is given but a time, its zone and a note.
+    pub(super) fn gives_only_a_time(&self) -> bool {
+        let patches = [
+            self.body.is_keep(),
+            self.tags.is_keep(),
+            self.project.is_keep(),
+            self.key.is_keep(),
+            self.channel.is_keep(),
+            self.condition.is_keep(),
+            self.delay.is_keep(),
+            self.precondition.is_keep(),
+            self.warn.is_keep(),
+            self.expires.is_keep(),
+            self.recur.is_keep(),
+            self.nag.is_keep(),
+        ];
+        let has_text = self.title.is_some() || self.creator.is_some() || self.priority.is_some();
+        !patches.contains(&false)
+            && !has_text
+            && self.added_tags.is_empty()
+            && self.removed_tags.is_empty()
     }
 
     /// Sets the nag that was given.
@@ -201,21 +264,6 @@ impl Changes {
     }
 }
 
-/// Reads a condition, which will be tested in the working folder.
-pub fn parse_condition(text: &str, context: &Context) -> Result<Box<Condition>> {
-    let folder = context.working_folder()?;
-    check_length(text, MAX_CONDITION_CHARS).with_field(Field::When)?;
-    let test = context
-        .config
-        .condition(text, folder)
-        .with_field(Field::When)?;
-    Ok(Box::new(Condition {
-        text: test.text,
-        folder: Some(folder.to_string_lossy().into_owned()),
-        met_at: None,
-    }))
-}
-
 /// Adds a note to the tickler's log, if one was given. Returns a notice if the log was full.
 pub(super) fn add_note(
     tickler: &mut Tickler,
@@ -234,7 +282,8 @@ pub(super) fn add_note(
     Ok(was_full.then_some(Notice::LogWasFull))
 }
 
-fn check_length(text: &str, limit: usize) -> Result<(), InputError> {
+/// Refuses text of more than `limit` characters.
+pub(super) fn check_length(text: &str, limit: usize) -> Result<(), InputError> {
     if text.chars().count() > limit {
         return Err(InputError::TooLong {
             text: text.to_owned(),

@@ -1,5 +1,7 @@
 //! Which channel a name in a request stands for.
 
+use super::Context;
+use super::claim::uses_poller;
 use crate::error::{Error, Field, InputError, Result, WithField};
 use crate::model::Channel;
 use crate::settings::Config;
@@ -9,7 +11,8 @@ const PUSH: &str = "push";
 
 /// Returns the channel that `name` stands for. It must be known, since a misspelt channel would
 /// take a reminder to nobody.
-pub fn choose_channel(name: &str, field: Field, config: &Config) -> Result<Channel> {
+pub fn choose_channel(name: &str, field: Field, context: &Context) -> Result<Channel> {
+    let config = &context.config;
     let mut channel = Channel::named(name);
     if channel.is_built_in() && !name.trim().is_empty() {
         return Ok(channel);
@@ -23,7 +26,8 @@ pub fn choose_channel(name: &str, field: Field, config: &Config) -> Result<Chann
         Some(Ok(_)) => Ok(channel),
         Some(Err(mistake)) => Err(mistake.clone().into()),
         None => {
-            let mut known = vec![Channel::Agent, Channel::poller()];
+            let mut known = vec![Channel::Agent];
+            known.extend(uses_poller(context).then(Channel::poller));
             known.extend(
                 config
                     .channels
@@ -52,7 +56,7 @@ fn default_channel(config: &Config) -> Result<Channel, InputError> {
     if let Some(default) = &config.delivery.default {
         return Ok(default.clone());
     }
-    let mut channels: Vec<Channel> = config.channels.keys().cloned().collect();
+    let mut channels = config.push_candidates();
     match channels.len() {
         0 => Err(InputError::NoPushChannel),
         1 => Ok(channels.remove(0)),

@@ -71,19 +71,37 @@ fn commit_claims(
 
 /// Records that agents' ticklers were pushed because nobody had dealt with them.
 pub fn record_escalation(context: &Context, sent: &[Tickler]) -> Result<Reply> {
+    mark_all(context, sent, Operation::Escalate, |stored, version| {
+        stored.fires.escalated_for = Some(version.arrival())
+    })
+}
+
+/// Records that the heads-ups of these ticklers have been sent, up to the present.
+pub fn record_heads_ups(context: &Context, sent: &[Tickler]) -> Result<Reply> {
+    mark_all(context, sent, Operation::Fire, |stored, version| {
+        if stored.arrival() == version.arrival() {
+            stored.fires.warned_at = version.fires.warned_at;
+        }
+    })
+}
+
+/// `mark` is given each tickler as it is stored, and as it was sent.
+fn mark_all(
+    context: &Context,
+    sent: &[Tickler],
+    operation: Operation,
+    mark: fn(&mut Tickler, &Tickler),
+) -> Result<Reply> {
     let mut transaction = context.begin()?;
-    for tickler in sent {
-        if let Some(mut stored) = transaction.get(&tickler.id).cloned() {
-            stored.fires.escalated_for = Some(tickler.arrival());
+    for version in sent {
+        if let Some(mut stored) = transaction.get(&version.id).cloned() {
+            mark(&mut stored, version);
             transaction.put(stored);
         }
     }
-    context.with_via(Via::Tickler).commit(
-        transaction,
-        Operation::Escalate,
-        ReplyKind::Claimed,
-        Vec::new(),
-    )
+    context
+        .with_via(Via::Tickler)
+        .commit(transaction, operation, ReplyKind::Claimed, Vec::new())
 }
 
 fn claim_one(context: &Context, id: &str, last_fired_at: Option<Timestamp>) -> Result<Reply> {
@@ -106,6 +124,25 @@ fn claim_one(context: &Context, id: &str, last_fired_at: Option<Timestamp>) -> R
     let mut notices = Vec::new();
     let ticklers = series::save_and_advance(&mut transaction, tickler, &mut notices);
     commit_claims(context, transaction, ticklers, notices)
+}
+
+/// Whether there is any sign that the user has the Node program's poller.
+pub(super) fn uses_poller(context: &Context) -> bool {
+    let Context {
+        store,
+        clock,
+        config,
+        ..
+    } = context;
+    let poller = Channel::poller();
+    config.channels.contains_key(&poller)
+        || store.side_file(LAST_CLAIM).path().exists()
+        || store.read(clock).is_ok_and(|snapshot| {
+            snapshot
+                .ticklers()
+                .iter()
+                .any(|tickler| tickler.channel == poller)
+        })
 }
 
 /// Warns if `tickler` is for the poller's channel and nothing seems to serve that. The channel

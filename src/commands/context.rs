@@ -9,7 +9,7 @@ use crate::fault::Fault;
 use crate::model::{Label, Tickler, Via};
 use crate::notice::Notice;
 use crate::settings::{Config, Environment, Settings, project};
-use crate::store::change_log::Operation;
+use crate::store::change_log::{Connection, Operation};
 use crate::store::sync_deletions::{self, Reader};
 use crate::store::{Committed, Fingerprint, Snapshot, Store, Transaction, sync_status};
 use crate::time::Clock;
@@ -25,6 +25,8 @@ pub struct Context {
     pub config: Arc<Config>,
     pub environment: Environment,
     pub via: Via,
+    /// The MCP connection that the request came through.
+    pub connection: Option<Connection>,
 }
 
 /// Makes a fresh context, for a process that runs for long.
@@ -39,6 +41,7 @@ impl Context {
             config: settings.config,
             environment: settings.environment,
             via,
+            connection: None,
         })
     }
 
@@ -46,6 +49,7 @@ impl Context {
     pub fn with_via(&self, via: Via) -> Self {
         Self {
             via,
+            connection: None,
             ..self.clone()
         }
     }
@@ -87,11 +91,12 @@ impl Context {
     /// Commits `transaction`, and replies with `ticklers` as they were stored.
     pub fn commit(
         &self,
-        transaction: Transaction,
+        mut transaction: Transaction,
         operation: Operation,
         kind: ReplyKind,
         mut ticklers: Vec<Tickler>,
     ) -> Result<Reply> {
+        transaction.set_connection(self.connection.clone());
         let committed = transaction.commit(self.via, operation)?;
         for tickler in &mut ticklers {
             if let Some(stored) = committed.stored(&tickler.id) {

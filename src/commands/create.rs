@@ -4,10 +4,11 @@ use jiff::Timestamp;
 
 use super::changes::{Changes, add_note};
 use super::claim::poller_notice;
+use super::conditions::check_target;
 use super::context::Context;
 use super::reply::{Reply, ReplyKind};
-use super::scheduling::{Scheduler, check_end_and_advance};
-use super::series;
+use super::scheduling::{Scheduler, check_end_and_advance, check_run_options};
+use super::{Patch, choose_channel, series};
 use crate::error::{Error, Field, InputError, Refusal, Result, WithField};
 use crate::model::{Origin, Tickler, Via};
 use crate::notice::{Notice, Silence};
@@ -31,6 +32,21 @@ impl Create {
             id: new_id(),
             changes,
         }
+    }
+
+    /// Asks for the tickler that `sentence` describes. Unless `changes` name a channel, it gets the
+    /// one that the config sets for sentences.
+    pub fn from_sentence(sentence: &str, mut changes: Changes, context: &Context) -> Result<Self> {
+        if let Some(name) = context
+            .config
+            .add
+            .notify
+            .as_ref()
+            .filter(|_| changes.channel.is_keep())
+        {
+            changes.channel = Patch::Set(choose_channel(name, Field::AddNotify, context)?);
+        }
+        Ok(Self::new(changes.with_sentence(sentence, &context.clock)?))
     }
 }
 
@@ -129,7 +145,17 @@ fn put(
     if condition_state::is_untested(store, &tickler, clock) {
         notices.push(Notice::ConditionsUntested(tickler.label()));
     }
+    notices.extend(arrival_notice(context, &tickler));
+    check_target(&tickler, transaction)?;
     Ok(series::save_and_advance(transaction, tickler, notices))
+}
+
+/// Says where a new tickler will arrive. With no channel in the config there is only one place, and
+/// on the phone it is plain to see.
+fn arrival_notice(context: &Context, tickler: &Tickler) -> Option<Notice> {
+    let has_choice = !context.config.channels.is_empty() && context.via != Via::Phone;
+    (has_choice && !(tickler.is_undated() && tickler.condition.is_none()))
+        .then(|| Notice::ArrivesOn(tickler.channel.clone()))
 }
 
 fn build(context: &Context, request: &Create, scheduler: &mut Scheduler) -> Result<Tickler> {
@@ -161,6 +187,9 @@ fn build(context: &Context, request: &Create, scheduler: &mut Scheduler) -> Resu
     }
     scheduler.set_end_and_advance(&mut tickler, changes)?;
     changes.apply_condition(&mut tickler)?;
+    changes.apply_warn_and_expiry(&mut tickler)?;
+    changes.precondition.apply(&mut tickler.precondition);
+    check_run_options(&tickler)?;
     scheduler.review_due(&tickler);
     Ok(tickler)
 }
@@ -201,12 +230,16 @@ fn update(
     let is_rescheduled = !asks_for_same_schedule(&tickler, &new);
     changes.apply_text(&mut tickler)?;
     tickler.set_channel(new.channel.clone());
+    tickler.warn.clone_from(&new.warn);
+    tickler.expires.clone_from(&new.expires);
+    tickler.precondition.clone_from(&new.precondition);
     if is_rescheduled {
         take_schedule(&mut tickler, new);
     } else {
         if let (Some(occurrence), Some(asked)) = (tickler.occurrence_mut(), new.series()) {
             occurrence.set_last_day(asked.ends);
             occurrence.set_auto_advance(asked.auto_advance);
+            occurrence.set_catch_up(asked.catch_up);
         }
         check_end_and_advance(&tickler)?;
         // The notices so far are about a due that is not being used.
@@ -236,8 +269,15 @@ fn asks_for_same_schedule(present: &Tickler, new: &Tickler) -> bool {
     };
     let has_same_rule =
         present.series().map(|series| &series.rule) == new.series().map(|series| &series.rule);
+    let delay = |tickler: &Tickler| {
+        tickler
+            .condition
+            .as_ref()
+            .map(|condition| condition.delay.clone())
+    };
     // A key holds the due as it was typed.
-    has_same_nag
+    delay(present) == delay(new)
+        && has_same_nag
         && has_same_rule
         && present.key == new.key
         && present.condition_text() == new.condition_text()
@@ -246,12 +286,16 @@ fn asks_for_same_schedule(present: &Tickler, new: &Tickler) -> bool {
 fn take_schedule(tickler: &mut Tickler, new: Tickler) {
     match new.occurrence() {
         Some(occurrence) => {
-            tickler.start_series(occurrence.series().clone(), occurrence.slot(), new.due())
+            tickler.start_series(occurrence.series().clone(), occurrence.slot(), new.due());
+            tickler
+                .schedule
+                .set_all_day(occurrence.all_day, &occurrence.series().rule.zone);
         }
-        None => tickler.end_series(),
+        None => tickler.schedule.clone_from(&new.schedule),
     }
-    tickler.schedule.set_all_day(new.schedule.all_day());
     tickler.postpone(new.due());
+    tickler.snoozes = None;
+    tickler.skip_paused_slots();
     tickler.start_nag(new.nag);
     tickler.key = new.key;
     tickler.condition = new.condition;

@@ -1,20 +1,16 @@
 //! `edit` and `note`: changes what was named, and leaves the rest.
 
-use jiff::civil::Time;
-
 use super::changes::{Changes, add_note};
+use super::conditions::check_target;
 use super::context::Context;
-use super::patch::Patch;
 use super::reply::{Reply, ReplyKind};
-use super::scheduling::Scheduler;
+use super::scheduling::{Scheduler, check_run_options};
 use super::series;
 use crate::error::{Error, Field, InputError, Result};
 use crate::model::{Channel, Tickler};
 use crate::notice::Notice;
-use crate::recur::Rule;
 use crate::store::change_log::Operation;
 use crate::store::{Document, Target, condition_state};
-use crate::time::{Precision, When};
 
 /// A request to change one tickler.
 #[derive(Debug)]
@@ -22,6 +18,29 @@ pub struct Edit {
     /// An id, a key, or words of a title.
     pub target: String,
     pub changes: Changes,
+    pub due_change: DueChange,
+}
+
+/// What a new due in an edit is to do.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum DueChange {
+    /// It moves the tickler, and all of a series. A day or an hour that it leaves out is kept.
+    Move,
+    /// Like `Move`, for one occurrence of a series.
+    MoveOccurrence,
+    /// It is read as it would be for a new tickler.
+    Replace,
+}
+
+impl Edit {
+    /// Asks for the changes to one tickler, and to all of its series.
+    pub fn new(target: String, changes: Changes) -> Self {
+        Self {
+            target,
+            changes,
+            due_change: DueChange::Move,
+        }
+    }
 }
 
 /// Changes one tickler.
@@ -43,12 +62,28 @@ pub fn edit(context: &Context, request: &Edit) -> Result<Reply> {
         );
     }
     changes.apply_nag(&mut tickler)?;
+    if request.due_change == DueChange::MoveOccurrence
+        && (changes.due.is_none() || !changes.gives_only_a_time())
+    {
+        return Err(Error::input(Field::Only, InputError::OnlyTakesADue));
+    }
     if changes.due.is_some() || changes.zone.is_some() || !changes.recur.is_keep() {
         series::ensure_can_reopen(&before, transaction.document())?;
-        reschedule(&mut tickler, changes, &mut scheduler)?;
+        scheduler.reschedule(&mut tickler, changes, request.due_change)?;
     }
     scheduler.set_end_and_advance(&mut tickler, changes)?;
     changes.apply_condition(&mut tickler)?;
+    check_target(&tickler, &mut transaction)?;
+    changes.apply_warn_and_expiry(&mut tickler)?;
+    changes.precondition.apply(&mut tickler.precondition);
+    check_run_options(&tickler)?;
+    if !changes.expires.is_keep()
+        && tickler
+            .expiry(clock)
+            .is_some_and(|expiry| expiry <= clock.now)
+    {
+        scheduler.notices.push(Notice::AlreadyExpired);
+    }
     scheduler
         .notices
         .extend(add_note(&mut tickler, changes.note.as_deref(), clock.now)?);
@@ -95,92 +130,4 @@ fn ensure_key_is_free(tickler: &Tickler, document: &Document) -> Result<()> {
         )),
         None => Ok(()),
     }
-}
-
-fn reschedule(tickler: &mut Tickler, changes: &Changes, scheduler: &mut Scheduler) -> Result<()> {
-    let was_pending = tickler.is_pending();
-    if matches!(changes.recur, Patch::Clear) {
-        tickler.end_series();
-    }
-    if scheduler.schedule_repeat(tickler, changes)? {
-        scheduler.review_due(tickler);
-    } else if !move_or_change_rule(tickler, changes, scheduler)? {
-        return Ok(());
-    }
-    // Whoever gives a new time wants to hear of the tickler then.
-    if tickler.is_exhausted() {
-        tickler.fires.nag_count = 0;
-    }
-    if !was_pending {
-        scheduler.notices.push(Notice::Reopened);
-    }
-    Ok(())
-}
-
-/// Returns whether `changes` gave a new due or a new rule.
-fn move_or_change_rule(
-    tickler: &mut Tickler,
-    changes: &Changes,
-    scheduler: &mut Scheduler,
-) -> Result<bool> {
-    let present_rule = tickler.series().map(|series| series.rule.clone());
-    let rule = scheduler.rule(changes, present_rule.as_ref())?;
-    match (scheduler.due(changes, rule.as_ref())?, rule) {
-        (Some(due), rule) => {
-            let first = at_hour_of_series(tickler, &due, rule.as_ref()).unwrap_or(due);
-            scheduler.schedule(tickler, &first, rule)?;
-            scheduler.review_due(tickler);
-        }
-        (None, None) if changes.zone.is_some() => {
-            return Err(Error::input(Field::Zone, InputError::ZoneAlone));
-        }
-        (None, Some(rule)) if Some(&rule) != present_rule.as_ref() => {
-            let has_new_pattern = changes
-                .recur
-                .value()
-                .is_some_and(|recur| recur.pattern.is_some());
-            change_rule(tickler, rule, has_new_pattern, scheduler)?;
-        }
-        (None, _) => return Ok(false),
-    }
-    Ok(true)
-}
-
-/// "Move it to Thursday" keeps a series at its hour. Returns `None` if `due` has a time of its own,
-/// or the series has none.
-fn at_hour_of_series(tickler: &Tickler, due: &When, rule: Option<&Rule>) -> Option<When> {
-    let hour = tickler.series()?.start.time();
-    let series_is_all_day = tickler.schedule.all_day() && hour == Time::MIN;
-    if series_is_all_day || !due.is_all_day() {
-        return None;
-    }
-    When::from_wall(due.date().to_datetime(hour), &rule?.zone)
-}
-
-/// With no new due, the series starts again from this occurrence's slot. A snooze does not become
-/// the series' time of day, but it still holds for this occurrence.
-fn change_rule(
-    tickler: &mut Tickler,
-    mut rule: Rule,
-    has_new_pattern: bool,
-    scheduler: &mut Scheduler,
-) -> Result<()> {
-    let mut first = When::exactly(tickler.due(), &rule.zone);
-    let mut snoozed_until = None;
-    if let Some(occurrence) = tickler.occurrence() {
-        let series = occurrence.series();
-        first = When::from_wall(series.wall_of(occurrence.slot()), &rule.zone).unwrap_or(first);
-        snoozed_until = occurrence.snoozed_until();
-        if !has_new_pattern && !rule.after_done {
-            rule.pattern = series.pattern_from(occurrence.slot());
-        }
-    }
-    if tickler.schedule.all_day() && first.wall_in(&rule.zone).time() == Time::MIN {
-        first.precision = Precision::Day;
-    }
-    scheduler.schedule(tickler, &first, Some(rule))?;
-    if let Some(until) = snoozed_until {
-        tickler.schedule.move_to(until.max(tickler.due()));
-    }
-    Ok(())
 }

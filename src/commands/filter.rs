@@ -69,6 +69,9 @@ impl Filter {
             });
             notices.extend(when.guesses.iter().copied().map(Notice::Guess));
         }
+        if self.status == Some(Status::Done) && !notices.is_empty() {
+            notices.push(Notice::FinishedListedByDue);
+        }
         notices
     }
 
@@ -113,10 +116,9 @@ impl Filter {
                 .due_before
                 .as_ref()
                 .is_none_or(|before| tickler.due() < before.at)
-            && self
-                .due_from
-                .as_ref()
-                .is_none_or(|from| tickler.due() >= from.at)
+            && self.due_from.as_ref().is_none_or(|from| {
+                tickler.due() >= from.at && (from.is_someday() || !tickler.is_undated())
+            })
             && self.tags.iter().all(has_tag)
             && self
                 .creator

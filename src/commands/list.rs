@@ -6,7 +6,6 @@ use super::paging::{Page, Pager, Window};
 use super::reply::{Reply, ReplyKind};
 use crate::error::Result;
 use crate::model::{self, Status};
-use crate::notice::{LeftOut, Notice};
 use crate::store::{Snapshot, Target};
 
 /// A request for the ticklers that match a filter.
@@ -87,16 +86,9 @@ fn reply_from(
     request.window.apply(&mut ticklers);
     Pager::new(page, &reply).keep_fitting(&mut ticklers);
 
-    let offset = request.window.offset;
-    let next_offset = offset.saturating_add(ticklers.len());
-    if next_offset < total {
-        reply.notices.push(Notice::LeftOut(LeftOut::FromList {
-            count: total - next_offset,
-            next_offset,
-        }));
-    } else if ticklers.is_empty() && total > 0 {
-        reply.notices.push(Notice::OffsetPastEnd { offset, total });
-    }
+    reply
+        .notices
+        .extend(request.window.notice(ticklers.len(), total));
     Reply {
         total,
         ticklers,

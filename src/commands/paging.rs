@@ -4,6 +4,7 @@ use std::borrow::Borrow;
 
 use super::reply::Reply;
 use crate::model::Tickler;
+use crate::notice::{LeftOut, Notice};
 use crate::time::Clock;
 
 /// How many of a tickler's notes a reminder shows.
@@ -29,6 +30,21 @@ impl Window {
     pub(super) fn apply<T>(self, items: &mut Vec<T>) {
         items.drain(..self.offset.min(items.len()));
         items.truncate(self.limit.unwrap_or(usize::MAX));
+    }
+
+    /// Says how to get the rest, if only `shown` of `total` are in the reply.
+    pub(super) fn notice(self, shown: usize, total: usize) -> Option<Notice> {
+        let next_offset = self.offset.saturating_add(shown);
+        if next_offset < total {
+            return Some(Notice::LeftOut(LeftOut::FromList {
+                count: total - next_offset,
+                next_offset,
+            }));
+        }
+        (shown == 0 && total > 0).then_some(Notice::OffsetPastEnd {
+            offset: self.offset,
+            total,
+        })
     }
 }
 

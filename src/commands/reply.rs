@@ -5,9 +5,10 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 
+use super::{Pager, Recap};
 use crate::fault::Fault;
-use crate::model::{Channel, Label, Tickler, Via};
-use crate::notice::Notice;
+use crate::model::{Channel, Label, Pause, Tickler, Via};
+use crate::notice::{Counted, Notice};
 use crate::store::change_log::{Change, Step};
 use crate::time::Clock;
 
@@ -20,6 +21,8 @@ pub struct Reply {
     pub ticklers: Vec<Tickler>,
     /// How many matched, which may be more than a page holds.
     pub total: usize,
+    /// The ticklers that a check shows as coming.
+    pub upcoming: Vec<Tickler>,
     pub notices: Vec<Notice>,
     pub faults: Vec<Fault>,
     /// Whether the command changed the store in a way that is worth a sync.
@@ -49,11 +52,17 @@ pub enum ReplyKind {
     /// Each finished tickler is followed by its successor.
     Completed,
     Snoozed,
+    Paused(Pause),
+    Resumed,
+    /// The reply's ticklers are those that were finished.
+    Recap(Box<Recap>),
     /// An unusable record can be deleted too, and is not among the reply's ticklers.
     Deleted(Vec<Label>),
     History(Vec<HistoryEntry>),
     /// What was taken back. The reply's ticklers are those that are there afterwards.
     Undone(Vec<HistoryEntry>),
+    /// The reply's ticklers are those that are there afterwards.
+    Redone,
     Imported {
         source: PathBuf,
         already_here: usize,
@@ -95,6 +104,8 @@ pub enum ReplyKind {
 pub struct HistoryEntry {
     pub at: Timestamp,
     pub via: Via,
+    /// The name of the MCP client, if the change came through one that gave a name.
+    pub client: Option<String>,
     pub action: String,
     pub change: Change,
 }
@@ -104,6 +115,10 @@ impl HistoryEntry {
         Self {
             at: step.at(),
             via: step.via,
+            client: step
+                .connection
+                .as_ref()
+                .and_then(|connection| connection.client.clone()),
             action: step.action.clone(),
             change: change.clone(),
         }
@@ -184,6 +199,7 @@ impl Reply {
             kind,
             total: ticklers.len(),
             ticklers,
+            upcoming: Vec::new(),
             notices: Vec::new(),
             faults: Vec::new(),
             has_changed: false,
@@ -200,6 +216,17 @@ impl Reply {
     pub fn with_faults(mut self, faults: impl IntoIterator<Item = Fault>) -> Self {
         self.faults.extend(faults);
         self
+    }
+
+    /// Shows as many of the `upcoming` ticklers as `pager` still has room for, and counts the rest.
+    pub fn set_upcoming(&mut self, mut upcoming: Vec<Tickler>, pager: &mut Pager) {
+        let total = upcoming.len();
+        pager.keep_fitting(&mut upcoming);
+        self.notices.extend(Notice::counted(
+            total - upcoming.len(),
+            Counted::UpcomingLeftOut,
+        ));
+        self.upcoming = upcoming;
     }
 
     /// Returns the reply as a script sees it.

@@ -113,12 +113,19 @@ impl<'a> Scheduler<'a> {
         first: &When,
         rule: Option<Rule>,
     ) -> Result<()> {
-        tickler.schedule.set_all_day(first.is_all_day());
+        tickler.snoozes = None;
+        tickler.fires.warned_at = None;
         let Some(rule) = rule else {
             tickler.end_series();
             tickler.postpone(first.at);
+            tickler
+                .schedule
+                .set_all_day(first.is_all_day(), &first.zone);
             return Ok(());
         };
+        if first.is_someday() {
+            return Err(Error::input(Field::Due, InputError::SomedayInSeries));
+        }
         let (mut series, slot) = Series::begin(rule, first)
             .ok_or(InputError::NoSlotFromThen)
             .with_field(Field::Due)?;
@@ -138,11 +145,15 @@ impl<'a> Scheduler<'a> {
         }
         tickler.start_series(series, slot, due);
         tickler.postpone(due);
+        tickler
+            .schedule
+            .set_all_day(first.is_all_day(), &first.zone);
+        tickler.skip_paused_slots();
         Ok(())
     }
 
-    /// Sets the series' end and its auto-advance. They come last, because they must fit all the
-    /// rest.
+    /// Sets the series' end, its auto-advance and its catch-up. They come last, because they must
+    /// fit all the rest.
     pub fn set_end_and_advance(&mut self, tickler: &mut Tickler, changes: &Changes) -> Result<()> {
         if let (Some(occurrence), Some(recur)) = (tickler.occurrence_mut(), changes.recur.value()) {
             match &recur.ends {
@@ -154,12 +165,18 @@ impl<'a> Scheduler<'a> {
             if let Some(auto_advance) = recur.auto_advance {
                 occurrence.set_auto_advance(auto_advance);
             }
+            if let Some(catch_up) = recur.catch_up {
+                occurrence.set_catch_up(catch_up);
+            }
         }
         check_end_and_advance(tickler)
     }
 
     fn last_day(&mut self, phrase: &Phrase, zone: &Zone) -> Result<Date> {
         let when = phrase.resolve(zone, self.clock).with_field(Field::Ends)?;
+        if when.is_someday() {
+            return Err(Error::input(Field::Ends, InputError::NeedsDate));
+        }
         if when.precision == Precision::TimeOfDay {
             return Err(Error::input(
                 Field::Ends,
@@ -172,7 +189,15 @@ impl<'a> Scheduler<'a> {
 
     /// Notes what might surprise about a due that was just set.
     pub fn review_due(&mut self, tickler: &Tickler) {
-        if tickler.due() < self.clock.now {
+        let now = self.clock.now;
+        if tickler.is_paused(tickler.schedule.due().max(now)) && !tickler.is_undated() {
+            self.notices.push(Notice::FallsInPause(tickler.label()));
+        } else if tickler
+            .expiry(self.clock)
+            .is_some_and(|expiry| expiry <= now)
+        {
+            self.notices.push(Notice::AlreadyExpired);
+        } else if tickler.due() < now {
             self.notices.push(Notice::InThePast);
         }
         if tickler.channel.is_push() && tickler.is_all_day(self.clock) {
@@ -182,7 +207,12 @@ impl<'a> Scheduler<'a> {
 
     /// Notes that a pushed series will stop at each occurrence, if it will.
     pub fn review_series(&mut self, tickler: &Tickler) {
-        if tickler.channel.is_push() && tickler.series().is_some() && !tickler.auto_advances() {
+        if tickler.channel.is_push()
+            && tickler.series().is_some()
+            && !tickler.auto_advances()
+            && !tickler.channel.is_run()
+            && tickler.expires.is_none()
+        {
             self.notices.push(Notice::SeriesWaitsForCompletion);
         }
     }
@@ -206,6 +236,9 @@ pub fn check_end_and_advance(tickler: &Tickler) -> Result<()> {
             },
         ));
     }
+    if series.catch_up && series.rule.after_done {
+        return Err(Error::input(Field::CatchUp, InputError::CatchUpAfterDone));
+    }
     if series.auto_advance && !tickler.channel.is_push() {
         return Err(Error::input(
             Field::AutoAdvance,
@@ -221,6 +254,28 @@ pub fn check_end_and_advance(tickler: &Tickler) -> Result<()> {
     Ok(())
 }
 
+/// Refuses what only a run can have on any other tickler, and what would repeat a run on one.
+pub fn check_run_options(tickler: &Tickler) -> Result<()> {
+    if !tickler.channel.is_run() {
+        return match tickler.precondition {
+            Some(_) => Err(Error::input(Field::If, InputError::OnlyForRuns)),
+            None => Ok(()),
+        };
+    }
+    let given = [
+        (Field::NagEvery, tickler.nag.is_some()),
+        (Field::Warn, !tickler.warn.is_empty()),
+        (
+            Field::CatchUp,
+            tickler.series().is_some_and(|series| series.catch_up),
+        ),
+    ];
+    match given.into_iter().find(|&(_, is_given)| is_given) {
+        Some((field, _)) => Err(Error::input(field, InputError::NotForRuns)),
+        None => Ok(()),
+    }
+}
+
 /// Refuses the fields of a series on a tickler that has no series, and is given none.
 fn refuse_stray_fields(recur: &RecurChanges) -> Result<()> {
     let given = [
@@ -228,6 +283,7 @@ fn refuse_stray_fields(recur: &RecurChanges) -> Result<()> {
         (Field::Ends, !recur.ends.is_keep()),
         (Field::AutoAdvance, recur.auto_advance == Some(true)),
         (Field::AfterDone, recur.after_done == Some(true)),
+        (Field::CatchUp, recur.catch_up == Some(true)),
         (Field::Lead, !recur.lead.is_keep()),
     ];
     match given.into_iter().find(|&(_, is_given)| is_given) {
@@ -255,6 +311,7 @@ fn first_due(series: &Series, slot: Slot, is_all_day: bool) -> Result<Timestamp,
 fn inherit(series: &mut Series, old: &Series) {
     series.ends = old.ends;
     series.auto_advance = old.auto_advance;
+    series.catch_up = old.catch_up;
     // A calendar's exceptions name slots, which mean the same only at the same hour and frequency.
     if old.start.time() == series.start.time()
         && old.rule.pattern.frequency() == series.rule.pattern.frequency()

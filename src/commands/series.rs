@@ -21,6 +21,10 @@ pub(super) fn finish(
         notices.push(notice);
         return vec![tickler];
     }
+    let passed = tickler.slots_passed_by(transaction.clock().now);
+    if !passed.is_empty() && tickler.series().is_some_and(|series| !series.catch_up) {
+        notices.push(Notice::SlotsPassedOver(tickler.label(), passed));
+    }
     if let Some(successor) = add_successor(transaction, &tickler) {
         return vec![tickler, successor];
     }
@@ -38,7 +42,7 @@ pub(super) fn save_and_advance(
     notices: &mut Vec<Notice>,
 ) -> Vec<Tickler> {
     if tickler.stalls_its_series() && tickler.auto_advances() {
-        return finish(transaction, tickler, Outcome::Done, notices);
+        return finish(transaction, tickler, Outcome::Unanswered, notices);
     }
     transaction.put(tickler.clone());
     vec![tickler]

@@ -1,34 +1,25 @@
 //! `snooze`: moves ticklers, or single occurrences, into the future.
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
 use super::changes::add_note;
 use super::context::Context;
 use super::filter::Filter;
 use super::reply::{Reply, ReplyKind};
 use super::scheduling::Scheduler;
-use super::series;
-use super::targets::Targets;
+use super::{Selection, series};
 use crate::error::{Error, Field, InputError, Result, WithField};
-use crate::model::{self, Tickler};
-use crate::notice::Notice;
+use crate::model::{Schedule, Tickler};
+use crate::notice::{Counted, Notice};
 use crate::store::Transaction;
 use crate::store::change_log::Operation;
-use crate::time::{Clock, Duration, Phrase, When, Zone};
+use crate::time::{Clock, Duration, Phrase, SOMEDAY, When, Zone, saturating_add};
 
 /// A request to put ticklers off.
 #[derive(Debug)]
 pub struct Snooze {
     pub selection: Selection,
     pub options: SnoozeOptions,
-}
-
-/// Which ticklers a snooze moves.
-#[derive(Debug)]
-pub enum Selection {
-    Named(Targets),
-    /// Every pending tickler that matches. None of them is moved to an earlier time.
-    Matching(Box<Filter>),
 }
 
 /// How a snooze moves each tickler.
@@ -43,7 +34,7 @@ pub struct SnoozeOptions {
 /// How far a snooze moves a tickler.
 #[derive(Debug)]
 pub enum Delay {
-    /// Counted from the due, or from now if the tickler is overdue.
+    /// Counted from the due, or from now if the tickler is overdue or undated.
     By(Duration),
     /// A time that is resolved in each tickler's zone. An error about it names `field`.
     Until { phrase: Box<Phrase>, field: Field },
@@ -74,27 +65,40 @@ impl Delay {
     }
 }
 
-/// Moves the ticklers that the request selects.
+/// Moves the ticklers that the request selects. One that a filter selects is never moved to an
+/// earlier time.
 pub fn snooze(context: &Context, request: &Snooze) -> Result<Reply> {
+    let now = context.clock.now;
     let mut transaction = context.begin()?;
-    match &request.selection {
-        Selection::Named(targets) => {
-            let ticklers = targets.find(&mut transaction)?;
-            snooze_found(context, transaction, ticklers, &request.options)
-        }
-        Selection::Matching(filter) => {
-            let mut ticklers: Vec<Tickler> = transaction
-                .document()
-                .ticklers
-                .iter()
-                .filter(|tickler| tickler.is_pending() && filter.matches_for_change(tickler))
-                .cloned()
-                .collect();
-            model::sort(&mut ticklers);
-            let reply = move_all(context, transaction, ticklers, &request.options, false)?;
-            Ok(reply.with_notices(filter.time_notices()))
-        }
-    }
+    let mut ticklers = request.selection.find(&mut transaction)?;
+    let Selection::Matching(filter) = &request.selection else {
+        return snooze_found(context, transaction, ticklers, &request.options);
+    };
+    ticklers.retain(|tickler| !tickler.is_paused(tickler.due().max(now)));
+    let repeating = transaction
+        .snapshot()
+        .ticklers()
+        .iter()
+        .filter(|tickler| recurs_within(tickler, filter, now));
+    let left_in_range = Notice::counted(repeating.count(), Counted::SeriesLeftInRange);
+    let reply = move_all(context, transaction, ticklers, &request.options, false)?;
+    Ok(reply
+        .with_notices(filter.time_notices())
+        .with_notices(left_in_range))
+}
+
+/// Whether `filter` matches an occurrence that is still to follow the pending `tickler`.
+fn recurs_within(tickler: &Tickler, filter: &Filter, now: Timestamp) -> bool {
+    let start = filter
+        .due_from
+        .as_ref()
+        .map_or(now, |from| from.at.max(now));
+    let mut later =
+        tickler.later_occurrences(saturating_add(start, SignedDuration::from_millis(-1)));
+    tickler.is_pending()
+        && later
+            .next()
+            .is_some_and(|next| filter.matches_for_change(&next))
 }
 
 /// Like [`snooze`], for ticklers that the caller has found in `transaction`.
@@ -120,6 +124,9 @@ fn move_all(
     for mut tickler in ticklers {
         series::ensure_can_reopen(&tickler, transaction.document())?;
         let (due, all_day) = new_due(&tickler, options, &mut scheduler, clock)?;
+        if due == SOMEDAY && tickler.series().is_some() {
+            return Err(Error::input(Field::Duration, InputError::SomedayInSeries));
+        }
         if due < tickler.due() && !may_move_earlier {
             scheduler
                 .notices
@@ -129,8 +136,10 @@ fn move_all(
         if !tickler.is_pending() {
             scheduler.notices.push(Notice::Reopened);
         }
-        tickler.postpone(due);
-        tickler.schedule.set_all_day(all_day);
+        tickler.snooze(due, clock.now);
+        tickler
+            .schedule
+            .set_all_day(all_day, options.zone.as_ref().unwrap_or(&clock.local));
         scheduler
             .notices
             .extend(add_note(&mut tickler, options.note.as_deref(), clock.now)?);
@@ -157,8 +166,13 @@ fn new_due(
     let zone = options.zone.as_ref().unwrap_or(tickler.zone(clock));
     let when = match &options.delay {
         Delay::By(duration) => {
+            let start = match tickler.schedule {
+                Schedule::Undated => clock.now,
+                Schedule::Once { .. } => tickler.shown_due(clock),
+                Schedule::Series(_) => tickler.due(),
+            };
             let due = duration
-                .after(tickler.due().max(clock.now), zone)
+                .after(start.max(clock.now), zone)
                 .ok_or(InputError::AfterYear9999)
                 .with_field(Field::Duration)?;
             return Ok((due, tickler.schedule.all_day()));
@@ -181,7 +195,8 @@ fn new_due(
     Ok((when.at, when.is_all_day() || is_all_day_series))
 }
 
-fn in_future(when: When, text: &str, clock: &Clock) -> Result<When, InputError> {
+/// Refuses a time that has come. `text` is how it was typed.
+pub(super) fn in_future(when: When, text: &str, clock: &Clock) -> Result<When, InputError> {
     if when.at > clock.now {
         return Ok(when);
     }

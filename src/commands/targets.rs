@@ -1,12 +1,39 @@
 //! The records that a request names.
 
+use super::Filter;
 use crate::error::{Error, Field, InputError, Result};
 use crate::model::Tickler;
 use crate::store::{Found, Target, Transaction};
+use crate::{model, store};
 
 /// One or more ids, as they were typed.
 #[derive(Debug)]
 pub struct Targets(Vec<String>);
+
+/// Which ticklers a change to several is about.
+#[derive(Debug)]
+pub enum Selection {
+    Named(Targets),
+    /// Every pending tickler that matches.
+    Matching(Box<Filter>),
+}
+
+impl Selection {
+    /// Returns the ticklers. Those that match a filter are in the order of a list.
+    pub(super) fn find(&self, transaction: &mut Transaction) -> Result<Vec<Tickler>> {
+        let filter = match self {
+            Self::Named(targets) => return targets.find(transaction),
+            Self::Matching(filter) => filter,
+        };
+        let all = transaction.snapshot().ticklers().iter();
+        let mut ticklers: Vec<Tickler> = all
+            .filter(|tickler| tickler.is_pending() && filter.matches_for_change(tickler))
+            .cloned()
+            .collect();
+        model::sort(&mut ticklers);
+        Ok(ticklers)
+    }
+}
 
 impl Targets {
     /// Refuses an empty list.
@@ -17,47 +44,54 @@ impl Targets {
         Ok(Self(ids))
     }
 
-    /// Returns the first id.
-    pub fn first(&self) -> &str {
-        &self.0[0]
+    /// Whether `tickler` was named by its id, and not by its key or its title.
+    pub(super) fn has_id_of(&self, tickler: &Tickler) -> bool {
+        self.0
+            .iter()
+            .any(|text| store::is_id_or_prefix(text.trim(), &tickler.id))
     }
 
     /// Finds each record once. If any is not there, that is an error before anything has changed.
     pub(super) fn find_by_id(&self, transaction: &mut Transaction) -> Result<Vec<Found>> {
+        self.find_each(transaction, |text| Target::Id(text))
+    }
+
+    /// Like [`Self::find_by_id`], but a target may be a name. Several words are one name if they
+    /// fit a title together, and otherwise each is one.
+    pub(super) fn find(&self, transaction: &mut Transaction) -> Result<Vec<Tickler>> {
+        let records = match &self.0[..] {
+            [only] => vec![transaction.find(Target::IdOrName(only))?],
+            _ => match self.find_by_id(transaction) {
+                Err(Error::NotFound(_)) => self.find_by_names(transaction)?,
+                Err(Error::Input(_, problem)) if matches!(*problem, InputError::IdTooShort(_)) => {
+                    self.find_by_names(transaction)?
+                }
+                found => found?,
+            },
+        };
+        records.into_iter().map(Found::into_tickler).collect()
+    }
+
+    fn find_by_names(&self, transaction: &mut Transaction) -> Result<Vec<Found>> {
+        match transaction.find(Target::IdOrName(&self.0.join(" "))) {
+            Err(Error::NotFound(_)) => self.find_each(transaction, |text| Target::IdOrName(text)),
+            found => Ok(vec![found?]),
+        }
+    }
+
+    fn find_each(
+        &self,
+        transaction: &mut Transaction,
+        target: fn(&str) -> Target,
+    ) -> Result<Vec<Found>> {
         let mut records: Vec<Found> = Vec::new();
-        for id in &self.0 {
-            let record = transaction.find(Target::Id(id))?;
+        for text in &self.0 {
+            let record = transaction.find(target(text))?;
             let whole_id = record.label().id;
             if !records.iter().any(|earlier| earlier.label().id == whole_id) {
                 records.push(record);
             }
         }
         Ok(records)
-    }
-
-    /// Like [`Self::find_by_id`], but a single target may be a name, and so may several words
-    /// together.
-    pub(super) fn find(&self, transaction: &mut Transaction) -> Result<Vec<Tickler>> {
-        let records = if let [only] = &self.0[..] {
-            vec![transaction.find(Target::IdOrName(only))?]
-        } else {
-            self.find_by_id(transaction)
-                .or_else(|error| self.find_as_one_name(transaction, error))?
-        };
-        records.into_iter().map(Found::into_tickler).collect()
-    }
-
-    fn find_as_one_name(
-        &self,
-        transaction: &mut Transaction,
-        id_error: Error,
-    ) -> Result<Vec<Found>> {
-        if !matches!(id_error, Error::NotFound(_)) {
-            return Err(id_error);
-        }
-        match transaction.find(Target::IdOrName(&self.0.join(" "))) {
-            Err(Error::NotFound(_)) => Err(id_error),
-            found => Ok(vec![found?]),
-        }
     }
 }

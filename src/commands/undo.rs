@@ -1,4 +1,5 @@
-//! `undo`: takes back one step of the change log, unless a later change builds on it.
+//! `undo` and `redo`: each takes back one step of the change log, unless a later change builds on
+//! it.
 
 use std::collections::HashSet;
 
@@ -7,24 +8,28 @@ use super::history::find_in_log;
 use super::reply::{HistoryEntry, Reply, ReplyKind};
 use crate::error::{Error, NotFound, Refusal, Result};
 use crate::model::{Tickler, Via};
-use crate::notice::Notice;
+use crate::notice::{Counted, Notice};
 use crate::store::change_log::{Change, Operation, Step};
 use crate::store::{Target, Transaction};
 
-/// Takes back the last change that a person or an agent made. With a `target`, it takes back the
-/// last change to that tickler, whoever made it.
-pub fn undo(context: &Context, target: Option<&str>) -> Result<Reply> {
-    let nothing_to_undo = Error::NotFound(NotFound::NothingToUndo);
-    // Taking the lock would make the folder.
-    if !context.store.has_folder() {
-        context.store.read(&context.clock)?;
-        return Err(nothing_to_undo);
-    }
-    let mut transaction = context.begin()?;
-    let mut steps = context.store.change_log().read(context.clock.now)?;
-    let id = match target {
-        None => None,
-        Some(target) => {
+const MAX_STATES_NAMED: usize = 10;
+
+/// Which change an undo takes back.
+#[derive(Clone, Copy)]
+pub enum Undo<'a> {
+    /// The last that a person or an agent made.
+    Last,
+    /// The last that came through this request's MCP connection.
+    LastOfConnection,
+    /// The last to this tickler, whoever made it.
+    LastTo(&'a str),
+}
+
+/// Takes back one change.
+pub fn undo(context: &Context, request: Undo) -> Result<Reply> {
+    let (mut transaction, steps) = begin(context, NotFound::NothingToUndo)?;
+    let id = match request {
+        Undo::LastTo(target) => {
             let found = transaction.find(Target::IdOrName(target));
             Some(
                 found
@@ -32,21 +37,94 @@ pub fn undo(context: &Context, target: Option<&str>) -> Result<Reply> {
                     .or_else(|error| find_in_log(target, &steps, error))?,
             )
         }
+        Undo::Last | Undo::LastOfConnection => None,
+    };
+    let is_ours = |step: &Step| {
+        !matches!(request, Undo::LastOfConnection)
+            || step.connection.as_ref().map(|theirs| &theirs.id)
+                == context.connection.as_ref().map(|ours| &ours.id)
+    };
+    let nothing = match request {
+        Undo::LastOfConnection => NotFound::NothingOfOursToUndo,
+        Undo::Last | Undo::LastTo(_) => NotFound::NothingToUndo,
     };
     let index = steps
         .iter()
-        .rposition(|step| is_candidate(step, id.as_deref()))
-        .ok_or(nothing_to_undo)?;
+        .rposition(|step| {
+            !step.is(Operation::Undo) && is_candidate(step, id.as_deref()) && is_ours(step)
+        })
+        .ok_or(Error::NotFound(nothing))?;
     let went_past_deletion = id.is_none()
         && steps[index + 1..]
             .iter()
+            .filter(|step| is_ours(step))
             .flat_map(|step| &step.changes)
             .any(Change::is_forgotten);
+    let (entries, restored) = take_back(&mut transaction, steps, index, id.as_deref())?;
+    let whose = entries.first().map(|entry| Notice::TookBack {
+        action: entry.action.clone(),
+        via: entry.via,
+        client: entry.client.clone(),
+        at: entry.at,
+    });
+    let states = present_states(&entries, &restored);
+    let reply = context.commit(
+        transaction,
+        Operation::Undo,
+        ReplyKind::Undone(entries),
+        restored,
+    )?;
+    Ok(reply
+        .with_notices(whose)
+        .with_notices(went_past_deletion.then_some(Notice::UndoWentPastDeletion))
+        .with_notices(states))
+}
 
+/// Takes back the last undo, unless somebody has changed something since. A redo is a change like
+/// any other, which an undo can take back.
+pub fn redo(context: &Context) -> Result<Reply> {
+    let (mut transaction, steps) = begin(context, NotFound::NothingToRedo)?;
+    let is_in_the_way = |step: &Step| {
+        step.via.is_person_or_agent() && !step.is(Operation::Undo) && !step.is(Operation::Redo)
+    };
+    let earliest = steps.iter().rposition(is_in_the_way).unwrap_or(0);
+    let index = steps
+        .iter()
+        .rposition(|step| step.is(Operation::Undo) && is_candidate(step, None))
+        .filter(|&index| index >= earliest)
+        .ok_or(Error::NotFound(NotFound::NothingToRedo))?;
+    let (entries, restored) = take_back(&mut transaction, steps, index, None)?;
+    let states = present_states(&entries, &restored);
+    let reply = context.commit(transaction, Operation::Redo, ReplyKind::Redone, restored)?;
+    Ok(reply.with_notices(states))
+}
+
+/// Locks the store, and reads its change log. With no store, the error is `nothing`.
+fn begin(context: &Context, nothing: NotFound) -> Result<(Transaction<'_>, Vec<Step>)> {
+    // Taking the lock would make the folder.
+    if !context.store.has_folder() {
+        context.store.read(&context.clock)?;
+        return Err(Error::NotFound(nothing));
+    }
+    let transaction = context.begin()?;
+    Ok((
+        transaction,
+        context.store.change_log().read(context.clock.now)?,
+    ))
+}
+
+/// Reverts the step at `index`, and marks it in the log. Returns what was taken back, and the
+/// ticklers that are there afterwards.
+fn take_back(
+    transaction: &mut Transaction,
+    mut steps: Vec<Step>,
+    index: usize,
+    id: Option<&str>,
+) -> Result<(Vec<HistoryEntry>, Vec<Tickler>)> {
     let step = &mut steps[index];
-    let chosen = changes_to_undo(step, id.as_deref());
+    let chosen = changes_to_undo(step, id);
     let changes: Vec<&Change> = chosen.iter().map(|&index| &step.changes[index]).collect();
-    let restored = revert(&mut transaction, &changes)?;
+    let restored = revert(transaction, &changes)?;
     let entries = changes
         .iter()
         .map(|change| HistoryEntry::new(step, change))
@@ -58,19 +136,36 @@ pub fn undo(context: &Context, target: Option<&str>) -> Result<Reply> {
         step.changes[index].undone = true;
     }
     transaction.amend_log(steps);
-    let reply = context.commit(
-        transaction,
-        Operation::Undo,
-        ReplyKind::Undone(entries),
-        restored,
-    )?;
-    Ok(reply.with_notices(went_past_deletion.then_some(Notice::UndoWentPastDeletion)))
+    Ok((entries, restored))
+}
+
+/// Says what each tickler is now. The successor that goes with an undone completion needs no
+/// mention.
+fn present_states(entries: &[HistoryEntry], restored: &[Tickler]) -> Vec<Notice> {
+    let kept: HashSet<&str> = restored
+        .iter()
+        .flat_map(|tickler| [Some(tickler.id.as_str()), tickler.series_id()])
+        .flatten()
+        .collect();
+    let changes = entries.iter().map(|entry| &entry.change);
+    let gone = changes.filter(|change| {
+        !kept.contains(change.series.as_deref().unwrap_or(&change.id))
+            && !kept.contains(change.id.as_str())
+    });
+    let present = restored
+        .iter()
+        .map(|tickler| Notice::IsNow(Box::new(tickler.clone())));
+    let mut notices: Vec<Notice> = present
+        .chain(gone.map(|change| Notice::IsGone(change.label())))
+        .collect();
+    let more = notices.drain(MAX_STATES_NAMED.min(notices.len())..).count();
+    notices.extend(Notice::counted(more, Counted::MoreTakenBack));
+    notices
 }
 
 fn is_candidate(step: &Step, id: Option<&str>) -> bool {
     let mut undoable = step.changes.iter().filter(|change| change.is_undoable());
     match id {
-        _ if step.is(Operation::Undo) => false,
         Some(id) => undoable.any(|change| change.id == id),
         None => {
             step.via.is_person_or_agent()

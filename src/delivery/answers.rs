@@ -10,13 +10,13 @@ use super::state::DeliveryState;
 use super::typed;
 use super::typed::Request;
 use crate::commands::{
-    self, Agenda, Changes, Context, Create, DEFAULT_AGENDA_DAYS, Delay, Edit, List, Patch, Reply,
-    SnoozeOptions,
+    self, Agenda, Changes, Complete, Context, Create, DEFAULT_AGENDA_DAYS, Delay, DueChange, Edit,
+    List, Patch, Reply, SnoozeOptions, Targets, Undo,
 };
 use crate::error::{Error, Result};
 use crate::model::{Channel, Outcome, Status, Tickler, Via};
 use crate::render::{message, phone};
-use crate::store::{Target, Transaction};
+use crate::store::Transaction;
 use crate::support::digest::{derived_id, hash};
 use crate::time::{Clock, When, saturating_add};
 
@@ -209,6 +209,7 @@ impl Handler<'_> {
             &Edit {
                 target: id.clone(),
                 changes,
+                due_change: DueChange::Replace,
             },
         ) {
             Err(Error::NotFound(_)) => self.add(sentence, id),
@@ -222,7 +223,7 @@ impl Handler<'_> {
         let snapshot = self.now.store.read(&self.now.clock)?;
         let open = snapshot.ticklers().iter().filter(|tickler| {
             tickler.channel == *self.channel
-                && tickler.can_be_answered()
+                && tickler.awaits_answer()
                 && tickler.fires.last_at.is_some_and(|sent_at| {
                     tickler.due() <= sent_at && sent_at.duration_since(given_at) < CLOCK_TOLERANCE
                 })
@@ -255,17 +256,12 @@ impl Handler<'_> {
             )
         };
         let complete = |target: &str| -> Result<Applied> {
-            let mut transaction = self.now.begin()?;
-            let tickler = transaction
-                .find(Target::IdOrName(target.trim()))?
-                .into_tickler()?;
-            let reply = commands::complete_found(
-                &self.now,
-                transaction,
-                vec![tickler],
-                Outcome::Done,
-                None,
-            )?;
+            let request = Complete {
+                targets: Targets::new(vec![target.trim().to_owned()])?,
+                outcome: Outcome::Done,
+                note: None,
+            };
+            let reply = commands::complete(&self.now, &request)?;
             Ok(Applied::from_reply(&reply, phone::completed_by_name))
         };
         // Telegram makes a link of `/done_407b66c5`, so that a tap on it sends it.
@@ -279,7 +275,7 @@ impl Handler<'_> {
                 outcome: Outcome::Done,
                 note: None,
             })?,
-            "/undo" => Applied::from_reply(&commands::undo(&self.now, None)?, phone::undone),
+            "/undo" => Applied::from_reply(&commands::undo(&self.now, Undo::Last)?, phone::undone),
             "/list" => {
                 let mut request = List::default();
                 request.filter.status = Some(Status::Pending);
@@ -321,19 +317,11 @@ impl Handler<'_> {
                     note: Some(note),
                     ..Changes::default()
                 };
-                let reply = commands::edit(
-                    &self.now,
-                    &Edit {
-                        target: tickler.id,
-                        changes,
-                    },
-                )?;
+                let reply = commands::edit(&self.now, &Edit::new(tickler.id, changes))?;
                 // A note leaves the reminder open.
                 return Ok(Applied::from_reply(&reply, phone::noted));
             }
-            Request::Finish { note: None, .. } if !tickler.is_pending() => {
-                Applied::unchanged(phone::DONE)
-            }
+
             Request::Finish { outcome, note } => Applied::from_reply(
                 &commands::complete_found(
                     &self.now,
@@ -399,9 +387,10 @@ fn as_one_off(occurrence: Tickler) -> Tickler {
         id: derived_id(&format!("again {}", occurrence.reference())),
         key: None,
         calendar_uid: None,
+        snoozes: None,
         ..occurrence
     };
     one_off.end_series();
-    one_off.postpone(one_off.due());
+    one_off.postpone(one_off.schedule.due());
     one_off
 }

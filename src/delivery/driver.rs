@@ -318,7 +318,7 @@ impl Driver {
     fn add_buttons(&mut self, message: &mut Message, channel: &Channel, context: &Context) {
         let takes_answers =
             matches!(self.routes.get(channel), Some(Ok(route)) if route.service.inbox().is_some());
-        if takes_answers && message.is_reminder {
+        if takes_answers && message.is_reminder() {
             match Signer::for_store(&context.store) {
                 Ok(signer) => message.buttons = signer.buttons(&message.reference),
                 Err(error) => self.report.faults.push(error.into()),
@@ -328,12 +328,7 @@ impl Driver {
 
     /// Records sends in the store. Those of one kind and time share a write.
     fn record_all(&mut self, mut sends: Vec<Sent>, context: &Context) {
-        let group = |sent: &Sent| {
-            (
-                matches!(sent.subject, Subject::Pushed(_)),
-                sent.by_server_at,
-            )
-        };
+        let group = |sent: &Sent| (sent.subject.kind(), sent.by_server_at);
         sends.sort_by_key(|sent| {
             (
                 group(sent),
@@ -367,6 +362,7 @@ impl Driver {
             .collect();
         let result = match first.subject {
             Subject::Pushed(_) => commands::record_sends(&context, &ticklers),
+            Subject::HeadsUp(_) => commands::record_heads_ups(&context, &ticklers),
             Subject::Escalated(_) => commands::record_escalation(&context, &ticklers),
         };
         let reply = match result {

@@ -1,5 +1,5 @@
-//! What is to be sent now: pushed ticklers at their time, and agents' ticklers that nobody has
-//! dealt with.
+//! What is to be sent now: pushed ticklers at their time and at their heads-ups, and agents'
+//! ticklers that nobody has dealt with.
 
 use jiff::SignedDuration;
 
@@ -27,14 +27,25 @@ pub struct OutgoingMessage {
 #[derive(Clone, Debug)]
 pub enum Subject {
     Pushed(Box<Tickler>),
+    /// The tickler as it is to be recorded, with the time of its heads-up.
+    HeadsUp(Box<Tickler>),
     Escalated(Vec<Tickler>),
 }
 
 impl Subject {
+    /// Returns a number that subjects share if one write can record them.
+    pub fn kind(&self) -> u8 {
+        match self {
+            Self::Escalated(_) => 0,
+            Self::Pushed(_) => 1,
+            Self::HeadsUp(_) => 2,
+        }
+    }
+
     /// Returns the ticklers as they were when the message was made.
     pub fn ticklers(&self) -> &[Tickler] {
         match self {
-            Self::Pushed(tickler) => std::slice::from_ref(tickler),
+            Self::Pushed(tickler) | Self::HeadsUp(tickler) => std::slice::from_ref(tickler),
             Self::Escalated(ticklers) => ticklers,
         }
     }
@@ -47,18 +58,19 @@ pub fn channel_due<'a>(
     clock: &Clock,
 ) -> Option<&'a Channel> {
     if !tickler.is_overdue(clock.now) {
-        return None;
+        return tickler.unsent_heads_up(clock).map(|_| &tickler.channel);
     }
-    let quiet = config.quiet_hours;
     if tickler.channel.is_push() {
-        let must_wait = tickler.obeys_quiet_hours(clock) && quiet.apply_now(clock);
-        let is_time = tickler.is_unsent_for(SignedDuration::ZERO, clock, quiet);
+        let must_wait = tickler.obeys_quiet_hours(clock) && clock.is_quiet();
+        let is_time = tickler.is_unsent_for(SignedDuration::ZERO, clock);
         return (is_time && !must_wait).then_some(&tickler.channel);
     }
     let escalation = config.escalation.as_ref()?;
     let time = saturating_add(tickler.due(), escalation.after).max(tickler.ringing_time(clock));
     let was_escalated = tickler.fires.escalated_for == Some(tickler.arrival());
-    (time <= clock.now && !was_escalated && !quiet.apply_now(clock)).then_some(&escalation.channel)
+    let is_in_hand = tickler.lease(clock.now).is_some();
+    (time <= clock.now && !was_escalated && !is_in_hand && !clock.is_quiet())
+        .then_some(&escalation.channel)
 }
 
 /// Whether a channel must not be given the text of `tickler`.
@@ -66,16 +78,17 @@ pub fn is_untrusted(tickler: &Tickler, takes_foreign_text: bool) -> bool {
     !takes_foreign_text && tickler.bookkeeping.source.is_some()
 }
 
-/// Makes the messages for ticklers that are due on `channel`, oldest first.
+/// Makes the messages for ticklers that are due on `channel`, by priority and then the oldest
+/// first.
 pub fn messages(channel: &Channel, mut due: Vec<&Tickler>, clock: &Clock) -> Vec<OutgoingMessage> {
-    due.sort_by_key(|tickler| tickler.due());
+    due.sort_by_key(|tickler| (tickler.priority, tickler.due()));
     let (pushed, escalated): (Vec<Tickler>, Vec<Tickler>) = due
         .into_iter()
         .cloned()
         .partition(|tickler| tickler.channel.is_push());
     let mut messages: Vec<OutgoingMessage> = pushed
         .into_iter()
-        .map(|tickler| push(channel, tickler))
+        .map(|tickler| push(channel, tickler, clock))
         .collect();
     if escalated.len() > MAX_SINGLE_ESCALATIONS {
         messages.push(escalation(channel, escalated, clock));
@@ -89,7 +102,17 @@ pub fn messages(channel: &Channel, mut due: Vec<&Tickler>, clock: &Clock) -> Vec
     messages
 }
 
-fn push(channel: &Channel, tickler: Tickler) -> OutgoingMessage {
+fn push(channel: &Channel, mut tickler: Tickler, clock: &Clock) -> OutgoingMessage {
+    if let Some(at) = tickler.unsent_heads_up(clock) {
+        let key = tickler.heads_up_key(at);
+        tickler.fires.warned_at = Some(at);
+        return OutgoingMessage {
+            content: Message::heads_up(&tickler, key.clone(), clock),
+            key,
+            channel: channel.clone(),
+            subject: Subject::HeadsUp(Box::new(tickler)),
+        };
+    }
     OutgoingMessage {
         key: tickler.fire_key(),
         channel: channel.clone(),

@@ -135,7 +135,7 @@ pub fn watch(new_context: ContextFactory, show: impl Fn(Reply)) -> Result<Reply>
 pub fn send_test(context: &Context, name: &str) -> Result<Reply> {
     let config = context.config.readable()?;
     let channel = if name == "push" {
-        choose_channel(name, Field::Test, config)?
+        choose_channel(name, Field::Test, context)?
     } else {
         Channel::named(name)
     };

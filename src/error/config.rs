@@ -79,6 +79,7 @@ pub enum ConditionError {
     NoPath,
     NoHomeFolder,
     NotAPullRequest(String),
+    NotARun(String),
     Unknown {
         name: String,
         configured: Vec<String>,
@@ -89,7 +90,7 @@ pub enum ConditionError {
     FolderGone(PathBuf),
     File(Arc<io::Error>),
     Program(ProgramError),
-    /// `gh` printed this, which is not a pull request's state.
+    /// `gh` printed this, which is not the state of a pull request or a run.
     UnknownState(String),
 }
 

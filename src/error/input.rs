@@ -25,6 +25,16 @@ pub enum Field {
     Zone,
     Notify,
     When,
+    Delay,
+    If,
+    Warn,
+    Expires,
+    Priority,
+    Untag,
+    Only,
+    Sentence,
+    /// The `notify` key of the config's `[add]` table.
+    AddNotify,
     Clear,
     /// The edit as a whole.
     Edit,
@@ -40,6 +50,7 @@ pub enum Field {
     Lead,
     AfterDone,
     AutoAdvance,
+    CatchUp,
     NagEvery,
     NagMax,
     Status,
@@ -48,6 +59,11 @@ pub enum Field {
     Days,
     Duration,
     Until,
+    From,
+    Pause,
+    Since,
+    Claim,
+    Lease,
     Channel,
     PrevFiredAt,
     Test,
@@ -108,7 +124,19 @@ pub enum InputError {
         pending_id: Option<String>,
     },
 
+    NotPending(Label),
+    NoSuchTag {
+        tag: String,
+        present: Vec<String>,
+    },
+
     // Times.
+    NeedsDate,
+    PauseEndsBeforeStart {
+        from: Timestamp,
+        until: Timestamp,
+        zone: Zone,
+    },
     Time(TimeError),
     Zone(UnknownZone),
     Sentence {
@@ -131,6 +159,10 @@ pub enum InputError {
     Rule(RuleError),
     NeedsSeries,
     NeedsNag,
+    SomedayInSeries,
+    CatchUpAfterDone,
+    LeadIsAList(String),
+    OnlyTakesADue,
     SeriesNeedsZone {
         local: String,
     },
@@ -166,6 +198,13 @@ pub enum InputError {
     AgentIsNotPushed,
     Condition(ConditionError),
     ConditionOnSeries,
+    NoSuchTarget(String),
+    Circle,
+    NeedsCondition,
+    ConditionAlreadyMet,
+    DoneAsPrecondition,
+    OnlyForRuns,
+    NotForRuns,
 
     // Arguments that do not go together.
     NothingToChange,
@@ -173,6 +212,11 @@ pub enum InputError {
     CannotClear(String),
     SetAndCleared(String),
     ClearWithoutId,
+    /// The argument has no meaning beside this other one.
+    NotWith(Field),
+    /// The argument has no meaning without this other one.
+    Needs(Field),
+    NoOneSelection,
     BeforeWithIds,
     UntilWithDuration,
     EventsNeedIcs,

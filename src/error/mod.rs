@@ -46,6 +46,11 @@ pub enum NotFound {
     /// The text is no id, no pending tickler's key, and no words of a pending tickler's title.
     Name(String),
     NothingToUndo,
+    /// This MCP connection has made no change that can be undone.
+    NothingOfOursToUndo,
+    NothingToRedo,
+    /// No pending tickler has the tag or the project.
+    NothingMatches,
 }
 
 /// The request is sound, but the present state does not allow it.
@@ -54,6 +59,12 @@ pub enum Refusal {
     AlreadyAdded,
     WorkingFolderGone,
     Cancelled,
+    /// A series was named that has just been completed, and whose `next` occurrence is on a later
+    /// `day`.
+    JustCompleted {
+        next: Label,
+        day: jiff::civil::Date,
+    },
     CannotUndo(Label, UndoObstacle),
 }
 

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::imported::{Collector, ImportedFile, ReadOptions, id_for, title_for};
 use crate::error::{DocumentError, ImportError, SkipReason};
-use crate::model::{Outcome, Tickler};
+use crate::model::{Outcome, Priority, Tickler};
 use crate::recur::{Pattern, Rule, Series, WORKDAYS};
 use crate::support::json;
 use crate::time::{When, Zone, parse_instant, saturating_add};
@@ -34,6 +34,7 @@ struct Task {
     /// The task that holds the rule, if this one is an occurrence.
     parent: Option<String>,
     project: Option<String>,
+    priority: Option<String>,
     tags: Vec<String>,
     annotations: Vec<Annotation>,
 }
@@ -146,11 +147,16 @@ fn one_off(task: &Task, options: &ReadOptions) -> Result<Tickler, SkipReason> {
     let mut tickler = Tickler {
         tags: task.tags.clone(),
         project: task.project.clone(),
+        priority: match task.priority.as_deref() {
+            Some("H") => Priority::High,
+            Some("L") => Priority::Low,
+            _ => Priority::Normal,
+        },
         creator: "taskwarrior".to_owned(),
         created_at: instant(&task.entry).map(|at| at.min(options.clock.now)),
         ..Tickler::new(id_for(&task.uuid), title_for(&task.description), due)
     };
-    tickler.schedule.set_all_day(all_day);
+    tickler.schedule.set_all_day(all_day, options.zone);
     tickler.bookkeeping.updated_at = instant(&task.modified);
     for annotation in &task.annotations {
         tickler.add_note(
@@ -212,7 +218,7 @@ fn series(uuid: &str, members: &[&Task], options: &ReadOptions) -> Result<Tickle
     let due = if was_moved { tickler.due() } else { scheduled };
     tickler
         .schedule
-        .set_all_day(series.start.time() == Time::MIN);
+        .set_all_day(series.start.time() == Time::MIN, options.zone);
     tickler.start_series(series, slot, due);
     Ok(tickler)
 }

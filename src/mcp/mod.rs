@@ -25,6 +25,9 @@ fn new_context() -> Result<Context> {
     Context::new(Settings::read()?, Via::Mcp)
 }
 
+/// The longest name of a client that the change log keeps.
+const MAX_CLIENT_NAME_CHARS: usize = 60;
+
 /// Serves until the input ends.
 pub fn serve() -> Result<()> {
     if io::stdin().is_terminal() {

@@ -21,8 +21,10 @@ use crate::error::{Error, Refusal};
 use crate::render::{self, Audience};
 use crate::settings::Settings;
 use crate::store::StoreWatcher;
+use crate::store::change_log::Connection;
+use crate::support::digest::random_hex;
 use crate::support::mutex::locked;
-use crate::support::text::quote;
+use crate::support::text::{quote, shorten_chars};
 
 type Response<T> = Result<T, ErrorData>;
 type Request = RequestContext<RoleServer>;
@@ -40,6 +42,8 @@ pub struct Server {
     /// The watchers for the `subscriptions/listen` requests that are being acknowledged.
     accepted: Mutex<VecDeque<DueWatcher>>,
     input_ended: watch::Receiver<bool>,
+    /// The id by which the change log tells this connection's changes from others.
+    connection_id: String,
 }
 
 impl Server {
@@ -51,6 +55,7 @@ impl Server {
             subscription: Mutex::default(),
             accepted: Mutex::default(),
             input_ended,
+            connection_id: random_hex(),
         }
     }
 
@@ -172,7 +177,14 @@ impl ServerHandler for Server {
                 (writer, None)
             }
         };
-        let result = run_blocking(&request, move || tool.call(&mut watcher, given)).await;
+        let connection = Connection {
+            id: self.connection_id.clone(),
+            client: request.client_info().map(|client| {
+                shorten_chars(&client.name, super::MAX_CLIENT_NAME_CHARS).into_owned()
+            }),
+        };
+        let result =
+            run_blocking(&request, move || tool.call(&mut watcher, given, connection)).await;
         Ok(result.unwrap_or_else(|error| tools::failure(&error)).into())
     }
 

@@ -8,13 +8,14 @@ use serde_json::{Value, json};
 use super::coercion::{Object, coerce_object, is_blank};
 use super::schema::Schema;
 use crate::arguments::{CheckArgs, CompleteArgs, EditArgs, ListArgs, SnoozeArgs, TargetArgs};
-use crate::commands::{self, Context, Create, Reply, ReplyKind};
+use crate::commands::{self, Context, Create, Reply, ReplyKind, Undo};
 use crate::error::{Error, Field, InputError, Result};
 use crate::render::page::MCP;
 use crate::render::text::Text;
 use crate::render::{self, Audience, Worded};
 use crate::settings::Config;
 use crate::store::StoreWatcher;
+use crate::store::change_log::Connection;
 use crate::support::text::one_line;
 use crate::sync;
 
@@ -51,9 +52,20 @@ pub enum Access {
 struct Undoable<T> {
     #[serde(flatten)]
     arguments: T,
-    /// With id: take back the last change to it instead
+    /// Take back your last change instead, or the last to id
     #[serde(default)]
     undo: bool,
+    #[serde(default)]
+    redo: bool,
+}
+
+/// The arguments of the tool that creates and edits.
+#[derive(Deserialize, JsonSchema)]
+struct CreateArgs {
+    #[serde(flatten)]
+    edit: EditArgs,
+    /// In place of title and due: the user's own words
+    sentence: Option<String>,
 }
 
 impl Tool {
@@ -106,7 +118,7 @@ impl Tool {
 
     fn schema(self) -> Schema {
         match self {
-            Self::Create => Schema::of::<Undoable<EditArgs>>(),
+            Self::Create => Schema::of::<Undoable<CreateArgs>>(),
             Self::Check => Schema::of::<CheckArgs>(),
             Self::List => Schema::of::<ListArgs>(),
             Self::Complete => Schema::of::<Undoable<CompleteArgs>>(),
@@ -119,7 +131,12 @@ impl Tool {
     pub fn access(self, given: &Object) -> Access {
         match self {
             Self::List => Access::Read,
-            Self::Check if given.get("mark_fired") == Some(&Value::Bool(false)) => Access::Read,
+            Self::Check
+                if given.get("mark_fired") == Some(&Value::Bool(false))
+                    && given.get("claim").is_none_or(is_blank) =>
+            {
+                Access::Read
+            }
             Self::Check => Access::MarkFires,
             Self::Create | Self::Complete | Self::Delete | Self::Snooze => Access::Change,
         }
@@ -156,16 +173,29 @@ impl Tool {
 
     /// Runs the tool. Whatever goes wrong is a result that the model can read, and not an error of
     /// the protocol.
-    pub fn call(self, watcher: &mut StoreWatcher, given: Object) -> CallToolResult {
-        self.answer(watcher, given)
+    pub fn call(
+        self,
+        watcher: &mut StoreWatcher,
+        given: Object,
+        connection: Connection,
+    ) -> CallToolResult {
+        self.answer(watcher, given, connection)
             .map_or_else(|error| failure(&error), success)
     }
 
-    fn answer(self, watcher: &mut StoreWatcher, given: Object) -> Result<Reply> {
+    fn answer(
+        self,
+        watcher: &mut StoreWatcher,
+        given: Object,
+        connection: Connection,
+    ) -> Result<Reply> {
         let cleared = blanks_that_clear(&given);
         let mut arguments = coerce_object(&self.schema(), given, "")?;
         arguments.extend(cleared);
-        let context = super::new_context()?;
+        let context = Context {
+            connection: Some(connection),
+            ..super::new_context()?
+        };
         let reply = self.run(&context, watcher, &Value::Object(arguments))?;
         sync::background::start_after(&context, &reply);
         Ok(reply)
@@ -174,7 +204,12 @@ impl Tool {
     fn run(self, context: &Context, watcher: &mut StoreWatcher, given: &Value) -> Result<Reply> {
         let targets: Undoable<TargetArgs> = read(given)?;
         if targets.undo {
-            return commands::undo(context, Some(targets.arguments.parse()?.first()));
+            let TargetArgs { id, ids } = &targets.arguments;
+            let target = id.as_deref().or(ids.first().map(String::as_str));
+            return commands::undo(context, target.map_or(Undo::LastOfConnection, Undo::LastTo));
+        }
+        if targets.redo {
+            return commands::redo(context);
         }
         match self {
             Self::Create => create_or_edit(context, &read(given)?),
@@ -187,22 +222,38 @@ impl Tool {
             Self::List => read::<ListArgs>(given)?.run(context, Some(&MCP)),
             Self::Complete => commands::complete(context, &read::<CompleteArgs>(given)?.parse()?),
             Self::Delete => commands::delete(context, &targets.arguments.parse()?),
-            Self::Snooze => commands::snooze(context, &read::<SnoozeArgs>(given)?.parse(context)?),
+            Self::Snooze => read::<SnoozeArgs>(given)?.run(context),
         }
     }
 }
 
-fn create_or_edit(context: &Context, arguments: &EditArgs) -> Result<Reply> {
-    if arguments.id.is_some() {
-        return commands::edit(context, &arguments.parse(context)?);
+fn create_or_edit(context: &Context, CreateArgs { edit, sentence }: &CreateArgs) -> Result<Reply> {
+    if sentence.is_some() && (edit.id.is_some() || edit.details.title.is_some()) {
+        let other = if edit.id.is_some() {
+            Field::Id
+        } else {
+            Field::Title
+        };
+        return Err(Error::input(Field::Sentence, InputError::NotWith(other)));
     }
-    if !arguments.clear.is_empty() {
-        return Err(Error::input(Field::Clear, InputError::ClearWithoutId));
+    if edit.id.is_some() {
+        return commands::edit(context, &edit.parse(context)?);
     }
-    commands::create(
-        context,
-        &Create::new(arguments.details.parse_for_create(context)?),
-    )
+    for (field, is_given) in [
+        (Field::Clear, !edit.clear.is_empty()),
+        (Field::Untag, !edit.untag.is_empty()),
+        (Field::Only, edit.only),
+    ] {
+        if is_given {
+            return Err(Error::input(field, InputError::ClearWithoutId));
+        }
+    }
+    let changes = edit.details.parse_for_create(context)?;
+    let request = match sentence {
+        Some(sentence) => Create::from_sentence(sentence, changes, context)?,
+        None => Create::new(changes),
+    };
+    commands::create(context, &request)
 }
 
 fn read<'a, T: Deserialize<'a>>(arguments: &'a Value) -> Result<T> {

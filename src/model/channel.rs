@@ -51,7 +51,12 @@ impl Channel {
 
     /// Whether a message on this channel starts a program.
     pub fn runs_program(&self) -> bool {
-        self.name().starts_with("command:")
+        self.name().starts_with("command:") || self.is_run()
+    }
+
+    /// Whether the channel's ticklers are prompts for an agent's program, and not messages.
+    pub fn is_run(&self) -> bool {
+        self.name().starts_with("run:")
     }
 
     /// Whether the channel can be used with no config.

@@ -3,6 +3,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 
+use super::Lease;
 use super::channel::Channel;
 use super::tickler::Tickler;
 use crate::recur::Nag;
@@ -21,6 +22,11 @@ pub struct Fires {
     pub nag_count: u32,
     /// The [arrival](Tickler::arrival) that was pushed because no agent dealt with it.
     pub escalated_for: Option<String>,
+    /// The heads-ups up to this time have been sent, or need not be.
+    pub warned_at: Option<Timestamp>,
+    /// Whether a check has said that the tickler was missed.
+    pub is_miss_reported: bool,
+    pub lease: Option<Box<Lease>>,
 }
 
 impl Tickler {
@@ -44,30 +50,49 @@ impl Tickler {
 
     /// Returns when the tickler next fires on its channel, which may be in the past.
     pub fn next_fire(&self, clock: &Clock) -> Option<Timestamp> {
-        if !self.is_pending() || self.has_had_last_fire() {
+        if !self.is_pending() || self.is_undated() || self.has_had_last_fire() {
             return None;
         }
+        let at = self.next_fire_unless_paused(clock);
+        // What was waiting when a pause began fires when that ends.
+        let begun = self
+            .pauses
+            .iter()
+            .map(|pause| pause.from)
+            .filter(|&from| from <= clock.now);
+        self.after_pauses(begun.fold(at, Timestamp::max))
+    }
+
+    fn next_fire_unless_paused(&self, clock: &Clock) -> Timestamp {
         // A fire that a wrong clock left in the future must not silence the nag until then.
         let last = self
             .fires
             .last_at
             .filter(|&last| clock.since(last) >= -MAX_CLOCK_SKEW);
         let (Some(nag), Some(last)) = (&self.nag, last) else {
-            return Some(self.due());
+            return self.due();
         };
         let next = nag.next_fire(last, self.zone(clock), !self.channel.is_push());
-        Some(next.max(self.due()))
+        next.max(self.due())
     }
 
     /// Whether a check or a poll of the tickler's channel returns it now.
     pub fn is_ready(&self, clock: &Clock) -> bool {
-        self.due() <= clock.now && self.next_fire(clock).is_some_and(|at| at <= clock.now)
+        self.is_overdue(clock.now) && self.next_fire(clock).is_some_and(|at| at <= clock.now)
     }
 
     /// Whether the tickler is overdue for the agent, even if another check took its nag's latest
     /// fire.
     pub fn awaits_agent(&self, now: Timestamp) -> bool {
-        !self.channel.is_push() && self.is_overdue(now) && !self.is_exhausted()
+        self.is_overdue(now)
+            && (!self.channel.is_push() || self.has_failed_run())
+            && !self.is_exhausted()
+            && self.lease(now).is_none()
+    }
+
+    /// Whether the tickler's run has failed for good. It then waits in every check.
+    pub fn has_failed_run(&self) -> bool {
+        self.is_pending() && self.channel.is_run() && self.fires.last_at.is_some()
     }
 
     /// Returns a key for this arrival, which is the tickler at its present due. A snooze or a new
@@ -100,6 +125,7 @@ impl Tickler {
     pub fn reset_fires(&mut self) {
         self.fires.last_at = None;
         self.fires.nag_count = 0;
+        self.fires.warned_at = None;
     }
 
     /// Adds the fires that another version of the tickler has had, if they were for the same due,
@@ -111,6 +137,9 @@ impl Tickler {
         let fires = &mut self.fires;
         fires.nag_count = fires.nag_count.max(other.fires.nag_count);
         fires.last_at = fires.last_at.max(other.fires.last_at);
+        fires.warned_at = fires.warned_at.max(other.fires.warned_at);
+        fires.is_miss_reported |= other.fires.is_miss_reported;
+        fires.lease = fires.lease.take().max(other.fires.lease.clone());
         fires.escalated_for = fires
             .escalated_for
             .take()

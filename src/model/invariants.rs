@@ -5,14 +5,16 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use jiff::Timestamp;
 use jiff::civil::Date;
 
+use super::chain;
 use super::state::Outcome;
 use super::tickler::{Label, Tickler};
+use crate::time::Clock;
 
 /// The invariants. Each is checked in a store in which those before it hold.
-pub const INVARIANTS: [fn(&Write) -> Vec<Repair>; 3] = [
+pub const INVARIANTS: [fn(&Write) -> Vec<Repair>; 4] = [
+    no_circle,
     one_pending_occurrence,
     one_holder_of_each_key,
     no_end_before_the_slot,
@@ -24,7 +26,7 @@ pub struct Write<'a> {
     pub all: &'a [Tickler],
     pub touched: Vec<Touched<'a>>,
     pub key_priority: KeyPriority,
-    pub now: Timestamp,
+    pub clock: &'a Clock,
 }
 
 /// A pending tickler that a write has added or changed.
@@ -57,8 +59,33 @@ pub enum RepairReason {
         key: String,
         holder: Label,
     },
+    /// It waited for itself through other ticklers, and was made due.
+    CircleBroken,
     /// The series' last day was moved to that of its pending occurrence.
     EndMoved(Date),
+}
+
+/// No tickler waits for itself. A request for that is refused, but two machines can each make half
+/// of a circle.
+fn no_circle(write: &Write) -> Vec<Repair> {
+    let repair = |touched: &Touched| {
+        let is_new_link =
+            touched.before.and_then(Tickler::awaited_id) != touched.after.awaited_id();
+        if !is_new_link || !chain::waits_for_itself(touched.after, write.all) {
+            return None;
+        }
+        let mut tickler = touched.after.clone();
+        tickler.meet_condition(
+            write.clock.now,
+            "It waited for a tickler that waits for it.",
+            write.clock,
+        );
+        Some(Repair {
+            tickler,
+            reason: RepairReason::CircleBroken,
+        })
+    };
+    write.touched.iter().filter_map(repair).collect()
 }
 
 /// Of several pending occurrences of one series, only the latest stays pending.
@@ -117,7 +144,7 @@ fn one_pending_occurrence(write: &Write) -> Vec<Repair> {
         .into_values()
         .cloned()
         .map(|mut tickler| {
-            tickler.finish(Outcome::Superseded, write.now);
+            tickler.finish(Outcome::Superseded, write.clock.now);
             Repair {
                 tickler,
                 reason: RepairReason::Superseded,

@@ -1,9 +1,16 @@
 //! The tickler and its rules. Nothing here reads a file, the environment or the time.
 
+pub mod chain;
 mod channel;
+mod condition;
+mod expiry;
 mod firing;
+mod heads_up;
 pub mod invariants;
+mod lease;
 mod log;
+mod pause;
+mod priority;
 mod recurrence;
 mod schedule;
 mod sending;
@@ -14,11 +21,15 @@ mod trust;
 mod via;
 
 pub use channel::Channel;
+pub use condition::Condition;
 pub use firing::Fires;
+pub use lease::Lease;
 pub use log::{MAX_NOTE_CHARS, MAX_NOTES, Note};
-pub use recurrence::successor_id;
+pub use pause::Pause;
+pub use priority::Priority;
+pub use recurrence::{MAX_SLOTS_COUNTED, successor_id};
 pub use schedule::{Occurrence, Schedule};
-pub use sending::{ClaimObstacle, QuietHours};
+pub use sending::ClaimObstacle;
 pub use state::{Outcome, State, Status};
-pub use tickler::{Bookkeeping, Condition, Key, Label, Origin, Source, Tickler, short_id, sort};
+pub use tickler::{Bookkeeping, Key, Label, Origin, Snoozes, Source, Tickler, short_id, sort};
 pub use via::Via;

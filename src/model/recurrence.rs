@@ -10,6 +10,9 @@ use super::tickler::Tickler;
 use crate::recur::{Series, Slot};
 use crate::support::digest::derived_id;
 
+/// No more slots than this are counted as passed.
+pub const MAX_SLOTS_COUNTED: usize = 1000;
+
 impl Tickler {
     /// Returns the id that the tickler shares with the other occurrences of its series.
     pub fn series_id(&self) -> Option<&str> {
@@ -38,11 +41,34 @@ impl Tickler {
         self.series().is_some_and(|series| series.auto_advance)
     }
 
-    /// Whether a person may still answer the tickler's message: it is pending, or was finished by
+    /// Whether the tickler's message still calls for an answer: it is pending, or was finished by
     /// nothing but that message.
+    pub fn awaits_answer(&self) -> bool {
+        matches!(self.state.outcome(), None | Some(Outcome::Unanswered))
+    }
+
+    /// Whether a person may still say what became of the tickler. That includes one that was
+    /// missed, since they may have answered in time while this computer was off.
     pub fn can_be_answered(&self) -> bool {
-        self.is_pending()
-            || (self.auto_advances() && self.state.finished_at() == self.fires.last_at)
+        self.awaits_answer() || self.state.outcome() == Some(Outcome::Missed)
+    }
+
+    /// Returns the times of the series' later slots up to `end`, but for those in a pause.
+    pub fn slots_passed_by(&self, end: Timestamp) -> Vec<Timestamp> {
+        let Some((series, slot_time)) = self
+            .series()
+            .filter(|series| !series.rule.after_done)
+            .zip(self.slot_time())
+        else {
+            return Vec::new();
+        };
+        series
+            .slots_after(slot_time)
+            .take(MAX_SLOTS_COUNTED)
+            .map_while(|slot| series.instant_of(slot))
+            .take_while(|&at| at <= end)
+            .filter(|&at| !self.is_paused(at) || !series.is_frequent())
+            .collect()
     }
 
     /// Whether the tickler was sent for the last time, and its series goes no further until it is
@@ -63,15 +89,16 @@ impl Tickler {
         let mut occurrence = Occurrence::new(series, slot, due);
         occurrence.series_id = Some(self.series_id().unwrap_or(&self.id).to_owned());
         occurrence.all_day = self.schedule.all_day();
+        self.snoozes
+            .take_if(|snoozes| snoozes.first_due != occurrence.scheduled_time());
         self.schedule = Schedule::Series(Box::new(occurrence));
     }
 
     /// Makes the tickler a one-off with the same due.
     pub fn end_series(&mut self) {
-        self.schedule = Schedule::Once {
-            at: self.due(),
-            all_day: self.schedule.all_day(),
-        };
+        if let Schedule::Series(occurrence) = &self.schedule {
+            self.schedule = Schedule::once(occurrence.due(), occurrence.all_day);
+        }
     }
 
     /// Returns the tickler as it would be on another slot of its series: pending, with no fires and
@@ -82,13 +109,15 @@ impl Tickler {
             state: State::Pending,
             fires: Fires::default(),
             log: Vec::new(),
+            snoozes: None,
             ..self.clone()
         };
         other.start_series(series.clone(), slot, series.scheduled_time(slot)?);
         // A snooze to a whole day is not passed on to a series that has a time of day.
-        other
-            .schedule
-            .set_all_day(self.schedule.all_day() && series.start.time() == Time::MIN);
+        other.schedule.set_all_day(
+            self.schedule.all_day() && series.start.time() == Time::MIN,
+            &series.rule.zone,
+        );
         Some(other)
     }
 
@@ -96,16 +125,34 @@ impl Tickler {
     /// one-off or its series has ended.
     pub fn successor(&self, completed_at: Timestamp) -> Option<Self> {
         let occurrence = self.occurrence()?;
-        // A skip is no completion, so a series that counts from one must still move past this slot.
+        let series = occurrence.series();
         let counted_from = match self.state.outcome() {
-            Some(Outcome::Skipped) => completed_at.max(occurrence.slot_time()?),
+            // A skip is no completion, so a series that counts from one must still move past this
+            // slot.
+            Some(Outcome::Skipped) if series.rule.after_done => {
+                completed_at.max(occurrence.slot_time()?)
+            }
+            _ if series.rule.after_done => completed_at,
+            // The slots after a missed one have their own time to expire in.
+            Some(Outcome::Missed) => occurrence.slot_time()?,
+            _ if series.catch_up => occurrence.slot_time()?,
             _ => completed_at,
         };
-        let mut next = self.on_slot(
-            occurrence
-                .series()
-                .next_slot(occurrence.slot(), counted_from)?,
-        )?;
+        self.successor_from(counted_from, completed_at)
+    }
+
+    /// Returns the occurrence on the first slot after `counted_from` that no pause skips.
+    pub(super) fn successor_from(
+        &self,
+        counted_from: Timestamp,
+        completed_at: Timestamp,
+    ) -> Option<Self> {
+        let occurrence = self.occurrence()?;
+        let slot = occurrence
+            .series()
+            .next_slot(occurrence.slot(), counted_from)?;
+        let mut next = self.on_slot(self.unpaused_slot(slot)?)?;
+        next.forget_old_pauses(completed_at);
         next.id = next
             .id_from_slot()
             .unwrap_or_else(|| successor_id(&self.id));
@@ -114,6 +161,25 @@ impl Tickler {
         next.bookkeeping.edited_at = None;
         next.bookkeeping.imported_at = None;
         Some(next)
+    }
+
+    /// Iterates over the occurrences that follow this one if it is completed at `completed_at`, and
+    /// each later one on time. They have this one's id.
+    pub fn later_occurrences(&self, completed_at: Timestamp) -> impl Iterator<Item = Self> {
+        let following = |earlier: &Self, completed_at: Timestamp| {
+            let occurrence = earlier.occurrence()?;
+            let series = occurrence.series();
+            let counted_from = if series.catch_up {
+                occurrence.slot_time()?
+            } else {
+                completed_at
+            };
+            earlier
+                .on_slot(earlier.unpaused_slot(series.next_slot(occurrence.slot(), counted_from)?)?)
+        };
+        std::iter::successors(following(self, completed_at), move |earlier| {
+            following(earlier, earlier.slot_time()?.max(earlier.due()))
+        })
     }
 
     /// Returns the id of an occurrence of a series that an app made. The app moves its one task on

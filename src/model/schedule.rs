@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 
 use crate::recur::{Series, Slot};
+use crate::time::{SOMEDAY, Zone};
 
 /// When a tickler comes due.
 #[derive(Clone, Debug, PartialEq)]
@@ -13,23 +14,38 @@ pub enum Schedule {
         at: Timestamp,
         /// Whether it was given a day and no time.
         all_day: bool,
+        /// The day that it was given, which holds in any zone. Earlier releases did not record
+        /// this.
+        date: Option<Date>,
     },
     Series(Box<Occurrence>),
+    /// It has no date yet, and is never due.
+    Undated,
 }
 
 impl Default for Schedule {
     fn default() -> Self {
-        Self::Once {
-            at: Timestamp::UNIX_EPOCH,
-            all_day: false,
-        }
+        Self::once(Timestamp::UNIX_EPOCH, false)
     }
 }
 
 impl Schedule {
-    /// Returns when the tickler comes due.
+    /// Makes the schedule of a one-off, which is undated if `at` is [`SOMEDAY`].
+    pub fn once(at: Timestamp, all_day: bool) -> Self {
+        if at == SOMEDAY {
+            return Self::Undated;
+        }
+        Self::Once {
+            at,
+            all_day,
+            date: None,
+        }
+    }
+
+    /// Returns when the tickler comes due if no pause defers it.
     pub fn due(&self) -> Timestamp {
         match self {
+            Self::Undated => SOMEDAY,
             Self::Once { at, .. } => *at,
             Self::Series(occurrence) => occurrence.due(),
         }
@@ -40,22 +56,37 @@ impl Schedule {
         match self {
             Self::Once { all_day, .. } => *all_day,
             Self::Series(occurrence) => occurrence.all_day,
+            Self::Undated => false,
         }
     }
 
-    /// Sets whether the tickler was given a day and no time.
-    pub fn set_all_day(&mut self, value: bool) {
+    /// Returns the day that an all-day one-off was given, if that is recorded.
+    pub fn own_date(&self) -> Option<Date> {
         match self {
-            Self::Once { all_day, .. } => *all_day = value,
+            Self::Once { date, .. } => *date,
+            Self::Series(_) | Self::Undated => None,
+        }
+    }
+
+    /// Sets whether the present due is a day with no time. A one-off records which day that is in
+    /// `zone`.
+    pub fn set_all_day(&mut self, value: bool, zone: &Zone) {
+        match self {
+            Self::Once { at, all_day, date } => {
+                *all_day = value;
+                *date = zone.day_starting_at(*at).filter(|_| value);
+            }
             Self::Series(occurrence) => occurrence.all_day = value,
+            Self::Undated => {}
         }
     }
 
     /// Moves a one-off, or snoozes an occurrence and leaves its slot alone.
     pub fn move_to(&mut self, due: Timestamp) {
         match self {
-            Self::Once { at, .. } => *at = due,
             Self::Series(occurrence) => occurrence.move_to(due),
+            Self::Once { at, .. } if *at == due => {}
+            Self::Once { .. } | Self::Undated => *self = Self::once(due, self.all_day()),
         }
     }
 }
@@ -107,6 +138,11 @@ impl Occurrence {
         self.series.instant_of(self.slot)
     }
 
+    /// Returns when the occurrence comes due if it is not snoozed.
+    pub fn scheduled_time(&self) -> Timestamp {
+        self.scheduled_time
+    }
+
     /// Returns the time that the occurrence was moved to, if it was moved.
     pub fn snoozed_until(&self) -> Option<Timestamp> {
         self.snoozed_until
@@ -130,6 +166,11 @@ impl Occurrence {
     /// Sets whether the series goes on without being completed.
     pub fn set_auto_advance(&mut self, auto_advance: bool) {
         self.series.auto_advance = auto_advance;
+    }
+
+    /// Sets whether a late completion passes over no slot.
+    pub fn set_catch_up(&mut self, catch_up: bool) {
+        self.series.catch_up = catch_up;
     }
 
     /// Takes `slots` out of the series.

@@ -16,12 +16,33 @@ pub enum State {
 }
 
 /// How a tickler came to be finished.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Outcome {
     Done,
     Skipped,
+    /// It expired before anyone dealt with it.
+    Missed,
+    /// Its series went on by itself once it was sent, and nobody has said that it was done.
+    Unanswered,
     /// Nobody completed it. It gave way to a later occurrence from another copy of the store.
     Superseded,
+    /// Its run failed, or was cut off.
+    Failed,
+}
+
+impl Outcome {
+    /// Returns the name that files and replies use.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Done => "done",
+            Self::Skipped => "skipped",
+            Self::Missed => "missed",
+            Self::Unanswered => "unanswered",
+            Self::Superseded => "superseded",
+            Self::Failed => "failed",
+        }
+    }
 }
 
 /// A state without its details, as files, replies and filters name it.

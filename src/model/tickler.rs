@@ -1,5 +1,6 @@
 //! The tickler: one reminder, or one occurrence of a series.
 
+use jiff::civil::Date;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
@@ -8,10 +9,11 @@ use super::firing::Fires;
 use super::log::Note;
 use super::schedule::{Occurrence, Schedule};
 use super::state::{Outcome, State};
+use super::{Condition, Pause, Priority};
 use crate::recur::{Nag, Series};
 use crate::support::json::UnknownFields;
 use crate::support::text::{fold_case, prefix};
-use crate::time::{Clock, Zone, saturating_add};
+use crate::time::{Clock, Duration, Zone, saturating_add};
 
 const SHORT_ID_CHARS: usize = 8;
 
@@ -27,6 +29,15 @@ pub struct Tickler {
     pub key: Option<Box<Key>>,
     pub schedule: Schedule,
     pub condition: Option<Box<Condition>>,
+    /// The condition that must hold for a run to start, as `NAME:ARG`.
+    pub precondition: Option<String>,
+    /// How long before the due each heads-up comes.
+    pub warn: Vec<Duration>,
+    /// How long after the due it is too late.
+    pub expires: Option<Box<Duration>>,
+    pub pauses: Vec<Pause>,
+    pub priority: Priority,
+    pub snoozes: Option<Box<Snoozes>>,
     pub state: State,
     pub channel: Channel,
     pub nag: Option<Box<Nag>>,
@@ -48,14 +59,12 @@ pub struct Key {
     pub due_as_typed: Option<String>,
 }
 
-/// Something that makes a tickler due as soon as it holds. Until then, the schedule is a deadline.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Condition {
-    /// The condition as `NAME:ARG`.
-    pub text: String,
-    /// Where the condition is tested. Only a condition that was set on this machine has a folder.
-    pub folder: Option<String>,
-    pub met_at: Option<Timestamp>,
+/// How often a tickler has been put off since it was given its due.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Snoozes {
+    pub count: u32,
+    /// The due before the first snooze. For an occurrence, that is its scheduled time.
+    pub first_due: Timestamp,
 }
 
 /// The conversation that made a tickler.
@@ -100,10 +109,7 @@ impl Tickler {
         Self {
             id,
             title,
-            schedule: Schedule::Once {
-                at: due,
-                all_day: false,
-            },
+            schedule: Schedule::once(due, false),
             ..Self::default()
         }
     }
@@ -116,15 +122,22 @@ impl Tickler {
         }
     }
 
-    /// Returns when the tickler comes due. [`Schedule`] says what that time is made of.
+    /// Returns when the tickler comes due: at the time that its [`Schedule`] gives, or at the end
+    /// of the pause which that falls in.
     pub fn due(&self) -> Timestamp {
-        self.schedule.due()
+        let due = self.schedule.due();
+        self.after_pauses(due).unwrap_or(due)
+    }
+
+    /// Whether the tickler has no date yet.
+    pub fn is_undated(&self) -> bool {
+        matches!(self.schedule, Schedule::Undated)
     }
 
     /// Returns the tickler's place in its series, unless it is a one-off.
     pub fn occurrence(&self) -> Option<&Occurrence> {
         match &self.schedule {
-            Schedule::Once { .. } => None,
+            Schedule::Once { .. } | Schedule::Undated => None,
             Schedule::Series(occurrence) => Some(occurrence),
         }
     }
@@ -132,7 +145,7 @@ impl Tickler {
     /// Like [`Self::occurrence`], for a change.
     pub fn occurrence_mut(&mut self) -> Option<&mut Occurrence> {
         match &mut self.schedule {
-            Schedule::Once { .. } => None,
+            Schedule::Once { .. } | Schedule::Undated => None,
             Schedule::Series(occurrence) => Some(occurrence),
         }
     }
@@ -153,17 +166,36 @@ impl Tickler {
         self.state == State::Pending
     }
 
-    /// Whether the tickler is pending and its due has come.
+    /// Whether the tickler is pending, its due has come, and no pause holds it back.
     pub fn is_overdue(&self, now: Timestamp) -> bool {
-        self.is_pending() && self.due() <= now
+        self.is_pending() && self.due() <= now && !self.is_paused(now)
     }
 
-    /// Whether the tickler has a day and no time. That holds only while it is due at the start of a
-    /// day.
+    /// Returns the day that the tickler is due on, if it has a day and no time. A pause that ends
+    /// with a day defers a tickler to that day as a whole.
+    pub fn whole_day(&self, clock: &Clock) -> Option<Date> {
+        let due = self.due();
+        if due != self.schedule.due() {
+            return clock.local.day_starting_at(due);
+        }
+        let by_zone = || self.zone(clock).day_starting_at(due);
+        self.schedule
+            .all_day()
+            .then(|| self.schedule.own_date().or_else(by_zone))?
+    }
+
+    /// Whether the tickler has a day and no time.
     pub fn is_all_day(&self, clock: &Clock) -> bool {
-        let zone = self.zone(clock);
-        self.schedule.all_day()
-            && zone.start_of_day(zone.wall(self.due()).date()) == Some(self.due())
+        self.whole_day(clock).is_some()
+    }
+
+    /// Returns the instant to show as the due. An all-day tickler shows the start of its own date,
+    /// in whatever zone it is read.
+    pub fn shown_due(&self, clock: &Clock) -> Timestamp {
+        let start_of_day = self
+            .whole_day(clock)
+            .and_then(|day| clock.local.start_of_day(day));
+        start_of_day.unwrap_or(self.due())
     }
 
     /// Returns the conversation that made the tickler, if it can be resumed on this machine. Text
@@ -171,25 +203,6 @@ impl Tickler {
     pub fn local_origin(&self) -> Option<&Origin> {
         let origin = self.origin.as_deref()?;
         (self.bookkeeping.source.is_none() && !origin.session.starts_with('-')).then_some(origin)
-    }
-
-    /// Returns the condition that the tickler is pending on, unless it has been met.
-    pub fn open_condition(&self) -> Option<&Condition> {
-        self.condition
-            .as_deref()
-            .filter(|condition| self.is_pending() && condition.met_at.is_none())
-    }
-
-    /// Returns when the tickler comes due if its open condition never holds.
-    pub fn deadline(&self) -> Option<Timestamp> {
-        self.open_condition().map(|_| self.due())
-    }
-
-    /// Returns the text of the tickler's condition, met or not.
-    pub fn condition_text(&self) -> Option<&str> {
-        self.condition
-            .as_ref()
-            .map(|condition| condition.text.as_str())
     }
 
     /// Returns the name of the tickler's key.
@@ -223,6 +236,32 @@ impl Tickler {
         self.schedule.move_to(due);
         self.state = State::Pending;
         self.fires.last_at = None;
+        self.fires.lease = None;
+        self.fires.is_miss_reported = false;
+    }
+
+    /// Like [`Self::postpone`], for somebody who has seen the tickler. It counts if it puts the
+    /// tickler off, and no heads-up is sent whose time has passed.
+    pub fn snooze(&mut self, due: Timestamp, now: Timestamp) {
+        if due > self.due() && self.is_pending() {
+            let first_due = self
+                .occurrence()
+                .map_or(self.schedule.due(), Occurrence::scheduled_time);
+            let snoozes = self.snoozes.get_or_insert(Box::new(Snoozes {
+                count: 0,
+                first_due,
+            }));
+            snoozes.count = snoozes.count.saturating_add(1);
+        }
+        self.postpone(due);
+        if !self.warn.is_empty() {
+            self.fires.warned_at = Some(now);
+        }
+    }
+
+    /// Returns how often the tickler has been put off.
+    pub fn snooze_count(&self) -> u32 {
+        self.snoozes.as_ref().map_or(0, |snoozes| snoozes.count)
     }
 
     /// Finishes the tickler. Making a series' next occurrence is up to the caller.
@@ -230,6 +269,8 @@ impl Tickler {
         if self.is_pending() && self.series().is_some() {
             self.bookkeeping.edited_at = self.bookkeeping.updated_at.or(self.created_at);
         }
+        self.fires.lease = None;
+        self.fires.is_miss_reported = false;
         self.state = State::Finished {
             outcome,
             at: Some(at),

@@ -1,9 +1,13 @@
 //! What the passing of time does to ticklers without anyone changing them. It is applied whenever
 //! the store is read, and saved by the next write.
 
+use std::collections::HashMap;
+
 use jiff::{SignedDuration, Timestamp};
 
+use super::chain::Target;
 use super::log::Note;
+use super::successor_id;
 use super::tickler::{Label, Tickler};
 use crate::recur::Slot;
 use crate::time::{Clock, saturating_add};
@@ -15,34 +19,116 @@ const A_DAY: SignedDuration = SignedDuration::from_hours(24);
 pub struct TimeEffects {
     /// The ticklers that a wrong clock had scheduled too late, each with its corrected due.
     pub corrected: Vec<(Label, Timestamp)>,
-    /// Whether a deadline was noted in a log, which the file does not show yet.
+    /// Whether a tickler has changed in a way that the file does not show yet.
     pub is_unsaved: bool,
     /// The next time at which applying this again would have another result.
     pub next_change: Option<Timestamp>,
 }
 
-/// Corrects what a wrong clock scheduled, and notes each deadline that has come before its
-/// condition.
-pub fn apply(ticklers: &mut [Tickler], clock: &Clock) -> TimeEffects {
+impl TimeEffects {
+    /// Returns whether `at` has come. If not, it is noted as the time of a change.
+    fn has_come(&mut self, at: Timestamp, clock: &Clock) -> bool {
+        if at > clock.now {
+            self.next_change = Some(self.next_change.map_or(at, |next| next.min(at)));
+        }
+        at <= clock.now
+    }
+}
+
+/// Corrects what a wrong clock scheduled, finishes what has expired, releases what waited for a
+/// tickler that has ended, and notes each deadline that has come before its condition.
+///
+/// `deleted_at` returns when the tickler with an id was deleted.
+pub fn apply(
+    ticklers: &mut Vec<Tickler>,
+    deleted_at: impl Fn(&str) -> Option<Timestamp>,
+    clock: &Clock,
+) -> TimeEffects {
     let mut effects = TimeEffects::default();
+    let mut waiting = Vec::new();
     for index in 0..ticklers.len() {
         if let Some(corrected) = correct_wrong_clock(&ticklers[index], ticklers, clock) {
             effects.corrected.push((corrected.label(), corrected.due()));
             ticklers[index] = corrected;
         }
-        match ticklers[index].deadline() {
-            Some(deadline) if deadline > clock.now => {
-                effects.next_change = Some(
-                    effects
-                        .next_change
-                        .map_or(deadline, |next| next.min(deadline)),
-                )
-            }
-            Some(deadline) => effects.is_unsaved |= note_deadline(&mut ticklers[index], deadline),
-            None => {}
+        match ticklers[index].open_condition() {
+            Some(_) => waiting.push(index),
+            None => expire(ticklers, index, &mut effects, clock),
         }
     }
+    effects.is_unsaved |= release(ticklers, &waiting, deleted_at, clock);
+    for index in waiting {
+        if let Some(deadline) = ticklers[index].deadline()
+            && effects.has_come(deadline, clock)
+        {
+            effects.is_unsaved |= note_deadline(&mut ticklers[index], deadline);
+        }
+        expire(ticklers, index, &mut effects, clock);
+    }
     effects
+}
+
+/// Finishes the tickler at `index` as missed if it has expired, and adds the occurrences that
+/// follow it.
+fn expire(ticklers: &mut Vec<Tickler>, index: usize, effects: &mut TimeEffects, clock: &Clock) {
+    if !ticklers[index]
+        .expiry(clock)
+        .is_some_and(|expiry| effects.has_come(expiry, clock))
+    {
+        return;
+    }
+    effects.is_unsaved = true;
+    let is_continued = ticklers
+        .iter()
+        .any(|other| ticklers[index].is_continued_by(other));
+    let later = ticklers[index].miss(clock);
+    for mut next in later.into_iter().filter(|_| !is_continued) {
+        // Another copy of the store may have made that id, and finished it since.
+        while ticklers.iter().any(|other| other.id == next.id) {
+            next.id = successor_id(&next.id);
+        }
+        if let Some(expiry) = next.expiry(clock) {
+            effects.has_come(expiry, clock);
+        }
+        ticklers.push(next);
+    }
+}
+
+/// A write releases the ticklers that wait for one which it finishes. This catches up with a target
+/// that expired, or that an earlier release finished. Returns whether it released any.
+fn release(
+    ticklers: &mut [Tickler],
+    waiting: &[usize],
+    deleted_at: impl Fn(&str) -> Option<Timestamp>,
+    clock: &Clock,
+) -> bool {
+    let mut by_id: Option<HashMap<&str, &Tickler>> = None;
+    let mut released = Vec::new();
+    for &index in waiting {
+        let Some(id) = ticklers[index].awaited_id() else {
+            continue;
+        };
+        let by_id = by_id.get_or_insert_with(|| {
+            ticklers
+                .iter()
+                .map(|tickler| (tickler.id.as_str(), tickler))
+                .collect()
+        });
+        let target = match by_id.get(id) {
+            Some(target) => Target::Here(target),
+            None => deleted_at(id).map_or(Target::Missing, Target::DeletedAt),
+        };
+        released.extend(
+            ticklers[index]
+                .released_by(target, clock)
+                .map(|tickler| (index, tickler)),
+        );
+    }
+    let has_released = !released.is_empty();
+    for (index, tickler) in released {
+        ticklers[index] = tickler;
+    }
+    has_released
 }
 
 /// Returns false if the log has the note already.

@@ -38,6 +38,11 @@ impl Tickler {
             nag: None,
             log: Vec::new(),
             created_at: None,
+            warn: Vec::new(),
+            expires: None,
+            pauses: Vec::new(),
+            priority: Default::default(),
+            snoozes: None,
             ..self.content()
         };
         if let Some(key) = &mut text.key {
@@ -45,6 +50,7 @@ impl Tickler {
         }
         if let Some(condition) = &mut text.condition {
             condition.met_at = None;
+            condition.delay = None;
         }
         text
     }
@@ -55,7 +61,8 @@ impl Tickler {
         if !self.channel.runs_program() || !self.is_pending() {
             return true;
         }
-        let has_same_repeats = self.nag == known.nag && self.series() == known.series();
+        let has_same_repeats =
+            self.nag == known.nag && self.warn == known.warn && self.series() == known.series();
         if self.id == known.id {
             has_same_repeats
                 && known.is_pending()

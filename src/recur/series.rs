@@ -29,6 +29,8 @@ pub struct Series {
     pub ends: Option<Date>,
     /// Whether a pushed occurrence is finished by its last message, and not only by a person.
     pub auto_advance: bool,
+    /// Whether every slot is owed, so that a late completion passes over none.
+    pub catch_up: bool,
     /// The slots that a calendar took out of the rule.
     pub except: Vec<Slot>,
     /// The slots that a calendar added to the rule. A moved occurrence is one of these and one
@@ -46,6 +48,7 @@ impl Series {
             anchor,
             ends: None,
             auto_advance: false,
+            catch_up: false,
             except: Vec::new(),
             extra: Vec::new(),
             unknown: UnknownFields::default(),
@@ -195,6 +198,20 @@ impl Series {
             let (_, slot) = sooner_extra.or_else(|| regular.next())?;
             self.lasts_to(slot).then_some(slot)
         })
+    }
+
+    /// Whether the series has fixed slots, and on average one a week or more.
+    pub fn is_frequent(&self) -> bool {
+        let walls = self
+            .slots_near(self.start)
+            .take(GAPS_SAMPLED + 1)
+            .map(|slot| self.wall_of(slot));
+        let Some((gaps, last)) = walls.enumerate().last() else {
+            return false;
+        };
+        let first = self.rule.zone.wall(self.anchor).date();
+        let days = first.duration_until(last.date()).as_hours() / 24;
+        !self.rule.after_done && gaps > 0 && days <= 7 * gaps as i64
     }
 
     /// Whether `slot` is on or before the series' last day.

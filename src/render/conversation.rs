@@ -2,7 +2,7 @@
 
 use super::errors::{Audience, error};
 use super::page::HOOK;
-use super::text::Entries;
+use super::text::{Entries, Upcoming};
 use super::worded::Worded;
 use crate::commands::Reply;
 use crate::error::Error;
@@ -53,13 +53,14 @@ fn for_model(news: &Worded) -> String {
         lines.push(format!(
             "{}\n{}",
             opening(reply, reply.total),
-            Entries(reply)
+            Entries(news)
         ));
-    } else if news.notes_and_faults().next().is_some() {
+    } else if news.notes_and_faults().next().is_some() || !reply.upcoming.is_empty() {
         lines.push(
             "tickler: these notes on the user's reminders are for the user to hear.".to_owned(),
         );
     }
+    lines.extend(Upcoming(reply).to_string().lines().map(str::to_owned));
     lines.extend(
         news.notes_and_faults()
             .map(|note| format!("Note: {}", one_line(note))),
@@ -73,9 +74,10 @@ fn for_person(news: &Worded) -> Option<String> {
     } = &news.reply;
     let mut parts = Vec::new();
     if *total > 0 {
-        let titles: Vec<String> = ticklers
+        let mut named: Vec<&Tickler> = ticklers.iter().rev().collect();
+        named.sort_by_key(|tickler| tickler.priority);
+        let titles: Vec<String> = named
             .iter()
-            .rev()
             .take(MAX_TITLES_FOR_PERSON)
             .map(|tickler| short(&tickler.title, 60))
             .collect();
@@ -85,6 +87,12 @@ fn for_person(news: &Worded) -> Option<String> {
         }
         parts.push(due);
     }
+    parts.extend(
+        news.reply
+            .upcoming
+            .first()
+            .map(|tickler| format!("Coming: {}", short(&tickler.title, 60))),
+    );
     parts.extend(news.faults.first().map(|fault| short(fault, 200)));
     (!parts.is_empty()).then(|| format!("tickler: {}", parts.join(". ")))
 }

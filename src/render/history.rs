@@ -8,19 +8,20 @@ use crate::model::Via;
 use crate::store::fields::{self, FieldKind};
 use crate::support::json::{self, JsonObject};
 use crate::support::text::{one_line, quote, shorten_chars};
-use crate::time::{Clock, parse_instant};
+use crate::time::{Clock, SOMEDAY, parse_instant};
 
 const MAX_VALUE_CHARS: usize = 80;
 
 /// Returns a line of `history`.
 pub fn line(entry: &HistoryEntry, clock: &Clock) -> String {
     let at = clock.local.wall(entry.at).strftime("%a %Y-%m-%d %H:%M");
-    let via = match entry.via {
-        Via::Cli => "CLI",
-        Via::Mcp => "MCP",
-        Via::Phone => "phone",
-        Via::Sync => "sync",
-        Via::Tickler => "tickler",
+    let via = match (entry.via, &entry.client) {
+        (Via::Cli, _) => "CLI".to_owned(),
+        (Via::Mcp, None) => "MCP".to_owned(),
+        (Via::Mcp, Some(client)) => format!("MCP ({})", one_line(client)),
+        (Via::Phone, _) => "phone".to_owned(),
+        (Via::Sync, _) => "sync".to_owned(),
+        (Via::Tickler, _) => "tickler".to_owned(),
     };
     let action = one_line(&entry.action);
     let undone = if entry.change.undone { " (undone)" } else { "" };
@@ -28,6 +29,18 @@ pub fn line(entry: &HistoryEntry, clock: &Clock) -> String {
         "{at}  {via:7}  {action:9}  {}{undone}",
         summary(entry, clock)
     )
+}
+
+/// Says whose change something was, as the end of a sentence.
+pub fn origin(via: Via, client: Option<&str>) -> String {
+    match (via, client) {
+        (Via::Cli, _) => "was made on the command line (CLI)".to_owned(),
+        (Via::Mcp, None) => "an agent made over MCP".to_owned(),
+        (Via::Mcp, Some(client)) => format!("the agent in {} made over MCP", quote(client)),
+        (Via::Phone, _) => "was made from the phone".to_owned(),
+        (Via::Sync, _) => "came by a sync".to_owned(),
+        (Via::Tickler, _) => "tickler made by itself".to_owned(),
+    }
 }
 
 /// Says what an undo took back: `snooze of "Pay rent" (407b66c5): …`.
@@ -72,6 +85,7 @@ fn value(raw: Option<&RawValue>, clock: &Clock) -> String {
         return one_line(&shorten_chars(raw.get(), MAX_VALUE_CHARS)).into_owned();
     };
     match parse_instant(&text) {
+        Some(at) if at == SOMEDAY => "someday".to_owned(),
         Some(at) => clock.local.show(at),
         None => quote(&text),
     }

@@ -6,6 +6,7 @@ use std::collections::HashSet;
 use serde::{Serialize, Serializer};
 
 use super::history;
+use super::recap::RecapView;
 use super::text::findings;
 use super::view::View;
 use super::worded::Worded;
@@ -22,6 +23,8 @@ pub struct ReplyView<'a> {
     ticklers: &'a Reply,
     total: usize,
     notes: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    upcoming: Vec<View<'a>>,
     #[serde(flatten)]
     extra: Option<Extra<'a>>,
 }
@@ -34,6 +37,7 @@ enum Extra<'a> {
     Findings(Vec<FindingView>),
     History(Vec<HistoryView<'a>>),
     Undone(Vec<String>),
+    Recap(RecapView<'a>),
 }
 
 #[derive(Serialize)]
@@ -46,6 +50,8 @@ struct FindingView {
 struct HistoryView<'a> {
     at: StoredInstant,
     via: Via,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    client: Option<&'a str>,
     action: &'a str,
     id: &'a str,
     title: &'a str,
@@ -58,6 +64,7 @@ impl<'a> HistoryView<'a> {
         Self {
             at: entry.at.into(),
             via: entry.via,
+            client: entry.client.as_deref(),
             action: &entry.action,
             id: &entry.change.id,
             title: &entry.change.title,
@@ -91,14 +98,30 @@ pub fn reply(worded: &Worded) -> ReplyView<'_> {
                 .map(|entry| history::undone(entry, clock))
                 .collect(),
         )),
+        ReplyKind::Recap(recap) => Some(Extra::Recap(recap.as_ref().into())),
         _ => None,
     };
     ReplyView {
+        upcoming: reply
+            .upcoming
+            .iter()
+            .map(|tickler| View::new(tickler, clock))
+            .collect(),
         now: clock.now.into(),
         ticklers: reply,
         total: reply.total,
         notes: worded.notes_and_faults().collect(),
         extra,
+    }
+}
+
+/// Returns the bytes that a recap takes beside its ticklers.
+pub(super) fn extra_size(reply: &Reply) -> usize {
+    match &reply.kind {
+        ReplyKind::Recap(recap) => {
+            serde_json::to_string(&RecapView::from(recap.as_ref())).map_or(0, |json| json.len())
+        }
+        _ => 0,
     }
 }
 

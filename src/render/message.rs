@@ -38,7 +38,7 @@ pub fn is_reminder_of(text: &str, tickler: &Tickler, clock: &Clock) -> bool {
 }
 
 fn due_part(tickler: &Tickler, clock: &Clock) -> String {
-    format!("Due {}", clock.local.show(tickler.due()))
+    format!("Due {}", super::tickler::due(tickler, clock))
 }
 
 fn id_part(tickler: &Tickler) -> String {
@@ -87,6 +87,18 @@ pub fn digest(ticklers: &[Tickler], clock: &Clock) -> Tickler {
         );
     }
     digest
+}
+
+/// Makes the tickler that a heads-up shows. It has the id of the real one, and is never stored.
+pub fn heads_up(tickler: &Tickler, clock: &Clock) -> Tickler {
+    Tickler {
+        title: format!(
+            "Coming {}: {}",
+            super::relative::relative_due(tickler, clock),
+            tickler.title
+        ),
+        ..tickler.clone()
+    }
 }
 
 /// Makes the tickler that a test of `channel` sends. It is never stored.

@@ -2,6 +2,7 @@
 //! lives here.
 
 pub mod conversation;
+pub mod entry;
 mod errors;
 mod faults;
 mod history;
@@ -10,6 +11,7 @@ pub mod message;
 mod notices;
 pub mod page;
 pub mod phone;
+mod recap;
 mod relative;
 pub mod repeat;
 pub mod setup;

@@ -2,20 +2,21 @@
 
 use std::collections::BTreeMap;
 
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 
 use super::errors::skip_reason;
 use super::faults::fault;
-use super::tickler::{id_argument, name};
+use super::history;
+use super::tickler::{self as words, DATE, id_argument, name};
 use crate::error::SkipReason;
 use crate::model::invariants::RepairReason;
-use crate::model::{Channel, ClaimObstacle, Label, MAX_NOTES};
+use crate::model::{Channel, ClaimObstacle, Label, MAX_NOTES, MAX_SLOTS_COUNTED, short_id};
 use crate::notice::{Counted, LeftOut, Notice, Silence, Simplification};
-use crate::support::text::{quote, shell_path};
+use crate::support::text::{one_line, quote, shell_path};
 use crate::time::{Clock, Doubt, Guess, format_instant};
 
 const MAX_SKIP_REASONS: usize = 20;
-const DATE: &str = "%a %Y-%m-%d";
+const MAX_SLOTS_NAMED: usize = 7;
 
 /// Returns one or more whole sentences.
 pub fn notice(notice: &Notice, clock: &Clock) -> String {
@@ -53,7 +54,31 @@ pub fn notice(notice: &Notice, clock: &Clock) -> String {
             zone.show(*given),
             zone.show(*snapped)
         ),
-        Notice::FifthWeekday => {
+        Notice::KeptDay(day) => format!("Kept the day, {}; for another, name it.", day.strftime(DATE)),
+Notice::KeptHour(hour) => format!("Kept the time of day, {}; for another, name it.", hour.strftime("%H:%M")),
+Notice::FallsInPause(tickler) => format!("{} is paused then, and comes due only when the pause ends or it is resumed.", name(tickler)),
+Notice::AlreadyExpired => "It has expired already, and counts as missed. To be reminded, give a later due or a longer expiry.".into(),
+Notice::FinishedListedByDue => "This goes by when each was due. For what was finished in that time, use `tickler recap` (since).".into(),
+Notice::WholeSeriesMoved => "The whole series moved. To move one occurrence, undo this and give --only (only).".into(),
+Notice::MovedPastSlots(slots) => format!("That is after {}, which will be passed over.", later_slots(slots, clock)),
+Notice::SlotsPassedOver(tickler, slots) => format!("{} was finished late, which passed over {}. With --catch-up (recur.catchUp), each is owed.", name(tickler), later_slots(slots, clock)),
+Notice::SlotsHavePassed { tickler, count, are_owed } => {
+let result = if *are_owed { "Each is owed, and follows this one" } else { "Completing it passes over them" };
+format!("{} later occurrence(s) of {} have passed. {result}.", slot_count(*count), name(tickler))
+}
+Notice::AnsweredLate { tickler, due, earlier } => format!("{} was due {}, and had been recorded as {}.", name(tickler), clock.local.show(*due), earlier.name()),
+Notice::Released(tickler, due) => format!("{} no longer waits for another tickler, and is due {}.", name(tickler), clock.local.show(*due)),
+Notice::PauseReplaced(pause) => format!("This replaces the pause {}.", words::pause(*pause, clock)),
+Notice::LaterPauseStays(pause) => format!("The pause {} stays; resume again to cancel it.", words::pause(*pause, clock)),
+Notice::TookBack { action, via, client, at } => format!("Took back the {} of {}, which {}.", one_line(action), clock.local.wall(*at).strftime("%a %Y-%m-%d %H:%M"), history::origin(*via, client.as_deref())),
+Notice::IsNow(tickler) => format!("{} is now {}.", name(&tickler.label()), words::state(tickler, clock)),
+Notice::IsGone(tickler) => format!("{} is now gone.", name(tickler)),
+Notice::Missed { last, due, ids } if ids.len() == 1 => format!("{} was missed: it was due {}, and has expired.", name(last), clock.local.show(*due)),
+Notice::Missed { last, due, ids } => format!("{} was missed {} times, and was last due {}.", name(last), ids.len(), clock.local.show(*due)),
+Notice::ArrivesOn(Channel::Agent) => "It will show in checks and in agents' conversations, and is not pushed; for that, notify push.".into(),
+Notice::ArrivesOn(channel) if channel.is_run() => format!("`tickler deliver` will start it on {}.", one_line(channel.name())),
+Notice::ArrivesOn(channel) => format!("It will arrive on {}.", one_line(channel.name())),
+Notice::FifthWeekday => {
             "Most months have no fifth such day and are skipped; -1 means the last.".into()
         }
         Notice::SeriesWaitsForCompletion => "This series goes on only when each occurrence is \
@@ -199,6 +224,51 @@ pub fn notice(notice: &Notice, clock: &Clock) -> String {
     }
 }
 
+/// Like [`notice`], with no stamp that only a program would read.
+pub fn notice_at_terminal(each: &Notice, clock: &Clock) -> String {
+    match each {
+        Notice::SentInTheMorning => format!(
+            "No time of day was given, so `tickler deliver` sends it at {}.",
+            clock.day_parts.morning.strftime("%H:%M")
+        ),
+        Notice::SeriesGoesOn { id, due } => format!(
+            "The series goes on as {}, due {}.",
+            short_id(id),
+            words::day_or_time(*due, clock)
+        ),
+        Notice::Released(tickler, due) => format!(
+            "{} no longer waits, and is due {}.",
+            name(tickler),
+            words::day_or_time(*due, clock)
+        ),
+        other => notice(other, clock),
+    }
+}
+
+/// Names the first few of some slots, and the last.
+fn later_slots(slots: &[Timestamp], clock: &Clock) -> String {
+    let mut named: Vec<String> = slots
+        .iter()
+        .map(|&slot| words::day_or_time(slot, clock))
+        .collect();
+    if named.len() > MAX_SLOTS_NAMED {
+        named.splice(MAX_SLOTS_NAMED - 1..named.len() - 1, ["…".to_owned()]);
+    }
+    format!(
+        "{} later occurrence(s): {}",
+        slot_count(slots.len()),
+        named.join(", ")
+    )
+}
+
+fn slot_count(count: usize) -> String {
+    if count < MAX_SLOTS_COUNTED {
+        count.to_string()
+    } else {
+        format!("{count} or more")
+    }
+}
+
 fn guess(guess: Guess) -> String {
     match guess {
         Guess::Date { taken, other } => format!(
@@ -258,6 +328,9 @@ fn repair(tickler: &Label, reason: &RepairReason) -> String {
             quote(key),
             name(holder)
         ),
+        RepairReason::CircleBroken => {
+            format!("{tickler} waited for a tickler that waits for it, and is due instead.")
+        }
         RepairReason::EndMoved(day) => format!(
             "The series of {tickler} ended before its pending occurrence, and now ends with it, \
              on {day}."
@@ -290,7 +363,12 @@ fn counted(what: &Counted) -> String {
         Counted::UnsentForAnHour => "pushed tickler(s) are still unsent an hour after their time. \
                                      `tickler doctor` says why."
             .into(),
-        Counted::StalledSeries => {
+        Counted::Claimed => "due tickler(s) are claimed by other agents, and come back if a claim ends.".into(),
+Counted::PausedWithNoEnd => "tickler(s) are paused with no end. `tickler resume --all` (snooze with pause false) brings them back.".into(),
+Counted::UpcomingLeftOut => "more are coming, and were left out; the agenda has them.".into(),
+Counted::SeriesLeftInRange => "series have later occurrences in that time, which a snooze does not move. To be left alone, `tickler pause` them (snooze with pause true).".into(),
+Counted::MoreTakenBack => "more were changed back.".into(),
+Counted::StalledSeries => {
             "pushed series were sent, and go no further until that occurrence is completed.".into()
         }
         Counted::UnansweredForADay => {
@@ -304,6 +382,9 @@ fn left_out(what: LeftOut) -> String {
         LeftOut::FromCheck(count) => format!(
             "{count} more are due and were left out; their nags have not fired. Check again after \
              dealing with these, or page through tickler_list with status \"pending\"."
+        ),
+        LeftOut::FromRecap(count) => format!(
+            "{count} more are overdue, put off or in a series, and were left out; narrow it by tag or project."
         ),
         LeftOut::FromHook(count) => format!(
             "{count} more are due and were left out. They follow at the next prompts, and \

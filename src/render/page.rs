@@ -5,7 +5,8 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
-use super::text::Entry;
+use super::entry::Entry;
+use super::json;
 use super::view::View;
 use super::worded::{Worded, faults_of, notes_of};
 use crate::commands::{NOTES_SHOWN, Page, Pager, Reply, ReplyKind};
@@ -61,6 +62,7 @@ impl Page for PageLimits {
         let mut faults = faults_of(reply);
         self.cut_notes(&mut notes, &mut faults);
         let used = FRAME
+            + json::extra_size(reply)
             + json_size(&notes)
             + json_size(&faults)
             + ITEM_OVERHEAD * (notes.len() + faults.len());
@@ -70,7 +72,7 @@ impl Page for PageLimits {
     fn size(&self, tickler: &Tickler, clock: &Clock) -> usize {
         let mut shown = tickler.clone();
         self.cut_tickler(&mut shown);
-        let as_text = json_size(&Entry(&shown, clock).to_string());
+        let as_text = json_size(&Entry::piped(&shown, clock).to_string());
         if !self.has_json {
             return as_text;
         }
@@ -91,6 +93,9 @@ impl PageLimits {
                 | ReplyKind::Snoozed
                 | ReplyKind::Deleted(_)
                 | ReplyKind::Undone(_)
+                | ReplyKind::Redone
+                | ReplyKind::Paused(_)
+                | ReplyKind::Resumed
         );
         if is_change {
             let mut pager = Pager::new(Some(self), &reply);
@@ -101,7 +106,7 @@ impl PageLimits {
             pager.keep_fitting(&mut reply.ticklers);
         }
         let mut was_cut = false;
-        for tickler in &mut reply.ticklers {
+        for tickler in reply.ticklers.iter_mut().chain(&mut reply.upcoming) {
             was_cut |= self.cut_tickler(tickler);
         }
         match &mut reply.kind {
@@ -166,6 +171,7 @@ impl PageLimits {
 
         let mut names = vec![&mut tickler.id, &mut tickler.creator];
         names.extend(&mut tickler.project);
+        names.extend(&mut tickler.precondition);
         names.extend(tickler.key.as_mut().map(|key| &mut key.name));
         names.extend(
             tickler

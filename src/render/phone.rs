@@ -2,11 +2,11 @@
 
 use super::errors::{Audience, error};
 use super::notices::notice;
-use super::tickler::name;
+use super::tickler::{SOMEDAY, name};
 use super::worded::faults_of;
 use crate::commands::{Reply, ReplyKind};
 use crate::error::Error;
-use crate::model::{Tickler, short_id};
+use crate::model::{Priority, Tickler, short_id};
 use crate::notice::Notice;
 use crate::support::text::{one_line, shorten_chars};
 use crate::time::Clock;
@@ -25,8 +25,7 @@ pub const EDIT_IGNORED: &str = "Nothing was changed by that edit. Send it as a n
 /// The answer to an answer that came too late.
 pub const STALE: &str =
     "That reminder was dealt with, or has changed, since this message. Nothing was changed.";
-/// The answer to **Done** on an occurrence that has advanced by itself.
-pub const DONE: &str = "Done.";
+
 const MAX_LISTED: usize = 40;
 const MAX_TITLE_CHARS: usize = 60;
 
@@ -36,14 +35,23 @@ pub fn completed(reply: &Reply) -> String {
         .ticklers
         .first()
         .is_some_and(|tickler| tickler.state.is_skipped());
-    let verb = if is_skipped { "Skipped." } else { DONE };
-    match reply.ticklers.get(1) {
+    let verb = if is_skipped { "Skipped." } else { "Done." };
+    let clock = &reply.clock;
+    let outcome = match reply.ticklers.get(1) {
         Some(next) => format!(
             "{verb} The next is due {}.",
-            reply.clock.local.show(next.due())
+            super::tickler::due(next, clock)
         ),
         None => verb.to_owned(),
-    }
+    };
+    let effects = reply
+        .notices
+        .iter()
+        .filter(|each| matches!(each, Notice::SlotsPassedOver(..) | Notice::Released(..)));
+    std::iter::once(outcome)
+        .chain(effects.map(|each| notice(each, clock)))
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 /// Like [`completed`], for a request that was no reply to the tickler's message.
@@ -121,10 +129,14 @@ pub fn added(reply: &Reply) -> String {
 /// `headline` is given each tickler, and the time at which the phone will ring for it.
 fn confirmation(reply: &Reply, headline: fn(&Tickler, String) -> String) -> String {
     let clock = &reply.clock;
-    let headlines = reply
-        .ticklers
-        .iter()
-        .map(|tickler| headline(tickler, clock.local.show(tickler.ringing_time(clock))));
+    let headlines = reply.ticklers.iter().map(|tickler| {
+        let time = if tickler.is_undated() {
+            SOMEDAY.to_owned()
+        } else {
+            clock.local.show(tickler.ringing_time(clock))
+        };
+        headline(tickler, time)
+    });
     let notes = reply
         .notices
         .iter()
@@ -191,14 +203,26 @@ fn listing(ticklers: &[Tickler], if_empty: &str, clock: &Clock) -> String {
     }
     let mut text = String::new();
     for tickler in ticklers.iter().take(MAX_LISTED) {
-        let due = clock.local.wall(tickler.due()).strftime("%a %-d %b %H:%M");
+        let due = match tickler.whole_day(clock) {
+            _ if tickler.is_undated() => SOMEDAY.to_owned(),
+            _ if tickler.is_paused(tickler.due().max(clock.now)) => "paused".to_owned(),
+            Some(day) => day.strftime("%a %-d %b").to_string(),
+            None => clock
+                .local
+                .wall(tickler.due())
+                .strftime("%a %-d %b %H:%M")
+                .to_string(),
+        };
         let title = one_line(&tickler.title);
         text += &format!(
             "{due} {} ({})",
             shorten_chars(&title, MAX_TITLE_CHARS),
             short_id(&tickler.id)
         );
-        if tickler.due() <= clock.now
+        if tickler.priority == Priority::High {
+            text += " !high";
+        }
+        if tickler.is_overdue(clock.now)
             && short_id(&tickler.id)
                 .chars()
                 .all(|c| c.is_ascii_alphanumeric())

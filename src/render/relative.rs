@@ -2,7 +2,18 @@
 
 use jiff::Timestamp;
 
+use crate::model::Tickler;
 use crate::time::Clock;
+
+/// Says how far the tickler's due is from now. An all-day tickler is not hours late on its own day.
+pub fn relative_due(tickler: &Tickler, clock: &Clock) -> String {
+    match tickler.whole_day(clock) {
+        _ if tickler.is_undated() => super::tickler::SOMEDAY.to_owned(),
+        Some(day) if day == clock.today() => "today".to_owned(),
+        Some(day) if clock.today().tomorrow().ok() == Some(day) => "tomorrow".to_owned(),
+        _ => relative(tickler.shown_due(clock), clock),
+    }
+}
 
 /// Says how far `at` is from now. From half a day on it counts calendar days, as people do: on
 /// Friday night, Sunday morning is in 2 days.

@@ -24,11 +24,10 @@ const WORDED_PARTS: [&str; 10] = [
 
 /// Returns the dues of a series' next three occurrences, starting with this one.
 pub fn next_dues(tickler: &Tickler) -> Option<Vec<Timestamp>> {
-    let occurrence = tickler.occurrence().filter(|_| tickler.is_pending())?;
-    let series = occurrence.series();
-    let later = series
-        .slots_following(occurrence.slot(), tickler.due())
-        .map_while(|slot| series.scheduled_time(slot));
+    tickler.occurrence().filter(|_| tickler.is_pending())?;
+    let later = tickler
+        .later_occurrences(tickler.due())
+        .map(|later| later.due());
     Some(
         std::iter::once(tickler.due())
             .chain(later)

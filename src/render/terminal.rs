@@ -4,12 +4,13 @@ use std::fmt::{self, Display, Formatter};
 
 use anstyle::{AnsiColor, Style};
 
-use super::relative::relative;
+use super::relative::relative_due;
 use super::table::{Cell, Layout, Row};
-use super::tickler::{rule, slot_after_lead};
+use super::text::Upcoming;
+use super::tickler as words;
 use super::worded::Worded;
 use crate::commands::{Reply, ReplyKind};
-use crate::model::{Tickler, short_id};
+use crate::model::{Priority, Tickler, short_id};
 use crate::time::Clock;
 
 const PLAIN: Style = Style::new();
@@ -70,11 +71,16 @@ impl<'a> TicklerTable<'a> {
             self.time_cell(tickler),
         ];
         if self.width >= WIDE && !self.is_agenda() {
-            let date = clock
-                .local
-                .wall(tickler.due())
-                .strftime("%a %Y-%m-%d %H:%M");
-            columns.push(Cell::new(&date.to_string(), DIM));
+            let date = match tickler.whole_day(clock) {
+                _ if tickler.is_undated() => String::new(),
+                Some(day) => day.strftime(words::DATE).to_string(),
+                None => clock
+                    .local
+                    .wall(tickler.due())
+                    .strftime("%a %Y-%m-%d %H:%M")
+                    .to_string(),
+            };
+            columns.push(Cell::new(&date, DIM));
         }
         // A check is where a reminder is read, and the body says what to do.
         let lines_below = match self.reply.kind {
@@ -87,30 +93,30 @@ impl<'a> TicklerTable<'a> {
                 &tickler.title,
                 if tickler.is_pending() { PLAIN } else { DIM },
             ),
-            details: details(tickler, clock),
+            details: details(tickler, clock)
+                .into_iter()
+                .map(|(text, style)| {
+                    Cell::new(&text, if tickler.is_pending() { style } else { DIM })
+                })
+                .collect(),
             lines_below,
         }
     }
 
     fn time_cell(&self, tickler: &Tickler) -> Cell {
-        if !tickler.is_pending() {
-            return Cell::new(
-                if tickler.state.is_skipped() {
-                    "skipped"
-                } else {
-                    "done"
-                },
-                DIM,
-            );
-        }
         let clock = &self.reply.clock;
-        let due = tickler.due();
-        if due <= clock.now {
-            return Cell::new(&relative(due, clock), LATE);
+        if let Some(outcome) = tickler.state.outcome() {
+            return Cell::new(outcome.name(), DIM);
         }
-        let wall = clock.local.wall(due);
+        if tickler.is_overdue(clock.now) {
+            return Cell::new(&relative_due(tickler, clock), LATE);
+        }
+        if tickler.is_paused(tickler.due().max(clock.now)) && !tickler.is_undated() {
+            return Cell::new("paused", DIM);
+        }
+        let wall = clock.local.wall(tickler.shown_due(clock));
         let text = if !self.is_agenda() {
-            relative(due, clock)
+            relative_due(tickler, clock)
         } else if tickler.is_all_day(clock) {
             "all day".to_owned()
         } else {
@@ -131,7 +137,7 @@ impl<'a> TicklerTable<'a> {
         let Reply {
             clock, kind, total, ..
         } = self.reply;
-        let day = clock.local.wall(tickler.due()).date();
+        let day = clock.local.wall(tickler.shown_due(clock)).date();
         let name = day.strftime("%A %-d %B");
         match kind {
             ReplyKind::Agenda { .. } if tickler.due() <= clock.now => "Overdue".to_owned(),
@@ -167,6 +173,13 @@ impl Display for TicklerTable<'_> {
             }
             layout.write_row(out, row)?;
         }
+        let upcoming = Upcoming(self.reply).to_string();
+        if !upcoming.is_empty() {
+            writeln!(out)?;
+        }
+        for line in upcoming.lines() {
+            layout.write_paragraph(out, line)?;
+        }
         for note in self.notes {
             writeln!(out)?;
             layout.write_paragraph(out, &format!("Note: {note}"))?;
@@ -191,20 +204,41 @@ fn body_and_notes(tickler: &Tickler) -> Vec<Cell> {
     lines
 }
 
-fn details(tickler: &Tickler, clock: &Clock) -> Vec<Cell> {
-    let sent = if tickler.has_had_last_fire() {
-        ", sent"
-    } else {
-        ""
+/// Returns what a row says of a tickler beside its time and its title.
+pub fn details(tickler: &Tickler, clock: &Clock) -> Vec<(String, Style)> {
+    let sent = match tickler.has_had_last_fire() {
+        true if tickler.has_failed_run() => ", failed",
+        true => ", sent",
+        false => "",
     };
     let details = [
+        (!tickler.priority.is_normal()).then(|| {
+            (
+                format!("!{}", tickler.priority.name()),
+                if tickler.priority == Priority::High {
+                    LATE
+                } else {
+                    DIM
+                },
+            )
+        }),
+        words::rule_for_person(tickler, clock).map(|rule| (rule, RULE)),
         tickler
-            .series()
-            .map(|series| (rule(series, Some(&clock.local)), RULE)),
-        slot_after_lead(tickler, clock).map(|slot| (format!("for {slot}"), RULE)),
+            .slot_time_after_lead()
+            .map(|slot| (format!("for {}", words::day_or_time(slot, clock)), RULE)),
+        condition_detail(tickler),
+        words::warn(tickler).map(|lengths| (format!("warn {lengths}"), NAG)),
         tickler
-            .open_condition()
-            .map(|condition| (format!("when {}", condition.text), RULE)),
+            .expires
+            .as_ref()
+            .map(|length| (format!("expires {}", length.as_typed()), NAG)),
+        tickler
+            .pause_at(clock.now)
+            .filter(|_| tickler.is_pending())
+            .map(|pause| (format!("paused {}", words::pause(pause, clock)), DIM)),
+        tickler
+            .lease(clock.now)
+            .map(|lease| (format!("claimed by {}", lease.holder), DIM)),
         nag_detail(tickler),
         tickler
             .channel
@@ -216,11 +250,17 @@ fn details(tickler: &Tickler, clock: &Clock) -> Vec<Cell> {
             .map(|project| (format!("@{project}"), LABEL)),
         (!tickler.tags.is_empty()).then(|| (format!("#{}", tickler.tags.join(" #")), LABEL)),
     ];
-    details
-        .into_iter()
-        .flatten()
-        .map(|(text, style)| Cell::new(&text, if tickler.is_pending() { style } else { DIM }))
-        .collect()
+    details.into_iter().flatten().collect()
+}
+
+fn condition_detail(tickler: &Tickler) -> Option<(String, Style)> {
+    let condition = tickler.open_condition()?;
+    let text = match (condition.target(), &condition.delay) {
+        (Some(id), Some(delay)) => format!("{} after {}", delay.as_typed(), short_id(id)),
+        (Some(id), None) => format!("after {}", short_id(id)),
+        (None, _) => format!("when {}", words::condition(tickler)?),
+    };
+    Some((text, RULE))
 }
 
 fn nag_detail(tickler: &Tickler) -> Option<(String, Style)> {

@@ -2,14 +2,14 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use super::entry::{Entry, title_with_tags};
 use super::errors::Audience;
-use super::relative::relative;
+use super::relative::relative_due;
 use super::terminal::TicklerTable;
-use super::tickler::{nag_state, resume_command, rule, slot_after_lead};
 use super::worded::Worded;
-use super::{history, repeat};
+use super::{history, tickler as words};
 use crate::commands::{Finding, Reply, ReplyKind, Tally, TicklerCounts};
-use crate::model::Tickler;
+use crate::model::{Tickler, short_id};
 use crate::support::text::one_line;
 use crate::time::{Clock, format_instant};
 
@@ -23,12 +23,18 @@ pub struct Text<'a> {
 
 impl Display for Text<'_> {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        self.write_result(out)?;
         let kind = &self.worded.reply.kind;
-        let label = if matches!(kind, ReplyKind::Examined(_)) {
-            "Problem"
-        } else {
-            "Note"
+        // The notes of an undo say all that a person needs.
+        let has_only_notes = self.worded.is_for_terminal
+            && matches!(kind, ReplyKind::Undone(entries) if !entries.is_empty());
+        if !has_only_notes {
+            self.write_result(out)?;
+        }
+        write!(out, "{}", Upcoming(&self.worded.reply))?;
+        let label = match kind {
+            _ if has_only_notes => "",
+            ReplyKind::Examined(_) => "Problem: ",
+            _ => "Note: ",
         };
         let faults: &[String] = if self.with_faults {
             &self.worded.faults
@@ -36,7 +42,7 @@ impl Display for Text<'_> {
             &[]
         };
         for note in self.worded.notes.iter().chain(faults) {
-            writeln!(out, "{label}: {}", one_line(note))?;
+            writeln!(out, "{label}{}", one_line(note))?;
         }
         if let ReplyKind::Created { store } = kind {
             writeln!(out, "Store: {}", one_line(&store.to_string_lossy()))?;
@@ -57,18 +63,33 @@ impl Text<'_> {
         match &reply.kind {
             // The Node program's server and its CLI differ in this word, and programs rely on both.
             ReplyKind::Created { .. } if self.audience == Audience::Mcp => {
-                write_saved(out, "Created tickler", reply)
+                self.write_saved(out, "Created tickler")
             }
-            ReplyKind::Created { .. } => write_saved(out, "Created", reply),
-            ReplyKind::Previewed => write_saved(out, "Would create", reply),
-            ReplyKind::Edited => write_saved(out, "Edited", reply),
-            ReplyKind::Completed => write_completed(out, reply),
+            ReplyKind::Created { .. } => self.write_saved(out, "Created"),
+            ReplyKind::Previewed => self.write_saved(out, "Would create"),
+            ReplyKind::Edited => self.write_saved(out, "Edited"),
+            ReplyKind::Completed => self.write_completed(out),
+            ReplyKind::Paused(pause) => {
+                writeln!(
+                    out,
+                    "Paused {total} tickler(s) {}.",
+                    words::pause(*pause, clock)
+                )?;
+                write_lines(out, ticklers, |tickler| self.next_due_line(tickler))
+            }
+            ReplyKind::Resumed if ticklers.is_empty() => {
+                writeln!(out, "None of them was paused; nothing changed.")
+            }
+            ReplyKind::Resumed => {
+                writeln!(out, "Resumed {total} tickler(s).")?;
+                write_lines(out, ticklers, |tickler| self.next_due_line(tickler))
+            }
+            ReplyKind::Recap(recap) => super::recap::write(out, recap, reply),
+            ReplyKind::Redone => writeln!(out, "Redid what the last undo took back."),
             ReplyKind::Snoozed if ticklers.is_empty() => {
                 writeln!(out, "No pending tickler is due in that time.")
             }
-            ReplyKind::Snoozed => {
-                write_lines(out, ticklers, |tickler| snoozed_line(tickler, clock))
-            }
+            ReplyKind::Snoozed => write_lines(out, ticklers, |tickler| self.snoozed_line(tickler)),
             ReplyKind::Deleted(labels) => write_lines(out, labels, |label| {
                 format!("Deleted: {}", full_name(&label.title, &label.id))
             }),
@@ -82,17 +103,22 @@ impl Text<'_> {
                 writeln!(out, "No past-due ticklers.")
             }
             ReplyKind::Checked { .. } => {
-                writeln!(out, "{total} past-due tickler(s):\n{}", Entries(reply))
+                writeln!(
+                    out,
+                    "{total} past-due tickler(s):\n{}",
+                    Entries(self.worded)
+                )
             }
             ReplyKind::Listed | ReplyKind::Shown if *total == 0 => {
                 writeln!(out, "No ticklers found.")
             }
             ReplyKind::Listed | ReplyKind::Shown => {
-                writeln!(out, "{total} tickler(s):\n{}", Entries(reply))
+                writeln!(out, "{total} tickler(s):\n{}", Entries(self.worded))
             }
             ReplyKind::Agenda { .. } if !ticklers.is_empty() => {
                 TicklerTable::for_pipe(reply).fmt(out)
             }
+            ReplyKind::Agenda { days: 0 } => writeln!(out, "Nothing is overdue, or due today."),
             ReplyKind::Agenda { days: 7 } => {
                 writeln!(out, "Nothing is overdue, or due in the coming week.")
             }
@@ -165,7 +191,7 @@ impl Text<'_> {
                     return Ok(());
                 };
                 writeln!(out, "Claimed: {}", one_line(&claimed.id))?;
-                write_successors(out, successors, clock)
+                self.write_successors(out, successors)
             }
             ReplyKind::NotClaimed { id } => writeln!(out, "Not claimed: {}", one_line(id)),
             ReplyKind::Delivered {
@@ -203,140 +229,137 @@ fn write_lines<T>(out: &mut Formatter, items: &[T], line: impl Fn(&T) -> String)
         .try_for_each(|item| writeln!(out, "{}", line(item)))
 }
 
-fn write_saved(out: &mut Formatter, verb: &str, reply: &Reply) -> fmt::Result {
-    // Only a finished tickler has a successor.
-    let mut groups = reply.ticklers.chunk_by(|earlier, _| !earlier.is_pending());
-    groups.try_for_each(|group| write_one_saved(out, verb, group, &reply.clock))
-}
-
-fn write_one_saved(
-    out: &mut Formatter,
-    verb: &str,
-    group: &[Tickler],
-    clock: &Clock,
-) -> fmt::Result {
-    let Some((tickler, successors)) = group.split_first() else {
-        return Ok(());
-    };
-    writeln!(out, "{verb}: {}", one_line(&tickler.id))?;
-    writeln!(out, "  Title: {}", title_with_tags(tickler))?;
-    writeln!(
-        out,
-        "  Due: {} ({})",
-        clock.local.show(tickler.due()),
-        relative(tickler.due(), clock)
-    )?;
-    write_optional_fields(out, tickler, clock)?;
-    if let (Some(words), Some(dues)) = (repeat::repeats(tickler), repeat::next_dues(tickler)) {
-        let dues: Vec<String> = dues
-            .into_iter()
-            .map(|due| clock.local.wall(due).strftime("%a %F %H:%M").to_string())
-            .collect();
-        writeln!(out, "  Repeats: {words}")?;
-        writeln!(out, "  Next: {}", dues.join(", "))?;
+impl<'a> Text<'a> {
+    fn entry(&self, tickler: &'a Tickler) -> Entry<'a> {
+        Entries(self.worded).entry(tickler)
     }
-    write_successors(out, successors, clock)
-}
 
-fn write_completed(out: &mut Formatter, reply: &Reply) -> fmt::Result {
-    for group in reply.ticklers.chunk_by(|_, next| next.is_pending()) {
-        let finished = &group[0];
-        let verb = if finished.state.is_skipped() {
-            "Skipped"
-        } else {
-            "Marked complete"
-        };
-        writeln!(out, "{verb}: {}", full_name(&finished.title, &finished.id))?;
-        write_successors(out, &group[1..], &reply.clock)?;
-    }
-    Ok(())
-}
-
-fn write_successors(out: &mut Formatter, successors: &[Tickler], clock: &Clock) -> fmt::Result {
-    for next in successors {
-        writeln!(
-            out,
-            "Next occurrence: {}, due {}",
-            next.id,
-            format_instant(next.due())
-        )?;
-        writeln!(out, "  Due: {}", clock.local.show(next.due()))?;
-    }
-    Ok(())
-}
-
-fn write_optional_fields(out: &mut Formatter, tickler: &Tickler, clock: &Clock) -> fmt::Result {
-    let finished = if tickler.state.is_skipped() {
-        "Skipped"
-    } else {
-        "Completed"
-    };
-    let fields = [
-        (
-            finished,
-            tickler.state.finished_at().map(|at| clock.local.show(at)),
-        ),
-        ("Recur", tickler.series().map(|series| rule(series, None))),
-        ("For", slot_after_lead(tickler, clock)),
-        ("When", tickler.condition_text().map(str::to_owned)),
-        ("Nag", nag_state(tickler)),
-        (
-            "Notify",
-            tickler
-                .channel
-                .is_push()
-                .then(|| tickler.channel.to_string()),
-        ),
-        ("Project", tickler.project.clone()),
-        ("Key", tickler.key_name().map(str::to_owned)),
-    ];
-    for (label, value) in fields {
-        if let Some(value) = value {
-            writeln!(out, "  {label}: {}", one_line(&value))?;
+    fn write_saved(&self, out: &mut Formatter, verb: &str) -> fmt::Result {
+        // Only a finished tickler has a successor.
+        for group in self
+            .worded
+            .reply
+            .ticklers
+            .chunk_by(|earlier, _| !earlier.is_pending())
+        {
+            writeln!(out, "{verb}: {}", one_line(&group[0].id))?;
+            self.entry(&group[0]).write_saved(out)?;
+            self.write_successors(out, &group[1..])?;
         }
+        Ok(())
     }
-    Ok(())
+
+    fn write_completed(&self, out: &mut Formatter) -> fmt::Result {
+        for group in self
+            .worded
+            .reply
+            .ticklers
+            .chunk_by(|_, next| next.is_pending())
+        {
+            let finished = &group[0];
+            let verb = if finished.state.is_skipped() {
+                "Skipped"
+            } else {
+                "Marked complete"
+            };
+            writeln!(out, "{verb}: {}", self.name(finished))?;
+            self.write_successors(out, &group[1..])?;
+        }
+        Ok(())
+    }
+
+    fn write_successors(&self, out: &mut Formatter, successors: &'a [Tickler]) -> fmt::Result {
+        for next in successors {
+            let due = self.entry(next).due();
+            if self.worded.is_for_terminal {
+                writeln!(
+                    out,
+                    "Next occurrence: {due} ({})",
+                    one_line(short_id(&next.id))
+                )?;
+            } else {
+                writeln!(
+                    out,
+                    "Next occurrence: {}, due {}",
+                    next.id,
+                    format_instant(next.due())
+                )?;
+                writeln!(out, "  Due: {due}")?;
+            }
+        }
+        Ok(())
+    }
+
+    fn snoozed_line(&self, tickler: &'a Tickler) -> String {
+        let line = format!(
+            "Snoozed {} until {}",
+            self.name(tickler),
+            self.entry(tickler).due()
+        );
+        if self.worded.is_for_terminal || tickler.is_undated() {
+            return line;
+        }
+        format!("{line} ({})", format_instant(tickler.due()))
+    }
+
+    /// Says when a tickler that was paused or resumed is next heard of.
+    fn next_due_line(&self, tickler: &'a Tickler) -> String {
+        let now = self.worded.reply.clock.now;
+        let due = match tickler.pause_at(tickler.due().max(now)) {
+            Some(_) if !tickler.is_undated() => "when the pause ends".to_owned(),
+            _ => self.entry(tickler).due(),
+        };
+        format!("  {}: due {due}", self.name(tickler))
+    }
+
+    fn name(&self, tickler: &Tickler) -> String {
+        let id = if self.worded.is_for_terminal {
+            short_id(&tickler.id)
+        } else {
+            &tickler.id
+        };
+        full_name(&tickler.title, id)
+    }
 }
 
 /// Displays each tickler of a reply as an [`Entry`].
-pub struct Entries<'a>(pub &'a Reply);
+pub struct Entries<'a>(pub &'a Worded);
 
-impl Display for Entries<'_> {
-    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        let Self(reply) = self;
-        reply
-            .ticklers
-            .iter()
-            .try_for_each(|tickler| Entry(tickler, &reply.clock).fmt(out))
+impl<'a> Entries<'a> {
+    fn entry(&self, tickler: &'a Tickler) -> Entry<'a> {
+        Entry {
+            tickler,
+            clock: &self.0.reply.clock,
+            is_for_terminal: self.0.is_for_terminal,
+        }
     }
 }
 
-/// Displays one tickler in full, after a blank line.
-pub struct Entry<'a>(pub &'a Tickler, pub &'a Clock);
-
-impl Display for Entry<'_> {
+impl Display for Entries<'_> {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        let Self(tickler, clock) = self;
-        let status = tickler.state.status().name().to_uppercase();
-        writeln!(out, "\n[{status}] {}", title_with_tags(tickler))?;
-        writeln!(out, "  ID: {}", one_line(&tickler.id))?;
-        writeln!(out, "  Due: {}", clock.local.show(tickler.due()))?;
-        let mut body = tickler.body.lines().map(one_line);
-        writeln!(out, "  Body: {}", body.next().unwrap_or_default())?;
-        // Further lines are marked, so that none can pass for a field or for another entry.
-        for line in body {
-            writeln!(out, "    | {line}")?;
-        }
-        writeln!(out, "  Creator: {}", one_line(&tickler.creator))?;
-        write_optional_fields(out, tickler, clock)?;
-        for note in &tickler.log {
-            let at = clock.local.wall(note.at).strftime("%Y-%m-%d %H:%M");
-            writeln!(out, "  Log: {at}: {}", one_line(&note.text))?;
-        }
-        if let Some(origin) = tickler.local_origin() {
-            writeln!(out, "  Resume: {}", one_line(&resume_command(origin)))?;
-        }
-        Ok(())
+        self.0
+            .reply
+            .ticklers
+            .iter()
+            .try_for_each(|tickler| self.entry(tickler).fmt(out))
+    }
+}
+
+/// Displays a line for each tickler that a reply shows as coming. They have no `ID` label, so that
+/// no script takes one for due.
+pub struct Upcoming<'a>(pub &'a Reply);
+
+impl Display for Upcoming<'_> {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        let clock = &self.0.clock;
+        write_lines(out, &self.0.upcoming, |tickler| {
+            format!(
+                "Coming: {}, due {} ({})",
+                full_name(&tickler.title, short_id(&tickler.id)),
+                words::due_for_person(tickler, clock),
+                relative_due(tickler, clock)
+            )
+        })
     }
 }
 
@@ -346,7 +369,7 @@ pub fn arrival_line(tickler: &Tickler, clock: &Clock) -> String {
         "Due: {} ({}), {}",
         title_with_tags(tickler),
         one_line(&tickler.id),
-        clock.local.show(tickler.due())
+        words::due(tickler, clock)
     )
 }
 
@@ -364,26 +387,9 @@ pub fn upload_progress(done: usize, total: usize) -> String {
     format!("Sending {done} of {total}")
 }
 
-fn snoozed_line(tickler: &Tickler, clock: &Clock) -> String {
-    let name = full_name(&tickler.title, &tickler.id);
-    format!(
-        "Snoozed {name} until {} ({})",
-        clock.local.show(tickler.due()),
-        format_instant(tickler.due())
-    )
-}
-
 /// Names a tickler with nothing cut.
 fn full_name(title: &str, id: &str) -> String {
     format!("\"{}\" ({})", one_line(title), one_line(id))
-}
-
-fn title_with_tags(tickler: &Tickler) -> String {
-    let title = one_line(&tickler.title);
-    if tickler.tags.is_empty() {
-        return title.into_owned();
-    }
-    format!("{title} [{}]", one_line(&tickler.tags.join(", ")))
 }
 
 fn counts(

@@ -1,11 +1,17 @@
 //! The parts of a tickler in words: its name, its rule and its nag.
 
-use jiff::civil::{Date, Weekday};
+use jiff::Timestamp;
+use jiff::civil::{Date, Time, Weekday};
 
-use crate::model::{Label, Origin, Tickler, short_id};
+use crate::model::{Label, Origin, Pause, Tickler, short_id};
 use crate::recur::{Frequency, Pattern, Series, WORKDAYS, weekday_code};
 use crate::support::text::{one_line, quote, shell_word};
 use crate::time::{Clock, Zone};
+
+/// The form of a date.
+pub const DATE: &str = "%a %Y-%m-%d";
+/// What is shown as the due of an undated tickler.
+pub const SOMEDAY: &str = "someday";
 
 /// Names a tickler within a sentence: `"Pay rent" (407b66c5)`.
 pub fn name(label: &Label) -> String {
@@ -40,6 +46,81 @@ pub fn resume_command(origin: &Origin) -> String {
     )
 }
 
+/// Shows the tickler's due in full: `Tue 2027-01-05 09:00 Europe/Berlin`, or `someday`.
+pub fn due(tickler: &Tickler, clock: &Clock) -> String {
+    if tickler.is_undated() {
+        return SOMEDAY.to_owned();
+    }
+    clock.local.show(tickler.shown_due(clock))
+}
+
+/// Like [`due`], with no time of day for an all-day tickler.
+pub fn due_for_person(tickler: &Tickler, clock: &Clock) -> String {
+    match tickler.whole_day(clock) {
+        Some(day) => day.strftime(DATE).to_string(),
+        None => due(tickler, clock),
+    }
+}
+
+/// Shows an instant with no zone, and the start of a day as that day.
+pub fn day_or_time(at: Timestamp, clock: &Clock) -> String {
+    match clock.local.day_starting_at(at) {
+        Some(day) => day.strftime(DATE).to_string(),
+        None => clock
+            .local
+            .wall(at)
+            .strftime("%a %Y-%m-%d %H:%M")
+            .to_string(),
+    }
+}
+
+/// Describes a pause: `from Sat 2027-02-06 until Mon 2027-02-15`.
+pub fn pause(pause: Pause, clock: &Clock) -> String {
+    let until = pause.until.map_or_else(
+        || "until it is resumed".to_owned(),
+        |until| format!("until {}", day_or_time(until, clock)),
+    );
+    if pause.from <= clock.now {
+        return until;
+    }
+    format!("from {} {until}", day_or_time(pause.from, clock))
+}
+
+/// Says whether the tickler is pending, and if so when it is due: `pending, due Tue 2027-01-05`.
+pub fn state(tickler: &Tickler, clock: &Clock) -> String {
+    if let Some(outcome) = tickler.state.outcome() {
+        return outcome.name().to_owned();
+    }
+    let pause = tickler
+        .next_pause(clock.now)
+        .map(|next| format!(", and paused {}", pause(next, clock)));
+    format!(
+        "pending, due {}{}",
+        due_for_person(tickler, clock),
+        pause.unwrap_or_default()
+    )
+}
+
+/// Describes the tickler's condition: `file:/tmp/out, then 3d`.
+pub fn condition(tickler: &Tickler) -> Option<String> {
+    let condition = tickler.condition.as_ref()?;
+    let delay = condition
+        .delay
+        .as_ref()
+        .map(|delay| format!(", then {}", delay.as_typed()));
+    Some(format!("{}{}", condition.text, delay.unwrap_or_default()))
+}
+
+/// Lists the times of the tickler's heads-ups: `1w, 1d`.
+pub fn warn(tickler: &Tickler) -> Option<String> {
+    let lengths: Vec<&str> = tickler
+        .warn
+        .iter()
+        .map(|length| length.as_typed())
+        .collect();
+    (!lengths.is_empty()).then(|| lengths.join(", "))
+}
+
 /// Shows the slot of an occurrence that a lead makes come due before it.
 pub fn slot_after_lead(tickler: &Tickler, clock: &Clock) -> Option<String> {
     Some(clock.local.show(tickler.slot_time_after_lead()?))
@@ -62,9 +143,20 @@ pub fn nag_state(tickler: &Tickler) -> Option<String> {
     Some(text)
 }
 
+/// Like [`rule`], with no time of day for a series of whole days.
+pub fn rule_for_person(tickler: &Tickler, clock: &Clock) -> Option<String> {
+    let series = tickler.series()?;
+    let is_all_day = tickler.schedule.all_day() && series.start.time() == Time::MIN;
+    Some(describe_series(series, Some(&clock.local), !is_all_day))
+}
+
 /// Describes a series: `↻ weekly SU 07:00 America/Phoenix`. The zone is left out if it is
 /// `assumed_zone`.
 pub fn rule(series: &Series, assumed_zone: Option<&Zone>) -> String {
+    describe_series(series, assumed_zone, true)
+}
+
+fn describe_series(series: &Series, assumed_zone: Option<&Zone>, with_hour: bool) -> String {
     let rule = &series.rule;
     let mut text = if rule.after_done {
         format!(
@@ -77,7 +169,7 @@ pub fn rule(series: &Series, assumed_zone: Option<&Zone>) -> String {
             pattern(&rule.pattern, rule.interval, series.start.date())
         )
     };
-    if rule.pattern != Pattern::Hourly {
+    if with_hour && rule.pattern != Pattern::Hourly {
         text += &format!(" {}", series.start.strftime("%H:%M"));
     }
     if assumed_zone != Some(&rule.zone) {
@@ -91,6 +183,9 @@ pub fn rule(series: &Series, assumed_zone: Option<&Zone>) -> String {
     }
     if series.auto_advance {
         text += ", auto-advance";
+    }
+    if series.catch_up {
+        text += ", catch-up";
     }
     text
 }

@@ -6,10 +6,10 @@ use std::ops::Not;
 use serde::Serialize;
 
 use super::tickler::{nag_state, resume_command, rule, slot_after_lead};
-use crate::model::{Origin, Status, Tickler};
+use crate::model::{Origin, Outcome, Priority, Status, Tickler};
 use crate::store::{NagRecord, SeriesRecord, StoredInstant};
 use crate::support::text::reveal_hidden;
-use crate::time::Clock;
+use crate::time::{Clock, Duration};
 
 type Text<'a> = Cow<'a, str>;
 
@@ -26,6 +26,12 @@ pub struct View<'a> {
     creator: Text<'a>,
     notify: Text<'a>,
     status: Status,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    outcome: Option<Outcome>,
+    #[serde(skip_serializing_if = "Not::not")]
+    undated: bool,
+    #[serde(skip_serializing_if = "Priority::is_normal")]
+    priority: Priority,
     #[serde(skip_serializing_if = "Option::is_none")]
     created_at: Option<StoredInstant>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -61,6 +67,28 @@ pub struct View<'a> {
     key: Option<Text<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     when: Option<Text<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    delay: Option<&'a Duration>,
+    #[serde(rename = "if", skip_serializing_if = "Option::is_none")]
+    precondition: Option<Text<'a>>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    warn: &'a [Duration],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    expires: Option<&'a Duration>,
+    /// Whether the tickler is paused at present.
+    #[serde(skip_serializing_if = "Not::not")]
+    paused: bool,
+    /// The present pause, or else the next.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pause: Option<PauseView>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    snooze_count: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    first_due: Option<StoredInstant>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    claimed_by: Option<Text<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    claimed_until: Option<StoredInstant>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     log: Vec<NoteView<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -70,6 +98,13 @@ pub struct View<'a> {
     /// Whether this is a future occurrence in an agenda, which is not stored yet.
     #[serde(skip_serializing_if = "Not::not")]
     pub(super) projected: bool,
+}
+
+#[derive(Serialize)]
+struct PauseView {
+    from: StoredInstant,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    until: Option<StoredInstant>,
 }
 
 #[derive(Serialize)]
@@ -85,16 +120,20 @@ impl<'a> View<'a> {
             at: note.at.into(),
             text: reveal_hidden(&note.text),
         });
+        let lease = tickler.lease(clock.now);
         Self {
             id: &tickler.id,
             title: reveal_hidden(&tickler.title),
             body: reveal_hidden(&tickler.body),
             due: tickler.due().into(),
-            due_local: clock.local.show(tickler.due()),
+            due_local: super::tickler::due(tickler, clock),
             tags: tickler.tags.iter().map(|tag| reveal_hidden(tag)).collect(),
             creator: reveal_hidden(&tickler.creator),
             notify: reveal_hidden(tickler.channel.name()),
             status: tickler.state.status(),
+            outcome: tickler.state.outcome(),
+            undated: tickler.is_undated(),
+            priority: tickler.priority,
             created_at: tickler.created_at.map(Into::into),
             updated_at: tickler.bookkeeping.updated_at.map(Into::into),
             completed_at: tickler.state.finished_at().map(Into::into),
@@ -112,6 +151,25 @@ impl<'a> View<'a> {
             project: tickler.project.as_deref().map(reveal_hidden),
             key: tickler.key_name().map(reveal_hidden),
             when: tickler.condition_text().map(reveal_hidden),
+            delay: tickler
+                .condition
+                .as_ref()
+                .and_then(|condition| condition.delay.as_ref()),
+            precondition: tickler.precondition.as_deref().map(reveal_hidden),
+            warn: &tickler.warn,
+            expires: tickler.expires.as_deref(),
+            paused: tickler.is_pending() && tickler.is_paused(clock.now),
+            pause: tickler.next_pause(clock.now).map(|pause| PauseView {
+                from: pause.from.into(),
+                until: pause.until.map(Into::into),
+            }),
+            snooze_count: tickler.snoozes.as_ref().map(|snoozes| snoozes.count),
+            first_due: tickler
+                .snoozes
+                .as_ref()
+                .map(|snoozes| snoozes.first_due.into()),
+            claimed_by: lease.map(|lease| reveal_hidden(&lease.holder)),
+            claimed_until: lease.map(|lease| lease.until.into()),
             log: notes.collect(),
             origin: tickler.local_origin(),
             resume: tickler.local_origin().map(resume_command),

@@ -46,11 +46,22 @@ pub struct ConditionTest {
 /// What a condition's test looks at.
 #[derive(Clone, Debug)]
 pub enum ConditionKind {
+    /// A path, which is read as a glob if there is no such file.
     File(PathBuf),
-    /// A pull request, by its number or its URL.
-    PullRequest(String),
+    PullRequest(GithubItem),
+    /// A run of GitHub Actions.
+    WorkflowRun(GithubItem),
     /// A program from the config, with the argument filled in.
     Program(Vec<String>),
+}
+
+/// A pull request or a run, as `gh` is told of it.
+#[derive(Clone, Debug)]
+pub struct GithubItem {
+    /// Its number, or for a pull request its URL.
+    pub selector: String,
+    /// Its repository, unless that is the folder's or is in the URL.
+    pub repository: Option<String>,
 }
 
 /// Reads `NAME:ARG`. Returns `None` if the name is neither built in nor configured.
@@ -81,8 +92,15 @@ pub(super) fn parse(
             )
         }
         (None, "pr") => {
-            let request = pull_request(argument)?;
-            (ConditionKind::PullRequest(request.clone()), request)
+            let argument = argument.trim_start_matches('#').to_owned();
+            let request = pull_request(&argument)
+                .ok_or_else(|| ConditionError::NotAPullRequest(argument.clone()))?;
+            (ConditionKind::PullRequest(request), argument)
+        }
+        (None, "ci") => {
+            let run = workflow_run(argument)
+                .ok_or_else(|| ConditionError::NotARun(argument.to_owned()))?;
+            (ConditionKind::WorkflowRun(run), argument.to_owned())
         }
         (None, _) => return Ok(None),
     };
@@ -116,12 +134,69 @@ fn file_path(argument: &str, folder: &Path) -> Result<PathBuf, ConditionError> {
     Ok(std::path::absolute(&path).unwrap_or(path))
 }
 
-fn pull_request(argument: &str) -> Result<String, ConditionError> {
-    let request = argument.trim_start_matches('#').to_owned();
-    let is_url = request.starts_with("https://") && !request.contains(char::is_whitespace);
-    if is_url || request.parse::<u64>().is_ok() {
-        Ok(request)
-    } else {
-        Err(ConditionError::NotAPullRequest(request))
+/// Reads `12`, `OWNER/REPO#12` or a URL.
+fn pull_request(argument: &str) -> Option<GithubItem> {
+    if argument.starts_with("https://") && !argument.contains(char::is_whitespace) {
+        return Some(GithubItem {
+            selector: argument.to_owned(),
+            repository: None,
+        });
+    }
+    numbered(argument)
+}
+
+/// Reads `123`, `OWNER/REPO#123` or a URL. `gh run view` takes no URL, so that is taken apart.
+fn workflow_run(argument: &str) -> Option<GithubItem> {
+    let Some(address) = argument.strip_prefix("https://") else {
+        return numbered(argument);
+    };
+    let (repository, rest) = address.split_once("/actions/runs/")?;
+    let number = rest.split(['/', '?', '#']).next()?;
+    numbered(&format!(
+        "{}#{number}",
+        repository.trim_start_matches("github.com/")
+    ))
+}
+
+fn numbered(argument: &str) -> Option<GithubItem> {
+    let (repository, number) = argument.rsplit_once('#').unwrap_or(("", argument));
+    let is_name = |part: &str| {
+        !part.is_empty()
+            && part
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "-_.:".contains(c))
+    };
+    let is_repository = repository.contains('/')
+        && repository.split('/').all(is_name)
+        && !repository.starts_with('-');
+    (number.parse::<u64>().is_ok() && (is_repository || repository.is_empty())).then(|| {
+        GithubItem {
+            selector: number.to_owned(),
+            repository: is_repository.then(|| repository.to_owned()),
+        }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(300))]
+
+        #[test]
+        fn no_argument_becomes_an_option_of_gh(
+            argument in "(https://|-|#|a/b|/actions/runs/|12|.){0,6}",
+        ) {
+            for item in [pull_request(&argument), workflow_run(&argument)]
+                .into_iter()
+                .flatten()
+            {
+                prop_assert!(!item.selector.starts_with('-'));
+                prop_assert!(!item.repository.unwrap_or_default().starts_with('-'));
+            }
+        }
     }
 }

@@ -31,10 +31,19 @@ pub struct Config {
     pub language: Option<Language>,
     pub delivery: DeliveryConfig,
     pub agents: AgentsConfig,
+    pub add: AddConfig,
     /// Why none of the file could be read.
     unreadable: Option<ConfigError>,
     /// The mistakes in tables whose defaults are used instead.
     ignored: Vec<ConfigError>,
+}
+
+/// The `[add]` table.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct AddConfig {
+    /// The channel of a tickler that is added by a sentence, unless it names its own.
+    pub notify: Option<String>,
 }
 
 /// The `[agents]` table.
@@ -114,6 +123,23 @@ impl Config {
             .filter(|sync| sync.is_automatic)
     }
 
+    /// Returns the channels that `push` may stand for when no default is set. One that starts a
+    /// program counts only if there is no other.
+    pub fn push_candidates(&self) -> Vec<Channel> {
+        let (programs, others): (Vec<Channel>, Vec<Channel>) = self
+            .channels
+            .keys()
+            .cloned()
+            .partition(Channel::runs_program);
+        if others.is_empty() { programs } else { others }
+    }
+
+    /// Returns the argument of a `done:` condition, unless the config has a condition of that name.
+    pub fn awaited_tickler<'a>(&self, text: &'a str) -> Option<&'a str> {
+        let (name, argument) = conditions::split(text);
+        (name == "done" && !self.conditions.contains_key(&name)).then_some(argument)
+    }
+
     /// Reads a condition that is tested in `folder`. This is done again before each test, since
     /// both the store and the config can be edited.
     pub fn condition(&self, text: &str, folder: &Path) -> Result<ConditionTest, ConditionError> {
@@ -177,6 +203,7 @@ impl Config {
             "times" => (self.day_parts, self.language) = read_times(&table)?,
             "delivery" => self.delivery = DeliveryConfig::read(&table)?,
             "agents" => self.agents = table.deserialize()?,
+            "add" => self.add = table.deserialize()?,
             _ => return Err(file.error_at(key, ConfigProblem::UnknownTable(key.get().to_owned()))),
         }
         Ok(())

@@ -6,8 +6,8 @@ use serde::Deserialize;
 use super::table::Table;
 use super::values::{Invalid, TimeOfDay};
 use crate::error::{ConfigError, ConfigProblem};
-use crate::model::{Channel, QuietHours};
-use crate::time::Duration;
+use crate::model::Channel;
+use crate::time::{Duration, QuietHours};
 
 const DEFAULT_ESCALATION_DELAY: SignedDuration = SignedDuration::from_hours(2);
 

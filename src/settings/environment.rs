@@ -10,7 +10,7 @@ use super::host_rules::RulesFolder;
 use super::local_zone;
 use crate::error::{Error, Field, InputError, Result, WithField};
 use crate::platform;
-use crate::time::{Clock, DayParts, Language, Zones, parse_instant, whole_milliseconds};
+use crate::time::{Clock, Language, Zones, parse_instant, whole_milliseconds};
 
 const CONFIG_NAME: &str = "config.toml";
 
@@ -114,7 +114,7 @@ pub(super) fn config_path_beside(store: &Path) -> PathBuf {
     std::path::absolute(&path).unwrap_or(path)
 }
 
-pub(super) fn clock(day_parts: DayParts, language: Option<Language>) -> Result<Clock> {
+pub(super) fn clock(config: &super::Config) -> Result<Clock> {
     let now = match text_variable("TICKLER_NOW") {
         Some(text) => parse_instant(&text)
             .ok_or(InputError::NotAnInstant(text))
@@ -133,8 +133,9 @@ pub(super) fn clock(day_parts: DayParts, language: Option<Language>) -> Result<C
         now,
         local,
         zones,
-        day_parts,
-        language: language.unwrap_or_else(language_of_locale),
+        day_parts: config.day_parts,
+        quiet_hours: config.delivery.quiet_hours,
+        language: config.language.unwrap_or_else(language_of_locale),
     })
 }
 

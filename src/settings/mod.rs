@@ -45,7 +45,7 @@ impl Settings {
             Some(path) => Config::load_named(path),
             None => Config::load(environment::config_path_beside(&store)),
         };
-        let clock = environment::clock(config.day_parts, config.language)?;
+        let clock = environment::clock(&config)?;
         Ok(Self {
             store,
             clock,

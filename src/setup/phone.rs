@@ -32,12 +32,16 @@ pub fn write_channel(
     edit_config(config, report, |document| {
         fill(table(document, &["channels", name])?);
         // `--notify push` has meant the only channel, and must go on meaning it.
-        let existing: Vec<&Channel> = config.channels.keys().collect();
-        if let [only] = existing[..]
+        if let [only] = &config.push_candidates()[..]
             && *only != channel
+            && !only.runs_program()
             && config.delivery.default.is_none()
         {
             set(table(document, &["delivery"])?, "default", only.name());
+        }
+        // Whoever sets up a phone expects `tickler add` to reach it.
+        if config.add.notify.is_none() {
+            set(table(document, &["add"])?, "notify", "push");
         }
         Ok(())
     })?;

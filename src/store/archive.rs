@@ -8,6 +8,8 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
+use serde::{Deserialize, Serialize};
+
 use super::disk::{self, Draft};
 use super::id_index::IdIndex;
 use super::lenient;
@@ -31,8 +33,42 @@ pub struct Archived {
     pub shadowed: Vec<String>,
 }
 
+/// The start of a line: how many bytes and how many lines come before it.
+#[derive(Clone, Copy, Default, Deserialize, Serialize)]
+pub struct Position {
+    pub offset: u64,
+    pub line: usize,
+}
+
+/// Calls `visit` with the end of each line, and with its tickler if it has one.
+pub fn scan(
+    file: &File,
+    clock: &Clock,
+    mut visit: impl FnMut(Position, Option<Tickler>),
+) -> io::Result<()> {
+    let mut end = Position::default();
+    for_each_line(file, 0, |line| {
+        end.offset += line.len() as u64;
+        end.line += 1;
+        visit(end, parse_line(line, clock).ok());
+        Ok(())
+    })
+}
+
 /// Reads the archived ticklers that are `wanted` and are not in `live`.
 pub fn read(
+    file: &File,
+    path: &Path,
+    live: &[Tickler],
+    clock: &Clock,
+    wanted: impl Fn(&Tickler) -> bool,
+) -> Result<Archived> {
+    read_from(Position::default(), file, path, live, clock, wanted)
+}
+
+/// Like [`read`], for the lines from `start` on.
+pub fn read_from(
+    start: Position,
     file: &File,
     path: &Path,
     live: &[Tickler],
@@ -43,8 +79,8 @@ pub fn read(
     let mut found_ids = IdIndex::default();
     let mut archived = Archived::default();
     let mut has_replaced = false;
-    let mut line_number = 0;
-    for_each_line(file, |line| {
+    let mut line_number = start.line;
+    for_each_line(file, start.offset, |line| {
         line_number += 1;
         match parse_line(line, clock) {
             Ok(tickler) if live_ids.find(live, &tickler.id).is_some() => {
@@ -141,7 +177,7 @@ pub fn remove(store: &Store, ids: &[&str]) -> Result<()> {
     let ids: HashSet<&str> = ids.iter().copied().collect();
     let is_removed = |line: &[u8]| id_of(line).is_some_and(|id| ids.contains(id.as_str()));
     let mut holds_any = false;
-    for_each_line(&file, |line| {
+    for_each_line(&file, 0, |line| {
         holds_any |= is_removed(line);
         Ok(())
     })
@@ -151,7 +187,7 @@ pub fn remove(store: &Store, ids: &[&str]) -> Result<()> {
     }
     // The closure takes the file and closes it, since Windows cannot replace a file that is open.
     let draft = Draft::write(&path, Some(&path), move |out| {
-        for_each_line(&file, |line| {
+        for_each_line(&file, 0, |line| {
             if is_removed(line) {
                 Ok(())
             } else {
@@ -163,10 +199,14 @@ pub fn remove(store: &Store, ids: &[&str]) -> Result<()> {
     Ok(disk::sync_entry(&path)?)
 }
 
-/// Calls `visit` with each line, its line break included.
-fn for_each_line(file: &File, mut visit: impl FnMut(&[u8]) -> io::Result<()>) -> io::Result<()> {
+/// Calls `visit` with each line from `offset` on, its line break included.
+fn for_each_line(
+    file: &File,
+    offset: u64,
+    mut visit: impl FnMut(&[u8]) -> io::Result<()>,
+) -> io::Result<()> {
     let mut reader = BufReader::with_capacity(1 << 16, file);
-    reader.rewind()?;
+    reader.seek(SeekFrom::Start(offset))?;
     let mut line = Vec::new();
     while reader.read_until(b'\n', &mut line)? > 0 {
         visit(&line)?;

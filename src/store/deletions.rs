@@ -32,7 +32,8 @@ impl Deletions {
             .is_some_and(|at| at >= last_activity(tickler))
     }
 
-    fn time_of(&self, id: &str) -> Option<Timestamp> {
+    /// Returns when the tickler with this id was deleted, if it was.
+    pub(super) fn time_of(&self, id: &str) -> Option<Timestamp> {
         // A large import asks for every id, and hashing them all for nothing would be slow.
         if self.is_empty() {
             return None;

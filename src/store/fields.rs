@@ -10,8 +10,6 @@ pub const UPDATED_AT: &str = "updatedAt";
 pub const LAST_FIRED_AT: &str = "lastFiredAt";
 /// The stored field that holds the notes.
 pub const LOG: &str = "log";
-/// The stored field that marks an escalation.
-pub const ESCALATED_FOR: &str = "escalatedFor";
 
 /// What a stored field is about. A field that is not named in [`FieldKind::of`] is `Plain`.
 #[derive(Clone, Copy, PartialEq)]
@@ -42,11 +40,16 @@ impl FieldKind {
             "id" => Self::Id,
             "createdAt" => Self::CreatedAt,
             LOG => Self::Log,
-            "status" | "completedAt" | "skipped" | "superseded" => Self::InGroup(Group::State),
-            "due" | "allDay" | "dueAsTyped" => Self::InGroup(Group::Due),
+            "status" | "completedAt" | "skipped" | "superseded" | "ended" => {
+                Self::InGroup(Group::State)
+            }
+            "due" | "allDay" | "day" | "undated" | "dueAsTyped" | "snoozeCount" | "firstDue" => {
+                Self::InGroup(Group::Due)
+            }
             "recur" | "slot" | "seriesId" | "calendarUid" => Self::InGroup(Group::Series),
-            "when" | "whenMetAt" => Self::InGroup(Group::Condition),
-            LAST_FIRED_AT | "nagFireCount" | ESCALATED_FOR => Self::Fire,
+            "when" | "delay" | "whenMetAt" => Self::InGroup(Group::Condition),
+            LAST_FIRED_AT | "nagFireCount" => Self::Fire,
+            _ if is_mark(name) => Self::Fire,
             UPDATED_AT | "editedAt" | "importedAt" | "cameBy" | "whenFolder" => Self::Bookkeeping,
             _ => Self::Plain,
         }
@@ -65,11 +68,29 @@ impl Group {
     }
 }
 
+/// Whether the field called `name` only records that somebody was told of the tickler, beside its
+/// fires.
+pub fn is_mark(name: &str) -> bool {
+    matches!(name, "escalatedFor" | "warnedAt" | "missReported" | "claim")
+}
+
 /// Whether a change to the field called `name` is worth a line in `history`. The rest follow from
 /// others.
 pub fn is_shown_in_history(name: &str) -> bool {
     FieldKind::of(name) != FieldKind::Bookkeeping
-        && !matches!(name, "completedAt" | "dueAsTyped" | "seriesId")
+        && !matches!(
+            name,
+            "completedAt"
+                | "dueAsTyped"
+                | "seriesId"
+                | "day"
+                | "undated"
+                | "snoozeCount"
+                | "firstDue"
+                | "warnedAt"
+                | "missReported"
+                | "claim"
+        )
 }
 
 /// Returns the fields that `tickler` is stored with, but for those that are null.

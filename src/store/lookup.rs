@@ -84,13 +84,7 @@ pub fn find(
     }
     let is_too_short = text.chars().count() < MIN_PREFIX_CHARS;
     let prefix_counts = !(may_be_name && is_too_short);
-    let matches = |id: &str| {
-        id == text
-            || (prefix_counts
-                && id
-                    .get(..text.len())
-                    .is_some_and(|start| start.eq_ignore_ascii_case(text)))
-    };
+    let matches = |id: &str| id == text || (prefix_counts && starts_id(text, id));
     let is_exact = |found: &Found| found.label().id == text;
 
     let ticklers = live.ticklers.iter().filter(|tickler| matches(&tickler.id));
@@ -141,6 +135,16 @@ fn find_by_name(live: &Document, text: String) -> Result<Found> {
             candidates: candidates.into_iter().map(Tickler::label).collect(),
         })),
     }
+}
+
+/// Whether `text` is the whole of `id`, or enough of its start.
+pub fn is_id_or_prefix(text: &str, id: &str) -> bool {
+    text == id || (text.len() >= MIN_PREFIX_CHARS && starts_id(text, id))
+}
+
+fn starts_id(text: &str, id: &str) -> bool {
+    id.get(..text.len())
+        .is_some_and(|start| start.eq_ignore_ascii_case(text))
 }
 
 /// Whether `text` may be taken for a name. Text that looks like a UUID never is, so that a mistyped

@@ -121,6 +121,9 @@ pub fn pass_on_edit(
             None => next.end_series(),
         }
     }
+    if next.pauses != successor.pauses {
+        next.skip_paused_slots();
+    }
     if next != *successor {
         next.bookkeeping.source = next.bookkeeping.source.max(edited.bookkeeping.source);
     }

@@ -2,6 +2,10 @@
 
 use std::fs::File;
 
+use jiff::Timestamp;
+
+use super::archive::Position;
+use super::archive_index::ArchiveIndex;
 use super::document::Document;
 use super::fingerprint::Fingerprint;
 use super::location::Store;
@@ -25,9 +29,28 @@ impl Store {
         clock: &Clock,
         wanted: impl Fn(&Tickler) -> bool,
     ) -> Result<Snapshot> {
+        self.read_with_part_of_archive(clock, |_| Position::default(), wanted)
+    }
+
+    /// Like [`Self::read`], with the archived ticklers that were finished from `since` on.
+    pub fn read_with_archive_since(&self, since: Timestamp, clock: &Clock) -> Result<Snapshot> {
+        self.read_with_part_of_archive(
+            clock,
+            |file| ArchiveIndex::start_for(self, file, since, clock),
+            |tickler| tickler.finished_at() >= since,
+        )
+    }
+
+    fn read_with_part_of_archive(
+        &self,
+        clock: &Clock,
+        start_in: impl FnOnce(&File) -> Position,
+        wanted: impl Fn(&Tickler) -> bool,
+    ) -> Result<Snapshot> {
         let (mut snapshot, archive) = self.read_and_open_archive(clock)?;
         if let Some(file) = archive {
-            let mut archived = archive::read(
+            let mut archived = archive::read_from(
+                start_in(&file),
                 &file,
                 &self.archive_path(),
                 snapshot.ticklers(),
@@ -113,7 +136,11 @@ impl Store {
         } else {
             Document::default()
         };
-        let time_effects = time_effects::apply(&mut document.ticklers, clock);
+        let time_effects = time_effects::apply(
+            &mut document.ticklers,
+            |id| document.deleted.time_of(id),
+            clock,
+        );
         let conflict_copies = self
             .conflict_copies()
             .into_iter()

@@ -11,15 +11,16 @@ use serde::{Deserialize, Serialize, Serializer};
 use serde_aux::serde_introspection::serde_introspect;
 
 use super::instant::StoredInstant;
+use super::markers::{DayRecord, EndRecord, LeaseRecord};
 use super::series_record::{NagRecord, SeriesRecord};
 use crate::error::RecordError;
 use crate::model::{
-    Bookkeeping, Channel, Condition, Fires, Key, Note, Occurrence, Origin, Outcome, Schedule,
-    Source, State, Status, Tickler,
+    Bookkeeping, Channel, Condition, Fires, Key, Note, Occurrence, Origin, Outcome, Pause,
+    Priority, Schedule, Snoozes, Source, State, Status, Tickler,
 };
 use crate::recur::Slot;
 use crate::support::json::{JsonObject, UnknownFields};
-use crate::time::Zones;
+use crate::time::{Duration, Zones};
 
 /// Text that is borrowed from the tickler when it is written, and owned when it is read.
 type Text<'a> = Cow<'a, str>;
@@ -88,6 +89,35 @@ pub struct Record<'a> {
     imported_at: Option<StoredInstant>,
     #[serde(skip_serializing_if = "Option::is_none")]
     calendar_uid: Option<Text<'a>>,
+    /// This is for people and other programs. The due alone decides whether a tickler is undated.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    undated: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    day: Option<Box<DayRecord>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    delay: Option<Box<Duration>>,
+    #[serde(rename = "if", skip_serializing_if = "Option::is_none")]
+    precondition: Option<Text<'a>>,
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    warn: Cow<'a, [Duration]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    expires: Option<Box<Duration>>,
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    pauses: Cow<'a, [Pause]>,
+    #[serde(default, skip_serializing_if = "Priority::is_normal")]
+    priority: Priority,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    snooze_count: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    first_due: Option<StoredInstant>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ended: Option<Box<EndRecord>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    warned_at: Option<StoredInstant>,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    miss_reported: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    claim: Option<Box<LeaseRecord>>,
     #[serde(flatten, skip_deserializing)]
     pub(super) unknown: Cow<'a, UnknownFields>,
 }
@@ -124,11 +154,12 @@ impl<'a> From<&'a Tickler> for Record<'a> {
         let key = tickler.key.as_deref();
         let condition = tickler.condition.as_deref();
         let notes = tickler.log.iter().map(NoteRecord::from);
-        Self {
+        let due = tickler.schedule.due().into();
+        let mut record = Self {
             id: Text::from(&tickler.id),
             title: Text::from(&tickler.title),
             body: Text::from(&tickler.body),
-            due: tickler.due().into(),
+            due,
             tags: Cow::from(&tickler.tags),
             creator: Text::from(&tickler.creator),
             notify: Cow::Borrowed(&tickler.channel),
@@ -162,8 +193,41 @@ impl<'a> From<&'a Tickler> for Record<'a> {
             came_by: tickler.bookkeeping.source,
             imported_at: tickler.bookkeeping.imported_at.map(Into::into),
             calendar_uid: tickler.calendar_uid.as_ref().map(Text::from),
+            undated: tickler.is_undated(),
+            day: tickler
+                .schedule
+                .own_date()
+                .map(|date| Box::new(DayRecord { date, due })),
+            delay: condition.and_then(|condition| condition.delay.clone().map(Box::new)),
+            precondition: tickler.precondition.as_ref().map(Text::from),
+            warn: Cow::from(&tickler.warn),
+            expires: tickler.expires.clone(),
+            pauses: Cow::from(&tickler.pauses),
+            priority: tickler.priority,
+            snooze_count: tickler.snoozes.as_ref().map(|snoozes| snoozes.count),
+            first_due: tickler
+                .snoozes
+                .as_ref()
+                .map(|snoozes| snoozes.first_due.into()),
+            ended: None,
+            warned_at: tickler.fires.warned_at.map(Into::into),
+            miss_reported: tickler.fires.is_miss_reported,
+            claim: tickler
+                .fires
+                .lease
+                .as_ref()
+                .map(|lease| Box::new(LeaseRecord::new(lease, due))),
             unknown: Cow::Borrowed(&tickler.unknown),
+        };
+        if let Some(outcome) = tickler.state.outcome()
+            && record.state(&tickler.schedule) != tickler.state
+        {
+            record.ended = Some(Box::new(EndRecord {
+                outcome,
+                at: record.completed_at,
+            }));
         }
+        record
     }
 }
 
@@ -175,7 +239,12 @@ impl Record<'_> {
             return Err(RecordError::Missing("id"));
         }
         let schedule = self.take_schedule(zones)?;
-        let state = self.state();
+        let state = self.state(&schedule);
+        let snoozes = self.snoozes(&schedule);
+        let lease = self
+            .claim
+            .filter(|_| state == State::Pending)
+            .and_then(|claim| claim.into_lease(self.due));
         let key = self.key.map(|name| Key {
             name: name.into_owned(),
             due_as_typed: self.due_as_typed.map(Cow::into_owned),
@@ -183,6 +252,7 @@ impl Record<'_> {
         let condition = self.when.map(|text| Condition {
             text: text.into_owned(),
             folder: self.when_folder.map(Cow::into_owned),
+            delay: self.delay.map(|delay| *delay),
             met_at: self.when_met_at.map(Into::into),
         });
         let notes = self.log.into_iter().map(|note| Note {
@@ -202,6 +272,12 @@ impl Record<'_> {
             key: key.map(Box::new),
             schedule,
             condition: condition.map(Box::new),
+            precondition: self.precondition.map(Cow::into_owned),
+            warn: self.warn.into_owned(),
+            expires: self.expires,
+            pauses: self.pauses.into_owned(),
+            priority: self.priority,
+            snoozes: snoozes.map(Box::new),
             state,
             channel: self.notify.into_owned(),
             nag: self.nag.map(|nag| Box::new(nag.into())),
@@ -209,6 +285,9 @@ impl Record<'_> {
                 last_at: self.last_fired_at.map(Into::into),
                 nag_count: self.nag_fire_count,
                 escalated_for: self.escalated_for.map(Cow::into_owned),
+                warned_at: self.warned_at.map(Into::into),
+                is_miss_reported: self.miss_reported && state.outcome() == Some(Outcome::Missed),
+                lease: lease.map(Box::new),
             },
             log: notes.collect(),
             created_at: self.created_at.map(Into::into),
@@ -227,10 +306,20 @@ impl Record<'_> {
     fn take_schedule(&mut self, zones: &Zones) -> Result<Schedule, RecordError> {
         let due = self.due.into();
         let Some(record) = self.recur.take() else {
-            return Ok(Schedule::Once {
-                at: due,
-                all_day: self.all_day,
-            });
+            return Ok(
+                match self
+                    .day
+                    .take()
+                    .filter(|day| day.due == self.due && self.all_day)
+                {
+                    Some(day) => Schedule::Once {
+                        at: due,
+                        all_day: true,
+                        date: Some(day.date),
+                    },
+                    None => Schedule::once(due, self.all_day),
+                },
+            );
         };
         let series = record
             .into_series(zones)
@@ -243,12 +332,33 @@ impl Record<'_> {
         Ok(Schedule::Series(Box::new(occurrence)))
     }
 
-    fn state(&self) -> State {
-        let outcome = match self.status {
-            Status::Pending => return State::Pending,
-            Status::Done if self.superseded => Outcome::Superseded,
-            Status::Done if self.skipped => Outcome::Skipped,
-            Status::Done => Outcome::Done,
+    /// An earlier release hands an occurrence's count on to its successor, which the first due then
+    /// does not fit.
+    fn snoozes(&self, schedule: &Schedule) -> Option<Snoozes> {
+        let snoozes = Snoozes {
+            count: self.snooze_count?,
+            first_due: self.first_due?.into(),
+        };
+        match schedule {
+            Schedule::Series(occurrence) if occurrence.scheduled_time() != snoozes.first_due => {
+                None
+            }
+            _ => Some(snoozes),
+        }
+    }
+
+    fn state(&self, schedule: &Schedule) -> State {
+        let advanced_by_itself = || {
+            let auto_advances = matches!(schedule, Schedule::Series(occurrence) if occurrence.series().auto_advance);
+            auto_advances && self.last_fired_at.is_some() && self.last_fired_at == self.completed_at
+        };
+        let outcome = match (self.status, &self.ended) {
+            (Status::Pending, _) => return State::Pending,
+            (Status::Done, Some(ended)) if ended.at == self.completed_at => ended.outcome,
+            _ if self.superseded => Outcome::Superseded,
+            _ if self.skipped => Outcome::Skipped,
+            _ if advanced_by_itself() => Outcome::Unanswered,
+            _ => Outcome::Done,
         };
         State::Finished {
             outcome,

@@ -36,6 +36,8 @@ pub struct SeriesRecord {
     #[serde(default, skip_serializing_if = "Not::not")]
     auto_advance: bool,
     #[serde(default, skip_serializing_if = "Not::not")]
+    catch_up: bool,
+    #[serde(default, skip_serializing_if = "Not::not")]
     after_done: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     lead: Option<Duration>,
@@ -88,6 +90,7 @@ impl SeriesRecord {
             start: series.start,
             ends: series.ends,
             auto_advance: series.auto_advance,
+            catch_up: series.catch_up,
             after_done: rule.after_done,
             lead: rule.lead.clone(),
             except: Vec::new(),
@@ -116,6 +119,7 @@ impl SeriesRecord {
             anchor: self.anchor.into(),
             ends: self.ends,
             auto_advance: self.auto_advance,
+            catch_up: self.catch_up,
             except: self.except,
             extra: self.extra,
             unknown: self.unknown,

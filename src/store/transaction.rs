@@ -10,7 +10,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::value::RawValue;
 
 use super::archive;
-use super::change_log::{Operation, Step};
+use super::change_log::{Connection, Operation, Step};
 use super::deletions::Deletions;
 use super::document::Document;
 use super::fingerprint::Fingerprint;
@@ -24,7 +24,7 @@ use super::writing::WritePlan;
 use crate::error::{RecordError, Result};
 use crate::fault::Fault;
 use crate::model::invariants::{INVARIANTS, KeyPriority, Touched, Write};
-use crate::model::{Tickler, Via};
+use crate::model::{Tickler, Via, chain};
 use crate::notice::Notice;
 use crate::support::files::{self, Revision};
 use crate::support::json::on_one_line;
@@ -49,6 +49,7 @@ pub struct Transaction<'a> {
     /// The change log as it must be after the commit, if an undo has marked it.
     amended_log: Option<Vec<Step>>,
     key_priority: KeyPriority,
+    connection: Option<Connection>,
     /// `None` in a dry run.
     lock: Option<Lock>,
 }
@@ -144,6 +145,7 @@ impl<'a> Transaction<'a> {
             must_write: false,
             amended_log: None,
             key_priority: KeyPriority::Holder,
+            connection: None,
             lock,
         })
     }
@@ -273,6 +275,11 @@ impl<'a> Transaction<'a> {
             .insert(file.path, file.state);
     }
 
+    /// Names the MCP connection that the changes come through, for the change log.
+    pub fn set_connection(&mut self, connection: Option<Connection>) {
+        self.connection = connection;
+    }
+
     /// Has the file written even if no tickler changes.
     pub fn force_write(&mut self) {
         self.must_write = true;
@@ -314,7 +321,7 @@ impl<'a> Transaction<'a> {
                 all: self.snapshot.ticklers(),
                 touched,
                 key_priority: self.key_priority,
-                now: self.clock.now,
+                clock: self.clock,
             };
             for repair in invariant(&write) {
                 notices.push(Notice::Repaired(repair.tickler.label(), repair.reason));
@@ -326,7 +333,8 @@ impl<'a> Transaction<'a> {
 
     /// Writes the changes, logs them, and releases the lock.
     pub fn commit(mut self, via: Via, operation: Operation) -> Result<Committed> {
-        let notices = self.repair_invariants();
+        let mut notices = self.repair_invariants();
+        notices.extend(self.release_followers());
         let is_dry_run = self.lock.is_none();
         let has_changed = !is_dry_run && (!self.changes.is_empty() || !self.discarded.is_empty());
         if has_changed || (self.must_write && !is_dry_run) {
@@ -343,8 +351,35 @@ impl<'a> Transaction<'a> {
         })
     }
 
+    /// Makes due whatever waits for a tickler that is finished or deleted. It is part of the same
+    /// write, so that one undo takes back both.
+    fn release_followers(&mut self) -> Vec<Notice> {
+        let released: Vec<Tickler> = self
+            .snapshot
+            .ticklers()
+            .iter()
+            .filter_map(|follower| {
+                let id = follower.awaited_id()?;
+                let target = match self.get(id) {
+                    Some(target) => chain::Target::Here(target),
+                    None => chain::Target::DeletedAt(self.document().deleted.time_of(id)?),
+                };
+                follower.released_by(target, self.clock)
+            })
+            .collect();
+        let notices = released
+            .iter()
+            .map(|tickler| Notice::Released(tickler.label(), tickler.due()))
+            .collect();
+        for tickler in released {
+            self.put(tickler);
+        }
+        notices
+    }
+
     fn write_and_log(&mut self, via: Via, operation: Operation) -> Result<()> {
         let mut step = Step::new(self.clock.now, via, operation, self.changes());
+        step.connection = self.connection.take();
         step.discarded = std::mem::take(&mut self.discarded);
         let mut plan = WritePlan {
             revision: self.revision,

@@ -10,7 +10,7 @@ use super::location::Store;
 use super::snapshot::Snapshot;
 use crate::error::Result;
 use crate::support::files::Revision;
-use crate::time::{Clock, Zone, saturating_add};
+use crate::time::{Clock, DayParts, QuietHours, Zone, saturating_add};
 
 /// How often watchers look at the file and at the wall clock. A timer that was set for the next due
 /// would stand still while a laptop sleeps.
@@ -32,6 +32,7 @@ struct Inputs {
     path: PathBuf,
     local_zone: Zone,
     zone_rules: String,
+    hours: (DayParts, QuietHours),
     /// While the clock is in this range, time has changed nothing in the ticklers.
     valid: Range<Timestamp>,
 }
@@ -70,6 +71,7 @@ impl StoreWatcher {
             path: store.path().to_owned(),
             local_zone: clock.local.clone(),
             zone_rules: clock.zones.source(),
+            hours: (clock.day_parts, clock.quiet_hours),
             valid: clock.now..next_change.min(saturating_add(clock.now, MAX_SNAPSHOT_AGE)),
         });
         Ok(&self.snapshot)
@@ -100,6 +102,7 @@ impl StoreWatcher {
             inputs.valid.contains(&clock.now)
                 && inputs.path == store.path()
                 && inputs.local_zone == clock.local
+                && inputs.hours == (clock.day_parts, clock.quiet_hours)
                 && inputs.zone_rules == clock.zones.source()
         })
     }

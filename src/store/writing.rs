@@ -6,6 +6,7 @@ use std::collections::HashSet;
 use jiff::SignedDuration;
 
 use super::archive;
+use super::archive_index::ArchiveIndex;
 use super::disk::{self, Draft};
 use super::location::Store;
 use super::snapshot::Snapshot;
@@ -80,16 +81,25 @@ impl Store {
             .collect();
         let recent = finished
             .iter()
-            .filter(|&&index| clock.since(live[index].finished_at()) < RECENT)
+            .filter(|&&index| {
+                clock.since(live[index].finished_at()) < RECENT || live[index].is_unreported_miss()
+            })
             .count();
         let kept = recent.clamp(MIN_FINISHED_KEPT, MAX_FINISHED_KEPT);
         if finished.len() < kept + ARCHIVE_BATCH {
             return Ok(Vec::new());
         }
-        finished.sort_by_cached_key(|&index| live[index].finished_at());
+        // No check looks in the archive, so a miss that none has named goes there last.
+        finished.sort_by_cached_key(|&index| {
+            (live[index].is_unreported_miss(), live[index].finished_at())
+        });
         finished.truncate(finished.len() - kept);
         let batch: Vec<&Tickler> = finished.iter().map(|&index| &live[index]).collect();
+        let index = ArchiveIndex::load(self);
         archive::append(self, &batch, live)?;
+        if let Some(index) = index {
+            index.extend(self, &batch);
+        }
         finished.sort_unstable();
         Ok(finished)
     }

@@ -174,7 +174,7 @@ impl Machine {
             Action::Complete(index) => self.complete(&self.pick(index)),
             Action::Snooze(index) => self.snooze(&self.pick(index), "3h"),
             Action::Delete(index) => self.delete(&self.pick(index)),
-            Action::Undo => commands::undo(&self.context, None),
+            Action::Undo => commands::undo(&self.context, commands::Undo::Last),
         };
         reply.is_ok_and(|reply| reply.has_changed)
     }
@@ -194,7 +194,7 @@ impl Machine {
         let arguments = EditArgs {
             id: Some(self.pick(index)),
             details,
-            clear: Vec::new(),
+            ..EditArgs::default()
         };
         commands::edit(&self.context, &arguments.parse(&self.context)?)
     }

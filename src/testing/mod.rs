@@ -28,6 +28,7 @@ pub fn clock(now: &str, local: &str) -> Clock {
         local: zone(local),
         zones: Zones::default(),
         day_parts: Default::default(),
+        quiet_hours: Default::default(),
         language: Default::default(),
     }
 }

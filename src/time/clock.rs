@@ -3,6 +3,7 @@
 use jiff::civil::Date;
 use jiff::{SignedDuration, Timestamp};
 
+use super::QuietHours;
 use super::day_parts::DayParts;
 use super::error::UnknownZone;
 use super::lexicon::Language;
@@ -15,6 +16,7 @@ pub struct Clock {
     pub local: Zone,
     pub zones: Zones,
     pub day_parts: DayParts,
+    pub quiet_hours: QuietHours,
     /// The user's language. English is understood beside it.
     pub language: Language,
 }
@@ -23,6 +25,16 @@ impl Clock {
     /// Returns the date in the local zone.
     pub fn today(&self) -> Date {
         self.local.wall(self.now).date()
+    }
+
+    /// Whether the present is within the quiet hours.
+    pub fn is_quiet(&self) -> bool {
+        self.after_quiet_hours(self.now) > self.now
+    }
+
+    /// Returns the end of the quiet hours that `at` falls in, or `at` itself if it falls in none.
+    pub fn after_quiet_hours(&self, at: Timestamp) -> Timestamp {
+        self.quiet_hours.delay(at, &self.local)
     }
 
     /// Returns the same clock, set to another moment.

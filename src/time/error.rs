@@ -75,6 +75,10 @@ pub enum Cause {
     },
     ThisWeekWithoutWeekday,
     NowWithTimeOfDay,
+    /// `someday` stands beside a day, an hour or a repeat.
+    SomedayWithTime,
+    /// A time to look back to is still to come.
+    NotInThePast,
     /// A count from now stands beside a named day, as in `tomorrow in 3 days`.
     CountWithDay,
     /// A count of hours from now stands beside a time of day.

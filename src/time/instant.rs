@@ -2,6 +2,10 @@
 
 use jiff::{SignedDuration, Timestamp};
 
+/// The instant that stands for `someday`, which is the start of December 9999 in UTC. It is stored,
+/// so it must never change.
+pub const SOMEDAY: Timestamp = Timestamp::constant(253_399_622_400, 0);
+
 /// Formats an instant as `2027-01-05T09:00:00.000Z`.
 pub fn format_instant(at: Timestamp) -> String {
     format!("{at:.3}")

@@ -13,6 +13,7 @@ use super::zone::Zone;
 #[derive(Clone, Debug)]
 pub enum Part {
     Now,
+    Someday,
     Shift(Shift),
     Day(Day),
     /// The day was written in digits alone, as programs write it.
@@ -156,6 +157,7 @@ pub enum Step {
 #[derive(Clone, Debug, Default)]
 pub struct Parts {
     pub now: Option<()>,
+    pub someday: Option<()>,
     pub shift: Option<Shift>,
     pub day: Option<Day>,
     pub has_numeric_date: bool,
@@ -177,6 +179,7 @@ impl Parts {
     pub fn add(&mut self, part: Part) -> Result<(), Cause> {
         match part {
             Part::Now => set_once(&mut self.now, (), PartKind::Now)?,
+            Part::Someday => set_once(&mut self.someday, (), PartKind::Day)?,
             Part::Shift(shift) => set_once(&mut self.shift, shift, PartKind::Length)?,
             Part::Day(day) => set_once(&mut self.day, day, PartKind::Day)?,
             Part::NumericDate => self.has_numeric_date = true,
@@ -207,6 +210,22 @@ impl Parts {
             _ => false,
         };
         has_date && self.shift.is_none()
+    }
+
+    /// Whether the parts give an hour, and nothing that says on which day.
+    pub fn is_time_of_day_alone(&self) -> bool {
+        let has_hour = self.time.is_some() || self.day_part.is_some();
+        has_hour && !self.names_a_day() && self.shift.is_none() && self.repeat.is_none()
+    }
+
+    /// Whether any part says when it is. `someday` does not.
+    pub fn names_a_time(&self) -> bool {
+        self.names_a_day()
+            || self.now.is_some()
+            || self.shift.is_some()
+            || self.year.is_some()
+            || self.time.is_some()
+            || self.day_part.is_some()
     }
 
     /// Whether any part says which day it is.

@@ -18,7 +18,7 @@ use super::{grammar, resolve};
 #[derive(Clone, Debug)]
 pub struct Phrase {
     text: String,
-    parts: Parts,
+    pub(super) parts: Parts,
     /// What the user should know about the choice of language.
     guess: Option<Guess>,
 }
@@ -112,6 +112,11 @@ impl Phrase {
     /// Whether the phrase is a repeat, and not one time.
     pub fn repeats(&self) -> bool {
         self.parts.repeat.is_some()
+    }
+
+    /// Whether the phrase gives an hour, and nothing that says on which day.
+    pub fn is_time_of_day_alone(&self) -> bool {
+        self.parts.is_time_of_day_alone()
     }
 
     /// Whether the phrase is a repeat that says which day it starts on.

@@ -63,6 +63,12 @@ impl Zone {
         self.instant(date.into())
     }
 
+    /// Returns the day of which `at` is the first instant, if it is that of any.
+    pub fn day_starting_at(&self, at: Timestamp) -> Option<Date> {
+        let date = self.wall(at).date();
+        (self.start_of_day(date) == Some(at)).then_some(date)
+    }
+
     /// Formats an instant as `Tue 2027-01-05 09:00 Europe/Berlin`.
     pub fn show(&self, at: Timestamp) -> String {
         format!(

@@ -118,7 +118,7 @@ fn bad_input_names_its_flag_and_touches_nothing() {
         ("--nag -1d", "--nag: cannot read \"-1d\""),
         ("--nag-max 3", "--nag-max: it needs a nag"),
         ("--nag 1d --nag-max 0", "--nag-max: 0"),
-        ("--notify telegram:dvae", "use one of agent, telegram:dave"),
+        ("--notify telegram:dvae", "use one of agent, or add it"),
         (
             "--recur daily --tz UTC --auto-advance",
             "--auto-advance: an agent's",
@@ -395,14 +395,16 @@ fn every_command_has_examples_and_completions() {
         .split("Everyday commands:\n")
         .nth(1)
         .unwrap()
-        .split("Options:")
+        .split("`tickler COMMAND")
         .next()
         .unwrap();
     let commands: Vec<&str> = listed
         .lines()
-        .filter_map(|line| line.strip_prefix("  ")?.split([' ', ',']).next())
+        .filter_map(|line| line.strip_prefix("  ")?.split("  ").next())
+        .flat_map(|names| names.split(", "))
+        .filter(|&name| name != "done")
         .collect();
-    assert_eq!(commands.len(), 23, "{commands:?}");
+    assert!(commands.len() >= 30 && help.lines().count() < 48, "{help}");
     for command in commands {
         home.ok(&format!("{command} --help"))
             .says("Examples:")

@@ -382,7 +382,7 @@ async fn each_everyday_wish_takes_one_call() {
         serde_json::to_string(&client.0.list_tools(None).await.unwrap())
             .unwrap()
             .len()
-            < 7500
+            < 8700
     );
     let blanks = json!({
         "title": "call",

@@ -83,11 +83,7 @@ fn make_due(context: &Context, results: &[TestResult]) -> Result<()> {
         if awaited(&tickler, &context.clock).is_none_or(|(text, _)| text != result.text) {
             continue;
         }
-        tickler.postpone(now);
-        tickler.add_note(now, &note);
-        if let Some(condition) = &mut tickler.condition {
-            condition.met_at = Some(now);
-        }
+        tickler.meet_condition(now, &note, &context.clock);
         transaction.put(tickler);
     }
     transaction

@@ -44,7 +44,7 @@ pub struct ConditionTester {
 #[derive(Clone, Copy, PartialEq)]
 enum Pool {
     Files,
-    PullRequests,
+    Github,
     Programs,
 }
 
@@ -68,7 +68,7 @@ impl Waiting {
     fn pool(&self) -> Pool {
         match self.test.as_ref().map(|test| &test.kind) {
             Ok(ConditionKind::Program(_)) => Pool::Programs,
-            Ok(ConditionKind::PullRequest(_)) => Pool::PullRequests,
+            Ok(ConditionKind::PullRequest(_) | ConditionKind::WorkflowRun(_)) => Pool::Github,
             Ok(ConditionKind::File(_)) | Err(_) => Pool::Files,
         }
     }
@@ -119,7 +119,7 @@ impl ConditionTester {
     pub fn start_due_tests(&mut self, context: &Context, snapshot: &Snapshot) -> Result<()> {
         let Context { store, clock, .. } = context;
         if snapshot.time_effects.is_unsaved {
-            save_passed_deadlines(context)?;
+            save_time_effects(context)?;
         }
         let revision = Revision::of(store.path());
         let is_too_soon = self
@@ -260,8 +260,8 @@ fn waiting_in(snapshot: &Snapshot, context: &Context) -> Vec<Waiting> {
         .collect()
 }
 
-/// Reading the store notes each deadline that has passed. This writes those notes to the file.
-fn save_passed_deadlines(context: &Context) -> Result<()> {
+/// Reading the store applies what the passing of time does to it. This writes that to the file.
+fn save_time_effects(context: &Context) -> Result<()> {
     let mut transaction = context.begin()?;
     transaction.force_write();
     transaction

@@ -4,7 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 use proptest::prelude::*;
 
 use crate::arguments::DetailArgs;
-use crate::commands::{Check, Filter, Verdict, check, claim};
+use crate::commands::{Check, Verdict, check, claim};
 use crate::store::StoreWatcher;
 use crate::testing::machine::Machine;
 use crate::testing::{NOW, at, seeded};
@@ -154,8 +154,8 @@ impl Pair {
 
     fn check(&mut self, marks_fired: bool) {
         let request = Check {
-            filter: Filter::default(),
             marks_fired,
+            ..Check::default()
         };
         let reply = check(&self.machine.context, &mut self.watcher, &request, None).unwrap();
         let mut ready: Vec<&mut Entry> = self

@@ -2,3 +2,4 @@
 
 mod against_a_model;
 mod copies;
+mod features_together;

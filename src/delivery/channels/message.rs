@@ -11,8 +11,18 @@ pub struct Message {
     /// What names this message to a server, and to its own buttons.
     pub reference: String,
     pub buttons: Vec<Button>,
-    /// False for a test or a digest, whose tickler is in no store.
-    pub is_reminder: bool,
+    pub kind: MessageKind,
+}
+
+/// What a message is about.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum MessageKind {
+    /// A stored tickler is due. Only this kind has buttons, and is kept up to date on a server.
+    Reminder,
+    /// A stored tickler will be due.
+    HeadsUp,
+    /// The message's tickler is in no store, as with a test or a digest.
+    Announcement,
 }
 
 /// A button under a message.
@@ -30,24 +40,39 @@ impl Message {
             reference: tickler.reference(),
             tickler,
             buttons: Vec::new(),
-            is_reminder: true,
+            kind: MessageKind::Reminder,
         }
     }
 
     /// Makes a message with the title and body of a tickler that is in no store.
     pub fn announcement(tickler: Tickler) -> Self {
         Self {
-            is_reminder: false,
+            kind: MessageKind::Announcement,
             ..Self::reminder(tickler)
         }
     }
 
+    /// Makes a heads-up. It has a `reference` of its own, or a server would let it replace the
+    /// reminder.
+    pub fn heads_up(tickler: &Tickler, reference: String, clock: &Clock) -> Self {
+        Self {
+            tickler: message::heads_up(tickler, clock),
+            reference,
+            buttons: Vec::new(),
+            kind: MessageKind::HeadsUp,
+        }
+    }
+
+    /// Whether the message says that a stored tickler is due.
+    pub fn is_reminder(&self) -> bool {
+        self.kind == MessageKind::Reminder
+    }
+
     /// Returns the message's text, under `heading` unless that is empty.
     pub(super) fn text(&self, heading: &str, limit: SizeLimit, clock: &Clock) -> String {
-        let footer = if self.is_reminder {
-            message::footer(&self.tickler, clock)
-        } else {
-            String::new()
+        let footer = match self.kind {
+            MessageKind::Reminder | MessageKind::HeadsUp => message::footer(&self.tickler, clock),
+            MessageKind::Announcement => String::new(),
         };
         message::compose(heading, &self.tickler, &footer, limit)
     }

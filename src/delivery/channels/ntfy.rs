@@ -17,6 +17,7 @@ use super::{
 };
 use crate::error::{HttpError, SendError};
 use crate::http::{Client, HttpRequest};
+use crate::model::Priority;
 use crate::render::message::SizeLimit;
 use crate::settings::channels::{NtfyConfig, TopicUrl};
 use crate::support::text::{one_line, shorten};
@@ -84,6 +85,16 @@ fn bytes_in_json(character: char) -> usize {
     }
 }
 
+/// ntfy's priorities run from 1 to 5, and its default is 3. A channel's own is never made milder
+/// for a high tickler, nor louder for a low one.
+fn priority(config: &NtfyConfig, priority: Priority) -> Option<i64> {
+    match priority {
+        Priority::High => config.priority.max(Some(4)),
+        Priority::Normal => config.priority,
+        Priority::Low => Some(config.priority.map_or(2, |own| own.min(2))),
+    }
+}
+
 fn authorization(config: &NtfyConfig) -> Option<String> {
     let token = config.token.as_ref()?.reveal().ok()?;
     Some(format!("Bearer {token}"))
@@ -135,7 +146,7 @@ fn publish(
         message: message.text("", MESSAGE_LIMIT, clock),
         actions: actions.collect(),
         sequence_id: config.server().is_some().then_some(&message.reference),
-        priority: config.priority,
+        priority: priority(config, message.tickler.priority),
         delay: at.map(|at| at.as_second().to_string()),
     };
     let event = call(config, "POST", "", &publication)?;

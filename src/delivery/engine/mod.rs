@@ -19,7 +19,7 @@ pub use protocol::{Action, Event, Mode, Now, Plan, Sent, ServerTask, Situation, 
 use queue::ChannelQueue;
 use servers::Servers;
 
-use super::outbox::{self, OutgoingMessage};
+use super::outbox::{self, OutgoingMessage, Subject};
 use super::routes::Failure;
 use super::state::{DeliveryState, Hold, ServerMessage};
 use crate::fault::Fault;
@@ -256,7 +256,8 @@ impl DeliveryEngine {
             }
             // A scheduled message counts as unsent until its server has shown that it had it.
             plan.unsent += 1;
-            if !self.state.is_scheduled(tickler)
+            let is_heads_up = !tickler.is_overdue(situation.clock.now);
+            if (is_heads_up || !self.state.is_scheduled(tickler))
                 && !outbox::is_untrusted(tickler, capabilities.takes_foreign_text)
             {
                 due.entry(channel).or_default().push(tickler);
@@ -344,7 +345,7 @@ impl DeliveryEngine {
             });
         }
         queue.succeed(&mut self.state, now.uptime);
-        if message.content.is_reminder && queue.capabilities().server.is_some() {
+        if message.content.is_reminder() && queue.capabilities().server.is_some() {
             self.state.on_servers.insert(
                 message.content.reference,
                 ServerMessage {
@@ -386,6 +387,10 @@ impl DeliveryEngine {
         let Some(Unrecorded { sent, .. }) = self.unrecorded.remove(key) else {
             return;
         };
+        // The reminder that follows a heads-up stays scheduled.
+        if matches!(sent.subject, Subject::HeadsUp(_)) {
+            return;
+        }
         for tickler in sent.subject.ticklers() {
             if let Some(message) = self.state.on_servers.get_mut(&tickler.reference()) {
                 message.scheduled_text = None;

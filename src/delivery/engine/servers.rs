@@ -285,12 +285,7 @@ fn first_sends<'a>(
         .ticklers
         .iter()
         .filter(move |tickler| tickler.channel == *channel && tickler.fires.last_at.is_none())
-        .filter_map(|tickler| {
-            Some((
-                tickler,
-                tickler.send_time(clock, situation.config.quiet_hours)?,
-            ))
-        })
+        .filter_map(|tickler| Some((tickler, tickler.send_time(clock)?)))
         .filter(move |&(_, at)| at > clock.now && at.duration_since(clock.now) <= horizon)
 }
 
@@ -312,7 +307,7 @@ fn withdrawal(
     let answerable: HashSet<String> = situation
         .ticklers
         .iter()
-        .filter(|tickler| tickler.due() <= now && tickler.can_be_answered())
+        .filter(|tickler| tickler.due() <= now && tickler.awaits_answer())
         .map(Tickler::reference)
         .collect();
     candidates.find_map(|(reference, message)| {

@@ -52,7 +52,11 @@ fn earliest_of(
     wanted: fn(&Component) -> bool,
 ) -> Result<Option<CalendarTime>> {
     let mut ringing_times = Vec::new();
-    for alarm in item.children.iter().filter(|alarm| wanted(alarm)) {
+    for alarm in item
+        .children
+        .iter()
+        .filter(|alarm| wanted(alarm) && alarm.get(super::extras::DERIVED).is_none())
+    {
         ringing_times.extend(ringing_time(alarm, item, times)?);
     }
     Ok(ringing_times.into_iter().min_by_key(|time| time.at))
@@ -117,6 +121,17 @@ pub fn with_trigger(trigger: Property) -> Component {
         ],
         ..Component::new("VALARM")
     }
+}
+
+/// Makes the `TRIGGER` of an alarm that rings `length` before its item. Whole days follow the
+/// calendar.
+pub fn trigger_before(length: jiff::SignedDuration, is_whole_days: bool) -> Property {
+    let value = if is_whole_days {
+        format!("-P{}D", length.as_hours() / 24)
+    } else {
+        format!("-PT{}S", length.as_secs())
+    };
+    Property::new("TRIGGER", value)
 }
 
 /// Makes an alarm for a fixed time. Apple's apps ring only for that kind.

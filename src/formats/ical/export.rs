@@ -19,7 +19,8 @@ pub enum ItemKind {
     Event,
 }
 
-/// Writes the pending ones of `ticklers` as one calendar.
+/// Writes the pending ones of `ticklers` as one calendar. An event needs a date, so the undated
+/// ones can only be tasks.
 pub fn write(
     ticklers: &[Tickler],
     kind: ItemKind,
@@ -28,7 +29,7 @@ pub fn write(
 ) -> io::Result<()> {
     let items = ticklers
         .iter()
-        .filter(|tickler| tickler.is_pending())
+        .filter(|tickler| tickler.is_pending() && (kind == ItemKind::Task || !tickler.is_undated()))
         .map(|tickler| item(tickler, kind, clock));
     out.write_all(
         Component::calendar(items.collect(), clock.now)
@@ -45,9 +46,10 @@ fn item(tickler: &Tickler, kind: ItemKind, clock: &Clock) -> Component {
     item.set("UID", escape(&tickler.id));
     item.set("DTSTAMP", utc_text(clock.now));
     write_text(&mut item, tickler);
-    if write_series(&mut item, tickler, kind).is_none() {
+    if write_series(&mut item, tickler, kind).is_none() && !tickler.is_undated() {
         write_one_off(&mut item, tickler, kind, clock);
     }
+    super::extras::write(&mut item, tickler);
     item
 }
 
@@ -115,9 +117,11 @@ pub fn write_text(item: &mut Component, tickler: &Tickler) {
 
 /// Returns the tickler's due as a property: a date if it is all-day, and otherwise a time in UTC.
 pub fn due_property(name: &str, tickler: &Tickler, clock: &Clock) -> Property {
-    let zone = tickler.zone(clock);
-    match CalendarTime::new(zone.wall(tickler.due()), zone, true) {
-        Some(day) if tickler.is_all_day(clock) => day.to_property(name),
-        _ => Property::new(name, utc_text(tickler.due())),
+    let day = tickler
+        .whole_day(clock)
+        .and_then(|day| CalendarTime::new(day.into(), tickler.zone(clock), true));
+    match day {
+        Some(day) => day.to_property(name),
+        None => Property::new(name, utc_text(tickler.due())),
     }
 }

@@ -5,12 +5,12 @@ use jiff::{SignedDuration, Timestamp};
 use super::component::Component;
 use super::item::{Item, is_finished};
 use super::times::{CalendarTime, TimeReader};
-use super::{alarms, recurrence_reader};
+use super::{alarms, extras, recurrence_reader};
 use crate::error::SkipReason;
 use crate::formats::imported::{Collector, ReadOptions, id_for, title_for};
 use crate::model::{Outcome, Tickler};
 use crate::notice::Simplification;
-use crate::time::saturating_add;
+use crate::time::{SOMEDAY, saturating_add};
 
 const A_YEAR: SignedDuration = SignedDuration::from_hours(366 * 24);
 
@@ -57,6 +57,7 @@ impl<'a> ItemReader<'a> {
         } else if let Some(date) = date {
             self.schedule(&mut tickler, item, &date, collector)?;
         }
+        extras::read(main, &mut tickler);
         Ok(tickler)
     }
 
@@ -68,6 +69,7 @@ impl<'a> ItemReader<'a> {
             alarms::snoozed_until(main, &self.times)?.or(alarms::earliest(main, &self.times)?);
         let (due, all_day) = match (alarm.as_ref().or(date), self.options.undated) {
             (Some(time), _) => (time.at, time.is_date),
+            (None, _) if main.get(extras::UNDATED).is_some() => (SOMEDAY, false),
             (None, Some(when)) => (when.at, when.is_all_day()),
             (None, None) => return Err(SkipReason::Undated),
         };
@@ -84,7 +86,7 @@ impl<'a> ItemReader<'a> {
             created_at: self.instant(main, "CREATED").filter(|&at| at <= now),
             ..Tickler::new(id_for(&item.uid), title, due)
         };
-        tickler.schedule.set_all_day(all_day);
+        tickler.schedule.set_all_day(all_day, self.options.zone);
         let modified = self
             .instant(main, "LAST-MODIFIED")
             .or(self.instant(main, "DTSTAMP"));
@@ -139,12 +141,12 @@ impl<'a> ItemReader<'a> {
             .scheduled_time(slot)
             .ok_or(SkipReason::DateOutOfRange)?;
         let snoozed_until = alarms::snoozed_until(item.main, &self.times)?;
-        tickler.schedule.set_all_day(date.is_date);
         tickler.start_series(
             series,
             slot,
             snoozed_until.map_or(scheduled, |time| time.at.max(scheduled)),
         );
+        tickler.schedule.set_all_day(date.is_date, &date.zone);
         Ok(())
     }
 

@@ -3,6 +3,7 @@
 mod alarms;
 mod component;
 mod export;
+mod extras;
 mod item;
 mod item_reader;
 mod recurrence_reader;

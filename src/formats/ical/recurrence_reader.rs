@@ -58,7 +58,10 @@ pub fn series(
     let mut except = Vec::new();
     let mut extra = Vec::new();
     for (name, list) in [("EXDATE", &mut except), ("RDATE", &mut extra)] {
-        for property in main.all(name) {
+        for property in main
+            .all(name)
+            .filter(|property| property.parameter(super::extras::DERIVED).is_none())
+        {
             list.extend(
                 times
                     .list(property)?

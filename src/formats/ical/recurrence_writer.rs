@@ -45,12 +45,10 @@ pub fn write_dates(
 
 /// Returns the `TRIGGER` of an alarm that rings as each occurrence comes due.
 pub fn lead_trigger(series: &Series) -> Property {
-    let value = match &series.rule.lead {
-        None => "PT0S".to_owned(),
-        Some(lead) if lead.is_whole_days() => format!("-P{}D", lead.nominal().as_hours() / 24),
-        Some(lead) => format!("-PT{}S", lead.nominal().as_secs()),
-    };
-    Property::new("TRIGGER", value)
+    match &series.rule.lead {
+        None => Property::new("TRIGGER", "PT0S"),
+        Some(lead) => super::alarms::trigger_before(lead.nominal(), lead.is_whole_days()),
+    }
 }
 
 /// Returns `slot` as a property, in the form that the series of `occurrence` takes.

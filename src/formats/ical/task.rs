@@ -19,7 +19,7 @@ use crate::model::Tickler;
 use crate::notice::Notice;
 use crate::recur::Pattern;
 use crate::store::{Stored, lenient};
-use crate::time::Clock;
+use crate::time::{Clock, SOMEDAY, When};
 
 const PROPERTY: &str = "X-TICKLER";
 /// The property that holds the time when a machine wrote the task because the server had lost it.
@@ -64,6 +64,10 @@ impl From<WrittenTimes> for [String; 2] {
 pub(super) struct Embedded<R> {
     pub record: R,
     pub dates: WrittenTimes,
+    /// Whether the task was given the record's priority. An earlier release keeps that in the
+    /// record alone.
+    #[serde(default, rename = "showsPriority")]
+    pub shows_priority: bool,
 }
 
 impl Task {
@@ -80,12 +84,13 @@ impl Task {
             .into_iter()
             .find(|item| is_main_task(item.main))
             .ok_or(SkipReason::NotATask)?;
+        let someday = When::exactly(SOMEDAY, &clock.local);
         let reader = ItemReader::new(
             &calendar,
             ReadOptions {
                 clock,
                 zone: &clock.local,
-                undated: None,
+                undated: Some(&someday),
             },
         );
         let mut collector = Collector::default();
@@ -168,10 +173,18 @@ impl Task {
         let json = BASE64_STANDARD
             .decode(self.main().text(PROPERTY)?.trim())
             .ok()?;
-        let Embedded::<&RawValue> { record, dates } = serde_json::from_slice(&json).ok()?;
+        let Embedded::<&RawValue> {
+            record,
+            dates,
+            shows_priority,
+        } = serde_json::from_slice(&json).ok()?;
         let record = lenient::parse_record(record.get(), clock).ok()?;
         // When an app copies a task, the copy has a UID of its own and our property too.
-        (task_uid(&record) == self.uid).then_some(Embedded { record, dates })
+        (task_uid(&record) == self.uid).then_some(Embedded {
+            record,
+            dates,
+            shows_priority,
+        })
     }
 }
 
@@ -181,6 +194,7 @@ pub(super) fn embed(task: &mut Component, tickler: &Tickler, dates: WrittenTimes
     let json = serde_json::to_vec(&Embedded {
         record: Stored(&shared),
         dates,
+        shows_priority: true,
     })
     .unwrap_or_default();
     task.set(PROPERTY, BASE64_STANDARD.encode(json));

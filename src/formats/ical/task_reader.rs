@@ -7,7 +7,7 @@ use super::task::{Embedded, Task, WrittenTimes, is_in_apps_series};
 use super::times::utc_text;
 use crate::formats::imported::title_for;
 use crate::model::{Occurrence, Tickler};
-use crate::time::{Clock, saturating_add};
+use crate::time::{Clock, Zone, saturating_add};
 
 /// The tickler that a task stands for.
 pub struct TaskReading {
@@ -29,7 +29,11 @@ impl Task {
     ) -> TaskReading {
         let embedded = self.embedded(clock);
         let has_embedded = embedded.is_some();
-        let Some(Embedded { record, dates }) = embedded.or_else(|| Some(recall(known?, earlier)))
+        let Some(Embedded {
+            record,
+            dates,
+            shows_priority,
+        }) = embedded.or_else(|| Some(recall(known?, earlier)))
         else {
             return TaskReading {
                 tickler: self.visible.clone(),
@@ -39,7 +43,10 @@ impl Task {
         };
         let mut tickler = record.clone();
         self.apply_text(&mut tickler);
-        self.apply_schedule(&mut tickler, &dates);
+        if shows_priority || !self.visible.priority.is_normal() {
+            tickler.priority = self.visible.priority;
+        }
+        self.apply_schedule(&mut tickler, &dates, &clock.local);
         self.apply_state(&mut tickler);
         let is_changed = tickler != record;
         if is_changed {
@@ -87,7 +94,7 @@ impl Task {
         }
     }
 
-    fn apply_schedule(&self, tickler: &mut Tickler, written: &WrittenTimes) {
+    fn apply_schedule(&self, tickler: &mut Tickler, written: &WrittenTimes, zone: &Zone) {
         let app = &self.visible;
         let date_has_moved = self.times.date != written.date;
         let alarm_has_moved = self.times.alarm != written.alarm;
@@ -109,6 +116,7 @@ impl Task {
             tickler.calendar_uid.clone_from(&app.calendar_uid);
             tickler.schedule.clone_from(&app.schedule);
             tickler.condition = None;
+            tickler.snoozes = None;
             tickler.postpone(app.due());
         } else if app.is_pending() && (date_has_moved || alarm_has_moved) {
             // Some apps move the date and leave our alarm behind.
@@ -123,7 +131,7 @@ impl Task {
                 tickler.postpone(due);
                 tickler
                     .schedule
-                    .set_all_day(app.schedule.all_day() || is_on_a_date);
+                    .set_all_day(app.schedule.all_day() || is_on_a_date, zone);
             }
         }
     }
@@ -131,7 +139,7 @@ impl Task {
     fn apply_state(&self, tickler: &mut Tickler) {
         match (tickler.is_pending(), self.visible.is_pending()) {
             (true, false) => tickler.state = self.visible.state,
-            (false, true) => tickler.postpone(tickler.due()),
+            (false, true) => tickler.postpone(tickler.schedule.due()),
             _ => {}
         }
     }
@@ -149,6 +157,7 @@ fn recall(known: &Tickler, earlier: Option<&Task>) -> Embedded<Tickler> {
     Embedded {
         record: known.clone(),
         dates,
+        shows_priority: earlier.is_some_and(|task| task.visible.priority == known.priority),
     }
 }
 

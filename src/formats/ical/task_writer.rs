@@ -36,6 +36,7 @@ impl Task {
         {
             task.put(priority.clone());
         }
+        super::extras::write_priority(&mut task, tickler.priority);
         if history.mends_restore {
             task.set(RESTORE_MARK, utc_text(clock.now));
         }
@@ -184,7 +185,9 @@ fn write_one_off(task: &mut Component, tickler: &Tickler, present: Option<&Task>
         write_due(task, tickler, clock);
     }
     // A pushed tickler has no alarm, or the phone would ring twice.
-    let needs_alarm = tickler.is_pending() && !tickler.channel.is_push();
+    let comes_due =
+        tickler.is_pending() && !tickler.is_undated() && !tickler.is_paused(tickler.due());
+    let needs_alarm = comes_due && !tickler.channel.is_push();
     let was_made_by_app = tickler.creator == "calendar";
     if has_moved || (!needs_alarm && !was_made_by_app) {
         task.children
@@ -200,13 +203,17 @@ fn write_due(task: &mut Component, tickler: &Tickler, clock: &Clock) {
     // A start must be of the due's kind, and before it. Dates in this form sort as text.
     let day = ..("20270105".len());
     if task.get("DTSTART").is_some_and(|start| {
-        start.is_date() != due.is_date() || start.value.get(day) >= due.value.get(day)
+        tickler.is_undated()
+            || start.is_date() != due.is_date()
+            || start.value.get(day) >= due.value.get(day)
     }) {
         task.remove(&["DTSTART"]);
     }
     task.remove(&RECURRENCE_PROPERTIES);
-    task.remove(&["X-MOZ-SNOOZE-TIME"]);
-    task.put(due);
+    task.remove(&["X-MOZ-SNOOZE-TIME", "DUE"]);
+    if !tickler.is_undated() {
+        task.put(due);
+    }
 }
 
 fn is_for_old_due(alarm: &Component, present: Option<&Task>) -> bool {

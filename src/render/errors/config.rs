@@ -5,7 +5,7 @@ use crate::error::{ConditionError, ConfigError, ConfigPlace, ConfigProblem, Head
 use crate::support::text::quote;
 
 const TABLES: &str =
-    "[channels.\"ntfy:phone\"], [conditions.NAME], [times], [delivery], [agents] or [sync]";
+    "[channels.\"ntfy:phone\"], [conditions.NAME], [times], [delivery], [add], [agents] or [sync]";
 
 /// Words a mistake, with the file, the line, the table and the key.
 pub fn config_error(error: &ConfigError) -> String {
@@ -119,6 +119,7 @@ fn expected_value(place: &ConfigPlace) -> &'static str {
         ("timeout", _) => "a duration of up to an hour, such as \"30s\"",
         ("every" | "escalate_after", _) => "a duration such as \"30s\" or \"2h\"",
         ("default" | "escalate", _) => "a push channel's name, such as \"ntfy:phone\"",
+        ("notify", _) => "a channel's name, such as \"push\"",
         ("quiet", _) => "two different times of day, such as \"22:00-08:00\"",
         ("morning" | "afternoon" | "evening" | "night" | "end_of_day", _) => {
             "a time of day, such as \"07:30\""
@@ -137,7 +138,11 @@ pub fn condition_error(error: &ConditionError) -> String {
         ConditionError::NoPath => "file needs a path, as in file:done.txt".into(),
         ConditionError::NoHomeFolder => no_home_folder(),
         ConditionError::NotAPullRequest(argument) => format!(
-            "{} is no pull request; give its number or its URL, as in pr:12",
+            "{} is no pull request; give its number or its URL, as in pr:12 or pr:OWNER/REPO#12",
+            quote(argument)
+        ),
+        ConditionError::NotARun(argument) => format!(
+            "{} is no run of GitHub Actions; give its number or its URL, as in ci:1234",
             quote(argument)
         ),
         ConditionError::Unknown {
@@ -145,9 +150,12 @@ pub fn condition_error(error: &ConditionError) -> String {
             configured,
             config,
         } => {
-            let known = [&["file".to_owned(), "pr".to_owned()], &configured[..]]
-                .concat()
-                .join(", ");
+            let known = [
+                &["file", "pr", "ci", "done"].map(str::to_owned),
+                &configured[..],
+            ]
+            .concat()
+            .join(", ");
             format!(
                 "{} is not a condition; use one of {known}, or give it an argv in {}",
                 quote(name),
@@ -162,7 +170,7 @@ pub fn condition_error(error: &ConditionError) -> String {
         ConditionError::File(cause) => cause.to_string(),
         ConditionError::Program(cause) => short_program_error(cause),
         ConditionError::UnknownState(output) => format!(
-            "gh printed {}, which is no pull request's state",
+            "gh printed {}, which is no pull request's state, nor a run's",
             quote(output.trim())
         ),
     }

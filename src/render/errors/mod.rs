@@ -71,7 +71,10 @@ fn not_found(missing: &NotFound) -> String {
              title; list the ticklers to see them",
             quote(text)
         ),
-        NotFound::NothingToUndo => {
+        NotFound::NothingOfOursToUndo => "this server has made no change that can be undone; give an id to undo the last change to that tickler".into(),
+NotFound::NothingToRedo => "there is nothing to redo; an undo can be taken back only until the next change".into(),
+NotFound::NothingMatches => "no pending tickler matches; list the ticklers to see their tags and projects".into(),
+NotFound::NothingToUndo => {
             "there is nothing to undo; a deletion can be undone only until the next change".into()
         }
     }
@@ -83,6 +86,12 @@ fn refusal(cause: &Refusal) -> String {
         Refusal::WorkingFolderGone => {
             "the working folder is gone; change to one that exists".into()
         }
+        Refusal::JustCompleted { next, day } => format!(
+            "{} was finished within the hour, and is next due on {}; to finish that one too, give its id, {}",
+            quote(&next.title),
+            day.strftime("%a %Y-%m-%d"),
+            super::tickler::id_argument(&next.id)
+        ),
         Refusal::Cancelled => "the request was cancelled".into(),
         Refusal::CannotUndo(tickler, obstacle) => format!(
             "cannot undo the change to {}: {}. Nothing was changed; edit it by hand",

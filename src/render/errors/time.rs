@@ -31,7 +31,8 @@ pub fn sentence_error(sentence: &str, problem: &SentenceError) -> String {
              --body"
         ),
         SentenceError::NoTime => format!(
-            "{sentence} holds no time; say when, as in \"call the dentist tomorrow morning\""
+            "{sentence} holds no time; say when, as in \"call the dentist tomorrow morning\", or \
+             add \"someday\" to keep it with no date"
         ),
         SentenceError::NoTitle => format!(
             "{sentence} needs words that say what to do, as in \"call the dentist tomorrow \
@@ -102,6 +103,10 @@ fn cause(cause: &Cause) -> String {
         }
         Cause::ThisWeekWithoutWeekday => "\"this week\" names no one day; add a weekday".into(),
         Cause::NowWithTimeOfDay => "it says both \"now\" and a time of day".into(),
+        Cause::SomedayWithTime => "it says both \"someday\" and when".into(),
+        Cause::NotInThePast => {
+            "it is still to come; say \"monday\", \"last week\" or \"3 days\"".into()
+        }
         Cause::CountWithDay => "it counts from now and also names a day".into(),
         Cause::CountWithTimeOfDay => "it counts from now and also gives a time of day".into(),
         Cause::HoursFromWholeDay => {

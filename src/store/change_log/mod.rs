@@ -7,4 +7,4 @@ mod file;
 mod revert;
 mod step;
 
-pub use step::{Change, Operation, Step};
+pub use step::{Change, Connection, Operation, Step};

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::model::{Label, Note, Tickler, Via};
-use crate::store::fields::{self, ESCALATED_FOR, FieldKind, LOG, UPDATED_AT};
+use crate::store::fields::{self, FieldKind, LOG, UPDATED_AT};
 use crate::store::instant::StoredInstant;
 use crate::store::record::NoteRecord;
 use crate::support::json::JsonObject;
@@ -24,7 +24,10 @@ pub enum Operation {
     Skip,
     Snooze,
     Delete,
+    Pause,
+    Resume,
     Undo,
+    Redo,
     Import,
     Merge,
     Sync,
@@ -45,7 +48,10 @@ impl Operation {
             Self::Skip => "skip",
             Self::Snooze => "snooze",
             Self::Delete => "delete",
+            Self::Pause => "pause",
+            Self::Resume => "resume",
             Self::Undo => "undo",
+            Self::Redo => "redo",
             Self::Import => "import",
             Self::Merge => "merge",
             Self::Sync => "sync",
@@ -58,12 +64,24 @@ impl Operation {
     }
 }
 
+/// The connection to an MCP client through which a change was made.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub struct Connection {
+    /// A random id, by which a server finds its own changes.
+    pub id: String,
+    /// The name that the client gave for itself.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub client: Option<String>,
+}
+
 /// What one write changed.
 #[derive(Deserialize, Serialize)]
 pub struct Step {
     /// Serialized first: the age of the log is told from the first bytes of its file.
     at: StoredInstant,
     pub via: Via,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub connection: Option<Connection>,
     /// The name of the [`Operation`]. It is text, since a later release may have more of them.
     pub action: String,
     pub changes: Vec<Change>,
@@ -89,6 +107,7 @@ impl Step {
         Self {
             at: at.into(),
             via,
+            connection: None,
             action: operation.name().to_owned(),
             changes: changes.collect(),
             discarded: Vec::new(),
@@ -214,7 +233,7 @@ impl Change {
         }
     }
 
-    /// Returns `None` if the tickler only fired or was escalated, which is not a change.
+    /// Returns `None` if the tickler only fired or was marked, which is not a change.
     fn edit(before: &Tickler, after: &Tickler) -> Option<Self> {
         let mut old = fields::of(before);
         let mut new = fields::of(after);
@@ -225,7 +244,7 @@ impl Change {
             .filter(|&name| !(has_fired && FieldKind::of(name) == FieldKind::Fire))
             .map(str::to_owned)
             .collect();
-        if changed.iter().all(|name| name == ESCALATED_FOR) {
+        if changed.iter().all(|name| fields::is_mark(name)) {
             return None;
         }
         let is_changed = |name: &str| changed.iter().any(|changed| changed == name);

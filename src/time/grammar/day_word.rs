@@ -9,7 +9,7 @@ use crate::time::lexicon::Meaning;
 use crate::time::parts::{Day, Part, WhichWeekday};
 use crate::time::tokens::Cursor;
 
-/// `now`, `today`, `the day after tomorrow`.
+/// `now`, `someday`, `today`, `the day after tomorrow`.
 pub fn near_day(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     // German `morgen` is tomorrow, but after a day it is the morning.
     if context.earlier.names_a_day() && is_day_part(*cursor) {
@@ -17,6 +17,7 @@ pub fn near_day(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     }
     let part = cursor.take_value(|meaning| match meaning {
         Meaning::Now => Some(Part::Now),
+        Meaning::Someday => Some(Part::Someday),
         Meaning::DaysFromToday(days) => Some(Part::Day(Day::FromToday(days))),
         _ => None,
     })?;

@@ -126,6 +126,7 @@ pub const DUTCH: Lexicon = Lexicon {
         (Month(11), &["november", "nov"]),
         (Month(12), &["december", "dec"]),
         (Now, &["nu", "meteen"]),
+        (Someday, &["ooit", "ooit eens"]),
         (DaysFromToday(-2), &["eergisteren"]),
         (DaysFromToday(-1), &["gisteren"]),
         (DaysFromToday(0), &["vandaag"]),

@@ -148,6 +148,7 @@ pub const ENGLISH: Lexicon = Lexicon {
 
         // Days.
         (Now, &["now", "right now", "just now", "immediately", "asap", "right away"]),
+        (Someday, &["someday", "some day"]),
         (DaysFromToday(-2), &["day before yesterday"]),
         (DaysFromToday(-1), &["yesterday"]),
         (DaysFromToday(0), &["today"]),

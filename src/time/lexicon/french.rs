@@ -100,6 +100,7 @@ pub const FRENCH: Lexicon = Lexicon {
         (Month(11), &["novembre", "nov"]),
         (Month(12), &["décembre", "déc"]),
         (Now, &["maintenant", "tout de suite"]),
+        (Someday, &["un de ces jours"]),
         (DaysFromToday(-2), &["avant-hier"]),
         (DaysFromToday(-1), &["hier"]),
         (DaysFromToday(0), &["aujourd'hui"]),

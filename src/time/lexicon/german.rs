@@ -129,6 +129,7 @@ pub const GERMAN: Lexicon = Lexicon {
         (Month(11), &["november", "nov"]),
         (Month(12), &["dezember", "dez"]),
         (Now, &["jetzt", "sofort"]),
+        (Someday, &["irgendwann", "eines tages"]),
         (DaysFromToday(-2), &["vorgestern"]),
         (DaysFromToday(-1), &["gestern"]),
         (DaysFromToday(0), &["heute"]),

@@ -113,6 +113,7 @@ pub const ITALIAN: Lexicon = Lexicon {
         (Month(11), &["novembre", "nov"]),
         (Month(12), &["dicembre", "dic"]),
         (Now, &["adesso", "ora", "subito"]),
+        (Someday, &["prima o poi"]),
         (DaysFromToday(-1), &["ieri"]),
         (DaysFromToday(0), &["oggi"]),
         (DaysFromToday(1), &["domani"]),

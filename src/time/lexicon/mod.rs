@@ -157,6 +157,8 @@ pub enum Meaning {
 
     // Days.
     Now,
+    /// What says that there is no date yet.
+    Someday,
     DaysFromToday(i8),
     Weekday(Weekday),
     Month(i8),

@@ -101,6 +101,7 @@ pub const PORTUGUESE: Lexicon = Lexicon {
         (Month(11), &["novembro", "nov"]),
         (Month(12), &["dezembro", "dez"]),
         (Now, &["agora", "agora mesmo", "já"]),
+        (Someday, &["algum dia", "um dia destes"]),
         (DaysFromToday(-2), &["anteontem"]),
         (DaysFromToday(-1), &["ontem"]),
         (DaysFromToday(0), &["hoje"]),

@@ -112,6 +112,7 @@ pub const SPANISH: Lexicon = Lexicon {
         (Month(11), &["noviembre", "nov"]),
         (Month(12), &["diciembre", "dic"]),
         (Now, &["ahora", "ahora mismo", "ya"]),
+        (Someday, &["algún día"]),
         (DaysFromToday(-2), &["anteayer"]),
         (DaysFromToday(-1), &["ayer"]),
         (DaysFromToday(0), &["hoy"]),

@@ -16,6 +16,7 @@ use super::error::Cause;
 use super::parts::{Day, Parts, Shift, ShiftBase, Step, WhichWeekday};
 use super::when::{Guess, Precision, When};
 use super::zone::Zone;
+use crate::time::SOMEDAY;
 
 /// Before this hour, many people have not yet slept, and say `tomorrow` for today.
 const END_OF_NIGHT: i8 = 4;
@@ -27,6 +28,11 @@ pub fn resolve(parts: &Parts, default_zone: &Zone, clock: &Clock) -> Result<When
         return Err(Cause::Repeats);
     }
     let zone = zone_of(parts, default_zone);
+    match parts.someday {
+        Some(()) if parts.names_a_time() => return Err(Cause::SomedayWithTime),
+        Some(()) => return Ok(When::exactly(SOMEDAY, &clock.local)),
+        None => {}
+    }
     let resolver = Resolver {
         parts,
         zone: &zone,

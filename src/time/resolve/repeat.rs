@@ -237,6 +237,9 @@ fn start_date(
         || parts.shift.is_some()
         || parts.year.is_some()
         || parts.now.is_some();
+    if parts.someday.is_some() {
+        return Err(Cause::SomedayWithTime);
+    }
     if is_dated {
         return Err(Cause::RepeatDoesNotFit);
     }

@@ -138,6 +138,7 @@ impl Subject<'_> {
                 ClearBehind(Never)
             }
             [Part::Year(_)] => ClearBehind(Never),
+            [Part::Someday] => self.judge_someday(),
             [Part::LoneNumber(_)] => self.judge_lone_number(),
             [Part::Shift(shift)] => self.judge_shift(shift),
             [Part::Day(Day::InMonth(_))] => self.judge_day_of_month(),
@@ -203,6 +204,18 @@ impl Subject<'_> {
         } else {
             Is(LastResort)
         })
+    }
+
+    /// A date must not be lost to a `someday` that belongs to the title.
+    fn judge_someday(&self) -> Verdict {
+        let may_be_time = |part: &Part| {
+            !matches!(
+                part,
+                Part::Someday | Part::LoneNumber(_) | Part::Year(_) | Part::Zone(_)
+            )
+        };
+        let has_other_time = self.found.pieces.iter().any(|piece| piece.has(may_be_time));
+        Is(if has_other_time { Doubtful } else { Clear })
     }
 
     /// The number is an hour in `8 tonight` and `tomorrow 9`, and not in `room 5 tomorrow`.

@@ -1,0 +1,220 @@
+//! One tickler as lines of labelled fields. Scripts rely on the labels of the piped form.
+
+use std::fmt::{self, Display, Formatter};
+
+use jiff::Timestamp;
+
+use super::relative::relative_due;
+use super::repeat;
+use super::tickler::{self as words, nag_state, resume_command, rule, slot_after_lead};
+use crate::model::{Note, Outcome, Tickler};
+use crate::support::text::one_line;
+use crate::time::Clock;
+
+/// Displays one tickler in full, after a blank line.
+#[derive(Clone, Copy)]
+pub struct Entry<'a> {
+    pub tickler: &'a Tickler,
+    pub clock: &'a Clock,
+    /// At a terminal, an empty field and the hour of an all-day tickler are left out.
+    pub is_for_terminal: bool,
+}
+
+impl<'a> Entry<'a> {
+    /// Makes the entry that a pipe or a model gets.
+    pub fn piped(tickler: &'a Tickler, clock: &'a Clock) -> Self {
+        Self {
+            tickler,
+            clock,
+            is_for_terminal: false,
+        }
+    }
+
+    /// Returns the tickler's due.
+    pub fn due(self) -> String {
+        if self.is_for_terminal {
+            words::due_for_person(self.tickler, self.clock)
+        } else {
+            words::due(self.tickler, self.clock)
+        }
+    }
+
+    /// Writes what confirms a tickler that was just saved: its title, its due and what else it has.
+    pub fn write_saved(self, out: &mut Formatter) -> fmt::Result {
+        let Self { tickler, clock, .. } = self;
+        writeln!(out, "  Title: {}", title_with_tags(tickler))?;
+        if tickler.is_undated() {
+            writeln!(out, "  Due: {}", self.due())?;
+        } else {
+            writeln!(
+                out,
+                "  Due: {} ({})",
+                self.due(),
+                relative_due(tickler, clock)
+            )?;
+        }
+        self.write_optional_fields(out)?;
+        if let (Some(rule), Some(dues)) = (repeat::repeats(tickler), repeat::next_dues(tickler)) {
+            let dues: Vec<String> = dues.into_iter().map(|due| self.wall_time(due)).collect();
+            writeln!(out, "  Repeats: {rule}")?;
+            writeln!(out, "  Next: {}", dues.join(", "))?;
+        }
+        let new_note = tickler
+            .log
+            .last()
+            .filter(|note| self.is_for_terminal && note.at == clock.now);
+        new_note.map_or(Ok(()), |note| self.write_note(out, note))
+    }
+
+    fn wall_time(self, at: Timestamp) -> String {
+        if self.is_for_terminal {
+            return words::day_or_time(at, self.clock);
+        }
+        self.clock
+            .local
+            .wall(at)
+            .strftime("%a %F %H:%M")
+            .to_string()
+    }
+
+    fn write_note(self, out: &mut Formatter, note: &Note) -> fmt::Result {
+        let at = self.clock.local.wall(note.at).strftime("%Y-%m-%d %H:%M");
+        writeln!(out, "  Log: {at}: {}", one_line(&note.text))
+    }
+
+    fn write_optional_fields(self, out: &mut Formatter) -> fmt::Result {
+        let Self {
+            tickler,
+            clock,
+            is_for_terminal,
+        } = self;
+        let (recur, slot) = if is_for_terminal {
+            (
+                words::rule_for_person(tickler, clock),
+                tickler
+                    .slot_time_after_lead()
+                    .map(|slot| self.wall_time(slot)),
+            )
+        } else {
+            (
+                tickler.series().map(|series| rule(series, None)),
+                slot_after_lead(tickler, clock),
+            )
+        };
+        let snoozes = tickler.snoozes.as_ref().filter(|_| is_for_terminal);
+        let fields = [
+            (
+                ending_label(tickler.state.outcome()),
+                tickler.state.finished_at().map(|at| clock.local.show(at)),
+            ),
+            ("Recur", recur),
+            ("For", slot),
+            ("When", words::condition(tickler)),
+            ("If", tickler.precondition.clone()),
+            ("Warn", words::warn(tickler)),
+            (
+                "Expires",
+                tickler
+                    .expires
+                    .as_ref()
+                    .map(|length| format!("{} after it is due", length.as_typed())),
+            ),
+            (
+                "Paused",
+                tickler
+                    .next_pause(clock.now)
+                    .map(|pause| words::pause(pause, clock)),
+            ),
+            (
+                "Priority",
+                (!tickler.priority.is_normal()).then(|| tickler.priority.name().to_owned()),
+            ),
+            (
+                "Snoozed",
+                snoozes.map(|snoozes| {
+                    format!(
+                        "{} time(s), first due {}",
+                        snoozes.count,
+                        self.wall_time(snoozes.first_due)
+                    )
+                }),
+            ),
+            (
+                "Claimed",
+                tickler.lease(clock.now).map(|lease| {
+                    format!(
+                        "by {} until {}",
+                        lease.holder,
+                        clock.local.show(lease.until)
+                    )
+                }),
+            ),
+            ("Nag", nag_state(tickler)),
+            (
+                "Notify",
+                tickler
+                    .channel
+                    .is_push()
+                    .then(|| tickler.channel.to_string()),
+            ),
+            ("Project", tickler.project.clone()),
+            ("Key", tickler.key_name().map(str::to_owned)),
+        ];
+        for (label, value) in fields {
+            if let Some(value) = value {
+                writeln!(out, "  {label}: {}", one_line(&value))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Display for Entry<'_> {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        let tickler = self.tickler;
+        let is_shown = |text: &str| !self.is_for_terminal || !text.trim().is_empty();
+        let status = tickler.state.status().name().to_uppercase();
+        writeln!(out, "\n[{status}] {}", title_with_tags(tickler))?;
+        writeln!(out, "  ID: {}", one_line(&tickler.id))?;
+        writeln!(out, "  Due: {}", self.due())?;
+        if is_shown(&tickler.body) {
+            let mut body = tickler.body.lines().map(one_line);
+            writeln!(out, "  Body: {}", body.next().unwrap_or_default())?;
+            // Further lines are marked, so that none can pass for a field or for another entry.
+            for line in body {
+                writeln!(out, "    | {line}")?;
+            }
+        }
+        if is_shown(&tickler.creator) {
+            writeln!(out, "  Creator: {}", one_line(&tickler.creator))?;
+        }
+        self.write_optional_fields(out)?;
+        for note in &tickler.log {
+            self.write_note(out, note)?;
+        }
+        if let Some(origin) = tickler.local_origin() {
+            writeln!(out, "  Resume: {}", one_line(&resume_command(origin)))?;
+        }
+        Ok(())
+    }
+}
+
+/// Returns the label of the time at which a tickler was finished.
+fn ending_label(outcome: Option<Outcome>) -> &'static str {
+    match outcome {
+        None | Some(Outcome::Done | Outcome::Superseded) => "Completed",
+        Some(Outcome::Skipped) => "Skipped",
+        Some(Outcome::Missed) => "Missed",
+        Some(Outcome::Unanswered) => "Unanswered",
+        Some(Outcome::Failed) => "Failed",
+    }
+}
+
+/// Returns the title on one line, with the tags in brackets.
+pub fn title_with_tags(tickler: &Tickler) -> String {
+    let title = one_line(&tickler.title);
+    if tickler.tags.is_empty() {
+        return title.into_owned();
+    }
+    format!("{title} [{}]", one_line(&tickler.tags.join(", ")))
+}
