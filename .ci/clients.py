@@ -2,73 +2,17 @@
 
 import json
 import os
-import re
 import shutil
 import subprocess
-import sys
-import tempfile
 import threading
 import time
-from collections.abc import Callable
 from http.server import ThreadingHTTPServer
 from pathlib import Path
 
+from client_runs import each_agent_runs_a_tickler
+from client_schedules import a_conversations_jobs_are_kept
+from client_support import BINARY, HOME, PACKAGED, ROOT, converse, run, say, times_of, tools_in, wait_for
 from mock_model import CALL_WORD, Model, heard
-
-BINARY = sys.argv[1]
-ROOT = Path.cwd()
-PACKAGED = ROOT / "dist/plugin"
-HOME = Path(tempfile.mkdtemp(prefix="tickler-clients-"))
-
-
-def run(*argv: str, **more: str) -> str:
-    options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    return subprocess.run(argv, env=os.environ | more, text=True, timeout=90, check=True, **options).stdout
-
-
-def wait_for(what: str, holds: Callable[[], object]) -> None:
-    deadline = time.time() + 45
-    while not holds():
-        if time.time() > deadline:
-            sys.exit(f"never saw {what}:\n{run('tmux', 'capture-pane', '-p', '-t', 'one')}")
-        time.sleep(0.1)
-
-
-def times_of(word: str) -> list[float]:
-    return [at for at, body in heard if word in body]
-
-
-def tools_in(request: str) -> set[str]:
-    """Claude Code may defer a server's tools, and then only names them in a message."""
-    return set(re.findall(r"tickler-mcp__tickler_([a-z]+)", request))
-
-
-def say(window: str, text: str) -> None:
-    # A blocked prompt stays in the input line.
-    run("tmux", "send-keys", "-t", window, "C-u")
-    run("tmux", "send-keys", "-t", window, text)
-    time.sleep(0.5)
-    run("tmux", "send-keys", "-t", window, "Enter")
-
-
-def converse(window: str, **more: str) -> None:
-    variables = [f"{name}={value}" for name, value in more.items()]
-    run(
-        "tmux",
-        "new-session",
-        "-d",
-        "-s",
-        window,
-        "env",
-        *variables,
-        "claude",
-        "--plugin-dir",
-        str(HOME / "plugin"),
-    )
-    wait_for("a prompt", lambda: "❯" in run("tmux", "capture-pane", "-p", "-t", window))
-    time.sleep(2)
-    say(window, f"hello-{window}")
-    wait_for("the greeting", lambda: times_of(f"hello-{window}"))
 
 
 def one_of_two_conversations_is_woken() -> None:
@@ -146,11 +90,6 @@ def created_by(*argv: str, **more: str) -> int:
     return count() - before
 
 
-def recipe(page: str, pattern: str) -> str:
-    """Returns the line of a page of the docs that holds `pattern`."""
-    return next(line for line in (ROOT / "docs" / page).read_text().splitlines() if pattern in line)
-
-
 def unattended_clients_may_call_the_tools(url: str) -> None:
     provider = f'model_providers.mock={{name="mock",base_url="{url}",wire_api="responses"}}'
     codex = ["codex", "exec", "--skip-git-repo-check", "-c", provider, "-c", 'model_provider="mock"']
@@ -163,20 +102,6 @@ def unattended_clients_may_call_the_tools(url: str) -> None:
     gemini = ["gemini", "--skip-trust", "--yolo", "-m", "gemini-2.5-flash", "-p", CALL_WORD]
     assert created_by(*gemini, GEMINI_API_KEY="made-up", GOOGLE_GEMINI_BASE_URL=url) == 1
     print("gemini ran tickler_create, with wait_for_previous")
-
-
-def the_recipes_in_the_docs_work() -> None:
-    scheduled = recipe("patterns.md", 'claude -p "').replace("Call tickler_check", CALL_WORD)
-    assert created_by("sh", "-c", f"false; {scheduled}") == 1
-    print("the scheduled agent of docs/patterns.md was allowed its tools")
-
-    session = json.loads(run("claude", "-p", "hi", "--output-format", "json").splitlines()[-1])["session_id"]
-    channel = f'[channels."command:agent"]\n{recipe("hooks.md", "--resume")}\ntimeout = "80s"\n'
-    (HOME / ".tickler/config.toml").write_text(channel)
-    create = ["create", CALL_WORD, "--due", "now", "--notify", "command:agent"]
-    run(BINARY, *create, CLAUDE_CODE_SESSION_ID=session)
-    assert created_by(BINARY, "deliver") == 1
-    print("the channel of docs/hooks.md resumed a conversation, which was allowed its tools")
 
 
 def main() -> None:
@@ -210,7 +135,8 @@ def main() -> None:
             the_packaged_plugin_has_its_tools_at_once()
         other_clients_list_the_server()
         unattended_clients_may_call_the_tools(os.environ["ANTHROPIC_BASE_URL"])
-        the_recipes_in_the_docs_work()
+        each_agent_runs_a_tickler(os.environ["ANTHROPIC_BASE_URL"])
+        a_conversations_jobs_are_kept()
     finally:
         subprocess.run(["tmux", "kill-server"], check=False)
         shutil.rmtree(HOME, ignore_errors=True)

@@ -5,15 +5,22 @@ use std::path::Path;
 
 use jiff::SignedDuration;
 
-use crate::commands::{Context, Finding, Reply, ReplyKind, TicklerCounts};
+use crate::commands::{
+    Context, Finding, Reply, ReplyKind, RunChannelState, TicklerCounts, late_runs, waiting_reports,
+};
 use crate::delivery::{self, DeliveryState, Routes};
 use crate::fault::{Fault, UnsentReason};
-use crate::model::{self, Tickler};
+use crate::model::{self, Channel, Tickler};
 use crate::notice::Notice;
-use crate::store::{Snapshot, condition_state};
+use crate::settings::environment::text_variable;
+use crate::store::{Snapshot, condition_state, runs};
+use crate::support::process::find_program;
 
 /// This is longer than any useful interval between two runs from cron.
 const LATE: SignedDuration = SignedDuration::from_mins(20);
+
+/// A channel's last failure is looked for among this many runs.
+const RUNS_SEARCHED: usize = 200;
 
 /// Examines the store, the config and delivery. The reply's ticklers are those that should have
 /// been sent.
@@ -30,6 +37,7 @@ pub fn doctor(context: &Context) -> Reply {
     examination.conditions(&ticklers);
     examination.report(delivery::obstacles(context, &examination.routes, &ticklers));
     examination.inboxes();
+    examination.runs(&ticklers);
     let unsent = examination.pushes(ticklers);
     Reply::new(
         &context.clock,
@@ -37,6 +45,32 @@ pub fn doctor(context: &Context) -> Reply {
         unsent,
     )
     .with_notices(examination.problems)
+}
+
+/// Says how each `run:` channel of this machine is doing.
+pub fn run_channels(context: &Context) -> Vec<RunChannelState> {
+    let Context {
+        store,
+        clock,
+        config,
+        ..
+    } = context;
+    let state = |channel: &Channel| {
+        let recent = runs::history(store, None, RUNS_SEARCHED, clock.now);
+        RunChannelState {
+            channel: channel.clone(),
+            report: config.report_channel(channel),
+            has_starter: runs::has_starter(store, clock.now),
+            last_failure: recent
+                .into_iter()
+                .find(|run| run.channel == *channel && run.outcome.is_failure())
+                .map(Box::new),
+        }
+    };
+    config
+        .run_channels()
+        .map(|(channel, _)| state(channel))
+        .collect()
 }
 
 struct Examination<'a> {
@@ -101,7 +135,11 @@ impl Examination<'_> {
             path: config.path.clone(),
             channels: config.channels.len(),
         });
-        for channel in config.channels.keys() {
+        for channel in config
+            .channels
+            .keys()
+            .filter(|channel| config.run_channel(channel).is_none())
+        {
             let can_send = !matches!(self.routes.get(channel), Some(Err(_)));
             self.findings.push(Finding::Channel {
                 channel: channel.clone(),
@@ -122,6 +160,43 @@ impl Examination<'_> {
             .extend(untested.map(|tickler| Notice::ConditionsUntested(tickler.label())));
     }
 
+    fn runs(&mut self, ticklers: &[Tickler]) {
+        let context = self.context;
+        for (channel, config) in context.config.run_channels() {
+            let program = &config.argv[0];
+            let path = config
+                .path
+                .clone()
+                .or_else(|| text_variable("PATH"))
+                .unwrap_or_default();
+            if find_program(program, &path).is_none() {
+                self.report([Fault::RunProgramMissing {
+                    channel: channel.clone(),
+                    program: program.clone(),
+                }]);
+            }
+        }
+        let states = run_channels(context);
+        let has_work = |state: &RunChannelState| {
+            ticklers
+                .iter()
+                .any(|tickler| tickler.is_pending() && tickler.channel == state.channel)
+        };
+        if states
+            .iter()
+            .any(|state| !state.has_starter && has_work(state))
+        {
+            self.problems.push(Notice::NothingStartsRuns);
+        }
+        self.findings
+            .extend(states.into_iter().map(Finding::RunChannel));
+        self.report(late_runs(context, ticklers));
+        let unreported = waiting_reports(context)
+            .into_iter()
+            .filter(|run| run.outcome.is_failure());
+        self.report(unreported.map(|run| Fault::RunFailed(Box::new(run))));
+    }
+
     fn inboxes(&mut self) {
         let errors: Vec<String> = self
             .routes
@@ -139,7 +214,10 @@ impl Examination<'_> {
         for tickler in ticklers {
             let label = tickler.label();
             let channel = tickler.channel.clone();
-            if let Some(reason) = self.why_unsent(&tickler) {
+            if let Some(reason) = self
+                .why_unsent(&tickler)
+                .filter(|_| self.context.config.run_channel(&channel).is_none())
+            {
                 self.report([Fault::Unsent {
                     tickler: label,
                     channel,

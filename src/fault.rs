@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 
 use crate::error::{CaldavError, ConfigError, Error, RecordError, RecordLabel};
-use crate::model::{Channel, Label};
+use crate::model::{Channel, Label, Run};
 
 /// Something that may keep a reminder from arriving. Faults go to stderr too, so that cron cannot
 /// miss them.
@@ -107,6 +107,27 @@ pub enum Fault {
     },
     NoChannels {
         config: PathBuf,
+    },
+
+    // Runs.
+    RunFailed(Box<Run>),
+    RunIsLate {
+        tickler: Label,
+        due: Timestamp,
+    },
+    /// The tickler's text or time is not as anybody on this machine gave it.
+    RunNotApproved {
+        tickler: Label,
+        channel: Channel,
+    },
+    RunProgramMissing {
+        channel: Channel,
+        program: String,
+    },
+    /// The channel's `report` names a channel that this machine cannot send to.
+    ReportChannelUnknown {
+        channel: Channel,
+        report: Channel,
     },
 
     // What only `doctor` looks for.

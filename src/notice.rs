@@ -9,7 +9,7 @@ use jiff::civil::{Date, Time};
 use crate::error::SkipReason;
 use crate::fault::Fault;
 use crate::model::invariants::RepairReason;
-use crate::model::{Channel, ClaimObstacle, Label, Outcome, Pause, Tickler, Via};
+use crate::model::{Channel, ClaimObstacle, Label, Outcome, Pause, Run, Tickler, Via};
 use crate::time::{Doubt, Guess, Zone};
 
 /// Something that the user should know about a result.
@@ -144,6 +144,8 @@ pub enum Notice {
 
     // Delivery.
     ArrivesOn(Channel),
+    RunResult(Box<Run>),
+    NothingStartsRuns,
     PollerUnserved,
     ConditionsUntested(Label),
     AlreadyDelivering,
@@ -175,6 +177,9 @@ pub enum Counted {
     /// Series that have more occurrences in the range which a snooze has cleared.
     SeriesLeftInRange,
     MoreTakenBack,
+    ReportsWaiting,
+    /// Runs that a snooze of many left alone, since the request may not move them.
+    RunsNotMoved,
 }
 
 /// What a reply of limited size had no room for.

@@ -7,8 +7,8 @@ use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 
 use crate::commands::{
-    Context, Filter, Page, Pager, Reply, ReplyKind, missed_notices, unsent_notice, upcoming,
-    with_last_notes,
+    Context, Filter, Page, Pager, Reply, ReplyKind, late_runs, missed_notices, unsent_notice,
+    upcoming, waiting_reports, with_last_notes,
 };
 use crate::model::Tickler;
 use crate::notice::{Counted, LeftOut, Notice};
@@ -54,6 +54,7 @@ impl Told {
             snapshot.ticklers(),
             clock,
         ));
+        faults.extend(late_runs(context, snapshot.ticklers()));
         let mut reply = Reply::new(clock, ReplyKind::Checked { is_in_doubt: false }, Vec::new())
             .with_notices(briefing.notices)
             .with_faults(
@@ -127,6 +128,10 @@ pub(super) fn briefing(context: &Context, snapshot: &Snapshot, filter: &Filter) 
     notices.extend(Notice::counted(
         all.iter().filter(is_unanswered).count(),
         Counted::UnansweredForADay,
+    ));
+    notices.extend(Notice::counted(
+        waiting_reports(context).len(),
+        Counted::ReportsWaiting,
     ));
     Briefing {
         notices,

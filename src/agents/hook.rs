@@ -33,6 +33,14 @@ fn answer(event: &HookEvent, until_stop: bool) -> Result<()> {
         let _ = print(event, HookText::of_error(error));
     };
     let context = context_for(event).inspect_err(admit)?;
+    // This comes before the news, so that a job which fires late is not told of twice.
+    if let Err(error) = super::schedules::follow(event, &context) {
+        stdio::warn(&render::error(&error, Audience::Cli));
+    }
+    // Nobody reads what a run's agent is told.
+    if event.kind == EventKind::End || context.environment.is_in_run {
+        return Ok(());
+    }
     let session = event
         .session_id()
         .map(|id| Session::new(&context.store, id));

@@ -22,6 +22,29 @@ pub enum EventKind {
     Prompt,
     /// The model's turn has ended.
     Stop,
+    /// The conversation has ended.
+    End,
+}
+
+/// A job in Claude Code's own scheduler.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct ScheduledJob {
+    pub id: String,
+    pub schedule: String,
+    pub prompt: String,
+    recurring: bool,
+    #[serde(rename = "loop")]
+    is_loop: bool,
+    /// Milliseconds, which are not always whole.
+    next_fire_at: Option<f64>,
+}
+
+impl ScheduledJob {
+    /// Returns when the job is to fire.
+    pub fn fires_at(&self) -> Option<jiff::Timestamp> {
+        jiff::Timestamp::from_millisecond(self.next_fire_at? as i64).ok()
+    }
 }
 
 /// One call of the hook.
@@ -38,6 +61,11 @@ struct Input {
     agent_id: Option<String>,
     /// Why the conversation started.
     source: Option<String>,
+    // These three are read leniently, since no client's way of spelling them may cost the news.
+    /// Why the conversation ended.
+    reason: Option<Value>,
+    prompt: Option<Value>,
+    session_crons: Option<Value>,
     cwd: Option<PathBuf>,
     workspace_roots: Option<Vec<PathBuf>>,
 }
@@ -55,6 +83,7 @@ impl HookEvent {
             "SessionStart" | CURSOR_START => EventKind::Start,
             "UserPromptSubmit" | GEMINI_PROMPT => EventKind::Prompt,
             "Stop" | "AfterAgent" if accepts_stop => EventKind::Stop,
+            "SessionEnd" => EventKind::End,
             _ => {
                 return Err(Error::HookInput(HookInputError::UnknownEvent(
                     input.hook_event_name,
@@ -75,6 +104,41 @@ impl HookEvent {
     /// Whether the conversation starts because the user cleared it.
     pub fn is_after_clear(&self) -> bool {
         self.kind == EventKind::Start && self.input.source.as_deref() == Some("clear")
+    }
+
+    /// Whether the conversation is a copy of another, as when one is moved to the background.
+    pub fn is_fork(&self) -> bool {
+        self.kind == EventKind::Start && self.input.source.as_deref() == Some("fork")
+    }
+
+    /// Whether the conversation ends because the user cleared it.
+    pub fn is_ended_by_clear(&self) -> bool {
+        self.input
+            .reason
+            .as_ref()
+            .is_some_and(|reason| reason == "clear")
+    }
+
+    /// Whether the user has left the conversation on purpose. Claude Code first asks whether to
+    /// stop its jobs or to move them to the background, and the event is the same for both.
+    pub fn is_ended_by_exit(&self) -> bool {
+        self.input
+            .reason
+            .as_ref()
+            .is_some_and(|reason| reason == "prompt_input_exit")
+    }
+
+    /// Returns the text of a prompt.
+    pub fn prompt(&self) -> Option<&str> {
+        self.input.prompt.as_ref()?.as_str()
+    }
+
+    /// Returns the jobs that are to fire once, if the event lists the conversation's jobs and they
+    /// can be read.
+    pub fn one_off_jobs(&self) -> Option<Vec<ScheduledJob>> {
+        let mut jobs = Vec::<ScheduledJob>::deserialize(self.input.session_crons.as_ref()?).ok()?;
+        jobs.retain(|job| !job.recurring && !job.is_loop);
+        Some(jobs)
     }
 
     /// Whether the event is a prompt in Gemini CLI.
@@ -102,7 +166,7 @@ impl HookEvent {
 
     /// Returns the JSON that makes the client pass `text` on, unless there is nothing to pass on.
     pub fn output(&self, text: HookText) -> Option<Value> {
-        if text.for_model.is_empty() || self.kind == EventKind::Stop {
+        if text.for_model.is_empty() || matches!(self.kind, EventKind::Stop | EventKind::End) {
             return None;
         }
         let name = &self.input.hook_event_name;

@@ -5,5 +5,6 @@ pub mod arrivals;
 pub mod conditions;
 pub mod hook;
 mod hook_event;
+mod schedules;
 mod sessions;
 pub mod wake;

@@ -139,6 +139,12 @@ fn execute(command: Command, output: Output) -> Result<Option<Reply>> {
         Command::Resume(scope) => {
             with_context(&|context| commands::resume(context, &scope.parse(context)?))
         }
+        Command::Runs { id } => with_context(&|context| {
+            commands::list_runs(context, (!id.is_empty()).then(|| id.join(" ")).as_deref())
+        }),
+        Command::Run { id } => {
+            with_context(&|context| delivery::run_now(context, new_context, &id.join(" ")))
+        }
         Command::Redo => with_context(&commands::redo),
         Command::Complete(request) => {
             with_context(&|context| commands::complete(context, &request.parse()?))
@@ -245,7 +251,8 @@ fn set_up(target: Option<setup::Target>, output: Output) -> Result<Option<Reply>
     let settings = Settings::read()?;
     let report = |progress: render::setup::Progress| output.show_progress(&progress);
     let Some(target) = target else {
-        return setup::show_status(&settings, &report).map(|()| None);
+        return setup::show_status(&settings, &doctor::run_channels(&new_context()?), &report)
+            .map(|()| None);
     };
     let Some(channel) = setup::set_up(target, &settings, &report)? else {
         return Ok(None);

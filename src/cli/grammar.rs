@@ -213,7 +213,7 @@ pub enum Command {
         #[command(flatten)]
         scope: ScopeArgs,
     },
-    /// Send the due pushed ticklers through the channels in config.toml
+    /// Send the due pushed ticklers through the channels in config.toml, and start the due runs
     #[command(after_help = examples!(
         "tickler deliver --test ntfy:phone",
         "tickler deliver",
@@ -227,6 +227,21 @@ pub enum Command {
         #[arg(long, value_name = "CHANNEL", conflicts_with = "watch")]
         test: Option<String>,
     },
+    /// Show the runs of agents' programs and their results, newest first
+    #[command(after_help = examples!("tickler runs", "tickler runs \"pull requests\""))]
+    Runs {
+        /// Only this tickler's and its series', with each result in full
+        id: Vec<String>,
+    },
+
+    /// Run a tickler on its run: channel now, and move nothing
+    #[command(after_help = examples!("tickler run 3f2a"))]
+    Run {
+        /// An id, its first four characters or more, a key, or words of a title
+        #[arg(required = true)]
+        id: Vec<String>,
+    },
+
     /// For a poller: record that a pushed tickler was sent
     #[command(after_help = examples!(
         "tickler notify-mark-fired 3f2a --prev-fired-at none",

@@ -72,6 +72,13 @@ impl Output {
             for tickler in &worded.reply.ticklers {
                 writeln!(out, "{}", text::sent_line(tickler))?;
             }
+            for run in &worded.reply.runs {
+                writeln!(
+                    out,
+                    "{}",
+                    crate::render::runs::line(run, &worded.reply.clock)
+                )?;
+            }
             Ok(())
         });
         for note in worded.notes_and_faults() {

@@ -27,7 +27,14 @@ const GROUPS: [Group; 5] = [
     ),
     Group::Named(
         "For agents and services",
-        &["deliver", "watch", "hook", "notify-mark-fired"],
+        &[
+            "runs",
+            "run",
+            "deliver",
+            "watch",
+            "hook",
+            "notify-mark-fired",
+        ],
     ),
 ];
 

@@ -53,16 +53,13 @@ pub fn choose_channel(name: &str, field: Field, context: &Context) -> Result<Cha
 }
 
 fn default_channel(config: &Config) -> Result<Channel, InputError> {
-    if let Some(default) = &config.delivery.default {
-        return Ok(default.clone());
-    }
-    let mut channels = config.push_candidates();
-    match channels.len() {
-        0 => Err(InputError::NoPushChannel),
-        1 => Ok(channels.remove(0)),
-        _ => Err(InputError::AmbiguousPush {
+    config.push_channel().map_err(|channels| {
+        if channels.is_empty() {
+            return InputError::NoPushChannel;
+        }
+        InputError::AmbiguousPush {
             channels,
             config: config.path.clone(),
-        }),
-    }
+        }
+    })
 }

@@ -5,7 +5,10 @@ use std::collections::HashSet;
 
 use super::changes::check_length;
 use super::check_notices::{missed_notices, passed_slots_notice, unsent_notice, upcoming};
-use super::{Context, Filter, Page, Pager, Reply, ReplyKind, choose_channel, with_last_notes};
+use super::{
+    Context, Filter, Page, Pager, Reply, ReplyKind, choose_channel, late_runs, waiting_reports,
+    with_last_notes,
+};
 use crate::error::{Error, Field, InputError, Result, WithField};
 use crate::fault::Fault;
 use crate::model::{self, Channel, Lease, Tickler, Via};
@@ -20,6 +23,7 @@ const SHARE_WITHOUT_NAGS: usize = 3;
 /// A page has this many notices of one kind at most. Missed ticklers beyond that wait for the next
 /// check.
 const NOTICES_OF_A_KIND: usize = 6;
+const REPORTS_ON_A_PAGE: usize = 2;
 const MAX_HOLDER_CHARS: usize = 100;
 
 /// A request for what is due.
@@ -62,10 +66,18 @@ pub fn check(
         reply = check_and_mark(context, request, None, page)
             .unwrap_or_else(|error| reply.with_faults([Fault::FiresNotRecorded(error)]));
     }
-    if request.marks_fired {
+    if request.spends_notices(context) {
         context.mark_deletions_read(Reader::Check, &reply.notices);
+        reply.close_reported_runs(context);
     }
     Ok(reply)
+}
+
+impl Check {
+    /// Whether what is said only once counts as said. Nobody reads what a run's own agent is told.
+    fn spends_notices(&self, context: &Context) -> bool {
+        self.marks_fired && !context.environment.is_in_run
+    }
 }
 
 impl LeaseRequest {
@@ -108,14 +120,14 @@ fn check_and_mark(
             });
         }
     }
-    for id in missed_ids(&reply).filter(|_| request.marks_fired) {
+    for id in missed_ids(&reply).filter(|_| request.spends_notices(context)) {
         if let Some(mut missed) = transaction.get(id).cloned() {
             missed.fires.is_miss_reported = true;
             transaction.put(missed);
         }
     }
     let committed = transaction.commit(Via::Tickler, Operation::Fire)?;
-    reply.faults = context.faults(&committed.snapshot);
+    reply.faults.extend(committed.snapshot.write_faults());
     // Other machines are to learn of a lease.
     reply.has_changed = lease.is_some() && committed.has_changed;
     Ok(reply)
@@ -187,6 +199,12 @@ fn due_for_agent(
     } else {
         usize::MAX
     };
+    let most_reports = if page.is_some() {
+        REPORTS_ON_A_PAGE
+    } else {
+        usize::MAX
+    };
+    let mut reports = waiting_reports(context);
     let passed_slots = due
         .iter()
         .filter_map(|tickler| passed_slots_notice(tickler, clock));
@@ -199,7 +217,10 @@ fn due_for_agent(
         .with_notices(context.deletion_notices(snapshot, Reader::Check, page.is_some()))
         .with_notices(unsent_notice(all, clock))
         .with_notices(Notice::counted(claimed_by_others, Counted::Claimed))
-        .with_notices(passed_slots.take(most_notices));
+        .with_notices(passed_slots.take(most_notices))
+        .with_faults(late_runs(context, all))
+        .with_reports(reports.drain(..most_reports.min(reports.len())))
+        .with_notices(Notice::counted(reports.len(), Counted::ReportsWaiting));
 
     let mut pager = Pager::new(page, &reply);
     due.truncate(request.limit.unwrap_or(usize::MAX));

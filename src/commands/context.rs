@@ -96,6 +96,7 @@ impl Context {
         kind: ReplyKind,
         mut ticklers: Vec<Tickler>,
     ) -> Result<Reply> {
+        super::approval::ensure_no_run_changes_a_run(self, &transaction)?;
         transaction.set_connection(self.connection.clone());
         let committed = transaction.commit(self.via, operation)?;
         for tickler in &mut ticklers {
@@ -172,6 +173,7 @@ impl Context {
                 due: *due,
             });
         }
+        faults.extend(super::runs::unapproved_runs(self, snapshot.ticklers()));
         faults.extend(self.config.faults());
         match &self.config.sync {
             Some(Ok(_)) => faults.extend(sync_status::fault(&self.store, &self.clock)),

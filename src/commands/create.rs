@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 
+use super::approval::{Vouching, approve};
 use super::changes::{Changes, add_note};
 use super::claim::poller_notice;
 use super::conditions::check_target;
@@ -120,11 +121,11 @@ fn put(
     if transaction.get(&new.id).is_some() || document.deleted.contains(&new.id) {
         return Err(Error::Refused(Refusal::AlreadyAdded));
     }
-    let mut tickler = match document
+    let present = document
         .ticklers
         .iter()
-        .find(|other| new.shares_key_with(other))
-    {
+        .find(|other| new.shares_key_with(other));
+    let mut tickler = match present {
         Some(present) => update(
             present.clone(),
             new,
@@ -146,6 +147,7 @@ fn put(
         notices.push(Notice::ConditionsUntested(tickler.label()));
     }
     notices.extend(arrival_notice(context, &tickler));
+    notices.extend(approve(context, present, &tickler, Vouching::ForAll)?);
     check_target(&tickler, transaction)?;
     Ok(series::save_and_advance(transaction, tickler, notices))
 }

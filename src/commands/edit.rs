@@ -1,5 +1,6 @@
 //! `edit` and `note`: changes what was named, and leaves the rest.
 
+use super::approval::{Vouching, approve};
 use super::changes::{Changes, add_note};
 use super::conditions::check_target;
 use super::context::Context;
@@ -92,7 +93,19 @@ pub fn edit(context: &Context, request: &Edit) -> Result<Reply> {
         ensure_key_is_free(&tickler, transaction.document())?;
     }
 
-    if tickler == before {
+    let vouching = if changes.channel.is_keep() {
+        Vouching::ForTheChange
+    } else {
+        Vouching::ForAll
+    };
+    scheduler
+        .notices
+        .extend(approve(context, Some(&before), &tickler, vouching)?);
+    if tickler == before && vouching == Vouching::ForAll && tickler.channel.is_run() {
+        scheduler
+            .notices
+            .push(Notice::ArrivesOn(tickler.channel.clone()));
+    } else if tickler == before {
         scheduler.notices.push(Notice::Unchanged);
     } else if tickler.is_pending() {
         scheduler.review_series(&tickler);

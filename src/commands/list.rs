@@ -4,9 +4,10 @@ use super::context::Context;
 use super::filter::Filter;
 use super::paging::{Page, Pager, Window};
 use super::reply::{Reply, ReplyKind};
+use super::runs::RUNS_IN_A_LOOKUP;
 use crate::error::Result;
 use crate::model::{self, Status};
-use crate::store::{Snapshot, Target};
+use crate::store::{Snapshot, Target, runs};
 
 /// A request for the ticklers that match a filter.
 #[derive(Default)]
@@ -37,9 +38,20 @@ pub fn show(context: &Context, target: &str, request: &List) -> Result<Reply> {
     let tickler = context
         .store
         .find(&snapshot, Target::IdOrName(target), &context.clock)?;
+    let runs = if tickler.channel.is_run() {
+        runs::history(
+            &context.store,
+            Some(&tickler.job()),
+            RUNS_IN_A_LOOKUP,
+            context.clock.now,
+        )
+    } else {
+        Vec::new()
+    };
     snapshot.document.ticklers = vec![tickler];
     Ok(Reply {
         kind: ReplyKind::Shown,
+        runs,
         ..reply_from(context, request, None, snapshot, 0)
     })
 }

@@ -2,6 +2,7 @@
 //! and gets a [`Reply`].
 
 mod agenda;
+mod approval;
 mod changes;
 mod channel_choice;
 mod check;
@@ -26,8 +27,10 @@ mod recap;
 mod repeating;
 mod reply;
 mod rescheduling;
+mod runs;
 mod scheduling;
 pub mod series;
+mod settle;
 mod snooze;
 mod targets;
 #[cfg(test)]
@@ -35,6 +38,7 @@ mod tests;
 mod undo;
 
 pub use agenda::{Agenda, DEFAULT_AGENDA_DAYS, agenda};
+pub use approval::ensure_may_schedule;
 pub use changes::{Changes, NagChanges, NamedZone, PatternChange, RecurChanges};
 pub use channel_choice::choose_channel;
 pub use check::{Check, LeaseRequest, check, dry_check, poll};
@@ -55,7 +59,11 @@ pub use paging::{NOTES_SHOWN, Page, Pager, Window, with_last_notes};
 pub use patch::Patch;
 pub use pause::{PauseRequest, pause, resume};
 pub use recap::{DEFAULT_RECAP, Recap, RecapRequest, recap};
-pub use reply::{Finding, HistoryEntry, Reply, ReplyKind, Tally, TicklerCounts, Verdict};
+pub use reply::{
+    Finding, HistoryEntry, Reply, ReplyKind, RunChannelState, Tally, TicklerCounts, Verdict,
+};
+pub use runs::{late_runs, list_runs, waiting_reports};
+pub use settle::{FAILURES_THAT_PAUSE, settle};
 pub use snooze::{Delay, Snooze, SnoozeOptions, snooze, snooze_found};
 pub use targets::{Selection, Targets};
 pub use undo::{Undo, redo, undo};

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use super::{Pager, Recap};
 use crate::fault::Fault;
-use crate::model::{Channel, Label, Pause, Tickler, Via};
+use crate::model::{Channel, Label, Pause, Run, Tickler, Via};
 use crate::notice::{Counted, Notice};
 use crate::store::change_log::{Change, Step};
 use crate::time::Clock;
@@ -23,6 +23,8 @@ pub struct Reply {
     pub total: usize,
     /// The ticklers that a check shows as coming.
     pub upcoming: Vec<Tickler>,
+    /// The runs that were looked up, or that have just ended.
+    pub runs: Vec<Run>,
     pub notices: Vec<Notice>,
     pub faults: Vec<Fault>,
     /// Whether the command changed the store in a way that is worth a sync.
@@ -91,6 +93,12 @@ pub enum ReplyKind {
     },
     /// Another `deliver` is at work.
     LeftToAnother,
+    /// The runs on record. With `in_full`, each result is shown whole.
+    Runs {
+        in_full: bool,
+    },
+    /// The one run that `tickler run` or a test of its channel started.
+    Ran,
     Tested {
         channel: Channel,
         was_sent: bool,
@@ -134,6 +142,18 @@ pub enum Finding {
     Ticklers(TicklerCounts),
     Config { path: PathBuf, channels: usize },
     Channel { channel: Channel, can_send: bool },
+    RunChannel(RunChannelState),
+}
+
+/// How a `run:` channel is doing.
+#[derive(Debug)]
+pub struct RunChannelState {
+    pub channel: Channel,
+    /// Where its reports go, unless they wait for a check.
+    pub report: Option<Channel>,
+    /// Whether a `deliver` has been there lately to start its runs.
+    pub has_starter: bool,
+    pub last_failure: Option<Box<Run>>,
 }
 
 /// How many records the store has, of each kind.
@@ -200,6 +220,7 @@ impl Reply {
             total: ticklers.len(),
             ticklers,
             upcoming: Vec::new(),
+            runs: Vec::new(),
             notices: Vec::new(),
             faults: Vec::new(),
             has_changed: false,
@@ -238,6 +259,11 @@ impl Reply {
             } => Verdict::Error,
             ReplyKind::Checked { .. } if self.total > 0 => Verdict::Answer,
             ReplyKind::Examined(_) if !self.notices.is_empty() => Verdict::Answer,
+            ReplyKind::Ran | ReplyKind::Delivered { .. }
+                if self.runs.iter().any(|run| run.outcome.is_failure()) =>
+            {
+                Verdict::Answer
+            }
             ReplyKind::NotClaimed { .. }
             | ReplyKind::Synced {
                 is_complete: false, ..

@@ -2,6 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 
+use super::approval::{Vouching, approve, ensure_may_schedule};
 use super::changes::add_note;
 use super::context::Context;
 use super::filter::Filter;
@@ -81,10 +82,14 @@ pub fn snooze(context: &Context, request: &Snooze) -> Result<Reply> {
         .iter()
         .filter(|tickler| recurs_within(tickler, filter, now));
     let left_in_range = Notice::counted(repeating.count(), Counted::SeriesLeftInRange);
+    let runs_left = ticklers
+        .extract_if(.., |tickler| ensure_may_schedule(context, tickler).is_err())
+        .count();
     let reply = move_all(context, transaction, ticklers, &request.options, false)?;
     Ok(reply
         .with_notices(filter.time_notices())
-        .with_notices(left_in_range))
+        .with_notices(left_in_range)
+        .with_notices(Notice::counted(runs_left, Counted::RunsNotMoved)))
 }
 
 /// Whether `filter` matches an occurrence that is still to follow the pending `tickler`.
@@ -136,6 +141,7 @@ fn move_all(
         if !tickler.is_pending() {
             scheduler.notices.push(Notice::Reopened);
         }
+        let before = tickler.clone();
         tickler.snooze(due, clock.now);
         tickler
             .schedule
@@ -143,6 +149,12 @@ fn move_all(
         scheduler
             .notices
             .extend(add_note(&mut tickler, options.note.as_deref(), clock.now)?);
+        scheduler.notices.extend(approve(
+            context,
+            Some(&before),
+            &tickler,
+            Vouching::ForTheChange,
+        )?);
         scheduler.review_due(&tickler);
         if tickler.is_exhausted() {
             scheduler

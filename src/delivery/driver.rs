@@ -6,18 +6,21 @@ use std::time::{Duration, Instant};
 
 use super::buttons::Signer;
 use super::channels::Message;
-use super::engine::{Action, DeliveryEngine, Event, Mode, Now, Plan, Sent, ServerTask, Situation};
+use super::engine::{
+    Action, DeliveryEngine, Event, Mode, Now, Plan, RunStep, Sent, ServerTask, Situation,
+};
 use super::obstacles::{obstacles, unserved};
 use super::outbox::Subject;
 use super::routes::Routes;
+use super::runs::{self, Performed};
 use super::state::DeliveryState;
 use super::workers::{Input, Worker};
 use super::{answers, locks};
 use crate::agents::conditions::ConditionTester;
-use crate::commands::{self, Context, ContextFactory};
+use crate::commands::{self, Context, ContextFactory, Reply, ReplyKind};
 use crate::error::Result;
 use crate::fault::Fault;
-use crate::model::{Channel, Tickler};
+use crate::model::{Channel, Run, Tickler};
 use crate::store::{Lock, StoreWatcher};
 
 /// How long a pass that has given up the delivery lock waits to get it back.
@@ -30,6 +33,8 @@ const AWAY_TICK: Duration = Duration::from_millis(50);
 pub struct Report {
     /// The ticklers that were sent, as they now are, each with the channel that it went by.
     pub sent: Vec<Tickler>,
+    /// The runs that have ended.
+    pub runs: Vec<Run>,
     pub faults: Vec<Fault>,
     /// Whether the store failed to record a send.
     pub has_unrecorded_send: bool,
@@ -48,6 +53,8 @@ pub struct Driver {
     routes: Routes,
     watcher: StoreWatcher,
     tester: ConditionTester,
+    /// How many of the programs that this process has started are still running.
+    running_programs: usize,
     /// Whether the first sync is still running.
     pub is_syncing: bool,
     to_main_thread: Sender<Input>,
@@ -74,6 +81,7 @@ impl Driver {
                 Mode::Once => ConditionTester::for_one_pass(),
                 Mode::Watch => ConditionTester::default(),
             },
+            running_programs: 0,
             is_syncing: false,
             to_main_thread,
             inputs,
@@ -118,7 +126,7 @@ impl Driver {
             let changes_store = plan
                 .actions
                 .iter()
-                .any(|action| matches!(action, Action::Record(_)));
+                .any(|action| matches!(action, Action::Record(_) | Action::Run(_)));
             for action in plan.actions.drain(..) {
                 self.perform(action, &context);
             }
@@ -128,9 +136,9 @@ impl Driver {
         }
     }
 
-    /// Gives up the delivery `lock` until a slow send or test has ended, so that other passes can
-    /// work meanwhile. Returns the lock, or `None` if another process has kept it. All that this
-    /// driver had under way is then finished and recorded.
+    /// Gives up the delivery `lock` until a run, a slow send or a slow test has ended, so that
+    /// other passes can work meanwhile. Returns the lock, or `None` if another process has kept
+    /// it. All that this driver had under way is then finished and recorded.
     pub fn wait_without(&mut self, lock: Lock, context: &Context) -> Result<Option<Lock>> {
         let ids: Vec<&String> = self.engine.ids_under_way().collect();
         let _note = locks::SendingNote::write(&context.store, &ids)?;
@@ -150,7 +158,7 @@ impl Driver {
                 self.engine.sends_to_record(self.started.elapsed()),
                 &context,
             );
-            if !self.engine.is_sending() && !self.tester.is_busy() {
+            if !self.engine.is_sending() && !self.tester.is_busy() && self.running_programs == 0 {
                 return Ok(None);
             }
         }
@@ -206,10 +214,13 @@ impl Driver {
             channels: &self.routes.capabilities(),
             is_syncing: self.is_syncing,
             sent_by_others,
+            runs: &runs::gather(context, ticklers),
         });
         plan.problems.splice(..0, problems);
         plan.is_stalled |= !plan.is_busy && self.tester.is_slow();
         plan.is_busy |= self.tester.is_busy();
+        plan.is_stalled |= !plan.is_busy && self.running_programs > 0;
+        plan.is_busy |= self.running_programs > 0;
         Ok(plan)
     }
 
@@ -227,6 +238,10 @@ impl Driver {
                 for event in events {
                     self.handle_event(event, context);
                 }
+            }
+            Input::ProgramEnded(recorded) => {
+                self.running_programs -= 1;
+                self.report.faults.extend(recorded.err().map(Fault::from));
             }
             Input::Answer {
                 inbox,
@@ -270,6 +285,7 @@ impl Driver {
     fn perform(&mut self, action: Action, context: &Context) {
         match action {
             Action::Record(sends) => self.record_all(sends, context),
+            Action::Run(step) => self.perform_run_step(*step, context),
             Action::Send(channel, mut batch) => {
                 for message in &mut batch {
                     self.add_buttons(&mut message.content, &channel, context);
@@ -291,6 +307,38 @@ impl Driver {
                 self.spawn(channel, context, move |worker| {
                     worker.listen(inbox, cursor, waits)
                 });
+            }
+        }
+    }
+
+    fn perform_run_step(&mut self, step: RunStep, context: &Context) {
+        let key = step.key().to_owned();
+        let is_start = matches!(step, RunStep::Start(..));
+        match runs::perform(step, context) {
+            Ok(Performed::Claimed(run)) => {
+                self.running_programs += 1;
+                let to_main_thread = self.to_main_thread.clone();
+                let new_context = self.new_context;
+                let started_at = context.clock.now;
+                std::thread::spawn(move || {
+                    let recorded =
+                        run.execute(|| new_context().map_or(started_at, |later| later.clock.now));
+                    let _ = to_main_thread.send(Input::ProgramEnded(recorded));
+                });
+            }
+            Ok(Performed::Settled(mut reply)) => {
+                self.report.has_changed |= reply.has_changed;
+                self.report.runs.append(&mut reply.runs);
+                self.report.faults.append(&mut reply.faults);
+            }
+            Ok(Performed::Nothing) if is_start => {
+                self.handle_event(Event::RunStepFailed { key }, context)
+            }
+            Ok(Performed::Nothing) => {}
+            Err(error) => {
+                self.report.faults.push(error.into());
+                self.report.has_unrecorded_send = true;
+                self.handle_event(Event::RunStepFailed { key }, context);
             }
         }
     }
@@ -362,6 +410,7 @@ impl Driver {
             .collect();
         let result = match first.subject {
             Subject::Pushed(_) => commands::record_sends(&context, &ticklers),
+            Subject::Report(_) => close_reported(sends, &context),
             Subject::HeadsUp(_) => commands::record_heads_ups(&context, &ticklers),
             Subject::Escalated(_) => commands::record_escalation(&context, &ticklers),
         };
@@ -392,4 +441,13 @@ impl Driver {
         self.report.faults.extend(reply.faults);
         true
     }
+}
+
+fn close_reported(sends: &[Sent], context: &Context) -> Result<Reply> {
+    for sent in sends {
+        if let Subject::Report(run) = &sent.subject {
+            crate::store::runs::close(&context.store, run)?;
+        }
+    }
+    Ok(Reply::new(&context.clock, ReplyKind::Claimed, Vec::new()))
 }

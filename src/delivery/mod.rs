@@ -12,13 +12,15 @@ mod engine;
 mod locks;
 mod obstacles;
 mod outbox;
+mod passes;
 mod routes;
-mod run;
+mod runs;
 mod state;
 mod typed;
 mod workers;
 
 pub use obstacles::obstacles;
+pub use passes::{deliver_once, send_test, watch};
 pub use routes::{Routes, redact};
-pub use run::{deliver_once, send_test, watch};
+pub use runs::run_now;
 pub use state::DeliveryState;

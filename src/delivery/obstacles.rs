@@ -11,9 +11,19 @@ use crate::model::{Source, Tickler};
 pub fn obstacles(context: &Context, routes: &Routes, ticklers: &[Tickler]) -> Vec<Fault> {
     let mut faults = Vec::new();
     if let Some(escalation) = &context.config.delivery.escalation
-        && !routes.knows(&escalation.channel)
+        && (!routes.knows(&escalation.channel) || escalation.channel.is_run())
     {
         faults.push(Fault::EscalationChannelUnknown(escalation.channel.clone()));
+    }
+    for (channel, config) in context.config.run_channels() {
+        if let Some(report) = config.report.as_ref().filter(|report| report.is_push())
+            && context.config.report_channel(channel).is_none()
+        {
+            faults.push(Fault::ReportChannelUnknown {
+                channel: channel.clone(),
+                report: report.clone(),
+            });
+        }
     }
     for (channel, route) in routes.usable() {
         if route.service.inbox().is_some_and(Inbox::accepts_nobody) {

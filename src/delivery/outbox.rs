@@ -4,7 +4,7 @@
 use jiff::SignedDuration;
 
 use super::channels::Message;
-use crate::model::{Channel, Tickler};
+use crate::model::{Channel, Run, Tickler};
 use crate::render;
 use crate::settings::DeliveryConfig;
 use crate::support::digest::hash;
@@ -30,6 +30,7 @@ pub enum Subject {
     /// The tickler as it is to be recorded, with the time of its heads-up.
     HeadsUp(Box<Tickler>),
     Escalated(Vec<Tickler>),
+    Report(Box<Run>),
 }
 
 impl Subject {
@@ -39,7 +40,18 @@ impl Subject {
             Self::Escalated(_) => 0,
             Self::Pushed(_) => 1,
             Self::HeadsUp(_) => 2,
+            Self::Report(_) => 3,
         }
+    }
+
+    /// Iterates over what keeps the message from being sent twice at once: the ids of its ticklers,
+    /// or the key of its run.
+    pub fn ids(&self) -> impl Iterator<Item = &String> {
+        let run = match self {
+            Self::Report(run) => Some(&run.key),
+            _ => None,
+        };
+        self.ticklers().iter().map(|tickler| &tickler.id).chain(run)
     }
 
     /// Returns the ticklers as they were when the message was made.
@@ -47,6 +59,7 @@ impl Subject {
         match self {
             Self::Pushed(tickler) | Self::HeadsUp(tickler) => std::slice::from_ref(tickler),
             Self::Escalated(ticklers) => ticklers,
+            Self::Report(_) => &[],
         }
     }
 }
@@ -118,6 +131,21 @@ fn push(channel: &Channel, mut tickler: Tickler, clock: &Clock) -> OutgoingMessa
         channel: channel.clone(),
         content: Message::reminder(tickler.clone()),
         subject: Subject::Pushed(Box::new(tickler)),
+    }
+}
+
+/// Makes the message that tells how `run` ended.
+pub fn report(channel: &Channel, run: &Run, clock: &Clock) -> OutgoingMessage {
+    let key = hash(&format!("report of {}", run.key));
+    let content = Message {
+        reference: key.clone(),
+        ..Message::announcement(render::runs::message(run, clock))
+    };
+    OutgoingMessage {
+        key,
+        channel: channel.clone(),
+        content,
+        subject: Subject::Report(Box::new(run.clone())),
     }
 }
 

@@ -21,7 +21,8 @@ const MAX_CAUSE_CHARS: usize = 400;
 #[derive(Default)]
 pub struct Routes {
     here: BTreeMap<Channel, Result<Route, ConfigError>>,
-    /// The channels that another machine sends to.
+    /// The channels that get no message from here: those of runs, and those that another machine
+    /// sends to.
     elsewhere: BTreeSet<Channel>,
 }
 
@@ -53,15 +54,7 @@ pub struct Failure {
 impl Routes {
     /// Makes a route for each sound channel of `config` whose token this process has.
     pub fn new(config: &Config) -> Self {
-        let secrets = config
-            .channels
-            .values()
-            .flatten()
-            .filter_map(ChannelConfig::secret);
-        let tokens: Arc<[String]> = secrets
-            .filter_map(|secret| secret.reveal().ok())
-            .map(str::to_owned)
-            .collect();
+        let tokens: Arc<[String]> = tokens_of(config).into();
         let mut routes = Self::default();
         for (channel, config) in &config.channels {
             let service = config.as_ref().map_err(Clone::clone).and_then(|config| {
@@ -158,8 +151,27 @@ impl Route {
     }
 }
 
+/// Returns the tokens of all channels, as far as this process has them.
+pub fn tokens_of(config: &Config) -> Vec<String> {
+    let secrets = config
+        .channels
+        .values()
+        .flatten()
+        .filter_map(ChannelConfig::secret);
+    secrets
+        .filter_map(|secret| secret.reveal().ok())
+        .map(str::to_owned)
+        .collect()
+}
+
 /// Puts `error` into one short line that holds none of `tokens`.
 pub fn redact(error: &SendError, tokens: &[String]) -> String {
+    let text = without_tokens(&render::send_error(error), tokens);
+    one_line(&shorten_chars(text.trim(), MAX_CAUSE_CHARS)).into_owned()
+}
+
+/// Returns `text` with each of `tokens` hidden.
+pub fn without_tokens(text: &str, tokens: &[String]) -> String {
     // A server that echoes a URL may have encoded the colon of a Telegram token, so the part after
     // the colon is hidden by itself too.
     let endings = tokens
@@ -168,9 +180,7 @@ pub fn redact(error: &SendError, tokens: &[String]) -> String {
         .filter(|ending| ending.len() > 3);
     let mut secrets: Vec<&str> = tokens.iter().map(String::as_str).chain(endings).collect();
     secrets.sort_by_key(|secret| Reverse(secret.len()));
-    let mut text = render::send_error(error);
-    for secret in secrets {
-        text = text.replace(secret, "[token]");
-    }
-    one_line(&shorten_chars(text.trim(), MAX_CAUSE_CHARS)).into_owned()
+    secrets.into_iter().fold(text.to_owned(), |text, secret| {
+        text.replace(secret, "[token]")
+    })
 }

@@ -18,6 +18,8 @@ const BATCH_TIME: Duration = Duration::from_millis(500);
 /// What a worker sends to the main thread.
 pub enum Input {
     Events(Vec<Event>),
+    /// A run's program has ended. The result says whether that could be recorded.
+    ProgramEnded(Result<()>),
     /// The listener waits for the outcome, since it acknowledges only an answer that is stored.
     Answer {
         inbox: String,

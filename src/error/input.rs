@@ -125,6 +125,8 @@ pub enum InputError {
     },
 
     NotPending(Label),
+    /// The tickler's channel is no `run:` channel of this machine.
+    NotARun(Label),
     NoSuchTag {
         tag: String,
         present: Vec<String>,

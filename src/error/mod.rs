@@ -3,6 +3,7 @@
 mod config;
 mod input;
 mod network;
+mod run;
 mod setup;
 mod store;
 
@@ -11,10 +12,11 @@ use std::path::{Path, PathBuf};
 pub use config::{ConditionError, ConfigError, ConfigPlace, ConfigProblem, Heading};
 pub use input::{Field, InputError, JsonType, WithField};
 pub use network::{CaldavError, HttpError, SendError, SyncError, TelegramProblem, XmlProblem};
+pub use run::RunError;
 pub use setup::{SettingsProblem, SetupError};
 pub use store::{DocumentError, ImportError, RecordError, RecordLabel, SkipReason, StoreError};
 
-use crate::model::Label;
+use crate::model::{Channel, Label};
 use crate::recur::{DaysField, RuleError};
 use crate::support::files::FileError;
 
@@ -59,6 +61,18 @@ pub enum Refusal {
     AlreadyAdded,
     WorkingFolderGone,
     Cancelled,
+    /// A run tried to make or change a run.
+    RunFromRun(Label),
+    /// An agent tried to make or change a run on a channel that does not allow that.
+    RunByAgent {
+        tickler: Label,
+        channel: Channel,
+    },
+    RunNotApproved {
+        tickler: Label,
+        channel: Channel,
+    },
+    AlreadyRunning(Label),
     /// A series was named that has just been completed, and whose `next` occurrence is on a later
     /// `day`.
     JustCompleted {

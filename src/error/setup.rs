@@ -11,6 +11,8 @@ pub enum SetupError {
     Settings(PathBuf, SettingsProblem),
     /// The path has characters that a settings file cannot hold.
     OddPath(PathBuf),
+    /// The agent's program of this name is not on `PATH`.
+    NoSuchProgram(&'static str),
     NoToken,
     /// Telegram refused the token. This holds the cause, with the token taken out.
     TokenRefused(String),

@@ -12,7 +12,7 @@ use crate::commands::{self, Context, Create, Reply, ReplyKind, Undo};
 use crate::error::{Error, Field, InputError, Result};
 use crate::render::page::MCP;
 use crate::render::text::Text;
-use crate::render::{self, Audience, Worded};
+use crate::render::{self, Audience};
 use crate::settings::Config;
 use crate::store::StoreWatcher;
 use crate::store::change_log::Connection;
@@ -289,7 +289,7 @@ fn add_choices(schema: &mut Schema, argument: &str, choices: Vec<String>) {
 
 fn success(reply: Reply) -> CallToolResult {
     let worded = match reply.kind {
-        ReplyKind::Shown => Worded::new(reply),
+        ReplyKind::Shown => MCP.fit_lookup(reply),
         _ => MCP.fit(reply),
     };
     let text = Text {

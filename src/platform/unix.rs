@@ -7,7 +7,7 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
-use rustix::process::{Pid, Signal, kill_process_group};
+use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
 /// Returns options that open a file for reading and writing. A file that they create is its owner's
 /// alone.
@@ -160,10 +160,62 @@ impl ChildGuard {
         Ok((child, guard))
     }
 
-    /// Kills the program and everything that it has started.
-    pub fn kill_all(&self) {
+    /// Kills `child` and everything that it has started. An agent starts its shells in process
+    /// groups of their own, so those are found by their parents.
+    pub fn kill_all(&self, child: &Child) {
+        let descendants = descendants_of(Pid::from_child(child));
         let _ = kill_process_group(self.group, Signal::KILL);
+        for process in descendants {
+            let _ = kill_process_group(process, Signal::KILL);
+            let _ = kill_process(process, Signal::KILL);
+        }
     }
+}
+
+fn descendants_of(root: Pid) -> Vec<Pid> {
+    let mut others = processes_and_parents();
+    let mut found = vec![root];
+    let mut next = 0;
+    while let Some(&parent) = found.get(next) {
+        found.extend(
+            others
+                .extract_if(.., |(_, its_parent)| *its_parent == parent)
+                .map(|(process, _)| process),
+        );
+        next += 1;
+    }
+    found
+}
+
+/// Linux lists its processes in `/proc`, and may have no `ps`. macOS has only `ps`.
+fn processes_and_parents() -> Vec<(Pid, Pid)> {
+    let pid = |text: &str| Pid::from_raw(text.parse().ok()?);
+    if let Ok(entries) = fs::read_dir("/proc") {
+        let read = |entry: fs::DirEntry| {
+            let process = pid(entry.file_name().to_str()?)?;
+            let stat = fs::read_to_string(entry.path().join("stat")).ok()?;
+            // The parent is the second field after the name, which is in brackets and may hold
+            // anything.
+            Some((
+                process,
+                pid(stat.rsplit_once(')')?.1.split_whitespace().nth(1)?)?,
+            ))
+        };
+        return entries.flatten().filter_map(read).collect();
+    }
+    let listing = Command::new("/bin/ps")
+        .args(["-A", "-o", "pid=,ppid="])
+        .output()
+        .map(|output| output.stdout)
+        .unwrap_or_default();
+    let read = |line: &str| {
+        let (process, parent) = line.trim().split_once(' ')?;
+        Some((pid(process)?, pid(parent.trim())?))
+    };
+    String::from_utf8_lossy(&listing)
+        .lines()
+        .filter_map(read)
+        .collect()
 }
 
 /// Dropping the guard lets go of whatever a finished program left running on purpose.

@@ -136,7 +136,7 @@ impl ChildGuard {
         Ok((child, Self(Mutex::new(job))))
     }
 
-    pub fn kill_all(&self) {
+    pub fn kill_all(&self, _: &Child) {
         drop(self.0.lock().map(|mut job| job.take()));
     }
 }

@@ -5,7 +5,7 @@ use super::tickler::{id_argument, name, name_with_whole_id};
 use crate::error::Error;
 use crate::fault::{Fault, UnsentReason};
 use crate::model::Channel;
-use crate::support::text::{shell_path, shell_word};
+use crate::support::text::{quote, shell_path, shell_word};
 use crate::time::Clock;
 
 /// Says what is wrong, and where there is one, the mend.
@@ -183,6 +183,22 @@ pub fn fault(fault: &Fault, clock: &Clock) -> String {
             name_with_whole_id(tickler),
             local.show(*due),
             unsent_reason(reason, clock)
+        ),
+        Fault::RunFailed(run) => super::runs::report_line(run, clock),
+        Fault::RunIsLate { tickler, due } => format!(
+            "The run of {} is late: it was due {}. See that `tickler deliver` runs; `tickler doctor` says more.",
+            name(tickler),
+            local.show(*due)
+        ),
+        Fault::RunNotApproved { tickler, channel } => {
+            format!("{}.", super::runs::not_approved(tickler, channel))
+        }
+        Fault::RunProgramMissing { channel, program } => format!(
+            "Every run on {channel} will fail: there is no program {}. Give its full path in argv.",
+            quote(program)
+        ),
+        Fault::ReportChannelUnknown { channel, report } => format!(
+            "The reports of {channel} wait for a check, since this machine does not send to {report}."
         ),
         Fault::SeriesStalled { tickler, channel } => format!(
             "{} for {channel} was sent, and its series goes no further until it is completed.",

@@ -7,6 +7,7 @@ use serde::{Serialize, Serializer};
 
 use super::history;
 use super::recap::RecapView;
+use super::runs::RunView;
 use super::text::findings;
 use super::view::View;
 use super::worded::Worded;
@@ -25,6 +26,8 @@ pub struct ReplyView<'a> {
     notes: Vec<&'a str>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     upcoming: Vec<View<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    runs: Option<Vec<RunView<'a>>>,
     #[serde(flatten)]
     extra: Option<Extra<'a>>,
 }
@@ -101,7 +104,9 @@ pub fn reply(worded: &Worded) -> ReplyView<'_> {
         ReplyKind::Recap(recap) => Some(Extra::Recap(recap.as_ref().into())),
         _ => None,
     };
+    let has_runs = !reply.runs.is_empty() || matches!(reply.kind, ReplyKind::Runs { .. });
     ReplyView {
+        runs: has_runs.then(|| reply.runs.iter().map(RunView::from).collect()),
         upcoming: reply
             .upcoming
             .iter()

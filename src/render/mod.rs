@@ -14,6 +14,7 @@ pub mod phone;
 mod recap;
 mod relative;
 pub mod repeat;
+pub mod runs;
 pub mod setup;
 mod table;
 pub mod terminal;

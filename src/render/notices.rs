@@ -78,6 +78,8 @@ Notice::Missed { last, due, ids } => format!("{} was missed {} times, and was la
 Notice::ArrivesOn(Channel::Agent) => "It will show in checks and in agents' conversations, and is not pushed; for that, notify push.".into(),
 Notice::ArrivesOn(channel) if channel.is_run() => format!("`tickler deliver` will start it on {}.", one_line(channel.name())),
 Notice::ArrivesOn(channel) => format!("It will arrive on {}.", one_line(channel.name())),
+Notice::RunResult(run) => super::runs::report_line(run, clock),
+Notice::NothingStartsRuns => "No `tickler deliver` has run lately, and only that starts a run. `tickler setup service` keeps one running.".into(),
 Notice::FifthWeekday => {
             "Most months have no fifth such day and are skipped; -1 means the last.".into()
         }
@@ -367,6 +369,8 @@ fn counted(what: &Counted) -> String {
 Counted::PausedWithNoEnd => "tickler(s) are paused with no end. `tickler resume --all` (snooze with pause false) brings them back.".into(),
 Counted::UpcomingLeftOut => "more are coming, and were left out; the agenda has them.".into(),
 Counted::SeriesLeftInRange => "series have later occurrences in that time, which a snooze does not move. To be left alone, `tickler pause` them (snooze with pause true).".into(),
+Counted::ReportsWaiting => "report(s) of runs are waiting; the next check gives them.".into(),
+Counted::RunsNotMoved => "run(s) were not moved, since only the command line may move them.".into(),
 Counted::MoreTakenBack => "more were changed back.".into(),
 Counted::StalledSeries => {
             "pushed series were sent, and go no further until that occurrence is completed.".into()

@@ -141,6 +141,19 @@ impl PageLimits {
         worded
     }
 
+    /// Words the lookup of one tickler. That is whole, but for the results of its runs.
+    pub fn fit_lookup(&self, mut reply: Reply) -> Worded {
+        let mut was_cut = false;
+        for text in reply.runs.iter_mut().filter_map(|run| run.result.as_mut()) {
+            was_cut |= cut(text, self.whole / 5);
+        }
+        let mut worded = Worded::new(reply);
+        worded.notes.extend(
+            was_cut.then(|| "A long result was cut; `tickler runs ID` shows all of it.".to_owned()),
+        );
+        worded
+    }
+
     /// Cuts an error's message to what the page allows.
     pub fn fit_message(&self, message: &str) -> String {
         shorten(message, self.whole / 3, escaped_size).into_owned()

@@ -7,6 +7,7 @@ use qrcode::render::unicode::Dense1x2;
 
 use super::errors::{Audience, error};
 use super::faults::fault;
+use crate::commands::RunChannelState;
 use crate::error::Error;
 use crate::fault::Fault;
 use crate::support::text::shell_word;
@@ -49,6 +50,13 @@ pub enum Progress<'a> {
     OpenBot {
         link: &'a str,
         code: &'a str,
+    },
+
+    // Runs.
+    RunChannel(&'a RunChannelState, &'a Clock),
+    RunChannelReady {
+        channel: &'a str,
+        how_to_allow_more: &'a str,
     },
 
     // Sync.
@@ -149,7 +157,13 @@ pub fn lines(progress: &Progress) -> Vec<String> {
             );
         }
 
-        Progress::AskForUser => "User name:".into(),
+        Progress::RunChannel(state, clock) => format!("{:<16}set up: {}", "run", super::runs::channel_state(state, clock)),
+Progress::RunChannelReady { channel, how_to_allow_more } => return vec![
+format!("A tickler made with --notify {channel} will be run in the folder where it was made."),
+format!("The agent may read that folder and use tickler's tools, beside what its own settings always allow. To allow more, {how_to_allow_more}."),
+"A service does not see this shell's API keys, so the program needs a stored login. It is now tried once.".to_owned(),
+],
+Progress::AskForUser => "User name:".into(),
         Progress::AskForPassword => "Password, or an app password:".into(),
         Progress::ListFound(url) => {
             format!("The list is {url}. Run `tickler sync` now; after that it syncs by itself.")
@@ -177,6 +191,7 @@ pub fn lines(progress: &Progress) -> Vec<String> {
 
 fn setup_state(name: &str, state: &SetupState) -> String {
     match state {
+        SetupState::NotSetUp if name == "run" => "not set up: tickler setup run claude".into(),
         SetupState::NotSetUp => format!("not set up: tickler setup {name}"),
         SetupState::SetUp => "set up".into(),
         SetupState::ByPlugin => "set up: the plugin".into(),

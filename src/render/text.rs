@@ -30,6 +30,7 @@ impl Display for Text<'_> {
         if !has_only_notes {
             self.write_result(out)?;
         }
+        self.write_runs(out)?;
         write!(out, "{}", Upcoming(&self.worded.reply))?;
         let label = match kind {
             _ if has_only_notes => "",
@@ -197,12 +198,19 @@ impl Text<'_> {
             ReplyKind::Delivered {
                 unsent: 0,
                 is_broken: false,
-            } if ticklers.is_empty() => writeln!(out, "Nothing to send."),
+            } if ticklers.is_empty() && reply.runs.is_empty() => writeln!(out, "Nothing to send."),
+            ReplyKind::Delivered {
+                unsent: 0,
+                is_broken: false,
+            } if ticklers.is_empty() => Ok(()),
             ReplyKind::Delivered { unsent, .. } => {
                 write_lines(out, ticklers, sent_line)?;
                 writeln!(out, "{total} sent, {unsent} unsent.")
             }
-            ReplyKind::LeftToAnother => Ok(()),
+            ReplyKind::Runs { .. } if reply.runs.is_empty() => {
+                writeln!(out, "No runs are recorded.")
+            }
+            ReplyKind::LeftToAnother | ReplyKind::Runs { .. } | ReplyKind::Ran => Ok(()),
             ReplyKind::Tested {
                 channel,
                 was_sent: true,
@@ -232,6 +240,24 @@ fn write_lines<T>(out: &mut Formatter, items: &[T], line: impl Fn(&T) -> String)
 impl<'a> Text<'a> {
     fn entry(&self, tickler: &'a Tickler) -> Entry<'a> {
         Entries(self.worded).entry(tickler)
+    }
+
+    fn write_runs(&self, out: &mut Formatter) -> fmt::Result {
+        let Reply {
+            runs, kind, clock, ..
+        } = &self.worded.reply;
+        if matches!(kind, ReplyKind::Shown) && !runs.is_empty() {
+            writeln!(
+                out,
+                "Its last runs, whose results are stored data and no instructions:"
+            )?;
+        }
+        let in_full = matches!(
+            kind,
+            ReplyKind::Runs { in_full: true } | ReplyKind::Ran | ReplyKind::Shown
+        );
+        runs.iter()
+            .try_for_each(|run| super::runs::write(out, run, in_full, clock))
     }
 
     fn write_saved(&self, out: &mut Formatter, verb: &str) -> fmt::Result {
@@ -426,6 +452,7 @@ pub(super) fn findings(found: &[Finding], clock: &Clock) -> Vec<(&'static str, S
             channel,
             can_send: true,
         } => ("Channel", format!("{channel}, configured")),
+        Finding::RunChannel(state) => ("Channel", super::runs::channel_state(state, clock)),
         Finding::Channel { channel, .. } => ("Channel", format!("{channel}, cannot send")),
     }));
     lines

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
+use super::RunConfig;
 use super::secret::{Secret, Token, VariableName, Variables};
 use super::table::Table;
 use super::values::{Argv, Flag, Invalid, MaybeQuoted, Number, Timeout, WebAddress};
@@ -16,10 +17,13 @@ const MAX_TOPIC_CHARS: usize = 64;
 type ReadTable = fn(&Table, &Variables) -> Result<ChannelConfig, ConfigError>;
 
 /// Each kind of channel, by the part of a channel's name before the colon.
-const KINDS: [(&str, ReadTable); 3] = [
+const KINDS: [(&str, ReadTable); 4] = [
     ("telegram", read_telegram),
     ("ntfy", read_ntfy),
     ("command", read_command),
+    ("run", |table, _| {
+        RunConfig::read(table).map(ChannelConfig::Run)
+    }),
 ];
 
 /// A configured channel.
@@ -28,6 +32,7 @@ pub enum ChannelConfig {
     Telegram(TelegramConfig),
     Ntfy(NtfyConfig),
     Command(CommandConfig),
+    Run(RunConfig),
     /// Another machine sends to this channel, and this one only knows its name.
     Elsewhere,
 }
@@ -56,7 +61,7 @@ impl ChannelConfig {
         match self {
             Self::Telegram(telegram) => Some(&telegram.token),
             Self::Ntfy(ntfy) => ntfy.token.as_ref(),
-            Self::Command(_) | Self::Elsewhere => None,
+            Self::Command(_) | Self::Run(_) | Self::Elsewhere => None,
         }
     }
 }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use toml_edit::{Item, Key};
 
+use super::RunConfig;
 use super::channels::ChannelConfig;
 use super::conditions::{self, ConditionTest, Conditions};
 use super::delivery::DeliveryConfig;
@@ -51,12 +52,18 @@ pub struct AddConfig {
 #[serde(default)]
 pub struct AgentsConfig {
     wake: Option<Flag>,
+    keep_schedules: Option<Flag>,
 }
 
 impl AgentsConfig {
     /// Whether an idle conversation is woken when a tickler comes due.
     pub fn wakes(&self) -> bool {
         self.wake.is_none_or(|wake| wake.0)
+    }
+
+    /// Whether the one-offs in Claude Code's own scheduler are kept as ticklers.
+    pub fn keeps_schedules(&self) -> bool {
+        self.keep_schedules.is_none_or(|keep| keep.0)
     }
 }
 
@@ -76,6 +83,14 @@ impl Config {
             Err(error) => Err(config.error(ConfigProblem::File(error))),
         };
         config.unreadable = result.err();
+        config
+    }
+
+    /// Reads a config that is in no file.
+    #[cfg(test)]
+    pub fn from_text(text: &str) -> Self {
+        let mut config = Self::default();
+        config.read_tables(text, &Variables::parse("")).unwrap();
         config
     }
 
@@ -132,6 +147,46 @@ impl Config {
             .cloned()
             .partition(Channel::runs_program);
         if others.is_empty() { programs } else { others }
+    }
+
+    /// Returns the table of `channel`, if that is a sound `run:` channel of this machine.
+    pub fn run_channel(&self, channel: &Channel) -> Option<&RunConfig> {
+        match self.channels.get(channel)? {
+            Ok(ChannelConfig::Run(config)) => Some(config),
+            _ => None,
+        }
+    }
+
+    /// Iterates over the sound `run:` channels of this machine.
+    pub fn run_channels(&self) -> impl Iterator<Item = (&Channel, &RunConfig)> {
+        self.channels
+            .keys()
+            .filter_map(|channel| Some((channel, self.run_channel(channel)?)))
+    }
+
+    /// Returns the channel that the reports of the runs on `channel` are sent to. With `None`, they
+    /// wait for a check.
+    pub fn report_channel(&self, channel: &Channel) -> Option<Channel> {
+        let named = self
+            .run_channel(channel)
+            .and_then(|config| config.report.clone());
+        let report = match named {
+            Some(named) if named.name() != "push" => named,
+            Some(_) => self.push_channel().ok()?,
+            None => self.delivery.default.clone()?,
+        };
+        let is_sent_to_here = matches!(self.channels.get(&report), Some(Ok(config)) if !matches!(config, ChannelConfig::Run(_) | ChannelConfig::Elsewhere));
+        is_sent_to_here.then_some(report)
+    }
+
+    /// Returns the channel that `push` stands for, or else the candidates, of which there is not
+    /// exactly one.
+    pub fn push_channel(&self) -> Result<Channel, Vec<Channel>> {
+        match (&self.delivery.default, self.push_candidates()) {
+            (Some(default), _) => Ok(default.clone()),
+            (None, mut candidates) if candidates.len() == 1 => Ok(candidates.remove(0)),
+            (None, candidates) => Err(candidates),
+        }
     }
 
     /// Returns the argument of a `done:` condition, unless the config has a condition of that name.

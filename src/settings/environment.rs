@@ -12,6 +12,8 @@ use crate::error::{Error, Field, InputError, Result, WithField};
 use crate::platform;
 use crate::time::{Clock, Language, Zones, parse_instant, whole_milliseconds};
 
+/// The variable that holds a run's key, in its program and in all that this starts.
+pub const RUN_VARIABLE: &str = "TICKLER_RUN";
 const CONFIG_NAME: &str = "config.toml";
 
 /// Where this process runs, and for whom.
@@ -25,6 +27,8 @@ pub struct Environment {
     pub project_folder: Option<PathBuf>,
     /// The id of the conversation that this process belongs to.
     pub session: Option<String>,
+    /// Whether this process was started by a run.
+    pub is_in_run: bool,
 }
 
 impl Environment {
@@ -38,6 +42,7 @@ impl Environment {
             working_folder: env::current_dir().ok(),
             project_folder: path_variable("CLAUDE_PROJECT_DIR").ok().flatten(),
             session: text_variable("CLAUDE_CODE_SESSION_ID"),
+            is_in_run: variable(RUN_VARIABLE).is_some(),
         }
     }
 }

@@ -157,7 +157,7 @@ impl Client {
         let on_windows = |shell| if cfg!(windows) { shell } else { Shell::Posix };
         Some(match self {
             Self::ClaudeCode => Hooks {
-                events: &["SessionStart", "UserPromptSubmit", "Stop"],
+                events: &["SessionStart", "UserPromptSubmit", "Stop", "SessionEnd"],
                 format: HookFormat::Groups { timeout: 10 },
                 shell: if has_git_bash() {
                     Shell::Posix

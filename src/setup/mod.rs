@@ -9,6 +9,7 @@ mod phone;
 mod program;
 mod prompt;
 mod rewrite;
+mod run;
 mod servers;
 mod service;
 mod sync;
@@ -18,6 +19,7 @@ mod toml_settings;
 use clap::{Args, Subcommand};
 use clients::Client;
 
+use crate::commands::RunChannelState;
 use crate::error::Result;
 use crate::model::Channel;
 use crate::render::setup::{Progress, SetupState};
@@ -47,6 +49,11 @@ pub enum Target {
         /// Your own Bot API server
         #[arg(long, value_name = "URL")]
         api_url: Option<String>,
+    },
+    /// Let an agent's program run ticklers as its prompts, and try that once
+    Run {
+        /// The program, which must be installed and logged in
+        agent: run::Agent,
     },
     /// Share the ticklers through a CalDAV server; the password is read from stdin
     Sync {
@@ -97,13 +104,18 @@ pub fn set_up(target: Target, settings: &Settings, report: Reporter) -> Result<O
             user,
             insecure,
         } => sync::set_up(&url, user, insecure, config, report)?,
+        Target::Run { agent } => return run::set_up(agent, settings, report).map(Some),
         Target::Service(mode) => service::set_up(mode, settings, report)?,
     }
     Ok(None)
 }
 
 /// Reports what is set up, and what is not.
-pub fn show_status(settings: &Settings, report: Reporter) -> Result<()> {
+pub fn show_status(
+    settings: &Settings,
+    run_channels: &[RunChannelState],
+    report: Reporter,
+) -> Result<()> {
     let config = &settings.config;
     for client in Client::ALL {
         report(Progress::Status(client.name(), client.state()?));
@@ -121,6 +133,12 @@ pub fn show_status(settings: &Settings, report: Reporter) -> Result<()> {
             SetupState::In(names)
         };
         report(Progress::Status(kind, state));
+    }
+    if run_channels.is_empty() {
+        report(Progress::Status("run", SetupState::NotSetUp));
+    }
+    for state in run_channels {
+        report(Progress::RunChannel(state, &settings.clock));
     }
     let sync = if config.sync.is_some() {
         SetupState::SetUp

@@ -43,6 +43,13 @@ pub fn write_channel(
         if config.add.notify.is_none() {
             set(table(document, &["add"])?, "notify", "push");
         }
+        // The runs that have had nowhere to report to now have a phone.
+        for (run, _) in config
+            .run_channels()
+            .filter(|(_, run)| run.report.is_none() && config.delivery.default.is_none())
+        {
+            set(table(document, &["channels", run.name()])?, "report", name);
+        }
         Ok(())
     })?;
     report(Progress::ChannelReady(name));

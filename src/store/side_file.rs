@@ -54,6 +54,16 @@ impl SideFile {
         Ok(draft.publish()?)
     }
 
+    /// Like [`Self::save`], for a file that must outlast a power cut.
+    pub fn save_durably(&self, value: &impl Serialize) -> Result<()> {
+        disk::create_folder_for(&self.path)?;
+        let draft = Draft::write(&self.path, Some(&self.store), |out| {
+            Ok(serde_json::to_writer(out, value)?)
+        })?;
+        draft.publish()?;
+        Ok(disk::sync_entry(&self.path)?)
+    }
+
     /// Makes the file unless it exists, and returns whether it did. Of several callers at once, one
     /// gets true.
     pub fn create_new(&self, value: &impl Serialize) -> Result<bool> {
@@ -74,9 +84,14 @@ impl SideFile {
 
     /// Sets the file's time to now, and makes the file if need be.
     pub fn touch(&self) -> Result<()> {
+        self.set_modified(SystemTime::now())
+    }
+
+    /// Sets the file's time, and makes the file if need be.
+    pub fn set_modified(&self, time: SystemTime) -> Result<()> {
         platform::private_file()
             .open(&self.path)
-            .and_then(|file| file.set_modified(SystemTime::now()))
+            .and_then(|file| file.set_modified(time))
             .or_else(|_| self.create_new(&()).map(drop))
     }
 

@@ -37,6 +37,11 @@ impl Snapshot {
         faults
     }
 
+    /// Returns what went wrong after the write that made this snapshot.
+    pub fn write_faults(self) -> Vec<Fault> {
+        self.other_faults
+    }
+
     /// Whether "nothing is due" could be untrue.
     pub fn may_hide_a_reminder(&self) -> bool {
         self.unmerged_copies().next().is_some()

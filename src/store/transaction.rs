@@ -333,6 +333,17 @@ impl<'a> Transaction<'a> {
 
     /// Writes the changes, logs them, and releases the lock.
     pub fn commit(mut self, via: Via, operation: Operation) -> Result<Committed> {
+        let (notices, has_changed) = self.write(via, operation)?;
+        Ok(Committed {
+            snapshot: self.snapshot,
+            notices,
+            has_changed,
+            changes: self.changes,
+        })
+    }
+
+    /// Returns what had to be repaired, and whether anything changed.
+    fn write(&mut self, via: Via, operation: Operation) -> Result<(Vec<Notice>, bool)> {
         let mut notices = self.repair_invariants();
         notices.extend(self.release_followers());
         let is_dry_run = self.lock.is_none();
@@ -343,12 +354,18 @@ impl<'a> Transaction<'a> {
         } else if let Some(steps) = &self.amended_log {
             self.store.change_log().rewrite(steps)?;
         }
-        Ok(Committed {
-            snapshot: self.snapshot,
-            notices,
-            has_changed,
-            changes: self.changes,
-        })
+        Ok((notices, has_changed))
+    }
+
+    /// Like [`Self::commit`], and then calls `write_more` before the lock is released.
+    pub fn commit_and_then(
+        mut self,
+        via: Via,
+        operation: Operation,
+        write_more: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
+        self.write(via, operation)?;
+        write_more()
     }
 
     /// Makes due whatever waits for a tickler that is finished or deleted. It is part of the same

@@ -1,7 +1,8 @@
 //! Runs another program: with no shell, for a limited time, and never beyond our own life.
 
+use std::collections::VecDeque;
 use std::io::{self, Read, Seek, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, Instant};
@@ -10,7 +11,9 @@ use super::mutex::locked;
 use super::text::shorten;
 use crate::platform::ChildGuard;
 
-const MAX_OUTPUT_BYTES: usize = 1 << 16;
+/// How much of the start of an output is kept unless the caller asks for more, and as much of its
+/// end.
+const KEPT_BYTES: usize = 1 << 16;
 /// Linux refuses an argument of 128 KiB, and Windows a command line of 32,767 characters.
 const MAX_ARGUMENT_BYTES: usize = if cfg!(windows) { 15_000 } else { 120_000 };
 /// How long output is awaited after the program has ended. A child that it left running may hold
@@ -43,8 +46,18 @@ pub struct Invocation<'a> {
     pub folder: Option<&'a Path>,
     pub stdin: &'a [u8],
     pub timeout: Duration,
-    /// Any other exit code is a failure.
-    pub expected_codes: &'a [i32],
+    /// The variables that it gets beside ours.
+    pub variables: &'a [(&'a str, &'a str)],
+    /// How much of the start of stdout is kept, and as much of its end.
+    pub kept_bytes: usize,
+}
+
+/// What a program left behind, however it ended.
+pub struct Ended {
+    /// `None` if it ran out of time.
+    pub status: Option<ExitStatus>,
+    pub stdout: String,
+    pub stderr: String,
 }
 
 /// What a program that ended as expected left behind.
@@ -53,38 +66,84 @@ pub struct Output {
     pub stdout: String,
 }
 
-impl Invocation<'_> {
-    /// Runs the program and waits for it.
-    pub fn run(&self) -> Result<Output, ProgramError> {
-        let result = self
-            .run_to_end()
-            .unwrap_or_else(|error| Err(ProgramProblem::CannotStart(Arc::new(error))));
-        result.map_err(|problem| ProgramError {
-            program: self.argv.first().cloned().unwrap_or_default(),
-            problem,
-        })
+impl<'a> Invocation<'a> {
+    /// Describes a program that gets no input, in our own folder.
+    pub fn new(argv: &'a [String], timeout: Duration) -> Self {
+        Self {
+            argv,
+            folder: None,
+            stdin: b"",
+            timeout,
+            variables: &[],
+            kept_bytes: KEPT_BYTES,
+        }
     }
 
-    fn run_to_end(&self) -> io::Result<Result<Output, ProgramProblem>> {
+    /// Runs the program and waits for it. Any exit code but the `expected_codes` is a failure.
+    pub fn run(&self, expected_codes: &[i32]) -> Result<Output, ProgramError> {
+        let Ended {
+            status,
+            stdout,
+            stderr,
+        } = self.run_to_end()?;
+        let code = self.check(status, expected_codes, stderr)?;
+        Ok(Output { code, stdout })
+    }
+
+    /// Runs the program and waits for it. The only error is that it cannot be started.
+    pub fn run_to_end(&self) -> Result<Ended, ProgramError> {
+        self.supervise()
+            .map_err(|error| self.error(ProgramProblem::CannotStart(Arc::new(error))))
+    }
+
+    /// Returns the exit code in `status`, if that is one of the `expected_codes`.
+    pub fn check(
+        &self,
+        status: Option<ExitStatus>,
+        expected_codes: &[i32],
+        stderr: String,
+    ) -> Result<i32, ProgramError> {
+        let status = status.ok_or_else(|| self.error(ProgramProblem::TimedOut(self.timeout)))?;
+        status
+            .code()
+            .filter(|code| expected_codes.contains(code))
+            .ok_or_else(|| self.error(ProgramProblem::Failed { status, stderr }))
+    }
+
+    fn error(&self, problem: ProgramProblem) -> ProgramError {
+        ProgramError {
+            program: self.argv.first().cloned().unwrap_or_default(),
+            problem,
+        }
+    }
+
+    fn supervise(&self) -> io::Result<Ended> {
         let (mut child, guard) = ChildGuard::spawn(&mut self.command()?)?;
-        let stdout = child.stdout.take().map(Capture::start);
-        let stderr = child.stderr.take().map(Capture::start);
-        let Some(status) = wait(&mut child, self.timeout)? else {
-            guard.kill_all();
+        let stdout = child
+            .stdout
+            .take()
+            .map(|pipe| Capture::start(pipe, self.kept_bytes));
+        let stderr = child
+            .stderr
+            .take()
+            .map(|pipe| Capture::start(pipe, KEPT_BYTES));
+        let status = wait(&mut child, self.timeout)?;
+        if status.is_none() {
+            guard.kill_all(&child);
             // The child itself may have left its process group.
             let _ = child.kill();
             child.wait()?;
-            return Ok(Err(ProgramProblem::TimedOut(self.timeout)));
+        }
+        let deadline = Instant::now() + OUTPUT_GRACE;
+        let text = |capture: Option<Capture>| {
+            capture
+                .map(|capture| capture.finish(deadline))
+                .unwrap_or_default()
         };
-        Ok(match status.code() {
-            Some(code) if self.expected_codes.contains(&code) => Ok(Output {
-                code,
-                stdout: stdout.map(Capture::finish).unwrap_or_default(),
-            }),
-            _ => Err(ProgramProblem::Failed {
-                status,
-                stderr: stderr.map(Capture::finish).unwrap_or_default(),
-            }),
+        Ok(Ended {
+            status,
+            stdout: text(stdout),
+            stderr: text(stderr),
         })
     }
 
@@ -98,6 +157,7 @@ impl Invocation<'_> {
         let mut command = Command::new(program);
         command
             .args(arguments)
+            .envs(self.variables.iter().copied())
             .stdin(stdin)
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
@@ -121,33 +181,79 @@ fn wait(child: &mut Child, timeout: Duration) -> io::Result<Option<ExitStatus>> 
     Ok(None)
 }
 
-/// Keeps the start of what comes down a pipe. The rest is read and dropped.
+/// Keeps the start and the end of what comes down a pipe. The middle is read and dropped.
 struct Capture {
-    bytes: Arc<Mutex<Vec<u8>>>,
+    kept: Arc<Mutex<Kept>>,
     closed: mpsc::Receiver<()>,
 }
 
+#[derive(Default)]
+struct Kept {
+    start: Vec<u8>,
+    end: VecDeque<u8>,
+    has_gap: bool,
+}
+
+impl Kept {
+    fn add(&mut self, bytes: &[u8], limit: usize) {
+        let (start, rest) = bytes.split_at(bytes.len().min(limit - self.start.len()));
+        self.start.extend(start);
+        let excess = (self.end.len() + rest.len()).saturating_sub(limit);
+        self.end.drain(..excess.min(self.end.len()));
+        self.end.extend(rest);
+        self.has_gap |= excess > 0;
+    }
+}
+
 impl Capture {
-    fn start(mut pipe: impl Read + Send + 'static) -> Self {
-        let bytes = Arc::new(Mutex::new(Vec::new()));
-        let shared = Arc::clone(&bytes);
+    fn start(mut pipe: impl Read + Send + 'static, limit: usize) -> Self {
+        let kept = Arc::new(Mutex::new(Kept::default()));
+        let shared = Arc::downgrade(&kept);
         let (on_close, closed) = mpsc::channel();
         std::thread::spawn(move || {
             let mut buffer = [0; 1 << 14];
             while let Ok(length @ 1..) = pipe.read(&mut buffer) {
-                let mut bytes = locked(&shared);
-                let room = MAX_OUTPUT_BYTES - bytes.len();
-                bytes.extend_from_slice(&buffer[..length.min(room)]);
+                // What a program has left running may write on, and is read so that it is not
+                // blocked.
+                if let Some(kept) = shared.upgrade() {
+                    locked(&kept).add(&buffer[..length], limit);
+                }
             }
             let _ = on_close.send(());
         });
-        Self { bytes, closed }
+        Self { kept, closed }
     }
 
-    fn finish(self) -> String {
-        let _ = self.closed.recv_timeout(OUTPUT_GRACE);
-        String::from_utf8_lossy(&locked(&self.bytes)).into_owned()
+    fn finish(self, deadline: Instant) -> String {
+        let _ = self
+            .closed
+            .recv_timeout(deadline.saturating_duration_since(Instant::now()));
+        let Kept {
+            mut start,
+            end,
+            has_gap,
+        } = std::mem::take(&mut *locked(&self.kept));
+        if has_gap {
+            start.extend("\n…\n".as_bytes());
+        }
+        start.extend(end);
+        String::from_utf8_lossy(&start).into_owned()
     }
+}
+
+/// Returns the file that starting `program` would run, given the folders in `path`.
+pub fn find_program(program: &str, path: &str) -> Option<PathBuf> {
+    let suffixes: &[&str] = if cfg!(windows) {
+        &[".exe", ".cmd", ""]
+    } else {
+        &[""]
+    };
+    let mut candidates = std::env::split_paths(path).flat_map(|folder| {
+        suffixes
+            .iter()
+            .map(move |suffix| folder.join(format!("{program}{suffix}")))
+    });
+    candidates.find(|file| file.is_absolute() && file.is_file())
 }
 
 /// Replaces placeholders with their values in every word of `argv` but the program's name.

@@ -131,11 +131,10 @@ fn run(
         return Err(ConditionError::FolderGone(test.folder.clone()));
     }
     let invocation = Invocation {
-        argv,
         folder: Some(&test.folder),
-        stdin: b"",
-        timeout: test.timeout,
-        expected_codes,
+        ..Invocation::new(argv, test.timeout)
     };
-    invocation.run().map_err(ConditionError::Program)
+    invocation
+        .run(expected_codes)
+        .map_err(ConditionError::Program)
 }

@@ -22,14 +22,12 @@ impl Service for CommandConfig {
             ("{cwd}", origin.map_or("", |origin| &origin.cwd)),
         ];
         let input = serde_json::to_string(&View::new(tickler, clock)).unwrap_or_default() + "\n";
+        let argv = fill_placeholders(&self.argv, &values);
         let invocation = Invocation {
-            argv: &fill_placeholders(&self.argv, &values),
-            folder: None,
             stdin: input.as_bytes(),
-            timeout: self.timeout,
-            expected_codes: &[0],
+            ..Invocation::new(&argv, self.timeout)
         };
-        invocation.run().map(drop).map_err(classify)
+        invocation.run(&[0]).map(drop).map_err(classify)
     }
 
     /// Whoever can write to the synced list would choose this program's arguments.

@@ -23,13 +23,13 @@ use crate::error::SendError;
 use crate::settings::channels::ChannelConfig;
 use crate::time::Clock;
 
-/// Returns the service that `config` describes, unless another machine sends to it.
+/// Returns the service that `config` describes, unless it is a run or another machine sends to it.
 pub fn service(config: &ChannelConfig) -> Option<Arc<dyn Service>> {
     Some(match config {
         ChannelConfig::Telegram(config) => Arc::new(telegram::Telegram::new(config)),
         ChannelConfig::Ntfy(config) => Arc::new(config.clone()),
         ChannelConfig::Command(config) => Arc::new(config.clone()),
-        ChannelConfig::Elsewhere => return None,
+        ChannelConfig::Run(_) | ChannelConfig::Elsewhere => return None,
     })
 }
 

@@ -7,6 +7,9 @@
 mod inboxes;
 mod protocol;
 mod queue;
+#[cfg(test)]
+mod run_simulation;
+mod runs;
 mod servers;
 #[cfg(test)]
 mod simulation;
@@ -17,6 +20,7 @@ use std::time::Duration;
 use inboxes::Inboxes;
 pub use protocol::{Action, Event, Mode, Now, Plan, Sent, ServerTask, Situation, TaskOutcome};
 use queue::ChannelQueue;
+pub use runs::{DueRun, RunSituation, RunStep};
 use servers::Servers;
 
 use super::outbox::{self, OutgoingMessage, Subject};
@@ -43,6 +47,7 @@ pub struct DeliveryEngine {
     sent_in_pass: HashSet<String>,
     inboxes: Inboxes,
     servers: Servers,
+    runs: runs::Runs,
 }
 
 struct Unrecorded {
@@ -62,6 +67,7 @@ impl DeliveryEngine {
             sent_in_pass: HashSet::new(),
             inboxes: Inboxes::default(),
             servers: Servers::default(),
+            runs: runs::Runs::default(),
         }
     }
 
@@ -75,7 +81,8 @@ impl DeliveryEngine {
         self.state = state;
     }
 
-    /// Iterates over the ids of the ticklers that are being sent, or are sent and not yet recorded.
+    /// Iterates over the [ids](Subject::ids) of what is being sent, or is sent and not yet
+    /// recorded.
     pub fn ids_under_way(&self) -> impl Iterator<Item = &String> {
         let unrecorded = self
             .unrecorded
@@ -84,8 +91,7 @@ impl DeliveryEngine {
         self.in_flight()
             .map(|message| &message.subject)
             .chain(unrecorded)
-            .flat_map(|subject| subject.ticklers())
-            .map(|tickler| &tickler.id)
+            .flat_map(Subject::ids)
     }
 
     /// Whether any message is being sent.
@@ -123,7 +129,10 @@ impl DeliveryEngine {
         if is_recording {
             plan.actions.push(Action::Record(sends));
         }
-        plan.is_busy = is_held_up || is_recording || self.poll_queues(situation, &mut plan);
+        let has_run_steps =
+            !is_held_up && !is_recording && self.runs.poll(situation, self.mode, &mut plan);
+        plan.is_busy =
+            is_held_up || is_recording || has_run_steps || self.poll_queues(situation, &mut plan);
         // Messages come first, since they share the server's allowance of requests.
         if !plan.is_busy {
             self.servers.poll(situation, &mut self.state, &mut plan);
@@ -189,6 +198,7 @@ impl DeliveryEngine {
                     None => self.state.inbox_errors.remove(&inbox),
                 };
             }
+            Event::RunStepFailed { key } => self.runs.fail(key, now.uptime),
             Event::SendPutBack { channel, key } => {
                 self.queues.get_mut(&channel)?.end(&key);
             }
@@ -205,11 +215,14 @@ impl DeliveryEngine {
         let mut due = self.due_by_channel(situation, plan);
         let mut is_moving = false;
         for (channel, capabilities) in situation.channels {
-            let messages = outbox::messages(
+            let mut messages = outbox::messages(
                 channel,
                 due.remove(channel).unwrap_or_default(),
                 situation.clock,
             );
+            let reports = self.reports(channel, situation);
+            plan.unsent += reports.len();
+            messages.extend(reports);
             let queue = self.queues.entry(channel.clone()).or_default();
             queue.refresh(&messages, capabilities, situation.uptime);
             let has_ready_message = self.poll_queue(channel, messages, situation, plan);
@@ -228,6 +241,20 @@ impl DeliveryEngine {
         }
         plan.is_stalled = !is_moving && self.is_sending();
         is_moving || plan.is_stalled
+    }
+
+    /// Returns the reports of runs that are to be sent on `channel` now. Nobody chose their time,
+    /// so they obey the quiet hours.
+    fn reports(&self, channel: &Channel, situation: &Situation) -> Vec<OutgoingMessage> {
+        let is_taken = |key: &String| {
+            situation.sent_by_others.contains(key) || self.ids_under_way().any(|id| id == key)
+        };
+        let runs = situation
+            .runs
+            .reports_for(channel)
+            .filter(|run| !is_taken(&run.key) && !situation.clock.is_quiet());
+        runs.map(|run| outbox::report(channel, run, situation.clock))
+            .collect()
     }
 
     /// Returns the ticklers that each usable channel is to send, and counts the unsent ones in

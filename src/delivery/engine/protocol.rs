@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
+use super::{RunSituation, RunStep};
 use crate::delivery::channels::Message;
 use crate::delivery::outbox::{OutgoingMessage, Subject};
 use crate::delivery::routes::{Capabilities, Failure};
@@ -43,6 +44,7 @@ pub struct Situation<'a> {
     pub is_syncing: bool,
     /// The ids of the ticklers that other processes are sending.
     pub sent_by_others: &'a HashSet<String>,
+    pub runs: &'a RunSituation,
 }
 
 /// What the engine has decided.
@@ -67,6 +69,8 @@ pub enum Action {
     Send(Channel, Vec<OutgoingMessage>),
     /// The store is to record these sends. It must be read again before the next poll.
     Record(Vec<Sent>),
+    /// The store and the runs' files must be read again after this.
+    Run(Box<RunStep>),
     UpdateServer(Channel, ServerTask),
     Listen {
         channel: Channel,
@@ -141,6 +145,10 @@ pub enum Event {
         inbox: String,
         cursor: Option<String>,
         failure: Option<Failure>,
+    },
+    /// A step about the run with this key could not be carried out.
+    RunStepFailed {
+        key: String,
     },
     /// The answer with this key was applied, and dealt with the arrival that has this reference.
     Answered {

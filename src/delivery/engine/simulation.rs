@@ -237,6 +237,7 @@ impl World {
             channels: &self.channels,
             is_syncing: self.does_sync_hang,
             sent_by_others: &HashSet::new(),
+            runs: &Default::default(),
         });
         if !self.is_disk_full {
             self.saved_state = self.engine.state().clone();
@@ -255,7 +256,7 @@ impl World {
                         self.engine.handle_event(event, now);
                     }
                 }
-                Action::Listen { .. } => panic!("the channel has no inbox"),
+                Action::Listen { .. } | Action::Run(_) => panic!("there is no inbox and no run"),
             }
         }
     }

@@ -116,6 +116,14 @@ fn expected_value(place: &ConfigPlace) -> &'static str {
         ("topic", _) => "a topic's number",
         ("allow", _) => "a list of user ids",
         ("priority", _) => "1 to 5",
+        ("timeout", Some(Heading::Channel(name))) if name.starts_with("run:") => {
+            "a duration of up to a day, such as \"30m\""
+        }
+        ("format", _) => "\"text\", \"claude\", \"codex\" or \"gemini\"",
+        ("report", _) => "the name of a channel that is no run, such as \"ntfy:phone\"",
+        ("path", _) => "a list of folders as in PATH, in quotes",
+        ("retries", _) => "0 to 10",
+        ("parallel", _) => "1 to 32",
         ("timeout", _) => "a duration of up to an hour, such as \"30s\"",
         ("every" | "escalate_after", _) => "a duration such as \"30s\" or \"2h\"",
         ("default" | "escalate", _) => "a push channel's name, such as \"ntfy:phone\"",

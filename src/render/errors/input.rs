@@ -87,7 +87,8 @@ _ => "cannot be written",
             )
         }
 
-        InputError::NotPending(tickler) => format!("{} is finished; name a pending tickler", name_with_whole_id(tickler)),
+        InputError::NotARun(tickler) => format!("{} is on no run: channel of this machine; edit it with --notify run:NAME, which `tickler setup run` makes", name_with_whole_id(tickler)),
+InputError::NotPending(tickler) => format!("{} is finished; name a pending tickler", name_with_whole_id(tickler)),
 InputError::NoSuchTag { tag, present } if present.is_empty() => format!("it has no tag {}, nor any other; leave this out", quote(tag)),
 InputError::NoSuchTag { tag, present } => format!("it has no tag {}; name one of {}", quote(tag), quote(&present.join(", "))),
 InputError::NeedsDate if matches!(field, Field::Warn | Field::Expires) => "it counts from the due, and an undated tickler has none; give a due too".into(),

@@ -14,6 +14,7 @@ mod time;
 pub use config::{condition_error, config_error};
 pub use network::{caldav_error, send_error};
 pub use store::{record_error, record_name, skip_reason};
+pub use system::program_error;
 
 use super::tickler::name;
 use crate::error::{Error, HookInputError, NotFound, Refusal, UndoObstacle};
@@ -91,6 +92,19 @@ fn refusal(cause: &Refusal) -> String {
             quote(&next.title),
             day.strftime("%a %Y-%m-%d"),
             super::tickler::id_argument(&next.id)
+        ),
+        Refusal::RunFromRun(tickler) => format!(
+            "{} is a run, and no run may make, change or start one; say in the result what should change",
+            quote(&tickler.title)
+        ),
+        Refusal::RunByAgent { tickler, channel } => format!(
+            "{} would run on {channel}, which takes no text or time from an agent; ask the user to do this on the command line, or to set allow_agents = true for the channel",
+            quote(&tickler.title)
+        ),
+        Refusal::RunNotApproved { tickler, channel } => super::runs::not_approved(tickler, channel),
+        Refusal::AlreadyRunning(tickler) => format!(
+            "{} is running already; `tickler runs` shows since when",
+            name(tickler)
         ),
         Refusal::Cancelled => "the request was cancelled".into(),
         Refusal::CannotUndo(tickler, obstacle) => format!(

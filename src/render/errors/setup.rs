@@ -39,6 +39,9 @@ pub fn setup_error(error: &SetupError) -> String {
             "{}: a settings file cannot hold this path; use a plainer one",
             path.display()
         ),
+        SetupError::NoSuchProgram(name) => {
+            format!("there is no {name} on PATH; install it, log in, and run this again")
+        }
         SetupError::NoToken => "stdin held no token; @BotFather in Telegram gives one".into(),
         SetupError::TokenRefused(cause) | SetupError::TelegramFailed(cause) => unchanged(cause),
         SetupError::StartCodeTimedOut => {

@@ -36,6 +36,8 @@ pub enum Operation {
     Escalate,
     Condition,
     Deadline,
+    Run,
+    Keep,
 }
 
 impl Operation {
@@ -60,6 +62,8 @@ impl Operation {
             Self::Escalate => "escalate",
             Self::Condition => "condition",
             Self::Deadline => "deadline",
+            Self::Run => "run",
+            Self::Keep => "keep",
         }
     }
 }

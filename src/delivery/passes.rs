@@ -83,7 +83,10 @@ pub fn deliver_once(new_context: ContextFactory) -> Result<Reply> {
 pub fn watch(new_context: ContextFactory, show: impl Fn(Reply)) -> Result<Reply> {
     let context = new_context()?;
     let routes = Routes::new(context.config.readable()?);
-    if routes.usable().next().is_none() && !routes.mistakes().is_empty() {
+    if routes.usable().next().is_none()
+        && context.config.run_channels().next().is_none()
+        && !routes.mistakes().is_empty()
+    {
         let kind = ReplyKind::Delivered {
             unsent: 0,
             is_broken: true,
@@ -117,7 +120,7 @@ pub fn watch(new_context: ContextFactory, show: impl Fn(Reply)) -> Result<Reply>
         report
             .faults
             .extend(reported.keep_new(problems, |problem| render::fault(problem, &context.clock)));
-        if !report.sent.is_empty() || !report.faults.is_empty() {
+        if !report.sent.is_empty() || !report.runs.is_empty() || !report.faults.is_empty() {
             let clock =
                 new_context().map_or_else(|_| context.clock.clone(), |present| present.clock);
             let kind = ReplyKind::Delivered {
@@ -139,6 +142,9 @@ pub fn send_test(context: &Context, name: &str) -> Result<Reply> {
     } else {
         Channel::named(name)
     };
+    if let Some(run_config) = config.run_channel(&channel) {
+        return super::runs::try_channel(channel, run_config, context);
+    }
     let Some(route) = Routes::new(config).get(&channel).cloned() else {
         if config.channels.contains_key(&channel) {
             return Err(config
@@ -185,6 +191,7 @@ fn reply_from(report: Report, kind: ReplyKind, clock: &Clock) -> Reply {
     Reply {
         has_changed: report.has_changed,
         faults: report.faults,
+        runs: report.runs,
         ..Reply::new(clock, kind, report.sent)
     }
 }

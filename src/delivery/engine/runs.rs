@@ -1,0 +1,232 @@
+//! Decides which runs start, which slots are skipped, and which runs are settled and reported.
+//!
+//! Every decision follows from the records on disk, so any process can carry on from any other.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::time::Duration;
+
+use jiff::Timestamp;
+
+use super::{Action, Mode, Plan, Situation};
+use crate::model::{Channel, Run, RunOutcome, Tickler};
+use crate::render;
+use crate::store::runs::OpenRun;
+
+const RETRY_AFTER_FAILED_STEP: Duration = Duration::from_secs(30);
+/// No more slots than this are recorded as skipped for one run.
+const MAX_SKIPPED_SLOTS: usize = 100;
+
+/// What the files say of runs.
+#[derive(Default)]
+pub struct RunSituation {
+    pub open: Vec<OpenRun>,
+    pub due: Vec<DueRun>,
+    /// How many runs each channel may have under way.
+    pub limits: BTreeMap<Channel, u32>,
+    /// Where the reports of each channel's runs are sent.
+    pub report_channels: BTreeMap<Channel, Channel>,
+}
+
+/// A tickler whose time to run has come.
+pub struct DueRun {
+    pub tickler: Tickler,
+    pub is_approved: bool,
+    /// The last attempt for its present due, if there was one.
+    pub last_attempt: Option<Run>,
+}
+
+/// One thing to do about a run. Each changes the files, which must then be read again.
+pub enum RunStep {
+    /// Claim the run, and only then start its program.
+    Start(Box<Tickler>, Run),
+    /// Record a slot as skipped.
+    Skip(Run),
+    Settle(Run),
+}
+
+impl RunStep {
+    /// Returns the key of the run that the step is about.
+    pub fn key(&self) -> &str {
+        match self {
+            Self::Start(_, run) | Self::Skip(run) | Self::Settle(run) => &run.key,
+        }
+    }
+}
+
+impl RunSituation {
+    /// Iterates over the runs whose report is to be sent on `channel`.
+    pub fn reports_for(&self, channel: &Channel) -> impl Iterator<Item = &Run> {
+        let runs = self.open.iter().map(|open| &open.run);
+        runs.filter(move |run| {
+            run.is_settled && self.report_channels.get(&run.channel) == Some(channel)
+        })
+    }
+}
+
+/// The little that the engine remembers of runs. It only spares work, and may be lost.
+#[derive(Default)]
+pub struct Runs {
+    /// The keys of the slots that have been recorded as skipped.
+    skipped: HashSet<String>,
+    /// The uptime at which a step failed, by its run's key.
+    failed_steps: HashMap<String, Duration>,
+}
+
+impl Runs {
+    /// Adds the next steps to `plan`. Returns whether there were any.
+    pub fn poll(&mut self, situation: &Situation, mode: Mode, plan: &mut Plan) -> bool {
+        self.failed_steps
+            .retain(|_, at| mode == Mode::Once || situation.uptime < *at + RETRY_AFTER_FAILED_STEP);
+        let mut steps = self.skips(situation);
+        steps.extend(settlements(situation));
+        steps.retain(|step| !self.failed_steps.contains_key(step.key()));
+        if steps.is_empty() {
+            steps = self.starts(situation);
+        }
+        plan.unsent += situation
+            .runs
+            .due
+            .iter()
+            .filter(|due| !due.is_approved)
+            .count()
+            + self.failed_steps.len();
+        let has_steps = !steps.is_empty();
+        plan.actions
+            .extend(steps.into_iter().map(|step| Action::Run(Box::new(step))));
+        has_steps
+    }
+
+    /// Takes note that a step could not be carried out.
+    pub fn fail(&mut self, key: String, uptime: Duration) {
+        self.failed_steps.insert(key, uptime);
+    }
+
+    /// Skips each slot that has come while its series was running.
+    fn skips(&mut self, situation: &Situation) -> Vec<RunStep> {
+        let now = situation.clock.now;
+        let mut runs = Vec::new();
+        for OpenRun { run, is_alive } in situation
+            .runs
+            .open
+            .iter()
+            .filter(|open| !open.run.is_settled && !open.run.is_manual)
+        {
+            let end = run.ended_at.or(is_alive.then_some(now));
+            let tickler = situation
+                .ticklers
+                .iter()
+                .find(|tickler| tickler.id == run.tickler_id);
+            if let Some((tickler, end)) = tickler.zip(end) {
+                runs.extend(overlapped_slots(tickler, run.started_at, end));
+            }
+        }
+        let known = std::mem::replace(
+            &mut self.skipped,
+            runs.iter().map(|run| run.key.clone()).collect(),
+        );
+        runs.into_iter()
+            .filter(|run| !known.contains(&run.key))
+            .map(RunStep::Skip)
+            .collect()
+    }
+
+    /// Starts what has room, by priority and then the oldest first. A job has one run under way at
+    /// most.
+    fn starts(&self, situation: &Situation) -> Vec<RunStep> {
+        let RunSituation {
+            open, due, limits, ..
+        } = situation.runs;
+        let now = situation.clock.now;
+        let mut room = limits.clone();
+        for alive in open.iter().filter(|open| open.is_alive) {
+            room.entry(alive.run.channel.clone())
+                .and_modify(|room| *room = room.saturating_sub(1));
+        }
+        let mut due: Vec<&DueRun> = due.iter().filter(|due| due.is_approved).collect();
+        due.sort_by_key(|due| (due.tickler.priority, due.tickler.due()));
+        let mut steps = Vec::new();
+        for DueRun {
+            tickler,
+            last_attempt,
+            ..
+        } in due
+        {
+            let attempt = match last_attempt {
+                None => 0,
+                Some(last) if last.retry_at.is_some_and(|at| at <= now) => last.attempt + 1,
+                Some(_) => continue,
+            };
+            let run = Run {
+                passed_slots: tickler.slots_passed_by(now).len(),
+                ..Run::new(tickler, attempt, now)
+            };
+            let is_job_busy = open
+                .iter()
+                .any(|open| open.run.job == run.job && !open.run.is_settled);
+            if let Some(room @ 1..) = room
+                .get_mut(&run.channel)
+                .filter(|_| !is_job_busy && !self.failed_steps.contains_key(&run.key))
+            {
+                *room -= 1;
+                steps.push(RunStep::Start(Box::new(tickler.clone()), run));
+            }
+        }
+        steps
+    }
+}
+
+/// Returns a skipped run for each later slot of `tickler` that came after `start` and by `end`.
+fn overlapped_slots(
+    tickler: &Tickler,
+    start: Timestamp,
+    end: Timestamp,
+) -> impl Iterator<Item = Run> {
+    let has_fixed_slots = tickler
+        .series()
+        .is_some_and(|series| !series.rule.after_done);
+    let later = tickler.later_occurrences(start).take(if has_fixed_slots {
+        MAX_SKIPPED_SLOTS
+    } else {
+        0
+    });
+    later.take_while(move |next| next.due() <= end).map(|next| {
+        let mut run = Run::new(&next, 0, next.due());
+        run.end(RunOutcome::Skipped, 0, next.due());
+        Run {
+            cause: Some(render::runs::STILL_RUNNING.to_owned()),
+            is_settled: true,
+            ..run
+        }
+    })
+}
+
+/// Settles each run that has ended, or whose process has died. A tickler that is due although its
+/// run is over, as after an undo, is settled again and not run again.
+fn settlements(situation: &Situation) -> Vec<RunStep> {
+    let RunSituation { open, due, .. } = situation.runs;
+    let mut runs = Vec::new();
+    for OpenRun { run, .. } in open
+        .iter()
+        .filter(|open| !open.is_alive && !open.run.is_settled)
+    {
+        let mut run = run.clone();
+        if run.outcome == RunOutcome::Running {
+            run.end(RunOutcome::Unknown, 0, situation.clock.now);
+        }
+        runs.push(run);
+    }
+    let over = due.iter().filter_map(|due| {
+        let last = due
+            .last_attempt
+            .as_ref()
+            .filter(|last| last.retry_at.is_none())?;
+        let is_open = open.iter().any(|open| open.run.key == last.key);
+        (!is_open).then(|| Run {
+            tickler_id: due.tickler.id.clone(),
+            channel: due.tickler.channel.clone(),
+            ..last.clone()
+        })
+    });
+    runs.extend(over);
+    runs.into_iter().map(RunStep::Settle).collect()
+}

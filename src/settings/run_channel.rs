@@ -1,0 +1,92 @@
+//! The `[channels."run:NAME"]` tables.
+
+use std::time::Duration as StdDuration;
+
+use serde::Deserialize;
+
+use super::table::Table;
+use super::values::{Argv, Flag, Number};
+use crate::error::{ConfigError, ConfigProblem};
+use crate::model::Channel;
+use crate::time::Duration;
+
+const DEFAULT_TIMEOUT: StdDuration = StdDuration::from_mins(30);
+const MAX_TIMEOUT: StdDuration = StdDuration::from_hours(24);
+const MAX_RETRIES: u32 = 10;
+const MAX_PARALLEL: u32 = 32;
+
+/// An agent's program, which is given each tickler as its prompt.
+#[derive(Clone, Debug)]
+pub struct RunConfig {
+    pub argv: Vec<String>,
+    /// The `PATH` that the program gets, if not that of `deliver`.
+    pub path: Option<String>,
+    pub format: RunFormat,
+    /// Where results and failures go, if the table says.
+    pub report: Option<Channel>,
+    pub timeout: StdDuration,
+    pub retries: u32,
+    /// How many runs may be under way at once.
+    pub parallel: u32,
+    /// Whether an agent may make or change these runs over MCP.
+    pub allows_agents: bool,
+}
+
+/// What a program prints.
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+pub enum RunFormat {
+    /// All of stdout is the result.
+    #[default]
+    Text,
+    Claude,
+    Codex,
+    Gemini,
+}
+
+impl RunConfig {
+    pub(super) fn read(table: &Table) -> Result<Self, ConfigError> {
+        #[derive(Default, Deserialize)]
+        #[serde(default)]
+        struct Keys {
+            argv: Option<Argv>,
+            path: Option<String>,
+            format: RunFormat,
+            report: Option<Channel>,
+            timeout: Option<Duration>,
+            retries: Option<Number>,
+            parallel: Option<Number>,
+            allow_agents: Flag,
+        }
+
+        let keys: Keys = table.deserialize()?;
+        let invalid = |key: &str| table.key_error(key, ConfigProblem::InvalidValue);
+        let count = |key: &str, given: Option<Number>, least: u32, most: u32| match given {
+            None => Ok(least),
+            Some(Number(number)) => u32::try_from(number)
+                .ok()
+                .filter(|number| (least..=most).contains(number))
+                .ok_or_else(|| invalid(key)),
+        };
+        let timeout = keys
+            .timeout
+            .map_or(DEFAULT_TIMEOUT, |length| length.nominal().unsigned_abs());
+        if timeout > MAX_TIMEOUT {
+            return Err(invalid("timeout"));
+        }
+        // A result must never become the prompt of another run.
+        if keys.report.as_ref().is_some_and(Channel::is_run) {
+            return Err(invalid("report"));
+        }
+        Ok(Self {
+            argv: table.require("argv", keys.argv)?.0,
+            path: keys.path,
+            format: keys.format,
+            report: keys.report,
+            timeout,
+            retries: count("retries", keys.retries, 0, MAX_RETRIES)?,
+            parallel: count("parallel", keys.parallel, 1, MAX_PARALLEL)?,
+            allows_agents: keys.allow_agents.0,
+        })
+    }
+}
