@@ -19,6 +19,7 @@ mod notice;
 mod platform;
 mod recur;
 mod render;
+mod review;
 mod settings;
 mod setup;
 mod store;

@@ -97,7 +97,7 @@ fn gather_news(
     before: &SessionState,
 ) -> Result<(Reply, Told)> {
     let mut told = before.told.clone();
-    let snapshot = context.store.read(&context.clock)?;
+    let snapshot = context.store.read_current(&context.clock)?;
     let filter = Filter::for_project(context.present_project()?);
     let mut extras = Briefing::default();
     // Gemini CLI drops what a hook says right after a clear, so its next prompt is the real start.

@@ -104,10 +104,16 @@ fn plan(
     let mut plan = Plan::default();
     match event.kind {
         EventKind::Start => {
+            // A fork continues the conversation that was left last, and no other.
+            let last_exit = schedules
+                .iter()
+                .filter(|schedule| schedule.project == project)
+                .filter_map(|schedule| schedule.exited_at)
+                .max();
             for schedule in &mut schedules {
                 // A clear keeps the jobs under a new id, and so does a move to the background.
                 let takes_over = if schedule.exited_at.is_some() {
-                    event.is_fork()
+                    event.is_fork() && schedule.exited_at == last_exit
                 } else {
                     event.is_after_clear()
                 };
@@ -210,9 +216,9 @@ fn kept_form(prompt: &str) -> String {
 fn tickler_for(schedule: &KeptSchedule, session_id: &str, context: &Context) -> Result<Tickler> {
     let words: Vec<&str> = schedule.prompt.split_whitespace().collect();
     let title = shorten_chars(&one_line(&words.join(" ")), MAX_TITLE_CHARS).into_owned();
-    let mut body =
-        "This was scheduled in a conversation of Claude Code, and has not been seen to fire there."
-            .to_owned();
+    let mut body = "This was scheduled in a conversation of Claude Code, and has not been seen to \
+                    fire there."
+        .to_owned();
     if title != schedule.prompt {
         body += &format!(" Its whole prompt:\n{}", schedule.prompt);
     }

@@ -16,7 +16,6 @@ use crate::error::{Field, Result, WithField};
 use crate::formats::ExportFormat;
 use crate::model::{Channel, Via};
 use crate::settings::Settings;
-use crate::store::StoreWatcher;
 use crate::support::files::{self, Action, FileError};
 use crate::support::stdio;
 use crate::sync::{self, SyncRequest};
@@ -83,14 +82,9 @@ fn execute(command: Command, output: Output) -> Result<Option<Reply>> {
             notify_due: false,
             request,
             ..
-        } => with_context(&|context| {
-            commands::check(
-                context,
-                &mut StoreWatcher::default(),
-                &request.parse(context)?,
-                None,
-            )
-        }),
+        } => {
+            with_context(&|context| commands::check(context, None, &request.parse(context)?, None))
+        }
         Command::Check {
             notify_due: true,
             request,
@@ -145,6 +139,7 @@ fn execute(command: Command, output: Output) -> Result<Option<Reply>> {
         Command::Run { id } => {
             with_context(&|context| delivery::run_now(context, new_context, &id.join(" ")))
         }
+        Command::Review(scope) => without_reply(crate::review::run(new_context, &scope)),
         Command::Redo => with_context(&commands::redo),
         Command::Complete(request) => {
             with_context(&|context| commands::complete(context, &request.parse()?))

@@ -110,6 +110,10 @@ pub enum Command {
     #[command(after_help = examples!("tickler today", "tickler today --tag work"))]
     Today(ScopeArgs),
 
+    /// Go through what is overdue, the week and someday, with a key for each thing to do
+    #[command(after_help = examples!("tickler review", "tickler review --tag work"))]
+    Review(ScopeArgs),
+
     /// Show what was finished lately, and what is stuck
     #[command(after_help = examples!("tickler recap", "tickler recap --since \"last month\" --tag work"))]
     Recap {

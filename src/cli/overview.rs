@@ -13,7 +13,7 @@ const GROUPS: [Group; 5] = [
     ),
     Group::Described(
         "Looking back and planning",
-        &["recap", "pause", "search", "edit", "create"],
+        &["review", "recap", "pause", "search", "edit", "create"],
     ),
     Group::Named(
         "More for one tickler",

@@ -44,10 +44,11 @@ pub struct LeaseRequest {
     pub length: Duration,
 }
 
-/// Returns the agent's ticklers that are due.
+/// Returns the agent's ticklers that are due. A process that checks again and again keeps a
+/// `watcher`.
 pub fn check(
     context: &Context,
-    watcher: &mut StoreWatcher,
+    watcher: Option<&mut StoreWatcher>,
     request: &Check,
     page: Option<&dyn Page>,
 ) -> Result<Reply> {
@@ -56,7 +57,10 @@ pub fn check(
         .as_ref()
         .map(|lease| lease.starting_now(&context.clock))
         .transpose()?;
-    let snapshot = watcher.read(&context.store, &context.clock)?;
+    let snapshot = match watcher {
+        Some(watcher) => watcher.read(&context.store, &context.clock)?,
+        None => &context.store.read_current(&context.clock)?,
+    };
     let mut reply = due_for_agent(context, snapshot, request, page);
     let has_nag = reply.ticklers.iter().any(|tickler| tickler.nag.is_some());
     if lease.is_some() && !reply.ticklers.is_empty() {

@@ -64,6 +64,6 @@ pub use reply::{
 };
 pub use runs::{late_runs, list_runs, waiting_reports};
 pub use settle::{FAILURES_THAT_PAUSE, settle};
-pub use snooze::{Delay, Snooze, SnoozeOptions, snooze, snooze_found};
+pub use snooze::{Delay, Snooze, SnoozeOptions, preview_snooze, snooze, snooze_found};
 pub use targets::{Selection, Targets};
 pub use undo::{Undo, redo, undo};

@@ -14,7 +14,7 @@ use crate::model::{Schedule, Tickler};
 use crate::notice::{Counted, Notice};
 use crate::store::Transaction;
 use crate::store::change_log::Operation;
-use crate::time::{Clock, Duration, Phrase, SOMEDAY, When, Zone, saturating_add};
+use crate::time::{Clock, Duration, Phrase, When, Zone, saturating_add};
 
 /// A request to put ticklers off.
 #[derive(Debug)]
@@ -106,6 +106,20 @@ fn recurs_within(tickler: &Tickler, filter: &Filter, now: Timestamp) -> bool {
             .is_some_and(|next| filter.matches_for_change(&next))
 }
 
+/// Returns the tickler as a snooze would leave it, and changes nothing.
+pub fn preview_snooze(
+    context: &Context,
+    mut tickler: Tickler,
+    options: &SnoozeOptions,
+) -> Result<Reply> {
+    let clock = &context.clock;
+    let mut scheduler = Scheduler::new(clock);
+    let (due, all_day) = new_due(&tickler, options, &mut scheduler, clock)?;
+    tickler.postpone(due);
+    tickler.schedule.set_all_day(all_day, &clock.local);
+    Ok(Reply::new(clock, ReplyKind::Previewed, vec![tickler]).with_notices(scheduler.notices))
+}
+
 /// Like [`snooze`], for ticklers that the caller has found in `transaction`.
 pub fn snooze_found(
     context: &Context,
@@ -129,9 +143,7 @@ fn move_all(
     for mut tickler in ticklers {
         series::ensure_can_reopen(&tickler, transaction.document())?;
         let (due, all_day) = new_due(&tickler, options, &mut scheduler, clock)?;
-        if due == SOMEDAY && tickler.series().is_some() {
-            return Err(Error::input(Field::Duration, InputError::SomedayInSeries));
-        }
+
         if due < tickler.due() && !may_move_earlier {
             scheduler
                 .notices
@@ -202,6 +214,9 @@ fn new_due(
             in_future(when, text, clock).with_field(Field::Duration)?
         }
     };
+    if when.is_someday() && tickler.series().is_some() {
+        return Err(Error::input(Field::Duration, InputError::SomedayInSeries));
+    }
     // A series of whole days stays one, so that its later occurrences are whole days too.
     let is_all_day_series = tickler.schedule.all_day() && tickler.series().is_some();
     Ok((when.at, when.is_all_day() || is_all_day_series))

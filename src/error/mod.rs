@@ -60,6 +60,7 @@ pub enum NotFound {
 pub enum Refusal {
     AlreadyAdded,
     WorkingFolderGone,
+    NoTerminal,
     Cancelled,
     /// A run tried to make or change a run.
     RunFromRun(Label),

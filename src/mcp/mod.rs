@@ -1,5 +1,6 @@
 //! The MCP server on stdio. This is the only module that is async.
 
+mod app;
 mod coercion;
 mod due_resource;
 mod lines;

@@ -15,6 +15,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tokio::sync::{Mutex as FairMutex, OwnedMutexGuard, watch};
 use tokio::task::{self, JoinHandle};
 
+use super::app;
 use super::due_resource::{self, DueWatcher, URI};
 use super::tools::{self, Access, Tool};
 use crate::error::{Error, Refusal};
@@ -88,6 +89,12 @@ async fn run_blocking<T: Send + 'static>(
     task::spawn_blocking(work).await.map_err(|_| Error::Panic)
 }
 
+fn shows_apps(request: &Request) -> bool {
+    request
+        .client_capabilities()
+        .is_some_and(|capabilities| app::is_supported(&capabilities))
+}
+
 fn require_due_resource(uri: &str) -> Response<()> {
     if uri == URI {
         return Ok(());
@@ -141,7 +148,9 @@ impl ServerHandler for Server {
         mut params: InitializeRequestParams,
         request: Request,
     ) -> Response<InitializeResult> {
-        let agreed = self.negotiate_initialize(&params)?;
+        let mut agreed = self.negotiate_initialize(&params)?;
+        agreed.capabilities.extensions =
+            app::is_supported(&params.capabilities).then(app::extensions);
         params.protocol_version = agreed.protocol_version.clone();
         request.peer.set_peer_info(params);
         Ok(agreed)
@@ -150,13 +159,18 @@ impl ServerHandler for Server {
     async fn list_tools(
         &self,
         _: Option<PaginatedRequestParams>,
-        _: Request,
+        request: Request,
     ) -> Response<ListToolsResult> {
         // The tools are listed whatever is wrong with the environment. A call then says what it is.
         let config = Settings::read()
             .map(|settings| settings.config)
             .unwrap_or_default();
-        let tools = Tool::ALL.map(|tool| tool.listing(&config));
+        let tools = Tool::ALL.map(|tool| match tool {
+            Tool::List | Tool::Check if shows_apps(&request) => {
+                tool.listing(&config).with_meta(app::tool_meta())
+            }
+            _ => tool.listing(&config),
+        });
         Ok(ListToolsResult::with_all_items(tools.into()))
     }
 
@@ -191,11 +205,11 @@ impl ServerHandler for Server {
     async fn list_resources(
         &self,
         _: Option<PaginatedRequestParams>,
-        _: Request,
+        request: Request,
     ) -> Response<ListResourcesResult> {
-        Ok(ListResourcesResult::with_all_items(vec![
-            due_resource::listing(),
-        ]))
+        let mut resources = vec![due_resource::listing()];
+        resources.extend(shows_apps(&request).then(app::listing));
+        Ok(ListResourcesResult::with_all_items(resources))
     }
 
     async fn read_resource(
@@ -203,6 +217,9 @@ impl ServerHandler for Server {
         params: ReadResourceRequestParams,
         request: Request,
     ) -> Response<ReadResourceResponse> {
+        if params.uri == app::URI {
+            return Ok(ReadResourceResult::new(vec![app::contents()]).into());
+        }
         require_due_resource(&params.uri)?;
         let mut watcher = self.wait_for_turn().await;
         let text = run_blocking(&request, move || due_resource::read(&mut watcher))

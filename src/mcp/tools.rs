@@ -215,7 +215,7 @@ impl Tool {
             Self::Create => create_or_edit(context, &read(given)?),
             Self::Check => commands::check(
                 context,
-                watcher,
+                Some(watcher),
                 &read::<CheckArgs>(given)?.parse(context)?,
                 Some(&MCP),
             ),

@@ -8,6 +8,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
+use signal_hook::consts::{SIGHUP, TERM_SIGNALS};
+use signal_hook::iterator::Signals;
 
 /// Returns options that open a file for reading and writing. A file that they create is its owner's
 /// alone.
@@ -122,6 +124,18 @@ pub fn set_echo(is_on: bool) {
         .arg(if is_on { "echo" } else { "-echo" })
         .stderr(Stdio::null())
         .status();
+}
+
+/// Has `clean_up` called before a signal ends this process.
+pub fn on_termination(clean_up: fn()) -> io::Result<()> {
+    let mut signals = Signals::new(TERM_SIGNALS.iter().chain(&[SIGHUP]))?;
+    std::thread::spawn(move || {
+        if let Some(signal) = signals.forever().next() {
+            clean_up();
+            std::process::exit(128 + signal);
+        }
+    });
+    Ok(())
 }
 
 /// Starts a program that outlives this one, and that a Ctrl-C in this terminal does not reach.

@@ -167,3 +167,9 @@ pub fn set_echo(is_on: bool) {
         }
     }
 }
+
+/// Does nothing, since Windows ends a process with no warning, and Ctrl-C is a key in a raw
+/// console.
+pub fn on_termination(_: fn()) -> io::Result<()> {
+    Ok(())
+}

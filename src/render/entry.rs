@@ -83,6 +83,12 @@ impl<'a> Entry<'a> {
     }
 
     fn write_optional_fields(self, out: &mut Formatter) -> fmt::Result {
+        self.optional_fields()
+            .try_for_each(|(label, value)| writeln!(out, "  {label}: {}", one_line(&value)))
+    }
+
+    /// Iterates over the label and the value of each field that only some ticklers have.
+    pub fn optional_fields(self) -> impl Iterator<Item = (&'static str, String)> {
         let Self {
             tickler,
             clock,
@@ -160,12 +166,9 @@ impl<'a> Entry<'a> {
             ("Project", tickler.project.clone()),
             ("Key", tickler.key_name().map(str::to_owned)),
         ];
-        for (label, value) in fields {
-            if let Some(value) = value {
-                writeln!(out, "  {label}: {}", one_line(&value))?;
-            }
-        }
-        Ok(())
+        fields
+            .into_iter()
+            .filter_map(|(label, value)| Some((label, value?)))
     }
 }
 

@@ -186,7 +186,8 @@ pub fn fault(fault: &Fault, clock: &Clock) -> String {
         ),
         Fault::RunFailed(run) => super::runs::report_line(run, clock),
         Fault::RunIsLate { tickler, due } => format!(
-            "The run of {} is late: it was due {}. See that `tickler deliver` runs; `tickler doctor` says more.",
+            "The run of {} is late: it was due {}. See that `tickler deliver` runs; `tickler \
+             doctor` says more.",
             name(tickler),
             local.show(*due)
         ),
@@ -198,7 +199,8 @@ pub fn fault(fault: &Fault, clock: &Clock) -> String {
             quote(program)
         ),
         Fault::ReportChannelUnknown { channel, report } => format!(
-            "The reports of {channel} wait for a check, since this machine does not send to {report}."
+            "The reports of {channel} wait for a check, since this machine does not send to \
+             {report}."
         ),
         Fault::SeriesStalled { tickler, channel } => format!(
             "{} for {channel} was sent, and its series goes no further until it is completed.",

@@ -41,6 +41,8 @@ enum Extra<'a> {
     History(Vec<HistoryView<'a>>),
     Undone(Vec<String>),
     Recap(RecapView<'a>),
+    /// The local date on which an agenda starts.
+    Today(jiff::civil::Date),
 }
 
 #[derive(Serialize)]
@@ -101,6 +103,7 @@ pub fn reply(worded: &Worded) -> ReplyView<'_> {
                 .map(|entry| history::undone(entry, clock))
                 .collect(),
         )),
+        ReplyKind::Agenda { .. } => Some(Extra::Today(clock.today())),
         ReplyKind::Recap(recap) => Some(Extra::Recap(recap.as_ref().into())),
         _ => None,
     };

@@ -12,14 +12,14 @@ mod notices;
 pub mod page;
 pub mod phone;
 mod recap;
-mod relative;
+pub mod relative;
 pub mod repeat;
 pub mod runs;
 pub mod setup;
-mod table;
+pub mod table;
 pub mod terminal;
 pub mod text;
-mod tickler;
+pub mod tickler;
 mod view;
 mod worded;
 

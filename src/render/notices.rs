@@ -54,33 +54,117 @@ pub fn notice(notice: &Notice, clock: &Clock) -> String {
             zone.show(*given),
             zone.show(*snapped)
         ),
-        Notice::KeptDay(day) => format!("Kept the day, {}; for another, name it.", day.strftime(DATE)),
-Notice::KeptHour(hour) => format!("Kept the time of day, {}; for another, name it.", hour.strftime("%H:%M")),
-Notice::FallsInPause(tickler) => format!("{} is paused then, and comes due only when the pause ends or it is resumed.", name(tickler)),
-Notice::AlreadyExpired => "It has expired already, and counts as missed. To be reminded, give a later due or a longer expiry.".into(),
-Notice::FinishedListedByDue => "This goes by when each was due. For what was finished in that time, use `tickler recap` (since).".into(),
-Notice::WholeSeriesMoved => "The whole series moved. To move one occurrence, undo this and give --only (only).".into(),
-Notice::MovedPastSlots(slots) => format!("That is after {}, which will be passed over.", later_slots(slots, clock)),
-Notice::SlotsPassedOver(tickler, slots) => format!("{} was finished late, which passed over {}. With --catch-up (recur.catchUp), each is owed.", name(tickler), later_slots(slots, clock)),
-Notice::SlotsHavePassed { tickler, count, are_owed } => {
-let result = if *are_owed { "Each is owed, and follows this one" } else { "Completing it passes over them" };
-format!("{} later occurrence(s) of {} have passed. {result}.", slot_count(*count), name(tickler))
-}
-Notice::AnsweredLate { tickler, due, earlier } => format!("{} was due {}, and had been recorded as {}.", name(tickler), clock.local.show(*due), earlier.name()),
-Notice::Released(tickler, due) => format!("{} no longer waits for another tickler, and is due {}.", name(tickler), clock.local.show(*due)),
-Notice::PauseReplaced(pause) => format!("This replaces the pause {}.", words::pause(*pause, clock)),
-Notice::LaterPauseStays(pause) => format!("The pause {} stays; resume again to cancel it.", words::pause(*pause, clock)),
-Notice::TookBack { action, via, client, at } => format!("Took back the {} of {}, which {}.", one_line(action), clock.local.wall(*at).strftime("%a %Y-%m-%d %H:%M"), history::origin(*via, client.as_deref())),
-Notice::IsNow(tickler) => format!("{} is now {}.", name(&tickler.label()), words::state(tickler, clock)),
-Notice::IsGone(tickler) => format!("{} is now gone.", name(tickler)),
-Notice::Missed { last, due, ids } if ids.len() == 1 => format!("{} was missed: it was due {}, and has expired.", name(last), clock.local.show(*due)),
-Notice::Missed { last, due, ids } => format!("{} was missed {} times, and was last due {}.", name(last), ids.len(), clock.local.show(*due)),
-Notice::ArrivesOn(Channel::Agent) => "It will show in checks and in agents' conversations, and is not pushed; for that, notify push.".into(),
-Notice::ArrivesOn(channel) if channel.is_run() => format!("`tickler deliver` will start it on {}.", one_line(channel.name())),
-Notice::ArrivesOn(channel) => format!("It will arrive on {}.", one_line(channel.name())),
-Notice::RunResult(run) => super::runs::report_line(run, clock),
-Notice::NothingStartsRuns => "No `tickler deliver` has run lately, and only that starts a run. `tickler setup service` keeps one running.".into(),
-Notice::FifthWeekday => {
+        Notice::KeptDay(day) => format!(
+            "Kept the day, {}; for another, name it.",
+            day.strftime(DATE)
+        ),
+        Notice::KeptHour(hour) => format!(
+            "Kept the time of day, {}; for another, name it.",
+            hour.strftime("%H:%M")
+        ),
+        Notice::FallsInPause(tickler) => format!(
+            "{} is paused then, and comes due only when the pause ends or it is resumed.",
+            name(tickler)
+        ),
+        Notice::AlreadyExpired => "It has expired already, and counts as missed. To be reminded, \
+                                   give a later due or a longer expiry."
+            .into(),
+        Notice::FinishedListedByDue => "This goes by when each was due. For what was finished in \
+                                        that time, use `tickler recap` (since)."
+            .into(),
+        Notice::WholeSeriesMoved => "The whole series moved. To move one occurrence, undo this \
+                                     and give --only (only)."
+            .into(),
+        Notice::MovedPastSlots(slots) => format!(
+            "That is after {}, which will be passed over.",
+            later_slots(slots, clock)
+        ),
+        Notice::SlotsPassedOver(tickler, slots) => format!(
+            "{} was finished late, which passed over {}. With --catch-up (recur.catchUp), each is \
+             owed.",
+            name(tickler),
+            later_slots(slots, clock)
+        ),
+        Notice::SlotsHavePassed {
+            tickler,
+            count,
+            are_owed,
+        } => {
+            let result = if *are_owed {
+                "Each is owed, and follows this one"
+            } else {
+                "Completing it passes over them"
+            };
+            format!(
+                "{} later occurrence(s) of {} have passed. {result}.",
+                slot_count(*count),
+                name(tickler)
+            )
+        }
+        Notice::AnsweredLate {
+            tickler,
+            due,
+            earlier,
+        } => format!(
+            "{} was due {}, and had been recorded as {}.",
+            name(tickler),
+            clock.local.show(*due),
+            earlier.name()
+        ),
+        Notice::Released(tickler, due) => format!(
+            "{} no longer waits for another tickler, and is due {}.",
+            name(tickler),
+            clock.local.show(*due)
+        ),
+        Notice::PauseReplaced(pause) => {
+            format!("This replaces the pause {}.", words::pause(*pause, clock))
+        }
+        Notice::LaterPauseStays(pause) => format!(
+            "The pause {} stays; resume again to cancel it.",
+            words::pause(*pause, clock)
+        ),
+        Notice::TookBack {
+            action,
+            via,
+            client,
+            at,
+        } => format!(
+            "Took back the {} of {}, which {}.",
+            one_line(action),
+            clock.local.wall(*at).strftime("%a %Y-%m-%d %H:%M"),
+            history::origin(*via, client.as_deref())
+        ),
+        Notice::IsNow(tickler) => format!(
+            "{} is now {}.",
+            name(&tickler.label()),
+            words::state(tickler, clock)
+        ),
+        Notice::IsGone(tickler) => format!("{} is now gone.", name(tickler)),
+        Notice::Missed { last, due, ids } if ids.len() == 1 => format!(
+            "{} was missed: it was due {}, and has expired.",
+            name(last),
+            clock.local.show(*due)
+        ),
+        Notice::Missed { last, due, ids } => format!(
+            "{} was missed {} times, and was last due {}.",
+            name(last),
+            ids.len(),
+            clock.local.show(*due)
+        ),
+        Notice::ArrivesOn(Channel::Agent) => "It will show in checks and in agents' \
+                                              conversations, and is not pushed; for that, notify \
+                                              push."
+            .into(),
+        Notice::ArrivesOn(channel) if channel.is_run() => format!(
+            "`tickler deliver` will start it on {}.",
+            one_line(channel.name())
+        ),
+        Notice::ArrivesOn(channel) => format!("It will arrive on {}.", one_line(channel.name())),
+        Notice::RunResult(run) => super::runs::report_line(run, clock),
+        Notice::NothingStartsRuns => "No `tickler deliver` has run lately, and only that starts a \
+                                      run. `tickler setup service` keeps one running."
+            .into(),
+        Notice::FifthWeekday => {
             "Most months have no fifth such day and are skipped; -1 means the last.".into()
         }
         Notice::SeriesWaitsForCompletion => "This series goes on only when each occurrence is \
@@ -365,14 +449,27 @@ fn counted(what: &Counted) -> String {
         Counted::UnsentForAnHour => "pushed tickler(s) are still unsent an hour after their time. \
                                      `tickler doctor` says why."
             .into(),
-        Counted::Claimed => "due tickler(s) are claimed by other agents, and come back if a claim ends.".into(),
-Counted::PausedWithNoEnd => "tickler(s) are paused with no end. `tickler resume --all` (snooze with pause false) brings them back.".into(),
-Counted::UpcomingLeftOut => "more are coming, and were left out; the agenda has them.".into(),
-Counted::SeriesLeftInRange => "series have later occurrences in that time, which a snooze does not move. To be left alone, `tickler pause` them (snooze with pause true).".into(),
-Counted::ReportsWaiting => "report(s) of runs are waiting; the next check gives them.".into(),
-Counted::RunsNotMoved => "run(s) were not moved, since only the command line may move them.".into(),
-Counted::MoreTakenBack => "more were changed back.".into(),
-Counted::StalledSeries => {
+        Counted::Claimed => {
+            "due tickler(s) are claimed by other agents, and come back if a claim ends.".into()
+        }
+        Counted::PausedWithNoEnd => "tickler(s) are paused with no end. `tickler resume --all` \
+                                     (snooze with pause false) brings them back."
+            .into(),
+        Counted::UpcomingLeftOut => {
+            "more are coming, and were left out; the agenda has them.".into()
+        }
+        Counted::SeriesLeftInRange => "series have later occurrences in that time, which a snooze \
+                                       does not move. To be left alone, `tickler pause` them \
+                                       (snooze with pause true)."
+            .into(),
+        Counted::ReportsWaiting => {
+            "report(s) of runs are waiting; the next check gives them.".into()
+        }
+        Counted::RunsNotMoved => {
+            "run(s) were not moved, since only the command line may move them.".into()
+        }
+        Counted::MoreTakenBack => "more were changed back.".into(),
+        Counted::StalledSeries => {
             "pushed series were sent, and go no further until that occurrence is completed.".into()
         }
         Counted::UnansweredForADay => {
@@ -388,7 +485,8 @@ fn left_out(what: LeftOut) -> String {
              dealing with these, or page through tickler_list with status \"pending\"."
         ),
         LeftOut::FromRecap(count) => format!(
-            "{count} more are overdue, put off or in a series, and were left out; narrow it by tag or project."
+            "{count} more are overdue, put off or in a series, and were left out; narrow it by \
+             tag or project."
         ),
         LeftOut::FromHook(count) => format!(
             "{count} more are due and were left out. They follow at the next prompts, and \

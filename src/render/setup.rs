@@ -157,13 +157,30 @@ pub fn lines(progress: &Progress) -> Vec<String> {
             );
         }
 
-        Progress::RunChannel(state, clock) => format!("{:<16}set up: {}", "run", super::runs::channel_state(state, clock)),
-Progress::RunChannelReady { channel, how_to_allow_more } => return vec![
-format!("A tickler made with --notify {channel} will be run in the folder where it was made."),
-format!("The agent may read that folder and use tickler's tools, beside what its own settings always allow. To allow more, {how_to_allow_more}."),
-"A service does not see this shell's API keys, so the program needs a stored login. It is now tried once.".to_owned(),
-],
-Progress::AskForUser => "User name:".into(),
+        Progress::RunChannel(state, clock) => format!(
+            "{:<16}set up: {}",
+            "run",
+            super::runs::channel_state(state, clock)
+        ),
+        Progress::RunChannelReady {
+            channel,
+            how_to_allow_more,
+        } => {
+            return vec![
+                format!(
+                    "A tickler made with --notify {channel} will be run in the folder where it \
+                     was made."
+                ),
+                format!(
+                    "The agent may read that folder and use tickler's tools, beside what its own \
+                     settings always allow. To allow more, {how_to_allow_more}."
+                ),
+                "A service does not see this shell's API keys, so the program needs a stored \
+                 login. It is now tried once."
+                    .to_owned(),
+            ];
+        }
+        Progress::AskForUser => "User name:".into(),
         Progress::AskForPassword => "Password, or an app password:".into(),
         Progress::ListFound(url) => {
             format!("The list is {url}. Run `tickler sync` now; after that it syncs by itself.")

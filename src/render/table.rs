@@ -32,23 +32,28 @@ impl Cell {
     }
 
     fn cut_to(&self, width: usize) -> Self {
-        if self.width() <= width {
-            return self.clone();
-        }
-        let mut start = String::new();
-        let mut used = "…".width();
-        for grapheme in self.text.graphemes(true) {
-            used += grapheme.width();
-            if used > width {
-                break;
-            }
-            start.push_str(grapheme);
-        }
         Self {
-            text: format!("{}…", start.trim_end()),
+            text: cut_to_width(&self.text, width),
             style: self.style,
         }
     }
+}
+
+/// Cuts `text` to so many of a terminal's columns, and marks the cut.
+pub fn cut_to_width(text: &str, width: usize) -> String {
+    if text.width() <= width {
+        return text.to_owned();
+    }
+    let mut start = String::new();
+    let mut used = "…".width();
+    for grapheme in text.graphemes(true) {
+        used += grapheme.width();
+        if used > width {
+            break;
+        }
+        start.push_str(grapheme);
+    }
+    format!("{}…", start.trim_end())
 }
 
 /// One entry of a table, which may take several lines.

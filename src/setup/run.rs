@@ -46,7 +46,15 @@ impl Agent {
         match self {
             Self::Claude => {
                 let servers = json!({ "mcpServers": { "tickler": { "command": server.path, "env": variables } } });
-                [words("-p --output-format json --permission-mode dontAsk --strict-mcp-config --mcp-config"), vec![servers.to_string()], words("--allowedTools mcp__tickler")].concat()
+                [
+                    words(
+                        "-p --output-format json --permission-mode dontAsk --strict-mcp-config \
+                         --mcp-config",
+                    ),
+                    vec![servers.to_string()],
+                    words("--allowedTools mcp__tickler"),
+                ]
+                .concat()
             }
             Self::Codex => {
                 let mut settings = vec![

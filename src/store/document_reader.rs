@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use hashbrown::HashMap;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
@@ -21,9 +22,26 @@ use crate::time::Clock;
 /// records.
 const MIN_RECORD_BYTES: usize = 300;
 
+/// Which of a store's ticklers are kept. Every record is read and checked either way.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extent {
+    All,
+    /// All but the [dormant](Record::is_dormant) ones that no tickler waits for. Keeping those too
+    /// makes the benchmark's check of 2,000 more than 5% slower.
+    Current,
+}
+
 impl Document {
     /// Parses the text of a store, ours or the Node program's.
     pub fn parse(text: &str, clock: &Clock) -> Result<Self, DocumentError> {
+        Self::parse_to(Extent::All, text, clock)
+    }
+
+    pub(super) fn parse_to(
+        extent: Extent,
+        text: &str,
+        clock: &Clock,
+    ) -> Result<Self, DocumentError> {
         let mut records: Option<RecordReader> = None;
         let mut other_fields: Vec<(String, &RawValue)> = Vec::new();
         let mut cursor = JsonCursor::new(text);
@@ -36,7 +54,7 @@ impl Document {
             if records.is_some() {
                 return None;
             }
-            let reader = records.insert(RecordReader::new(text.len(), clock));
+            let reader = records.insert(RecordReader::new(text.len(), extent, clock));
             cursor.for_each_item(|cursor| reader.read_next(cursor))
         });
         if walked.is_none() || !cursor.is_at_end() {
@@ -112,28 +130,45 @@ struct RecordReader<'a> {
     clock: &'a Clock,
     document: Document,
     ids: IdIndex,
+    extent: Extent,
+    /// Where each dormant record that was left out starts, by its id.
+    dormant: HashMap<String, JsonCursor<'a>>,
 }
 
 impl<'a> RecordReader<'a> {
-    fn new(file_size: usize, clock: &'a Clock) -> Self {
+    fn new(file_size: usize, extent: Extent, clock: &'a Clock) -> Self {
         let capacity = file_size / MIN_RECORD_BYTES + 2;
         let mut reader = Self {
             clock,
             document: Document::default(),
             ids: IdIndex::default(),
+            extent,
+            dormant: HashMap::new(),
         };
-        reader.document.ticklers.reserve_exact(capacity);
-        reader.ids.reserve(&[], capacity);
+        match extent {
+            Extent::All => {
+                reader.document.ticklers.reserve_exact(capacity);
+                reader.ids.reserve(&[], capacity);
+            }
+            Extent::Current => reader.dormant.reserve(capacity),
+        }
         reader
     }
 
     /// Reads one record. Returns `None` only if the text is not JSON.
-    fn read_next(&mut self, cursor: &mut JsonCursor) -> Option<()> {
+    fn read_next(&mut self, cursor: &mut JsonCursor<'a>) -> Option<()> {
         let mut start = *cursor;
-        let strict = cursor
-            .value::<Record>()
-            .and_then(|record| record.into_tickler(&self.clock.zones).ok());
-        if strict.is_some_and(|tickler| self.add(tickler).is_ok()) {
+        let is_read = match cursor.value::<Record>() {
+            Some(record) if self.extent == Extent::Current && record.is_dormant(self.clock.now) => {
+                self.leave_out(record.into_id(), start)
+            }
+            Some(record) => record
+                .into_tickler(&self.clock.zones)
+                .and_then(|tickler| self.add(tickler))
+                .is_ok(),
+            None => false,
+        };
+        if is_read {
             return Some(());
         }
         let raw: &RawValue = start.value()?;
@@ -146,9 +181,32 @@ impl<'a> RecordReader<'a> {
         Some(())
     }
 
+    /// Returns false if an earlier record has the same id.
+    fn leave_out(&mut self, id: String, start: JsonCursor<'a>) -> bool {
+        self.ids.find(&self.document.ticklers, &id).is_none()
+            && self.dormant.try_insert(id, start).is_ok()
+    }
+
+    /// Takes in the dormant ticklers that others wait for, which would otherwise seem to be gone.
+    fn add_awaited(&mut self) {
+        let awaited = self
+            .document
+            .ticklers
+            .iter()
+            .filter_map(Tickler::awaited_id);
+        let starts: Vec<JsonCursor> = awaited.filter_map(|id| self.dormant.remove(id)).collect();
+        let records = starts
+            .into_iter()
+            .filter_map(|mut start| start.value::<Record>());
+        self.document
+            .ticklers
+            .extend(records.filter_map(|record| record.into_tickler(&self.clock.zones).ok()));
+    }
+
     fn add(&mut self, tickler: Tickler) -> Result<(), RecordError> {
         let ticklers = &mut self.document.ticklers;
-        if self.ids.find(ticklers, &tickler.id).is_some() {
+        if self.ids.find(ticklers, &tickler.id).is_some() || self.dormant.contains_key(&tickler.id)
+        {
             return Err(RecordError::RepeatedId);
         }
         self.ids.push(ticklers, tickler);
@@ -163,14 +221,15 @@ impl<'a> RecordReader<'a> {
             _ => Arc::new(problem),
         };
         unusable.push(UnusableRecord {
-            position: self.document.ticklers.len() + unusable.len(),
+            position: self.document.ticklers.len() + self.dormant.len() + unusable.len(),
             problem,
             raw: raw.to_owned(),
         });
     }
 
     /// A record that nests too deep refuses the whole file, because it could not be written back.
-    fn finish(self) -> Result<Document, DocumentError> {
+    fn finish(mut self) -> Result<Document, DocumentError> {
+        self.add_awaited();
         match self
             .document
             .unusable
@@ -208,6 +267,14 @@ mod tests {
             let mut mangled = SOUND.as_bytes().to_vec();
             mangled.splice(start..SOUND.len().min(start + length), insert.bytes());
             if let Ok(document) = Document::parse(&String::from_utf8_lossy(&mangled), &clock) {
+                let current =
+                    Document::parse_to(Extent::Current, &String::from_utf8_lossy(&mangled), &clock)
+                        .unwrap();
+                let path = std::path::Path::new("store");
+                prop_assert_eq!(
+                    format!("{:?}", current.unusable_faults(path, false)),
+                    format!("{:?}", document.unusable_faults(path, false))
+                );
                 let mut text = Vec::new();
                 buffered(&mut text, |out| document.write(out)).unwrap();
                 let saved = Document::parse(str::from_utf8(&text).unwrap(), &clock).unwrap();

@@ -366,6 +366,26 @@ impl Record<'_> {
         }
     }
 
+    /// Whether the record is a sound one-off that nothing shows or counts at `now`: it is simply
+    /// finished, or waits for nothing but a later due. A new field that has an effect before the
+    /// due must be named here.
+    pub(super) fn is_dormant(&self, now: jiff::Timestamp) -> bool {
+        let acts_before_its_due = self.when.is_some()
+            || !self.warn.is_empty()
+            || !self.pauses.is_empty()
+            || self.claim.is_some()
+            || self.notify.is_run();
+        let is_quiet = match self.status {
+            Status::Pending => now < self.due.into() && !acts_before_its_due,
+            Status::Done => self.ended.is_none(),
+        };
+        is_quiet && self.recur.is_none() && !self.id.trim().is_empty()
+    }
+
+    pub(super) fn into_id(self) -> String {
+        self.id.into_owned()
+    }
+
     /// Returns the names of the fields that this release knows.
     pub(super) fn field_names() -> &'static [&'static str] {
         serde_introspect::<Record>()

@@ -46,6 +46,11 @@ pub fn add(store: &Store, deleted: &[Label]) -> Result<()> {
     })
 }
 
+/// Whether any deletion is listed.
+pub(super) fn has_any(store: &Store) -> bool {
+    store.side_file(FILE).path().exists()
+}
+
 /// Returns the deletions that `reader` has not shown, but for the ticklers that are back in
 /// `present`.
 pub fn unread(store: &Store, reader: Reader, present: &[Tickler]) -> Vec<Label> {

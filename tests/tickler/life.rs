@@ -16,7 +16,10 @@ fn first(home: &Home, line: &str) -> Value {
 /// Returns a home whose `command:c` channel writes each title to a file.
 fn with_recorder(more: &str) -> Home {
     let home = Home::new();
-    home.configure(&format!("[channels.\"command:c\"]\nargv = [\"sh\", \"-c\", 'echo \"$0\" >> ~/sent', \"{{title}}\"]\n{more}"));
+    home.configure(&format!(
+        "[channels.\"command:c\"]\nargv = [\"sh\", \"-c\", 'echo \"$0\" >> ~/sent', \
+         \"{{title}}\"]\n{more}"
+    ));
     home
 }
 
@@ -114,7 +117,8 @@ fn a_target_that_an_earlier_release_finished_releases_its_follower() {
 #[test]
 fn a_glob_a_pull_request_elsewhere_and_a_workflow_run() {
     let home = Home::new();
-    let script = "#!/bin/sh\necho \"$*\" >> ~/asked\necho '{\"state\":\"MERGED\",\"status\":\"completed\",\"conclusion\":\"failure\"}'";
+    let script = "#!/bin/sh\necho \"$*\" >> ~/asked\necho \
+                  '{\"state\":\"MERGED\",\"status\":\"completed\",\"conclusion\":\"failure\"}'";
     home.write_script("bin/gh", script);
     let home = home.with(
         "PATH",

@@ -105,7 +105,9 @@ fn everything_survives_a_sync_and_a_chain_moves_on_another_machine() {
         "2026-12-28T13:00:00.000Z"
     );
 
-    let task = "BEGIN:VCALENDAR\r\nVERSION:2.0\r\nPRODID:app\r\nBEGIN:VTODO\r\nUID:app\r\nDTSTAMP:20261225T100000Z\r\nSUMMARY:paint the shed\r\nPRIORITY:3\r\nEND:VTODO\r\nEND:VCALENDAR\r\n";
+    let task = "BEGIN:VCALENDAR\r\nVERSION:2.0\r\nPRODID:app\r\nBEGIN:VTODO\r\nUID:app\r\nDTSTAMP:\
+                20261225T100000Z\r\nSUMMARY:paint the \
+                shed\r\nPRIORITY:3\r\nEND:VTODO\r\nEND:VCALENDAR\r\n";
     let mut put = host.program("curl");
     put.args([
         "-sf",

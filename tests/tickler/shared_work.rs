@@ -194,6 +194,23 @@ fn a_job_that_is_moved_to_the_background_is_still_kept() {
 }
 
 #[test]
+fn a_fork_takes_over_only_the_conversation_that_was_left_last() {
+    let home = Home::new();
+    let exit = json!({ "reason": "prompt_input_exit" });
+    stop(&home, "s", &[job("stopped")]);
+    stop(&home, "t", &[job("moved")]);
+    event(&home, "s", "SessionEnd", exit.clone());
+    event(&home.after("10s"), "t", "SessionEnd", exit);
+    event(
+        &home.after("11s"),
+        "u",
+        "SessionStart",
+        json!({ "source": "fork" }),
+    );
+    assert_eq!(home.titles("list"), ["moved"]);
+}
+
+#[test]
 fn keeping_schedules_can_be_turned_off() {
     let home = Home::new();
     home.configure("[agents]\nkeep_schedules = false");

@@ -157,7 +157,13 @@ impl Pair {
             marks_fired,
             ..Check::default()
         };
-        let reply = check(&self.machine.context, &mut self.watcher, &request, None).unwrap();
+        let reply = check(
+            &self.machine.context,
+            Some(&mut self.watcher),
+            &request,
+            None,
+        )
+        .unwrap();
         let mut ready: Vec<&mut Entry> = self
             .model
             .iter_mut()

@@ -137,13 +137,14 @@ fn take(step: &Step, here: &Machine, there: &Machine) {
 }
 
 fn dry_check(machine: &Machine, now: Timestamp) -> Reply {
-    commands::check(
-        &machine.context.at(now),
-        &mut StoreWatcher::default(),
-        &Check::default(),
-        None,
-    )
-    .unwrap()
+    let check = |watcher| {
+        commands::check(&machine.context.at(now), watcher, &Check::default(), None).unwrap()
+    };
+    let mut watcher = StoreWatcher::default();
+    let of_all = check(Some(&mut watcher));
+    let of_current = check(None);
+    assert_eq!(format!("{of_current:?}"), format!("{of_all:?}"));
+    of_current
 }
 
 fn assert_paused_ones_are_silent(machine: &Machine) {

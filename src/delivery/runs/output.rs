@@ -277,7 +277,8 @@ mod tests {
         let read = |stdout| summary(RunFormat::Claude, stdout, "");
         assert_eq!(
             read(
-                "a warning\n[{\"type\":\"system\"},{\"is_error\":false,\"result\":\"ok\",\"session_id\":\"s\",\"total_cost_usd\":0.5}]"
+                "a warning\n[{\"type\":\"system\"},{\"is_error\":false,\"result\":\"ok\",\"\
+                 session_id\":\"s\",\"total_cost_usd\":0.5}]"
             ),
             r#"Some("ok") None Some(0.5) Some("claude --resume s")"#
         );

@@ -32,10 +32,10 @@ pub fn input_error(field: &Field, problem: &InputError) -> String {
         }
         InputError::NotOneOf { given, choices } => {
             let cause = match field {
-Field::Status => "is not a status",
-Field::Priority => "is not a priority",
-_ => "cannot be written",
-};
+                Field::Status => "is not a status",
+                Field::Priority => "is not a priority",
+                _ => "cannot be written",
+            };
             format!("{} {cause}; use {}", quote(given), choices.join(" or "))
         }
         InputError::NotAnInstant(text) if *field == Field::PrevFiredAt => format!(
@@ -87,28 +87,82 @@ _ => "cannot be written",
             )
         }
 
-        InputError::NotARun(tickler) => format!("{} is on no run: channel of this machine; edit it with --notify run:NAME, which `tickler setup run` makes", name_with_whole_id(tickler)),
-InputError::NotPending(tickler) => format!("{} is finished; name a pending tickler", name_with_whole_id(tickler)),
-InputError::NoSuchTag { tag, present } if present.is_empty() => format!("it has no tag {}, nor any other; leave this out", quote(tag)),
-InputError::NoSuchTag { tag, present } => format!("it has no tag {}; name one of {}", quote(tag), quote(&present.join(", "))),
-InputError::NeedsDate if matches!(field, Field::Warn | Field::Expires) => "it counts from the due, and an undated tickler has none; give a due too".into(),
-InputError::NeedsDate => "someday is no date; give one, or leave it out".into(),
-InputError::PauseEndsBeforeStart { from, until, zone } => format!("the pause would end at {}, and starts only at {}; give a later end", zone.show(*until), zone.show(*from)),
-InputError::SomedayInSeries => "a series cannot be undated; pause it, or take its rule away".into(),
-InputError::CatchUpAfterDone => "a series that counts from each completion passes over nothing; leave one of the two out".into(),
-InputError::LeadIsAList(lead) => format!("{} is several lengths, and a lead is one; for several heads-ups, give them to --warn (warn)", quote(lead)),
-InputError::OnlyTakesADue => "it moves one occurrence; give a due, and make any other change in an edit of its own".into(),
-InputError::NoSuchTarget(target) => format!("no tickler has the id {}, and no pending one has that key or those words in its title; create that one first", quote(target)),
-InputError::Circle => "that would make a circle, in which each waits for the other; let one of them wait for something else".into(),
-InputError::NeedsCondition => "it counts from when a condition is met; give one too, such as done:ID".into(),
-InputError::ConditionAlreadyMet => "the condition has been met already; give a new due instead".into(),
-InputError::DoneAsPrecondition => "done: waits for a tickler and tests nothing; give it to --when (when)".into(),
-InputError::OnlyForRuns => "only a run is tested first; notify a run: channel, or wait for the condition with --when (when)".into(),
-InputError::NotForRuns => "a run starts once, at its time; leave this out, or choose another channel".into(),
-InputError::NotWith(other) => format!("it does not go with {}; give one or the other", super::field::in_tool(other)),
-InputError::Needs(other) => format!("it has no meaning without {}; give that too", super::field::in_tool(other)),
-InputError::NoOneSelection => "say which ticklers in one way: by ids, by tag or project, or all".into(),
-InputError::Time(error) => time_error(error),
+        InputError::NotARun(tickler) => format!(
+            "{} is on no run: channel of this machine; edit it with --notify run:NAME, which \
+             `tickler setup run` makes",
+            name_with_whole_id(tickler)
+        ),
+        InputError::NotPending(tickler) => format!(
+            "{} is finished; name a pending tickler",
+            name_with_whole_id(tickler)
+        ),
+        InputError::NoSuchTag { tag, present } if present.is_empty() => format!(
+            "it has no tag {}, nor any other; leave this out",
+            quote(tag)
+        ),
+        InputError::NoSuchTag { tag, present } => format!(
+            "it has no tag {}; name one of {}",
+            quote(tag),
+            quote(&present.join(", "))
+        ),
+        InputError::NeedsDate if matches!(field, Field::Warn | Field::Expires) => {
+            "it counts from the due, and an undated tickler has none; give a due too".into()
+        }
+        InputError::NeedsDate => "someday is no date; give one, or leave it out".into(),
+        InputError::PauseEndsBeforeStart { from, until, zone } => format!(
+            "the pause would end at {}, and starts only at {}; give a later end",
+            zone.show(*until),
+            zone.show(*from)
+        ),
+        InputError::SomedayInSeries => {
+            "a series cannot be undated; pause it, or take its rule away".into()
+        }
+        InputError::CatchUpAfterDone => "a series that counts from each completion passes over \
+                                         nothing; leave one of the two out"
+            .into(),
+        InputError::LeadIsAList(lead) => format!(
+            "{} is several lengths, and a lead is one; for several heads-ups, give them to --warn \
+             (warn)",
+            quote(lead)
+        ),
+        InputError::OnlyTakesADue => "it moves one occurrence; give a due, and make any other \
+                                      change in an edit of its own"
+            .into(),
+        InputError::NoSuchTarget(target) => format!(
+            "no tickler has the id {}, and no pending one has that key or those words in its \
+             title; create that one first",
+            quote(target)
+        ),
+        InputError::Circle => "that would make a circle, in which each waits for the other; let \
+                               one of them wait for something else"
+            .into(),
+        InputError::NeedsCondition => {
+            "it counts from when a condition is met; give one too, such as done:ID".into()
+        }
+        InputError::ConditionAlreadyMet => {
+            "the condition has been met already; give a new due instead".into()
+        }
+        InputError::DoneAsPrecondition => {
+            "done: waits for a tickler and tests nothing; give it to --when (when)".into()
+        }
+        InputError::OnlyForRuns => "only a run is tested first; notify a run: channel, or wait \
+                                    for the condition with --when (when)"
+            .into(),
+        InputError::NotForRuns => {
+            "a run starts once, at its time; leave this out, or choose another channel".into()
+        }
+        InputError::NotWith(other) => format!(
+            "it does not go with {}; give one or the other",
+            super::field::in_tool(other)
+        ),
+        InputError::Needs(other) => format!(
+            "it has no meaning without {}; give that too",
+            super::field::in_tool(other)
+        ),
+        InputError::NoOneSelection => {
+            "say which ticklers in one way: by ids, by tag or project, or all".into()
+        }
+        InputError::Time(error) => time_error(error),
         InputError::Zone(error) => unknown_zone(error),
         InputError::Sentence { text, problem } => sentence_error(text, problem),
         InputError::NeitherDurationNorTime(error) => format!(
@@ -205,8 +259,8 @@ InputError::Time(error) => time_error(error),
             name_with_whole_id(holder)
         ),
         InputError::CannotClear(name) => format!(
-            "{} cannot be taken away; use body, tags, project, key, priority, notify, when, delay, \
-             if, warn, expires, nag, recur, ends, lead, afterDone or catchUp",
+            "{} cannot be taken away; use body, tags, project, key, priority, notify, when, \
+             delay, if, warn, expires, nag, recur, ends, lead, afterDone or catchUp",
             quote(name)
         ),
         InputError::SetAndCleared(name) => format!(

@@ -72,10 +72,16 @@ fn not_found(missing: &NotFound) -> String {
              title; list the ticklers to see them",
             quote(text)
         ),
-        NotFound::NothingOfOursToUndo => "this server has made no change that can be undone; give an id to undo the last change to that tickler".into(),
-NotFound::NothingToRedo => "there is nothing to redo; an undo can be taken back only until the next change".into(),
-NotFound::NothingMatches => "no pending tickler matches; list the ticklers to see their tags and projects".into(),
-NotFound::NothingToUndo => {
+        NotFound::NothingOfOursToUndo => "this server has made no change that can be undone; give \
+                                          an id to undo the last change to that tickler"
+            .into(),
+        NotFound::NothingToRedo => {
+            "there is nothing to redo; an undo can be taken back only until the next change".into()
+        }
+        NotFound::NothingMatches => {
+            "no pending tickler matches; list the ticklers to see their tags and projects".into()
+        }
+        NotFound::NothingToUndo => {
             "there is nothing to undo; a deletion can be undone only until the next change".into()
         }
     }
@@ -88,17 +94,20 @@ fn refusal(cause: &Refusal) -> String {
             "the working folder is gone; change to one that exists".into()
         }
         Refusal::JustCompleted { next, day } => format!(
-            "{} was finished within the hour, and is next due on {}; to finish that one too, give its id, {}",
+            "{} was finished within the hour, and is next due on {}; to finish that one too, give \
+             its id, {}",
             quote(&next.title),
             day.strftime("%a %Y-%m-%d"),
             super::tickler::id_argument(&next.id)
         ),
         Refusal::RunFromRun(tickler) => format!(
-            "{} is a run, and no run may make, change or start one; say in the result what should change",
+            "{} is a run, and no run may make, change or start one; say in the result what should \
+             change",
             quote(&tickler.title)
         ),
         Refusal::RunByAgent { tickler, channel } => format!(
-            "{} would run on {channel}, which takes no text or time from an agent; ask the user to do this on the command line, or to set allow_agents = true for the channel",
+            "{} would run on {channel}, which takes no text or time from an agent; ask the user \
+             to do this on the command line, or to set allow_agents = true for the channel",
             quote(&tickler.title)
         ),
         Refusal::RunNotApproved { tickler, channel } => super::runs::not_approved(tickler, channel),
@@ -106,6 +115,9 @@ fn refusal(cause: &Refusal) -> String {
             "{} is running already; `tickler runs` shows since when",
             name(tickler)
         ),
+        Refusal::NoTerminal => {
+            "a review needs a terminal; in a pipe or a script, use `tickler agenda`".into()
+        }
         Refusal::Cancelled => "the request was cancelled".into(),
         Refusal::CannotUndo(tickler, obstacle) => format!(
             "cannot undo the change to {}: {}. Nothing was changed; edit it by hand",

@@ -1,0 +1,180 @@
+// The agenda in a real browser, through the official bridge, against the real server.
+// With SCREENSHOTS set to a folder, each test leaves its pictures there.
+import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { after, test } from "node:test";
+import { chromium } from "playwright-core";
+import { SAMPLE_WEEK, startHost } from "./host.js";
+
+const browser = await chromium.launch({
+  executablePath: process.env.CHROMIUM,
+  args: ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+});
+after(() => browser.close());
+
+async function open(context, { ticklers = SAMPLE_WEEK, width = 680, query = "", prepare = () => {} } = {}) {
+  const host = await startHost();
+  const page = await browser.newPage({ viewport: { width, height: 1000 }, timezoneId: "Asia/Tokyo" });
+  const errors = [];
+  page.on("pageerror", (error) => errors.push(error));
+  page.setDefaultTimeout(15_000);
+  context.after(async () => {
+    await page.close();
+    await host.stop();
+    assert.deepEqual(errors, []);
+  });
+  for (const args of ticklers) {
+    host.tickler("add", ...args);
+  }
+  prepare(host);
+  await page.goto(host.url + query);
+  const app = page.frameLocator("iframe");
+  return {
+    host,
+    page,
+    app,
+    sees: (text) => app.getByText(text).first().waitFor(),
+    lacks: (title) => app.getByRole("button", { name: `Done: ${title}` }).waitFor({ state: "detached" }),
+    click: (name) => app.getByRole("button", { name }).first().click(),
+    stored: (words) => host.tickler("search", words).ticklers[0],
+    overflows: () => app.locator("#list").evaluate((list) => [list, document.body].some((box) => box.scrollWidth > box.clientWidth)),
+    async shoot(name) {
+      if (process.env.SCREENSHOTS) {
+        await page.waitForTimeout(300);
+        await page.locator("iframe").screenshot({ path: `${process.env.SCREENSHOTS}/${name}.png` });
+      }
+    },
+  };
+}
+
+test("it shows the overdue and the coming days, in the server's zone", async (context) => {
+  const { app, sees, shoot } = await open(context, { query: "?tool=tickler_check" });
+  await sees("Learn Welsh");
+  const headings = ["Overdue", "Today25 December", "Tomorrow26 December", "Monday28 December", "Thursday31 December"];
+  assert.deepEqual(await app.locator("h2").allTextContents(), [...headings, "Later", "Someday"]);
+  assert.deepEqual((await app.locator(".time").allTextContents()).slice(0, 4), ["Thu 24 Dec", "Tue 22 Dec 09:00", "17:00", "all day"]);
+  assert.equal(await app.getByRole("button", { name: "Done: Take the bins out" }).count(), 1);
+  await shoot("week");
+});
+
+test("each action changes the store, can be undone, and is told to the model", async (context) => {
+  const { app, page, sees, lacks, click, stored, shoot } = await open(context);
+  await sees("Someday");
+  await click("Done: Chase invoice");
+  await lacks("Chase invoice");
+  assert.equal(stored("invoice").status, "done");
+
+  await click("Snooze: Renew");
+  await shoot("snooze");
+  await app.getByLabel("Snooze until").fill("whenever");
+  await page.keyboard.press("Enter");
+  await sees("Nothing was changed");
+  await click("Tomorrow");
+  await sees('Snoozed "Renew the passport" until Sat 26 Dec.');
+
+  await app.getByLabel("Add a reminder").fill("water the plants every sunday at 10am");
+  await click("Add");
+  await app.getByRole("button", { name: "Done: water the plants" }).waitFor();
+  await sees("every week on Sunday at 10:00");
+
+  await click("Undo");
+  await lacks("water the plants");
+  await click("Undo");
+  await sees('Undid the snooze of "Renew the passport".');
+  assert.equal(stored("passport").dueLocal, "Thu 2026-12-24 00:00 Europe/Berlin");
+  await page.locator("#context").getByText("Undid the snooze").waitFor();
+  assert.match(await page.locator("#context").textContent(), /Completed "Chase invoice 1042"[^]*Snoozed[^]*Added[^]*Undid/);
+});
+
+test("a double click completes one occurrence", async (context) => {
+  const { app, host, sees } = await open(context, { ticklers: [["pill daily at 8pm"]] });
+  await sees("0 overdue");
+  await app.getByRole("button", { name: "Done: pill" }).dblclick({ delay: 60 });
+  await sees("The next is due Sat 26 Dec 20:00");
+  assert.equal(host.tickler("list", "--status", "done").total, 1);
+});
+
+test("the keyboard does all of it", async (context) => {
+  const { app, page, sees, lacks, stored } = await open(context);
+  const press = async (...keys) => {
+    for (const key of keys) {
+      await page.keyboard.press(key);
+    }
+  };
+  await sees("Someday");
+  await app.getByLabel("Add a reminder").focus();
+  await press("ArrowDown", "d");
+  await lacks("Renew the passport");
+  await press("Enter");
+  await sees("Sent to Acme");
+  await press("Escape", "s", "Enter");
+  await sees('Snoozed "Chase invoice 1042" until Fri 25 Dec 13:00.');
+  await sees("0 overdue");
+  await press("u");
+  await sees("1 overdue");
+  await press("a");
+  await page.keyboard.type("dust the sauna today 9pm\n");
+  await sees("21:00");
+  assert.equal(stored("sauna").title, "dust the sauna");
+});
+
+test("it follows the theme, fits 320 px, and opens a body and a whole log", async (context) => {
+  const prepare = (host) => {
+    host.tickler("add", `${"unbroken".repeat(12)} today 6pm`, "--tag", "x".repeat(60));
+    for (const note of ["Asked by mail.", "No answer.", "Left a message.", "They will pay on Monday."]) {
+      host.tickler("note", "invoice", note);
+    }
+  };
+  const { app, page, sees, click, overflows, shoot } = await open(context, { width: 320, prepare });
+  const background = () => app.locator("body").evaluate((body) => getComputedStyle(body).backgroundColor);
+  await sees("Someday");
+  await click(/^Chase invoice/);
+  await sees("Asked by mail.");
+  assert.equal(await background(), "rgb(255, 255, 255)");
+  await page.getByText("Switch the theme").click();
+  await app.locator("html[style*=dark]").waitFor();
+  assert.equal(await background(), "rgb(31, 31, 30)");
+  await shoot("dark-narrow");
+  await click("Snooze: Renew");
+  assert.equal(await overflows(), false);
+});
+
+test("stored text stays text", async (context) => {
+  const markup = "<img src=x onerror=alert(1)><b>bold</b></script>";
+  const ticklers = [[markup, "--due", "now", "--body", markup, "--tag", markup, "--note", markup]];
+  const { app, sees, click } = await open(context, { ticklers });
+  await sees("1 overdue");
+  await click(/^<img/);
+  await app.locator(".details li").getByText(markup).waitFor();
+  await click("Done:");
+  await sees("Completed");
+  assert.equal(await app.locator("img, b").count(), 0);
+});
+
+test("it says when the list is empty, cut or in error", async (context) => {
+  const { app, host, sees, click, shoot } = await open(context, { ticklers: [] });
+  await sees("Nothing is overdue or coming.");
+  await shoot("empty");
+
+  host.tickler("add", "first today");
+  const due = (n) => new Date(Date.parse("2026-12-20T00:00:00Z") + n * 360_000).toISOString();
+  const ticklers = Array.from({ length: 2000 }, (_, n) => ({ id: `id-${n}`, title: `Item ${n}`, due: due(n) }));
+  writeFileSync(host.store, JSON.stringify({ ticklers }));
+  await click("Refresh");
+  await sees(/^\d+ of 2000 shown/);
+  await sees(/^\d+ more are not shown/);
+  await shoot("cut");
+
+  writeFileSync(host.store, "{ broken");
+  await click("Refresh");
+  assert.match(await app.getByRole("alert").textContent(), /cannot be loaded, and some may be due/);
+  await shoot("error");
+});
+
+test("a search shows its results, and a host that allows no calls still shows the first", async (context) => {
+  const found = await open(context, { query: `?arguments=${JSON.stringify({ query: "invoice" })}` });
+  await found.sees("1 found");
+  assert.deepEqual(await found.app.locator(".title").allTextContents(), ["Chase invoice 1042"]);
+  const limited = await open(context, { query: "?no-calls" });
+  await limited.sees("Learn Welsh");
+});
