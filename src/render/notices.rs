@@ -129,7 +129,7 @@ pub fn notice(notice: &Notice, clock: &Clock) -> String {
             client,
             at,
         } => format!(
-            "Took back the {} of {}, which {}.",
+            "Took back the change of {1} ({0}), which {2}.",
             one_line(action),
             clock.local.wall(*at).strftime("%a %Y-%m-%d %H:%M"),
             history::origin(*via, client.as_deref())

@@ -29,7 +29,7 @@ const HELP: [(&str, &str); 11] = [
     ("⏎", "read the chosen one in full"),
     ("q", "quit; each key has been saved"),
 ];
-const KEYS: &str = "d done  s snooze  t tomorrow  x skip  n note  a add  / search  u undo  ? help";
+const KEYS: &str = "d done  s snooze  t tomorrow  n note  a add  / search  u undo  ? help  q quit";
 const FEW_KEYS: &str = "d done  s snooze  u undo  ? help  q quit";
 /// From this width on, the chosen tickler stands beside the list, and not below it.
 const WIDE: u16 = 110;

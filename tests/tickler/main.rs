@@ -18,6 +18,8 @@ mod crashes;
 mod deliver;
 mod deliver_edges;
 mod deliver_watch;
+#[cfg(target_os = "linux")]
+mod docs;
 mod edit;
 mod hook;
 mod life;

@@ -196,3 +196,20 @@ fn a_stateless_client_listens_and_is_told_when_the_time_comes() {
         (json!(1), Some(0))
     );
 }
+
+#[test]
+fn the_agenda_page_is_offered_only_to_a_client_that_can_show_it() {
+    let apps = json!({ "extensions": { "io.modelcontextprotocol/ui": { "mimeTypes": ["text/html;profile=mcp-app"] } } });
+    for (capabilities, mentions) in [(json!({}), [0, 0]), (apps, [2, 1])] {
+        let home = Home::new();
+        let mut server = server(&home);
+        let client = json!({ "name": "test", "version": "1" });
+        server.request(1, "initialize", json!({ "protocolVersion": "2025-06-18", "capabilities": capabilities, "clientInfo": client }));
+        server.message();
+        let found = ["tools/list", "resources/list"].map(|method| {
+            server.request(2, method, json!({}));
+            server.line().matches("ui://tickler/agenda").count()
+        });
+        assert_eq!(found, mentions);
+    }
+}

@@ -34,7 +34,8 @@ function element(tag, attributes, ...children) {
  */
 function button(attributes, onClick, ...children) {
   const made = element("button", { type: "button", ...attributes }, ...children);
-  made.addEventListener("click", onClick);
+  // The second click of a double click would land on whichever row has moved up meanwhile.
+  made.addEventListener("click", (event) => event.detail > 1 || onClick());
   return made;
 }
 
