@@ -33,14 +33,23 @@ pub enum Subject {
     Report(Box<Run>),
 }
 
+/// Subjects of one kind can be recorded in one write.
+#[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
+pub enum SubjectKind {
+    Escalated,
+    Pushed,
+    HeadsUp,
+    Report,
+}
+
 impl Subject {
-    /// Returns a number that subjects share if one write can record them.
-    pub fn kind(&self) -> u8 {
+    /// Returns which kind of subject this is.
+    pub fn kind(&self) -> SubjectKind {
         match self {
-            Self::Escalated(_) => 0,
-            Self::Pushed(_) => 1,
-            Self::HeadsUp(_) => 2,
-            Self::Report(_) => 3,
+            Self::Escalated(_) => SubjectKind::Escalated,
+            Self::Pushed(_) => SubjectKind::Pushed,
+            Self::HeadsUp(_) => SubjectKind::HeadsUp,
+            Self::Report(_) => SubjectKind::Report,
         }
     }
 

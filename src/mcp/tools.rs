@@ -166,7 +166,7 @@ impl Tool {
             .destructive(access == Access::Change)
             .idempotent(access == Access::Read)
             .open_world(false);
-        let schema: Object = serde_json::from_value(json!(schema)).unwrap_or_default();
+        let schema = rmcp::model::object(json!(schema));
         rmcp::model::Tool::new(self.name(), self.description(), schema)
             .with_annotations(annotations)
     }

@@ -1,5 +1,6 @@
 //! Reads a whole store from its text. One bad record costs nothing but itself.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
@@ -132,7 +133,7 @@ struct RecordReader<'a> {
     ids: IdIndex,
     extent: Extent,
     /// Where each dormant record that was left out starts, by its id.
-    dormant: HashMap<String, JsonCursor<'a>>,
+    dormant: HashMap<Cow<'a, str>, JsonCursor<'a>>,
 }
 
 impl<'a> RecordReader<'a> {
@@ -158,9 +159,10 @@ impl<'a> RecordReader<'a> {
     /// Reads one record. Returns `None` only if the text is not JSON.
     fn read_next(&mut self, cursor: &mut JsonCursor<'a>) -> Option<()> {
         let mut start = *cursor;
-        let is_read = match cursor.value::<Record>() {
+        // A record is large, and without the box it would be copied at each return.
+        let is_read = match cursor.value::<Box<Record>>() {
             Some(record) if self.extent == Extent::Current && record.is_dormant(self.clock.now) => {
-                self.leave_out(record.into_id(), start)
+                self.leave_out(record.id(), start)
             }
             Some(record) => record
                 .into_tickler(&self.clock.zones)
@@ -182,7 +184,7 @@ impl<'a> RecordReader<'a> {
     }
 
     /// Returns false if an earlier record has the same id.
-    fn leave_out(&mut self, id: String, start: JsonCursor<'a>) -> bool {
+    fn leave_out(&mut self, id: Cow<'a, str>, start: JsonCursor<'a>) -> bool {
         self.ids.find(&self.document.ticklers, &id).is_none()
             && self.dormant.try_insert(id, start).is_ok()
     }
@@ -205,7 +207,8 @@ impl<'a> RecordReader<'a> {
 
     fn add(&mut self, tickler: Tickler) -> Result<(), RecordError> {
         let ticklers = &mut self.document.ticklers;
-        if self.ids.find(ticklers, &tickler.id).is_some() || self.dormant.contains_key(&tickler.id)
+        if self.ids.find(ticklers, &tickler.id).is_some()
+            || self.dormant.contains_key(tickler.id.as_str())
         {
             return Err(RecordError::RepeatedId);
         }

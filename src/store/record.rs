@@ -22,7 +22,9 @@ use crate::recur::Slot;
 use crate::support::json::{JsonObject, UnknownFields};
 use crate::time::{Duration, Zones};
 
-/// Text that is borrowed from the tickler when it is written, and owned when it is read.
+/// Text that is borrowed from the tickler when it is written. The fields that every record has are
+/// also borrowed from the file when it is read, since copying them makes the benchmark's check of
+/// 2,000 more than 5% slower.
 type Text<'a> = Cow<'a, str>;
 
 /// One record of the store, in exactly our own spelling. `lenient` reads any other.
@@ -30,15 +32,17 @@ type Text<'a> = Cow<'a, str>;
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Record<'a> {
     /// Serialized first: the archive finds a line's id without parsing the line.
-    id: Text<'a>,
-    title: Text<'a>,
-    #[serde(default)]
-    body: Text<'a>,
+    #[serde(borrow)]
+    id: Cow<'a, str>,
+    #[serde(borrow)]
+    title: Cow<'a, str>,
+    #[serde(borrow, default)]
+    body: Cow<'a, str>,
     due: StoredInstant,
     #[serde(default)]
     tags: Cow<'a, [String]>,
-    #[serde(default = "unknown_creator")]
-    creator: Text<'a>,
+    #[serde(borrow, default = "unknown_creator")]
+    creator: Cow<'a, str>,
     #[serde(default)]
     notify: Cow<'a, Channel>,
     #[serde(default)]
@@ -231,7 +235,7 @@ impl<'a> From<&'a Tickler> for Record<'a> {
     }
 }
 
-impl Record<'_> {
+impl<'a> Record<'a> {
     /// Checks the record and builds its tickler. A field that has no meaning beside the others,
     /// such as `skipped` on a pending tickler, is dropped.
     pub fn into_tickler(mut self, zones: &Zones) -> Result<Tickler, RecordError> {
@@ -382,8 +386,8 @@ impl Record<'_> {
         is_quiet && self.recur.is_none() && !self.id.trim().is_empty()
     }
 
-    pub(super) fn into_id(self) -> String {
-        self.id.into_owned()
+    pub(super) fn id(&self) -> Text<'a> {
+        self.id.clone()
     }
 
     /// Returns the names of the fields that this release knows.

@@ -168,9 +168,16 @@ fn look_up(tokens: &[Token], lexicon: &Lexicon) -> Vec<(Meaning, usize)> {
             meanings.push((meaning, 1));
         }
     }
+    // Most phrases fail at their first letter. Without this test of it, the benchmark's `add` is
+    // more than 5% slower.
+    let may_match = |phrase: &&&str| {
+        let initial = phrase.bytes().next();
+        initial == word.bytes().next() || initial.is_some_and(|byte| !byte.is_ascii())
+    };
     for &(meaning, phrases) in lexicon.phrases {
         let lengths = phrases
             .iter()
+            .filter(may_match)
             .filter_map(|phrase| match_phrase(phrase, tokens));
         meanings.extend(lengths.map(|length| (meaning, length)));
     }

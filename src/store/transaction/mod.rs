@@ -1,34 +1,34 @@
-//! The one way to change the store. A commit checks the changes, gives them their time, puts them
-//! on disk and logs them.
+//! The one way to change the store. A transaction collects changes under the lock, until its
+//! commit.
+
+mod commit;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+pub use commit::Committed;
 use hashbrown::DefaultHashBuilder;
 use indexmap::IndexMap;
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use serde_json::value::RawValue;
 
-use super::archive;
-use super::change_log::{Connection, Operation, Step};
-use super::deletions::Deletions;
-use super::document::Document;
-use super::fingerprint::Fingerprint;
-use super::id_index::IdIndex;
-use super::location::Store;
-use super::lock::Lock;
-use super::lookup::{self, Found, Target};
-use super::snapshot::Snapshot;
-use super::unusable::UnusableRecord;
-use super::writing::WritePlan;
 use crate::error::{RecordError, Result};
-use crate::fault::Fault;
-use crate::model::invariants::{INVARIANTS, KeyPriority, Touched, Write};
-use crate::model::{Tickler, Via, chain};
-use crate::notice::Notice;
+use crate::model::Tickler;
+use crate::model::invariants::KeyPriority;
+use crate::store::archive;
+use crate::store::change_log::{Connection, Step};
+use crate::store::deletions::Deletions;
+use crate::store::document::Document;
+use crate::store::fingerprint::Fingerprint;
+use crate::store::id_index::IdIndex;
+use crate::store::location::Store;
+use crate::store::lock::Lock;
+use crate::store::lookup::{self, Found, Target};
+use crate::store::snapshot::Snapshot;
+use crate::store::unusable::UnusableRecord;
 use crate::support::files::{self, Revision};
 use crate::support::json::on_one_line;
-use crate::time::{Clock, saturating_add};
+use crate::time::Clock;
 
 /// The store under its lock, with changes that are not on disk yet. Dropping it discards them.
 pub struct Transaction<'a> {
@@ -63,36 +63,6 @@ struct Change {
     index: Option<usize>,
     /// Whether this version was written elsewhere, and so keeps the time of change that it has.
     is_adopted: bool,
-}
-
-/// The result of a commit.
-pub struct Committed {
-    /// The live file after the commit, with the ticklers that the commit moved to the archive.
-    pub snapshot: Snapshot,
-    /// What had to be repaired to keep the invariants.
-    pub notices: Vec<Notice>,
-    pub has_changed: bool,
-    changes: Changes,
-}
-
-impl Committed {
-    /// Returns the tickler with this id as it was stored, if the commit changed it.
-    pub fn stored(&self, id: &str) -> Option<&Tickler> {
-        self.snapshot.ticklers().get(self.changes.get(id)?.index?)
-    }
-
-    /// Takes the ticklers that were added out of the snapshot, and with `and_edited` those that
-    /// were changed.
-    pub fn take_added(&mut self, and_edited: bool) -> Vec<Tickler> {
-        let changes = std::mem::take(&mut self.changes);
-        let mut ticklers = std::mem::take(&mut self.snapshot.document.ticklers);
-        ticklers.retain(|tickler| {
-            changes
-                .get(&tickler.id)
-                .is_some_and(|change| and_edited || change.before.is_none())
-        });
-        ticklers
-    }
 }
 
 impl Store {
@@ -301,159 +271,6 @@ impl<'a> Transaction<'a> {
         })
     }
 
-    /// Repairs whatever invariant the changes so far would break. The commit does this too.
-    pub fn repair_invariants(&mut self) -> Vec<Notice> {
-        let mut notices = Vec::new();
-        for invariant in INVARIANTS {
-            let touched = self
-                .changes()
-                .filter_map(|(before, after)| {
-                    Some(Touched {
-                        before,
-                        after: after?,
-                    })
-                })
-                .filter(|touched| {
-                    touched.after.is_pending() && !is_only_a_fire(touched.before, touched.after)
-                })
-                .collect();
-            let write = Write {
-                all: self.snapshot.ticklers(),
-                touched,
-                key_priority: self.key_priority,
-                clock: self.clock,
-            };
-            for repair in invariant(&write) {
-                notices.push(Notice::Repaired(repair.tickler.label(), repair.reason));
-                self.put(repair.tickler);
-            }
-        }
-        notices
-    }
-
-    /// Writes the changes, logs them, and releases the lock.
-    pub fn commit(mut self, via: Via, operation: Operation) -> Result<Committed> {
-        let (notices, has_changed) = self.write(via, operation)?;
-        Ok(Committed {
-            snapshot: self.snapshot,
-            notices,
-            has_changed,
-            changes: self.changes,
-        })
-    }
-
-    /// Returns what had to be repaired, and whether anything changed.
-    fn write(&mut self, via: Via, operation: Operation) -> Result<(Vec<Notice>, bool)> {
-        let mut notices = self.repair_invariants();
-        notices.extend(self.release_followers());
-        let is_dry_run = self.lock.is_none();
-        let has_changed = !is_dry_run && (!self.changes.is_empty() || !self.discarded.is_empty());
-        if has_changed || (self.must_write && !is_dry_run) {
-            self.mark_times_of_change();
-            self.write_and_log(via, operation)?;
-        } else if let Some(steps) = &self.amended_log {
-            self.store.change_log().rewrite(steps)?;
-        }
-        Ok((notices, has_changed))
-    }
-
-    /// Like [`Self::commit`], and then calls `write_more` before the lock is released.
-    pub fn commit_and_then(
-        mut self,
-        via: Via,
-        operation: Operation,
-        write_more: impl FnOnce() -> Result<()>,
-    ) -> Result<()> {
-        self.write(via, operation)?;
-        write_more()
-    }
-
-    /// Makes due whatever waits for a tickler that is finished or deleted. It is part of the same
-    /// write, so that one undo takes back both.
-    fn release_followers(&mut self) -> Vec<Notice> {
-        let released: Vec<Tickler> = self
-            .snapshot
-            .ticklers()
-            .iter()
-            .filter_map(|follower| {
-                let id = follower.awaited_id()?;
-                let target = match self.get(id) {
-                    Some(target) => chain::Target::Here(target),
-                    None => chain::Target::DeletedAt(self.document().deleted.time_of(id)?),
-                };
-                follower.released_by(target, self.clock)
-            })
-            .collect();
-        let notices = released
-            .iter()
-            .map(|tickler| Notice::Released(tickler.label(), tickler.due()))
-            .collect();
-        for tickler in released {
-            self.put(tickler);
-        }
-        notices
-    }
-
-    fn write_and_log(&mut self, via: Via, operation: Operation) -> Result<()> {
-        let mut step = Step::new(self.clock.now, via, operation, self.changes());
-        step.connection = self.connection.take();
-        step.discarded = std::mem::take(&mut self.discarded);
-        let mut plan = WritePlan {
-            revision: self.revision,
-            removed: Vec::new(),
-            unarchived: Vec::new(),
-        };
-        for (id, change) in &self.changes {
-            if change.index.is_none() {
-                plan.removed.push(id);
-            } else if self.archived.contains_key(id) {
-                plan.unarchived.push(id);
-            }
-        }
-        self.store.change_log().prepare(&step)?;
-        let mut faults = self.store.write(&self.snapshot, plan, self.clock)?;
-        faults.extend(self.log(&step).err().map(Fault::ChangeNotLogged));
-        self.snapshot.other_faults.extend(faults);
-        Ok(())
-    }
-
-    fn log(&self, step: &Step) -> Result<()> {
-        let log = self.store.change_log();
-        if let Some(steps) = &self.amended_log {
-            log.rewrite(steps)?;
-        }
-        if step.is_empty() {
-            return Ok(());
-        }
-        log.append(step, |id| self.index_of(id).is_some())
-    }
-
-    fn mark_times_of_change(&mut self) {
-        let now = self.clock.now;
-        let Document {
-            ticklers, deleted, ..
-        } = &mut self.snapshot.document;
-        for (id, change) in &self.changes {
-            let Some(index) = change.index else { continue };
-            let before = change.before.as_deref();
-            let after = &mut ticklers[index];
-            if !change.is_adopted && !is_only_a_fire(before, after) {
-                let previous = before.and_then(|before| before.bookkeeping.updated_at);
-                after.mark_updated(now, previous.max(after.bookkeeping.updated_at));
-            }
-            // A tickler that is back must be later than its deletion, which other copies still know
-            // of.
-            let is_covered = deleted.covers(after);
-            if let Some(deleted_at) = deleted.remove(id)
-                && is_covered
-            {
-                after.bookkeeping.updated_at =
-                    Some(saturating_add(deleted_at, SignedDuration::from_millis(1)).max(now));
-            }
-        }
-        deleted.expire(now);
-    }
-
     fn index_of(&self, id: &str) -> Option<usize> {
         self.ids.find(self.snapshot.ticklers(), id)
     }
@@ -515,13 +332,4 @@ impl<'a> Transaction<'a> {
             change.index = self.ids.find(self.snapshot.ticklers(), id);
         }
     }
-}
-
-fn is_only_a_fire(before: Option<&Tickler>, after: &Tickler) -> bool {
-    before.is_some_and(|before| {
-        Tickler {
-            fires: after.fires.clone(),
-            ..before.clone()
-        } == *after
-    })
 }
