@@ -59,9 +59,13 @@ fn everything_survives_both_exports() {
     ] {
         assert!(calendar.out.contains(line), "no {line} in {}", calendar.out);
     }
-    for exported in [home.ok("export"), calendar] {
+    let with_trailing_spaces = calendar
+        .out
+        .replace("\r\nX-", " \r\nX-")
+        .replace("\r\nEND", " \r\nEND");
+    for exported in [home.ok("export").out, calendar.out, with_trailing_spaces] {
         let other = Home::new();
-        Output::of(&mut other.command("import -"), &exported.out).exits(0);
+        Output::of(&mut other.command("import -"), &exported).exits(0);
         assert_eq!(essentials(&other), essentials(&home));
         other.ok("resume standup");
         other

@@ -170,7 +170,7 @@ fn a_job_follows_a_clear_and_goes_when_the_user_stops_it() {
 #[test]
 fn a_job_that_is_moved_to_the_background_is_still_kept() {
     let home = Home::new();
-    stop(&home, "s", &[job("a")]);
+    stop(&home, "s", &[job("moved")]);
     event(
         &home,
         "s",
@@ -183,12 +183,12 @@ fn a_job_that_is_moved_to_the_background_is_still_kept() {
         "SessionStart",
         json!({ "source": "fork" }),
     );
-    home.ok("show a").says("claude --resume t");
+    home.ok("show moved").says("claude --resume t");
     event(
         &home.after("1h"),
         "t",
         "UserPromptSubmit",
-        json!({ "prompt": "a" }),
+        json!({ "prompt": "moved" }),
     );
     assert_eq!(home.titles("list"), NONE);
 }

@@ -152,14 +152,14 @@ pub fn read(item: &Component, tickler: &mut Tickler) {
     tickler.expires = item.get(EXPIRES).and_then(duration).map(Box::new);
     tickler.pauses = item
         .all(PAUSE)
-        .filter_map(|property| read_pause(&property.value))
+        .filter_map(|property| read_pause(property.value.trim()))
         .collect();
     match tickler.occurrence_mut() {
         Some(occurrence) => occurrence.set_catch_up(item.has_value(CATCH_UP, "TRUE")),
         None => {
             let after = |uid: String| Condition {
                 delay: item.get(DELAY).and_then(duration),
-                ..Condition::after_tickler(&crate::formats::imported::id_for(&uid))
+                ..Condition::after_tickler(&crate::formats::imported::id_for(uid.trim()))
             };
             tickler.condition = item.text(AFTER).map(after).map(Box::new);
         }
@@ -169,7 +169,7 @@ pub fn read(item: &Component, tickler: &mut Tickler) {
         .map(|occurrence| occurrence.scheduled_time());
     let snoozes = item
         .get(SNOOZES)
-        .and_then(|property| read_snoozes(&property.value));
+        .and_then(|property| read_snoozes(property.value.trim()));
     tickler.snoozes = snoozes
         .filter(|snoozes| scheduled_time.is_none_or(|at| at == snoozes.first_due))
         .map(Box::new);
