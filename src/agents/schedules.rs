@@ -110,10 +110,12 @@ fn plan(
                 .filter(|schedule| schedule.project == project)
                 .filter_map(|schedule| schedule.exited_at)
                 .max();
+            // With both the plugin and `setup`, each event arrives twice.
+            let has_taken_over = schedules.iter().any(|schedule| schedule.session == session);
             for schedule in &mut schedules {
                 // A clear keeps the jobs under a new id, and so does a move to the background.
                 let takes_over = if schedule.exited_at.is_some() {
-                    event.is_fork() && schedule.exited_at == last_exit
+                    event.is_fork() && !has_taken_over && schedule.exited_at == last_exit
                 } else {
                     event.is_after_clear()
                 };

@@ -43,7 +43,7 @@ impl Schema {
     /// Derives the schema of `T`.
     pub fn of<T: JsonSchema>() -> Self {
         let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
-        let derived = settings.into_generator().into_root_schema_for::<T>();
+        let derived = T::json_schema(&mut settings.into_generator());
         // The comment on the type itself is for programmers.
         Self {
             description: None,

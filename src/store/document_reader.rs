@@ -1,6 +1,5 @@
 //! Reads a whole store from its text. One bad record costs nothing but itself.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
@@ -11,9 +10,9 @@ use serde_json::value::RawValue;
 use super::document::{Document, FORMAT_VERSION};
 use super::id_index::IdIndex;
 use super::json_cursor::JsonCursor;
-use super::lenient;
 use super::record::Record;
 use super::unusable::UnusableRecord;
+use super::{dormant, lenient};
 use crate::error::{DocumentError, RecordError};
 use crate::model::Tickler;
 use crate::support::json;
@@ -27,8 +26,7 @@ const MIN_RECORD_BYTES: usize = 300;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Extent {
     All,
-    /// All but the [dormant](Record::is_dormant) ones that no tickler waits for. Keeping those too
-    /// makes the benchmark's check of 2,000 more than 5% slower.
+    /// All but the [dormant] ones that no tickler waits for.
     Current,
 }
 
@@ -133,7 +131,7 @@ struct RecordReader<'a> {
     ids: IdIndex,
     extent: Extent,
     /// Where each dormant record that was left out starts, by its id.
-    dormant: HashMap<Cow<'a, str>, JsonCursor<'a>>,
+    dormant: HashMap<&'a str, JsonCursor<'a>>,
 }
 
 impl<'a> RecordReader<'a> {
@@ -159,16 +157,16 @@ impl<'a> RecordReader<'a> {
     /// Reads one record. Returns `None` only if the text is not JSON.
     fn read_next(&mut self, cursor: &mut JsonCursor<'a>) -> Option<()> {
         let mut start = *cursor;
-        // A record is large, and without the box it would be copied at each return.
-        let is_read = match cursor.value::<Box<Record>>() {
-            Some(record) if self.extent == Extent::Current && record.is_dormant(self.clock.now) => {
-                self.leave_out(record.id(), start)
-            }
-            Some(record) => record
-                .into_tickler(&self.clock.zones)
-                .and_then(|tickler| self.add(tickler))
-                .is_ok(),
-            None => false,
+        let dormant_id = match self.extent {
+            Extent::Current => cursor.value_by(|text| dormant::skip(text, self.clock.now)),
+            Extent::All => None,
+        };
+        let is_read = match dormant_id {
+            Some(id) => self.leave_out(id, start),
+            None => cursor.value::<Record>().is_some_and(|record| {
+                let tickler = record.into_tickler(&self.clock.zones);
+                tickler.and_then(|tickler| self.add(tickler)).is_ok()
+            }),
         };
         if is_read {
             return Some(());
@@ -184,8 +182,8 @@ impl<'a> RecordReader<'a> {
     }
 
     /// Returns false if an earlier record has the same id.
-    fn leave_out(&mut self, id: Cow<'a, str>, start: JsonCursor<'a>) -> bool {
-        self.ids.find(&self.document.ticklers, &id).is_none()
+    fn leave_out(&mut self, id: &'a str, start: JsonCursor<'a>) -> bool {
+        self.ids.find(&self.document.ticklers, id).is_none()
             && self.dormant.try_insert(id, start).is_ok()
     }
 

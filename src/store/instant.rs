@@ -81,7 +81,7 @@ fn fill_template(at: Timestamp) -> Option<[u8; 24]> {
     Some(text)
 }
 
-fn parse_template(text: &str) -> Option<Timestamp> {
+pub(super) fn parse_template(text: &str) -> Option<Timestamp> {
     let text: [u8; 24] = text.as_bytes().try_into().ok()?;
     let shape = text.map(|byte| if byte.is_ascii_digit() { b'0' } else { byte });
     if shape != TEMPLATE {

@@ -31,6 +31,13 @@ impl<'a> JsonCursor<'a> {
         Some(value)
     }
 
+    /// Reads the next value with `read`, which returns it and the text after it.
+    pub fn value_by<T>(&mut self, read: impl FnOnce(&'a str) -> Option<(T, &'a str)>) -> Option<T> {
+        let (value, rest) = read(self.rest)?;
+        self.rest = rest;
+        Some(value)
+    }
+
     /// Reads a list. `read_item` is called at each item, and must read it.
     pub fn for_each_item(&mut self, read_item: impl FnMut(&mut Self) -> Option<()>) -> Option<()> {
         self.sequence('[', ']', read_item)

@@ -6,7 +6,8 @@
 
 use jiff::Timestamp;
 use jiff::civil::{Date, DateTime};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_aux::serde_introspection::serde_introspect;
 use serde_json::value::RawValue;
 
@@ -192,13 +193,8 @@ impl Normalizer {
     /// A known field that is still among those given is newer than the first release, and another
     /// program may have used its name before we did. It counts as ours only if its value has our
     /// type.
-    fn finish<T: Deserialize<'static>>(mut self) -> Result<(T, UnknownFields)> {
-        // A record that is read from a stream owns its text, and so outlives the JSON.
-        let parse = |object: &JsonObject| {
-            T::deserialize(&mut serde_json::Deserializer::from_reader(
-                object.to_json().as_bytes(),
-            ))
-        };
+    fn finish<T: DeserializeOwned>(mut self) -> Result<(T, UnknownFields)> {
+        let parse = |object: &JsonObject| serde_json::from_str::<T>(&object.to_json());
         for name in self.known {
             let Some(value) = self.given.raw(name) else {
                 continue;

@@ -13,6 +13,7 @@ mod deletions;
 pub mod disk;
 mod document;
 mod document_reader;
+mod dormant;
 pub mod fields;
 mod fingerprint;
 mod id_index;

@@ -22,9 +22,7 @@ use crate::recur::Slot;
 use crate::support::json::{JsonObject, UnknownFields};
 use crate::time::{Duration, Zones};
 
-/// Text that is borrowed from the tickler when it is written. The fields that every record has are
-/// also borrowed from the file when it is read, since copying them makes the benchmark's check of
-/// 2,000 more than 5% slower.
+/// Text that is borrowed from the tickler when it is written, and owned when it is read.
 type Text<'a> = Cow<'a, str>;
 
 /// One record of the store, in exactly our own spelling. `lenient` reads any other.
@@ -32,17 +30,15 @@ type Text<'a> = Cow<'a, str>;
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Record<'a> {
     /// Serialized first: the archive finds a line's id without parsing the line.
-    #[serde(borrow)]
-    id: Cow<'a, str>,
-    #[serde(borrow)]
-    title: Cow<'a, str>,
-    #[serde(borrow, default)]
-    body: Cow<'a, str>,
+    id: Text<'a>,
+    title: Text<'a>,
+    #[serde(default)]
+    body: Text<'a>,
     due: StoredInstant,
     #[serde(default)]
     tags: Cow<'a, [String]>,
-    #[serde(borrow, default = "unknown_creator")]
-    creator: Cow<'a, str>,
+    #[serde(default = "unknown_creator")]
+    creator: Text<'a>,
     #[serde(default)]
     notify: Cow<'a, Channel>,
     #[serde(default)]
@@ -235,7 +231,7 @@ impl<'a> From<&'a Tickler> for Record<'a> {
     }
 }
 
-impl<'a> Record<'a> {
+impl Record<'_> {
     /// Checks the record and builds its tickler. A field that has no meaning beside the others,
     /// such as `skipped` on a pending tickler, is dropped.
     pub fn into_tickler(mut self, zones: &Zones) -> Result<Tickler, RecordError> {
@@ -368,26 +364,6 @@ impl<'a> Record<'a> {
             outcome,
             at: self.completed_at.map(Into::into),
         }
-    }
-
-    /// Whether the record is a sound one-off that nothing shows or counts at `now`: it is simply
-    /// finished, or waits for nothing but a later due. A new field that has an effect before the
-    /// due must be named here.
-    pub(super) fn is_dormant(&self, now: jiff::Timestamp) -> bool {
-        let acts_before_its_due = self.when.is_some()
-            || !self.warn.is_empty()
-            || !self.pauses.is_empty()
-            || self.claim.is_some()
-            || self.notify.is_run();
-        let is_quiet = match self.status {
-            Status::Pending => now < self.due.into() && !acts_before_its_due,
-            Status::Done => self.ended.is_none(),
-        };
-        is_quiet && self.recur.is_none() && !self.id.trim().is_empty()
-    }
-
-    pub(super) fn id(&self) -> Text<'a> {
-        self.id.clone()
     }
 
     /// Returns the names of the fields that this release knows.

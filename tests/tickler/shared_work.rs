@@ -201,12 +201,14 @@ fn a_fork_takes_over_only_the_conversation_that_was_left_last() {
     stop(&home, "t", &[job("moved")]);
     event(&home, "s", "SessionEnd", exit.clone());
     event(&home.after("10s"), "t", "SessionEnd", exit);
-    event(
-        &home.after("11s"),
-        "u",
-        "SessionStart",
-        json!({ "source": "fork" }),
-    );
+    for _ in ["the plugin's hook", "the hook from setup"] {
+        event(
+            &home.after("11s"),
+            "u",
+            "SessionStart",
+            json!({ "source": "fork" }),
+        );
+    }
     assert_eq!(home.titles("list"), ["moved"]);
 }
 
