@@ -104,7 +104,7 @@ fn from_setup_to_a_press_of_done_and_a_message_handed_over_ahead() {
     home.ok(&format!("setup ntfy --server http://{address}"))
         .says("█");
     let config = std::fs::read_to_string(home.path(".tickler/config.toml")).unwrap();
-    home.configure(&format!("{config}ahead = true"));
+    home.configure(&config.replace("\nreply_url", "\nahead = true\nreply_url"));
     let agent = ureq::Agent::config_builder()
         .proxy(None)
         .build()

@@ -150,3 +150,20 @@ fn setup_writes_a_hook_that_each_clients_shell_can_run() {
         None
     );
 }
+
+#[test]
+#[ignore = "needs wine"]
+fn a_run_gives_its_result_or_is_ended_at_its_timeout() {
+    for (lines, outcome) in [
+        ("echo all is well", "done"),
+        (":again\ngoto again", "failed"),
+    ] {
+        let home = with_batch_file(
+            lines,
+            "[channels.\"run:it\"]\nargv = [\"cmd\", \"/c\", \"send.bat\"]\ntimeout = \"3s\"",
+        );
+        home.create("t", "--notify run:it");
+        home.run("deliver");
+        assert_eq!(home.reply("runs")["runs"][0]["outcome"], outcome);
+    }
+}
