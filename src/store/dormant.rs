@@ -63,6 +63,12 @@ pub fn skip(text: &str, now: Timestamp) -> Option<(&str, &str)> {
         record.after(",\n        \"cwd\": ")?.text()?;
         record.after("\n      }")?;
     }
+    if record.takes(field!("cameBy")) && !matches!(record.text()?, "import" | "sync") {
+        return None;
+    }
+    if record.takes(field!("importedAt")) {
+        record.instant()?;
+    }
     Some((id, record.after("\n    }")?.rest))
 }
 
@@ -113,7 +119,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::model::{Origin, Tickler};
+    use crate::model::{Origin, Source, Tickler};
     use crate::store::document::Document;
     use crate::store::record::Record;
     use crate::support::stdio::buffered;
@@ -135,6 +141,8 @@ mod tests {
             ..Tickler::new("id".to_owned(), "title".to_owned(), due)
         };
         tickler.bookkeeping.updated_at = Some(due);
+        tickler.bookkeeping.source = Some(Source::Import);
+        tickler.bookkeeping.imported_at = Some(due);
         let mut document = Document::default();
         document.ticklers.push(tickler);
         let mut bytes = Vec::new();
