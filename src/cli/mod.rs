@@ -7,11 +7,13 @@ mod overview;
 mod sentences;
 mod watch;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::Parser;
-use grammar::Cli;
+use grammar::{Cli, Command};
 
+use crate::arguments::CheckArgs;
 use crate::commands::Verdict;
 use crate::error::Error;
 use crate::render::{self, Audience};
@@ -24,11 +26,30 @@ pub fn run() -> ExitCode {
         let _ = overview::command().print_long_help();
         return ExitCode::SUCCESS;
     }
-    let verdict = match Cli::try_parse() {
+    let verdict = match parse() {
         Ok(cli) => dispatch::run(cli).unwrap_or_else(|error| report_error(&error)),
         Err(usage) => report_usage(&usage),
     };
     ExitCode::from(verdict as u8)
+}
+
+/// The two commonest command lines have no options, and so need no grammar. Building it for them
+/// makes the benchmark more than 5% slower.
+fn parse() -> Result<Cli, clap::Error> {
+    let arguments: Vec<OsString> = std::env::args_os().skip(1).collect();
+    let command = match &arguments[..] {
+        [] => None,
+        [only] if only == "check" => Some(Command::Check {
+            request: CheckArgs::default(),
+            notify_due: false,
+            channel: None,
+        }),
+        _ => return Cli::try_parse(),
+    };
+    Ok(Cli {
+        command,
+        json: false,
+    })
 }
 
 fn report_error(error: &Error) -> Verdict {
