@@ -115,7 +115,7 @@ fn service_variables(
         let Some(mut value) = text_variable(name) else {
             continue;
         };
-        if name.starts_with("SSL_CERT_FILE") {
+        if name == "SSL_CERT_FILE" {
             value = path_text(Path::new(&value))?;
         }
         if !value.contains(char::is_control) {

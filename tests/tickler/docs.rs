@@ -289,5 +289,15 @@ fn the_page_of_the_config_has_every_key_and_no_other() {
             sorted(keys.split(", ").collect()),
             "{table}"
         );
+        // A key that the messages do not know would be told to take "something else".
+        for key in keys.split(", ") {
+            home.configure(&format!("{table}\n{key} = 0.5"));
+            let report = home.run("doctor").out + &home.run("create x --due 1h --when NAME:x").err;
+            assert!(
+                report.contains(&format!("key {key}: it must be")),
+                "{report}"
+            );
+            assert!(!report.contains("something else"), "{report}");
+        }
     }
 }

@@ -132,7 +132,13 @@ fn expected_value(place: &ConfigPlace) -> &'static str {
         ("morning" | "afternoon" | "evening" | "night" | "end_of_day", _) => {
             "a time of day, such as \"07:30\""
         }
-        _ => "true or false",
+        ("language", _) => "one of \"en\", \"de\", \"es\", \"fr\", \"pt\", \"it\" and \"nl\"",
+        (
+            "ahead" | "allow_agents" | "auto" | "elsewhere" | "insecure" | "keep_schedules"
+            | "replies" | "shared" | "wake",
+            _,
+        ) => "true or false",
+        _ => "something else",
     }
 }
 

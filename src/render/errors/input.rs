@@ -260,7 +260,7 @@ pub fn input_error(field: &Field, problem: &InputError) -> String {
         ),
         InputError::CannotClear(name) => format!(
             "{} cannot be taken away; use body, tags, project, key, priority, notify, when, \
-             delay, if, warn, expires, nag, recur, ends, lead, afterDone or catchUp",
+             delay, if, warn, expires, nag, recur, ends, lead, afterDone, autoAdvance or catchUp",
             quote(name)
         ),
         InputError::SetAndCleared(name) => format!(

@@ -142,7 +142,7 @@ fn hook_input(cause: &HookInputError) -> String {
         HookInputError::Terminal => "stdin is a terminal".into(),
         HookInputError::Unreadable(message) => message.clone(),
         HookInputError::UnknownEvent(name) => format!(
-            "{} is neither a conversation's start nor a prompt",
+            "{} is not a conversation's start, a prompt or a conversation's end",
             quote(name)
         ),
     }

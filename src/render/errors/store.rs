@@ -203,7 +203,7 @@ pub fn skip_reason(reason: &SkipReason) -> String {
         SkipReason::UnreadableDate => "with a date that cannot be read".into(),
         SkipReason::DateOutOfRange => "with a date out of range".into(),
         SkipReason::UnsupportedRule => {
-            "with a rule that is finer than hourly, or is not valid".into()
+            "with a rule that repeats within a minute, or is not valid".into()
         }
         SkipReason::UnreadableAlarm => "with an alarm that cannot be read".into(),
         SkipReason::Undated => "with no date".into(),
