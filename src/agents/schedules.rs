@@ -9,7 +9,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::hook_event::{EventKind, HookEvent, ScheduledJob};
 use crate::commands::Context;
 use crate::error::Result;
-use crate::model::{Origin, Tickler, Via};
+use crate::model::{MAX_TITLE_CHARS, Origin, Tickler, Via};
 use crate::store::change_log::Operation;
 use crate::store::kept_schedules::{self, KeptSchedule};
 use crate::support::digest::{derived_id, hash};
@@ -21,7 +21,6 @@ const GRACE: SignedDuration = SignedDuration::from_mins(5);
 const KEPT_FOR: SignedDuration = SignedDuration::from_hours(30 * 24);
 /// A fork that starts this soon after an exit is that conversation, moved to the background.
 const FORK_FOLLOWS_WITHIN: SignedDuration = SignedDuration::from_mins(2);
-const MAX_TITLE_CHARS: usize = 500;
 const MAX_PROMPT_CHARS: usize = 20_000;
 const MAX_JOBS: usize = 100;
 

@@ -115,7 +115,10 @@ pub enum Command {
     Review(ScopeArgs),
 
     /// Show what was finished lately, and what is stuck
-    #[command(after_help = examples!("tickler recap", "tickler recap --since \"last month\" --tag work"))]
+    #[command(after_help = examples!(
+        "tickler recap",
+        "tickler recap --since \"last month\" --tag work"
+    ))]
     Recap {
         /// How far to look back: monday, "this month", "3 days"
         #[arg(long, value_name = "TIME", default_value = DEFAULT_RECAP)]
@@ -167,7 +170,10 @@ pub enum Command {
     Snooze(SnoozeArgs),
 
     /// Keep ticklers from coming due for a while, as on a holiday
-    #[command(after_help = examples!("tickler pause --tag work --from \"Feb 6\" --until \"Feb 15\"", "tickler pause standup"))]
+    #[command(after_help = examples!(
+        "tickler pause --tag work --from \"Feb 6\" --until \"Feb 15\"",
+        "tickler pause standup"
+    ))]
     Pause(PauseArgs),
 
     /// End a pause now, or cancel one that is to come

@@ -6,13 +6,14 @@ use jiff::Timestamp;
 
 use super::patch::Patch;
 use crate::error::{Error, Field, InputError, Result, WithField};
-use crate::model::{Channel, Condition, Key, MAX_NOTE_CHARS, MAX_NOTES, Priority, Tickler};
+use crate::model::{
+    Channel, Condition, Key, MAX_NOTE_CHARS, MAX_NOTES, MAX_TITLE_CHARS, Priority, Tickler,
+};
 use crate::notice::Notice;
 use crate::recur::{Days, Nag, Pattern};
 use crate::support::text::{fold_case, same_name};
 use crate::time::{Clock, Doubt, Duration, Phrase, Sentence, Zone};
 
-const MAX_TITLE_CHARS: usize = 500;
 const MAX_BODY_CHARS: usize = 100_000;
 const MAX_TAG_CHARS: usize = 100;
 const MAX_TAGS: usize = 50;

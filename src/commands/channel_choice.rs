@@ -6,9 +6,6 @@ use crate::error::{Error, Field, InputError, Result, WithField};
 use crate::model::Channel;
 use crate::settings::Config;
 
-/// Stands for the default channel, or for the only one.
-const PUSH: &str = "push";
-
 /// Returns the channel that `name` stands for. It must be known, since a misspelt channel would
 /// take a reminder to nobody.
 pub fn choose_channel(name: &str, field: Field, context: &Context) -> Result<Channel> {
@@ -18,7 +15,7 @@ pub fn choose_channel(name: &str, field: Field, context: &Context) -> Result<Cha
         return Ok(channel);
     }
     config.readable()?;
-    if channel.name() == PUSH {
+    if channel.is_default_alias() {
         channel = default_channel(config).with_field(field.clone())?;
     }
     match config.channels.get(&channel) {

@@ -102,7 +102,7 @@ impl Scheduler<'_> {
     fn kept_by(&self, tickler: &Tickler) -> Option<Kept> {
         if let Some(occurrence) = tickler.occurrence() {
             let hour = occurrence.series().start.time();
-            let is_all_day = occurrence.all_day && hour == Time::MIN;
+            let is_all_day = occurrence.is_in_all_day_series();
             return Some(Kept {
                 day: occurrence.date(),
                 hour: (!is_all_day).then_some(hour),

@@ -1,6 +1,6 @@
 //! `snooze`: moves ticklers, or single occurrences, into the future.
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 
 use super::approval::{Vouching, approve, ensure_may_schedule};
 use super::changes::add_note;
@@ -14,7 +14,7 @@ use crate::model::{Schedule, Tickler};
 use crate::notice::{Counted, Notice};
 use crate::store::Transaction;
 use crate::store::change_log::Operation;
-use crate::time::{Clock, Duration, Phrase, When, Zone, saturating_add};
+use crate::time::{Clock, Duration, Phrase, When, Zone, just_before};
 
 /// A request to put ticklers off.
 #[derive(Debug)]
@@ -75,7 +75,7 @@ pub fn snooze(context: &Context, request: &Snooze) -> Result<Reply> {
     let Selection::Matching(filter) = &request.selection else {
         return snooze_found(context, transaction, ticklers, &request.options);
     };
-    ticklers.retain(|tickler| !tickler.is_paused(tickler.due().max(now)));
+    ticklers.retain(|tickler| !tickler.is_paused_when_due(now));
     let repeating = transaction
         .snapshot()
         .ticklers()
@@ -98,8 +98,7 @@ fn recurs_within(tickler: &Tickler, filter: &Filter, now: Timestamp) -> bool {
         .due_from
         .as_ref()
         .map_or(now, |from| from.at.max(now));
-    let mut later =
-        tickler.later_occurrences(saturating_add(start, SignedDuration::from_millis(-1)));
+    let mut later = tickler.later_occurrences(just_before(start));
     tickler.is_pending()
         && later
             .next()

@@ -137,7 +137,7 @@ pub fn watch(new_context: ContextFactory, show: impl Fn(Reply)) -> Result<Reply>
 /// watcher.
 pub fn send_test(context: &Context, name: &str) -> Result<Reply> {
     let config = context.config.readable()?;
-    let channel = if name == "push" {
+    let channel = if Channel::named(name).is_default_alias() {
         choose_channel(name, Field::Test, context)?
     } else {
         Channel::named(name)

@@ -20,6 +20,9 @@ pub enum Channel {
 }
 
 impl Channel {
+    /// The name that stands for the default channel, or for the only one.
+    pub const DEFAULT_ALIAS: &str = "push";
+
     /// Returns the channel called `name`. Only new input is checked against the config, since a
     /// stored channel may be served by another machine.
     pub fn named(name: &str) -> Self {
@@ -42,6 +45,11 @@ impl Channel {
             Self::Agent => AGENT,
             Self::Push(name) => name,
         }
+    }
+
+    /// Whether this is the [alias](Self::DEFAULT_ALIAS), which the config must resolve.
+    pub fn is_default_alias(&self) -> bool {
+        self.name() == Self::DEFAULT_ALIAS
     }
 
     /// Whether the channel's ticklers are sent, and not shown by a check.

@@ -33,5 +33,7 @@ pub use run::{NOTHING_TO_REPORT, Run, RunOutcome};
 pub use schedule::{Occurrence, Schedule};
 pub use sending::ClaimObstacle;
 pub use state::{Outcome, State, Status};
-pub use tickler::{Bookkeeping, Key, Label, Origin, Snoozes, Source, Tickler, short_id, sort};
+pub use tickler::{
+    Bookkeeping, Key, Label, MAX_TITLE_CHARS, Origin, Snoozes, Source, Tickler, short_id, sort,
+};
 pub use via::Via;

@@ -3,14 +3,11 @@
 //! A pause leaves the schedule alone and only defers the due, so that it can be ended early. The
 //! one exception is a frequent series, whose occurrence moves on to the first slot after the pause.
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Tickler;
 use crate::recur::Slot;
-use crate::time::saturating_add;
-
-const A_MOMENT: SignedDuration = SignedDuration::from_millis(1);
 
 /// One pause. It includes its start, and not its end.
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
@@ -43,6 +40,11 @@ impl Tickler {
     /// Whether `at` is within one of the tickler's pauses.
     pub fn is_paused(&self, at: Timestamp) -> bool {
         self.pause_at(at).is_some()
+    }
+
+    /// Whether a pause holds the tickler back at its due, or at `now` if that has passed.
+    pub fn is_paused_when_due(&self, now: Timestamp) -> bool {
+        self.is_paused(self.due().max(now))
     }
 
     /// Returns the pause that `at` is within.
@@ -124,9 +126,7 @@ impl Tickler {
             .and_then(|pause| pause.until)
             && series.is_frequent()
         {
-            slot = series
-                .slots_after(saturating_add(until, -A_MOMENT))
-                .next()?;
+            slot = series.slots_from(until).next()?;
         }
         Some(slot)
     }
@@ -137,7 +137,7 @@ impl Tickler {
             return;
         };
         let series = occurrence.series();
-        let first_from = |at: Timestamp| series.slots_after(saturating_add(at, -A_MOMENT)).next();
+        let first_from = |at: Timestamp| series.slots_from(at).next();
         let was_moved = series.is_frequent()
             && !self.is_snoozed()
             && first_from(until).and_then(|slot| self.unpaused_slot(slot))

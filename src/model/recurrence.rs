@@ -1,7 +1,6 @@
 //! How the occurrences of a series follow one another, and how they are known to belong together.
 
 use jiff::Timestamp;
-use jiff::civil::Time;
 
 use super::firing::Fires;
 use super::schedule::{Occurrence, Schedule};
@@ -104,7 +103,8 @@ impl Tickler {
     /// Returns the tickler as it would be on another slot of its series: pending, with no fires and
     /// no notes.
     pub fn on_slot(&self, slot: Slot) -> Option<Self> {
-        let series = self.series()?;
+        let occurrence = self.occurrence()?;
+        let series = occurrence.series();
         let mut other = Self {
             state: State::Pending,
             fires: Fires::default(),
@@ -113,11 +113,9 @@ impl Tickler {
             ..self.clone()
         };
         other.start_series(series.clone(), slot, series.scheduled_time(slot)?);
-        // A snooze to a whole day is not passed on to a series that has a time of day.
-        other.schedule.set_all_day(
-            self.schedule.all_day() && series.start.time() == Time::MIN,
-            &series.rule.zone,
-        );
+        other
+            .schedule
+            .set_all_day(occurrence.is_in_all_day_series(), &series.rule.zone);
         Some(other)
     }
 

@@ -1,7 +1,7 @@
 //! When a tickler comes due.
 
 use jiff::Timestamp;
-use jiff::civil::Date;
+use jiff::civil::{Date, Time};
 
 use crate::recur::{Series, Slot};
 use crate::time::{SOMEDAY, Zone};
@@ -126,6 +126,12 @@ impl Occurrence {
     /// Returns the series.
     pub fn series(&self) -> &Series {
         &self.series
+    }
+
+    /// Whether the series is one of whole days. An occurrence that is snoozed to a day is all-day
+    /// too, but its series keeps its time of day.
+    pub fn is_in_all_day_series(&self) -> bool {
+        self.all_day && self.series.start.time() == Time::MIN
     }
 
     /// Returns the occurrence's place in its series.

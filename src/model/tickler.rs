@@ -1,7 +1,7 @@
 //! The tickler: one reminder, or one occurrence of a series.
 
+use jiff::Timestamp;
 use jiff::civil::Date;
-use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::channel::Channel;
@@ -13,8 +13,10 @@ use super::{Condition, Pause, Priority};
 use crate::recur::{Nag, Series};
 use crate::support::json::UnknownFields;
 use crate::support::text::{fold_case, prefix};
-use crate::time::{Clock, Duration, Zone, saturating_add};
+use crate::time::{Clock, Duration, Zone, just_after};
 
+/// The limit on the title of a new or edited tickler.
+pub const MAX_TITLE_CHARS: usize = 500;
 const SHORT_ID_CHARS: usize = 8;
 
 /// One reminder. `store::Record` is its form in a file, and `render::View` its form in a reply.
@@ -296,9 +298,7 @@ impl Tickler {
     /// make this version look like an older one.
     pub fn mark_updated(&mut self, now: Timestamp, previous: Option<Timestamp>) {
         self.bookkeeping.updated_at = Some(match previous {
-            Some(previous) if previous > now => {
-                saturating_add(previous, SignedDuration::from_millis(1))
-            }
+            Some(previous) if previous > now => just_after(previous),
             _ => now,
         });
     }

@@ -10,7 +10,7 @@ use super::rrule::Rrule;
 use super::rule::Rule;
 use super::slot::Slot;
 use crate::support::json::UnknownFields;
-use crate::time::When;
+use crate::time::{When, just_before};
 
 /// A lead is checked against this many gaps, which is enough to meet the shortest month and a leap
 /// day.
@@ -166,6 +166,11 @@ impl Series {
         std::iter::successors(self.next_slot(slot, completed_at), |&slot| {
             self.next_slot(slot, self.instant_of(slot)?)
         })
+    }
+
+    /// Like [`Self::slots_after`], and includes a slot that is at `start`.
+    pub fn slots_from(&self, start: Timestamp) -> impl Iterator<Item = Slot> {
+        self.slots_after(just_before(start))
     }
 
     /// Iterates over the slots that are later than `after`, with a calendar's exceptions, until the

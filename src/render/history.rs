@@ -8,13 +8,13 @@ use crate::model::Via;
 use crate::store::fields::{self, FieldKind};
 use crate::support::json::{self, JsonObject};
 use crate::support::text::{one_line, quote, shorten_chars};
-use crate::time::{Clock, SOMEDAY, parse_instant};
+use crate::time::{Clock, DATE_AND_TIME_FORMAT, SOMEDAY, parse_instant};
 
 const MAX_VALUE_CHARS: usize = 80;
 
 /// Returns a line of `history`.
 pub fn line(entry: &HistoryEntry, clock: &Clock) -> String {
-    let at = clock.local.wall(entry.at).strftime("%a %Y-%m-%d %H:%M");
+    let at = clock.local.wall(entry.at).strftime(DATE_AND_TIME_FORMAT);
     let via = match (entry.via, &entry.client) {
         (Via::Cli, _) => "CLI".to_owned(),
         (Via::Mcp, None) => "MCP".to_owned(),

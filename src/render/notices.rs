@@ -7,13 +7,13 @@ use jiff::{SignedDuration, Timestamp};
 use super::errors::skip_reason;
 use super::faults::fault;
 use super::history;
-use super::tickler::{self as words, DATE, id_argument, name};
+use super::tickler::{self as words, id_argument, name};
 use crate::error::SkipReason;
 use crate::model::invariants::RepairReason;
 use crate::model::{Channel, ClaimObstacle, Label, MAX_NOTES, MAX_SLOTS_COUNTED, short_id};
 use crate::notice::{Counted, LeftOut, Notice, Silence, Simplification};
 use crate::support::text::{one_line, quote, shell_path};
-use crate::time::{Clock, Doubt, Guess, format_instant};
+use crate::time::{Clock, DATE_AND_TIME_FORMAT, DATE_FORMAT, Doubt, Guess, format_instant};
 
 const MAX_SKIP_REASONS: usize = 20;
 const MAX_SLOTS_NAMED: usize = 7;
@@ -56,7 +56,7 @@ pub fn notice(notice: &Notice, clock: &Clock) -> String {
         ),
         Notice::KeptDay(day) => format!(
             "Kept the day, {}; for another, name it.",
-            day.strftime(DATE)
+            day.strftime(DATE_FORMAT)
         ),
         Notice::KeptHour(hour) => format!(
             "Kept the time of day, {}; for another, name it.",
@@ -131,7 +131,7 @@ pub fn notice(notice: &Notice, clock: &Clock) -> String {
         } => format!(
             "Took back the change of {1} ({0}), which {2}.",
             one_line(action),
-            clock.local.wall(*at).strftime("%a %Y-%m-%d %H:%M"),
+            clock.local.wall(*at).strftime(DATE_AND_TIME_FORMAT),
             history::origin(*via, client.as_deref())
         ),
         Notice::IsNow(tickler) => format!(
@@ -359,8 +359,8 @@ fn guess(guess: Guess) -> String {
     match guess {
         Guess::Date { taken, other } => format!(
             "Took that for {}; for {}, give that date.",
-            taken.strftime(DATE),
-            other.strftime(DATE)
+            taken.strftime(DATE_FORMAT),
+            other.strftime(DATE_FORMAT)
         ),
         Guess::HalfOfDay { taken } => {
             let other = taken.wrapping_add(SignedDuration::from_hours(12));
@@ -373,12 +373,12 @@ fn guess(guess: Guess) -> String {
         }
         Guess::NightAfter { date, time } => format!(
             "Took that for the night after {}; for the night before it, say \"{date} {}\".",
-            date.strftime(DATE),
+            date.strftime(DATE_FORMAT),
             time.strftime("%H:%M")
         ),
         Guess::AfterMidnight { today } => format!(
             "It is past midnight, so today is {}; if that is the day you meant, say \"today\".",
-            today.strftime(DATE)
+            today.strftime(DATE_FORMAT)
         ),
         Guess::InEnglish { other } => format!(
             "Read that as English; for its meaning in your language, say \"{}\".",
@@ -386,7 +386,7 @@ fn guess(guess: Guess) -> String {
         ),
         Guess::CountedFrom { first } => format!(
             "Counted from {}; to count from another day, add \"starting\" and that day.",
-            first.strftime(DATE)
+            first.strftime(DATE_FORMAT)
         ),
         Guess::DayPartHasBegun { usual } => format!(
             "{} has passed, so took that for in an hour; for another time, name it.",

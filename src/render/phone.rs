@@ -205,7 +205,7 @@ fn listing(ticklers: &[Tickler], if_empty: &str, clock: &Clock) -> String {
     for tickler in ticklers.iter().take(MAX_LISTED) {
         let due = match tickler.whole_day(clock) {
             _ if tickler.is_undated() => SOMEDAY.to_owned(),
-            _ if tickler.is_paused(tickler.due().max(clock.now)) => "paused".to_owned(),
+            _ if tickler.is_paused_when_due(clock.now) => "paused".to_owned(),
             Some(day) => day.strftime("%a %-d %b").to_string(),
             None => clock
                 .local

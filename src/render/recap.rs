@@ -9,7 +9,7 @@ use crate::commands::{Recap, Reply};
 use crate::model::{Outcome, Tickler};
 use crate::store::StoredInstant;
 use crate::support::text::{reveal_hidden, shorten_chars};
-use crate::time::Clock;
+use crate::time::{Clock, DATE_AND_TIME_FORMAT};
 
 const MAX_TITLE_CHARS: usize = 80;
 const LEGEND: &str = "✓ done, - skipped, ✗ missed, ? unanswered, ! failed";
@@ -27,7 +27,7 @@ pub fn write(out: &mut Formatter, recap: &Recap, reply: &Reply) -> fmt::Result {
         let at = clock
             .local
             .wall(tickler.finished_at())
-            .strftime("%a %Y-%m-%d %H:%M");
+            .strftime(DATE_AND_TIME_FORMAT);
         let outcome = tickler.state.outcome().map_or("", Outcome::name);
         writeln!(out, "  {at}  {outcome:10}  {}", name(&tickler.label()))?;
     }

@@ -38,9 +38,9 @@ pub fn next_dues(tickler: &Tickler) -> Option<Vec<Timestamp>> {
 
 /// Words the tickler's rule: `every 2 weeks on Thursday at 16:00`.
 pub fn repeats(tickler: &Tickler) -> Option<String> {
-    let series = tickler.series()?;
-    let is_all_day = tickler.schedule.all_day() && series.start.time() == Time::MIN;
-    let at = if is_all_day {
+    let occurrence = tickler.occurrence()?;
+    let series = occurrence.series();
+    let at = if occurrence.is_in_all_day_series() {
         String::new()
     } else {
         at_times(&[series.start.time()])

@@ -13,7 +13,7 @@ use crate::model::{Channel, Label, NOTHING_TO_REPORT, Run, RunOutcome, Tickler, 
 use crate::store::StoredInstant;
 use crate::store::jobs::LastResult;
 use crate::support::text::{one_line, quote, reveal_hidden, shell_word, shorten_chars};
-use crate::time::Clock;
+use crate::time::{Clock, DATE_AND_TIME_FORMAT};
 
 /// The cause of a slot that is skipped for an earlier run.
 pub const STILL_RUNNING: &str = "the run before it was still going";
@@ -197,7 +197,7 @@ pub fn line(run: &Run, clock: &Clock) -> String {
     let at = clock
         .local
         .wall(run.started_at)
-        .strftime("%a %Y-%m-%d %H:%M");
+        .strftime(DATE_AND_TIME_FORMAT);
     let cost = run
         .cost
         .map(|cost| format!(", ${cost:.2}"))

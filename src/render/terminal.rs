@@ -11,7 +11,7 @@ use super::tickler as words;
 use super::worded::Worded;
 use crate::commands::{Reply, ReplyKind};
 use crate::model::{Priority, Tickler, short_id};
-use crate::time::Clock;
+use crate::time::{Clock, DATE_AND_TIME_FORMAT, DATE_FORMAT};
 
 const PLAIN: Style = Style::new();
 const BOLD: Style = Style::new().bold();
@@ -73,11 +73,11 @@ impl<'a> TicklerTable<'a> {
         if self.width >= WIDE && !self.is_agenda() {
             let date = match tickler.whole_day(clock) {
                 _ if tickler.is_undated() => String::new(),
-                Some(day) => day.strftime(words::DATE).to_string(),
+                Some(day) => day.strftime(DATE_FORMAT).to_string(),
                 None => clock
                     .local
                     .wall(tickler.due())
-                    .strftime("%a %Y-%m-%d %H:%M")
+                    .strftime(DATE_AND_TIME_FORMAT)
                     .to_string(),
             };
             columns.push(Cell::new(&date, DIM));
@@ -111,7 +111,7 @@ impl<'a> TicklerTable<'a> {
         if tickler.is_overdue(clock.now) {
             return Cell::new(&relative_due(tickler, clock), LATE);
         }
-        if tickler.is_paused(tickler.due().max(clock.now)) && !tickler.is_undated() {
+        if tickler.is_paused_when_due(clock.now) && !tickler.is_undated() {
             return Cell::new("paused", DIM);
         }
         let wall = clock.local.wall(tickler.shown_due(clock));

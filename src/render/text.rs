@@ -331,9 +331,10 @@ impl<'a> Text<'a> {
     /// Says when a tickler that was paused or resumed is next heard of.
     fn next_due_line(&self, tickler: &'a Tickler) -> String {
         let now = self.worded.reply.clock.now;
-        let due = match tickler.pause_at(tickler.due().max(now)) {
-            Some(_) if !tickler.is_undated() => "when the pause ends".to_owned(),
-            _ => self.entry(tickler).due(),
+        let due = if tickler.is_paused_when_due(now) && !tickler.is_undated() {
+            "when the pause ends".to_owned()
+        } else {
+            self.entry(tickler).due()
         };
         format!("  {}: due {due}", self.name(tickler))
     }

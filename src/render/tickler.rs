@@ -1,15 +1,13 @@
 //! The parts of a tickler in words: its name, its rule and its nag.
 
 use jiff::Timestamp;
-use jiff::civil::{Date, Time, Weekday};
+use jiff::civil::{Date, Weekday};
 
 use crate::model::{Label, Origin, Pause, Tickler, short_id};
 use crate::recur::{Frequency, Pattern, Series, WORKDAYS, weekday_code};
 use crate::support::text::{one_line, quote, shell_word};
-use crate::time::{Clock, Zone};
+use crate::time::{Clock, DATE_AND_TIME_FORMAT, DATE_FORMAT, Zone};
 
-/// The form of a date.
-pub const DATE: &str = "%a %Y-%m-%d";
 /// What is shown as the due of an undated tickler.
 pub const SOMEDAY: &str = "someday";
 
@@ -57,7 +55,7 @@ pub fn due(tickler: &Tickler, clock: &Clock) -> String {
 /// Like [`due`], with no time of day for an all-day tickler.
 pub fn due_for_person(tickler: &Tickler, clock: &Clock) -> String {
     match tickler.whole_day(clock) {
-        Some(day) => day.strftime(DATE).to_string(),
+        Some(day) => day.strftime(DATE_FORMAT).to_string(),
         None => due(tickler, clock),
     }
 }
@@ -65,11 +63,11 @@ pub fn due_for_person(tickler: &Tickler, clock: &Clock) -> String {
 /// Shows an instant with no zone, and the start of a day as that day.
 pub fn day_or_time(at: Timestamp, clock: &Clock) -> String {
     match clock.local.day_starting_at(at) {
-        Some(day) => day.strftime(DATE).to_string(),
+        Some(day) => day.strftime(DATE_FORMAT).to_string(),
         None => clock
             .local
             .wall(at)
-            .strftime("%a %Y-%m-%d %H:%M")
+            .strftime(DATE_AND_TIME_FORMAT)
             .to_string(),
     }
 }
@@ -145,9 +143,13 @@ pub fn nag_state(tickler: &Tickler) -> Option<String> {
 
 /// Like [`rule`], with no time of day for a series of whole days.
 pub fn rule_for_person(tickler: &Tickler, clock: &Clock) -> Option<String> {
-    let series = tickler.series()?;
-    let is_all_day = tickler.schedule.all_day() && series.start.time() == Time::MIN;
-    Some(describe_series(series, Some(&clock.local), !is_all_day))
+    let occurrence = tickler.occurrence()?;
+    let has_time = !occurrence.is_in_all_day_series();
+    Some(describe_series(
+        occurrence.series(),
+        Some(&clock.local),
+        has_time,
+    ))
 }
 
 /// Describes a series: `↻ weekly SU 07:00 America/Phoenix`. The zone is left out if it is
@@ -176,7 +178,7 @@ fn describe_series(series: &Series, assumed_zone: Option<&Zone>, with_hour: bool
         text += &format!(" {}", rule.zone.name());
     }
     if let Some(ends) = series.ends {
-        text += &format!(" until {}", ends.strftime("%a %Y-%m-%d"));
+        text += &format!(" until {}", ends.strftime(DATE_FORMAT));
     }
     if let Some(lead) = &rule.lead {
         text += &format!(", {} ahead", lead.as_typed());

@@ -198,7 +198,7 @@ fn row_line(
     let wall = clock.local.wall(tickler.shown_due(clock));
     let time = match section {
         Section::Someday => String::new(),
-        _ if tickler.is_paused(tickler.due().max(clock.now)) => "paused".to_owned(),
+        _ if tickler.is_paused_when_due(clock.now) => "paused".to_owned(),
         Section::Overdue | Section::Later => relative_due(tickler, clock),
         Section::Week if tickler.is_all_day(clock) => wall.strftime("%a %e").to_string(),
         Section::Week => wall.strftime("%a %e %H:%M").to_string(),

@@ -171,12 +171,14 @@ impl Config {
             .run_channel(channel)
             .and_then(|config| config.report.clone());
         let report = match named {
-            Some(named) if named.name() != "push" => named,
-            Some(_) => self.push_channel().ok()?,
+            Some(named) if named.is_default_alias() => self.push_channel().ok()?,
+            Some(named) => named,
             None => self.delivery.default.clone()?,
         };
-        let is_sent_to_here = matches!(self.channels.get(&report), Some(Ok(config)) if !matches!(config, ChannelConfig::Run(_) | ChannelConfig::Elsewhere));
-        is_sent_to_here.then_some(report)
+        match self.channels.get(&report)? {
+            Ok(ChannelConfig::Run(_) | ChannelConfig::Elsewhere) | Err(_) => None,
+            Ok(_) => Some(report),
+        }
     }
 
     /// Returns the channel that `push` stands for, or else the candidates, of which there is not

@@ -41,7 +41,7 @@ pub fn write_channel(
         }
         // Whoever sets up a phone expects `tickler add` to reach it.
         if config.add.notify.is_none() {
-            set(table(document, &["add"])?, "notify", "push");
+            set(table(document, &["add"])?, "notify", Channel::DEFAULT_ALIAS);
         }
         // The runs that have had nowhere to report to now have a phone.
         for (run, _) in config

@@ -45,7 +45,8 @@ impl Agent {
         let words = |line: &str| -> Vec<String> { line.split(' ').map(str::to_owned).collect() };
         match self {
             Self::Claude => {
-                let servers = json!({ "mcpServers": { "tickler": { "command": server.path, "env": variables } } });
+                let entry = json!({ "command": server.path, "env": variables });
+                let servers = json!({ "mcpServers": { "tickler": entry } });
                 [
                     words(
                         "-p --output-format json --permission-mode dontAsk --strict-mcp-config \

@@ -349,7 +349,10 @@ impl Record<'_> {
 
     fn state(&self, schedule: &Schedule) -> State {
         let advanced_by_itself = || {
-            let auto_advances = matches!(schedule, Schedule::Series(occurrence) if occurrence.series().auto_advance);
+            let auto_advances = match schedule {
+                Schedule::Series(occurrence) => occurrence.series().auto_advance,
+                _ => false,
+            };
             auto_advances && self.last_fired_at.is_some() && self.last_fired_at == self.completed_at
         };
         let outcome = match (self.status, &self.ended) {

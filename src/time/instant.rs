@@ -24,6 +24,16 @@ pub fn whole_milliseconds(at: Timestamp) -> Timestamp {
     Timestamp::from_millisecond(at.as_millisecond()).unwrap_or(at)
 }
 
+/// Returns the last instant before `at` that can be stored. It makes an exclusive bound inclusive.
+pub fn just_before(at: Timestamp) -> Timestamp {
+    saturating_add(at, SignedDuration::from_millis(-1))
+}
+
+/// Returns the first instant after `at` that can be stored.
+pub fn just_after(at: Timestamp) -> Timestamp {
+    saturating_add(at, SignedDuration::from_millis(1))
+}
+
 /// Adds `length` to `at`, stopping at the first or last instant that can be represented.
 pub fn saturating_add(at: Timestamp, length: SignedDuration) -> Timestamp {
     at.saturating_add(length).unwrap_or(at)

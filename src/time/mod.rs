@@ -30,7 +30,10 @@ pub use clock::Clock;
 pub use day_parts::DayParts;
 pub use duration::Duration;
 pub use error::{Cause, PartKind, TimeError, UnknownZone};
-pub use instant::{SOMEDAY, format_instant, parse_instant, saturating_add, whole_milliseconds};
+pub use instant::{
+    SOMEDAY, format_instant, just_after, just_before, parse_instant, saturating_add,
+    whole_milliseconds,
+};
 pub use length::Unit;
 pub use lexicon::Language;
 pub use look_back::look_back;
@@ -41,4 +44,4 @@ pub use resolve::DAYS_SEARCHED;
 pub use sentence::{Doubt, MAX_SENTENCE_CHARS, Sentence, SentenceError};
 pub use tokens::MAX_PHRASE_CHARS;
 pub use when::{Guess, Precision, When};
-pub use zone::{HostRules, Zone, Zones, nearest_zone_names};
+pub use zone::{DATE_AND_TIME_FORMAT, DATE_FORMAT, HostRules, Zone, Zones, nearest_zone_names};

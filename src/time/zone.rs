@@ -10,6 +10,11 @@ use jiff::tz::{Offset, TimeZone};
 use super::error::UnknownZone;
 use crate::support::mutex::locked;
 
+/// The form in which a date is shown: `Tue 2027-01-05`.
+pub const DATE_FORMAT: &str = "%a %Y-%m-%d";
+/// The form in which a wall time is shown: `Tue 2027-01-05 09:00`.
+pub const DATE_AND_TIME_FORMAT: &str = "%a %Y-%m-%d %H:%M";
+
 /// A zone's name and its rules. Two zones are equal if their names are.
 #[derive(Clone, Debug)]
 pub struct Zone {
@@ -73,7 +78,7 @@ impl Zone {
     pub fn show(&self, at: Timestamp) -> String {
         format!(
             "{} {}",
-            self.wall(at).strftime("%a %Y-%m-%d %H:%M"),
+            self.wall(at).strftime(DATE_AND_TIME_FORMAT),
             self.name
         )
     }

@@ -51,10 +51,15 @@ enum Step {
 
 fn any_step() -> impl Strategy<Value = Step> {
     let outcome = prop::sample::select(vec![RunOutcome::Done, RunOutcome::Failed]);
+    let dies_after = prop::option::weighted(0.15, 0..3_usize);
+    let poll = (any::<bool>(), dies_after)
+        .prop_map(|(process, dies_after)| Step::Poll(process, dies_after));
+    let program_ends =
+        (any::<bool>(), outcome).prop_map(|(process, outcome)| Step::ProgramEnds(process, outcome));
     prop_oneof![
     2 => any::<bool>().prop_map(|repeats| Step::Add { repeats }),
-    9 => (any::<bool>(), prop::option::weighted(0.15, 0..3_usize)).prop_map(|(process, dies_after)| Step::Poll(process, dies_after)),
-    4 => (any::<bool>(), outcome).prop_map(|(process, outcome)| Step::ProgramEnds(process, outcome)),
+    9 => poll,
+    4 => program_ends,
     1 => any::<bool>().prop_map(Step::Crash),
     1 => any::<bool>().prop_map(Step::PhoneIsDown),
     1 => Just(Step::Undo),

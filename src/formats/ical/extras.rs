@@ -9,7 +9,7 @@ use super::component::{Component, Property, escape};
 use super::recurrence_writer::slot_property;
 use super::times::utc_text;
 use crate::model::{Condition, MAX_SLOTS_COUNTED, Pause, Priority, Snoozes, Tickler};
-use crate::time::{Duration, parse_instant};
+use crate::time::{Duration, just_before, parse_instant};
 
 /// Marks a task that was exported with no date on purpose.
 pub const UNDATED: &str = "X-TICKLER-UNDATED";
@@ -134,7 +134,7 @@ fn paused_slots(tickler: &Tickler, pause: Pause) -> Vec<Property> {
         return Vec::new();
     };
     let series = occurrence.series();
-    let start = crate::time::saturating_add(pause.from, jiff::SignedDuration::from_millis(-1));
+    let start = just_before(pause.from);
     series
         .slots_after(start.max(occurrence.slot_time().unwrap_or(start)))
         .take(MAX_SLOTS_COUNTED)

@@ -10,7 +10,7 @@ use crate::error::SkipReason;
 use crate::formats::imported::{Collector, ReadOptions, id_for, title_for};
 use crate::model::{Outcome, Tickler};
 use crate::notice::Simplification;
-use crate::time::{SOMEDAY, saturating_add};
+use crate::time::{SOMEDAY, just_before, saturating_add};
 
 const A_YEAR: SignedDuration = SignedDuration::from_hours(366 * 24);
 
@@ -155,7 +155,7 @@ impl<'a> ItemReader<'a> {
         let now = self.options.clock.now;
         let start_of_today = date.zone.start_of_day(date.zone.wall(now).date());
         let present = start_of_today.filter(|_| date.is_date).unwrap_or(now);
-        saturating_add(present, SignedDuration::from_millis(-1))
+        just_before(present)
     }
 
     /// Reads a time that no reminder depends on, so that a mistake in it is ignored.

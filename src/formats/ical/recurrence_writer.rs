@@ -1,13 +1,11 @@
 //! Writes a series as a rule with exceptions.
 
-use jiff::SignedDuration;
 use jiff::civil::{Time, Weekday};
 
 use super::component::{Component, Property};
 use super::times::{CalendarTime, utc_text};
 use crate::model::Occurrence;
 use crate::recur::{Pattern, Series, Slot, weekday_code};
-use crate::time::saturating_add;
 
 /// Gives `item` the dates of a series from `occurrence` on. The first date goes in each property of
 /// `date_names`. Returns `None` if the rule has no more dates.
@@ -17,13 +15,13 @@ pub fn write_dates(
     occurrence: &Occurrence,
 ) -> Option<()> {
     let series = occurrence.series();
-    let after = saturating_add(occurrence.slot_time()?, SignedDuration::from_millis(-1));
+    let start = occurrence.slot_time()?;
     let without_exceptions = Series {
         extra: Vec::new(),
         except: Vec::new(),
         ..series.clone()
     };
-    let first = without_exceptions.slots_after(after).next()?;
+    let first = without_exceptions.slots_from(start).next()?;
     for name in date_names {
         item.put(slot_property(name, first, occurrence)?);
     }
@@ -36,7 +34,7 @@ pub fn write_dates(
     for (name, slots) in [("EXDATE", &series.except), ("RDATE", &series.extra)] {
         let coming = slots
             .iter()
-            .filter(|slot| series.instant_of(**slot) > Some(after) && !is_in_both(slot));
+            .filter(|slot| series.instant_of(**slot) >= Some(start) && !is_in_both(slot));
         item.properties
             .extend(coming.filter_map(|&slot| slot_property(name, slot, occurrence)));
     }

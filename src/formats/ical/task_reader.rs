@@ -1,13 +1,11 @@
 //! Works out what an app has changed in a task, and applies that to our record.
 
-use jiff::SignedDuration;
-
 use super::component::without_controls;
 use super::task::{Embedded, Task, WrittenTimes, is_in_apps_series};
 use super::times::utc_text;
 use crate::formats::imported::title_for;
 use crate::model::{Occurrence, Tickler};
-use crate::time::{Clock, Zone, saturating_add};
+use crate::time::{Clock, Zone, just_after};
 
 /// The tickler that a task stands for.
 pub struct TaskReading {
@@ -56,7 +54,7 @@ impl Task {
                 .bookkeeping
                 .updated_at
                 .filter(|at| at.as_second() != record.last_change().as_second());
-            let after_ours = saturating_add(record.last_change(), SignedDuration::from_millis(1));
+            let after_ours = just_after(record.last_change());
             tickler.bookkeeping.updated_at = Some(stated.unwrap_or(clock.now).max(after_ours));
         }
         // todoman takes the rule off a finished task, and makes the next task itself.

@@ -19,6 +19,7 @@ pub use system::program_error;
 use super::tickler::name;
 use crate::error::{Error, HookInputError, NotFound, Refusal, UndoObstacle};
 use crate::support::text::quote;
+use crate::time::DATE_FORMAT;
 
 /// Who reads an error. They know an argument by different names.
 #[derive(Clone, Copy, PartialEq)]
@@ -97,7 +98,7 @@ fn refusal(cause: &Refusal) -> String {
             "{} was finished within the hour, and is next due on {}; to finish that one too, give \
              its id, {}",
             quote(&next.title),
-            day.strftime("%a %Y-%m-%d"),
+            day.strftime(DATE_FORMAT),
             super::tickler::id_argument(&next.id)
         ),
         Refusal::RunFromRun(tickler) => format!(

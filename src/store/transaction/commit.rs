@@ -1,7 +1,5 @@
 //! Ends a transaction: checks its changes, gives them their time, puts them on disk and logs them.
 
-use jiff::SignedDuration;
-
 use super::{Changes, Transaction};
 use crate::error::Result;
 use crate::fault::Fault;
@@ -12,7 +10,7 @@ use crate::store::change_log::{Operation, Step};
 use crate::store::document::Document;
 use crate::store::snapshot::Snapshot;
 use crate::store::writing::WritePlan;
-use crate::time::saturating_add;
+use crate::time::just_after;
 
 /// The result of a commit.
 pub struct Committed {
@@ -191,8 +189,7 @@ impl Transaction<'_> {
             if let Some(deleted_at) = deleted.remove(id)
                 && is_covered
             {
-                after.bookkeeping.updated_at =
-                    Some(saturating_add(deleted_at, SignedDuration::from_millis(1)).max(now));
+                after.bookkeeping.updated_at = Some(just_after(deleted_at).max(now));
             }
         }
         deleted.expire(now);

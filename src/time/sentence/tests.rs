@@ -153,7 +153,11 @@ fn each_language_is_read() {
     }
 }
 
-const WORDS: &str = r#"(every|other|monday|fridays|at|on|the|of|from|to|until|except|in|and|month|hours|minutes|weekly|9am|3|31st|0|feb|sun|last|times|for|starting|tomorrow|morgen|um|à|uhr|milk|"|\(|\)|,|-)"#;
+const WORDS: &str = concat!(
+    "(every|other|monday|fridays|at|on|the|of|from|to|until|except|in|and|month|hours|minutes|",
+    "weekly|9am|3|31st|0|feb|sun|last|times|for|starting|tomorrow|morgen|um|à|uhr|milk|",
+    r#""|\(|\)|,|-)"#,
+);
 
 proptest! {
     #![proptest_config(seeded(400))]

@@ -149,7 +149,10 @@ impl Bot {
     /// be kept for long, since ids start anew after an idle week.
     pub fn updates(&self, offset: Option<i64>, waits: bool) -> Result<Vec<Update>, ChannelError> {
         let wait = if waits { LONG_POLL } else { Duration::ZERO };
-        let mut body = json!({ "timeout": wait.as_secs(), "allowed_updates": ["message", "edited_message", "callback_query"] });
+        let mut body = json!({
+            "timeout": wait.as_secs(),
+            "allowed_updates": ["message", "edited_message", "callback_query"],
+        });
         if let Some(offset) = offset {
             body["offset"] = offset.into();
         }
