@@ -13,11 +13,14 @@ mod finish;
 mod import;
 mod pause;
 mod query;
+mod recur;
+mod snooze;
 mod values;
 
 pub use change::{DetailArgs, EditArgs};
-pub use finish::{CompleteArgs, SnoozeArgs, TargetArgs};
+pub use finish::{CompleteArgs, TargetArgs};
 pub use import::ImportArgs;
 pub use pause::{PauseArgs, PauseScopeArgs};
 pub use query::{CheckArgs, ListArgs, ScopeArgs};
+pub use snooze::SnoozeArgs;
 pub use values::parse_last_fire;

@@ -3,9 +3,9 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Deserializer};
 
-use crate::commands::Context;
+use crate::commands::{Context, Patch};
 use crate::error::{Field, InputError, Result, WithField};
-use crate::time::{Clock, Phrase, Zone, parse_instant};
+use crate::time::{Clock, Duration, Phrase, Zone, parse_instant};
 
 /// Parses a time, if one was given.
 pub fn parse_phrase(text: Option<&str>, field: Field, clock: &Clock) -> Result<Option<Phrase>> {
@@ -53,4 +53,19 @@ pub fn non_blank(text: &str) -> Option<String> {
 /// Deserializes one string as a list. A flag can be repeated, but a tool takes a single value.
 pub fn one_as_list<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
     String::deserialize(deserializer).map(|item| vec![item])
+}
+
+/// Reads a duration. A blank text clears its field.
+pub fn duration_patch(text: Option<&str>, field: Field) -> Result<Patch<Duration>> {
+    text_patch(text)
+        .try_map(|text| Duration::parse(&text))
+        .with_field(field)
+}
+
+/// Reads a text. A blank one clears its field.
+pub fn text_patch(text: Option<&str>) -> Patch<String> {
+    match text {
+        None => Patch::Keep,
+        Some(text) => non_blank(text).map_or(Patch::Clear, Patch::Set),
+    }
 }
