@@ -27,8 +27,11 @@ const MAX_JOBS: usize = 100;
 /// What an event changes.
 #[derive(Default)]
 struct Plan {
+    /// The schedules as they are after the event.
     schedules: Vec<KeptSchedule>,
+    /// The schedules that need a tickler.
     added: Vec<KeptSchedule>,
+    /// The schedules whose tickler is no longer needed.
     removed: Vec<KeptSchedule>,
 }
 
@@ -92,7 +95,7 @@ fn plan(
     context: &Context,
 ) -> Result<Plan> {
     let now = context.clock.now;
-    let session = Some(hash(session_id));
+    let session = hash(session_id);
     let project = context.present_project()?;
     schedules.retain(|schedule| {
         now.duration_since(schedule.fires_at) < KEPT_FOR
@@ -100,59 +103,15 @@ fn plan(
                 .exited_at
                 .is_none_or(|at| now.duration_since(at) < FORK_FOLLOWS_WITHIN)
     });
-    let mut plan = Plan::default();
+    let mut plan = Plan {
+        schedules,
+        ..Plan::default()
+    };
     match event.kind {
-        EventKind::Start => {
-            // A fork continues the conversation that was left last, and no other.
-            let last_exit = schedules
-                .iter()
-                .filter(|schedule| schedule.project == project)
-                .filter_map(|schedule| schedule.exited_at)
-                .max();
-            // With both the plugin and `setup`, each event arrives twice.
-            let has_taken_over = schedules.iter().any(|schedule| schedule.session == session);
-            for schedule in &mut schedules {
-                // A clear keeps the jobs under a new id, and so does a move to the background.
-                let takes_over = if schedule.exited_at.is_some() {
-                    event.is_fork() && !has_taken_over && schedule.exited_at == last_exit
-                } else {
-                    event.is_after_clear()
-                };
-                if takes_over && schedule.session.is_none() && schedule.project == project {
-                    schedule.session.clone_from(&session);
-                    plan.added
-                        .extend(schedule.exited_at.take().map(|_| schedule.clone()));
-                }
-                schedule.is_listed &= schedule.session != session;
-            }
-        }
-        EventKind::Prompt => {
-            let prompt = event.prompt().map(kept_form);
-            schedules.sort_by_key(|schedule| (!schedule.is_listed, schedule.fires_at));
-            let fired = schedules.iter().position(|schedule| {
-                schedule.session == session && Some(&schedule.prompt) == prompt.as_ref()
-            });
-            plan.removed
-                .extend(fired.map(|index| schedules.remove(index)));
-        }
-        EventKind::End if event.is_ended_by_clear() => {
-            for schedule in schedules
-                .iter_mut()
-                .filter(|schedule| schedule.session == session)
-            {
-                schedule.session = None;
-            }
-        }
-        EventKind::End if event.is_ended_by_exit() => {
-            let is_stopped = |schedule: &&mut KeptSchedule| {
-                schedule.session == session && schedule.is_listed && now < schedule.fires_at
-            };
-            for schedule in schedules.iter_mut().filter(is_stopped) {
-                schedule.session = None;
-                schedule.exited_at = Some(now);
-                plan.removed.push(schedule.clone());
-            }
-        }
+        EventKind::Start => plan.start(event, &session, &project),
+        EventKind::Prompt => plan.remove_fired(event, &session),
+        EventKind::End if event.is_ended_by_clear() => plan.release(&session),
+        EventKind::End if event.is_ended_by_exit() => plan.cancel_at_exit(&session, now),
         EventKind::End => {}
         EventKind::Stop => {
             if let Some(jobs) = event.one_off_jobs() {
@@ -161,39 +120,117 @@ fn plan(
                     .take(MAX_JOBS)
                     .filter_map(|job| schedule_for(job, session_id, &project))
                     .collect();
-                follow_list(listed, &mut schedules, &mut plan, session.as_deref(), now);
+                plan.follow_list(listed, &session, now);
             }
         }
     }
-    schedules.sort_by(|a, b| a.tickler_id.cmp(&b.tickler_id));
-    Ok(Plan { schedules, ..plan })
+    plan.schedules
+        .sort_by(|a, b| a.tickler_id.cmp(&b.tickler_id));
+    Ok(plan)
 }
 
-/// A job that has left the list before its time was cancelled, unless the conversation was started
-/// anew meanwhile, which drops jobs too.
-fn follow_list(
-    listed: Vec<KeptSchedule>,
-    schedules: &mut Vec<KeptSchedule>,
-    plan: &mut Plan,
-    session: Option<&str>,
-    now: Timestamp,
-) {
-    let was_cancelled = |known: &mut KeptSchedule| {
-        let has_left = listed.iter().all(|job| job.tickler_id != known.tickler_id);
-        known.session.as_deref() == session && known.is_listed && has_left && now < known.fires_at
-    };
-    plan.removed.extend(schedules.extract_if(.., was_cancelled));
-    for mut job in listed {
-        let known = schedules
+impl Plan {
+    /// Hands a starting conversation the jobs of the one that it continues. A clear keeps the jobs
+    /// under a new id, and so does a move to the background.
+    fn start(&mut self, event: &HookEvent, session: &str, project: &str) {
+        // A fork continues the conversation that was left last, and no other.
+        let last_exit = self
+            .schedules
             .iter()
-            .position(|known| known.tickler_id == job.tickler_id)
-            .map(|index| schedules.remove(index));
-        match known.filter(|known| known.exited_at.is_none()) {
-            Some(known) => job.fires_at = known.fires_at,
-            None => plan.added.push(job.clone()),
+            .filter(|schedule| schedule.project == project)
+            .filter_map(|schedule| schedule.exited_at)
+            .max();
+        // With both the plugin and `setup`, each event arrives twice.
+        let has_taken_over = self
+            .schedules
+            .iter()
+            .any(|schedule| is_of(schedule, session));
+        for schedule in &mut self.schedules {
+            let takes_over = if schedule.exited_at.is_some() {
+                event.is_fork() && !has_taken_over && schedule.exited_at == last_exit
+            } else {
+                event.is_after_clear()
+            };
+            if takes_over && schedule.session.is_none() && schedule.project == project {
+                schedule.session = Some(session.to_owned());
+                if schedule.exited_at.take().is_some() {
+                    self.added.push(schedule.clone());
+                }
+            }
+            if is_of(schedule, session) {
+                schedule.is_listed = false;
+            }
         }
-        schedules.push(job);
     }
+
+    /// A job fires as a prompt with its text. Of several such jobs, it is the earliest listed one.
+    fn remove_fired(&mut self, event: &HookEvent, session: &str) {
+        let Some(prompt) = event.prompt().map(kept_form) else {
+            return;
+        };
+        self.schedules
+            .sort_by_key(|schedule| (!schedule.is_listed, schedule.fires_at));
+        let fired = self
+            .schedules
+            .iter()
+            .position(|schedule| is_of(schedule, session) && schedule.prompt == prompt);
+        if let Some(index) = fired {
+            self.removed.push(self.schedules.remove(index));
+        }
+    }
+
+    /// Frees the jobs of a cleared conversation for the one that starts next.
+    fn release(&mut self, session: &str) {
+        for schedule in &mut self.schedules {
+            if is_of(schedule, session) {
+                schedule.session = None;
+            }
+        }
+    }
+
+    /// Whoever exits has been asked about the waiting jobs, and has chosen to stop them. They are
+    /// remembered for a while, since a move to the background looks like an exit.
+    fn cancel_at_exit(&mut self, session: &str, now: Timestamp) {
+        for schedule in &mut self.schedules {
+            if is_waiting_in(schedule, session, now) {
+                schedule.session = None;
+                schedule.exited_at = Some(now);
+                self.removed.push(schedule.clone());
+            }
+        }
+    }
+
+    /// A job that has left the list before its time was cancelled, unless the conversation was
+    /// started anew meanwhile, which drops jobs too.
+    fn follow_list(&mut self, listed: Vec<KeptSchedule>, session: &str, now: Timestamp) {
+        let was_cancelled = |known: &mut KeptSchedule| {
+            let has_left = listed.iter().all(|job| job.tickler_id != known.tickler_id);
+            has_left && is_waiting_in(known, session, now)
+        };
+        self.removed
+            .extend(self.schedules.extract_if(.., was_cancelled));
+        for mut job in listed {
+            let known = self
+                .schedules
+                .iter()
+                .position(|known| known.tickler_id == job.tickler_id)
+                .map(|index| self.schedules.remove(index));
+            match known.filter(|known| known.exited_at.is_none()) {
+                Some(known) => job.fires_at = known.fires_at,
+                None => self.added.push(job.clone()),
+            }
+            self.schedules.push(job);
+        }
+    }
+}
+
+fn is_of(schedule: &KeptSchedule, session: &str) -> bool {
+    schedule.session.as_deref() == Some(session)
+}
+
+/// Whether the conversation has listed the job since it last started, and its time has not come.
+fn is_waiting_in(schedule: &KeptSchedule, session: &str, now: Timestamp) -> bool {
+    is_of(schedule, session) && schedule.is_listed && now < schedule.fires_at
 }
 
 /// The tickler's id does not depend on the conversation's, which a clear changes.
