@@ -10,11 +10,11 @@ use crate::store::{Transaction, runs};
 
 /// Whether a request speaks for all of a tickler, or only changes a part of it.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Vouching {
+pub enum ApprovalScope {
     /// It names the channel, and so approves the tickler as it then is.
-    ForAll,
+    Whole,
     /// An approved tickler stays approved, and any other stays as it is.
-    ForTheChange,
+    ChangeOnly,
 }
 
 /// Approves `after`, which a request has made out of `before`, as far as the request may. The
@@ -23,7 +23,7 @@ pub fn approve(
     context: &Context,
     before: Option<&Tickler>,
     after: &Tickler,
-    vouching: Vouching,
+    scope: ApprovalScope,
 ) -> Result<Option<Notice>> {
     let Context { store, clock, .. } = context;
     if !after.channel.is_run() || !after.is_pending() || context.via == Via::Phone {
@@ -33,17 +33,17 @@ pub fn approve(
     let is_same = before.is_some_and(|before| {
         before.is_pending() && jobs::digests(before, clock) == jobs::digests(after, clock)
     });
-    if is_same && vouching == Vouching::ForTheChange {
+    if is_same && scope == ApprovalScope::ChangeOnly {
         return Ok(None);
     }
     ensure_may_schedule(context, after)?;
-    if vouching == Vouching::ForTheChange
+    if scope == ApprovalScope::ChangeOnly
         && !before.is_some_and(|before| jobs::is_approved(store, before, clock))
     {
         return Ok(None);
     }
     let mut job = Job::load(store, &before.unwrap_or(after).job());
-    if vouching == Vouching::ForAll {
+    if scope == ApprovalScope::Whole {
         job.folder = match context.via {
             Via::Mcp => context.project_folder()?.to_owned(),
             _ => context.working_folder()?.to_owned(),

@@ -101,7 +101,7 @@ fn mark_all(
     }
     context
         .with_via(Via::Tickler)
-        .commit(transaction, operation, ReplyKind::Claimed, Vec::new())
+        .commit(transaction, operation, ReplyKind::Recorded, Vec::new())
 }
 
 fn claim_one(context: &Context, id: &str, last_fired_at: Option<Timestamp>) -> Result<Reply> {

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::approval::{Vouching, approve};
+use super::approval::{ApprovalScope, approve};
 use super::changes::{Changes, add_note};
 use super::claim::poller_notice;
 use super::conditions::check_target;
@@ -147,7 +147,7 @@ fn put(
         notices.push(Notice::ConditionsUntested(tickler.label()));
     }
     notices.extend(arrival_notice(context, &tickler));
-    notices.extend(approve(context, present, &tickler, Vouching::ForAll)?);
+    notices.extend(approve(context, present, &tickler, ApprovalScope::Whole)?);
     check_target(&tickler, transaction)?;
     Ok(series::save_and_advance(transaction, tickler, notices))
 }

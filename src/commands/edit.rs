@@ -1,6 +1,6 @@
 //! `edit` and `note`: changes what was named, and leaves the rest.
 
-use super::approval::{Vouching, approve};
+use super::approval::{ApprovalScope, approve};
 use super::changes::{Changes, add_note};
 use super::conditions::check_target;
 use super::context::Context;
@@ -93,15 +93,15 @@ pub fn edit(context: &Context, request: &Edit) -> Result<Reply> {
         ensure_key_is_free(&tickler, transaction.document())?;
     }
 
-    let vouching = if changes.channel.is_keep() {
-        Vouching::ForTheChange
+    let scope = if changes.channel.is_keep() {
+        ApprovalScope::ChangeOnly
     } else {
-        Vouching::ForAll
+        ApprovalScope::Whole
     };
     scheduler
         .notices
-        .extend(approve(context, Some(&before), &tickler, vouching)?);
-    if tickler == before && vouching == Vouching::ForAll && tickler.channel.is_run() {
+        .extend(approve(context, Some(&before), &tickler, scope)?);
+    if tickler == before && scope == ApprovalScope::Whole && tickler.channel.is_run() {
         scheduler
             .notices
             .push(Notice::ArrivesOn(tickler.channel.clone()));

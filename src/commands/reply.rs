@@ -81,6 +81,8 @@ pub enum ReplyKind {
         dry_run: bool,
         is_complete: bool,
     },
+    /// A send or a run was recorded. Whoever asked for that reports it.
+    Recorded,
     Claimed,
     /// A notice says why.
     NotClaimed {

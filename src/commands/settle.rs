@@ -27,7 +27,7 @@ pub fn settle(context: &Context, mut run: Run) -> Result<Reply> {
         apply(&run, tickler, &mut transaction);
         jobs::expire(store, transaction.snapshot().ticklers());
     }
-    let reply = context.commit(transaction, Operation::Run, ReplyKind::Claimed, Vec::new())?;
+    let reply = context.commit(transaction, Operation::Run, ReplyKind::Recorded, Vec::new())?;
     // A run that is settled again, as after an undo, has had its report.
     let was_settled = std::mem::replace(&mut run.is_settled, true);
     if run.needs_report() && !was_settled {

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::approval::{Vouching, approve, ensure_may_schedule};
+use super::approval::{ApprovalScope, approve, ensure_may_schedule};
 use super::changes::add_note;
 use super::context::Context;
 use super::filter::Filter;
@@ -164,7 +164,7 @@ fn move_all(
             context,
             Some(&before),
             &tickler,
-            Vouching::ForTheChange,
+            ApprovalScope::ChangeOnly,
         )?);
         scheduler.review_due(&tickler);
         if tickler.is_exhausted() {

@@ -10,14 +10,14 @@ use super::engine::{
     Action, DeliveryEngine, Event, Mode, Now, Plan, RunStep, Sent, ServerTask, Situation,
 };
 use super::obstacles::{obstacles, unserved};
-use super::outbox::Subject;
+use super::recording::record;
 use super::routes::Routes;
 use super::runs::{self, Performed};
 use super::state::DeliveryState;
 use super::workers::{Input, Worker};
 use super::{answers, locks};
 use crate::agents::conditions::ConditionTester;
-use crate::commands::{self, Context, ContextFactory, Reply, ReplyKind};
+use crate::commands::{Context, ContextFactory};
 use crate::error::Result;
 use crate::fault::Fault;
 use crate::model::{Channel, Run, Tickler};
@@ -384,7 +384,7 @@ impl Driver {
             )
         });
         for sends in sends.chunk_by(|a, b| group(a) == group(b)) {
-            let is_stored = self.record(sends, context);
+            let is_stored = record(sends, context, &mut self.report);
             for sent in sends {
                 self.handle_event(
                     Event::RecordEnded {
@@ -396,58 +396,4 @@ impl Driver {
             }
         }
     }
-
-    /// Returns whether the store could be written.
-    fn record(&mut self, sends: &[Sent], context: &Context) -> bool {
-        let Some(first) = sends.first() else {
-            return true;
-        };
-        let context = context.at(first.by_server_at.unwrap_or(context.clock.now));
-        let ticklers: Vec<Tickler> = sends
-            .iter()
-            .flat_map(|sent| sent.subject.ticklers())
-            .cloned()
-            .collect();
-        let result = match first.subject {
-            Subject::Pushed(_) => commands::record_sends(&context, &ticklers),
-            Subject::Report(_) => close_reported(sends, &context),
-            Subject::HeadsUp(_) => commands::record_heads_ups(&context, &ticklers),
-            Subject::Escalated(_) => commands::record_escalation(&context, &ticklers),
-        };
-        let reply = match result {
-            Ok(reply) => reply,
-            Err(error) => {
-                if sends.iter().any(|sent| !sent.was_tried) {
-                    self.report.faults.push(error.into());
-                }
-                self.report.has_unrecorded_send = true;
-                return false;
-            }
-        };
-        for sent in sends.iter().filter(|sent| sent.by_server_at.is_none()) {
-            for tickler in sent.subject.ticklers() {
-                let stored = reply
-                    .ticklers
-                    .iter()
-                    .find(|stored| stored.id == tickler.id)
-                    .unwrap_or(tickler);
-                self.report.sent.push(Tickler {
-                    channel: sent.channel.clone(),
-                    ..stored.clone()
-                });
-            }
-        }
-        self.report.has_changed |= reply.has_changed;
-        self.report.faults.extend(reply.faults);
-        true
-    }
-}
-
-fn close_reported(sends: &[Sent], context: &Context) -> Result<Reply> {
-    for sent in sends {
-        if let Subject::Report(run) = &sent.subject {
-            crate::store::runs::close(&context.store, run)?;
-        }
-    }
-    Ok(Reply::new(&context.clock, ReplyKind::Claimed, Vec::new()))
 }

@@ -13,6 +13,7 @@ mod locks;
 mod obstacles;
 mod outbox;
 mod passes;
+mod recording;
 mod routes;
 mod runs;
 mod state;

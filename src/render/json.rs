@@ -5,10 +5,10 @@ use std::collections::HashSet;
 
 use serde::{Serialize, Serializer};
 
+use super::doctor::findings;
 use super::history;
 use super::recap::RecapView;
 use super::runs::RunView;
-use super::text::findings;
 use super::view::View;
 use super::worded::Worded;
 use crate::commands::{HistoryEntry, Reply, ReplyKind};

@@ -1,7 +1,8 @@
-//! Replies, notices, faults and errors, put into words. No other module words anything, and no rule
-//! lives here.
+//! Replies, notices, faults and errors, put into words. No rule lives here. A front end keeps only
+//! its own labels and help.
 
 pub mod conversation;
+mod doctor;
 pub mod entry;
 mod errors;
 mod faults;
@@ -14,6 +15,7 @@ pub mod phone;
 mod recap;
 pub mod relative;
 pub mod repeat;
+pub mod review;
 pub mod runs;
 pub mod setup;
 pub mod table;

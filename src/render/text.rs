@@ -2,13 +2,14 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use super::doctor::findings;
 use super::entry::{Entry, title_with_tags};
 use super::errors::Audience;
 use super::relative::relative_due;
 use super::terminal::TicklerTable;
 use super::worded::Worded;
 use super::{history, tickler as words};
-use crate::commands::{Finding, Reply, ReplyKind, Tally, TicklerCounts};
+use crate::commands::{Reply, ReplyKind, Tally};
 use crate::model::{Tickler, short_id};
 use crate::support::text::one_line;
 use crate::time::{Clock, format_instant};
@@ -210,7 +211,10 @@ impl Text<'_> {
             ReplyKind::Runs { .. } if reply.runs.is_empty() => {
                 writeln!(out, "No runs are recorded.")
             }
-            ReplyKind::LeftToAnother | ReplyKind::Runs { .. } | ReplyKind::Ran => Ok(()),
+            ReplyKind::LeftToAnother
+            | ReplyKind::Recorded
+            | ReplyKind::Runs { .. }
+            | ReplyKind::Ran => Ok(()),
             ReplyKind::Tested {
                 channel,
                 was_sent: true,
@@ -427,48 +431,4 @@ fn counts(
     }: &Tally,
 ) -> String {
     format!("{added} added, {changed} changed, {deleted} deleted")
-}
-
-/// Returns the report of `doctor`, as labels and their texts.
-pub(super) fn findings(found: &[Finding], clock: &Clock) -> Vec<(&'static str, String)> {
-    let file = |path: &std::path::Path, size: &Option<u64>| match size {
-        Some(size) => format!("{} ({size} bytes)", path.display()),
-        None => format!("{} (none)", path.display()),
-    };
-    let mut lines = vec![
-        ("Version", env!("CARGO_PKG_VERSION").to_owned()),
-        ("Time", clock.local.show(clock.now)),
-        ("Zone rules", clock.zones.source()),
-    ];
-    lines.extend(found.iter().map(|finding| match finding {
-        Finding::Store(path, size) => ("Store", file(path, size)),
-        Finding::Archive(path, size) => ("Archive", file(path, size)),
-        Finding::Backup(path, size) => ("Backup", file(path, size)),
-        Finding::Ticklers(counts) => ("Ticklers", tickler_counts(counts)),
-        Finding::Config { path, channels } => (
-            "Config",
-            format!("{} ({channels} channel(s))", path.display()),
-        ),
-        Finding::Channel {
-            channel,
-            can_send: true,
-        } => ("Channel", format!("{channel}, configured")),
-        Finding::RunChannel(state) => ("Channel", super::runs::channel_state(state, clock)),
-        Finding::Channel { channel, .. } => ("Channel", format!("{channel}, cannot send")),
-    }));
-    lines
-}
-
-fn tickler_counts(counts: &TicklerCounts) -> String {
-    let TicklerCounts {
-        pending,
-        overdue,
-        exhausted,
-        finished,
-        unusable,
-    } = counts;
-    format!(
-        "{pending} pending ({overdue} overdue, {exhausted} nag-exhausted), {finished} done, \
-         {unusable} unusable"
-    )
 }

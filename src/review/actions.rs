@@ -1,16 +1,13 @@
-//! The changes that a review makes, each through the same command as on the command line, and the
-//! line that it says of each.
+//! The changes that a review makes, each through the same command as on the command line.
 
 use super::state::Prompt;
 use crate::commands::{
-    self, Changes, Complete, Context, Create, Delay, Edit, Filter, Reply, ReplyKind, Selection,
-    Snooze, SnoozeOptions, Targets, Undo,
+    self, Changes, Complete, Context, Create, Delay, Edit, Filter, Reply, Selection, Snooze,
+    SnoozeOptions, Targets, Undo,
 };
-use crate::error::{Error, NotFound, Result};
+use crate::error::Result;
 use crate::model::{Outcome, Tickler};
-use crate::render::tickler::due_for_person;
-use crate::render::{self, Audience, Worded, repeat};
-use crate::support::text::quote;
+use crate::render::review::{Message, confirmation, refusal};
 use crate::sync;
 
 /// One change.
@@ -22,12 +19,6 @@ pub enum Action<'a> {
     /// The new tickler gets the tags and the project that the review is narrowed to.
     Add(&'a str, &'a Filter),
     Undo,
-}
-
-/// A line for the user to read.
-pub struct Message {
-    pub text: String,
-    pub is_error: bool,
 }
 
 /// Makes the change.
@@ -93,59 +84,4 @@ fn snooze_options(text: &str, context: &Context) -> Result<SnoozeOptions> {
         zone: None,
         note: None,
     })
-}
-
-/// Says what a command did, with its notes.
-pub fn confirmation(reply: Reply) -> Message {
-    let worded = Worded::for_terminal(reply);
-    let sentences: Vec<String> = headline(&worded.reply)
-        .into_iter()
-        .chain(worded.notes_and_faults().map(str::to_owned))
-        .collect();
-    Message {
-        text: sentences.join(" "),
-        is_error: false,
-    }
-}
-
-/// Returns `None` for an undo, whose notes say it all.
-fn headline(reply: &Reply) -> Option<String> {
-    let (tickler, successors) = reply.ticklers.split_first()?;
-    let title = quote(&tickler.title);
-    let due = due_for_person(tickler, &reply.clock);
-    let rule = repeat::repeats(tickler)
-        .map(|rule| format!(", {rule}"))
-        .unwrap_or_default();
-    Some(match reply.kind {
-        ReplyKind::Completed => {
-            let verb = if tickler.state.is_skipped() {
-                "Skipped"
-            } else {
-                "Completed"
-            };
-            let next = successors
-                .first()
-                .map(|next| format!(" The next is due {}.", due_for_person(next, &reply.clock)));
-            format!("{verb} {title}.{}", next.unwrap_or_default())
-        }
-        ReplyKind::Snoozed => format!("Snoozed {title} until {due}."),
-        ReplyKind::Edited => format!("Added a note to {title}."),
-        ReplyKind::Created { .. } => format!("Added {title} for {due}{rule}."),
-        ReplyKind::Previewed => format!("→ {due}: {title}{rule}."),
-        _ => return None,
-    })
-}
-
-/// Says why nothing was changed.
-pub fn refusal(error: &Error) -> Message {
-    let text = match error {
-        Error::NotFound(NotFound::NothingOfOursToUndo | NotFound::NothingToUndo) => {
-            "This review has changed nothing that could be undone.".to_owned()
-        }
-        _ => render::error(error, Audience::Phone),
-    };
-    Message {
-        text,
-        is_error: true,
-    }
 }

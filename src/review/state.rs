@@ -4,9 +4,10 @@ use jiff::ToSpan;
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::actions::{self, Action, Message};
+use super::actions::{self, Action};
 use crate::commands::{Context, DEFAULT_AGENDA_DAYS, Filter};
 use crate::model::{Outcome, Tickler};
+use crate::render::review::{Message, confirmation, refusal};
 use crate::render::{self, Audience};
 use crate::store::StoreWatcher;
 use crate::store::change_log::Connection;
@@ -290,9 +291,9 @@ impl Review {
                     reply.ticklers.first()
                 };
                 self.followed_id = followed.map(|tickler| tickler.id.clone());
-                self.message = Some(actions::confirmation(reply));
+                self.message = Some(confirmation(reply));
             }
-            Err(error) => self.message = Some(actions::refusal(&error)),
+            Err(error) => self.message = Some(refusal(&error)),
         }
     }
 

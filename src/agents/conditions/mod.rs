@@ -4,5 +4,5 @@ mod probe;
 mod results;
 mod tester;
 
-pub use probe::{Finding, probe};
+pub use probe::{Answer, probe};
 pub use tester::ConditionTester;

@@ -10,36 +10,36 @@ use crate::settings::conditions::{ConditionKind, ConditionTest, GithubItem};
 use crate::support::process::{Invocation, Output};
 
 /// What a test found.
-pub enum Finding {
+pub enum Answer {
     NotYet,
     Met,
     /// The condition is met because its subject is in this state, such as `merged`.
     MetInState(String),
 }
 
-impl Finding {
+impl Answer {
     fn met_if(holds: bool) -> Self {
         if holds { Self::Met } else { Self::NotYet }
     }
 }
 
 /// Runs the test. An error means neither yes nor no.
-pub fn probe(test: &ConditionTest) -> Result<Finding, ConditionError> {
+pub fn probe(test: &ConditionTest) -> Result<Answer, ConditionError> {
     match &test.kind {
         ConditionKind::File(path) => probe_file(path),
         ConditionKind::WorkflowRun(run) => probe_workflow_run(run, test),
-        ConditionKind::Program(argv) => Ok(Finding::met_if(run(argv, &[0, 1], test)?.code == 0)),
+        ConditionKind::Program(argv) => Ok(Answer::met_if(run(argv, &[0, 1], test)?.code == 0)),
         ConditionKind::PullRequest(request) => probe_pull_request(request, test),
     }
 }
 
 /// A file whose name only looks like a glob is found first.
-fn probe_file(path: &Path) -> Result<Finding, ConditionError> {
+fn probe_file(path: &Path) -> Result<Answer, ConditionError> {
     let exists = path.try_exists();
     match (exists, as_glob(path)) {
-        (Ok(true), _) => Ok(Finding::Met),
-        (_, Some(mut matches)) => Ok(Finding::met_if(matches.any(|found| found.is_ok()))),
-        (Ok(false), None) => Ok(Finding::NotYet),
+        (Ok(true), _) => Ok(Answer::Met),
+        (_, Some(mut matches)) => Ok(Answer::met_if(matches.any(|found| found.is_ok()))),
+        (Ok(false), None) => Ok(Answer::NotYet),
         (Err(error), None) => Err(ConditionError::File(Arc::new(error))),
     }
 }
@@ -63,7 +63,7 @@ fn as_glob(path: &Path) -> Option<glob::Paths> {
 fn probe_pull_request(
     request: &GithubItem,
     test: &ConditionTest,
-) -> Result<Finding, ConditionError> {
+) -> Result<Answer, ConditionError> {
     #[derive(Deserialize)]
     struct PullRequest {
         state: String,
@@ -72,13 +72,13 @@ fn probe_pull_request(
     let output = ask_gh("pr", request, "state", test)?;
     let state = serde_json::from_str::<PullRequest>(&output).map(|request| request.state);
     match state.as_deref() {
-        Ok("OPEN") => Ok(Finding::NotYet),
-        Ok(state @ ("MERGED" | "CLOSED")) => Ok(Finding::MetInState(state.to_lowercase())),
+        Ok("OPEN") => Ok(Answer::NotYet),
+        Ok(state @ ("MERGED" | "CLOSED")) => Ok(Answer::MetInState(state.to_lowercase())),
         _ => Err(ConditionError::UnknownState(output)),
     }
 }
 
-fn probe_workflow_run(run: &GithubItem, test: &ConditionTest) -> Result<Finding, ConditionError> {
+fn probe_workflow_run(run: &GithubItem, test: &ConditionTest) -> Result<Answer, ConditionError> {
     #[derive(Deserialize)]
     struct WorkflowRun {
         status: String,
@@ -87,13 +87,11 @@ fn probe_workflow_run(run: &GithubItem, test: &ConditionTest) -> Result<Finding,
 
     let output = ask_gh("run", run, "status,conclusion", test)?;
     match serde_json::from_str::<WorkflowRun>(&output) {
-        Ok(run) if run.status.eq_ignore_ascii_case("completed") => {
-            Ok(Finding::MetInState(format!(
-                "over, and ended in {}",
-                run.conclusion.unwrap_or(run.status)
-            )))
-        }
-        Ok(_) => Ok(Finding::NotYet),
+        Ok(run) if run.status.eq_ignore_ascii_case("completed") => Ok(Answer::MetInState(format!(
+            "over, and ended in {}",
+            run.conclusion.unwrap_or(run.status)
+        ))),
+        Ok(_) => Ok(Answer::NotYet),
         Err(_) => Err(ConditionError::UnknownState(output)),
     }
 }

@@ -1,6 +1,6 @@
 //! Records what the tests of conditions have found.
 
-use super::probe::Finding;
+use super::probe::Answer;
 use crate::commands::Context;
 use crate::error::{ConditionError, Result};
 use crate::fault::Fault;
@@ -15,17 +15,17 @@ pub struct TestResult {
     pub tickler: Label,
     /// The condition as it was when the test started.
     pub text: String,
-    pub finding: Result<Finding, ConditionError>,
+    pub answer: Result<Answer, ConditionError>,
 }
 
 impl TestResult {
     /// Returns the note for the tickler's log, if its condition is met.
     fn note(&self) -> Option<String> {
         let text = &self.text;
-        match self.finding.as_ref().ok()? {
-            Finding::NotYet => None,
-            Finding::Met => Some(format!("The condition {text} was met.")),
-            Finding::MetInState(state) => {
+        match self.answer.as_ref().ok()? {
+            Answer::NotYet => None,
+            Answer::Met => Some(format!("The condition {text} was met.")),
+            Answer::MetInState(state) => {
                 Some(format!("The condition {text} was met: it is {state}."))
             }
         }
@@ -43,7 +43,7 @@ pub fn record(context: &Context, results: Vec<TestResult>) -> Result<Vec<Fault>>
     let changed: Vec<(TestResult, Option<String>)> = results
         .into_iter()
         .filter_map(|result| {
-            let cause = result.finding.as_ref().err().map(render::condition_error);
+            let cause = result.answer.as_ref().err().map(render::condition_error);
             (cause.as_ref() != known.get(&result.key)).then_some((result, cause))
         })
         .collect();

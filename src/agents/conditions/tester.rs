@@ -79,7 +79,7 @@ impl Waiting {
 
     fn run(self) -> TestResult {
         TestResult {
-            finding: self.test.and_then(|test| probe(&test)),
+            answer: self.test.and_then(|test| probe(&test)),
             key: self.key,
             tickler: self.tickler,
             text: self.text,

@@ -9,8 +9,9 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::delivery::channels::{FailureKind, Pace, ServerLimits};
-use crate::delivery::routes::Capabilities;
-use crate::model::Outcome;
+use crate::delivery::outbox::OutgoingMessage;
+use crate::delivery::routes::{Capabilities, Failure};
+use crate::model::{Outcome, Tickler};
 use crate::settings::DeliveryConfig;
 use crate::testing::{NOW, clock, seeded};
 use crate::time::Clock;

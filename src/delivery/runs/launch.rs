@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::output::{self, Account};
-use crate::agents::conditions::{Finding, probe};
+use super::output::{self, RunOutput};
+use crate::agents::conditions::{Answer, probe};
 use crate::commands::Context;
 use crate::delivery::routes::{tokens_of, without_tokens};
 use crate::error::{ConditionError, RunError};
@@ -34,6 +34,21 @@ pub struct Launch {
     tokens: Vec<String>,
 }
 
+/// Why a run failed, and what its program wrote to stderr.
+struct RunFailure {
+    error: RunError,
+    stderr: String,
+}
+
+impl From<RunError> for RunFailure {
+    fn from(error: RunError) -> Self {
+        Self {
+            error,
+            stderr: String::new(),
+        }
+    }
+}
+
 impl Launch {
     /// Prepares a run of `tickler`.
     pub fn new(tickler: &Tickler, config: &RunConfig, context: &Context) -> Self {
@@ -58,25 +73,28 @@ impl Launch {
     /// Runs the program and waits for it. It fills `run` with what came of that, and returns the
     /// outcome.
     pub fn execute(&self, run: &mut Run) -> RunOutcome {
-        let mut stderr = String::new();
         let error = match self.unmet_precondition() {
             Ok(Some(condition)) => {
                 run.cause = Some(render::runs::precondition_failed(condition));
                 return RunOutcome::Skipped;
             }
-            Ok(None) => self.run_program(run, &mut stderr).err(),
-            Err(cause) => Some(RunError::Precondition(cause)),
+            Ok(None) => self.run_program(run).err(),
+            Err(cause) => Some(RunError::Precondition(cause).into()),
         };
-        let Some(error) = error else {
+        let Some(failure) = error else {
             return RunOutcome::Done;
         };
-        let stderr = without_tokens(&stderr, &self.tokens);
-        let cause = without_tokens(
-            &render::runs::cause(&error, last_chars(stderr.trim(), MAX_STDERR_CHARS)),
-            &self.tokens,
-        );
-        run.cause = Some(start_and_last_line(&cause, MAX_CAUSE_BYTES));
+        run.cause = Some(self.cause(&failure));
         RunOutcome::Failed
+    }
+
+    /// Words a failure for the run's record, with no secret in it.
+    fn cause(&self, failure: &RunFailure) -> String {
+        // The secrets go first, since a cut could leave a part of one that no longer matches.
+        let stderr = without_tokens(&failure.stderr, &self.tokens);
+        let end_of_stderr = last_chars(stderr.trim(), MAX_STDERR_CHARS);
+        let cause = render::runs::cause(&failure.error, end_of_stderr);
+        start_and_last_line(&without_tokens(&cause, &self.tokens), MAX_CAUSE_BYTES)
     }
 
     fn unmet_precondition(&self) -> Result<Option<&str>, ConditionError> {
@@ -84,12 +102,12 @@ impl Launch {
             return Ok(None);
         };
         let test = test.as_ref().map_err(Clone::clone)?;
-        Ok(matches!(probe(test)?, Finding::NotYet).then_some(&test.text))
+        Ok(matches!(probe(test)?, Answer::NotYet).then_some(&test.text))
     }
 
-    fn run_program(&self, run: &mut Run, stderr: &mut String) -> Result<(), RunError> {
+    fn run_program(&self, run: &mut Run) -> Result<(), RunFailure> {
         if !self.folder.is_dir() {
-            return Err(RunError::FolderGone(self.folder.clone()));
+            return Err(RunError::FolderGone(self.folder.clone()).into());
         }
         let key = run.key.clone();
         let mut variables = vec![(RUN_VARIABLE, key.as_str())];
@@ -104,26 +122,26 @@ impl Launch {
         let Ended {
             status,
             stdout,
-            stderr: written,
+            stderr,
         } = invocation.run_to_end().map_err(RunError::Program)?;
-        let Account {
+        let RunOutput {
             result,
             error,
             cost,
             resume,
-        } = output::read(self.config.format, &stdout, &written);
-        *stderr = written;
+        } = output::read(self.config.format, &stdout, &stderr);
         let result = result.map(|text| without_tokens(text.trim(), &self.tokens));
         run.result = result
             .filter(|text| !text.is_empty())
             .map(|text| start_and_last_line(&text, MAX_RESULT_BYTES));
         run.cost = cost;
         run.resume = resume.map(|words| command_in(&self.folder, &words));
-        match (error, invocation.check(status, &[0], String::new())) {
-            (None | Some(RunError::NoResult), Err(failure)) => Err(RunError::Program(failure)),
-            (Some(error), _) => Err(error),
-            (None, Ok(_)) => Ok(()),
-        }
+        let error = match (error, invocation.check(status, &[0], String::new())) {
+            (None | Some(RunError::NoResult), Err(failure)) => RunError::Program(failure),
+            (Some(error), _) => error,
+            (None, Ok(_)) => return Ok(()),
+        };
+        Err(RunFailure { error, stderr })
     }
 }
 

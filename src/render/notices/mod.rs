@@ -1,21 +1,21 @@
 //! Notices in words.
 
-use std::collections::BTreeMap;
+mod counts;
+mod guesses;
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 
-use super::errors::skip_reason;
+use self::counts::{counted, left_out, skipped};
+use self::guesses::guess;
 use super::faults::fault;
 use super::history;
 use super::tickler::{self as words, id_argument, name};
-use crate::error::SkipReason;
 use crate::model::invariants::RepairReason;
 use crate::model::{Channel, ClaimObstacle, Label, MAX_NOTES, MAX_SLOTS_COUNTED, short_id};
-use crate::notice::{Counted, LeftOut, Notice, Silence, Simplification};
+use crate::notice::{Notice, Silence, Simplification};
 use crate::support::text::{one_line, quote, shell_path};
-use crate::time::{Clock, DATE_AND_TIME_FORMAT, DATE_FORMAT, Doubt, Guess, format_instant};
+use crate::time::{Clock, DATE_AND_TIME_FORMAT, DATE_FORMAT, Doubt, format_instant};
 
-const MAX_SKIP_REASONS: usize = 20;
 const MAX_SLOTS_NAMED: usize = 7;
 
 /// Returns one or more whole sentences.
@@ -355,46 +355,6 @@ fn slot_count(count: usize) -> String {
     }
 }
 
-fn guess(guess: Guess) -> String {
-    match guess {
-        Guess::Date { taken, other } => format!(
-            "Took that for {}; for {}, give that date.",
-            taken.strftime(DATE_FORMAT),
-            other.strftime(DATE_FORMAT)
-        ),
-        Guess::HalfOfDay { taken } => {
-            let other = taken.wrapping_add(SignedDuration::from_hours(12));
-            format!(
-                "Took the hour for {}; for {}, say {}.",
-                taken.strftime("%H:%M"),
-                other.strftime("%H:%M"),
-                other.strftime("%-I:%M%P")
-            )
-        }
-        Guess::NightAfter { date, time } => format!(
-            "Took that for the night after {}; for the night before it, say \"{date} {}\".",
-            date.strftime(DATE_FORMAT),
-            time.strftime("%H:%M")
-        ),
-        Guess::AfterMidnight { today } => format!(
-            "It is past midnight, so today is {}; if that is the day you meant, say \"today\".",
-            today.strftime(DATE_FORMAT)
-        ),
-        Guess::InEnglish { other } => format!(
-            "Read that as English; for its meaning in your language, say \"{}\".",
-            other.strftime("%F %H:%M")
-        ),
-        Guess::CountedFrom { first } => format!(
-            "Counted from {}; to count from another day, add \"starting\" and that day.",
-            first.strftime(DATE_FORMAT)
-        ),
-        Guess::DayPartHasBegun { usual } => format!(
-            "{} has passed, so took that for in an hour; for another time, name it.",
-            usual.strftime("%H:%M")
-        ),
-    }
-}
-
 fn silence(reason: Silence) -> &'static str {
     match reason {
         Silence::Exhausted => "Its nag is exhausted, so it stays silent",
@@ -434,85 +394,4 @@ fn claim_obstacle(obstacle: ClaimObstacle) -> &'static str {
         ClaimObstacle::Stale => "The token is stale: it has changed since it was read.",
         ClaimObstacle::NotDue => "It is not due.",
     }
-}
-
-/// Returns what follows the count.
-fn counted(what: &Counted) -> String {
-    match what {
-        Counted::DueInOtherProjects(project) => format!(
-            "tickler(s) are due in projects other than {}.",
-            quote(project)
-        ),
-        Counted::Exhausted => "overdue tickler(s) have exhausted their nags and stay silent. List \
-                               the pending ones to see them."
-            .into(),
-        Counted::UnsentForAnHour => "pushed tickler(s) are still unsent an hour after their time. \
-                                     `tickler doctor` says why."
-            .into(),
-        Counted::Claimed => {
-            "due tickler(s) are claimed by other agents, and come back if a claim ends.".into()
-        }
-        Counted::PausedWithNoEnd => "tickler(s) are paused with no end. `tickler resume --all` \
-                                     (snooze with pause false) brings them back."
-            .into(),
-        Counted::UpcomingLeftOut => {
-            "more are coming, and were left out; the agenda has them.".into()
-        }
-        Counted::SeriesLeftInRange => "series have later occurrences in that time, which a snooze \
-                                       does not move. To be left alone, `tickler pause` them \
-                                       (snooze with pause true)."
-            .into(),
-        Counted::ReportsWaiting => {
-            "report(s) of runs are waiting; the next check gives them.".into()
-        }
-        Counted::RunsNotMoved => {
-            "run(s) were not moved, since only the command line may move them.".into()
-        }
-        Counted::MoreTakenBack => "more were changed back.".into(),
-        Counted::StalledSeries => {
-            "pushed series were sent, and go no further until that occurrence is completed.".into()
-        }
-        Counted::UnansweredForADay => {
-            "pushed tickler(s) were sent over a day ago, and are still pending.".into()
-        }
-    }
-}
-
-fn left_out(what: LeftOut) -> String {
-    match what {
-        LeftOut::FromCheck(count) => format!(
-            "{count} more are due and were left out; their nags have not fired. Check again after \
-             dealing with these, or page through tickler_list with status \"pending\"."
-        ),
-        LeftOut::FromRecap(count) => format!(
-            "{count} more are overdue, put off or in a series, and were left out; narrow it by \
-             tag or project."
-        ),
-        LeftOut::FromHook(count) => format!(
-            "{count} more are due and were left out. They follow at the next prompts, and \
-             tickler_list with status \"pending\" gives them now."
-        ),
-        LeftOut::FromList { count, next_offset } => format!(
-            "{count} more were left out. To get them, list again with offset {next_offset}."
-        ),
-        LeftOut::Overdue { total, shown } => {
-            format!("{total} are overdue, and only the last {shown} are shown.")
-        }
-        LeftOut::Coming(count) => {
-            format!("{count} more are coming and were left out; ask again with after.")
-        }
-    }
-}
-
-/// `undated_advice` follows the count of items that have no date.
-fn skipped(counts: &BTreeMap<SkipReason, usize>, undated_advice: &str) -> String {
-    let parts = counts.iter().take(MAX_SKIP_REASONS).map(|(reason, count)| {
-        let advice = if *reason == SkipReason::Undated {
-            undated_advice
-        } else {
-            ""
-        };
-        format!("{count} {}{advice}", skip_reason(reason))
-    });
-    format!("Left out: {}.", parts.collect::<Vec<_>>().join("; "))
 }

@@ -1,0 +1,207 @@
+//! Decides which messages each channel sends next, and takes note of how a send ended.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::queue::ChannelQueue;
+use super::{Action, DeliveryEngine, Mode, Now, Plan, Sent, Situation};
+use crate::delivery::outbox::{self, OutgoingMessage};
+use crate::delivery::routes::Failure;
+use crate::delivery::state::{Hold, ServerMessage};
+use crate::fault::Fault;
+use crate::model::{Channel, Tickler};
+
+impl DeliveryEngine {
+    /// Starts the next send of each channel that has room. Returns whether any message is being
+    /// sent, or is waiting only for room.
+    pub(super) fn poll_queues(&mut self, situation: &Situation, plan: &mut Plan) -> bool {
+        let mut due = self.due_by_channel(situation, plan);
+        let mut is_moving = false;
+        for (channel, capabilities) in situation.channels {
+            let mut messages = outbox::messages(
+                channel,
+                due.remove(channel).unwrap_or_default(),
+                situation.clock,
+            );
+            let reports = self.reports(channel, situation);
+            plan.unsent += reports.len();
+            messages.extend(reports);
+            let queue = self.queues.entry(channel.clone()).or_default();
+            queue.refresh(&messages, capabilities, situation.uptime);
+            let has_ready_message = self.poll_queue(channel, messages, situation, plan);
+            let queue = &self.queues[channel];
+            is_moving |= (has_ready_message || queue.in_flight().next().is_some())
+                && !queue.is_slow(situation.uptime);
+        }
+        self.queues.retain(|channel, queue| {
+            situation.channels.contains_key(channel) || queue.in_flight().next().is_some()
+        });
+        // The failures of what another process is sending are in no queue here, but still count.
+        if situation.sent_by_others.is_empty() {
+            self.state
+                .failures
+                .retain(|key, _| self.queues.values().any(|queue| queue.contains(key)));
+        }
+        plan.is_stalled = !is_moving && self.is_sending();
+        is_moving || plan.is_stalled
+    }
+
+    /// Returns the reports of runs that are to be sent on `channel` now. Nobody chose their time,
+    /// so they obey the quiet hours.
+    fn reports(&self, channel: &Channel, situation: &Situation) -> Vec<OutgoingMessage> {
+        let is_taken = |key: &String| {
+            situation.sent_by_others.contains(key) || self.ids_under_way().any(|id| id == key)
+        };
+        let runs = situation
+            .runs
+            .reports_for(channel)
+            .filter(|run| !is_taken(&run.key) && !situation.clock.is_quiet());
+        runs.map(|run| outbox::report(channel, run, situation.clock))
+            .collect()
+    }
+
+    /// Returns the ticklers that each usable channel is to send, and counts the unsent ones in
+    /// `plan`.
+    fn due_by_channel<'a>(
+        &self,
+        situation: &Situation<'a>,
+        plan: &mut Plan,
+    ) -> BTreeMap<&'a Channel, Vec<&'a Tickler>> {
+        let taken: HashSet<&String> = self
+            .ids_under_way()
+            .chain(&self.sent_in_pass)
+            .chain(situation.sent_by_others)
+            .collect();
+        let mut due: BTreeMap<&Channel, Vec<&Tickler>> = BTreeMap::new();
+        for tickler in situation.ticklers {
+            let Some(channel) = outbox::channel_due(tickler, situation.config, situation.clock)
+            else {
+                continue;
+            };
+            let Some(capabilities) = situation.channels.get(channel) else {
+                continue;
+            };
+            if taken.contains(&tickler.id) {
+                continue;
+            }
+            // A scheduled message counts as unsent until its server has shown that it had it.
+            plan.unsent += 1;
+            let is_heads_up = !tickler.is_overdue(situation.clock.now);
+            if (is_heads_up || !self.state.is_scheduled(tickler))
+                && !outbox::is_untrusted(tickler, capabilities.takes_foreign_text)
+            {
+                due.entry(channel).or_default().push(tickler);
+            }
+        }
+        due
+    }
+
+    /// Starts the channel's next send if it has room. Returns whether it has a message that is
+    /// ready.
+    fn poll_queue(
+        &mut self,
+        channel: &Channel,
+        messages: Vec<OutgoingMessage>,
+        situation: &Situation,
+        plan: &mut Plan,
+    ) -> bool {
+        let now = Now {
+            wall: situation.clock.now,
+            uptime: situation.uptime,
+        };
+        if !messages.is_empty()
+            && let Some(until) = self.state.paused_until(channel, now.wall)
+        {
+            plan.problems.push(Fault::ChannelPaused {
+                channel: channel.clone(),
+                until,
+            });
+            return false;
+        }
+        let queue = self.queues.entry(channel.clone()).or_default();
+        // A pass says why it leaves a message untried. A watcher has reported each failure already.
+        let untried = messages
+            .iter()
+            .filter(|message| self.mode == Mode::Once && !queue.was_deferred(&message.key));
+        plan.problems.extend(untried.filter_map(|message| {
+            Some(match self.state.hold(&message.key, now.wall)? {
+                Hold::MayHaveArrived => Fault::MayHaveArrived(channel.clone()),
+                Hold::KeepsFailing { until } => Fault::KeepsFailing {
+                    tickler: message.content.tickler.label(),
+                    channel: channel.clone(),
+                    until,
+                },
+            })
+        }));
+
+        let batch = queue.pick(messages, &self.state, self.mode, now);
+        let Some(first) = batch.first() else {
+            return false;
+        };
+        let may_overtake = self.mode == Mode::Watch && self.state.attempts(&first.key) == 0;
+        if queue.has_room(may_overtake, now.uptime) {
+            for message in &batch {
+                // An undo can bring back an arrival that was answered, and its new buttons must
+                // work.
+                self.state.answered.remove(&message.content.reference);
+                queue.start(message.clone(), now.uptime);
+            }
+            plan.actions.push(Action::Send(channel.clone(), batch));
+        }
+        true
+    }
+
+    /// Iterates over the messages that are being sent.
+    pub(super) fn in_flight(&self) -> impl Iterator<Item = &OutgoingMessage> {
+        self.queues.values().flat_map(ChannelQueue::in_flight)
+    }
+
+    /// Takes note of how a send ended. Returns a fault if it is the first of its kind to fail.
+    pub(super) fn end_send(
+        &mut self,
+        channel: Channel,
+        key: String,
+        result: Result<(), Failure>,
+        now: Now,
+    ) -> Option<Fault> {
+        let queue = self.queues.get_mut(&channel)?;
+        let message = queue.end(&key)?;
+        if let Err(failure) = result {
+            self.state
+                .record_failure(&key, &channel, &failure, now.wall);
+            let is_new = queue.fail(&key, failure.kind, now.uptime);
+            return is_new.then(|| Fault::SendFailed {
+                tickler: message.content.tickler.label(),
+                channel,
+                cause: failure.cause,
+            });
+        }
+        queue.succeed(&mut self.state, now.uptime);
+        if message.content.is_reminder() && queue.capabilities().server.is_some() {
+            self.state.on_servers.insert(
+                message.content.reference,
+                ServerMessage {
+                    channel: channel.clone(),
+                    at: now.wall,
+                    scheduled_text: None,
+                },
+            );
+        }
+        if self.mode == Mode::Once {
+            self.sent_in_pass.extend(
+                message
+                    .subject
+                    .ticklers()
+                    .iter()
+                    .map(|tickler| tickler.id.clone()),
+            );
+        }
+        self.add_unrecorded(Sent {
+            key,
+            channel,
+            subject: message.subject,
+            by_server_at: None,
+            was_tried: false,
+        });
+        None
+    }
+}

@@ -1,0 +1,60 @@
+//! Records in the store what has been sent.
+
+use super::driver::Report;
+use super::engine::Sent;
+use super::outbox::Subject;
+use crate::commands::{self, Context, Reply, ReplyKind};
+use crate::error::Result;
+use crate::model::Tickler;
+use crate::store::runs;
+
+/// Records sends of one kind and time in one write, and adds them to `report`. Returns whether the
+/// store could be written.
+pub fn record(sends: &[Sent], context: &Context, report: &mut Report) -> bool {
+    let Some(first) = sends.first() else {
+        return true;
+    };
+    let context = context.at(first.by_server_at.unwrap_or(context.clock.now));
+    let ticklers: Vec<Tickler> = sends
+        .iter()
+        .flat_map(|sent| sent.subject.ticklers())
+        .cloned()
+        .collect();
+    let result = match first.subject {
+        Subject::Pushed(_) => commands::record_sends(&context, &ticklers),
+        Subject::Report(_) => close_reported(sends, &context),
+        Subject::HeadsUp(_) => commands::record_heads_ups(&context, &ticklers),
+        Subject::Escalated(_) => commands::record_escalation(&context, &ticklers),
+    };
+    let reply = match result {
+        Ok(reply) => reply,
+        Err(error) => {
+            if sends.iter().any(|sent| !sent.was_tried) {
+                report.faults.push(error.into());
+            }
+            report.has_unrecorded_send = true;
+            return false;
+        }
+    };
+    for sent in sends.iter().filter(|sent| sent.by_server_at.is_none()) {
+        for tickler in sent.subject.ticklers() {
+            let stored = reply.ticklers.iter().find(|stored| stored.id == tickler.id);
+            report.sent.push(Tickler {
+                channel: sent.channel.clone(),
+                ..stored.unwrap_or(tickler).clone()
+            });
+        }
+    }
+    report.has_changed |= reply.has_changed;
+    report.faults.extend(reply.faults);
+    true
+}
+
+fn close_reported(sends: &[Sent], context: &Context) -> Result<Reply> {
+    for sent in sends {
+        if let Subject::Report(run) = &sent.subject {
+            runs::close(&context.store, run)?;
+        }
+    }
+    Ok(Reply::new(&context.clock, ReplyKind::Recorded, Vec::new()))
+}
