@@ -1,10 +1,24 @@
 //! The real ntfy server, on loopback.
 
-use std::net::{TcpListener, TcpStream};
+use std::net::{SocketAddr, TcpStream};
 
 use serde_json::{Value, json};
 
 use crate::support::*;
+
+/// Starts a server with no messages. It gets a cache file, since its default cache in memory
+/// answers HTTP 500 whenever a read meets a write.
+fn start_server(home: &Home, flags: &str) -> (Running, SocketAddr) {
+    let address = free_address();
+    home.write("server.yml", "visitor-request-limit-burst: 100000");
+    let line = format!(
+        "serve -c server.yml --listen-http {address} --cache-file {}.db {flags}",
+        address.port()
+    );
+    let server = Running::start(home.program("ntfy").args(words(line.trim_end())));
+    eventually(|| TcpStream::connect(address).is_ok());
+    (server, address)
+}
 
 #[test]
 #[ignore = "needs ntfy and openssl"]
@@ -20,16 +34,10 @@ fn messages_arrive_whole_over_http_and_over_https_under_a_private_authority() {
     ] {
         Output::of(home.program("openssl").args(words(&line)), "").exits(0);
     }
-    let [http, https] = [(); 2]
-        .map(|()| TcpListener::bind("127.0.0.1:0").unwrap())
-        .map(|free| free.local_addr().unwrap());
-    home.write("server.yml", "");
-    let serve = format!(
-        "serve -c server.yml --listen-http {http} --listen-https {https} --key-file server.key \
-         --cert-file server.pem"
-    );
-    let _server = Running::start(home.program("ntfy").args(words(&serve)));
-    eventually(|| TcpStream::connect(http).is_ok() && TcpStream::connect(https).is_ok());
+    let https = free_address();
+    let tls = format!("--listen-https {https} --key-file server.key --cert-file server.pem");
+    let (_server, http) = start_server(&home, &tls);
+    eventually(|| TcpStream::connect(https).is_ok());
 
     let port = https.port();
     home.configure(&format!(
@@ -92,15 +100,7 @@ fn messages_arrive_whole_over_http_and_over_https_under_a_private_authority() {
 #[ignore = "needs ntfy"]
 fn from_setup_to_a_press_of_done_and_a_message_handed_over_ahead() {
     let home = Home::new().in_real_time();
-    let address = TcpListener::bind("127.0.0.1:0")
-        .unwrap()
-        .local_addr()
-        .unwrap();
-    home.write("server.yml", "visitor-request-limit-burst: 100000");
-    let _server = Running::start(home.program("ntfy").args(words(&format!(
-        "serve -c server.yml --listen-http {address}"
-    ))));
-    eventually(|| TcpStream::connect(address).is_ok());
+    let (_server, address) = start_server(&home, "");
     home.ok(&format!("setup ntfy --server http://{address}"))
         .says("█");
     let config = std::fs::read_to_string(home.path(".tickler/config.toml")).unwrap();
@@ -140,12 +140,8 @@ fn from_setup_to_a_press_of_done_and_a_message_handed_over_ahead() {
 #[ignore = "needs ntfy"]
 fn a_message_counts_as_sent_only_if_the_server_still_has_it() {
     let home = Home::new().in_real_time();
-    home.write("server.yml", "");
-    let start_server = || {
-        let address = free_address();
-        let command = format!("serve -c server.yml --listen-http {address}");
-        let server = Running::start(home.program("ntfy").args(words(&command)));
-        eventually(|| TcpStream::connect(address).is_ok());
+    let use_new_server = || {
+        let (server, address) = start_server(&home, "");
         home.configure(&format!(
             "[channels.\"ntfy:phone\"]\nurl = \"http://{address}/t\"\nahead = true"
         ));
@@ -155,7 +151,7 @@ fn a_message_counts_as_sent_only_if_the_server_still_has_it() {
         let now = jiff::Timestamp::now() + jiff::SignedDuration::from_hours(hours);
         home.at(&now.to_string())
     };
-    let first_server = start_server();
+    let first_server = use_new_server();
     let kept = home.create("kept", "--due 30m --notify push");
     home.create("forgotten", "--due 90m --notify push");
     home.ok("deliver");
@@ -163,6 +159,6 @@ fn a_message_counts_as_sent_only_if_the_server_still_has_it() {
     assert!(home.get(&kept)["lastFiredAt"].is_string());
 
     drop(first_server);
-    let _second_server = start_server();
+    let _second_server = use_new_server();
     assert_eq!(in_hours(2).titles("deliver"), ["forgotten"]);
 }

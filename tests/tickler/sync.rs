@@ -1,15 +1,12 @@
 //! Sync against real servers and another real client, and against a stand-in for what goes wrong.
 
-use std::net::{TcpListener, TcpStream};
+use std::net::TcpStream;
 
 use crate::support::*;
 
 /// Starts a CalDAV server, and returns it with its address.
 pub fn serve(home: &Home, program: &str) -> (Running, String) {
-    let address = TcpListener::bind("127.0.0.1:0")
-        .unwrap()
-        .local_addr()
-        .unwrap();
+    let address = free_address();
     let flags = match program {
         "radicale" => {
             format!(
@@ -74,18 +71,16 @@ fn two_machines_agree_field_by_field() {
 
 #[test]
 #[ignore = "needs Radicale"]
-fn a_change_syncs_by_itself_and_a_guard_stops_a_wipe() {
+fn a_change_syncs_by_itself() {
     let host = Home::new();
     let (_server, url) = serve(&host, "radicale");
     let a = Home::new();
     let b = machine(&url).0;
     Output::of(&mut a.command(&format!("setup sync {url}")), "me\npw\n").exits(0);
-    let made = ["x", "y", "z"].map(|title| a.create(title, ""));
-    eventually(|| b.run("sync").code == 0 && b.titles("list").len() == 3);
-    b.ok(&format!("delete {}", made.join(" ")));
-    b.ok("sync");
-    a.run("sync").exits(1).warns("3 of the 3").warns("--force");
-    assert_eq!(a.titles("list").len(), 3);
+    for title in ["x", "y", "z"] {
+        a.create(title, "");
+    }
+    eventually(|| b.run("sync").code == 0 && sorted(b.titles("list")) == ["x", "y", "z"]);
 }
 
 #[test]

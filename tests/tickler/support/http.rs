@@ -1,7 +1,8 @@
 //! A stand-in for Telegram or ntfy, on loopback.
 
 use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{TcpListener, TcpStream};
+use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream};
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
@@ -92,12 +93,18 @@ impl FakeServer {
     }
 }
 
-/// Returns an address on loopback that nothing listens on.
-pub fn free_address() -> std::net::SocketAddr {
-    TcpListener::bind("127.0.0.1:0")
-        .unwrap()
-        .local_addr()
-        .unwrap()
+/// Returns an address for another program to listen on. Its port is below those that the system
+/// hands out, so no other test can be given it while that program starts.
+pub fn free_address() -> SocketAddr {
+    static TAKEN: AtomicU32 = AtomicU32::new(0);
+    loop {
+        // Each test process starts at a different port.
+        let offset = std::process::id() % 500 * 40 + TAKEN.fetch_add(1, Ordering::Relaxed);
+        let address = SocketAddr::from((Ipv4Addr::LOCALHOST, 10_000 + offset as u16));
+        if TcpListener::bind(address).is_ok() {
+            return address;
+        }
+    }
 }
 
 fn serve(mut stream: TcpStream, state: &Mutex<State>) -> Option<()> {
