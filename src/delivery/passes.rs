@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread::JoinHandle;
 use std::time::Duration;
 
 use super::channels::Message;
 use super::driver::{Driver, Report};
-use super::engine::Mode;
+use super::engine::{Mode, Plan};
 use super::locks;
 use super::obstacles::unserved;
 use super::routes::Routes;
@@ -16,8 +17,8 @@ use crate::fault::Fault;
 use crate::model::Channel;
 use crate::notice::Notice;
 use crate::render;
-use crate::store::TICK;
 use crate::store::sync_status::{self, SyncFailure};
+use crate::store::{Lock, TICK};
 use crate::support::reported::Reported;
 use crate::sync::background;
 use crate::time::Clock;
@@ -30,28 +31,16 @@ pub fn deliver_once(new_context: ContextFactory) -> Result<Reply> {
     let context = new_context()?;
     let routes = Routes::new(context.config.readable()?);
     context.store.read(&context.clock)?;
-    let Some(mut lock) = locks::delivery_lock(&context.store, Duration::ZERO)? else {
+    let Some(lock) = locks::delivery_lock(&context.store, Duration::ZERO)? else {
         return Ok(left_to_another(&context));
     };
-    // The sync has a process of its own, so that it can go on after this pass.
-    let sync = background::start_now(&context);
-
+    let sync = background::start_in_thread(&context, new_context);
     let mut driver = Driver::new(new_context, &context, Mode::Once);
-    let mut plan = loop {
-        driver.is_syncing = sync.as_ref().is_some_and(|sync| !sync.is_finished());
-        let plan = driver.step()?;
-        if !plan.is_busy {
-            break plan;
-        }
-        if !plan.is_stalled {
-            driver.wait(PASS_TICK);
-            continue;
-        }
-        match driver.wait_without(lock, &context)? {
-            Some(regained) => lock = regained,
-            None => break plan,
-        }
-    };
+    let mut plan = send_what_is_due(&mut driver, lock, &context, sync.as_ref())?;
+    // The pass does not leave the sync behind, since a systemd timer or a container would kill it.
+    if let Some(sync) = sync {
+        let _ = sync.join();
+    }
 
     let report = driver.take_report();
     // A send that failed after the lock was given up is in no plan.
@@ -76,6 +65,31 @@ pub fn deliver_once(new_context: ContextFactory) -> Result<Reply> {
         .with_notices(unserved(&context, &routes, snapshot.ticklers()).map(Notice::Problem))
         .with_faults(plan.problems)
         .with_faults(sync_failure(&context)))
+}
+
+/// Steps `driver` until it has nothing left to do, and returns its last plan. The delivery `lock`
+/// is given up by then, so a slow `sync` holds up no other pass.
+fn send_what_is_due(
+    driver: &mut Driver,
+    mut lock: Lock,
+    context: &Context,
+    sync: Option<&JoinHandle<()>>,
+) -> Result<Plan> {
+    loop {
+        driver.is_syncing = sync.is_some_and(|sync| !sync.is_finished());
+        let plan = driver.step()?;
+        if !plan.is_busy {
+            return Ok(plan);
+        }
+        if !plan.is_stalled {
+            driver.wait(PASS_TICK);
+            continue;
+        }
+        match driver.wait_without(lock, context)? {
+            Some(regained) => lock = regained,
+            None => return Ok(plan),
+        }
+    }
 }
 
 /// Delivers for ever, and returns only if it cannot start. `show` is given each message that is

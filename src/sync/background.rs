@@ -36,28 +36,33 @@ pub fn start_if_stale(context: &Context) {
     }
 }
 
-/// Starts a sync in another process, if the config has syncs start by themselves. The thread that
-/// is returned ends when that process does.
-pub fn start_now(context: &Context) -> Option<JoinHandle<()>> {
+/// Starts a sync in a thread, if the config has syncs start by themselves. A failure is recorded
+/// beside the store.
+pub fn start_in_thread(context: &Context, new_context: ContextFactory) -> Option<JoinHandle<()>> {
     context.config.automatic_sync()?;
-    start()
+    Some(std::thread::spawn(move || drop(run(new_context))))
 }
 
-/// Starts `tickler sync --background`, which may outlive this process.
-fn start() -> Option<JoinHandle<()>> {
-    let mut command = Command::new(std::env::current_exe().ok()?);
+/// Starts `tickler sync --background`, which may outlive this process. If it cannot be started, the
+/// next sync takes up what this one would have.
+fn start() {
+    let Ok(program) = std::env::current_exe() else {
+        return;
+    };
+    let mut command = Command::new(program);
     command
         .args(["sync", "--background"])
         .stdin(Stdio::null())
         .stdout(Stdio::null())
         .stderr(Stdio::null());
-    let mut child = platform::spawn_detached(&mut command).ok()?;
-    // The child is waited for, since the MCP server lives long and must not collect dead ones.
-    Some(std::thread::spawn(move || drop(child.wait())))
+    if let Ok(mut child) = platform::spawn_detached(&mut command) {
+        // The child is waited for, since the MCP server lives long and must not collect dead ones.
+        std::thread::spawn(move || drop(child.wait()));
+    }
 }
 
-/// Is `tickler sync --background`. At most one such process waits for its turn, since that one will
-/// see every change that a second would.
+/// Syncs once, as `tickler sync --background` does. At most one such sync waits for its turn, since
+/// that one will see every change that a second would.
 pub fn run(new_context: ContextFactory) -> Result<()> {
     let context = new_context()?;
     let Some(waiting) = context

@@ -224,7 +224,7 @@ fn a_hanging_channel_holds_up_no_other_and_a_second_run_sends_nothing() {
     });
     let _first = Running::start(&mut home.command("deliver"));
     eventually(|| home.unsent().is_empty() && server.requests().len() == 2);
-    home.ok("deliver").says("already running");
+    assert!(home.titles("deliver").is_empty());
     assert_eq!(server.requests().len(), 2);
 }
 

@@ -40,15 +40,16 @@ fn a_press_counts_once_although_the_topic_keeps_it() {
 }
 
 #[test]
-fn a_sync_that_hangs_holds_up_no_pass() {
+fn a_sync_that_hangs_holds_up_no_message_and_ends_within_the_pass() {
     let server = FakeServer::start();
     server.respond_with(|_| Response::Hang);
-    let sync = format!("[sync]\nurl = \"{}/list/\"\ntimeout = \"25s\"", server.url);
-    let home = with_command(json!(["true"]), &sync);
+    let sync = format!("[sync]\nurl = \"{}/list/\"\ntimeout = \"15s\"", server.url);
+    // The command fails if it is run only after the sync has timed out.
+    let script = "test ! -e .tickler/ticklers.json.sync.failing";
+    let home = with_command(json!(["sh", "-c", script]), &sync);
     home.seed(&[record(json!({ "notify": "command:it" }))]);
     home.ok("deliver").says("Sent");
-    // A failure would be on record if the pass had waited for the sync to time out.
-    assert!(!home.beside_store(".sync.failing").exists());
+    assert!(home.beside_store(".sync.failing").exists());
     assert_eq!(server.requests().len(), 1);
 }
 

@@ -115,16 +115,15 @@ fn a_new_message_goes_before_those_that_were_rejected() {
 }
 
 #[test]
-fn it_waits_for_a_single_pass_to_end_and_then_watches() {
+fn a_held_lock_makes_a_pass_leave_and_a_watcher_wait() {
     let (home, server) = with_channels();
     home.create("t", PUSHED);
-    server.respond_with(|_| Response::Hang);
-    let pass = Running::start(&mut home.command("deliver"));
-    eventually(|| server.requests().len() == 1);
-    server.respond_with(|_| Response::ok());
-    let watch = Running::start(&mut home.after("1h").command("deliver --watch"));
-    home.after("1h").ok("deliver").says("already running");
-    assert_eq!(server.requests().len(), 1);
-    drop(pass);
+    let lock = fs::File::create(home.beside_store(".deliver.flock")).unwrap();
+    lock.lock().unwrap();
+    let watch = Running::start(&mut home.command("deliver --watch"));
+    eventually(|| home.beside_store(".watch.flock").exists());
+    home.ok("deliver").says("already running");
+    assert!(server.requests().is_empty());
+    drop(lock);
     assert!(watch.line().starts_with("Sent \"t\""));
 }
