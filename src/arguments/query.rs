@@ -112,10 +112,12 @@ impl ScopeArgs {
 impl CheckArgs {
     /// Parses the arguments.
     pub fn parse(&self, context: &Context) -> Result<Check> {
-        let length = Duration::parse(self.lease.as_deref().unwrap_or(DEFAULT_LEASE))
-            .with_field(Field::Lease)?;
         let lease = match self.claim.as_deref().map(non_blank) {
-            Some(Some(holder)) => Some(LeaseRequest { holder, length }),
+            Some(Some(holder)) => {
+                let text = self.lease.as_deref().unwrap_or(DEFAULT_LEASE);
+                let length = Duration::parse(text).with_field(Field::Lease)?;
+                Some(LeaseRequest { holder, length })
+            }
             Some(None) => return Err(Error::input(Field::Claim, InputError::Blank)),
             None if self.lease.is_some() => {
                 return Err(Error::input(Field::Lease, InputError::Needs(Field::Claim)));

@@ -33,17 +33,20 @@ pub fn run() -> ExitCode {
     ExitCode::from(verdict as u8)
 }
 
-/// The two commonest command lines have no options, and so need no grammar. Building it for them
-/// makes the benchmark more than 5% slower.
+/// The server, a plain check and the hook are started all day, and so are recognised without the
+/// grammar. Building it for them makes the benchmark more than 5% slower.
 fn parse() -> Result<Cli, clap::Error> {
     let arguments: Vec<OsString> = std::env::args_os().skip(1).collect();
-    let command = match &arguments[..] {
-        [] => None,
-        [only] if only == "check" => Some(Command::Check {
+    let words: Option<Vec<&str>> = arguments.iter().map(|word| word.to_str()).collect();
+    let command = match words.as_deref() {
+        Some([]) => None,
+        Some(["check"]) => Some(Command::Check {
             request: CheckArgs::default(),
             notify_due: false,
             channel: None,
         }),
+        Some(["hook"]) => Some(Command::Hook { until_stop: false }),
+        Some(["hook", "--until-stop"]) => Some(Command::Hook { until_stop: true }),
         _ => return Cli::try_parse(),
     };
     Ok(Cli {
