@@ -9,7 +9,7 @@ use super::pieces::{Found, Piece};
 use crate::time::grammar::Form;
 use crate::time::lexicon::{Language, Meaning};
 use crate::time::parts::{ClockTime, Part, ShiftBase};
-use crate::time::tokens::{Cursor, tokenize};
+use crate::time::tokens::{Cursor, Token, tokenize_where};
 
 /// A shorter word of another language is more likely an abbreviation of something else.
 const MIN_FOREIGN_WORD_BYTES: usize = 5;
@@ -39,7 +39,7 @@ pub fn list(found: &Found, choice: &Choice, language: Language) -> Vec<Doubt> {
         .map(|index| found.tokens[index].span.clone());
     let mut left: Vec<Range<usize>> = pieces
         .chain(words)
-        .chain(foreign_days(found, language))
+        .chain(foreign_days(found, language, is_in_title))
         .filter(is_in_title)
         .collect();
     left.sort_by_key(|span| (span.start, std::cmp::Reverse(span.end)));
@@ -147,12 +147,18 @@ fn is_known(found: &Found, index: usize) -> bool {
         .is_some_and(|token| !token.is_unknown_word() && !token.is_symbol())
 }
 
-/// Finds the weekdays, and the words for tomorrow, of the languages that the sentence was not read
-/// in.
-fn foreign_days(found: &Found, language: Language) -> Vec<Range<usize>> {
+/// Finds in the title the weekdays, and the words for tomorrow, of the languages that the sentence
+/// was not read in.
+fn foreign_days(
+    found: &Found,
+    language: Language,
+    is_in_title: impl Fn(&Range<usize>) -> bool,
+) -> Vec<Range<usize>> {
+    let is_candidate =
+        |token: &Token| token.text.len() >= MIN_FOREIGN_WORD_BYTES && is_in_title(&token.span);
     let mut spans = Vec::new();
     for other in Language::all().filter(|&other| other != language) {
-        let tokens = tokenize(found.text, other);
+        let tokens = tokenize_where(found.text, other, is_candidate);
         for (index, token) in tokens.iter().enumerate() {
             let is_day = Cursor::new(&tokens[index..]).take_if(|meaning| {
                 matches!(
@@ -163,7 +169,7 @@ fn foreign_days(found: &Found, language: Language) -> Vec<Range<usize>> {
                         | Meaning::Tonight
                 )
             });
-            if is_day && token.text.len() >= MIN_FOREIGN_WORD_BYTES {
+            if is_day {
                 spans.push(token.span.clone());
             }
         }

@@ -73,6 +73,15 @@ pub fn check_length(text: &str) -> Result<(), Cause> {
 
 /// Splits `text` into tokens, and looks each up in the lexicon of `language`.
 pub fn tokenize(text: &str, language: Language) -> Vec<Token> {
+    tokenize_where(text, language, |_| true)
+}
+
+/// Splits `text` into tokens, and looks up only those that are wanted. The others get no meanings.
+pub fn tokenize_where(
+    text: &str,
+    language: Language,
+    is_wanted: impl Fn(&Token) -> bool,
+) -> Vec<Token> {
     let lexicon = language.lexicon();
     let mut tokens = split(text);
     if language != Language::English {
@@ -82,6 +91,9 @@ pub fn tokenize(text: &str, language: Language) -> Vec<Token> {
             .collect();
     }
     for index in 0..tokens.len() {
+        if !is_wanted(&tokens[index]) {
+            continue;
+        }
         let mut meanings = look_up(&tokens[index..], lexicon);
         meanings.extend(look_up(&tokens[index..], &COMMON));
         tokens[index].meanings = meanings;
