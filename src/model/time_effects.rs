@@ -68,6 +68,18 @@ pub fn apply(
     effects
 }
 
+/// Whether [`apply`] may expire or correct an occurrence of a series. It must then be given the
+/// other occurrences too.
+pub fn may_move_a_series(ticklers: &[Tickler], clock: &Clock) -> bool {
+    let mut occurrences = ticklers
+        .iter()
+        .filter(|tickler| tickler.is_pending() && tickler.series().is_some());
+    occurrences.any(|tickler| {
+        let has_expired = tickler.expiry(clock).is_some_and(|at| at <= clock.now);
+        has_expired || tickler.open_condition().is_some() || was_made_in_the_future(tickler, clock)
+    })
+}
+
 /// Finishes the tickler at `index` as missed if it has expired, and adds the occurrences that
 /// follow it.
 fn expire(ticklers: &mut Vec<Tickler>, index: usize, effects: &mut TimeEffects, clock: &Clock) {
@@ -142,28 +154,29 @@ fn note_deadline(tickler: &mut Tickler, deadline: Timestamp) -> bool {
     is_new
 }
 
+fn was_made_in_the_future(tickler: &Tickler, clock: &Clock) -> bool {
+    tickler
+        .created_at
+        .is_some_and(|created| clock.since(created) < -A_DAY)
+}
+
 /// A successor that was made while the clock was years ahead would stay silent for those years.
 /// This returns it on the slot after the last one that was made with a sound clock.
 fn correct_wrong_clock(tickler: &Tickler, all: &[Tickler], clock: &Clock) -> Option<Tickler> {
     let series = tickler.series()?;
-    let was_made_in_the_future = |tickler: &Tickler| {
-        tickler
-            .created_at
-            .is_some_and(|created| clock.since(created) < -A_DAY)
-    };
     let is_successor = tickler
         .series_id()
         .is_some_and(|first_id| first_id != tickler.id);
     if !tickler.is_pending()
         || !is_successor
-        || !was_made_in_the_future(tickler)
+        || !was_made_in_the_future(tickler, clock)
         || tickler.is_snoozed()
     {
         return None;
     }
     let last_sound_slot = all
         .iter()
-        .filter(|other| tickler.shares_series_with(other) && !was_made_in_the_future(other))
+        .filter(|other| tickler.shares_series_with(other) && !was_made_in_the_future(other, clock))
         .filter_map(Tickler::slot_time)
         .max()
         .unwrap_or(saturating_add(clock.now, -A_DAY));

@@ -8,13 +8,14 @@ use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use super::document::{Document, FORMAT_VERSION};
+use super::dormant::{self, Dormant};
 use super::id_index::IdIndex;
 use super::json_cursor::JsonCursor;
+use super::lenient;
 use super::record::Record;
 use super::unusable::UnusableRecord;
-use super::{dormant, lenient};
 use crate::error::{DocumentError, RecordError};
-use crate::model::Tickler;
+use crate::model::{Tickler, time_effects};
 use crate::support::json;
 use crate::time::Clock;
 
@@ -26,7 +27,7 @@ const MIN_RECORD_BYTES: usize = 300;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Extent {
     All,
-    /// All but the [dormant] ones that no tickler waits for.
+    /// All but the [dormant] ones that no other tickler depends on.
     Current,
 }
 
@@ -132,6 +133,8 @@ struct RecordReader<'a> {
     extent: Extent,
     /// Where each dormant record that was left out starts, by its id.
     dormant: HashMap<&'a str, JsonCursor<'a>>,
+    /// The ids of the dormant records that are occurrences of a series.
+    dormant_series: Vec<&'a str>,
 }
 
 impl<'a> RecordReader<'a> {
@@ -143,6 +146,7 @@ impl<'a> RecordReader<'a> {
             ids: IdIndex::default(),
             extent,
             dormant: HashMap::new(),
+            dormant_series: Vec::new(),
         };
         match extent {
             Extent::All => {
@@ -157,12 +161,12 @@ impl<'a> RecordReader<'a> {
     /// Reads one record. Returns `None` only if the text is not JSON.
     fn read_next(&mut self, cursor: &mut JsonCursor<'a>) -> Option<()> {
         let mut start = *cursor;
-        let dormant_id = match self.extent {
-            Extent::Current => cursor.value_by(|text| dormant::skip(text, self.clock.now)),
+        let dormant = match self.extent {
+            Extent::Current => cursor.value_by(|text| dormant::skip(text, self.clock)),
             Extent::All => None,
         };
-        let is_read = match dormant_id {
-            Some(id) => self.leave_out(id, start),
+        let is_read = match dormant {
+            Some(record) => self.leave_out(&record, start),
             None => cursor.value::<Record>().is_some_and(|record| {
                 let tickler = record.into_tickler(&self.clock.zones);
                 tickler.and_then(|tickler| self.add(tickler)).is_ok()
@@ -182,19 +186,26 @@ impl<'a> RecordReader<'a> {
     }
 
     /// Returns false if an earlier record has the same id.
-    fn leave_out(&mut self, id: &'a str, start: JsonCursor<'a>) -> bool {
-        self.ids.find(&self.document.ticklers, id).is_none()
-            && self.dormant.try_insert(id, start).is_ok()
+    fn leave_out(&mut self, record: &Dormant<'a>, start: JsonCursor<'a>) -> bool {
+        let is_new = self.ids.find(&self.document.ticklers, record.id).is_none()
+            && self.dormant.try_insert(record.id, start).is_ok();
+        if is_new && record.is_series {
+            self.dormant_series.push(record.id);
+        }
+        is_new
     }
 
-    /// Takes in the dormant ticklers that others wait for, which would otherwise seem to be gone.
-    fn add_awaited(&mut self) {
-        let awaited = self
-            .document
-            .ticklers
-            .iter()
-            .filter_map(Tickler::awaited_id);
-        let starts: Vec<JsonCursor> = awaited.filter_map(|id| self.dormant.remove(id)).collect();
+    /// Takes in the dormant ticklers that others depend on, which would otherwise seem to be gone.
+    fn add_needed(&mut self) {
+        let kept = &self.document.ticklers;
+        let mut needed: Vec<&str> = kept.iter().filter_map(Tickler::awaited_id).collect();
+        if time_effects::may_move_a_series(kept, self.clock) {
+            needed.extend(&self.dormant_series);
+        }
+        let starts: Vec<JsonCursor> = needed
+            .into_iter()
+            .filter_map(|id| self.dormant.remove(id))
+            .collect();
         let records = starts
             .into_iter()
             .filter_map(|mut start| start.value::<Record>());
@@ -230,7 +241,7 @@ impl<'a> RecordReader<'a> {
 
     /// A record that nests too deep refuses the whole file, because it could not be written back.
     fn finish(mut self) -> Result<Document, DocumentError> {
-        self.add_awaited();
+        self.add_needed();
         match self
             .document
             .unusable

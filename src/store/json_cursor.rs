@@ -18,6 +18,11 @@ impl<'a> JsonCursor<'a> {
         Self { rest: text }
     }
 
+    /// Returns the text that has not been read.
+    pub fn rest(&self) -> &'a str {
+        self.rest
+    }
+
     /// Whether only white space is left.
     pub fn is_at_end(&self) -> bool {
         self.rest.trim_ascii().is_empty()

@@ -24,8 +24,8 @@ impl Store {
         self.parse_existing(&self.read_bytes()?, clock)
     }
 
-    /// Like [`Self::read`], for a check or a hook, which run all day. It leaves out the one-offs
-    /// that are simply finished, or wait for nothing but a later due.
+    /// Like [`Self::read`], for a check or a hook, which run all day. It leaves out the plain
+    /// one-offs that are finished, and the ticklers that wait for nothing but a later due.
     pub fn read_current(&self, clock: &Clock) -> Result<Snapshot> {
         // A deletion is named only while its tickler is not back, which takes all ticklers to tell.
         let extent = if sync_deletions::has_any(self) {
