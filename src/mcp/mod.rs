@@ -5,6 +5,8 @@ mod coercion;
 mod due_resource;
 mod lines;
 mod schema;
+#[cfg(test)]
+mod schema_derivation;
 mod server;
 mod tools;
 mod transport;

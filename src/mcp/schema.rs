@@ -3,13 +3,11 @@
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
-use schemars::generate::SchemaSettings;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 /// The schema of one value.
-#[derive(Serialize)]
+#[derive(Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Schema {
     #[serde(rename = "type")]
@@ -17,15 +15,15 @@ pub struct Schema {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
     #[serde(rename = "enum", skip_serializing_if = "Option::is_none")]
-    choices: Option<Value>,
+    pub choices: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub minimum: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub items: Option<Box<Schema>>,
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub properties: BTreeMap<String, Schema>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    additional_properties: Option<bool>,
+    pub additional_properties: Option<bool>,
 }
 
 /// The type of a value.
@@ -37,37 +35,4 @@ pub enum Kind {
     String,
     Boolean,
     Integer,
-}
-
-impl Schema {
-    /// Derives the schema of `T`.
-    pub fn of<T: JsonSchema>() -> Self {
-        let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
-        let derived = T::json_schema(&mut settings.into_generator());
-        // The comment on the type itself is for programmers.
-        Self {
-            description: None,
-            ..Self::simplify(derived.as_value())
-        }
-    }
-
-    fn simplify(derived: &Value) -> Self {
-        // An optional value has a list of types, the first of which is its own.
-        let kind = derived["type"].get(0).unwrap_or(&derived["type"]);
-        let kind = Kind::deserialize(kind).unwrap_or(Kind::String);
-        let properties = derived["properties"].as_object().into_iter().flatten();
-        Self {
-            kind,
-            description: derived["description"]
-                .as_str()
-                .map(|text| text.replace('\n', " ")),
-            choices: derived.get("enum").cloned(),
-            minimum: derived["minimum"].as_i64(),
-            items: derived.get("items").map(Self::simplify).map(Box::new),
-            properties: properties
-                .map(|(name, schema)| (name.clone(), Self::simplify(schema)))
-                .collect(),
-            additional_properties: (kind == Kind::Object).then_some(false),
-        }
-    }
 }

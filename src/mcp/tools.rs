@@ -3,10 +3,10 @@
 use rmcp::model::{CallToolResult, ContentBlock, ToolAnnotations};
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::coercion::{Object, coerce_object, is_blank};
-use super::schema::Schema;
 use crate::arguments::{CheckArgs, CompleteArgs, EditArgs, ListArgs, SnoozeArgs, TargetArgs};
 use crate::commands::{self, Context, Create, Reply, ReplyKind, Undo};
 use crate::error::{Error, Field, InputError, Result};
@@ -49,7 +49,7 @@ pub enum Access {
 
 /// The arguments `T` of a tool that changes ticklers, and so can take a change back.
 #[derive(Deserialize, JsonSchema)]
-struct Undoable<T> {
+pub struct Undoable<T> {
     #[serde(flatten)]
     arguments: T,
     /// Take back your last change instead, or the last to id
@@ -61,7 +61,7 @@ struct Undoable<T> {
 
 /// The arguments of the tool that creates and edits.
 #[derive(Deserialize, JsonSchema)]
-struct CreateArgs {
+pub struct CreateArgs {
     #[serde(flatten)]
     edit: EditArgs,
     /// In place of title and due: the user's own words
@@ -116,15 +116,18 @@ impl Tool {
         }
     }
 
-    fn schema(self) -> Schema {
-        match self {
-            Self::Create => Schema::of::<Undoable<CreateArgs>>(),
-            Self::Check => Schema::of::<CheckArgs>(),
-            Self::List => Schema::of::<ListArgs>(),
-            Self::Complete => Schema::of::<Undoable<CompleteArgs>>(),
-            Self::Delete => Schema::of::<Undoable<TargetArgs>>(),
-            Self::Snooze => Schema::of::<Undoable<SnoozeArgs>>(),
-        }
+    /// Returns the schema of the tool's arguments, as a typed schema or as plain JSON.
+    #[expect(clippy::expect_used, reason = "a test writes and checks the files")]
+    pub fn schema<T: DeserializeOwned>(self) -> T {
+        let text = match self {
+            Self::Create => include_str!("schemas/tickler_create.json"),
+            Self::Check => include_str!("schemas/tickler_check.json"),
+            Self::List => include_str!("schemas/tickler_list.json"),
+            Self::Complete => include_str!("schemas/tickler_complete.json"),
+            Self::Delete => include_str!("schemas/tickler_delete.json"),
+            Self::Snooze => include_str!("schemas/tickler_snooze.json"),
+        };
+        serde_json::from_str(text).expect("the file holds a schema")
     }
 
     /// Returns what a call with these arguments may do to the store.
@@ -145,7 +148,7 @@ impl Tool {
     /// Returns the tool's entry in the list of tools. It names the channels and conditions of
     /// `config`.
     pub fn listing(self, config: &Config) -> rmcp::model::Tool {
-        let mut schema = self.schema();
+        let mut schema: Value = self.schema();
         add_choices(
             &mut schema,
             "notify",
@@ -166,7 +169,7 @@ impl Tool {
             .destructive(access == Access::Change)
             .idempotent(access == Access::Read)
             .open_world(false);
-        let schema = rmcp::model::object(json!(schema));
+        let schema = rmcp::model::object(schema);
         rmcp::model::Tool::new(self.name(), self.description(), schema)
             .with_annotations(annotations)
     }
@@ -278,10 +281,10 @@ fn blanks_that_clear(given: &Object) -> Object {
     blanks
 }
 
-fn add_choices(schema: &mut Schema, argument: &str, choices: Vec<String>) {
+fn add_choices(schema: &mut Value, argument: &str, choices: Vec<String>) {
     if !choices.is_empty()
-        && let Some(property) = schema.properties.get_mut(argument)
-        && let Some(description) = &mut property.description
+        && let Some(Value::String(description)) =
+            schema.pointer_mut(&format!("/properties/{argument}/description"))
     {
         *description += &format!("; also {}", one_line(&choices.join(", ")));
     }
