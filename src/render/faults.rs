@@ -134,6 +134,10 @@ pub fn fault(fault: &Fault, clock: &Clock) -> String {
             "{channel} hears nobody: a group's answers are heard only from the users in allow = \
              [ID]."
         ),
+        Fault::EscalationChannelUnknown(channel) if channel.is_default_alias() => format!(
+            "Nothing is escalated, since {channel} stands for no single channel. Name one as \
+             default under [delivery]."
+        ),
         Fault::EscalationChannelUnknown(channel) => {
             format!("Nothing is escalated, since {channel} is not a configured channel.")
         }

@@ -221,7 +221,19 @@ impl Config {
                 self.ignored.push(mistake);
             }
         }
+        self.resolve_escalation_alias();
         Ok(())
+    }
+
+    /// Replaces `escalate = "push"` by the channel that it stands for, which is known only when all
+    /// tables are read. If there is none, the alias stays, and `deliver` and `doctor` report it.
+    fn resolve_escalation_alias(&mut self) {
+        if let Ok(channel) = self.push_channel()
+            && let Some(escalation) = &mut self.delivery.escalation
+            && escalation.channel.is_default_alias()
+        {
+            escalation.channel = channel;
+        }
     }
 
     fn read_table(

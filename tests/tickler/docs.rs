@@ -87,7 +87,9 @@ impl Reader {
         self.config += tables;
         self.home.configure(&self.config);
         let report = self.home.run("doctor").out;
-        assert!(!report.contains("config.toml: line"), "{report}");
+        for mistake in ["config.toml: line", "Nothing is escalated"] {
+            assert!(!report.contains(mistake), "{report}");
+        }
     }
 
     /// The commands of an `sh` block need other programs or a network, so they are only parsed.

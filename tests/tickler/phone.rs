@@ -201,6 +201,31 @@ fn quiet_hours_hold_only_what_nobody_timed() {
 }
 
 #[test]
+fn escalation_to_push_goes_to_the_default_channel_or_says_that_there_is_none() {
+    let second_channel = "[channels.\"ntfy:other\"]\nelsewhere = true\n";
+    let escalation = "[delivery]\nescalate = \"push\"\n";
+    let deliver = |config: String| {
+        let bot = Bot::start();
+        let home = bot.home(&config);
+        home.ok("create unseen --due 1h");
+        let output = home.after("4h").run("deliver");
+        (output, bot.calls("sendMessage").len())
+    };
+
+    let (_, sent) = deliver(escalation.to_owned());
+    assert_eq!(sent, 1);
+
+    let (_, sent) = deliver(format!(
+        "{escalation}default = \"telegram:me\"\n{second_channel}"
+    ));
+    assert_eq!(sent, 1);
+
+    let (output, sent) = deliver(format!("{escalation}{second_channel}"));
+    output.warns("push stands for no single channel");
+    assert_eq!(sent, 0);
+}
+
+#[test]
 fn setup_learns_the_chat_that_sends_the_code() {
     let bot = Bot::start();
     let home = Home::new();
