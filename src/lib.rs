@@ -1,12 +1,13 @@
 //! The `tickler` program: an MCP server and a CLI over one JSON file of reminders.
 //!
 //! Its interface is its commands and its tools. Only the entry point is public, since whatever is
-//! public is promised for good. `CLAUDE.md` has a map of the modules.
+//! public is promised for good. `AGENTS.md` has a map of the modules.
 
 mod agents;
 mod arguments;
 mod cli;
 mod commands;
+mod conditions;
 mod delivery;
 mod doctor;
 mod error;
@@ -16,10 +17,12 @@ mod http;
 mod mcp;
 mod model;
 mod notice;
+mod phone;
 mod platform;
 mod recur;
 mod render;
 mod review;
+mod runs;
 mod settings;
 mod setup;
 mod store;

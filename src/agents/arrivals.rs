@@ -7,14 +7,15 @@ use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 
 use crate::commands::{
-    Context, Filter, Page, Pager, Reply, ReplyKind, late_runs, missed_notices, unsent_notice,
-    upcoming, waiting_reports, with_last_notes,
+    Checked, Context, Filter, PAUSED_WITH_NO_END, missed_series, unsent_notice, upcoming,
 };
-use crate::model::Tickler;
-use crate::notice::{Counted, LeftOut, Notice};
-use crate::render;
-use crate::store::{Snapshot, condition_state};
-use crate::support::reported::Reported;
+use crate::fault::Reported;
+use crate::model::{Arrival, Tickler};
+use crate::notice::Notice;
+use crate::render::Reply;
+use crate::render::paging::{Page, Pager, with_last_notes};
+use crate::runs::listing::{late_runs, waiting_reports};
+use crate::store::Snapshot;
 
 /// A conversation's start names a missed tickler for this long, unless a check has named it.
 const MISS_IS_NEWS_FOR: SignedDuration = SignedDuration::from_hours(7 * 24);
@@ -30,7 +31,7 @@ pub struct Briefing {
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
 #[serde(default)]
 pub struct Told {
-    pub(super) arrivals: BTreeSet<String>,
+    pub(super) arrivals: BTreeSet<Arrival>,
     faults: Reported,
 }
 
@@ -46,26 +47,23 @@ impl Told {
         filter: &Filter,
         briefing: Briefing,
         page: Option<&dyn Page>,
-    ) -> Reply {
+    ) -> Reply<Checked> {
         let clock = &context.clock;
         let mut faults = context.faults(snapshot);
-        faults.extend(condition_state::faults(
+        faults.extend(crate::conditions::state::faults(
             &context.store,
             snapshot.ticklers(),
             clock,
         ));
         faults.extend(late_runs(context, snapshot.ticklers()));
-        let mut reply = Reply::new(clock, ReplyKind::Checked { is_in_doubt: false }, Vec::new())
+        let mut reply = Reply::new(clock, Checked::default(), Vec::new())
             .with_notices(briefing.notices)
-            .with_faults(
-                self.faults
-                    .keep_new(faults, |fault| render::fault(fault, clock)),
-            );
+            .with_faults(self.faults.keep_new(faults));
 
         let (known, mut new): (Vec<&Tickler>, Vec<&Tickler>) = snapshot
             .ticklers()
             .iter()
-            .filter(|tickler| tickler.awaits_agent(clock.now))
+            .filter(|tickler| tickler.awaits_agent(clock))
             .partition(|tickler| self.arrivals.contains(&tickler.arrival()));
         new.retain(|tickler| filter.matches(tickler));
         reply.total = new.len();
@@ -74,11 +72,11 @@ impl Told {
         let mut pager = Pager::new(page, &reply);
         pager.keep_fitting(&mut new);
         reply.set_upcoming(briefing.upcoming, &mut pager);
-        if new.len() < reply.total {
-            reply
-                .notices
-                .push(Notice::LeftOut(LeftOut::FromHook(reply.total - new.len())));
-        }
+        reply.notices.extend(Notice::counted(
+            reply.total - new.len(),
+            "more are due and were left out. They follow at the next prompts, and tickler_list \
+             with status \"pending\" gives them now.",
+        ));
         self.arrivals = known
             .iter()
             .chain(&new)
@@ -109,30 +107,34 @@ pub(super) fn briefing(context: &Context, snapshot: &Snapshot, filter: &Filter) 
     };
     let stalled = all.iter().filter(|tickler| tickler.stalls_its_series());
 
-    let mut notices = filter.notices(all, clock.now);
+    let mut notices = filter.notices(all, clock);
     notices.extend(filter.exhausted_notice(all, clock.now));
     notices.extend(unsent_notice(all, clock));
     let recent = all.iter().filter(|tickler| {
         !tickler.is_pending() && clock.since(tickler.finished_at()) < MISS_IS_NEWS_FOR
     });
-    notices.extend(missed_notices(recent, filter));
+    notices.extend(
+        missed_series(recent, filter)
+            .iter()
+            .filter_map(|series| Notice::missed(series, clock)),
+    );
     let paused = all
         .iter()
         .filter(|tickler| tickler.is_pending() && tickler.after_pauses(clock.now).is_none());
-    notices.extend(Notice::counted(paused.count(), Counted::PausedWithNoEnd));
+    notices.extend(Notice::counted(paused.count(), PAUSED_WITH_NO_END));
     let claimed = all
         .iter()
-        .filter(|tickler| tickler.lease(clock.now).is_some() && filter.matches(tickler));
-    notices.extend(Notice::counted(claimed.count(), Counted::Claimed));
-    notices.extend(Notice::counted(stalled.count(), Counted::StalledSeries));
+        .filter(|tickler| tickler.claim(clock.now).is_some() && filter.matches(tickler));
+    notices.extend(Notice::claimed(claimed.count()));
+    notices.extend(Notice::counted(
+        stalled.count(),
+        "pushed series were sent, and go no further until that occurrence is completed.",
+    ));
     notices.extend(Notice::counted(
         all.iter().filter(is_unanswered).count(),
-        Counted::UnansweredForADay,
+        "pushed tickler(s) were sent over a day ago, and are still pending.",
     ));
-    notices.extend(Notice::counted(
-        waiting_reports(context).len(),
-        Counted::ReportsWaiting,
-    ));
+    notices.extend(Notice::reports_waiting(waiting_reports(context).len()));
     Briefing {
         notices,
         upcoming: upcoming(all, filter, clock),

@@ -3,16 +3,17 @@
 use super::arrivals::{Briefing, Told, briefing};
 use super::hook_event::{EventKind, HookEvent};
 use super::sessions::{Session, SessionState};
-use crate::commands::{Context, Filter, Reply};
-use crate::error::{Error, Result};
-use crate::model::Via;
-use crate::render::conversation::HookText;
+use super::words::HookText;
+use crate::commands::{Checked, Context, Filter};
+use crate::error::{Error, Field, Result};
+use crate::model::{Label, Via};
+use crate::render::Reply;
 use crate::render::page::HOOK;
-use crate::render::{self, Audience};
 use crate::settings::Settings;
-use crate::store::sync_deletions::Reader;
 use crate::support::stdio::{self, Pipe};
 use crate::sync;
+use crate::sync::deletions;
+use crate::sync::deletions::Reader;
 
 /// Answers the event on stdin. With `until_stop`, a prompt's news counts as told only when its turn
 /// ends, since another hook may block the prompt.
@@ -20,7 +21,7 @@ pub fn run(until_stop: bool) {
     // A panic prints its own message, and must not change the exit code.
     let result = std::panic::catch_unwind(|| answer(&HookEvent::read(until_stop)?, until_stop));
     if let Ok(Err(error)) = result {
-        stdio::warn(&render::error(&error, Audience::Cli));
+        stdio::warn(&error.spelt_with(Field::flag));
     }
 }
 
@@ -35,7 +36,7 @@ fn answer(event: &HookEvent, until_stop: bool) -> Result<()> {
     let context = context_for(event).inspect_err(admit)?;
     // This comes before the news, so that a job which fires late is not told of twice.
     if let Err(error) = super::schedules::follow(event, &context) {
-        stdio::warn(&render::error(&error, Audience::Cli));
+        stdio::warn(&error.spelt_with(Field::flag));
     }
     // Nobody reads what a run's agent is told.
     if event.kind == EventKind::End || context.environment.is_in_run {
@@ -55,18 +56,21 @@ fn answer(event: &HookEvent, until_stop: bool) -> Result<()> {
         after.told = before.offered.clone().unwrap_or(after.told);
     } else {
         sync::background::start_if_stale(&context);
-        let (news, told) =
-            gather_news(event, &context, session.as_ref(), &before).inspect_err(admit)?;
-        let notices = news.notices.clone();
-        for fault in &news.faults {
-            stdio::warn(&render::fault(fault, &context.clock));
+        let News {
+            mut reply,
+            told,
+            deleted,
+        } = gather_news(event, &context, session.as_ref(), &before).inspect_err(admit)?;
+        for fault in &reply.faults {
+            stdio::warn(&fault.text);
         }
+        HOOK.fit(&mut reply);
         // Only what the client has really received counts as told.
-        if print(event, HookText::of_news(&HOOK.fit(news)))? == Pipe::Closed {
+        if print(event, HookText::of_news(&reply))? == Pipe::Closed {
             return Ok(());
         }
         if !event.is_after_clear() {
-            context.mark_deletions_read(Reader::Hook, &notices);
+            deletions::mark_read(&context.store, Reader::Hook, &deleted);
         }
         if until_stop && event.kind == EventKind::Prompt {
             after.offered = (told != before.told).then_some(told);
@@ -89,15 +93,22 @@ fn context_for(event: &HookEvent) -> Result<Context> {
     Context::new(settings, Via::Cli)
 }
 
-/// Returns the news, and what the conversation will have been told after it.
+struct News {
+    reply: Reply<Checked>,
+    /// What the conversation will have been told after the reply.
+    told: Told,
+    /// The deletions by syncs that the reply names.
+    deleted: Vec<Label>,
+}
+
 fn gather_news(
     event: &HookEvent,
     context: &Context,
     session: Option<&Session>,
     before: &SessionState,
-) -> Result<(Reply, Told)> {
+) -> Result<News> {
     let mut told = before.told.clone();
-    let snapshot = context.store.read_current(&context.clock)?;
+    let snapshot = context.store.read(&context.clock)?;
     let filter = Filter::for_project(context.present_project()?);
     let mut extras = Briefing::default();
     // Gemini CLI drops what a hook says right after a clear, so its next prompt is the real start.
@@ -111,7 +122,7 @@ fn gather_news(
         for tickler in snapshot
             .ticklers()
             .iter()
-            .filter(|tickler| tickler.awaits_agent(context.clock.now))
+            .filter(|tickler| tickler.awaits_agent(&context.clock))
         {
             let arrival = tickler.arrival();
             if !told.arrivals.contains(&arrival) && session.was_woken_for(tickler) {
@@ -119,11 +130,14 @@ fn gather_news(
             }
         }
     }
-    extras
-        .notices
-        .splice(..0, context.deletion_notices(&snapshot, Reader::Hook, true));
-    let news = told.take_news(context, &snapshot, &filter, extras, Some(&HOOK));
-    Ok((news, told))
+    let deleted = deletions::unread(context, Reader::Hook, snapshot.ticklers(), true);
+    extras.notices.splice(..0, deleted.notices());
+    let reply = told.take_news(context, &snapshot, &filter, extras, Some(&HOOK));
+    Ok(News {
+        reply,
+        told,
+        deleted: deleted.named,
+    })
 }
 
 fn print(event: &HookEvent, text: HookText) -> Result<Pipe> {

@@ -6,9 +6,10 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::error::{Error, HookInputError, Result};
-use crate::render::conversation::HookText;
+use super::words::HookText;
+use crate::error::{Error, Result};
 use crate::support::files;
+use crate::support::text::quote;
 
 /// Cursor's name for the start of a conversation. It wants its own form of output.
 const CURSOR_START: &str = "sessionStart";
@@ -74,18 +75,18 @@ impl HookEvent {
     /// Reads the event from stdin. The end of a turn is accepted only with `accepts_stop`.
     pub fn read(accepts_stop: bool) -> Result<Self> {
         if io::stdin().is_terminal() {
-            return Err(Error::HookInput(HookInputError::Terminal));
+            return Err(hook_input(HookInputError::Terminal));
         }
         let text = files::read_stdin_text()?;
         let input: Input = serde_json::from_str(&text)
-            .map_err(|error| Error::HookInput(HookInputError::Unreadable(error.to_string())))?;
+            .map_err(|error| hook_input(HookInputError::Unreadable(error.to_string())))?;
         let kind = match input.hook_event_name.as_str() {
             "SessionStart" | CURSOR_START => EventKind::Start,
             "UserPromptSubmit" | GEMINI_PROMPT => EventKind::Prompt,
             "Stop" | "AfterAgent" if accepts_stop => EventKind::Stop,
             "SessionEnd" => EventKind::End,
             _ => {
-                return Err(Error::HookInput(HookInputError::UnknownEvent(
+                return Err(hook_input(HookInputError::UnknownEvent(
                     input.hook_event_name,
                 )));
             }
@@ -181,4 +182,23 @@ impl HookEvent {
         }
         Some(output)
     }
+}
+
+/// Why the input of `tickler hook` cannot be used.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum HookInputError {
+    #[error("stdin is a terminal")]
+    Terminal,
+    #[error("{0}")]
+    Unreadable(String),
+    #[error("{} is not a conversation's start, a prompt or a conversation's end", quote(.0))]
+    UnknownEvent(String),
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("cannot read the hook's input: {0}. It takes a client's JSON on stdin")]
+struct UnusableInput(HookInputError);
+
+fn hook_input(error: HookInputError) -> Error {
+    Error::broken(UnusableInput(error))
 }

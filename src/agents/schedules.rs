@@ -7,18 +7,20 @@
 use jiff::{SignedDuration, Timestamp};
 
 use super::hook_event::{EventKind, HookEvent, ScheduledJob};
+use super::kept_schedules;
+use super::kept_schedules::KeptSchedule;
 use crate::commands::Context;
 use crate::error::Result;
-use crate::model::{MAX_TITLE_CHARS, Origin, Tickler, Via};
+use crate::model::{MAX_TITLE_CHARS, Origin, Tickler, TicklerId, Via};
 use crate::store::change_log::Operation;
-use crate::store::kept_schedules::{self, KeptSchedule};
-use crate::support::digest::{derived_id, hash};
+use crate::support::digest::hash;
 use crate::support::text::{one_line, shorten_chars};
 use crate::time::saturating_add;
 
 /// A tickler is due this long after its job, which gives the conversation time to fire that itself.
 const GRACE: SignedDuration = SignedDuration::from_mins(5);
 const KEPT_FOR: SignedDuration = SignedDuration::from_hours(30 * 24);
+
 /// A fork that starts this soon after an exit is that conversation, moved to the background.
 const FORK_FOLLOWS_WITHIN: SignedDuration = SignedDuration::from_mins(2);
 const MAX_PROMPT_CHARS: usize = 20_000;
@@ -67,7 +69,7 @@ pub fn follow(event: &HookEvent, context: &Context) -> Result<()> {
                 tickler.is_pending() && tickler.schedule.due() == due(schedule.fires_at)
             })
     };
-    let ids: Vec<String> = removed
+    let ids: Vec<TicklerId> = removed
         .iter()
         .filter(is_untouched)
         .map(|schedule| schedule.tickler_id.clone())
@@ -237,7 +239,7 @@ fn is_waiting_in(schedule: &KeptSchedule, session: &str, now: Timestamp) -> bool
 fn schedule_for(job: &ScheduledJob, session_id: &str, project: &str) -> Option<KeptSchedule> {
     let prompt = Some(kept_form(&job.prompt)).filter(|prompt| !prompt.is_empty())?;
     Some(KeptSchedule {
-        tickler_id: derived_id(&format!("scheduled {} {} {prompt}", job.id, job.schedule)),
+        tickler_id: TicklerId::derived(&format!("scheduled {} {} {prompt}", job.id, job.schedule)),
         session: Some(hash(session_id)),
         project: project.to_owned(),
         prompt,
@@ -270,6 +272,10 @@ fn tickler_for(schedule: &KeptSchedule, session_id: &str, context: &Context) -> 
         project: Some(schedule.project.clone()),
         created_at: Some(context.clock.now),
         origin: Some(Box::new(origin)),
-        ..Tickler::new(schedule.tickler_id.clone(), title, due(schedule.fires_at))
+        ..Tickler::new(
+            schedule.tickler_id.clone(),
+            title,
+            due(schedule.fires_at).into(),
+        )
     })
 }

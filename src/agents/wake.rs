@@ -7,9 +7,11 @@ use std::time::{Duration, Instant, SystemTime};
 use serde::{Deserialize, Serialize};
 
 use super::sessions::{Session, wake_record};
-use crate::commands::{Context, Filter, Reply, ReplyKind, with_last_notes};
+use crate::commands::{Checked, Context, Filter};
 use crate::error::Result;
-use crate::model::{self, Tickler};
+use crate::model::{self, Arrival, Tickler};
+use crate::render::Reply;
+use crate::render::paging::with_last_notes;
 use crate::store::{Lock, SideFile, Snapshot, Store};
 use crate::support::digest::{hash, random_hex};
 
@@ -34,9 +36,9 @@ pub struct Waker {
     alive: Option<Lock>,
     /// The arrivals that need no wake from here. It is `None` until the first look, which finds
     /// what was overdue before the waker started.
-    handled: Option<HashSet<String>>,
+    handled: Option<HashSet<Arrival>>,
     /// When each arrival was first seen.
-    first_seen: HashMap<String, Instant>,
+    first_seen: HashMap<Arrival, Instant>,
 }
 
 impl Waker {
@@ -68,14 +70,14 @@ impl Waker {
 
     /// Returns the arrivals that this waker is to announce. If it cannot, it must
     /// [`Self::give_back`] the reply.
-    pub fn take_news(&mut self, context: &Context, snapshot: &Snapshot) -> Reply {
+    pub fn take_news(&mut self, context: &Context, snapshot: &Snapshot) -> Reply<Checked> {
         let Context { store, clock, .. } = context;
         // Text from elsewhere never starts an agent's turn.
-        let arrived: HashMap<String, &Tickler> = snapshot
+        let arrived: HashMap<Arrival, &Tickler> = snapshot
             .ticklers()
             .iter()
             .filter(|tickler| {
-                tickler.awaits_agent(clock.now)
+                tickler.awaits_agent(clock)
                     && tickler.bookkeeping.source.is_none()
                     && self.filter.matches(tickler)
             })
@@ -118,7 +120,7 @@ impl Waker {
         }
         self.handled = Some(handled);
         model::sort(&mut ticklers);
-        Reply::new(clock, ReplyKind::Checked { is_in_doubt: false }, ticklers)
+        Reply::new(clock, Checked::default(), ticklers)
     }
 
     /// Lets another waker announce the arrivals in `news`.

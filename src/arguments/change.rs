@@ -5,14 +5,15 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::clear;
+use super::error::ArgumentError;
 use super::recur::RecurArgs;
 use super::values::{
     duration_patch, non_blank, parse_phrase, parse_project, parse_zone, text_patch,
 };
 use crate::commands::{
     Changes, Context, DueChange, Edit, NagChanges, NamedZone, Patch, choose_channel,
-    parse_condition, parse_precondition,
 };
+use crate::conditions::request::{parse_condition, parse_precondition};
 use crate::error::{Error, Field, InputError, Result, WithField};
 use crate::model::Priority;
 use crate::recur::Nag;
@@ -108,7 +109,8 @@ pub struct DetailArgs {
     /// ends, ci:RUN ends
     #[arg(long, value_name = "NAME:ARG", help_heading = WAITING)]
     #[arg(
-        help = "Come due as soon as this holds: done:TICKLER, file:GLOB, pr:NUMBER, ci:RUN, or your own"
+        help = "Come due as soon as this holds: done:TICKLER, file:GLOB, pr:NUMBER, ci:RUN, or \
+                your own"
     )]
     pub when: Option<String>,
     /// Wait this long after when holds
@@ -180,10 +182,21 @@ impl DetailArgs {
             (Field::Expires, &self.expires),
         ] {
             if matches!(text_patch(text.as_deref()), Patch::Clear) {
-                return Err(Error::input(field, InputError::Blank));
+                return Err(Error::input(field, InputError::BLANK));
             }
         }
         self.parse(context)
+    }
+
+    /// Whether a due is given, and nothing else but its zone and a note.
+    fn gives_only_a_time(&self) -> bool {
+        self.due.is_some()
+            && Self {
+                due: None,
+                tz: None,
+                note: None,
+                ..self.clone()
+            } == Self::default()
     }
 
     fn parse(&self, context: &Context) -> Result<Changes> {
@@ -226,7 +239,12 @@ impl EditArgs {
     /// Parses the arguments of an edit.
     pub fn parse(&self, context: &Context) -> Result<Edit> {
         if self.details == DetailArgs::default() && self.clear.is_empty() && self.untag.is_empty() {
-            return Err(Error::input(Field::Edit, InputError::NothingToChange));
+            return Err(Error::input(Field::Edit, ArgumentError::NothingToChange));
+        }
+        if self.only
+            && !(self.details.gives_only_a_time() && self.clear.is_empty() && self.untag.is_empty())
+        {
+            return Err(Error::input(Field::Only, ArgumentError::OnlyTakesADue));
         }
         let mut changes = self.details.parse(context)?;
         changes.removed_tags.clone_from(&self.untag);
@@ -262,12 +280,13 @@ impl NagArgs {
 }
 
 fn parse_priority(text: &str) -> Result<Priority> {
-    let problem = || InputError::NotOneOf {
+    let error = || InputError::NotOneOf {
         given: text.to_owned(),
+        what: "a priority",
         choices: &["high", "normal", "low"],
     };
     Priority::parse(text)
-        .ok_or_else(problem)
+        .ok_or_else(error)
         .with_field(Field::Priority)
 }
 

@@ -1,7 +1,8 @@
 //! The `clear` argument of an edit, which names the fields to take away.
 
+use super::error::ArgumentError;
 use crate::commands::{Changes, Patch, RecurChanges};
-use crate::error::{Error, Field, InputError, Result};
+use crate::error::{Error, Field, Result};
 
 /// Marks the fields in `names` as cleared. A field that `changes` set too is refused.
 pub fn apply(names: &[String], changes: &mut Changes) -> Result<()> {
@@ -36,14 +37,14 @@ pub fn apply(names: &[String], changes: &mut Changes) -> Result<()> {
             _ => {
                 return Err(Error::input(
                     Field::Clear,
-                    InputError::CannotClear(name.clone()),
+                    ArgumentError::CannotClear(name.clone()),
                 ));
             }
         };
         if was_set {
             return Err(Error::input(
                 Field::Clear,
-                InputError::SetAndCleared(name.clone()),
+                ArgumentError::SetAndCleared(name.clone()),
             ));
         }
     }

@@ -9,6 +9,7 @@
 
 mod change;
 mod clear;
+mod error;
 mod finish;
 mod import;
 mod pause;
@@ -18,6 +19,7 @@ mod snooze;
 mod values;
 
 pub use change::{DetailArgs, EditArgs};
+pub use error::ArgumentError;
 pub use finish::{CompleteArgs, TargetArgs};
 pub use import::ImportArgs;
 pub use pause::{PauseArgs, PauseScopeArgs};

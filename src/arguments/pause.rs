@@ -3,9 +3,10 @@
 use clap::Args;
 
 use super::ScopeArgs;
+use super::error::ArgumentError;
 use super::values::{parse_phrase, parse_zone};
 use crate::commands::{Context, Delay, PauseRequest, Selection, Targets};
-use crate::error::{Error, Field, InputError, Result};
+use crate::error::{Error, Field, Result};
 
 // The ticklers that `pause` and `resume` are about.
 #[derive(Args)]
@@ -56,7 +57,7 @@ impl PauseScopeArgs {
         match (self.ids.is_empty(), filter.is_empty(), self.all) {
             (false, true, false) => Ok(Selection::Named(Targets::new(self.ids.clone())?)),
             (true, false, _) | (true, true, true) => Ok(Selection::Matching(Box::new(filter))),
-            _ => Err(Error::input(Field::Id, InputError::NoOneSelection)),
+            _ => Err(Error::input(Field::Id, ArgumentError::NoOneSelection)),
         }
     }
 }

@@ -7,13 +7,14 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::values::{non_blank, one_as_list, parse_project};
-use crate::commands::{
-    self, Agenda, Check, Context, Filter, LeaseRequest, List, Page, RecapRequest, Reply, Window,
-};
+use crate::commands;
+use crate::commands::{Agenda, Check, ClaimRequest, Context, Filter, List, RecapRequest};
 use crate::error::{Error, Field, InputError, Result, WithField};
 use crate::model::Status;
+use crate::render::Reply;
+use crate::render::paging::{Page, Window};
 use crate::support::text::fold_case;
-use crate::time::{Clock, Duration, Phrase, When, look_back};
+use crate::time::{Clock, Duration, Phrase, look_back};
 
 const DEFAULT_LEASE: &str = "30m";
 
@@ -112,13 +113,13 @@ impl ScopeArgs {
 impl CheckArgs {
     /// Parses the arguments.
     pub fn parse(&self, context: &Context) -> Result<Check> {
-        let lease = match self.claim.as_deref().map(non_blank) {
+        let claim = match self.claim.as_deref().map(non_blank) {
             Some(Some(holder)) => {
                 let text = self.lease.as_deref().unwrap_or(DEFAULT_LEASE);
                 let length = Duration::parse(text).with_field(Field::Lease)?;
-                Some(LeaseRequest { holder, length })
+                Some(ClaimRequest { holder, length })
             }
-            Some(None) => return Err(Error::input(Field::Claim, InputError::Blank)),
+            Some(None) => return Err(Error::input(Field::Claim, InputError::BLANK)),
             None if self.lease.is_some() => {
                 return Err(Error::input(Field::Lease, InputError::Needs(Field::Claim)));
             }
@@ -127,7 +128,7 @@ impl CheckArgs {
         Ok(Check {
             filter: self.scope.parse(context)?,
             marks_fired: self.mark_fired.unwrap_or(true),
-            lease,
+            claim,
             limit: self.limit.map(NonZeroUsize::get),
         })
     }
@@ -136,11 +137,13 @@ impl CheckArgs {
 impl ListArgs {
     /// Runs the command that the arguments choose: `show` with an id, `agenda` with days, `recap`
     /// with since, and else `list`.
-    pub fn run(&self, context: &Context, page: Option<&dyn Page>) -> Result<Reply> {
+    pub fn run(&self, context: &Context, page: Option<&dyn Page>) -> Result<Box<Reply>> {
         let list = self.parse(context)?;
         match (&self.id, self.days, &self.since) {
-            (Some(id), ..) => commands::show(context, id, &list),
-            (None, Some(days), None) => commands::agenda(context, &Agenda { days, list }, page),
+            (Some(id), ..) => commands::show(context, id, &list).map(Reply::boxed),
+            (None, Some(days), None) => {
+                commands::agenda(context, &Agenda { days, list }, page).map(Reply::boxed)
+            }
             (None, Some(1..), Some(_)) => {
                 Err(Error::input(Field::Since, InputError::NotWith(Field::Days)))
             }
@@ -158,8 +161,9 @@ impl ListArgs {
                     },
                     page,
                 )
+                .map(Reply::boxed)
             }
-            (None, None, None) => commands::list(context, &list, page),
+            (None, None, None) => commands::list(context, &list, page).map(Reply::boxed),
         }
     }
 
@@ -168,9 +172,12 @@ impl ListArgs {
         let filter = Filter {
             status: self.status.as_deref().map(parse_status).transpose()?,
             words: query.split_whitespace().map(fold_case).collect(),
-            due_from: parse_bound(self.after.as_deref(), Field::After, &context.clock)?,
-            due_before: parse_bound(self.before.as_deref(), Field::Before, &context.clock)?,
-            ..self.scope.parse(context)?
+            ..with_range(
+                self.scope.parse(context)?,
+                self.after.as_deref(),
+                self.before.as_deref(),
+                &context.clock,
+            )?
         };
         Ok(List {
             filter,
@@ -186,14 +193,34 @@ fn parse_status(text: &str) -> Result<Status> {
     Status::parse(text)
         .ok_or_else(|| InputError::NotOneOf {
             given: text.to_owned(),
+            what: "a status",
             choices: &["pending", "done"],
         })
         .with_field(Field::Status)
 }
 
-/// Reads one end of a range of dues, in the local zone.
-pub(super) fn parse_bound(text: Option<&str>, field: Field, clock: &Clock) -> Result<Option<When>> {
-    text.map(|text| Phrase::parse(text, clock)?.resolve(&clock.local, clock))
-        .transpose()
-        .with_field(field)
+/// Narrows `filter` to a range of dues, read in the local zone. `someday` comes after every date.
+pub(super) fn with_range(
+    filter: Filter,
+    after: Option<&str>,
+    before: Option<&str>,
+    clock: &Clock,
+) -> Result<Filter> {
+    let parse = |text: Option<&str>, field: Field| {
+        text.map(|text| Phrase::parse(text, clock)?.resolve_due(&clock.local, clock))
+            .transpose()
+            .with_field(field)
+    };
+    let (from, before) = (parse(after, Field::After)?, parse(before, Field::Before)?);
+    let is_undated = match (&from, &before) {
+        (Some(None), _) => Some(true),
+        (_, Some(None)) => Some(false),
+        _ => None,
+    };
+    Ok(Filter {
+        due_from: from.flatten(),
+        due_before: before.flatten(),
+        is_undated,
+        ..filter
+    })
 }

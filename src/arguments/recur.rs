@@ -4,9 +4,10 @@ use clap::Args;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::error::ArgumentError;
 use super::values::{duration_patch, parse_zone};
 use crate::commands::{Patch, PatternChange, RecurChanges};
-use crate::error::{Error, Field, InputError, Result, WithField};
+use crate::error::{Error, Field, Result, WithField};
 use crate::recur::{
     Days, DaysField, Frequency, Pattern, Rrule, RuleError, parse_cron, parse_weekdays,
 };
@@ -81,7 +82,7 @@ impl RecurArgs {
         if let Some(lead) = self.lead.as_ref().filter(|lead| lead.contains(',')) {
             return Err(Error::input(
                 Field::Lead,
-                InputError::LeadIsAList(lead.clone()),
+                ArgumentError::LeadIsAList(lead.clone()),
             ));
         }
         let ends = match self.ends.as_deref() {

@@ -4,13 +4,14 @@ use clap::Args;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::query::{ScopeArgs, parse_bound};
+use super::error::ArgumentError;
+use super::query::{ScopeArgs, with_range};
 use super::values::{one_as_list, parse_phrase, parse_zone};
 use super::{PauseScopeArgs, TargetArgs};
-use crate::commands::{
-    self, Context, Delay, Filter, PauseRequest, Reply, Selection, Snooze, SnoozeOptions,
-};
+use crate::commands;
+use crate::commands::{Context, Delay, PauseRequest, Selection, Snooze, SnoozeOptions};
 use crate::error::{Error, Field, InputError, Result, WithField};
+use crate::render::Reply;
 use crate::time::{Clock, Duration, Phrase};
 
 // The arguments of `snooze`.
@@ -60,7 +61,7 @@ pub struct SnoozeArgs {
 
 impl SnoozeArgs {
     /// Runs the command that the arguments choose: `pause`, `resume` or `snooze`.
-    pub fn run(&self, context: &Context) -> Result<Reply> {
+    pub fn run(&self, context: &Context) -> Result<Box<Reply>> {
         let scope = PauseScopeArgs {
             ids: self
                 .targets
@@ -88,14 +89,16 @@ impl SnoozeArgs {
                     zone: parse_zone(self.tz.as_deref(), Field::Zone, &context.clock)?,
                     note: self.note.clone(),
                 };
-                commands::pause(context, &request)
+                commands::pause(context, &request).map(Reply::boxed)
             }
-            Some(false) if !has_time => commands::resume(context, &scope.parse(context)?),
+            Some(false) if !has_time => {
+                commands::resume(context, &scope.parse(context)?).map(Reply::boxed)
+            }
             _ if self.all && self.before.is_none() => Err(Error::input(
-                Field::Argument("all".to_owned()),
+                Field::Named("all".to_owned()),
                 InputError::Needs(Field::Pause),
             )),
-            _ => commands::snooze(context, &self.parse(context)?),
+            _ => commands::snooze(context, &self.parse(context)?).map(Reply::boxed),
         }
     }
 
@@ -137,30 +140,38 @@ impl SnoozeArgs {
                 phrase: Box::new(Phrase::parse(text, clock).with_field(Field::Until)?),
                 field: Field::Until,
             }),
-            (Some(_), Some(_)) => Err(Error::input(Field::Until, InputError::UntilWithDuration)),
-            (None, None) => Err(Error::input(Field::Duration, InputError::Missing)),
+            (Some(_), Some(_)) => Err(Error::input(Field::Until, ArgumentError::UntilWithDuration)),
+            (None, None) => Err(Error::input(
+                Field::Duration,
+                InputError::Missing("give one such as 3d, or a time"),
+            )),
         }
     }
 
     fn selection(&self, context: &Context) -> Result<Selection> {
         if self.before.is_none() {
             if self.after.is_some() || !self.tag.is_empty() || self.project.is_some() {
-                return Err(Error::input(Field::Before, InputError::Missing));
+                return Err(Error::input(
+                    Field::Before,
+                    InputError::Missing("after, tag and project only narrow it"),
+                ));
             }
             return Ok(Selection::Named(self.targets.parse()?));
         }
         if self.targets.id.is_some() || !self.targets.ids.is_empty() {
-            return Err(Error::input(Field::Before, InputError::BeforeWithIds));
+            return Err(Error::input(Field::Before, ArgumentError::BeforeWithIds));
         }
         let scope = ScopeArgs {
             tag: self.tag.clone(),
             project: self.project.clone(),
             creator: None,
         };
-        Ok(Selection::Matching(Box::new(Filter {
-            due_from: parse_bound(self.after.as_deref(), Field::After, &context.clock)?,
-            due_before: parse_bound(self.before.as_deref(), Field::Before, &context.clock)?,
-            ..scope.parse(context)?
-        })))
+        let filter = with_range(
+            scope.parse(context)?,
+            self.after.as_deref(),
+            self.before.as_deref(),
+            &context.clock,
+        )?;
+        Ok(Selection::Matching(Box::new(filter)))
     }
 }

@@ -3,8 +3,9 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Deserializer};
 
+use super::error::ArgumentError;
 use crate::commands::{Context, Patch};
-use crate::error::{Field, InputError, Result, WithField};
+use crate::error::{Field, Result, WithField};
 use crate::time::{Clock, Duration, Phrase, Zone, parse_instant};
 
 /// Parses a time, if one was given.
@@ -31,7 +32,7 @@ pub fn parse_last_fire(text: &str) -> Result<Option<Timestamp>> {
     }
     parse_instant(text)
         .map(Some)
-        .ok_or_else(|| InputError::NotAnInstant(text.to_owned()))
+        .ok_or_else(|| ArgumentError::NotALastFire(text.to_owned()))
         .with_field(Field::PrevFiredAt)
 }
 

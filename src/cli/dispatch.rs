@@ -11,15 +11,18 @@ use super::grammar::{Cli, Command};
 use super::output::{Output, show_upload_progress};
 use super::watch;
 use crate::arguments::{CompleteArgs, DetailArgs, EditArgs, ImportArgs, ListArgs, parse_last_fire};
-use crate::commands::{self, Context, Create, DEFAULT_AGENDA_DAYS, List, Reply, Undo, Verdict};
-use crate::error::{Field, Result, WithField};
+use crate::commands::{Context, Create, DEFAULT_AGENDA_DAYS, Imported, List, Undo};
+use crate::error::Result;
 use crate::formats::ExportFormat;
 use crate::model::{Channel, Via};
+use crate::render::{Reply, Verdict};
+use crate::runs::listing::list_runs;
+use crate::runs::manual::run_now;
 use crate::settings::Settings;
 use crate::support::files::{self, Action, FileError};
 use crate::support::stdio;
 use crate::sync::{self, SyncRequest};
-use crate::{agents, delivery, doctor, mcp, render, setup};
+use crate::{agents, commands, delivery, doctor, mcp, phone, setup};
 
 fn new_context() -> Result<Context> {
     Context::new(Settings::read()?, Via::Cli)
@@ -44,37 +47,40 @@ pub fn run(cli: Cli) -> Result<Verdict> {
     let Some(reply) = reply else {
         return Ok(Verdict::Success);
     };
-    let verdict = reply.verdict();
-    output.show(reply)?;
-    Ok(verdict)
+    output.show(&reply)?;
+    Ok(reply.verdict())
+}
+
+/// Runs a command that has one reply, and starts a sync if it has changed the store.
+fn with_context<R: Into<Box<Reply>>>(
+    run: impl FnOnce(&Context) -> Result<R>,
+) -> Result<Option<Box<Reply>>> {
+    let context = new_context()?;
+    let reply = run(&context)?.into();
+    sync::background::start_after(&context, &reply);
+    Ok(Some(reply))
 }
 
 /// Returns `None` for a command that has printed all that it has to say.
-fn execute(command: Command, output: Output) -> Result<Option<Reply>> {
-    let with_context = |run: &dyn Fn(&Context) -> Result<Reply>| {
-        let context = new_context()?;
-        let reply = run(&context)?;
-        sync::background::start_after(&context, &reply);
-        Ok(Some(reply))
-    };
-    let list = |request: ListArgs| with_context(&|context| request.run(context, None));
+fn execute(command: Command, output: Output) -> Result<Option<Box<Reply>>> {
+    let list = |request: ListArgs| with_context(|context| request.run(context, None));
     let without_reply = |result: Result<()>| result.map(|()| None);
     match command {
         Command::Add {
             sentence,
             dry_run,
             details,
-        } => with_context(&|context| {
+        } => with_context(|context| {
             let requests = super::sentences::requests(&sentence, &details, context)?;
             if dry_run {
-                commands::preview(context, &requests)
+                commands::preview(context, &requests).map(Reply::boxed)
             } else {
-                commands::create_all(context, &requests)
+                commands::create_all(context, &requests).map(Reply::boxed)
             }
         }),
         Command::Create { title, mut details } => {
             details.title = Some(title);
-            with_context(&|context| {
+            with_context(|context| {
                 commands::create(context, &Create::new(details.parse_for_create(context)?))
             })
         }
@@ -82,14 +88,12 @@ fn execute(command: Command, output: Output) -> Result<Option<Reply>> {
             notify_due: false,
             request,
             ..
-        } => {
-            with_context(&|context| commands::check(context, None, &request.parse(context)?, None))
-        }
+        } => with_context(|context| commands::check(context, None, &request.parse(context)?, None)),
         Command::Check {
             notify_due: true,
             request,
             channel,
-        } => with_context(&|context| {
+        } => with_context(|context| {
             let channel = channel
                 .as_deref()
                 .map_or_else(Channel::poller, Channel::named);
@@ -97,7 +101,7 @@ fn execute(command: Command, output: Output) -> Result<Option<Reply>> {
         }),
         Command::List(request) => list(request),
         Command::Show { id } => {
-            with_context(&|context| commands::show(context, &id.join(" "), &List::default()))
+            with_context(|context| commands::show(context, &id.join(" "), &List::default()))
         }
         Command::Search { words, scope } => list(ListArgs {
             query: Some(words.join(" ")),
@@ -128,23 +132,21 @@ fn execute(command: Command, output: Output) -> Result<Option<Reply>> {
             output,
         ),
         Command::Pause(request) => {
-            with_context(&|context| commands::pause(context, &request.parse(context)?))
+            with_context(|context| commands::pause(context, &request.parse(context)?))
         }
         Command::Resume(scope) => {
-            with_context(&|context| commands::resume(context, &scope.parse(context)?))
+            with_context(|context| commands::resume(context, &scope.parse(context)?))
         }
-        Command::Runs { id } => with_context(&|context| {
-            commands::list_runs(context, (!id.is_empty()).then(|| id.join(" ")).as_deref())
+        Command::Runs { id } => with_context(|context| {
+            list_runs(context, (!id.is_empty()).then(|| id.join(" ")).as_deref())
         }),
-        Command::Run { id } => {
-            with_context(&|context| delivery::run_now(context, new_context, &id.join(" ")))
-        }
+        Command::Run { id } => with_context(|context| run_now(context, new_context, &id.join(" "))),
         Command::Review(scope) => without_reply(crate::review::run(new_context, &scope)),
-        Command::Redo => with_context(&commands::redo),
+        Command::Redo => with_context(commands::redo),
         Command::Complete(request) => {
-            with_context(&|context| commands::complete(context, &request.parse()?))
+            with_context(|context| commands::complete(context, &request.parse()?))
         }
-        Command::Snooze(request) => with_context(&|context| {
+        Command::Snooze(request) => with_context(|context| {
             let mut request = request.clone();
             request.split_off_delay(&context.clock);
             request.run(context)
@@ -159,26 +161,26 @@ fn execute(command: Command, output: Output) -> Result<Option<Reply>> {
                 details,
                 ..EditArgs::default()
             };
-            with_context(&|context| commands::edit(context, &request.parse(context)?))
+            with_context(|context| commands::edit(context, &request.parse(context)?))
         }
         Command::Edit(flags) => {
             let request = EditArgs::from(*flags);
-            with_context(&|context| commands::edit(context, &request.parse(context)?))
+            with_context(|context| commands::edit(context, &request.parse(context)?))
         }
         Command::Delete(targets) => {
-            with_context(&|context| commands::delete(context, &targets.parse()?))
+            with_context(|context| commands::delete(context, &targets.parse()?))
         }
-        Command::Undo { id } => with_context(&|context| {
+        Command::Undo { id } => with_context(|context| {
             commands::undo(context, id.as_deref().map_or(Undo::Last, Undo::LastTo))
         }),
         Command::History { id } => {
-            with_context(&|context| commands::history(context, id.as_deref()))
+            with_context(|context| commands::history(context, id.as_deref()))
         }
-        Command::NotifyMarkFired { id, prev_fired_at } => {
-            with_context(&|context| commands::claim(context, &id, parse_last_fire(&prev_fired_at)?))
-        }
-        Command::Import(request) => with_context(&|context| import(context, &request)),
-        Command::Doctor => with_context(&|context| Ok(doctor::doctor(context))),
+        Command::NotifyMarkFired { id, prev_fired_at } => with_context(|context| {
+            commands::mark_sent(context, &id, parse_last_fire(&prev_fired_at)?)
+        }),
+        Command::Import(request) => with_context(|context| import(context, &request)),
+        Command::Doctor => with_context(|context| Ok(doctor::doctor(context))),
         Command::Sync {
             background: false,
             dry_run,
@@ -189,7 +191,7 @@ fn execute(command: Command, output: Output) -> Result<Option<Reply>> {
                 force,
                 progress: Some(&show_upload_progress),
             };
-            sync::sync(&new_context()?, request).map(Some)
+            Ok(Some(sync::sync(&new_context()?, request)?.boxed()))
         }
         Command::Sync {
             background: true, ..
@@ -197,13 +199,13 @@ fn execute(command: Command, output: Output) -> Result<Option<Reply>> {
         Command::Deliver {
             test: Some(channel),
             ..
-        } => with_context(&|context| delivery::send_test(context, &channel)),
+        } => with_context(|context| delivery::send_test(context, &channel)),
         Command::Deliver { watch: false, .. } => {
-            with_context(&|_| delivery::deliver_once(new_context))
+            with_context(|_| delivery::deliver_once(new_context, phone::apply))
         }
-        Command::Deliver { watch: true, .. } => {
-            delivery::watch(new_context, |reply| output.log(reply)).map(Some)
-        }
+        Command::Deliver { watch: true, .. } => Ok(Some(
+            delivery::watch(new_context, phone::apply, |reply| output.log(reply))?.boxed(),
+        )),
         Command::Watch { wake, scope } => {
             without_reply(watch::run(new_context, &scope, wake, output))
         }
@@ -217,7 +219,7 @@ fn execute(command: Command, output: Output) -> Result<Option<Reply>> {
     }
 }
 
-fn import(context: &Context, arguments: &ImportArgs) -> Result<Reply> {
+fn import(context: &Context, arguments: &ImportArgs) -> Result<Reply<Imported>> {
     let request = arguments.parse(&context.clock)?;
     commands::import(context, &request, read_input(&request.path)?)
 }
@@ -232,19 +234,19 @@ fn read_input(path: &Path) -> Result<Vec<u8>, FileError> {
 
 fn export(format: &str, as_events: bool) -> Result<()> {
     let context = new_context()?;
-    let format = ExportFormat::parse(format, as_events).with_field(Field::Format)?;
+    let format = ExportFormat::parse(format, as_events)?;
     let (document, faults) = commands::export(&context)?;
     for fault in &faults {
-        stdio::warn(&render::fault(fault, &context.clock));
+        stdio::warn(&fault.text);
     }
     stdio::print(|out| format.write(&document, &context.clock, out))?;
     Ok(())
 }
 
 /// Returns the reply of the test message, if a channel was set up.
-fn set_up(target: Option<setup::Target>, output: Output) -> Result<Option<Reply>> {
+fn set_up(target: Option<setup::Target>, output: Output) -> Result<Option<Box<Reply>>> {
     let settings = Settings::read()?;
-    let report = |progress: render::setup::Progress| output.show_progress(&progress);
+    let report = |progress: setup::progress::Progress| output.show_progress(&progress);
     let Some(target) = target else {
         return setup::show_status(&settings, &doctor::run_channels(&new_context()?), &report)
             .map(|()| None);

@@ -7,16 +7,13 @@ mod overview;
 mod sentences;
 mod watch;
 
-use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::Parser;
-use grammar::{Cli, Command};
+use grammar::Cli;
 
-use crate::arguments::CheckArgs;
-use crate::commands::Verdict;
-use crate::error::Error;
-use crate::render::{self, Audience};
+use crate::error::{Error, ErrorKind, Field};
+use crate::render::Verdict;
 use crate::support::stdio;
 
 /// Runs tickler with this process's arguments and environment, and returns its exit code.
@@ -26,38 +23,16 @@ pub fn run() -> ExitCode {
         let _ = overview::command().print_long_help();
         return ExitCode::SUCCESS;
     }
-    let verdict = match parse() {
+    let verdict = match Cli::try_parse() {
         Ok(cli) => dispatch::run(cli).unwrap_or_else(|error| report_error(&error)),
         Err(usage) => report_usage(&usage),
     };
     ExitCode::from(verdict as u8)
 }
 
-/// The server, a plain check and the hook are started all day, and so are recognised without the
-/// grammar. Building it for them makes the benchmark more than 5% slower.
-fn parse() -> Result<Cli, clap::Error> {
-    let arguments: Vec<OsString> = std::env::args_os().skip(1).collect();
-    let words: Option<Vec<&str>> = arguments.iter().map(|word| word.to_str()).collect();
-    let command = match words.as_deref() {
-        Some([]) => None,
-        Some(["check"]) => Some(Command::Check {
-            request: CheckArgs::default(),
-            notify_due: false,
-            channel: None,
-        }),
-        Some(["hook"]) => Some(Command::Hook { until_stop: false }),
-        Some(["hook", "--until-stop"]) => Some(Command::Hook { until_stop: true }),
-        _ => return Cli::try_parse(),
-    };
-    Ok(Cli {
-        command,
-        json: false,
-    })
-}
-
 fn report_error(error: &Error) -> Verdict {
-    stdio::warn(&render::error(error, Audience::Cli));
-    if error.is_answer() {
+    stdio::warn(&error.spelt_with(Field::flag));
+    if matches!(error.kind, ErrorKind::NotFound | ErrorKind::Outside) {
         Verdict::Answer
     } else {
         Verdict::Error

@@ -5,17 +5,20 @@ use std::io::{self, IsTerminal, Write};
 use anstream::{AutoStream, ColorChoice};
 use serde_json::json;
 
-use crate::commands::Reply;
+use crate::delivery::{Delivered, sent_line};
 use crate::error::Result;
 use crate::render::json::{self, PollItem};
-use crate::render::setup::{self, Progress};
 use crate::render::terminal::TicklerTable;
-use crate::render::text::{self, Text};
-use crate::render::{Audience, Worded};
+use crate::render::text::Text;
+use crate::render::{Medium, Reply};
+use crate::runs;
+use crate::setup::progress;
+use crate::setup::progress::Progress;
 use crate::support::stdio::{self, Sink};
 use crate::support::text::one_line;
 
 const DEFAULT_WIDTH: usize = 80;
+
 /// A sync with no more uploads than this is over before its progress could be read.
 const FEW_UPLOADS: usize = 20;
 
@@ -31,30 +34,24 @@ pub enum Output {
 
 impl Output {
     /// Prints a reply on stdout, and its faults on stderr too.
-    pub fn show(self, reply: Reply) -> Result<()> {
-        let worded = if self == Self::Text && io::stdout().is_terminal() {
-            Worded::for_terminal(reply)
-        } else {
-            Worded::new(reply)
-        };
+    pub fn show(self, reply: &Reply) -> Result<()> {
         stdio::print(|out| match self {
-            Self::Text => write_text(out, &worded),
-            Self::Json => stdio::json_line(out, &json::reply(&worded)),
+            Self::Text => write_text(out, reply),
+            Self::Json => stdio::json_line(out, &json::reply(reply)),
             Self::Poller => {
-                let items: Vec<PollItem> =
-                    worded.reply.ticklers.iter().map(PollItem::from).collect();
+                let items: Vec<PollItem> = reply.ticklers.iter().map(PollItem::from).collect();
                 stdio::json_line(out, &items)
             }
         })?;
-        for fault in &worded.faults {
-            stdio::warn(fault);
+        for fault in &reply.faults {
+            stdio::warn(&fault.text);
         }
         Ok(())
     }
 
     /// Prints a step of `setup`, which goes on even if nobody reads it.
     pub fn show_progress(self, progress: &Progress) {
-        for line in setup::lines(progress) {
+        for line in progress::lines(progress) {
             let _ = stdio::print(|out| match self {
                 Self::Json => stdio::json_line(out, &json!({ "notes": [line] })),
                 _ => writeln!(out, "{}", one_line(&line)),
@@ -63,31 +60,26 @@ impl Output {
     }
 
     /// Prints what `deliver --watch` has done, which goes on even if nobody reads it.
-    pub fn log(self, reply: Reply) {
-        let worded = Worded::new(reply);
+    pub fn log(self, reply: &Reply<Delivered>) {
         let _ = stdio::print(|out| {
             if self == Self::Json {
-                return stdio::json_line(out, &json::reply(&worded));
+                return stdio::json_line(out, &json::reply(reply));
             }
-            for tickler in &worded.reply.ticklers {
-                writeln!(out, "{}", text::sent_line(tickler))?;
+            for tickler in &reply.ticklers {
+                writeln!(out, "{}", sent_line(tickler))?;
             }
-            for run in &worded.reply.runs {
-                writeln!(
-                    out,
-                    "{}",
-                    crate::render::runs::line(run, &worded.reply.clock)
-                )?;
+            for run in &reply.result.runs {
+                writeln!(out, "{}", runs::words::line(run, &reply.clock))?;
             }
             Ok(())
         });
-        for note in worded.notes_and_faults() {
-            stdio::warn(note);
+        for fault in &reply.faults {
+            stdio::warn(&fault.text);
         }
     }
 }
 
-fn write_text(out: &mut Sink, worded: &Worded) -> io::Result<()> {
+fn write_text(out: &mut Sink, reply: &Reply) -> io::Result<()> {
     let stdout = io::stdout();
     let is_terminal = stdout.is_terminal();
     if is_terminal {
@@ -95,17 +87,22 @@ fn write_text(out: &mut Sink, worded: &Worded) -> io::Result<()> {
             .map_or(DEFAULT_WIDTH, |(width, _)| width.0.into());
         // Asking this also turns escape codes on in a Windows console.
         let has_colour = AutoStream::auto(stdout).current_choice() == ColorChoice::AlwaysAnsi;
-        if let Some(table) = TicklerTable::for_terminal(worded, width, has_colour) {
+        if let Some(table) = TicklerTable::for_terminal(reply, width, has_colour) {
             return write!(out, "{table}");
         }
     }
     let sees_stderr = is_terminal && io::stderr().is_terminal();
+    let medium = if is_terminal {
+        Medium::Terminal
+    } else {
+        Medium::Pipe
+    };
     write!(
         out,
         "{}",
         Text {
-            worded,
-            audience: Audience::Cli,
+            reply,
+            medium,
             with_faults: !sees_stderr
         }
     )
@@ -115,7 +112,7 @@ fn write_text(out: &mut Sink, worded: &Worded) -> io::Result<()> {
 pub fn show_upload_progress(done: usize, total: usize) {
     if total > FEW_UPLOADS && io::stderr().is_terminal() {
         let line = if done < total {
-            text::upload_progress(done, total)
+            format!("Sending {done} of {total}")
         } else {
             String::new()
         };

@@ -20,7 +20,7 @@ pub fn requests(words: &[String], details: &DetailArgs, context: &Context) -> Re
         .filter(|line| !line.trim().is_empty())
         .collect();
     match lines.len() {
-        0 => Err(Error::input(Field::Title, InputError::Missing)),
+        0 => Err(Error::input(Field::Title, InputError::NO_TITLE_OR_DUE)),
         1..=MAX_LINES => lines.into_iter().map(request).collect(),
         count => Err(Error::input(
             Field::Title,

@@ -4,15 +4,19 @@ use std::io::Write;
 
 use super::output::Output;
 use crate::agents::arrivals::Told;
-use crate::agents::conditions::ConditionTester;
 use crate::agents::wake::Waker;
+use crate::agents::words::wake_lines;
 use crate::arguments::ScopeArgs;
-use crate::commands::{Context, ContextFactory, Filter, Reply, ReplyKind};
+use crate::commands::{Checked, Context, ContextFactory, Filter, Listed};
+use crate::conditions::ConditionTester;
 use crate::error::{Error, Result};
-use crate::render::{self, Audience, Worded, conversation, json, text};
+use crate::fault::{Fault, Reported};
+use crate::render::entry::title_with_tags;
+use crate::render::tickler::due;
+use crate::render::{Reply, json};
 use crate::store::{StoreWatcher, TICK};
-use crate::support::reported::Reported;
 use crate::support::stdio::{self, Pipe};
+use crate::support::text::one_line;
 
 /// Who is told of arrivals.
 enum Listener {
@@ -68,12 +72,8 @@ pub fn run(
             }
             Err(error) => errors.push(error),
         }
-        let messages = errors
-            .iter()
-            .map(|error| render::error(error, Audience::Cli))
-            .collect();
-        for message in reported.keep_new(messages, String::clone) {
-            stdio::warn(&message);
+        for fault in reported.keep_new(errors.into_iter().map(Fault::from).collect()) {
+            stdio::warn(&fault.text);
         }
         std::thread::sleep(TICK);
     }
@@ -82,7 +82,7 @@ pub fn run(
 impl Watcher {
     /// Returns what has come due since the last call. An error in testing conditions stops nothing,
     /// and is added to `errors`.
-    fn take_news(&mut self, context: &Context, errors: &mut Vec<Error>) -> Result<Reply> {
+    fn take_news(&mut self, context: &Context, errors: &mut Vec<Error>) -> Result<Reply<Checked>> {
         errors.extend(self.tester.collect_results(context).err());
         let snapshot = self.store.poll(&context.store, &context.clock)?;
         errors.extend(self.tester.start_due_tests(context, snapshot).err());
@@ -99,8 +99,7 @@ fn wake(context: &Context, news: &Reply) -> Result<Pipe> {
     if news.ticklers.is_empty() {
         return Ok(Pipe::Open);
     }
-    let printed =
-        stdio::print(|out| writeln!(out, "{}", conversation::wake_lines(news).join("\n")));
+    let printed = stdio::print(|out| writeln!(out, "{}", wake_lines(news).join("\n")));
     if !matches!(printed, Ok(Pipe::Open)) {
         Waker::give_back(&context.store, news);
     }
@@ -110,7 +109,7 @@ fn wake(context: &Context, news: &Reply) -> Result<Pipe> {
 fn announce(news: &Reply, output: Output) -> Result<Pipe> {
     let clock = &news.clock;
     for fault in &news.faults {
-        stdio::warn(&render::fault(fault, clock));
+        stdio::warn(&fault.text);
     }
     if news.ticklers.is_empty() {
         return Ok(Pipe::Open);
@@ -118,10 +117,16 @@ fn announce(news: &Reply, output: Output) -> Result<Pipe> {
     Ok(stdio::print(|out| {
         for tickler in &news.ticklers {
             if output == Output::Json {
-                let reply = Reply::new(clock, ReplyKind::Listed, vec![tickler.clone()]);
-                stdio::json_line(out, &json::reply(&Worded::new(reply)))?;
+                let reply = Reply::new(clock, Listed, vec![tickler.clone()]);
+                stdio::json_line(out, &json::reply(&reply))?;
             } else {
-                writeln!(out, "{}", text::arrival_line(tickler, clock))?;
+                writeln!(
+                    out,
+                    "Due: {} ({}), {}",
+                    title_with_tags(tickler),
+                    one_line(&tickler.id),
+                    due(tickler, clock)
+                )?;
             }
         }
         Ok(())

@@ -4,19 +4,23 @@ use std::num::NonZeroU32;
 
 use jiff::Timestamp;
 
+use super::DueChange;
 use super::patch::Patch;
+use super::schedule::Scheduler;
 use crate::error::{Error, Field, InputError, Result, WithField};
 use crate::model::{
-    Channel, Condition, Key, MAX_NOTE_CHARS, MAX_NOTES, MAX_TITLE_CHARS, Priority, Tickler,
+    Channel, Condition, Key, Label, MAX_NOTE_CHARS, MAX_NOTES, MAX_TITLE_CHARS, Priority, Tickler,
+    Wait,
 };
 use crate::notice::Notice;
 use crate::recur::{Days, Nag, Pattern};
-use crate::support::text::{fold_case, same_name};
-use crate::time::{Clock, Doubt, Duration, Phrase, Sentence, Zone};
+use crate::support::text::{fold_case, quote, same_name};
+use crate::time::{Clock, Doubt, Duration, Phrase, Sentence, SentenceError, Zone};
 
 const MAX_BODY_CHARS: usize = 100_000;
 const MAX_TAG_CHARS: usize = 100;
 const MAX_TAGS: usize = 50;
+
 /// The limit on a creator, a project or a key.
 const MAX_NAME_CHARS: usize = 500;
 const MAX_HEADS_UPS: usize = 10;
@@ -36,9 +40,9 @@ pub struct Changes {
     pub project: Patch<String>,
     pub key: Patch<String>,
     pub channel: Patch<Channel>,
-    pub condition: Patch<Box<Condition>>,
+    pub condition: Patch<Box<Wait>>,
     pub delay: Patch<Duration>,
-    pub precondition: Patch<String>,
+    pub precondition: Patch<Condition>,
     pub warn: Patch<Vec<Duration>>,
     pub expires: Patch<Box<Duration>>,
     pub due: Option<Phrase>,
@@ -87,6 +91,17 @@ pub struct NagChanges {
     pub max: Option<NonZeroU32>,
 }
 
+/// The tickler that changes are made to.
+#[derive(Clone, Copy)]
+pub(super) enum Subject<'a> {
+    New,
+    /// It has the key of a create, which would otherwise have made `new`.
+    Keyed {
+        new: &'a Tickler,
+    },
+    Edited(DueChange),
+}
+
 impl Changes {
     /// Takes the title and any tags from `sentence`, and the due too unless there is one.
     pub fn with_sentence(mut self, sentence: &str, clock: &Clock) -> Result<Self> {
@@ -95,10 +110,7 @@ impl Changes {
             None => Sentence::parse(sentence, clock),
         };
         let read = read
-            .map_err(|problem| InputError::Sentence {
-                text: sentence.to_owned(),
-                problem,
-            })
+            .map_err(|error| ChangeError::Sentence(sentence.to_owned(), error))
             .with_field(Field::Title)?;
         self.title = Some(read.title);
         self.due = self.due.or(read.due);
@@ -110,8 +122,64 @@ impl Changes {
         Ok(self)
     }
 
-    /// Sets the text and the labels that were given.
-    pub(super) fn apply_text(&self, tickler: &mut Tickler) -> Result<()> {
+    /// Makes every change but for the note, to a new tickler or to a stored one.
+    pub(super) fn apply(
+        &self,
+        tickler: &mut Tickler,
+        subject: Subject,
+        scheduler: &mut Scheduler,
+    ) -> Result<()> {
+        self.apply_text(tickler)?;
+        // A create describes all of a tickler's timing, so what it leaves out is taken away.
+        let is_create = !matches!(subject, Subject::Edited(_));
+        let mut channel = tickler.channel.clone();
+        self.channel
+            .or_clear(is_create)
+            .apply_or_default(&mut channel);
+        tickler.set_channel(channel);
+        match subject {
+            Subject::Keyed { new } => scheduler.repeat_create(tickler, new)?,
+            Subject::New => {
+                self.apply_nag(tickler)?;
+                scheduler.schedule_new(tickler, self)?;
+                self.apply_rest_of_schedule(tickler, scheduler)?;
+            }
+            Subject::Edited(due_change) => {
+                self.apply_nag(tickler)?;
+                if self.moves() {
+                    scheduler.reschedule(tickler, self, due_change)?;
+                }
+                self.apply_rest_of_schedule(tickler, scheduler)?;
+            }
+        }
+        self.warn
+            .or_clear(is_create)
+            .apply_or_default(&mut tickler.warn);
+        self.expires.or_clear(is_create).apply(&mut tickler.expires);
+        self.precondition
+            .or_clear(is_create)
+            .apply(&mut tickler.precondition);
+        self.check_warn_and_expiry(tickler)?;
+        check_run_options(tickler)
+    }
+
+    /// Whether the due, its zone or the rule is given.
+    pub(super) fn moves(&self) -> bool {
+        self.due.is_some() || self.zone.is_some() || !self.recur.is_keep()
+    }
+
+    /// Sets what must fit the due and the rule, and so comes after them.
+    fn apply_rest_of_schedule(
+        &self,
+        tickler: &mut Tickler,
+        scheduler: &mut Scheduler,
+    ) -> Result<()> {
+        scheduler.set_end_and_advance(tickler, self)?;
+        self.remember_typed_due(tickler);
+        self.apply_condition(tickler)
+    }
+
+    fn apply_text(&self, tickler: &mut Tickler) -> Result<()> {
         self.check_limits()?;
         if let Some(title) = &self.title {
             tickler.title.clone_from(title);
@@ -143,10 +211,16 @@ impl Changes {
             tickler.tags = distinct_tags([&tickler.tags[..], &self.added_tags].concat())?;
         }
         for removed in self.removed_tags.iter().map(|tag| tag.trim()) {
+            if tickler.tags.is_empty() {
+                return Err(Error::input(
+                    Field::Untag,
+                    ChangeError::NoTags(removed.to_owned()),
+                ));
+            }
             if !tickler.tags.iter().any(|tag| same_name(tag, removed)) {
                 return Err(Error::input(
                     Field::Untag,
-                    InputError::NoSuchTag {
+                    ChangeError::NoSuchTag {
                         tag: removed.to_owned(),
                         present: tickler.tags.clone(),
                     },
@@ -157,11 +231,8 @@ impl Changes {
         Ok(())
     }
 
-    /// Sets the heads-ups and the expiry that were given. This comes after the schedule and the
-    /// condition, since both count from a due.
-    pub(super) fn apply_warn_and_expiry(&self, tickler: &mut Tickler) -> Result<()> {
-        self.warn.apply_or_default(&mut tickler.warn);
-        self.expires.apply(&mut tickler.expires);
+    /// Heads-ups and an expiry both count from a due.
+    fn check_warn_and_expiry(&self, tickler: &Tickler) -> Result<()> {
         if tickler.warn.len() > MAX_HEADS_UPS {
             return Err(Error::input(
                 Field::Warn,
@@ -172,39 +243,15 @@ impl Changes {
             ));
         }
         if tickler.is_undated() && self.warn.value().is_some() {
-            return Err(Error::input(Field::Warn, InputError::NeedsDate));
+            return Err(Error::input(Field::Warn, ChangeError::NeedsDate));
         }
-        if tickler.is_undated() && self.expires.value().is_some() && tickler.condition.is_none() {
-            return Err(Error::input(Field::Expires, InputError::NeedsDate));
+        if tickler.is_undated() && self.expires.value().is_some() && tickler.wait.is_none() {
+            return Err(Error::input(Field::Expires, ChangeError::NeedsDate));
         }
         Ok(())
     }
 
-    /// Whether nothing is given but a time, its zone and a note.
-    pub(super) fn gives_only_a_time(&self) -> bool {
-        let patches = [
-            self.body.is_keep(),
-            self.tags.is_keep(),
-            self.project.is_keep(),
-            self.key.is_keep(),
-            self.channel.is_keep(),
-            self.condition.is_keep(),
-            self.delay.is_keep(),
-            self.precondition.is_keep(),
-            self.warn.is_keep(),
-            self.expires.is_keep(),
-            self.recur.is_keep(),
-            self.nag.is_keep(),
-        ];
-        let has_text = self.title.is_some() || self.creator.is_some() || self.priority.is_some();
-        !patches.contains(&false)
-            && !has_text
-            && self.added_tags.is_empty()
-            && self.removed_tags.is_empty()
-    }
-
-    /// Sets the nag that was given.
-    pub(super) fn apply_nag(&self, tickler: &mut Tickler) -> Result<()> {
+    fn apply_nag(&self, tickler: &mut Tickler) -> Result<()> {
         match &self.nag {
             Patch::Keep => {}
             Patch::Clear => {
@@ -217,7 +264,7 @@ impl Changes {
                     .every
                     .as_ref()
                     .or(present.map(|nag| &nag.every))
-                    .ok_or(InputError::NeedsNag)
+                    .ok_or(ChangeError::NeedsNag)
                     .with_field(Field::NagMax)?;
                 let nag = Nag::new(
                     every.clone(),
@@ -230,7 +277,7 @@ impl Changes {
     }
 
     /// Keeps a new due with the tickler's key, as it was typed. Its zone is part of what was typed.
-    pub(super) fn remember_typed_due(&self, tickler: &mut Tickler) {
+    fn remember_typed_due(&self, tickler: &mut Tickler) {
         let (Some(key), Some(due)) = (&mut tickler.key, &self.due) else {
             return;
         };
@@ -259,7 +306,10 @@ impl Changes {
             .as_ref()
             .is_some_and(|title| title.trim().is_empty())
         {
-            return Err(Error::input(Field::Title, InputError::Blank));
+            return Err(Error::input(
+                Field::Title,
+                InputError::Blank("say in a few words what to do"),
+            ));
         }
         Ok(())
     }
@@ -275,16 +325,19 @@ pub(super) fn add_note(
         return Ok(None);
     };
     if text.is_empty() {
-        return Err(Error::input(Field::Note, InputError::Blank));
+        return Err(Error::input(
+            Field::Note,
+            InputError::Blank("say what happened, or leave it out"),
+        ));
     }
     check_length(text, MAX_NOTE_CHARS).with_field(Field::Note)?;
     let was_full = tickler.log.len() >= MAX_NOTES;
     tickler.add_note(now, text);
-    Ok(was_full.then_some(Notice::LogWasFull))
+    Ok(was_full.then_some(Notice::log_was_full()))
 }
 
 /// Refuses text of more than `limit` characters.
-pub(super) fn check_length(text: &str, limit: usize) -> Result<(), InputError> {
+pub fn check_length(text: &str, limit: usize) -> Result<(), InputError> {
     if text.chars().count() > limit {
         return Err(InputError::TooLong {
             text: text.to_owned(),
@@ -313,4 +366,60 @@ fn distinct_tags(given: Vec<String>) -> Result<Vec<String>> {
         tags.push(tag.to_owned());
     }
     Ok(tags)
+}
+
+/// Why a tickler cannot be changed as it was asked.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum ChangeError {
+    #[error("{} {}", quote(.0), .1)]
+    Sentence(String, SentenceError),
+    #[error("it has no tag {}; name one of {}", quote(.tag), quote(&present.join(", ")))]
+    NoSuchTag { tag: String, present: Vec<String> },
+    #[error("it needs a nag; say how often, such as every 1d")]
+    NeedsNag,
+    #[error("{} has that key already; pick another", .0.in_full())]
+    KeyTaken(Label),
+    #[error(
+        "only a run is tested first; notify a run: channel, or wait for the condition with --when \
+         (when)"
+    )]
+    OnlyForRuns,
+    #[error("a run starts once, at its time; leave this out, or choose another channel")]
+    NotForRuns,
+    #[error("that was added already")]
+    AlreadyAdded,
+    #[error("it has no tag {}, nor any other; leave this out", quote(.0))]
+    NoTags(String),
+    #[error("it counts from the due, and an undated tickler has none; give a due too")]
+    NeedsDate,
+}
+
+impl Notice {
+    fn log_was_full() -> Self {
+        Self::new(format!(
+            "A log holds {MAX_NOTES} notes, so the oldest made way."
+        ))
+    }
+}
+
+/// Refuses what only a run can have on any other tickler, and what would repeat a run on one.
+fn check_run_options(tickler: &Tickler) -> Result<()> {
+    if !tickler.channel.is_run() {
+        return match tickler.precondition {
+            Some(_) => Err(Error::input(Field::If, ChangeError::OnlyForRuns)),
+            None => Ok(()),
+        };
+    }
+    let given = [
+        (Field::NagEvery, tickler.nag.is_some()),
+        (Field::Warn, !tickler.warn.is_empty()),
+        (
+            Field::CatchUp,
+            tickler.series().is_some_and(|series| series.catch_up),
+        ),
+    ];
+    match given.into_iter().find(|&(_, is_given)| is_given) {
+        Some((field, _)) => Err(Error::input(field, ChangeError::NotForRuns)),
+        None => Ok(()),
+    }
 }

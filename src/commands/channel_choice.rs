@@ -1,10 +1,13 @@
 //! Which channel a name in a request stands for.
 
+use std::path::PathBuf;
+
 use super::Context;
-use super::claim::uses_poller;
-use crate::error::{Error, Field, InputError, Result, WithField};
+use super::mark_sent::uses_poller;
+use crate::error::{Error, Field, Result, WithField};
 use crate::model::Channel;
 use crate::settings::Config;
+use crate::support::text::quote;
 
 /// Returns the channel that `name` stands for. It must be known, since a misspelt channel would
 /// take a reminder to nobody.
@@ -39,7 +42,7 @@ pub fn choose_channel(name: &str, field: Field, context: &Context) -> Result<Cha
             };
             Err(Error::input(
                 field,
-                InputError::UnknownChannel {
+                ChannelChoiceError::UnknownChannel {
                     name: name.to_owned(),
                     known,
                     config: config.path.clone(),
@@ -49,14 +52,50 @@ pub fn choose_channel(name: &str, field: Field, context: &Context) -> Result<Cha
     }
 }
 
-fn default_channel(config: &Config) -> Result<Channel, InputError> {
+fn default_channel(config: &Config) -> Result<Channel, ChannelChoiceError> {
     config.push_channel().map_err(|channels| {
         if channels.is_empty() {
-            return InputError::NoPushChannel;
+            return ChannelChoiceError::NoPushChannel;
         }
-        InputError::AmbiguousPush {
+        ChannelChoiceError::AmbiguousPush {
             channels,
             config: config.path.clone(),
         }
     })
+}
+
+/// Why a name stands for no channel that the request can use.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum ChannelChoiceError {
+    #[error(
+        "{} is not a channel; use one of {}, or add it to {}",
+        quote(.name), channel_names(.known, ", "), .config.display()
+    )]
+    UnknownChannel {
+        name: String,
+        known: Vec<Channel>,
+        config: PathBuf,
+    },
+    #[error("{} is not a configured channel; add it to {}", quote(.name), .config.display())]
+    NotConfigured { name: String, config: PathBuf },
+    #[error("no channel is set up to push to; `tickler setup ntfy` makes one")]
+    NoPushChannel,
+    #[error(
+        "push could be {}; name one, or set default under [delivery] in {}",
+        channel_names(.channels, " or "), .config.display()
+    )]
+    AmbiguousPush {
+        channels: Vec<Channel>,
+        config: PathBuf,
+    },
+    #[error("agent is no push channel; a plain check gives its ticklers")]
+    AgentIsNotPushed,
+}
+
+fn channel_names(channels: &[Channel], separator: &str) -> String {
+    channels
+        .iter()
+        .map(Channel::name)
+        .collect::<Vec<_>>()
+        .join(separator)
 }

@@ -2,24 +2,36 @@
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
+use std::fmt;
+use std::fmt::Formatter;
+
+use serde_json::{Value, json};
 
 use super::changes::check_length;
-use super::check_notices::{missed_notices, passed_slots_notice, unsent_notice, upcoming};
-use super::{
-    Context, Filter, Page, Pager, Reply, ReplyKind, choose_channel, late_runs, waiting_reports,
-    with_last_notes,
-};
-use crate::error::{Error, Field, InputError, Result, WithField};
+use super::check_notices::{passed_slots_notice, unsent_notice, upcoming};
+use super::schedule::ScheduleError;
+use super::{ChannelChoiceError, Context, Filter, choose_channel, missed_series};
+use crate::error::{Error, Field, Result, WithField};
 use crate::fault::Fault;
-use crate::model::{self, Channel, Lease, Tickler, Via};
-use crate::notice::{Counted, LeftOut, Notice};
+use crate::model::{
+    self, ActionKind, Channel, Claim, Label, Recipient, Run, Tickler, TicklerId, Via,
+};
+use crate::notice::Notice;
+use crate::render::page::PageLimits;
+use crate::render::paging::{Page, Pager, with_last_notes};
+use crate::render::text::{coming_line, write_lines};
+use crate::render::{CommandResult, Form, Reply, Text, Verdict, View};
+use crate::runs::listing::{late_runs, waiting_reports};
+use crate::runs::records;
 use crate::store::change_log::Operation;
-use crate::store::sync_deletions::Reader;
 use crate::store::{Snapshot, StoreWatcher};
+use crate::sync::deletions;
+use crate::sync::deletions::Reader;
 use crate::time::{Clock, Duration};
 
 /// On a full page, the ticklers without a nag get at least one part in this many.
 const SHARE_WITHOUT_NAGS: usize = 3;
+
 /// A page has this many notices of one kind at most. Missed ticklers beyond that wait for the next
 /// check.
 const NOTICES_OF_A_KIND: usize = 6;
@@ -33,15 +45,107 @@ pub struct Check {
     /// Whether each nag that is shown uses up a fire, and whatever is said only once counts as
     /// said.
     pub marks_fired: bool,
-    pub lease: Option<LeaseRequest>,
+    pub claim: Option<ClaimRequest>,
     pub limit: Option<usize>,
 }
 
 /// An agent's request to have the due ticklers to itself for a while.
 #[derive(Debug)]
-pub struct LeaseRequest {
+pub struct ClaimRequest {
     pub holder: String,
     pub length: Duration,
+}
+
+/// The result of a check.
+#[derive(Default)]
+pub struct Checked {
+    /// Nothing is due, but an unusable record or a conflict copy might hold something.
+    is_in_doubt: bool,
+    /// The ticklers whose heads-up has come.
+    upcoming: Vec<Tickler>,
+    told: Told,
+}
+
+/// What a check says only once.
+#[derive(Default)]
+struct Told {
+    missed: Vec<TicklerId>,
+    deletions: Vec<Label>,
+    reports: Vec<Run>,
+}
+
+impl Reply<Checked> {
+    /// Shows as many of the `upcoming` ticklers as `pager` still has room for, and counts the rest.
+    pub fn set_upcoming(&mut self, mut upcoming: Vec<Tickler>, pager: &mut Pager) {
+        let total = upcoming.len();
+        pager.keep_fitting(&mut upcoming);
+        self.notices.extend(Notice::counted(
+            total - upcoming.len(),
+            "more are coming, and were left out; the agenda has them.",
+        ));
+        self.result.upcoming = upcoming;
+    }
+}
+
+impl CommandResult for Checked {
+    fn write(&self, out: &mut Formatter, text: &Text) -> fmt::Result {
+        if self.is_in_doubt {
+            writeln!(
+                out,
+                "Cannot tell whether anything is due: a record is unusable, or a conflict copy is \
+                 unmerged."
+            )?;
+        } else if text.reply.ticklers.is_empty() {
+            writeln!(out, "No past-due ticklers.")?;
+        } else {
+            writeln!(
+                out,
+                "{} past-due tickler(s):\n{}",
+                text.reply.total,
+                text.entries()
+            )?;
+        }
+        write_lines(out, &self.upcoming, |tickler| {
+            coming_line(tickler, &text.reply.clock)
+        })
+    }
+
+    fn form(&self) -> Form {
+        Form::Due
+    }
+
+    fn upcoming(&self) -> &[Tickler] {
+        &self.upcoming
+    }
+
+    fn json(&self, clock: &Clock) -> Value {
+        let views: Vec<View> = self
+            .upcoming
+            .iter()
+            .map(|tickler| View::new(tickler, clock))
+            .collect();
+        if views.is_empty() {
+            Value::Null
+        } else {
+            json!({ "upcoming": views })
+        }
+    }
+
+    fn cut_to(&mut self, limits: &PageLimits) -> Option<Notice> {
+        let mut was_cut = false;
+        for tickler in &mut self.upcoming {
+            was_cut |= limits.cut_tickler(tickler);
+        }
+        was_cut.then(Notice::text_was_cut)
+    }
+
+    fn verdict(&self, reply: &Reply) -> Verdict {
+        if self.is_in_doubt {
+            Verdict::Error
+        } else {
+            Verdict::answer_if(reply.total > 0)
+        }
+    }
 }
 
 /// Returns the agent's ticklers that are due. A process that checks again and again keeps a
@@ -51,28 +155,34 @@ pub fn check(
     watcher: Option<&mut StoreWatcher>,
     request: &Check,
     page: Option<&dyn Page>,
-) -> Result<Reply> {
-    let lease = request
-        .lease
+) -> Result<Reply<Checked>> {
+    let claim = request
+        .claim
         .as_ref()
-        .map(|lease| lease.starting_now(&context.clock))
+        .map(|claim| claim.starting_now(&context.clock))
         .transpose()?;
     let snapshot = match watcher {
         Some(watcher) => watcher.read(&context.store, &context.clock)?,
-        None => &context.store.read_current(&context.clock)?,
+        None => &context.store.read(&context.clock)?,
     };
     let mut reply = due_for_agent(context, snapshot, request, page);
     let has_nag = reply.ticklers.iter().any(|tickler| tickler.nag.is_some());
-    if lease.is_some() && !reply.ticklers.is_empty() {
-        reply = check_and_mark(context, request, lease, page)?;
-    } else if request.marks_fired && (has_nag || missed_ids(&reply).next().is_some()) {
+    if claim.is_some() && !reply.ticklers.is_empty() {
+        reply = check_and_mark(context, request, claim, page)?;
+    } else if request.marks_fired && (has_nag || !reply.result.told.missed.is_empty()) {
         // What is due is shown even if the fires cannot be recorded.
         reply = check_and_mark(context, request, None, page)
-            .unwrap_or_else(|error| reply.with_faults([Fault::FiresNotRecorded(error)]));
+            .unwrap_or_else(|error| reply.with_faults([Fault::fires_not_recorded(error)]));
     }
     if request.spends_notices(context) {
-        context.mark_deletions_read(Reader::Check, &reply.notices);
-        reply.close_reported_runs(context);
+        let Told {
+            deletions, reports, ..
+        } = &reply.result.told;
+        deletions::mark_read(&context.store, Reader::Check, deletions);
+        // A run that cannot be closed is reported again.
+        for run in reports {
+            let _ = records::close(&context.store, run);
+        }
     }
     Ok(reply)
 }
@@ -84,15 +194,15 @@ impl Check {
     }
 }
 
-impl LeaseRequest {
-    fn starting_now(&self, clock: &Clock) -> Result<Lease> {
+impl ClaimRequest {
+    fn starting_now(&self, clock: &Clock) -> Result<Claim> {
         check_length(&self.holder, MAX_HOLDER_CHARS).with_field(Field::Claim)?;
         let until = self
             .length
             .after(clock.now, &clock.local)
-            .ok_or(InputError::AfterYear9999)
+            .ok_or(ScheduleError::AfterYear9999)
             .with_field(Field::Lease)?;
-        Ok(Lease {
+        Ok(Claim {
             holder: self.holder.clone(),
             until,
         })
@@ -100,19 +210,19 @@ impl LeaseRequest {
 }
 
 /// Checks again under the lock, since another check may have taken the fires or the ticklers
-/// meanwhile. A tickler that gets a `lease` uses up no fire, so that it is due for all when the
-/// lease ends.
+/// meanwhile. A tickler that gets a `claim` uses up no fire, so that it is due for all when the
+/// claim ends.
 fn check_and_mark(
     context: &Context,
     request: &Check,
-    lease: Option<Lease>,
+    claim: Option<Claim>,
     page: Option<&dyn Page>,
-) -> Result<Reply> {
+) -> Result<Reply<Checked>> {
     let mut transaction = context.begin()?;
     let mut reply = due_for_agent(context, transaction.snapshot(), request, page);
     for shown in &mut reply.ticklers {
-        match &lease {
-            Some(lease) => shown.fires.lease = Some(Box::new(lease.clone())),
+        match &claim {
+            Some(claim) => shown.fires.claim = Some(Box::new(claim.clone())),
             None if shown.nag.is_some() => shown.fire(context.clock.now),
             None => continue,
         }
@@ -124,7 +234,13 @@ fn check_and_mark(
             });
         }
     }
-    for id in missed_ids(&reply).filter(|_| request.spends_notices(context)) {
+    for id in reply
+        .result
+        .told
+        .missed
+        .iter()
+        .filter(|_| request.spends_notices(context))
+    {
         if let Some(mut missed) = transaction.get(id).cloned() {
             missed.fires.is_miss_reported = true;
             transaction.put(missed);
@@ -132,29 +248,25 @@ fn check_and_mark(
     }
     let committed = transaction.commit(Via::Tickler, Operation::Fire)?;
     reply.faults.extend(committed.snapshot.write_faults());
-    // Other machines are to learn of a lease.
-    reply.has_changed = lease.is_some() && committed.has_changed;
+    // Other machines are to learn of a claim.
+    reply.has_changed = claim.is_some() && committed.has_changed;
     Ok(reply)
 }
 
-fn missed_ids(reply: &Reply) -> impl Iterator<Item = &String> {
-    reply.notices.iter().flat_map(|notice| match notice {
-        Notice::Missed { ids, .. } => &ids[..],
-        _ => &[],
-    })
-}
-
 /// Checks a store that has been read already, and marks nothing.
-pub fn dry_check(context: &Context, snapshot: &Snapshot, page: &dyn Page) -> Reply {
+pub fn dry_check(context: &Context, snapshot: &Snapshot, page: &dyn Page) -> Reply<Checked> {
     due_for_agent(context, snapshot, &Check::default(), Some(page))
 }
 
-/// Returns what is waiting to be sent on a push channel. It marks nothing: the poller claims what
+/// Returns what is waiting to be sent on a push channel. It marks nothing: the poller records what
 /// it has sent.
-pub fn poll(context: &Context, filter: &Filter, mut channel: Channel) -> Result<Reply> {
+pub fn poll(context: &Context, filter: &Filter, mut channel: Channel) -> Result<Reply<Checked>> {
     let snapshot = context.store.read(&context.clock)?;
     if !channel.is_push() {
-        return Err(Error::input(Field::Channel, InputError::AgentIsNotPushed));
+        return Err(Error::input(
+            Field::Channel,
+            ChannelChoiceError::AgentIsNotPushed,
+        ));
     }
     // A channel that a tickler has needs no config, but a misspelt one must not read as "nothing
     // due".
@@ -166,7 +278,10 @@ pub fn poll(context: &Context, filter: &Filter, mut channel: Channel) -> Result<
         channel = choose_channel(channel.name(), Field::Channel, context)?;
     }
     let is_due = |tickler: &&Tickler| {
-        tickler.channel == channel && tickler.is_ready(&context.clock) && filter.matches(tickler)
+        let action = tickler.due_action(Recipient::Sender(None), &context.clock);
+        action.is_some_and(|action| {
+            *action.channel == channel && matches!(action.kind, ActionKind::Send | ActionKind::Run)
+        }) && filter.matches(tickler)
     };
     let due: Vec<&Tickler> = snapshot.ticklers().iter().filter(is_due).collect();
     let mut reply = empty_reply(context, &snapshot, filter, due.len());
@@ -176,14 +291,20 @@ pub fn poll(context: &Context, filter: &Filter, mut channel: Channel) -> Result<
 }
 
 /// Returns the reply of any check that has found `total` ticklers, without them.
-fn empty_reply(context: &Context, snapshot: &Snapshot, filter: &Filter, total: usize) -> Reply {
+fn empty_reply(
+    context: &Context,
+    snapshot: &Snapshot,
+    filter: &Filter,
+    total: usize,
+) -> Reply<Checked> {
     let clock = &context.clock;
-    let kind = ReplyKind::Checked {
+    let result = Checked {
         is_in_doubt: total == 0 && snapshot.may_hide_a_reminder(),
+        ..Checked::default()
     };
-    let reply = Reply::new(clock, kind, Vec::new())
+    let reply = Reply::new(clock, result, Vec::new())
         .with_notices(filter.exhausted_notice(snapshot.ticklers(), clock.now))
-        .with_notices(filter.notices(snapshot.ticklers(), clock.now))
+        .with_notices(filter.notices(snapshot.ticklers(), clock))
         .with_faults(context.faults(snapshot));
     Reply { total, ..reply }
 }
@@ -193,7 +314,7 @@ fn due_for_agent(
     snapshot: &Snapshot,
     request: &Check,
     page: Option<&dyn Page>,
-) -> Reply {
+) -> Reply<Checked> {
     let clock = &context.clock;
     let all = snapshot.ticklers();
     let filter = &request.filter;
@@ -209,36 +330,51 @@ fn due_for_agent(
         usize::MAX
     };
     let mut reports = waiting_reports(context);
+    let waiting = reports.drain(most_reports.min(reports.len())..).count();
+    let mut missed = missed_series(all.iter(), filter);
+    missed.truncate(most_notices);
+    let deletions = deletions::unread(context, Reader::Check, all, page.is_some());
     let passed_slots = due
         .iter()
         .filter_map(|tickler| passed_slots_notice(tickler, clock));
     let mut reply = empty_reply(context, snapshot, filter, due.len())
         .with_notices(
-            missed_notices(all.iter(), filter)
-                .into_iter()
-                .take(most_notices),
+            missed
+                .iter()
+                .filter_map(|series| Notice::missed(series, clock)),
         )
-        .with_notices(context.deletion_notices(snapshot, Reader::Check, page.is_some()))
+        .with_notices(deletions.notices())
         .with_notices(unsent_notice(all, clock))
-        .with_notices(Notice::counted(claimed_by_others, Counted::Claimed))
+        .with_notices(Notice::claimed(claimed_by_others))
         .with_notices(passed_slots.take(most_notices))
         .with_faults(late_runs(context, all))
-        .with_reports(reports.drain(..most_reports.min(reports.len())))
-        .with_notices(Notice::counted(reports.len(), Counted::ReportsWaiting));
+        .with_reports(&reports)
+        .with_notices(Notice::reports_waiting(waiting));
+    reply.result.told = Told {
+        missed: missed
+            .iter()
+            .flatten()
+            .map(|tickler| tickler.id.clone())
+            .collect(),
+        deletions: deletions.named,
+        reports,
+    };
 
     let mut pager = Pager::new(page, &reply);
     due.truncate(request.limit.unwrap_or(usize::MAX));
-    if request.lease.is_some() {
+    if request.claim.is_some() {
         pager.keep_fitting(&mut due);
     } else if page.is_some() {
         keep_one_page(&mut due, &mut pager);
     }
-    if due.len() < reply.total {
-        reply.notices.insert(
-            0,
-            Notice::LeftOut(LeftOut::FromCheck(reply.total - due.len())),
-        );
-    }
+    reply.notices.splice(
+        ..0,
+        Notice::counted(
+            reply.total - due.len(),
+            "more are due and were left out; their nags have not fired. Check again after dealing \
+             with these, or page through tickler_list with status \"pending\".",
+        ),
+    );
     reply.ticklers = due.into_iter().map(with_last_notes).collect();
     reply.set_upcoming(upcoming(all, filter, clock), &mut pager);
     reply
@@ -247,19 +383,17 @@ fn due_for_agent(
 /// Returns what is due, with the caller's own claims first, then by priority, and then the oldest
 /// first. It also returns how many are left out because another agent has claimed them.
 fn select_due<'a>(all: &'a [Tickler], request: &Check, clock: &Clock) -> (Vec<&'a Tickler>, usize) {
-    let holder = request.lease.as_ref().map(|lease| &lease.holder);
+    let holder = request.claim.as_ref().map(|claim| &claim.holder);
     let mut due = Vec::new();
     let mut claimed_by_others = 0;
     for tickler in all
         .iter()
         .filter(|tickler| tickler.is_overdue(clock.now) && request.filter.matches(tickler))
     {
-        match tickler.lease(clock.now) {
-            Some(lease) if Some(&lease.holder) == holder => due.push(tickler),
+        match tickler.claim(clock.now) {
+            Some(claim) if Some(&claim.holder) == holder => due.push(tickler),
             Some(_) => claimed_by_others += 1,
-            None if tickler.has_failed_run()
-                || (!tickler.channel.is_push() && tickler.is_ready(clock)) =>
-            {
+            None if tickler.is_due_to(ActionKind::Show, Recipient::Check, clock) => {
                 due.push(tickler)
             }
             None => {}
@@ -267,7 +401,7 @@ fn select_due<'a>(all: &'a [Tickler], request: &Check, clock: &Clock) -> (Vec<&'
     }
     due.sort_by_key(|tickler| {
         (
-            tickler.lease(clock.now).is_none(),
+            tickler.claim(clock.now).is_none(),
             tickler.priority,
             tickler.due(),
         )
@@ -278,7 +412,7 @@ fn select_due<'a>(all: &'a [Tickler], request: &Check, clock: &Clock) -> (Vec<&'
 /// `due` must be in the order of its priorities. A lower one gets only the room that the higher
 /// ones leave.
 fn keep_one_page(due: &mut Vec<&Tickler>, pager: &mut Pager) {
-    let mut kept: HashSet<&str> = HashSet::new();
+    let mut kept: HashSet<&TicklerId> = HashSet::new();
     for group in due.chunk_by(|a, b| a.priority == b.priority) {
         let (mut nags, mut others): (Vec<&Tickler>, Vec<&Tickler>) =
             group.iter().partition(|tickler| tickler.nag.is_some());
@@ -288,14 +422,18 @@ fn keep_one_page(due: &mut Vec<&Tickler>, pager: &mut Pager) {
         others.sort_by_key(|tickler| Reverse(tickler.due()));
         pager.keep_fitting_of_both(&mut others, SHARE_WITHOUT_NAGS, &mut nags);
         let is_cut = nags.len() + others.len() < group.len();
-        kept.extend(
-            nags.into_iter()
-                .chain(others)
-                .map(|tickler| tickler.id.as_str()),
-        );
+        kept.extend(nags.into_iter().chain(others).map(|tickler| &tickler.id));
         if is_cut {
             break;
         }
     }
-    due.retain(|tickler| kept.contains(tickler.id.as_str()));
+    due.retain(|tickler| kept.contains(&tickler.id));
+}
+
+impl Fault {
+    fn fires_not_recorded(cause: Error) -> Self {
+        Self::new(format!(
+            "The nags' fires were not recorded, so they will come again: {cause}."
+        ))
+    }
 }

@@ -4,27 +4,28 @@ use indexmap::IndexMap;
 use jiff::SignedDuration;
 
 use super::Filter;
-use crate::model::{self, Tickler};
-use crate::notice::{Counted, Notice};
+use crate::model::{self, ActionKind, Recipient, Tickler, TicklerId};
+use crate::notice::Notice;
+use crate::render::paging::with_last_notes;
+use crate::render::tickler::due;
 use crate::time::Clock;
 
 /// Returns the ticklers whose heads-up has come, the soonest first.
 pub fn upcoming(all: &[Tickler], filter: &Filter, clock: &Clock) -> Vec<Tickler> {
-    let coming = all
-        .iter()
-        .filter(|tickler| tickler.is_upcoming(clock) && filter.matches(tickler));
-    let mut coming: Vec<Tickler> = coming.map(super::with_last_notes).collect();
+    let coming = all.iter().filter(|tickler| {
+        tickler.is_due_to(ActionKind::Warn, Recipient::Check, clock) && filter.matches(tickler)
+    });
+    let mut coming: Vec<Tickler> = coming.map(with_last_notes).collect();
     model::sort(&mut coming);
     coming
 }
 
-/// Names the missed ticklers that no check has named, with one notice for each series.
-pub fn missed_notices<'a>(
+/// Returns the missed ticklers that no check has named, with those of one series together.
+pub fn missed_series<'a>(
     ticklers: impl Iterator<Item = &'a Tickler>,
     filter: &Filter,
-) -> Vec<Notice> {
-    let mut by_series: IndexMap<&str, Vec<&Tickler>, hashbrown::DefaultHashBuilder> =
-        IndexMap::default();
+) -> Vec<Vec<&'a Tickler>> {
+    let mut by_series: IndexMap<&TicklerId, Vec<&Tickler>> = IndexMap::default();
     for tickler in
         ticklers.filter(|tickler| tickler.is_unreported_miss() && filter.matches(tickler))
     {
@@ -33,26 +34,14 @@ pub fn missed_notices<'a>(
             .or_default()
             .push(tickler);
     }
-    let notice = |missed: Vec<&Tickler>| {
-        let last = missed.iter().max_by_key(|tickler| tickler.due())?;
-        Some(Notice::Missed {
-            last: last.label(),
-            due: last.due(),
-            ids: missed.iter().map(|tickler| tickler.id.clone()).collect(),
-        })
-    };
-    by_series.into_values().filter_map(notice).collect()
+    by_series.into_values().collect()
 }
 
 /// Says how many later slots have passed while `tickler` was overdue, if any have.
 pub(super) fn passed_slots_notice(tickler: &Tickler, clock: &Clock) -> Option<Notice> {
     let are_owed = tickler.series()?.catch_up;
     let count = tickler.slots_passed_by(clock.now).len();
-    (count > 0).then(|| Notice::SlotsHavePassed {
-        tickler: tickler.label(),
-        count,
-        are_owed,
-    })
+    (count > 0).then(|| Notice::slots_have_passed(tickler.label(), count, are_owed))
 }
 
 /// Counts the pushed ticklers that are still unsent an hour after their time.
@@ -60,5 +49,28 @@ pub fn unsent_notice(all: &[Tickler], clock: &Clock) -> Option<Notice> {
     let unsent = all.iter().filter(|tickler| {
         tickler.is_unsent_for(SignedDuration::from_hours(1), clock) && !tickler.channel.is_run()
     });
-    Notice::counted(unsent.count(), Counted::UnsentForAnHour)
+    Notice::counted(
+        unsent.count(),
+        "pushed tickler(s) are still unsent an hour after their time. `tickler doctor` says why.",
+    )
+}
+
+impl Notice {
+    /// Says that a one-off, or occurrences of one series, have expired.
+    pub fn missed(missed: &[&Tickler], clock: &Clock) -> Option<Self> {
+        let last = missed.iter().max_by_key(|tickler| tickler.due())?;
+        let (name, due) = (last.label(), due(last, clock));
+        Some(Self::new(match missed.len() {
+            1 => format!("{name} was missed: it was due {due}, and has expired."),
+            count => format!("{name} was missed {count} times, and was last due {due}."),
+        }))
+    }
+
+    /// Counts the due ticklers that other agents hold.
+    pub fn claimed(count: usize) -> Option<Self> {
+        Self::counted(
+            count,
+            "due tickler(s) are claimed by other agents, and come back if a claim ends.",
+        )
+    }
 }

@@ -1,20 +1,19 @@
 //! What a command works with.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::reply::{Reply, ReplyKind};
-use crate::error::{Error, Refusal, Result};
+use crate::error::{Error, Result};
 use crate::fault::Fault;
-use crate::model::{Label, Tickler, Via};
-use crate::notice::Notice;
-use crate::settings::{Config, Environment, Settings, project};
+use crate::model::{Due, Label, Tickler, Via};
+use crate::render::Reply;
+use crate::runs::listing::unapproved_runs;
+use crate::settings::{Config, ConfigError, Environment, EnvironmentError, Settings, project};
 use crate::store::change_log::{Connection, Operation};
-use crate::store::sync_deletions::{self, Reader};
-use crate::store::{Committed, Fingerprint, Snapshot, Store, Transaction, sync_status};
+use crate::store::{Committed, Fingerprint, Snapshot, Store, Transaction};
+use crate::support::text::shell_path;
+use crate::sync::status;
 use crate::time::Clock;
-
-const DELETIONS_ON_A_PAGE: usize = 10;
 
 /// The store, the time and the settings of one request. A front end makes it, and nothing below
 /// asks the environment again.
@@ -67,7 +66,7 @@ impl Context {
         self.environment
             .working_folder
             .as_deref()
-            .ok_or(Error::Refused(Refusal::WorkingFolderGone))
+            .ok_or(Error::refused(EnvironmentError::WorkingFolderGone))
     }
 
     /// Returns the folder of the project that this process works for.
@@ -89,14 +88,14 @@ impl Context {
     }
 
     /// Commits `transaction`, and replies with `ticklers` as they were stored.
-    pub fn commit(
+    pub fn commit<T>(
         &self,
         mut transaction: Transaction,
         operation: Operation,
-        kind: ReplyKind,
+        result: T,
         mut ticklers: Vec<Tickler>,
-    ) -> Result<Reply> {
-        super::approval::ensure_no_run_changes_a_run(self, &transaction)?;
+    ) -> Result<Reply<T>> {
+        crate::runs::approval::ensure_no_run_changes_a_run(self, &transaction)?;
         transaction.set_connection(self.connection.clone());
         let committed = transaction.commit(self.via, operation)?;
         for tickler in &mut ticklers {
@@ -104,57 +103,21 @@ impl Context {
                 tickler.clone_from(stored);
             }
         }
-        Ok(self.reply_to(committed, kind, ticklers))
+        Ok(self.reply_to(committed, result, ticklers))
     }
 
-    pub(super) fn reply_to(
+    pub(super) fn reply_to<T>(
         &self,
         committed: Committed,
-        kind: ReplyKind,
+        result: T,
         ticklers: Vec<Tickler>,
-    ) -> Reply {
+    ) -> Reply<T> {
         Reply {
             has_changed: committed.has_changed,
             faults: committed.snapshot.faults(),
             notices: committed.notices,
-            ..Reply::new(&self.clock, kind, ticklers)
+            ..Reply::new(&self.clock, result, ticklers)
         }
-    }
-
-    /// Names the pending ticklers that syncs have deleted, and that `reader` has not shown yet. A
-    /// page gets a few at a time.
-    pub fn deletion_notices(
-        &self,
-        snapshot: &Snapshot,
-        reader: Reader,
-        is_paged: bool,
-    ) -> Vec<Notice> {
-        if self.config.sync.is_none() {
-            return Vec::new();
-        }
-        let mut deleted = sync_deletions::unread(&self.store, reader, snapshot.ticklers());
-        let more = if is_paged {
-            deleted.len().saturating_sub(DELETIONS_ON_A_PAGE)
-        } else {
-            0
-        };
-        deleted.truncate(deleted.len() - more);
-        let named = deleted.into_iter().map(Notice::DeletedBySync);
-        named
-            .chain((more > 0).then_some(Notice::MoreDeletedBySync(more)))
-            .collect()
-    }
-
-    /// Records that `reader` has shown the deletions among `notices`.
-    pub fn mark_deletions_read(&self, reader: Reader, notices: &[Notice]) {
-        let shown: Vec<&Label> = notices
-            .iter()
-            .filter_map(|notice| match notice {
-                Notice::DeletedBySync(label) => Some(label),
-                _ => None,
-            })
-            .collect();
-        sync_deletions::mark_read(&self.store, reader, &shown);
     }
 
     /// Returns every reason why `snapshot` may not be the whole truth.
@@ -164,22 +127,41 @@ impl Context {
             && let Some(database) = Fingerprint::of(path)
             && !snapshot.document.has_imported(&database)
         {
-            faults.push(Fault::NodeDatabaseNotImported(path.clone()));
+            faults.push(Fault::node_database_not_imported(path.clone()));
         }
         faults.extend(snapshot.faults());
         for (tickler, due) in &snapshot.time_effects.corrected {
-            faults.push(Fault::WrongClock {
-                tickler: tickler.clone(),
-                due: *due,
-            });
+            faults.push(Fault::wrong_clock(tickler.clone(), *due, &self.clock));
         }
-        faults.extend(super::runs::unapproved_runs(self, snapshot.ticklers()));
+        faults.extend(unapproved_runs(self, snapshot.ticklers()));
         faults.extend(self.config.faults());
         match &self.config.sync {
-            Some(Ok(_)) => faults.extend(sync_status::fault(&self.store, &self.clock)),
-            Some(Err(mistake)) => faults.push(Fault::SyncMisconfigured(mistake.clone())),
+            Some(Ok(_)) => faults.extend(status::fault(&self.store, &self.clock)),
+            Some(Err(mistake)) => faults.push(Fault::sync_misconfigured(mistake.clone())),
             None => {}
         }
         faults
+    }
+}
+
+impl Fault {
+    fn node_database_not_imported(path: PathBuf) -> Self {
+        Self::new(format!(
+            "The Node program's database may hold reminders that are not here. Run `tickler \
+             import {}`.",
+            shell_path(&path)
+        ))
+    }
+
+    fn wrong_clock(tickler: Label, due: Due, clock: &Clock) -> Self {
+        Self::new(format!(
+            "{tickler} was scheduled while the clock was ahead of today's, so it is taken to be \
+             due {}.",
+            due.show(&clock.local)
+        ))
+    }
+
+    fn sync_misconfigured(mistake: ConfigError) -> Self {
+        Self::new(format!("{mistake}. Nothing is synced."))
     }
 }

@@ -1,17 +1,20 @@
 //! `edit` and `note`: changes what was named, and leaves the rest.
 
-use super::approval::{ApprovalScope, approve};
-use super::changes::{Changes, add_note};
-use super::conditions::check_target;
+use std::fmt;
+use std::fmt::Formatter;
+
+use super::changes::{Changes, Subject, add_note};
 use super::context::Context;
-use super::reply::{Reply, ReplyKind};
-use super::scheduling::{Scheduler, check_run_options};
-use super::series;
-use crate::error::{Error, Field, InputError, Result};
-use crate::model::{Channel, Tickler};
+use super::schedule::Scheduler;
+use super::{ChangeError, successors};
+use crate::conditions::request::check_target;
+use crate::error::{Error, Field, Result};
+use crate::model::Tickler;
 use crate::notice::Notice;
+use crate::render::{CommandResult, Form, Reply, Text};
+use crate::runs::approval::{ApprovalScope, approve};
 use crate::store::change_log::Operation;
-use crate::store::{Document, Target, condition_state};
+use crate::store::{Document, Target};
 
 /// A request to change one tickler.
 #[derive(Debug)]
@@ -45,7 +48,7 @@ impl Edit {
 }
 
 /// Changes one tickler.
-pub fn edit(context: &Context, request: &Edit) -> Result<Reply> {
+pub fn edit(context: &Context, request: &Edit) -> Result<Reply<Edited>> {
     let Context { store, clock, .. } = context;
     let changes = &request.changes;
     let mut scheduler = Scheduler::new(clock);
@@ -55,40 +58,30 @@ pub fn edit(context: &Context, request: &Edit) -> Result<Reply> {
         .into_tickler()?;
 
     let mut tickler = before.clone();
-    changes.apply_text(&mut tickler)?;
-    if !changes.channel.is_keep() {
-        set_channel(
-            &mut tickler,
-            changes.channel.value().cloned().unwrap_or_default(),
-        );
+    if changes.moves() {
+        successors::ensure_can_reopen(&before, transaction.document())?;
     }
-    changes.apply_nag(&mut tickler)?;
-    if request.due_change == DueChange::MoveOccurrence
-        && (changes.due.is_none() || !changes.gives_only_a_time())
-    {
-        return Err(Error::input(Field::Only, InputError::OnlyTakesADue));
-    }
-    if changes.due.is_some() || changes.zone.is_some() || !changes.recur.is_keep() {
-        series::ensure_can_reopen(&before, transaction.document())?;
-        scheduler.reschedule(&mut tickler, changes, request.due_change)?;
-    }
-    scheduler.set_end_and_advance(&mut tickler, changes)?;
-    changes.apply_condition(&mut tickler)?;
+    changes.apply(
+        &mut tickler,
+        Subject::Edited(request.due_change),
+        &mut scheduler,
+    )?;
     check_target(&tickler, &mut transaction)?;
-    changes.apply_warn_and_expiry(&mut tickler)?;
-    changes.precondition.apply(&mut tickler.precondition);
-    check_run_options(&tickler)?;
+    // Whoever picks a tickler's channel on this machine vouches for its text, but not for the
+    // conversation that it names.
+    if !changes.channel.is_keep() && tickler.bookkeeping.source.take().is_some() {
+        tickler.origin = None;
+    }
     if !changes.expires.is_keep()
         && tickler
             .expiry(clock)
             .is_some_and(|expiry| expiry <= clock.now)
     {
-        scheduler.notices.push(Notice::AlreadyExpired);
+        scheduler.notices.push(Notice::already_expired());
     }
     scheduler
         .notices
         .extend(add_note(&mut tickler, changes.note.as_deref(), clock.now)?);
-    changes.remember_typed_due(&mut tickler);
     if !changes.key.is_keep() || !changes.project.is_keep() {
         ensure_key_is_free(&tickler, transaction.document())?;
     }
@@ -102,33 +95,28 @@ pub fn edit(context: &Context, request: &Edit) -> Result<Reply> {
         .notices
         .extend(approve(context, Some(&before), &tickler, scope)?);
     if tickler == before && scope == ApprovalScope::Whole && tickler.channel.is_run() {
+        scheduler.notices.push(Notice::arrives_on(&tickler.channel));
+    } else if tickler == before {
         scheduler
             .notices
-            .push(Notice::ArrivesOn(tickler.channel.clone()));
-    } else if tickler == before {
-        scheduler.notices.push(Notice::Unchanged);
+            .push(Notice::new("It was like that already; nothing changed."));
     } else if tickler.is_pending() {
         scheduler.review_series(&tickler);
-        if !changes.condition.is_keep() && condition_state::is_untested(store, &tickler, clock) {
+        if !changes.condition.is_keep()
+            && crate::conditions::state::is_untested(store, &tickler, clock)
+        {
             scheduler
                 .notices
-                .push(Notice::ConditionsUntested(tickler.label()));
+                .push(Notice::conditions_untested(tickler.label()));
         }
     } else {
-        scheduler.notices.push(Notice::StaysDone);
+        scheduler
+            .notices
+            .push(Notice::new("It is done, and stays done."));
     }
-    let ticklers = series::save_and_advance(&mut transaction, tickler, &mut scheduler.notices);
-    let reply = context.commit(transaction, Operation::Edit, ReplyKind::Edited, ticklers)?;
+    let ticklers = successors::save_and_advance(&mut transaction, tickler, &mut scheduler.notices);
+    let reply = context.commit(transaction, Operation::Edit, Edited, ticklers)?;
     Ok(reply.with_notices(scheduler.notices))
-}
-
-/// Whoever picks a tickler's channel on this machine vouches for its text, but not for the
-/// conversation that it names.
-fn set_channel(tickler: &mut Tickler, channel: Channel) {
-    tickler.set_channel(channel);
-    if tickler.bookkeeping.source.take().is_some() {
-        tickler.origin = None;
-    }
 }
 
 fn ensure_key_is_free(tickler: &Tickler, document: &Document) -> Result<()> {
@@ -139,8 +127,21 @@ fn ensure_key_is_free(tickler: &Tickler, document: &Document) -> Result<()> {
     {
         Some(holder) => Err(Error::input(
             Field::Key,
-            InputError::KeyTaken(holder.label()),
+            ChangeError::KeyTaken(holder.label()),
         )),
         None => Ok(()),
+    }
+}
+
+/// The result of `edit` and `note`.
+pub struct Edited;
+
+impl CommandResult for Edited {
+    fn write(&self, out: &mut Formatter, text: &Text) -> fmt::Result {
+        text.write_saved(out, "Edited")
+    }
+
+    fn form(&self) -> Form {
+        Form::Saved
     }
 }

@@ -3,9 +3,9 @@
 use jiff::Timestamp;
 
 use crate::model::{Status, Tickler};
-use crate::notice::{Counted, Notice};
-use crate::support::text::{fold_case, same_name};
-use crate::time::When;
+use crate::notice::Notice;
+use crate::support::text::{fold_case, quote, same_name};
+use crate::time::{Clock, When, Zone};
 
 /// Conditions that a tickler must all meet. The default selects everything.
 #[derive(Clone, Debug, Default)]
@@ -19,6 +19,8 @@ pub struct Filter {
     pub words: Vec<String>,
     pub due_from: Option<When>,
     pub due_before: Option<When>,
+    /// Whether only undated ticklers match, or only dated ones.
+    pub is_undated: Option<bool>,
 }
 
 impl Filter {
@@ -39,6 +41,7 @@ impl Filter {
             && self.words.is_empty()
             && self.due_from.is_none()
             && self.due_before.is_none()
+            && self.is_undated.is_none()
     }
 
     /// Whether `tickler` meets every condition.
@@ -56,37 +59,37 @@ impl Filter {
     pub fn time_notices(&self) -> Vec<Notice> {
         let mut notices = Vec::new();
         if let Some(when) = &self.due_from {
-            notices.push(Notice::DueFrom {
-                at: when.at,
-                zone: when.zone.clone(),
-            });
-            notices.extend(when.guesses.iter().copied().map(Notice::Guess));
+            notices.push(Notice::due_from(when.at, when.zone.clone()));
+            notices.extend(when.guesses.iter().copied().map(Notice::from));
         }
         if let Some(when) = &self.due_before {
-            notices.push(Notice::DueBefore {
-                at: when.at,
-                zone: when.zone.clone(),
-            });
-            notices.extend(when.guesses.iter().copied().map(Notice::Guess));
+            notices.push(Notice::due_before(when.at, when.zone.clone()));
+            notices.extend(when.guesses.iter().copied().map(Notice::from));
         }
         if self.status == Some(Status::Done) && !notices.is_empty() {
-            notices.push(Notice::FinishedListedByDue);
+            notices.push(Notice::new(
+                "This goes by when each was due. For what was finished in that time, use `tickler \
+                 recap` (since).",
+            ));
         }
         notices
     }
 
     /// Says how the filter's times were read, and how many due ticklers its project hides.
-    pub fn notices(&self, all: &[Tickler], now: Timestamp) -> Vec<Notice> {
+    pub fn notices(&self, all: &[Tickler], clock: &Clock) -> Vec<Notice> {
         let mut notices = self.time_notices();
         if let Some(project) = &self.project {
             let hidden = all.iter().filter(|tickler| {
                 !self.matches_project(tickler)
-                    && tickler.awaits_agent(now)
+                    && tickler.awaits_agent(clock)
                     && self.matches_all_but_project(tickler)
             });
             notices.extend(Notice::counted(
                 hidden.count(),
-                Counted::DueInOtherProjects(project.clone()),
+                &format!(
+                    "tickler(s) are due in projects other than {}.",
+                    quote(project)
+                ),
             ));
         }
         notices
@@ -97,7 +100,11 @@ impl Filter {
         let exhausted = all.iter().filter(|tickler| {
             tickler.is_exhausted() && tickler.is_overdue(now) && self.matches(tickler)
         });
-        Notice::counted(exhausted.count(), Counted::Exhausted)
+        Notice::counted(
+            exhausted.count(),
+            "overdue tickler(s) have exhausted their nags and stay silent. List the pending ones \
+             to see them.",
+        )
     }
 
     fn matches_project(&self, tickler: &Tickler) -> bool {
@@ -116,9 +123,13 @@ impl Filter {
                 .due_before
                 .as_ref()
                 .is_none_or(|before| tickler.due() < before.at)
-            && self.due_from.as_ref().is_none_or(|from| {
-                tickler.due() >= from.at && (from.is_someday() || !tickler.is_undated())
-            })
+            && self
+                .due_from
+                .as_ref()
+                .is_none_or(|from| tickler.due() >= from.at && !tickler.is_undated())
+            && self
+                .is_undated
+                .is_none_or(|wanted| wanted == tickler.is_undated())
             && self.tags.iter().all(has_tag)
             && self
                 .creator
@@ -136,5 +147,15 @@ impl Filter {
         self.words
             .iter()
             .all(|word| texts.iter().any(|text| text.contains(word)))
+    }
+}
+
+impl Notice {
+    fn due_from(at: Timestamp, zone: Zone) -> Self {
+        Self::new(format!("Due from {}.", zone.show(at)))
+    }
+
+    fn due_before(at: Timestamp, zone: Zone) -> Self {
+        Self::new(format!("Due before {}.", zone.show(at)))
     }
 }

@@ -1,17 +1,21 @@
 //! `import`: adds what another store or another program has.
 
+use std::fmt;
+use std::fmt::Formatter;
 use std::path::{Path, PathBuf};
 
+use super::Tally;
 use super::context::Context;
 use super::merge_copy::merge_copy;
-use super::reply::{Reply, ReplyKind, Tally};
-use super::scheduling::Scheduler;
+use super::schedule::Scheduler;
 use crate::error::{Field, Result};
 use crate::formats::{self, ReadOptions};
-use crate::model::{Source, Tickler};
+use crate::model::{Schedule, Source, Tickler};
 use crate::notice::Notice;
+use crate::render::{CommandResult, Reply, Text};
 use crate::store::change_log::Operation;
 use crate::store::{Fingerprint, Store, Transaction};
+use crate::support::text::{one_line, shell_path};
 use crate::time::{Phrase, Zone};
 
 /// A request to import a file.
@@ -28,8 +32,56 @@ pub struct Import {
     pub zone: Option<Zone>,
 }
 
+/// The result of `import`. The reply's ticklers are those that were added, or that a merge changed.
+pub struct Imported {
+    source: PathBuf,
+    dry_run: bool,
+    effect: Effect,
+}
+
+enum Effect {
+    Added { already_here: usize },
+    Merged(Tally),
+}
+
+impl CommandResult for Imported {
+    fn write(&self, out: &mut Formatter, text: &Text) -> fmt::Result {
+        let source = self.source.to_string_lossy();
+        let source = one_line(&source);
+        match self.effect {
+            Effect::Added { already_here } => {
+                let verb = if self.dry_run {
+                    "Would import"
+                } else {
+                    "Imported"
+                };
+                let total = text.reply.total;
+                let pending = text
+                    .reply
+                    .ticklers
+                    .iter()
+                    .filter(|tickler| tickler.is_pending())
+                    .count();
+                writeln!(
+                    out,
+                    "{verb} {total} tickler(s), {pending} pending, from {source}; {already_here} \
+                     were here already."
+                )
+            }
+            Effect::Merged(tally) => {
+                let verb = if self.dry_run {
+                    "Would merge"
+                } else {
+                    "Merged"
+                };
+                writeln!(out, "{verb} {source}: {tally}.")
+            }
+        }
+    }
+}
+
 /// Imports `content`, which is that of the request's file.
-pub fn import(context: &Context, request: &Import, content: Vec<u8>) -> Result<Reply> {
+pub fn import(context: &Context, request: &Import, content: Vec<u8>) -> Result<Reply<Imported>> {
     let Context { store, clock, .. } = context;
     let path = &request.path;
     let mut scheduler = Scheduler::new(clock);
@@ -37,9 +89,10 @@ pub fn import(context: &Context, request: &Import, content: Vec<u8>) -> Result<R
     let undated = request
         .undated
         .as_ref()
-        .map(|phrase| scheduler.resolve(phrase, zone, Field::Undated))
+        .map(|phrase| scheduler.resolve_due(phrase, zone, Field::Undated))
         .transpose()?;
-    let file = formats::read(
+    let undated = undated.map(|when| when.map_or(Schedule::Undated, |when| Schedule::at(&when)));
+    let mut file = formats::read(
         content,
         path,
         &ReadOptions {
@@ -68,41 +121,43 @@ pub fn import(context: &Context, request: &Import, content: Vec<u8>) -> Result<R
     if let Some(fingerprint) = file.fingerprint {
         transaction.record_import(fingerprint);
     }
+    file.document.unlinked.link(
+        &mut file.document.ticklers,
+        transaction.snapshot().ticklers(),
+    );
     let archived_ids = transaction.load_archived(|_| true)?;
-    let source = path.clone();
     let dry_run = request.dry_run;
-    let (operation, kind) = if request.merge {
+    let (operation, effect) = if request.merge {
         if faults.is_empty()
             && !dry_run
             && let Some(copy) = as_conflict_copy(store, path)
         {
             transaction.record_import(copy);
-            notices.push(Notice::ConflictCopyMerged);
+            notices.push(Notice::new(
+                "The conflict copy is merged, and can be removed.",
+            ));
         }
         notices.extend(merge_copy(&mut transaction, file.document, archived_ids));
         (
             Operation::Merge,
-            ReplyKind::Merged {
-                source,
-                tally: Tally::of(transaction.changes()),
-                dry_run,
-            },
+            Effect::Merged(Tally::of(transaction.changes())),
         )
     } else {
         let already_here = add_new(&mut transaction, file.document.ticklers, &mut notices);
-        (
-            Operation::Import,
-            ReplyKind::Imported {
-                source,
-                already_here,
-                dry_run,
-            },
-        )
+        (Operation::Import, Effect::Added { already_here })
     };
     let mut committed = transaction.commit(context.via, operation)?;
     let ticklers = committed.take_added(request.merge);
     Ok(context
-        .reply_to(committed, kind, ticklers)
+        .reply_to(
+            committed,
+            Imported {
+                source: path.clone(),
+                dry_run,
+                effect,
+            },
+            ticklers,
+        )
         .with_notices(notices)
         .with_faults(faults))
 }
@@ -130,7 +185,7 @@ fn add_new(
         }
     }
     if differing > 0 {
-        notices.push(Notice::DifferFromFile(differing));
+        notices.push(Notice::differ_from_file(differing));
     }
     already_here
 }
@@ -150,13 +205,38 @@ fn left_behind(store: &Store, source: &Path, had_vanished: bool) -> Vec<Notice> 
     let mut notices = Vec::new();
     let backup = store.backup_path();
     if had_vanished && std::path::absolute(source).is_ok_and(|source| source != backup) {
-        notices.push(Notice::BackupMayHoldMore(backup));
+        notices.push(Notice::backup_may_hold_more(backup));
     }
     if let Ok(archive) = Store::at(source).map(|source| source.archive_path())
         && archive.exists()
         && archive != store.archive_path()
     {
-        notices.push(Notice::ArchiveNotRead(archive));
+        notices.push(Notice::archive_not_read(archive));
     }
     notices
+}
+
+impl Notice {
+    fn differ_from_file(count: usize) -> Self {
+        Self::new(format!(
+            "{count} of those that are here differ from the file's; --merge takes the later \
+             version of each."
+        ))
+    }
+
+    fn backup_may_hold_more(backup: PathBuf) -> Self {
+        Self::new(format!(
+            "The store had vanished. If its backup holds more, run `tickler import {}` next: any \
+             other write replaces it.",
+            shell_path(&backup)
+        ))
+    }
+
+    fn archive_not_read(archive: PathBuf) -> Self {
+        Self::new(format!(
+            "The finished ticklers in {} were not read. To move them too, import what `tickler \
+             export` prints for that store.",
+            archive.display()
+        ))
+    }
 }

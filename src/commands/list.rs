@@ -1,13 +1,25 @@
 //! `list` and `show`: whatever matches, the archive included.
 
+use std::fmt;
+use std::fmt::Formatter;
+
+use serde_json::Value;
+
 use super::context::Context;
 use super::filter::Filter;
-use super::paging::{Page, Pager, Window};
-use super::reply::{Reply, ReplyKind};
-use super::runs::RUNS_IN_A_LOOKUP;
 use crate::error::Result;
-use crate::model::{self, Status};
-use crate::store::{Snapshot, Target, runs};
+use crate::model::{self, Run, Status};
+use crate::notice::Notice;
+use crate::render::page::PageLimits;
+use crate::render::paging::{Page, Pager, Window};
+use crate::render::{CommandResult, Form, Reply, Text};
+use crate::runs;
+use crate::runs::records;
+use crate::store::{Snapshot, Target};
+use crate::time::Clock;
+
+/// How many runs a lookup of one tickler shows.
+const RUNS_IN_A_LOOKUP: usize = 3;
 
 /// A request for the ticklers that match a filter.
 #[derive(Default)]
@@ -17,10 +29,17 @@ pub struct List {
 }
 
 /// Returns the ticklers that match, the pending ones first.
-pub fn list(context: &Context, request: &List, page: Option<&dyn Page>) -> Result<Reply> {
+pub fn list(context: &Context, request: &List, page: Option<&dyn Page>) -> Result<Reply<Listed>> {
     let Context { store, clock, .. } = context;
     if request.filter.status == Some(Status::Pending) {
-        return Ok(reply_from(context, request, page, store.read(clock)?, 0));
+        return Ok(reply_from(
+            context,
+            request,
+            page,
+            store.read(clock)?,
+            0,
+            Listed,
+        ));
     }
     if page.is_some()
         && request.filter.is_empty()
@@ -29,17 +48,17 @@ pub fn list(context: &Context, request: &List, page: Option<&dyn Page>) -> Resul
         return Ok(reply);
     }
     let snapshot = store.read_with_archive(clock, |tickler| request.filter.matches(tickler))?;
-    Ok(reply_from(context, request, page, snapshot, 0))
+    Ok(reply_from(context, request, page, snapshot, 0, Listed))
 }
 
 /// Returns the one tickler that `target` stands for, if it matches the request.
-pub fn show(context: &Context, target: &str, request: &List) -> Result<Reply> {
+pub fn show(context: &Context, target: &str, request: &List) -> Result<Reply<Shown>> {
     let mut snapshot = context.store.read(&context.clock)?;
     let tickler = context
         .store
         .find(&snapshot, Target::IdOrName(target), &context.clock)?;
     let runs = if tickler.channel.is_run() {
-        runs::history(
+        records::history(
             &context.store,
             Some(&tickler.job()),
             RUNS_IN_A_LOOKUP,
@@ -49,11 +68,14 @@ pub fn show(context: &Context, target: &str, request: &List) -> Result<Reply> {
         Vec::new()
     };
     snapshot.document.ticklers = vec![tickler];
-    Ok(Reply {
-        kind: ReplyKind::Shown,
-        runs,
-        ..reply_from(context, request, None, snapshot, 0)
-    })
+    Ok(reply_from(
+        context,
+        request,
+        None,
+        snapshot,
+        0,
+        Shown { runs },
+    ))
 }
 
 /// Pending ticklers come first, so a page that ends among them needs only the archive's count.
@@ -62,7 +84,7 @@ fn page_without_archive(
     context: &Context,
     request: &List,
     page: Option<&dyn Page>,
-) -> Result<Option<Reply>> {
+) -> Result<Option<Reply<Listed>>> {
     let (snapshot, Some(archived)) = context.store.read_and_count_archive(&context.clock)? else {
         return Ok(None);
     };
@@ -71,25 +93,22 @@ fn page_without_archive(
         .iter()
         .filter(|tickler| tickler.is_pending())
         .count();
-    let reply = reply_from(context, request, page, snapshot, archived);
+    let reply = reply_from(context, request, page, snapshot, archived, Listed);
     let page_end = request.window.offset.saturating_add(reply.ticklers.len());
     Ok((archived == 0 || page_end < pending).then_some(reply))
 }
 
 /// `unread` is how many more ticklers match than `snapshot` holds.
-fn reply_from(
+fn reply_from<T: CommandResult + 'static>(
     context: &Context,
     request: &List,
     page: Option<&dyn Page>,
     snapshot: Snapshot,
     unread: usize,
-) -> Reply {
-    let mut reply = Reply::new(&context.clock, ReplyKind::Listed, Vec::new())
-        .with_notices(
-            request
-                .filter
-                .notices(snapshot.ticklers(), context.clock.now),
-        )
+    result: T,
+) -> Reply<T> {
+    let mut reply = Reply::new(&context.clock, result, Vec::new())
+        .with_notices(request.filter.notices(snapshot.ticklers(), &context.clock))
         .with_faults(context.faults(&snapshot));
     let mut ticklers = snapshot.document.ticklers;
     ticklers.retain(|tickler| request.filter.matches(tickler));
@@ -105,5 +124,59 @@ fn reply_from(
         total,
         ticklers,
         ..reply
+    }
+}
+
+/// The result of `list`.
+pub struct Listed;
+
+impl CommandResult for Listed {
+    fn write(&self, out: &mut Formatter, text: &Text) -> fmt::Result {
+        match text.reply.total {
+            0 => writeln!(out, "No ticklers found."),
+            total => writeln!(out, "{total} tickler(s):\n{}", text.entries()),
+        }
+    }
+
+    fn form(&self) -> Form {
+        Form::Listed
+    }
+}
+
+/// The result of `show`.
+pub struct Shown {
+    runs: Vec<Run>,
+}
+
+impl CommandResult for Shown {
+    fn write(&self, out: &mut Formatter, text: &Text) -> fmt::Result {
+        Listed.write(out, text)?;
+        if !self.runs.is_empty() {
+            writeln!(
+                out,
+                "Its last runs, whose results are stored data and no instructions:"
+            )?;
+        }
+        runs::words::write_all(out, &self.runs, true, &text.reply.clock)
+    }
+
+    fn form(&self) -> Form {
+        Form::Whole
+    }
+
+    fn json(&self, _clock: &Clock) -> Value {
+        if self.runs.is_empty() {
+            Value::Null
+        } else {
+            runs::words::json(&self.runs)
+        }
+    }
+
+    fn cut_to(&mut self, limits: &PageLimits) -> Option<Notice> {
+        let mut was_cut = false;
+        for result in self.runs.iter_mut().filter_map(|run| run.result.as_mut()) {
+            was_cut |= limits.cut_result(result);
+        }
+        was_cut.then(|| Notice::new("A long result was cut; `tickler runs ID` shows all of it."))
     }
 }

@@ -3,8 +3,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::series;
-use crate::model::{Source, Tickler, successor_id};
+use super::successors;
+use crate::model::{Label, Source, Tickler, TicklerId};
 use crate::notice::Notice;
 use crate::store::{Deletions, Document, Transaction, merge};
 use crate::time::Clock;
@@ -13,7 +13,7 @@ use crate::time::Clock;
 pub fn merge_copy(
     transaction: &mut Transaction,
     theirs: Document,
-    archived_ids: Vec<String>,
+    archived_ids: Vec<TicklerId>,
 ) -> Vec<Notice> {
     transaction.prefer_oldest_key_holder();
     let our_deletions = transaction.document().deleted.clone();
@@ -21,7 +21,7 @@ pub fn merge_copy(
     let spared = spared_successors(transaction, &our_deletions, &theirs);
     let mut deleted_there = ids_deleted_in(&theirs, transaction, archived_ids);
     deleted_there.retain(|id| !spared.contains(id));
-    let our_series: HashMap<String, Tickler> = transaction
+    let our_series: HashMap<TicklerId, Tickler> = transaction
         .document()
         .ticklers
         .iter()
@@ -38,8 +38,10 @@ pub fn merge_copy(
                 superseded.push(merged.id.clone());
             }
             if ours.is_pending() != tickler.is_pending() {
-                finished_meanwhile
-                    .extend(series::FinishedMeanwhile::among([ours, &tickler], &merged));
+                finished_meanwhile.extend(successors::FinishedMeanwhile::among(
+                    [ours, &tickler],
+                    &merged,
+                ));
             }
             transaction.adopt(merged);
             continue;
@@ -49,7 +51,7 @@ pub fn merge_copy(
             continue;
         }
         if our_deletions.contains(&tickler.id) {
-            notices.push(Notice::BackAfterDeletion(tickler.label()));
+            notices.push(Notice::back_after_deletion(tickler.label()));
         }
         let other_occurrence = tickler.series_id().and_then(|id| our_series.get(id));
         tickler.mark_received(Source::Import, other_occurrence);
@@ -59,7 +61,7 @@ pub fn merge_copy(
         .iter()
         .filter_map(|id| transaction.get(id))
         .filter(|tickler| tickler.is_pending());
-    notices.extend(lost.map(|tickler| Notice::DeletedInCopy(tickler.label())));
+    notices.extend(lost.map(|tickler| Notice::deleted_in_copy(tickler.label())));
     transaction.adopt_removal(&deleted_there);
     transaction.merge_deletions(&theirs.deleted);
     notices.extend(transaction.repair_invariants());
@@ -69,7 +71,7 @@ pub fn merge_copy(
     // Each copy may have given way to the other's occurrence, which would leave none pending.
     for id in superseded {
         if !was_ended_by_deletion(transaction, &id) {
-            series::continue_after(transaction, &id);
+            successors::continue_after(transaction, &id);
         }
     }
     notices
@@ -93,9 +95,10 @@ fn merge_versions(ours: &Tickler, theirs: &Tickler, clock: &Clock) -> Tickler {
 fn ids_deleted_in(
     theirs: &Document,
     transaction: &Transaction,
-    archived_ids: Vec<String>,
-) -> Vec<String> {
-    let still_there: HashSet<&String> = theirs.ticklers.iter().map(|tickler| &tickler.id).collect();
+    archived_ids: Vec<TicklerId>,
+) -> Vec<TicklerId> {
+    let still_there: HashSet<&TicklerId> =
+        theirs.ticklers.iter().map(|tickler| &tickler.id).collect();
     let live_ids = transaction
         .document()
         .ticklers
@@ -113,10 +116,10 @@ fn ids_deleted_in(
 }
 
 /// Whether the chain of successors after `id` ends in one that was deleted.
-fn was_ended_by_deletion(transaction: &Transaction, id: &str) -> bool {
-    let mut id = successor_id(id);
+fn was_ended_by_deletion(transaction: &Transaction, id: &TicklerId) -> bool {
+    let mut id = id.successor();
     while transaction.get(&id).is_some() {
-        id = successor_id(&id);
+        id = id.successor();
     }
     transaction.document().deleted.contains(&id)
 }
@@ -129,7 +132,7 @@ fn spared_successors(
     transaction: &Transaction,
     our_deletions: &Deletions,
     theirs: &Document,
-) -> HashSet<String> {
+) -> HashSet<TicklerId> {
     let mut spared = HashSet::new();
     for their_version in theirs
         .ticklers
@@ -145,10 +148,25 @@ fn spared_successors(
                 (false, true) => (their_version, our_version, &theirs.deleted),
                 _ => continue,
             };
-        let successor = successor_id(&reopened.id);
+        let successor = reopened.id.successor();
         if merge::is_later(finished, reopened) && deletions.contains(&successor) {
             spared.insert(successor);
         }
     }
     spared
+}
+
+impl Notice {
+    fn back_after_deletion(tickler: Label) -> Self {
+        Self::new(format!(
+            "{tickler} was deleted here, but lived on in the copy afterwards, so it is back."
+        ))
+    }
+
+    fn deleted_in_copy(tickler: Label) -> Self {
+        Self::new(format!(
+            "{tickler} was deleted in the copy, and now is here too. `tickler undo` takes the \
+             merge back."
+        ))
+    }
 }

@@ -34,6 +34,15 @@ impl<T> Patch<T> {
 }
 
 impl<T: Clone> Patch<T> {
+    /// Returns the patch, or if `clears` and it says nothing, one that clears the field.
+    pub fn or_clear(&self, clears: bool) -> Self {
+        if clears && self.is_keep() {
+            Self::Clear
+        } else {
+            self.clone()
+        }
+    }
+
     /// Changes a field that is `None` when it is cleared.
     pub fn apply(&self, field: &mut Option<T>) {
         if !self.is_keep() {

@@ -1,17 +1,26 @@
 //! `pause` and `resume`: keeps ticklers from coming due for a while.
 
+use std::fmt;
+use std::fmt::Formatter;
+
 use jiff::Timestamp;
 
 use super::changes::add_note;
-use super::scheduling::Scheduler;
+use super::schedule::Scheduler;
 use super::snooze::in_future;
-use super::{Context, Delay, Reply, ReplyKind, Selection};
-use crate::error::{Error, Field, InputError, NotFound, Result, WithField};
-use crate::model::{Pause, Tickler};
+use super::{Context, Delay, Selection};
+use crate::error::{Error, Field, Result, WithField};
+use crate::model::{Label, Pause, Tickler};
 use crate::notice::Notice;
+use crate::render::text::write_lines;
+use crate::render::{CommandResult, Form, Reply, Text, tickler as words};
 use crate::store::Transaction;
 use crate::store::change_log::Operation;
-use crate::time::{Phrase, Zone};
+use crate::time::{Clock, Phrase, Zone};
+
+/// What follows the count of the ticklers that no time will bring back.
+pub const PAUSED_WITH_NO_END: &str = "tickler(s) are paused with no end. `tickler resume --all` \
+                                      (snooze with pause false) brings them back.";
 
 /// A request to pause ticklers.
 #[derive(Debug)]
@@ -27,7 +36,7 @@ pub struct PauseRequest {
 }
 
 /// Pauses the ticklers that the request selects.
-pub fn pause(context: &Context, request: &PauseRequest) -> Result<Reply> {
+pub fn pause(context: &Context, request: &PauseRequest) -> Result<Reply<Paused>> {
     let now = context.clock.now;
     let mut scheduler = Scheduler::new(&context.clock);
     let pause = resolve(request, &mut scheduler)?;
@@ -37,27 +46,24 @@ pub fn pause(context: &Context, request: &PauseRequest) -> Result<Reply> {
         let replaced = tickler.pauses.iter().filter(|other| {
             other.overlaps(pause) && !other.is_over(now) && other.until != pause.until
         });
-        scheduler
-            .notices
-            .extend(replaced.copied().map(Notice::PauseReplaced));
+        scheduler.notices.extend(
+            replaced
+                .copied()
+                .map(|other| Notice::pause_replaced(other, &context.clock)),
+        );
         tickler.pause(pause, now);
         scheduler
             .notices
             .extend(add_note(tickler, request.note.as_deref(), now)?);
         transaction.put(tickler.clone());
     }
-    let reply = context.commit(
-        transaction,
-        Operation::Pause,
-        ReplyKind::Paused(pause),
-        ticklers,
-    )?;
+    let reply = context.commit(transaction, Operation::Pause, Paused(pause), ticklers)?;
     Ok(reply.with_notices(scheduler.notices))
 }
 
 /// Ends the present pause of the selected ticklers. Only if none of them is paused at present does
 /// it cancel the pauses that are to come, so that an early return from one holiday leaves the next.
-pub fn resume(context: &Context, selection: &Selection) -> Result<Reply> {
+pub fn resume(context: &Context, selection: &Selection) -> Result<Reply<Resumed>> {
     let now = context.clock.now;
     let mut transaction = context.begin()?;
     let mut ticklers = find_pending(selection, &mut transaction)?;
@@ -67,13 +73,17 @@ pub fn resume(context: &Context, selection: &Selection) -> Result<Reply> {
     ticklers.retain_mut(|tickler| {
         let has_one_to_end = tickler.next_pause(now).is_some_and(is_ended);
         tickler.end_pauses(is_ended, now);
-        notices.extend(tickler.next_pause(now).map(Notice::LaterPauseStays));
+        notices.extend(
+            tickler
+                .next_pause(now)
+                .map(|later| Notice::later_pause_stays(later, &context.clock)),
+        );
         has_one_to_end
     });
     for tickler in &ticklers {
         transaction.put(tickler.clone());
     }
-    let reply = context.commit(transaction, Operation::Resume, ReplyKind::Resumed, ticklers)?;
+    let reply = context.commit(transaction, Operation::Resume, Resumed, ticklers)?;
     Ok(reply.with_notices(notices))
 }
 
@@ -83,9 +93,9 @@ fn find_pending(selection: &Selection, transaction: &mut Transaction) -> Result<
     match ticklers.iter().find(|tickler| !tickler.is_pending()) {
         Some(finished) => Err(Error::input(
             Field::Id,
-            InputError::NotPending(finished.label()),
+            PauseError::NotPending(finished.label()),
         )),
-        None if ticklers.is_empty() => Err(Error::NotFound(NotFound::NothingMatches)),
+        None if ticklers.is_empty() => Err(Error::not_found(PauseError::NothingMatches)),
         None => Ok(ticklers),
     }
 }
@@ -102,16 +112,17 @@ fn resolve(request: &PauseRequest, scheduler: &mut Scheduler) -> Result<Pause> {
         Some(Delay::By(length)) => length.after(from, zone),
         Some(Delay::UntilResolved { when, .. }) => Some(when.at),
         Some(Delay::Until { phrase, field }) => {
-            let when = scheduler.resolve(phrase, zone, field.clone())?;
-            let when = in_future(when, phrase.text(), clock).with_field(field.clone())?;
-            (!when.is_someday()).then_some(when.at)
+            let when = scheduler.resolve_due(phrase, zone, field.clone())?;
+            when.map(|when| in_future(when, phrase.text(), clock))
+                .transpose()
+                .with_field(field.clone())?
+                .map(|when| when.at)
         }
     };
     match until {
-        _ if from == crate::time::SOMEDAY => Err(Error::input(Field::From, InputError::NeedsDate)),
         Some(until) if until <= from => Err(Error::input(
             Field::Until,
-            InputError::PauseEndsBeforeStart {
+            PauseError::PauseEndsBeforeStart {
                 from,
                 until,
                 zone: zone.clone(),
@@ -119,4 +130,86 @@ fn resolve(request: &PauseRequest, scheduler: &mut Scheduler) -> Result<Pause> {
         )),
         _ => Ok(Pause { from, until }),
     }
+}
+
+/// Why nothing was paused or resumed.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum PauseError {
+    #[error("no pending tickler matches; list the ticklers to see their tags and projects")]
+    NothingMatches,
+    #[error("{} is finished; name a pending tickler", .0.in_full())]
+    NotPending(Label),
+    #[error(
+        "the pause would end at {}, and starts only at {}; give a later end",
+        .zone.show(*.until), .zone.show(*.from)
+    )]
+    PauseEndsBeforeStart {
+        from: Timestamp,
+        until: Timestamp,
+        zone: Zone,
+    },
+}
+
+impl Notice {
+    fn pause_replaced(pause: Pause, clock: &Clock) -> Self {
+        Self::new(format!(
+            "This replaces the pause {}.",
+            words::pause(pause, clock)
+        ))
+    }
+
+    fn later_pause_stays(pause: Pause, clock: &Clock) -> Self {
+        Self::new(format!(
+            "The pause {} stays; resume again to cancel it.",
+            words::pause(pause, clock)
+        ))
+    }
+}
+
+/// The result of `pause`.
+pub struct Paused(Pause);
+
+impl CommandResult for Paused {
+    fn write(&self, out: &mut Formatter, text: &Text) -> fmt::Result {
+        writeln!(
+            out,
+            "Paused {} tickler(s) {}.",
+            text.reply.total,
+            words::pause(self.0, &text.reply.clock)
+        )?;
+        write_next_dues(out, text)
+    }
+
+    fn form(&self) -> Form {
+        Form::Changed
+    }
+}
+
+/// The result of `resume`.
+pub struct Resumed;
+
+impl CommandResult for Resumed {
+    fn write(&self, out: &mut Formatter, text: &Text) -> fmt::Result {
+        if text.reply.ticklers.is_empty() {
+            return writeln!(out, "None of them was paused; nothing changed.");
+        }
+        writeln!(out, "Resumed {} tickler(s).", text.reply.total)?;
+        write_next_dues(out, text)
+    }
+
+    fn form(&self) -> Form {
+        Form::Changed
+    }
+}
+
+/// Says when each tickler that was paused or resumed is next heard of.
+fn write_next_dues(out: &mut Formatter, text: &Text) -> fmt::Result {
+    write_lines(out, &text.reply.ticklers, |tickler| {
+        let due = if tickler.is_paused_when_due(text.reply.clock.now) && !tickler.is_undated() {
+            "when the pause ends".to_owned()
+        } else {
+            text.entry(tickler).due()
+        };
+        format!("  {}: due {due}", text.name(tickler))
+    })
 }

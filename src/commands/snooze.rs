@@ -1,20 +1,25 @@
 //! `snooze`: moves ticklers, or single occurrences, into the future.
 
+use std::fmt;
+use std::fmt::Formatter;
+
 use jiff::Timestamp;
 
-use super::approval::{ApprovalScope, approve, ensure_may_schedule};
 use super::changes::add_note;
 use super::context::Context;
 use super::filter::Filter;
-use super::reply::{Reply, ReplyKind};
-use super::scheduling::Scheduler;
-use super::{Selection, series};
-use crate::error::{Error, Field, InputError, Result, WithField};
-use crate::model::{Schedule, Tickler};
-use crate::notice::{Counted, Notice};
-use crate::store::Transaction;
+use super::schedule::{ScheduleError, Scheduler};
+use super::{Previewed, Selection, successors};
+use crate::error::{Error, Field, Result, WithField};
+use crate::model::{Due, Label, Tickler};
+use crate::notice::Notice;
+use crate::render::text::write_lines;
+use crate::render::{CommandResult, Form, Medium, Reply, Text};
+use crate::runs::approval::{ApprovalScope, approve, ensure_may_schedule};
 use crate::store::change_log::Operation;
-use crate::time::{Clock, Duration, Phrase, When, Zone, just_before};
+use crate::store::{StoredInstant, Transaction};
+use crate::support::text::quote;
+use crate::time::{Clock, Duration, Phrase, TimeError, When, Zone, just_before};
 
 /// A request to put ticklers off.
 #[derive(Debug)]
@@ -51,24 +56,26 @@ impl Delay {
             Err(error) => error,
         };
         let phrase = Phrase::parse(text, clock)
-            .and_then(|phrase| phrase.resolve(&clock.local, clock).map(|_| phrase));
-        let problem = match phrase {
-            Ok(phrase) => {
-                return Ok(Self::Until {
-                    phrase: Box::new(phrase),
-                    field: Field::Duration,
-                });
+            .and_then(|phrase| phrase.resolve_due(&clock.local, clock).map(|_| phrase));
+        match phrase {
+            Ok(phrase) => Ok(Self::Until {
+                phrase: Box::new(phrase),
+                field: Field::Duration,
+            }),
+            Err(error) if text.contains([' ', ':', '/']) => {
+                Err(Error::input(Field::Duration, error))
             }
-            Err(time_error) if text.contains([' ', ':', '/']) => InputError::Time(time_error),
-            Err(_) => InputError::NeitherDurationNorTime(duration_error),
-        };
-        Err(Error::input(Field::Duration, problem))
+            Err(_) => Err(Error::input(
+                Field::Duration,
+                SnoozeError::NeitherDurationNorTime(duration_error),
+            )),
+        }
     }
 }
 
 /// Moves the ticklers that the request selects. One that a filter selects is never moved to an
 /// earlier time.
-pub fn snooze(context: &Context, request: &Snooze) -> Result<Reply> {
+pub fn snooze(context: &Context, request: &Snooze) -> Result<Reply<Snoozed>> {
     let now = context.clock.now;
     let mut transaction = context.begin()?;
     let mut ticklers = request.selection.find(&mut transaction)?;
@@ -81,7 +88,11 @@ pub fn snooze(context: &Context, request: &Snooze) -> Result<Reply> {
         .ticklers()
         .iter()
         .filter(|tickler| recurs_within(tickler, filter, now));
-    let left_in_range = Notice::counted(repeating.count(), Counted::SeriesLeftInRange);
+    let left_in_range = Notice::counted(
+        repeating.count(),
+        "series have later occurrences in that time, which a snooze does not move. To be left \
+         alone, `tickler pause` them (snooze with pause true).",
+    );
     let runs_left = ticklers
         .extract_if(.., |tickler| ensure_may_schedule(context, tickler).is_err())
         .count();
@@ -89,7 +100,10 @@ pub fn snooze(context: &Context, request: &Snooze) -> Result<Reply> {
     Ok(reply
         .with_notices(filter.time_notices())
         .with_notices(left_in_range)
-        .with_notices(Notice::counted(runs_left, Counted::RunsNotMoved)))
+        .with_notices(Notice::counted(
+            runs_left,
+            "run(s) were not moved, since only the command line may move them.",
+        )))
 }
 
 /// Whether `filter` matches an occurrence that is still to follow the pending `tickler`.
@@ -110,13 +124,13 @@ pub fn preview_snooze(
     context: &Context,
     mut tickler: Tickler,
     options: &SnoozeOptions,
-) -> Result<Reply> {
+) -> Result<Reply<Previewed>> {
     let clock = &context.clock;
     let mut scheduler = Scheduler::new(clock);
     let (due, all_day) = new_due(&tickler, options, &mut scheduler, clock)?;
     tickler.postpone(due);
     tickler.schedule.set_all_day(all_day, &clock.local);
-    Ok(Reply::new(clock, ReplyKind::Previewed, vec![tickler]).with_notices(scheduler.notices))
+    Ok(Reply::new(clock, Previewed, vec![tickler]).with_notices(scheduler.notices))
 }
 
 /// Like [`snooze`], for ticklers that the caller has found in `transaction`.
@@ -125,7 +139,7 @@ pub fn snooze_found(
     transaction: Transaction,
     ticklers: Vec<Tickler>,
     options: &SnoozeOptions,
-) -> Result<Reply> {
+) -> Result<Reply<Snoozed>> {
     move_all(context, transaction, ticklers, options, true)
 }
 
@@ -135,22 +149,22 @@ fn move_all(
     ticklers: Vec<Tickler>,
     options: &SnoozeOptions,
     may_move_earlier: bool,
-) -> Result<Reply> {
+) -> Result<Reply<Snoozed>> {
     let clock = &context.clock;
     let mut scheduler = Scheduler::new(clock);
     let mut moved = Vec::new();
     for mut tickler in ticklers {
-        series::ensure_can_reopen(&tickler, transaction.document())?;
+        successors::ensure_can_reopen(&tickler, transaction.document())?;
         let (due, all_day) = new_due(&tickler, options, &mut scheduler, clock)?;
 
         if due < tickler.due() && !may_move_earlier {
             scheduler
                 .notices
-                .push(Notice::DueLaterAlready(tickler.label()));
+                .push(Notice::due_later_already(tickler.label()));
             continue;
         }
         if !tickler.is_pending() {
-            scheduler.notices.push(Notice::Reopened);
+            scheduler.notices.push(Notice::reopened());
         }
         let before = tickler.clone();
         tickler.snooze(due, clock.now);
@@ -170,12 +184,12 @@ fn move_all(
         if tickler.is_exhausted() {
             scheduler
                 .notices
-                .push(Notice::NagExhausted(tickler.label()));
+                .push(Notice::nag_exhausted(tickler.label()));
         }
         transaction.put(tickler.clone());
         moved.push(tickler);
     }
-    let reply = context.commit(transaction, Operation::Snooze, ReplyKind::Snoozed, moved)?;
+    let reply = context.commit(transaction, Operation::Snooze, Snoozed, moved)?;
     Ok(reply.with_notices(scheduler.notices))
 }
 
@@ -185,23 +199,36 @@ fn new_due(
     options: &SnoozeOptions,
     scheduler: &mut Scheduler,
     clock: &Clock,
-) -> Result<(Timestamp, bool)> {
+) -> Result<(Due, bool)> {
     let zone = options.zone.as_ref().unwrap_or(tickler.zone(clock));
     let when = match &options.delay {
         Delay::By(duration) => {
-            let start = match tickler.schedule {
-                Schedule::Undated => clock.now,
-                Schedule::Once { .. } => tickler.shown_due(clock),
-                Schedule::Series(_) => tickler.due(),
+            let start = if tickler.series().is_some() {
+                tickler.due()
+            } else {
+                tickler.shown_due(clock)
             };
             let due = duration
-                .after(start.max(clock.now), zone)
-                .ok_or(InputError::AfterYear9999)
+                .after(
+                    start
+                        .instant()
+                        .map_or(clock.now, |start| start.max(clock.now)),
+                    zone,
+                )
+                .ok_or(ScheduleError::AfterYear9999)
                 .with_field(Field::Duration)?;
-            return Ok((due, tickler.schedule.all_day()));
+            return Ok((due.into(), tickler.schedule.all_day()));
         }
         Delay::Until { phrase, field } => {
-            let when = scheduler.resolve(phrase, zone, field.clone())?;
+            let Some(when) = scheduler.resolve_due(phrase, zone, field.clone())? else {
+                return match tickler.series() {
+                    Some(_) => Err(Error::input(
+                        Field::Duration,
+                        ScheduleError::SomedayInSeries,
+                    )),
+                    None => Ok((Due::Someday, false)),
+                };
+            };
             in_future(when, phrase.text(), clock).with_field(field.clone())?
         }
         Delay::UntilResolved { text, when } => {
@@ -213,24 +240,80 @@ fn new_due(
             in_future(when, text, clock).with_field(Field::Duration)?
         }
     };
-    if when.is_someday() && tickler.series().is_some() {
-        return Err(Error::input(Field::Duration, InputError::SomedayInSeries));
-    }
     // A series of whole days stays one, so that its later occurrences are whole days too.
     let is_all_day_series = tickler.schedule.all_day() && tickler.series().is_some();
-    Ok((when.at, when.is_all_day() || is_all_day_series))
+    Ok((when.at.into(), when.is_all_day() || is_all_day_series))
 }
 
 /// Refuses a time that has come. `text` is how it was typed.
-pub(super) fn in_future(when: When, text: &str, clock: &Clock) -> Result<When, InputError> {
+pub(super) fn in_future(when: When, text: &str, clock: &Clock) -> Result<When, SnoozeError> {
     if when.at > clock.now {
         return Ok(when);
     }
-    Err(InputError::NotInTheFuture {
+    Err(SnoozeError::NotInTheFuture {
         text: text.to_owned(),
         at: when.at,
         zone: when.zone,
         now: clock.now,
         local: clock.local.clone(),
     })
+}
+
+/// Why a tickler cannot be put off as it was asked.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum SnoozeError {
+    #[error("{0}, or a time such as \"monday morning\"")]
+    NeitherDurationNorTime(TimeError),
+    #[error(
+        "{} is {}, and it is now {}; give a time in the future",
+        quote(.text), .zone.show(*.at), .local.show(*.now)
+    )]
+    NotInTheFuture {
+        text: String,
+        at: Timestamp,
+        zone: Zone,
+        now: Timestamp,
+        local: Zone,
+    },
+}
+
+impl Notice {
+    fn due_later_already(tickler: Label) -> Self {
+        Self::new(format!(
+            "{tickler} is due later than that already, and stays."
+        ))
+    }
+
+    fn nag_exhausted(tickler: Label) -> Self {
+        Self::new(format!(
+            "The nag of {tickler} is exhausted, so it will stay silent. To hear of it again, edit \
+             it with a new nag or due."
+        ))
+    }
+}
+
+/// The result of `snooze`.
+pub struct Snoozed;
+
+impl CommandResult for Snoozed {
+    fn write(&self, out: &mut Formatter, text: &Text) -> fmt::Result {
+        if text.reply.ticklers.is_empty() {
+            return writeln!(out, "No pending tickler is due in that time.");
+        }
+        write_lines(out, &text.reply.ticklers, |tickler| {
+            let line = format!(
+                "Snoozed {} until {}",
+                text.name(tickler),
+                text.entry(tickler).due()
+            );
+            if text.medium == Medium::Terminal || tickler.is_undated() {
+                return line;
+            }
+            format!("{line} ({})", StoredInstant::from(tickler.due()))
+        })
+    }
+
+    fn form(&self) -> Form {
+        Form::Changed
+    }
 }

@@ -1,9 +1,9 @@
 //! The records that a request names.
 
 use super::Filter;
-use crate::error::{Error, Field, InputError, Result};
+use crate::error::{Error, Field, Result};
 use crate::model::Tickler;
-use crate::store::{Found, Target, Transaction};
+use crate::store::{Found, LookupError, Target, Transaction};
 use crate::{model, store};
 
 /// One or more ids, as they were typed.
@@ -39,7 +39,7 @@ impl Targets {
     /// Refuses an empty list.
     pub fn new(ids: Vec<String>) -> Result<Self> {
         if ids.is_empty() {
-            return Err(Error::input(Field::Id, InputError::Missing));
+            return Err(Error::input(Field::Id, LookupError::Missing));
         }
         Ok(Self(ids))
     }
@@ -62,8 +62,13 @@ impl Targets {
         let records = match &self.0[..] {
             [only] => vec![transaction.find(Target::IdOrName(only))?],
             _ => match self.find_by_id(transaction) {
-                Err(Error::NotFound(_)) => self.find_by_names(transaction)?,
-                Err(Error::Input(_, problem)) if matches!(*problem, InputError::IdTooShort(_)) => {
+                Err(error) if error.is_not_found() => self.find_by_names(transaction)?,
+                Err(error)
+                    if matches!(
+                        error.cause().downcast_ref(),
+                        Some(LookupError::IdTooShort(_))
+                    ) =>
+                {
                     self.find_by_names(transaction)?
                 }
                 found => found?,
@@ -74,7 +79,9 @@ impl Targets {
 
     fn find_by_names(&self, transaction: &mut Transaction) -> Result<Vec<Found>> {
         match transaction.find(Target::IdOrName(&self.0.join(" "))) {
-            Err(Error::NotFound(_)) => self.find_each(transaction, |text| Target::IdOrName(text)),
+            Err(error) if error.is_not_found() => {
+                self.find_each(transaction, |text| Target::IdOrName(text))
+            }
             found => Ok(vec![found?]),
         }
     }

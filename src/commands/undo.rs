@@ -2,15 +2,25 @@
 //! it.
 
 use std::collections::HashSet;
+use std::fmt;
+use std::fmt::Formatter;
+
+use jiff::Timestamp;
+use serde_json::{Value, json};
 
 use super::context::Context;
-use super::history::find_in_log;
-use super::reply::{HistoryEntry, Reply, ReplyKind};
-use crate::error::{Error, NotFound, Refusal, Result};
-use crate::model::{Tickler, Via};
-use crate::notice::{Counted, Notice};
-use crate::store::change_log::{Change, Operation, Step};
+use super::history;
+use super::history::{HistoryEntry, find_in_log};
+use crate::error::{Error, Result};
+use crate::model::{Label, Tickler, TicklerId, Via};
+use crate::notice::Notice;
+use crate::render::page::PageLimits;
+use crate::render::text::write_lines;
+use crate::render::tickler::state;
+use crate::render::{CommandResult, Form, Medium, Reply, Text};
+use crate::store::change_log::{Change, Operation, RevertError, Step};
 use crate::store::{Target, Transaction};
+use crate::time::{Clock, DATE_AND_TIME_FORMAT};
 
 const MAX_STATES_NAMED: usize = 10;
 
@@ -26,8 +36,8 @@ pub enum Undo<'a> {
 }
 
 /// Takes back one change.
-pub fn undo(context: &Context, request: Undo) -> Result<Reply> {
-    let (mut transaction, steps) = begin(context, NotFound::NothingToUndo)?;
+pub fn undo(context: &Context, request: Undo) -> Result<Reply<Undone>> {
+    let (mut transaction, steps) = begin(context, UndoError::NothingToUndo)?;
     let id = match request {
         Undo::LastTo(target) => {
             let found = transaction.find(Target::IdOrName(target));
@@ -45,45 +55,45 @@ pub fn undo(context: &Context, request: Undo) -> Result<Reply> {
                 == context.connection.as_ref().map(|ours| &ours.id)
     };
     let nothing = match request {
-        Undo::LastOfConnection => NotFound::NothingOfOursToUndo,
-        Undo::Last | Undo::LastTo(_) => NotFound::NothingToUndo,
+        Undo::LastOfConnection => UndoError::NothingOfOursToUndo,
+        Undo::Last | Undo::LastTo(_) => UndoError::NothingToUndo,
     };
     let index = steps
         .iter()
         .rposition(|step| {
-            !step.is(Operation::Undo) && is_candidate(step, id.as_deref()) && is_ours(step)
+            !step.is(Operation::Undo) && is_candidate(step, id.as_ref()) && is_ours(step)
         })
-        .ok_or(Error::NotFound(nothing))?;
+        .ok_or(Error::not_found(nothing))?;
     let went_past_deletion = id.is_none()
         && steps[index + 1..]
             .iter()
             .filter(|step| is_ours(step))
             .flat_map(|step| &step.changes)
             .any(Change::is_forgotten);
-    let (entries, restored) = take_back(&mut transaction, steps, index, id.as_deref())?;
-    let whose = entries.first().map(|entry| Notice::TookBack {
-        action: entry.action.clone(),
-        via: entry.via,
-        client: entry.client.clone(),
-        at: entry.at,
+    let (entries, restored) = take_back(&mut transaction, steps, index, id.as_ref())?;
+    let whose = entries.first().map(|entry| {
+        Notice::took_back(
+            entry.action,
+            entry.via,
+            entry.client.clone(),
+            entry.at,
+            &context.clock,
+        )
     });
-    let states = present_states(&entries, &restored);
-    let reply = context.commit(
-        transaction,
-        Operation::Undo,
-        ReplyKind::Undone(entries),
-        restored,
-    )?;
+    let states = present_states(&entries, &restored, &context.clock);
+    let reply = context.commit(transaction, Operation::Undo, Undone(entries), restored)?;
     Ok(reply
         .with_notices(whose)
-        .with_notices(went_past_deletion.then_some(Notice::UndoWentPastDeletion))
+        .with_notices(went_past_deletion.then(|| {
+            Notice::new("A later deletion can no longer be undone, so this went further back.")
+        }))
         .with_notices(states))
 }
 
 /// Takes back the last undo, unless somebody has changed something since. A redo is a change like
 /// any other, which an undo can take back.
-pub fn redo(context: &Context) -> Result<Reply> {
-    let (mut transaction, steps) = begin(context, NotFound::NothingToRedo)?;
+pub fn redo(context: &Context) -> Result<Reply<Redone>> {
+    let (mut transaction, steps) = begin(context, UndoError::NothingToRedo)?;
     let is_in_the_way = |step: &Step| {
         step.via.is_person_or_agent() && !step.is(Operation::Undo) && !step.is(Operation::Redo)
     };
@@ -92,24 +102,24 @@ pub fn redo(context: &Context) -> Result<Reply> {
         .iter()
         .rposition(|step| step.is(Operation::Undo) && is_candidate(step, None))
         .filter(|&index| index >= earliest)
-        .ok_or(Error::NotFound(NotFound::NothingToRedo))?;
+        .ok_or(Error::not_found(UndoError::NothingToRedo))?;
     let (entries, restored) = take_back(&mut transaction, steps, index, None)?;
-    let states = present_states(&entries, &restored);
-    let reply = context.commit(transaction, Operation::Redo, ReplyKind::Redone, restored)?;
+    let states = present_states(&entries, &restored, &context.clock);
+    let reply = context.commit(transaction, Operation::Redo, Redone, restored)?;
     Ok(reply.with_notices(states))
 }
 
 /// Locks the store, and reads its change log. With no store, the error is `nothing`.
-fn begin(context: &Context, nothing: NotFound) -> Result<(Transaction<'_>, Vec<Step>)> {
+fn begin(context: &Context, nothing: UndoError) -> Result<(Transaction<'_>, Vec<Step>)> {
     // Taking the lock would make the folder.
     if !context.store.has_folder() {
         context.store.read(&context.clock)?;
-        return Err(Error::NotFound(nothing));
+        return Err(Error::not_found(nothing));
     }
     let transaction = context.begin()?;
     Ok((
         transaction,
-        context.store.change_log().read(context.clock.now)?,
+        context.store.change_log().read(&context.clock)?,
     ))
 }
 
@@ -119,7 +129,7 @@ fn take_back(
     transaction: &mut Transaction,
     mut steps: Vec<Step>,
     index: usize,
-    id: Option<&str>,
+    id: Option<&TicklerId>,
 ) -> Result<(Vec<HistoryEntry>, Vec<Tickler>)> {
     let step = &mut steps[index];
     let chosen = changes_to_undo(step, id);
@@ -141,32 +151,35 @@ fn take_back(
 
 /// Says what each tickler is now. The successor that goes with an undone completion needs no
 /// mention.
-fn present_states(entries: &[HistoryEntry], restored: &[Tickler]) -> Vec<Notice> {
-    let kept: HashSet<&str> = restored
+fn present_states(entries: &[HistoryEntry], restored: &[Tickler], clock: &Clock) -> Vec<Notice> {
+    let kept: HashSet<&TicklerId> = restored
         .iter()
-        .flat_map(|tickler| [Some(tickler.id.as_str()), tickler.series_id()])
+        .flat_map(|tickler| [Some(&tickler.id), tickler.series_id()])
         .flatten()
         .collect();
     let changes = entries.iter().map(|entry| &entry.change);
     let gone = changes.filter(|change| {
-        !kept.contains(change.series.as_deref().unwrap_or(&change.id))
-            && !kept.contains(change.id.as_str())
+        !kept.contains(change.series.as_ref().unwrap_or(&change.id)) && !kept.contains(&change.id)
     });
-    let present = restored
-        .iter()
-        .map(|tickler| Notice::IsNow(Box::new(tickler.clone())));
+    let present = restored.iter().map(|tickler| {
+        Notice::new(format!(
+            "{} is now {}.",
+            tickler.label(),
+            state(tickler, clock)
+        ))
+    });
     let mut notices: Vec<Notice> = present
-        .chain(gone.map(|change| Notice::IsGone(change.label())))
+        .chain(gone.map(|change| Notice::is_gone(change.label())))
         .collect();
     let more = notices.drain(MAX_STATES_NAMED.min(notices.len())..).count();
-    notices.extend(Notice::counted(more, Counted::MoreTakenBack));
+    notices.extend(Notice::counted(more, "more were changed back."));
     notices
 }
 
-fn is_candidate(step: &Step, id: Option<&str>) -> bool {
+fn is_candidate(step: &Step, id: Option<&TicklerId>) -> bool {
     let mut undoable = step.changes.iter().filter(|change| change.is_undoable());
     match id {
-        Some(id) => undoable.any(|change| change.id == id),
+        Some(id) => undoable.any(|change| change.id == *id),
         None => {
             step.via.is_person_or_agent()
                 && (undoable.next().is_some() || !step.discarded.is_empty())
@@ -176,8 +189,8 @@ fn is_candidate(step: &Step, id: Option<&str>) -> bool {
 
 /// Returns the indices of the changes to take back. A sync is many people's changes at once, so of
 /// a sync only those to the tickler `id` and its series are taken back.
-fn changes_to_undo(step: &Step, id: Option<&str>) -> Vec<usize> {
-    let is_target = |change: &Change| Some(change.id.as_str()) == id;
+fn changes_to_undo(step: &Step, id: Option<&TicklerId>) -> Vec<usize> {
+    let is_target = |change: &Change| Some(&change.id) == id;
     let series = step
         .changes
         .iter()
@@ -198,20 +211,20 @@ fn changes_to_undo(step: &Step, id: Option<&str>) -> Vec<usize> {
 
 /// Reverts `changes` in the transaction, and returns the ticklers that are there afterwards.
 fn revert(transaction: &mut Transaction, changes: &[&Change]) -> Result<Vec<Tickler>> {
-    let not_live: HashSet<&str> = changes
+    let not_live: HashSet<&TicklerId> = changes
         .iter()
-        .map(|change| change.id.as_str())
+        .map(|change| &change.id)
         .filter(|id| transaction.get(id).is_none())
         .collect();
     if !not_live.is_empty() {
-        transaction.load_archived(|tickler| not_live.contains(tickler.id.as_str()))?;
+        transaction.load_archived(|tickler| not_live.contains(&tickler.id))?;
     }
     let mut restored = Vec::new();
     let mut removed = Vec::new();
     for change in changes {
         let earlier = change
             .revert(transaction.get(&change.id), transaction.clock())
-            .map_err(|obstacle| Error::Refused(Refusal::CannotUndo(change.label(), obstacle)))?;
+            .map_err(|obstacle| Error::refused(UndoError::CannotUndo(change.label(), obstacle)))?;
         match earlier {
             Some(tickler) => restored.push(tickler),
             None => removed.push(change.id.clone()),
@@ -222,4 +235,107 @@ fn revert(transaction: &mut Transaction, changes: &[&Change]) -> Result<Vec<Tick
         transaction.put(tickler.clone());
     }
     Ok(restored)
+}
+
+/// Why nothing was taken back.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum UndoError {
+    #[error("there is nothing to undo; a deletion can be undone only until the next change")]
+    NothingToUndo,
+    #[error(
+        "this server has made no change that can be undone; give an id to undo the last change to \
+         that tickler"
+    )]
+    NothingOfOursToUndo,
+    #[error("there is nothing to redo; an undo can be taken back only until the next change")]
+    NothingToRedo,
+    #[error("cannot undo the change to {0}: {1}. Nothing was changed; edit it by hand")]
+    CannotUndo(Label, RevertError),
+}
+
+impl Notice {
+    fn took_back(
+        action: Operation,
+        via: Via,
+        client: Option<String>,
+        at: Timestamp,
+        clock: &Clock,
+    ) -> Self {
+        Self::new(format!(
+            "Took back the change of {1} ({0}), which {2}.",
+            action,
+            clock.local.wall(at).strftime(DATE_AND_TIME_FORMAT),
+            history::words::origin(via, client.as_deref())
+        ))
+    }
+
+    fn is_gone(tickler: Label) -> Self {
+        Self::new(format!("{tickler} is now gone."))
+    }
+}
+
+/// The result of `undo`: what was taken back. The reply's ticklers are those that are there
+/// afterwards.
+pub struct Undone(Vec<HistoryEntry>);
+
+impl Undone {
+    /// Returns a line for each thing that was taken back.
+    pub fn lines(&self, clock: &Clock) -> Vec<String> {
+        self.0
+            .iter()
+            .map(|entry| history::words::undone(entry, clock))
+            .collect()
+    }
+}
+
+impl CommandResult for Undone {
+    fn write(&self, out: &mut Formatter, text: &Text) -> fmt::Result {
+        match text.medium {
+            _ if self.0.is_empty() => writeln!(out, "Undid the deletion of an unusable record."),
+            // The notes say all that a person needs.
+            Medium::Terminal => Ok(()),
+            Medium::Pipe | Medium::Tool => {
+                write_lines(out, &self.lines(&text.reply.clock), |line| {
+                    format!("Undid {line}")
+                })
+            }
+        }
+    }
+
+    fn write_notes(&self, out: &mut Formatter, text: &Text) -> fmt::Result {
+        text.write_notes(
+            out,
+            if text.medium == Medium::Terminal {
+                ""
+            } else {
+                "Note: "
+            },
+        )
+    }
+
+    fn form(&self) -> Form {
+        Form::Changed
+    }
+
+    fn json(&self, clock: &Clock) -> Value {
+        json!({ "undone": self.lines(clock) })
+    }
+
+    fn cut_to(&mut self, _limits: &PageLimits) -> Option<Notice> {
+        self.0.truncate(MAX_STATES_NAMED);
+        None
+    }
+}
+
+/// The result of `redo`. The reply's ticklers are those that are there afterwards.
+pub struct Redone;
+
+impl CommandResult for Redone {
+    fn write(&self, out: &mut Formatter, _text: &Text) -> fmt::Result {
+        writeln!(out, "Redid what the last undo took back.")
+    }
+
+    fn form(&self) -> Form {
+        Form::Changed
+    }
 }

@@ -5,10 +5,12 @@ use ring::hmac;
 
 use super::channels::Button;
 use crate::error::Result;
+use crate::model::Reference;
 use crate::store::Store;
 use crate::support::digest::{hash, hex, random_hex};
 
 const KEY_FILE: &str = ".buttons.key";
+
 /// This makes a button's data 59 bytes long, within Telegram's 64.
 const SIGNATURE_BYTES: usize = 16;
 
@@ -42,7 +44,7 @@ const BUTTONS: [ButtonKind; 3] = [
 pub struct Press {
     /// The typed reply that the press stands for.
     pub words: &'static str,
-    pub reference: String,
+    pub reference: Reference,
 }
 
 /// Makes buttons, and tells their data from a forgery.
@@ -85,7 +87,7 @@ impl Signer {
         let is_genuine = hash(&self.sign(code, reference)) == hash(data);
         is_genuine.then(|| Press {
             words: kind.words,
-            reference: reference.to_owned(),
+            reference: reference.to_owned().into(),
         })
     }
 

@@ -6,18 +6,18 @@ use std::time::{Duration, Instant};
 
 use super::buttons::Signer;
 use super::channels::Message;
+use super::config_faults::{config_faults, unserved};
 use super::engine::{
     Action, DeliveryEngine, Event, Mode, Now, Plan, RunStep, Sent, ServerTask, Situation,
 };
-use super::obstacles::{obstacles, unserved};
 use super::recording::record;
 use super::routes::Routes;
-use super::runs::{self, Performed};
+use super::run_steps::Performed;
 use super::state::DeliveryState;
 use super::workers::{Input, Worker};
-use super::{answers, locks};
-use crate::agents::conditions::ConditionTester;
+use super::{FrontEnd, answering, locks, run_steps};
 use crate::commands::{Context, ContextFactory};
+use crate::conditions::ConditionTester;
 use crate::error::Result;
 use crate::fault::Fault;
 use crate::model::{Channel, Run, Tickler};
@@ -25,17 +25,19 @@ use crate::store::{Lock, StoreWatcher};
 
 /// How long a pass that has given up the delivery lock waits to get it back.
 const RETURN_TIMEOUT: Duration = Duration::from_secs(3);
+
 /// How often such a pass looks whether the test of a condition has ended.
 const AWAY_TICK: Duration = Duration::from_millis(50);
 
-/// What has happened since the report was last taken.
+/// What has happened since it was last taken.
 #[derive(Default)]
-pub struct Report {
+pub struct Activity {
     /// The ticklers that were sent, as they now are, each with the channel that it went by.
     pub sent: Vec<Tickler>,
     /// The runs that have ended.
     pub runs: Vec<Run>,
     pub faults: Vec<Fault>,
+    pub has_failed_send: bool,
     /// Whether the store failed to record a send.
     pub has_unrecorded_send: bool,
     /// Whether the store was changed in a way that is worth a sync.
@@ -45,6 +47,7 @@ pub struct Report {
 /// The engine, and the files and threads that it works through.
 pub struct Driver {
     new_context: ContextFactory,
+    front_end: FrontEnd,
     mode: Mode,
     started: Instant,
     engine: DeliveryEngine,
@@ -61,16 +64,22 @@ pub struct Driver {
     inputs: Receiver<Input>,
     /// The input that ended the last wait.
     first_input: Option<Input>,
-    report: Report,
+    activity: Activity,
 }
 
 impl Driver {
     /// Makes a driver. The caller must hold the delivery lock.
-    pub fn new(new_context: ContextFactory, context: &Context, mode: Mode) -> Self {
+    pub fn new(
+        new_context: ContextFactory,
+        front_end: FrontEnd,
+        context: &Context,
+        mode: Mode,
+    ) -> Self {
         let state = DeliveryState::load(&context.store);
         let (to_main_thread, inputs) = mpsc::channel();
         Self {
             new_context,
+            front_end,
             mode,
             started: Instant::now(),
             engine: DeliveryEngine::new(mode, state.clone()),
@@ -86,13 +95,13 @@ impl Driver {
             to_main_thread,
             inputs,
             first_input: None,
-            report: Report::default(),
+            activity: Activity::default(),
         }
     }
 
     /// Returns what has happened since the last call.
-    pub fn take_report(&mut self) -> Report {
-        std::mem::take(&mut self.report)
+    pub fn take_activity(&mut self) -> Activity {
+        std::mem::take(&mut self.activity)
     }
 
     /// Waits until a worker has something to tell, a channel's pace allows a send, or `longest` has
@@ -122,7 +131,7 @@ impl Driver {
             // The state is saved before any action is taken, and even if the store cannot be read.
             let saved = self.save_state(&context);
             let mut plan = plan?;
-            plan.problems.extend(saved.err().map(Fault::from));
+            plan.faults.extend(saved.err().map(Fault::from));
             let changes_store = plan
                 .actions
                 .iter()
@@ -140,7 +149,7 @@ impl Driver {
     /// other passes can work meanwhile. Returns the lock, or `None` if another process has kept
     /// it. All that this driver had under way is then finished and recorded.
     pub fn wait_without(&mut self, lock: Lock, context: &Context) -> Result<Option<Lock>> {
-        let ids: Vec<&String> = self.engine.ids_under_way().collect();
+        let ids: Vec<&str> = self.engine.ids_under_way().collect();
         let _note = locks::SendingNote::write(&context.store, &ids)?;
         drop(lock);
         loop {
@@ -173,8 +182,8 @@ impl Driver {
             self.handle_input(input, context);
         }
         match self.tester.collect_results(context) {
-            Ok(faults) => self.report.faults.extend(faults),
-            Err(error) => self.report.faults.push(error.into()),
+            Ok(faults) => self.activity.faults.extend(faults),
+            Err(error) => self.activity.faults.push(error.into()),
         }
     }
 
@@ -193,17 +202,17 @@ impl Driver {
             Mode::Watch => self.watcher.poll(store, clock)?,
         };
         let ticklers = snapshot.ticklers();
-        let mut problems = self.routes.mistakes();
-        problems.extend(obstacles(context, &self.routes, ticklers));
-        problems.extend(context.faults(snapshot));
-        problems.extend(
+        let mut faults = self.routes.mistakes();
+        faults.extend(config_faults(context, &self.routes, ticklers));
+        faults.extend(context.faults(snapshot));
+        faults.extend(
             self.tester
                 .start_due_tests(context, snapshot)
                 .err()
                 .map(Fault::from),
         );
         if self.mode == Mode::Watch {
-            problems.extend(unserved(context, &self.routes, ticklers));
+            faults.extend(unserved(context, &self.routes, ticklers));
         }
 
         let mut plan = self.engine.poll(&Situation {
@@ -214,9 +223,9 @@ impl Driver {
             channels: &self.routes.capabilities(),
             is_syncing: self.is_syncing,
             sent_by_others,
-            runs: &runs::gather(context, ticklers),
+            runs: &run_steps::gather(context, ticklers),
         });
-        plan.problems.splice(..0, problems);
+        plan.faults.splice(..0, faults);
         plan.is_stalled |= !plan.is_busy && self.tester.is_slow();
         plan.is_busy |= self.tester.is_busy();
         plan.is_stalled |= !plan.is_busy && self.running_programs > 0;
@@ -241,31 +250,39 @@ impl Driver {
             }
             Input::ProgramEnded(recorded) => {
                 self.running_programs -= 1;
-                self.report.faults.extend(recorded.err().map(Fault::from));
+                self.activity.faults.extend(recorded.err().map(Fault::from));
             }
             Input::Answer {
                 inbox,
                 answer,
                 outcome,
             } => {
-                let result =
-                    answers::apply(context, &self.routes, self.engine.state(), &inbox, &answer)
-                        .map(|applied| {
-                            self.report.has_changed |= applied.has_changed;
-                            if let Some(key) = applied.key {
-                                self.handle_event(
-                                    Event::Answered {
-                                        key,
-                                        reference: applied.answered,
-                                    },
-                                    context,
-                                );
-                                // The answer is acknowledged next, and must be known from then on.
-                                // A failure shows in the plan.
-                                let _ = self.save_state(context);
-                            }
-                            applied.response
-                        });
+                let result = answering::hand_over(
+                    self.front_end,
+                    context,
+                    &self.routes,
+                    self.engine.state(),
+                    &inbox,
+                    &answer,
+                )
+                .map(|applied| {
+                    self.activity.has_changed |= applied.has_changed;
+                    // A forged press is not remembered, or anyone could fill the file.
+                    if applied.response.is_some() {
+                        let key = answering::key_of(&inbox, &answer);
+                        self.handle_event(
+                            Event::Answered {
+                                key,
+                                reference: applied.answered,
+                            },
+                            context,
+                        );
+                        // The answer is acknowledged next, and must be known from then on.
+                        // A failure shows in the plan.
+                        let _ = self.save_state(context);
+                    }
+                    applied.response
+                });
                 // A listener that has gone will read the answer again.
                 let _ = outcome.send(result);
             }
@@ -277,7 +294,8 @@ impl Driver {
             wall: context.clock.now,
             uptime: self.started.elapsed(),
         };
-        self.report
+        self.activity.has_failed_send |= matches!(event, Event::SendEnded { result: Err(_), .. });
+        self.activity
             .faults
             .extend(self.engine.handle_event(event, now));
     }
@@ -314,8 +332,8 @@ impl Driver {
     fn perform_run_step(&mut self, step: RunStep, context: &Context) {
         let key = step.key().to_owned();
         let is_start = matches!(step, RunStep::Start(..));
-        match runs::perform(step, context) {
-            Ok(Performed::Claimed(run)) => {
+        match run_steps::perform(step, context) {
+            Ok(Performed::Begun(run)) => {
                 self.running_programs += 1;
                 let to_main_thread = self.to_main_thread.clone();
                 let new_context = self.new_context;
@@ -327,17 +345,17 @@ impl Driver {
                 });
             }
             Ok(Performed::Settled(mut reply)) => {
-                self.report.has_changed |= reply.has_changed;
-                self.report.runs.append(&mut reply.runs);
-                self.report.faults.append(&mut reply.faults);
+                self.activity.has_changed |= reply.has_changed;
+                self.activity.runs.extend(reply.result);
+                self.activity.faults.append(&mut reply.faults);
             }
             Ok(Performed::Nothing) if is_start => {
                 self.handle_event(Event::RunStepFailed { key }, context)
             }
             Ok(Performed::Nothing) => {}
             Err(error) => {
-                self.report.faults.push(error.into());
-                self.report.has_unrecorded_send = true;
+                self.activity.faults.push(error.into());
+                self.activity.has_unrecorded_send = true;
                 self.handle_event(Event::RunStepFailed { key }, context);
             }
         }
@@ -369,7 +387,7 @@ impl Driver {
         if takes_answers && message.is_reminder() {
             match Signer::for_store(&context.store) {
                 Ok(signer) => message.buttons = signer.buttons(&message.reference),
-                Err(error) => self.report.faults.push(error.into()),
+                Err(error) => self.activity.faults.push(error.into()),
             }
         }
     }
@@ -384,7 +402,7 @@ impl Driver {
             )
         });
         for sends in sends.chunk_by(|a, b| group(a) == group(b)) {
-            let is_stored = record(sends, context, &mut self.report);
+            let is_stored = record(sends, context, &mut self.activity);
             for sent in sends {
                 self.handle_event(
                     Event::RecordEnded {

@@ -29,7 +29,7 @@ pub struct SendingNote {
 
 impl SendingNote {
     /// Writes the note. The caller must hold the delivery lock.
-    pub fn write(store: &Store, ids: &[&String]) -> Result<Self> {
+    pub fn write(store: &Store, ids: &[&str]) -> Result<Self> {
         let name = random_hex();
         let lock_file = note_file(store, &name, "flock");
         let note = Self {

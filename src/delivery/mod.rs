@@ -4,24 +4,25 @@
 //! The [`engine`] makes every decision and does no I/O. The [`driver`] reads the store, carries out
 //! the engine's actions on [`channels`], and tells it how they ended.
 
-mod answers;
-mod buttons;
+mod answering;
+pub mod buttons;
 pub mod channels;
+mod config_faults;
 mod driver;
 mod engine;
 mod locks;
-mod obstacles;
 mod outbox;
 mod passes;
 mod recording;
+mod result;
 mod routes;
-mod runs;
+mod run_steps;
 mod state;
-mod typed;
 mod workers;
 
-pub use obstacles::obstacles;
+pub use answering::{Applied, Conversation, FrontEnd};
+pub use config_faults::config_faults;
 pub use passes::{deliver_once, send_test, watch};
-pub use routes::{Routes, redact};
-pub use runs::run_now;
+pub use result::{Delivered, sent_line};
+pub use routes::{Routes, redact, tokens_of, without_tokens};
 pub use state::DeliveryState;

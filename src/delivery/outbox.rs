@@ -1,14 +1,13 @@
 //! What is to be sent now: pushed ticklers at their time and at their heads-ups, and agents'
 //! ticklers that nobody has dealt with.
 
-use jiff::SignedDuration;
+use jiff::Timestamp;
 
-use super::channels::Message;
-use crate::model::{Channel, Run, Tickler};
-use crate::render;
-use crate::settings::DeliveryConfig;
+use super::channels::{Message, words};
+use crate::model::{Action, ActionKind, Channel, Run, Tickler};
+use crate::runs;
 use crate::support::digest::hash;
-use crate::time::{Clock, saturating_add};
+use crate::time::Clock;
 
 /// More escalations than this go as one digest.
 const MAX_SINGLE_ESCALATIONS: usize = 5;
@@ -55,12 +54,15 @@ impl Subject {
 
     /// Iterates over what keeps the message from being sent twice at once: the ids of its ticklers,
     /// or the key of its run.
-    pub fn ids(&self) -> impl Iterator<Item = &String> {
+    pub fn ids(&self) -> impl Iterator<Item = &str> {
         let run = match self {
-            Self::Report(run) => Some(&run.key),
+            Self::Report(run) => Some(&*run.key),
             _ => None,
         };
-        self.ticklers().iter().map(|tickler| &tickler.id).chain(run)
+        self.ticklers()
+            .iter()
+            .map(|tickler| &*tickler.id)
+            .chain(run)
     }
 
     /// Returns the ticklers as they were when the message was made.
@@ -73,28 +75,6 @@ impl Subject {
     }
 }
 
-/// Returns the channel that `tickler` is to be sent on now, if it is to be sent.
-pub fn channel_due<'a>(
-    tickler: &'a Tickler,
-    config: &'a DeliveryConfig,
-    clock: &Clock,
-) -> Option<&'a Channel> {
-    if !tickler.is_overdue(clock.now) {
-        return tickler.unsent_heads_up(clock).map(|_| &tickler.channel);
-    }
-    if tickler.channel.is_push() {
-        let must_wait = tickler.obeys_quiet_hours(clock) && clock.is_quiet();
-        let is_time = tickler.is_unsent_for(SignedDuration::ZERO, clock);
-        return (is_time && !must_wait).then_some(&tickler.channel);
-    }
-    let escalation = config.escalation.as_ref()?;
-    let time = saturating_add(tickler.due(), escalation.after).max(tickler.ringing_time(clock));
-    let was_escalated = tickler.fires.escalated_for == Some(tickler.arrival());
-    let is_in_hand = tickler.lease(clock.now).is_some();
-    (time <= clock.now && !was_escalated && !is_in_hand && !clock.is_quiet())
-        .then_some(&escalation.channel)
-}
-
 /// Whether a channel must not be given the text of `tickler`.
 pub fn is_untrusted(tickler: &Tickler, takes_foreign_text: bool) -> bool {
     !takes_foreign_text && tickler.bookkeeping.source.is_some()
@@ -102,16 +82,24 @@ pub fn is_untrusted(tickler: &Tickler, takes_foreign_text: bool) -> bool {
 
 /// Makes the messages for ticklers that are due on `channel`, by priority and then the oldest
 /// first.
-pub fn messages(channel: &Channel, mut due: Vec<&Tickler>, clock: &Clock) -> Vec<OutgoingMessage> {
-    due.sort_by_key(|tickler| (tickler.priority, tickler.due()));
-    let (pushed, escalated): (Vec<Tickler>, Vec<Tickler>) = due
-        .into_iter()
-        .cloned()
-        .partition(|tickler| tickler.channel.is_push());
-    let mut messages: Vec<OutgoingMessage> = pushed
-        .into_iter()
-        .map(|tickler| push(channel, tickler, clock))
-        .collect();
+pub fn messages(
+    channel: &Channel,
+    mut due: Vec<(&Tickler, Action)>,
+    clock: &Clock,
+) -> Vec<OutgoingMessage> {
+    due.sort_by_key(|(tickler, _)| (tickler.priority, tickler.due()));
+    let mut messages = Vec::new();
+    let mut escalated = Vec::new();
+    for (tickler, action) in due {
+        match action.kind {
+            ActionKind::Send => messages.push(reminder(channel, tickler.clone())),
+            ActionKind::Warn => {
+                messages.push(heads_up(channel, tickler.clone(), action.since, clock))
+            }
+            ActionKind::Escalate => escalated.push(tickler.clone()),
+            ActionKind::Show | ActionKind::Run | ActionKind::Expire => {}
+        }
+    }
     if escalated.len() > MAX_SINGLE_ESCALATIONS {
         messages.push(escalation(channel, escalated, clock));
     } else {
@@ -124,17 +112,23 @@ pub fn messages(channel: &Channel, mut due: Vec<&Tickler>, clock: &Clock) -> Vec
     messages
 }
 
-fn push(channel: &Channel, mut tickler: Tickler, clock: &Clock) -> OutgoingMessage {
-    if let Some(at) = tickler.unsent_heads_up(clock) {
-        let key = tickler.heads_up_key(at);
-        tickler.fires.warned_at = Some(at);
-        return OutgoingMessage {
-            content: Message::heads_up(&tickler, key.clone(), clock),
-            key,
-            channel: channel.clone(),
-            subject: Subject::HeadsUp(Box::new(tickler)),
-        };
+fn heads_up(
+    channel: &Channel,
+    mut tickler: Tickler,
+    at: Timestamp,
+    clock: &Clock,
+) -> OutgoingMessage {
+    let key = tickler.heads_up_key(at);
+    tickler.fires.warned_at = Some(at);
+    OutgoingMessage {
+        content: Message::heads_up(&tickler, key.clone().into(), clock),
+        key,
+        channel: channel.clone(),
+        subject: Subject::HeadsUp(Box::new(tickler)),
     }
+}
+
+fn reminder(channel: &Channel, tickler: Tickler) -> OutgoingMessage {
     OutgoingMessage {
         key: tickler.fire_key(),
         channel: channel.clone(),
@@ -147,8 +141,8 @@ fn push(channel: &Channel, mut tickler: Tickler, clock: &Clock) -> OutgoingMessa
 pub fn report(channel: &Channel, run: &Run, clock: &Clock) -> OutgoingMessage {
     let key = hash(&format!("report of {}", run.key));
     let content = Message {
-        reference: key.clone(),
-        ..Message::announcement(render::runs::message(run, clock))
+        reference: key.clone().into(),
+        ..Message::announcement(runs::words::message(run, clock))
     };
     OutgoingMessage {
         key,
@@ -159,10 +153,13 @@ pub fn report(channel: &Channel, run: &Run, clock: &Clock) -> OutgoingMessage {
 }
 
 fn escalation(channel: &Channel, ticklers: Vec<Tickler>, clock: &Clock) -> OutgoingMessage {
-    let arrivals: String = ticklers.iter().map(Tickler::arrival).collect();
+    let arrivals: String = ticklers
+        .iter()
+        .map(|tickler| tickler.arrival().to_string())
+        .collect();
     let content = match ticklers.as_slice() {
         [only] => Message::reminder(only.clone()),
-        several => Message::announcement(render::message::digest(several, clock)),
+        several => Message::announcement(words::digest(several, clock)),
     };
     OutgoingMessage {
         key: hash(&arrivals),

@@ -5,29 +5,31 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use super::channels::Message;
-use super::driver::{Driver, Report};
+use super::channels::{Message, words};
+use super::config_faults::unserved;
+use super::driver::{Activity, Driver};
 use super::engine::{Mode, Plan};
-use super::locks;
-use super::obstacles::unserved;
+use super::result::Tested;
 use super::routes::Routes;
-use crate::commands::{Context, ContextFactory, Reply, ReplyKind, choose_channel};
-use crate::error::{ConfigProblem, Error, Field, InputError, Result};
-use crate::fault::Fault;
+use super::{Delivered, FrontEnd, locks};
+use crate::commands::{ChannelChoiceError, Context, ContextFactory, choose_channel};
+use crate::error::{Error, Field, Result};
+use crate::fault::{Fault, Reported};
 use crate::model::Channel;
 use crate::notice::Notice;
-use crate::render;
-use crate::store::sync_status::{self, SyncFailure};
+use crate::render::Reply;
+use crate::runs::manual::try_channel;
+use crate::settings::ConfigErrorKind;
 use crate::store::{Lock, TICK};
-use crate::support::reported::Reported;
-use crate::sync::background;
+use crate::sync::status::SyncFailure;
+use crate::sync::{background, status};
 use crate::time::Clock;
 
 /// How often a single pass looks whether the test of a condition has ended.
 const PASS_TICK: Duration = Duration::from_millis(20);
 
 /// Tries each due message once. The channels work side by side, so a dead one holds up no other.
-pub fn deliver_once(new_context: ContextFactory) -> Result<Reply> {
+pub fn deliver_once(new_context: ContextFactory, front_end: FrontEnd) -> Result<Reply<Delivered>> {
     let context = new_context()?;
     let routes = Routes::new(context.config.readable()?);
     context.store.read(&context.clock)?;
@@ -35,35 +37,25 @@ pub fn deliver_once(new_context: ContextFactory) -> Result<Reply> {
         return Ok(left_to_another(&context));
     };
     let sync = background::start_in_thread(&context, new_context);
-    let mut driver = Driver::new(new_context, &context, Mode::Once);
+    let mut driver = Driver::new(new_context, front_end, &context, Mode::Once);
     let mut plan = send_what_is_due(&mut driver, lock, &context, sync.as_ref())?;
     // The pass does not leave the sync behind, since a systemd timer or a container would kill it.
     if let Some(sync) = sync {
         let _ = sync.join();
     }
 
-    let report = driver.take_report();
+    let activity = driver.take_activity();
     // A send that failed after the lock was given up is in no plan.
-    let has_failure = report
-        .faults
-        .iter()
-        .any(|fault| matches!(fault, Fault::SendFailed { .. }));
-    plan.unsent = plan.unsent.max(has_failure.into());
+    plan.unsent = plan.unsent.max(activity.has_failed_send.into());
     let snapshot = context.store.read(&context.clock)?;
     let may_have_missed =
-        report.sent.is_empty() && plan.unsent == 0 && snapshot.may_hide_a_reminder();
-    let is_broken = report.has_unrecorded_send || !routes.mistakes().is_empty() || may_have_missed;
-    let reply = reply_from(
-        report,
-        ReplyKind::Delivered {
-            unsent: plan.unsent,
-            is_broken,
-        },
-        &context.clock,
-    );
+        activity.sent.is_empty() && plan.unsent == 0 && snapshot.may_hide_a_reminder();
+    let is_broken =
+        activity.has_unrecorded_send || !routes.mistakes().is_empty() || may_have_missed;
+    let reply = reply_from(activity, plan.unsent, is_broken, &context.clock);
     Ok(reply
-        .with_notices(unserved(&context, &routes, snapshot.ticklers()).map(Notice::Problem))
-        .with_faults(plan.problems)
+        .with_notices(unserved(&context, &routes, snapshot.ticklers()).map(Notice::from))
+        .with_faults(plan.faults)
         .with_faults(sync_failure(&context)))
 }
 
@@ -94,18 +86,22 @@ fn send_what_is_due(
 
 /// Delivers for ever, and returns only if it cannot start. `show` is given each message that is
 /// sent, and each fault when it begins.
-pub fn watch(new_context: ContextFactory, show: impl Fn(Reply)) -> Result<Reply> {
+pub fn watch(
+    new_context: ContextFactory,
+    front_end: FrontEnd,
+    show: impl Fn(&Reply<Delivered>),
+) -> Result<Reply<Delivered>> {
     let context = new_context()?;
     let routes = Routes::new(context.config.readable()?);
     if routes.usable().next().is_none()
         && context.config.run_channels().next().is_none()
         && !routes.mistakes().is_empty()
     {
-        let kind = ReplyKind::Delivered {
-            unsent: 0,
+        let result = Delivered {
             is_broken: true,
+            ..Delivered::default()
         };
-        return Ok(Reply::new(&context.clock, kind, Vec::new()).with_faults(routes.mistakes()));
+        return Ok(Reply::new(&context.clock, result, Vec::new()).with_faults(routes.mistakes()));
     }
     let Some(_watch_lock) = locks::watch_lock(&context.store)? else {
         return Ok(left_to_another(&context));
@@ -119,29 +115,24 @@ pub fn watch(new_context: ContextFactory, show: impl Fn(Reply)) -> Result<Reply>
         background::keep_syncing(new_context, || flag.store(true, Ordering::Relaxed))
     });
 
-    let mut driver = Driver::new(new_context, &context, Mode::Watch);
+    let mut driver = Driver::new(new_context, front_end, &context, Mode::Watch);
     let mut reported = Reported::default();
     loop {
         driver.is_syncing = !has_synced.load(Ordering::Relaxed);
-        let (unsent, mut problems) = match driver.step() {
-            Ok(plan) => (plan.unsent, plan.problems),
+        let (unsent, mut faults) = match driver.step() {
+            Ok(plan) => (plan.unsent, plan.faults),
             Err(error) => (0, vec![error.into()]),
         };
         if !driver.is_syncing {
-            problems.extend(sync_failure(&context));
+            faults.extend(sync_failure(&context));
         }
-        let mut report = driver.take_report();
-        report
-            .faults
-            .extend(reported.keep_new(problems, |problem| render::fault(problem, &context.clock)));
-        if !report.sent.is_empty() || !report.runs.is_empty() || !report.faults.is_empty() {
+        let mut activity = driver.take_activity();
+        activity.faults.extend(reported.keep_new(faults));
+        if !activity.sent.is_empty() || !activity.runs.is_empty() || !activity.faults.is_empty() {
             let clock =
                 new_context().map_or_else(|_| context.clock.clone(), |present| present.clock);
-            let kind = ReplyKind::Delivered {
-                unsent,
-                is_broken: report.has_unrecorded_send,
-            };
-            show(reply_from(report, kind, &clock));
+            let is_broken = activity.has_unrecorded_send;
+            show(&reply_from(activity, unsent, is_broken, &clock));
         }
         driver.wait(TICK);
     }
@@ -149,7 +140,7 @@ pub fn watch(new_context: ContextFactory, show: impl Fn(Reply)) -> Result<Reply>
 
 /// Sends a test message. It touches neither the store nor the delivery state, so it works beside a
 /// watcher.
-pub fn send_test(context: &Context, name: &str) -> Result<Reply> {
+pub fn send_test(context: &Context, name: &str) -> Result<Box<Reply>> {
     let config = context.config.readable()?;
     let channel = if Channel::named(name).is_default_alias() {
         choose_channel(name, Field::Test, context)?
@@ -157,55 +148,72 @@ pub fn send_test(context: &Context, name: &str) -> Result<Reply> {
         Channel::named(name)
     };
     if let Some(run_config) = config.run_channel(&channel) {
-        return super::runs::try_channel(channel, run_config, context);
+        return try_channel(channel, run_config, context).map(Reply::boxed);
     }
     let Some(route) = Routes::new(config).get(&channel).cloned() else {
         if config.channels.contains_key(&channel) {
             return Err(config
-                .error(ConfigProblem::SentElsewhere(channel.to_string()))
+                .error(ConfigErrorKind::SentElsewhere(channel.to_string()))
                 .into());
         }
         return Err(Error::input(
             Field::Test,
-            InputError::NotConfigured {
+            ChannelChoiceError::NotConfigured {
                 name: name.to_owned(),
                 config: config.path.clone(),
             },
         ));
     };
     let clock = &context.clock;
-    let message = Message::announcement(render::message::test(&channel, clock));
+    let message = Message::announcement(words::test(&channel, clock));
     let failure = route?.call(|service| service.send(&message, clock)).err();
-    let kind = ReplyKind::Tested {
+    let result = Tested {
         channel,
         was_sent: failure.is_none(),
     };
-    Ok(
-        Reply::new(clock, kind, Vec::new()).with_faults(failure.map(|failure| Fault::TestFailed {
-            cause: failure.cause,
-        })),
-    )
+    Ok(Reply::new(clock, result, Vec::new())
+        .with_faults(failure.map(|failure| Fault::new(failure.cause)))
+        .boxed())
 }
 
 /// Returns why the last sync failed, unless that is among the faults of every request already.
 fn sync_failure(context: &Context) -> Option<Fault> {
     context.config.automatic_sync()?;
-    let SyncFailure { since, cause, .. } = sync_status::last_failure(&context.store)?;
-    sync_status::fault(&context.store, &context.clock)
+    let SyncFailure { since, cause, .. } = status::last_failure(&context.store)?;
+    status::fault(&context.store, &context.clock)
         .is_none()
-        .then_some(Fault::SyncFailing { since, cause })
+        .then_some(Fault::sync_failing(since, cause, &context.clock))
 }
 
-fn left_to_another(context: &Context) -> Reply {
-    Reply::new(&context.clock, ReplyKind::LeftToAnother, Vec::new())
-        .with_notices([Notice::AlreadyDelivering])
+fn left_to_another(context: &Context) -> Reply<Delivered> {
+    Reply::new(
+        &context.clock,
+        Delivered {
+            is_left_to_another: true,
+            ..Delivered::default()
+        },
+        Vec::new(),
+    )
+    .with_notices([Notice::new(
+        "Another `tickler deliver` is already running, so the sending is left to it.",
+    )])
 }
 
-fn reply_from(report: Report, kind: ReplyKind, clock: &Clock) -> Reply {
+fn reply_from(
+    activity: Activity,
+    unsent: usize,
+    is_broken: bool,
+    clock: &Clock,
+) -> Reply<Delivered> {
+    let result = Delivered {
+        unsent,
+        is_broken,
+        is_left_to_another: false,
+        runs: activity.runs,
+    };
     Reply {
-        has_changed: report.has_changed,
-        faults: report.faults,
-        runs: report.runs,
-        ..Reply::new(clock, kind, report.sent)
+        has_changed: activity.has_changed,
+        faults: activity.faults,
+        ..Reply::new(clock, result, activity.sent)
     }
 }

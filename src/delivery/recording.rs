@@ -1,16 +1,18 @@
 //! Records in the store what has been sent.
 
-use super::driver::Report;
+use super::driver::Activity;
 use super::engine::Sent;
 use super::outbox::Subject;
-use crate::commands::{self, Context, Reply, ReplyKind};
+use crate::commands;
+use crate::commands::Context;
 use crate::error::Result;
 use crate::model::Tickler;
-use crate::store::runs;
+use crate::render::Reply;
+use crate::runs::records;
 
 /// Records sends of one kind and time in one write, and adds them to `report`. Returns whether the
 /// store could be written.
-pub fn record(sends: &[Sent], context: &Context, report: &mut Report) -> bool {
+pub fn record(sends: &[Sent], context: &Context, activity: &mut Activity) -> bool {
     let Some(first) = sends.first() else {
         return true;
     };
@@ -30,31 +32,31 @@ pub fn record(sends: &[Sent], context: &Context, report: &mut Report) -> bool {
         Ok(reply) => reply,
         Err(error) => {
             if sends.iter().any(|sent| !sent.was_tried) {
-                report.faults.push(error.into());
+                activity.faults.push(error.into());
             }
-            report.has_unrecorded_send = true;
+            activity.has_unrecorded_send = true;
             return false;
         }
     };
     for sent in sends.iter().filter(|sent| sent.by_server_at.is_none()) {
         for tickler in sent.subject.ticklers() {
             let stored = reply.ticklers.iter().find(|stored| stored.id == tickler.id);
-            report.sent.push(Tickler {
+            activity.sent.push(Tickler {
                 channel: sent.channel.clone(),
                 ..stored.unwrap_or(tickler).clone()
             });
         }
     }
-    report.has_changed |= reply.has_changed;
-    report.faults.extend(reply.faults);
+    activity.has_changed |= reply.has_changed;
+    activity.faults.extend(reply.faults);
     true
 }
 
-fn close_reported(sends: &[Sent], context: &Context) -> Result<Reply> {
+fn close_reported(sends: &[Sent], context: &Context) -> Result<Reply<()>> {
     for sent in sends {
         if let Subject::Report(run) = &sent.subject {
-            runs::close(&context.store, run)?;
+            records::close(&context.store, run)?;
         }
     }
-    Ok(Reply::new(&context.clock, ReplyKind::Recorded, Vec::new()))
+    Ok(Reply::new(&context.clock, (), Vec::new()))
 }

@@ -5,13 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use super::channels::{self, ChannelError, FailureKind, Pace, ServerLimits, Service};
-use crate::error::{ConfigError, SendError};
+use super::channels::{
+    self, ChannelError, ChannelErrorKind, Pace, SendError, ServerLimits, Service,
+};
 use crate::fault::Fault;
 use crate::model::Channel;
-use crate::render;
-use crate::settings::Config;
 use crate::settings::channels::ChannelConfig;
+use crate::settings::{Config, ConfigError};
 use crate::support::digest::hash;
 use crate::support::text::{one_line, shorten_chars};
 
@@ -46,8 +46,8 @@ pub struct Capabilities {
 
 /// A failed request, whose cause is safe to print and to store.
 #[derive(Clone, Debug)]
-pub struct Failure {
-    pub kind: FailureKind,
+pub struct RedactedError {
+    pub kind: ChannelErrorKind,
     pub cause: String,
 }
 
@@ -125,12 +125,12 @@ impl Route {
     pub fn call<T>(
         &self,
         request: impl FnOnce(&dyn Service) -> Result<T, ChannelError>,
-    ) -> Result<T, Failure> {
+    ) -> Result<T, RedactedError> {
         // Requests run on threads of their own, where a panic would leave the engine waiting for
         // ever.
         let result = catch_unwind(AssertUnwindSafe(|| request(&*self.service)))
-            .unwrap_or_else(|_| Err(FailureKind::Unclear.because(SendError::Panic)));
-        result.map_err(|error| Failure {
+            .unwrap_or_else(|_| Err(ChannelErrorKind::Unclear.because(SendError::Panic)));
+        result.map_err(|error| RedactedError {
             kind: error.kind,
             cause: redact(&error.cause, &self.tokens),
         })
@@ -166,7 +166,7 @@ pub fn tokens_of(config: &Config) -> Vec<String> {
 
 /// Puts `error` into one short line that holds none of `tokens`.
 pub fn redact(error: &SendError, tokens: &[String]) -> String {
-    let text = without_tokens(&render::send_error(error), tokens);
+    let text = without_tokens(&error.to_string(), tokens);
     one_line(&shorten_chars(text.trim(), MAX_CAUSE_CHARS)).into_owned()
 }
 

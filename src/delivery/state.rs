@@ -7,22 +7,25 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::channels::FailureKind;
-use super::routes::Failure;
+use super::channels::ChannelErrorKind;
+use super::routes::RedactedError;
 use crate::error::Result;
-use crate::model::{Channel, Tickler};
+use crate::model::{Channel, Reference, Tickler};
 use crate::store::Store;
 use crate::support::backoff::Backoff;
 use crate::time::saturating_add;
 
 const FILE: &str = ".deliver.json";
+
 /// A longer pause comes from a wrong clock or a wrong server, and must not silence a channel.
 const MAX_PAUSE: SignedDuration = SignedDuration::from_hours(24);
+
 /// A message that may have arrived is repeated slowly, so as not to flood a phone.
 const UNCONFIRMED_BACKOFF: Backoff = Backoff {
     first: Duration::from_secs(60),
     longest: Duration::from_secs(15 * 60),
 };
+
 /// A message that keeps failing by itself waits from its third failure on, under cron too.
 const REJECTIONS_WITHOUT_WAIT: u32 = 2;
 const REJECTION_BACKOFF: Backoff = Backoff {
@@ -42,9 +45,9 @@ pub struct DeliveryState {
     pub failures: BTreeMap<String, FailedSend>,
     /// The messages that servers keep, by their references.
     #[serde(rename = "posted")]
-    pub(super) on_servers: BTreeMap<String, ServerMessage>,
+    pub(super) on_servers: BTreeMap<Reference, ServerMessage>,
     /// When each arrival was answered, by its reference.
-    pub(super) answered: BTreeMap<String, Timestamp>,
+    pub(super) answered: BTreeMap<Reference, Timestamp>,
     /// When each answer was applied, by its key. An inbox may give an answer again, long after it
     /// was undone.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
@@ -148,10 +151,10 @@ impl DeliveryState {
         &mut self,
         key: &str,
         channel: &Channel,
-        failure: &Failure,
+        failure: &RedactedError,
         now: Timestamp,
     ) {
-        if let FailureKind::Pause(length) = failure.kind {
+        if let ChannelErrorKind::Pause(length) = failure.kind {
             self.pauses
                 .insert(channel.clone(), saturating_add(now, length.min(MAX_PAUSE)));
         }
@@ -162,20 +165,25 @@ impl DeliveryState {
         record.has_channel_worked = false;
         if matches!(
             failure.kind,
-            FailureKind::Rejected | FailureKind::Unconfirmed
+            ChannelErrorKind::Rejected | ChannelErrorKind::Unconfirmed
         ) {
             record.rejections = record.rejections.saturating_add(1);
         }
         record.unconfirmed = match failure.kind {
-            FailureKind::Unconfirmed => record.unconfirmed.saturating_add(1),
+            ChannelErrorKind::Unconfirmed => record.unconfirmed.saturating_add(1),
             _ => 0,
         };
     }
 
-    pub(super) fn record_answer(&mut self, key: String, reference: Option<String>, now: Timestamp) {
-        for times in [&mut self.answered, &mut self.handled] {
-            times.retain(|_, at| now.duration_since(*at) < ANSWERS_KEPT_FOR);
-        }
+    pub(super) fn record_answer(
+        &mut self,
+        key: String,
+        reference: Option<Reference>,
+        now: Timestamp,
+    ) {
+        let is_recent = |at: &Timestamp| now.duration_since(*at) < ANSWERS_KEPT_FOR;
+        self.answered.retain(|_, at| is_recent(at));
+        self.handled.retain(|_, at| is_recent(at));
         self.handled.insert(key, now);
         self.answered
             .extend(reference.map(|reference| (reference, now)));

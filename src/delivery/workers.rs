@@ -3,13 +3,12 @@
 use std::sync::mpsc::{self, Sender};
 use std::time::{Duration, Instant};
 
-use super::channels::{Answer, ChannelError, Service};
+use super::channels::{Answer, ChannelError, SendError, Service};
 use super::engine::{Event, ServerTask, TaskOutcome};
 use super::outbox::OutgoingMessage;
 use super::routes::Route;
-use crate::error::{Result, SendError};
+use crate::error::Result;
 use crate::model::Channel;
-use crate::render::{self, Audience};
 use crate::time::Clock;
 
 /// A batch starts no send after this long, since its messages may be out of date by then.
@@ -138,6 +137,6 @@ impl Worker {
             .send(input)
             .map_err(|_| SendError::Panic)?;
         let result = receiver.recv().map_err(|_| SendError::Panic)?;
-        result.map_err(|error| SendError::AnswerNotStored(render::error(&error, Audience::Cli)))
+        result.map_err(SendError::AnswerNotStored)
     }
 }

@@ -1,185 +1,115 @@
-//! Everything that can stop a request, as data. `render` puts it into words.
+//! The one error that a request can end in. It wraps the error of the module that raised it, and
+//! says what kind of failure that is.
 
-mod config;
+mod field;
 mod input;
-mod network;
-mod run;
-mod setup;
-mod store;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-pub use config::{ConditionError, ConfigError, ConfigPlace, ConfigProblem, Heading};
-pub use input::{Field, InputError, JsonType, WithField};
-pub use network::{CaldavError, HttpError, SendError, SyncError, TelegramProblem, XmlProblem};
-pub use run::RunError;
-pub use setup::{SettingsProblem, SetupError};
-pub use store::{DocumentError, ImportError, RecordError, RecordLabel, SkipReason, StoreError};
+pub use field::Field;
+pub use input::{InputError, WithField};
 
-use crate::model::{Channel, Label};
-use crate::recur::{DaysField, RuleError};
 use crate::support::files::FileError;
 
 /// The result of anything that a request does.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Why a request was not carried out.
-#[derive(Clone, Debug)]
-pub enum Error {
+/// Any module's error. Its words give the value, the cause and the mend, and start in lower case so
+/// that they can follow a colon.
+pub trait Source: std::error::Error + Send + Sync + 'static {}
+
+impl<E: std::error::Error + Send + Sync + 'static> Source for E {}
+
+/// Why a request was not carried out. It displays an argument by its name in a tool.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{}", self.spelt_with(Field::argument))]
+pub struct Error {
+    pub kind: ErrorKind,
+    cause: Arc<dyn std::error::Error + Send + Sync>,
+}
+
+/// What a caller can make of an error.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ErrorKind {
     /// An argument or an environment variable cannot be used.
-    Input(Field, Box<InputError>),
-    NotFound(NotFound),
-    Refused(Refusal),
-    File(FileError),
-    Store(PathBuf, Box<StoreError>),
-    Import(PathBuf, ImportError),
-    Config(ConfigError),
-    Sync(SyncError),
-    Setup(SetupError),
-    HookInput(HookInputError),
-    /// A thread panicked, which is a bug.
-    Panic,
+    Input(Field),
+    /// What was asked for is not there. That is an answer more than an error.
+    NotFound,
+    /// The request is sound, but the present state does not allow it.
+    Refused,
+    /// A server or another program failed, so trying again may help.
+    Outside,
+    /// A file, the config or this program is at fault.
+    Broken,
 }
 
-/// What was asked for is not there. That is an answer more than an error.
-#[derive(Clone, Debug)]
-pub enum NotFound {
-    Id(String),
-    /// The text is no id, no pending tickler's key, and no words of a pending tickler's title.
-    Name(String),
-    NothingToUndo,
-    /// This MCP connection has made no change that can be undone.
-    NothingOfOursToUndo,
-    NothingToRedo,
-    /// No pending tickler has the tag or the project.
-    NothingMatches,
-}
-
-/// The request is sound, but the present state does not allow it.
-#[derive(Clone, Debug)]
-pub enum Refusal {
-    AlreadyAdded,
-    WorkingFolderGone,
-    NoTerminal,
-    Cancelled,
-    /// A run tried to make or change a run.
-    RunFromRun(Label),
-    /// An agent tried to make or change a run on a channel that does not allow that.
-    RunByAgent {
-        tickler: Label,
-        channel: Channel,
-    },
-    RunNotApproved {
-        tickler: Label,
-        channel: Channel,
-    },
-    AlreadyRunning(Label),
-    /// A series was named that has just been completed, and whose `next` occurrence is on a later
-    /// `day`.
-    JustCompleted {
-        next: Label,
-        day: jiff::civil::Date,
-    },
-    CannotUndo(Label, UndoObstacle),
-}
-
-/// Why a change cannot be taken back.
-#[derive(Clone, Debug)]
-pub enum UndoObstacle {
-    Gone,
-    IdInUse,
-    ChangedSinceCreation,
-    /// The stored field of this name has changed again.
-    FieldChanged(String),
-    Unreadable(Box<RecordError>),
-}
-
-/// Why the input of `tickler hook` cannot be used.
-#[derive(Clone, Debug)]
-pub enum HookInputError {
-    Terminal,
-    /// The input is not a client's JSON. This holds the message of the system or the JSON library.
-    Unreadable(String),
-    UnknownEvent(String),
+/// An error about a file, which it names first.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {error}", path.display())]
+struct InFile<E> {
+    path: PathBuf,
+    error: E,
 }
 
 impl Error {
+    /// Wraps a module's error.
+    pub fn new(kind: ErrorKind, cause: impl Source) -> Self {
+        Self {
+            kind,
+            cause: Arc::new(cause),
+        }
+    }
+
     /// Blames one argument.
-    pub fn input(field: Field, problem: InputError) -> Self {
-        Self::Input(field, Box::new(problem))
+    pub fn input(field: Field, cause: impl Source) -> Self {
+        Self::new(ErrorKind::Input(field), cause)
     }
 
-    /// Blames the store, or one of its files, at `path`.
-    pub fn store(path: &Path, problem: StoreError) -> Self {
-        Self::Store(path.to_owned(), Box::new(problem))
+    /// Says that something is not there.
+    pub fn not_found(cause: impl Source) -> Self {
+        Self::new(ErrorKind::NotFound, cause)
     }
 
-    /// Whether the error is an answer, or a failure outside this machine that may pass. A script
-    /// gets exit code 1 for those, and 2 for the rest.
-    pub fn is_answer(&self) -> bool {
-        match self {
-            Self::NotFound(_) | Self::Sync(_) => true,
-            Self::Setup(error) => error.may_pass(),
-            _ => false,
+    /// Says that the present state does not allow the request.
+    pub fn refused(cause: impl Source) -> Self {
+        Self::new(ErrorKind::Refused, cause)
+    }
+
+    /// Says that a file, the config or this program is at fault.
+    pub fn broken(cause: impl Source) -> Self {
+        Self::new(ErrorKind::Broken, cause)
+    }
+
+    /// Blames the file at `path`.
+    pub fn in_file(path: &Path, error: impl Source) -> Self {
+        Self::broken(InFile {
+            path: path.to_owned(),
+            error,
+        })
+    }
+
+    /// Whether what was asked for is not there.
+    pub fn is_not_found(&self) -> bool {
+        self.kind == ErrorKind::NotFound
+    }
+
+    /// Returns the module's error, whose words name no argument.
+    pub fn cause(&self) -> &(dyn std::error::Error + 'static) {
+        &*self.cause
+    }
+
+    /// Returns the error's words, with an argument named as `spelling` has it.
+    pub fn spelt_with(&self, spelling: fn(&Field) -> &str) -> String {
+        match &self.kind {
+            ErrorKind::Input(field) => format!("{}: {}", spelling(field), self.cause),
+            _ => self.cause.to_string(),
         }
     }
 }
 
 impl From<FileError> for Error {
     fn from(error: FileError) -> Self {
-        Self::File(error)
-    }
-}
-
-impl From<ConfigError> for Error {
-    fn from(error: ConfigError) -> Self {
-        Self::Config(error)
-    }
-}
-
-impl From<SyncError> for Error {
-    fn from(error: SyncError) -> Self {
-        Self::Sync(error)
-    }
-}
-
-impl From<CaldavError> for Error {
-    fn from(error: CaldavError) -> Self {
-        Self::Sync(SyncError::Server(error))
-    }
-}
-
-impl From<SetupError> for Error {
-    fn from(error: SetupError) -> Self {
-        Self::Setup(error)
-    }
-}
-
-impl From<RuleError> for Error {
-    fn from(error: RuleError) -> Self {
-        let field = match &error {
-            RuleError::Shorthand(_)
-            | RuleError::CronShape(_)
-            | RuleError::CronField { .. }
-            | RuleError::WordsDisagree => Field::Recur,
-            RuleError::NeverFalls | RuleError::UnevenTimes | RuleError::CountAfterDone => {
-                Field::Due
-            }
-            RuleError::NoFrequency | RuleError::UnknownFrequency(_) => Field::Frequency,
-            RuleError::UnknownWeekday(_) | RuleError::NoWeekdays => Field::ByWeekday,
-            RuleError::MonthDayOutOfRange(_) => Field::ByMonthDay,
-            RuleError::NthOutOfRange(_) => Field::Nth,
-            RuleError::NoRrule | RuleError::Rrule { .. } => Field::Rrule,
-            RuleError::IntervalOutOfRange(_) | RuleError::IntervalWithRrule => Field::Interval,
-            RuleError::AfterDoneWithDays => Field::AfterDone,
-            RuleError::NagMaxOutOfRange(_) => Field::NagMax,
-            RuleError::DoesNotFit { field, .. } => match field {
-                DaysField::Weekdays => Field::ByWeekday,
-                DaysField::MonthDay => Field::ByMonthDay,
-                DaysField::Nth => Field::Nth,
-                DaysField::Rrule => Field::Rrule,
-            },
-        };
-        Self::input(field, InputError::Rule(error))
+        Self::broken(error)
     }
 }

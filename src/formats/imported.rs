@@ -2,15 +2,17 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use crate::error::SkipReason;
-use crate::model::Tickler;
-use crate::notice::{Notice, Simplification};
-use crate::store::{Document, Fingerprint};
-use crate::support::digest::derived_id;
+use jiff::Timestamp;
+
+use super::SkipReason;
+use crate::model::{Schedule, Tickler, TicklerId};
+use crate::notice::Notice;
+use crate::store::{Document, Fingerprint, StoredInstant};
 use crate::support::text::one_line;
-use crate::time::{Clock, When, Zone};
+use crate::time::{Clock, Zone};
 
 const UUID_CHARS: usize = 36;
+const MAX_SKIP_REASONS: usize = 20;
 
 /// What a file may leave unsaid.
 #[derive(Clone, Copy)]
@@ -19,7 +21,7 @@ pub struct ReadOptions<'a> {
     /// The zone of times and series that name none.
     pub zone: &'a Zone,
     /// The due of items that have no date. Without it, they are left out.
-    pub undated: Option<&'a When>,
+    pub undated: Option<&'a Schedule>,
 }
 
 /// The ticklers of a file.
@@ -36,7 +38,7 @@ pub struct ImportedFile {
 pub struct Collector {
     ticklers: Vec<Tickler>,
     /// The id, title and due of each tickler so far, by its id.
-    seen: HashMap<String, String>,
+    seen: HashMap<TicklerId, String>,
     skipped: BTreeMap<SkipReason, usize>,
     simplified: BTreeMap<Simplification, usize>,
 }
@@ -60,10 +62,14 @@ impl Collector {
         let mut file = ImportedFile::default();
         file.document.ticklers = self.ticklers;
         if !self.skipped.is_empty() {
-            file.notices.push(Notice::Skipped(self.skipped));
+            file.notices.push(Notice::new(left_out(
+                &self.skipped,
+                " (--undated TIME gives them one)",
+            )));
         }
         for (simplification, count) in self.simplified {
-            file.notices.push(Notice::Simplified(count, simplification));
+            file.notices
+                .extend(Notice::counted(count, simplification.words()));
         }
         file
     }
@@ -71,14 +77,19 @@ impl Collector {
     /// Some programs give every item the same id, so an item is a repeat only if its title and due
     /// are the same too.
     fn with_unique_id(&mut self, mut tickler: Tickler) -> Result<Tickler, SkipReason> {
-        let identity = format!("{} {} {}", tickler.id, tickler.title, tickler.due());
+        let identity = format!(
+            "{} {} {}",
+            tickler.id,
+            tickler.title,
+            Timestamp::from(StoredInstant::from(tickler.due()))
+        );
         if let Some(first) = self.seen.get(&tickler.id) {
-            let new_id = derived_id(&identity);
+            let new_id = TicklerId::derived(&identity);
             if *first == identity || self.seen.contains_key(&new_id) {
                 return Err(SkipReason::Repeated);
             }
             if let Some(occurrence) = tickler.occurrence_mut() {
-                occurrence.series_id = Some(new_id.clone());
+                occurrence.series_id = new_id.clone();
             }
             tickler.id = new_id;
         }
@@ -89,15 +100,15 @@ impl Collector {
 
 /// Returns the id for another program's item. It is always the same, so importing the file again
 /// adds nothing.
-pub fn id_for(their_id: &str) -> String {
+pub fn id_for(their_id: &str) -> TicklerId {
     let is_uuid = their_id.len() == UUID_CHARS
         && their_id
             .chars()
             .all(|c| matches!(c, '0'..='9' | 'a'..='f' | '-'));
     if is_uuid {
-        their_id.to_owned()
+        their_id.to_owned().into()
     } else {
-        derived_id(their_id)
+        TicklerId::derived(their_id)
     }
 }
 
@@ -107,4 +118,48 @@ pub fn title_for(their_title: &str) -> String {
         "" => "(no title)".to_owned(),
         title => one_line(title).into_owned(),
     }
+}
+
+/// What an import could keep only in part.
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
+pub enum Simplification {
+    /// A series' alarm rings before the occurrence before, so it is not kept as a lead.
+    LeadDropped,
+    /// An item has several rules, and only its first is kept.
+    RuleDropped,
+    /// A change to all later occurrences was applied to the first of them.
+    RangeCut,
+}
+
+impl Simplification {
+    /// Returns what follows the count.
+    fn words(self) -> &'static str {
+        match self {
+            Self::LeadDropped => {
+                "series come due at their own time, since their alarm is before the occurrence \
+                 before."
+            }
+            Self::RuleDropped => {
+                "series have a second RRULE or an EXRULE, which is not followed: only the dates of \
+                 the first RRULE come due."
+            }
+            Self::RangeCut => {
+                "changes to all later occurrences were applied to the first of them only."
+            }
+        }
+    }
+}
+
+/// Counts the skipped items by reason. `undated_advice` follows the count of items that have no
+/// date.
+pub fn left_out(counts: &BTreeMap<SkipReason, usize>, undated_advice: &str) -> String {
+    let parts = counts.iter().take(MAX_SKIP_REASONS).map(|(reason, count)| {
+        let advice = if *reason == SkipReason::Undated {
+            undated_advice
+        } else {
+            ""
+        };
+        format!("{count} {reason}{advice}")
+    });
+    format!("Left out: {}.", parts.collect::<Vec<_>>().join("; "))
 }

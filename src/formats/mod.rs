@@ -1,6 +1,7 @@
 //! The files that `import` reads and `export` writes. A file is known by its content, whatever its
 //! name.
 
+mod error;
 pub mod ical;
 mod imported;
 mod node_database;
@@ -11,10 +12,11 @@ mod tests;
 use std::io;
 use std::path::Path;
 
-pub use imported::{ImportedFile, ReadOptions};
+pub use error::{ImportError, SkipReason};
+pub use imported::{ImportedFile, ReadOptions, left_out};
 
-use crate::error::{DocumentError, Error, ImportError, InputError, Result};
-use crate::store::Document;
+use crate::error::{Error, Field, InputError, Result, WithField};
+use crate::store::{Document, DocumentError};
 use crate::support::files;
 use crate::support::stdio::Sink;
 use crate::time::Clock;
@@ -26,7 +28,7 @@ pub fn read(content: Vec<u8>, path: &Path, options: &ReadOptions) -> Result<Impo
         drop(content);
         return node_database::read(path, options.clock);
     }
-    read_text(&content, options).map_err(|problem| Error::Import(path.to_owned(), problem))
+    read_text(&content, options).map_err(|error| Error::in_file(path, error))
 }
 
 fn read_text(content: &[u8], options: &ReadOptions) -> Result<ImportedFile, ImportError> {
@@ -54,16 +56,18 @@ pub enum ExportFormat {
 
 impl ExportFormat {
     /// Reads a format's name. `as_events` asks for a calendar of events, and not of tasks.
-    pub fn parse(name: &str, as_events: bool) -> Result<Self, InputError> {
+    pub fn parse(name: &str, as_events: bool) -> Result<Self> {
         match name.to_ascii_lowercase().as_str() {
-            "json" if as_events => Err(InputError::EventsNeedIcs),
+            "json" if as_events => Err(ExportError::EventsNeedIcs).with_field(Field::Format),
             "json" => Ok(Self::Json),
             "ics" if as_events => Ok(Self::Ics(ical::ItemKind::Event)),
             "ics" => Ok(Self::Ics(ical::ItemKind::Task)),
             _ => Err(InputError::NotOneOf {
                 given: name.to_owned(),
+                what: "a format that can be written",
                 choices: &["ics", "json"],
-            }),
+            })
+            .with_field(Field::Format),
         }
     }
 
@@ -74,4 +78,11 @@ impl ExportFormat {
             Self::Ics(kind) => ical::write(&document.ticklers, kind, clock, out),
         }
     }
+}
+
+/// Why nothing is exported.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum ExportError {
+    #[error("only ics has events; give that")]
+    EventsNeedIcs,
 }

@@ -9,8 +9,9 @@ use rusqlite::config::DbConfig;
 use rusqlite::types::ValueRef;
 use serde_json::{Map, Value, json};
 
+use super::ImportError;
 use super::imported::ImportedFile;
-use crate::error::{Error, ImportError, Result};
+use crate::error::{Error, Result};
 use crate::store::{DATABASE_SUFFIXES, Document, Fingerprint};
 use crate::support::files::{self, Action, FileError, if_present, with_suffix};
 use crate::time::Clock;
@@ -22,7 +23,7 @@ const COPY_ATTEMPTS: usize = 5;
 /// Reads the database. It works on a copy, since even a read-only connection writes files beside a
 /// database in WAL mode.
 pub fn read(path: &Path, clock: &Clock) -> Result<ImportedFile> {
-    let refuse = |problem| Error::Import(path.to_owned(), problem);
+    let refuse = |error| Error::in_file(path, error);
     let folder = tempfile::tempdir().map_err(FileError::io(Action::Copy, path))?;
     let copy = folder.path().join("copy.db");
     let fingerprint = copy_while_unchanged(path, &copy)?;
@@ -30,7 +31,7 @@ pub fn read(path: &Path, clock: &Clock) -> Result<ImportedFile> {
         .map_err(|error| refuse(ImportError::NotNodeDatabase(error.to_string())))?;
     // The rows go through the store's reader, so that one set of rules judges both.
     let document = Document::parse(&json!({ "ticklers": rows }).to_string(), clock)
-        .map_err(|problem| refuse(problem.into()))?;
+        .map_err(|error| refuse(error.into()))?;
     Ok(ImportedFile {
         document,
         fingerprint: Some(fingerprint),
@@ -39,7 +40,7 @@ pub fn read(path: &Path, clock: &Clock) -> Result<ImportedFile> {
 }
 
 fn copy_while_unchanged(path: &Path, copy: &Path) -> Result<Fingerprint> {
-    let refuse = |problem| Error::Import(path.to_owned(), problem);
+    let refuse = |error| Error::in_file(path, error);
     for _ in 0..COPY_ATTEMPTS {
         let before = Fingerprint::of(path).ok_or_else(|| refuse(ImportError::DatabaseOnStdin))?;
         for suffix in DATABASE_SUFFIXES {

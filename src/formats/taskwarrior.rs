@@ -7,9 +7,10 @@ use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 
 use super::imported::{Collector, ImportedFile, ReadOptions, id_for, title_for};
-use crate::error::{DocumentError, ImportError, SkipReason};
+use super::{ImportError, SkipReason};
 use crate::model::{Outcome, Priority, Tickler};
 use crate::recur::{Pattern, Rule, Series, WORKDAYS};
+use crate::store::DocumentError;
 use crate::support::json;
 use crate::time::{When, Zone, parse_instant, saturating_add};
 
@@ -140,8 +141,8 @@ fn parse_tasks(text: &str) -> serde_json::Result<Vec<Task>> {
 
 fn one_off(task: &Task, options: &ReadOptions) -> Result<Tickler, SkipReason> {
     let (due, all_day) = match (task.date()?, options.undated) {
-        (Some(due), _) => (due, options.zone.wall(due).time() == Time::MIN),
-        (None, Some(when)) => (when.at, when.is_all_day()),
+        (Some(due), _) => (due.into(), options.zone.wall(due).time() == Time::MIN),
+        (None, Some(schedule)) => (schedule.due(), schedule.all_day()),
         (None, None) => return Err(SkipReason::Undated),
     };
     let mut tickler = Tickler {
@@ -158,14 +159,15 @@ fn one_off(task: &Task, options: &ReadOptions) -> Result<Tickler, SkipReason> {
     };
     tickler.schedule.set_all_day(all_day, options.zone);
     tickler.bookkeeping.updated_at = instant(&task.modified);
+    let unknown_time = due.instant().unwrap_or(options.clock.now);
     for annotation in &task.annotations {
         tickler.add_note(
-            instant(&annotation.entry).unwrap_or(due),
+            instant(&annotation.entry).unwrap_or(unknown_time),
             &annotation.description,
         );
     }
     if task.status == "completed" {
-        tickler.finish(Outcome::Done, instant(&task.end).unwrap_or(due));
+        tickler.finish(Outcome::Done, instant(&task.end).unwrap_or(unknown_time));
     }
     Ok(tickler)
 }
@@ -214,8 +216,13 @@ fn series(uuid: &str, members: &[&Task], options: &ReadOptions) -> Result<Tickle
     let scheduled = series
         .scheduled_time(slot)
         .ok_or(SkipReason::DateOutOfRange)?;
-    let was_moved = open_child.is_some() && scheduled.duration_until(tickler.due()).abs() > slack;
-    let due = if was_moved { tickler.due() } else { scheduled };
+    let was_moved =
+        |due: &Timestamp| open_child.is_some() && scheduled.duration_until(*due).abs() > slack;
+    let due = tickler
+        .due()
+        .instant()
+        .filter(was_moved)
+        .unwrap_or(scheduled);
     tickler
         .schedule
         .set_all_day(series.start.time() == Time::MIN, options.zone);

@@ -4,9 +4,7 @@ use proptest::prelude::*;
 
 use super::ical::{ItemKind, Task, TaskHistory};
 use super::*;
-use crate::error::SkipReason;
 use crate::model::{Key, Tickler};
-use crate::notice::Notice;
 use crate::recur::{Pattern, Rule, Series};
 use crate::support::stdio::buffered;
 use crate::testing::{NOW, at, clock, seeded, zone};
@@ -38,20 +36,27 @@ fn import_one(text: &str) -> Tickler {
     ticklers.remove(0)
 }
 
-fn skipped(file: ImportedFile) -> Vec<(SkipReason, usize)> {
-    match &file.notices[..] {
-        [Notice::Skipped(counts)] => counts.clone().into_iter().collect(),
-        other => panic!("{other:?}"),
-    }
+fn skipped(file: ImportedFile) -> String {
+    assert_eq!(file.notices.len(), 1);
+    file.notices[0].text.clone()
 }
 
 /// Returns the dues of the first `count` occurrences, in UTC.
 fn dues(tickler: &Tickler, count: usize) -> String {
-    std::iter::successors(Some(tickler.clone()), |last| last.successor(last.due()))
-        .take(count)
-        .map(|tickler| tickler.due().strftime("%m-%dT%H:%M").to_string())
-        .collect::<Vec<_>>()
-        .join(" ")
+    std::iter::successors(Some(tickler.clone()), |last| {
+        last.successor(last.due().instant()?)
+    })
+    .take(count)
+    .map(|tickler| {
+        tickler
+            .due()
+            .instant()
+            .unwrap()
+            .strftime("%m-%dT%H:%M")
+            .to_string()
+    })
+    .collect::<Vec<_>>()
+    .join(" ")
 }
 
 #[test]
@@ -120,7 +125,7 @@ fn what_is_left_out_is_counted_and_a_cut_file_is_refused() {
     );
     assert_eq!(
         skipped(import(&text).unwrap()),
-        [(SkipReason::PastEvent, 1), (SkipReason::Undated, 1)]
+        "Left out: 1 past events; 1 with no date (--undated TIME gives them one)."
     );
     assert!(matches!(
         import(&text[..text.len() - 16]),
@@ -152,7 +157,7 @@ fn an_exported_series_reads_back_with_its_dates_and_its_text() {
         )
         .unwrap();
         let (series, slot) = Series::begin(rule, &first).unwrap();
-        let mut ours = Tickler::new("x".to_owned(), "t".to_owned(), first.at);
+        let mut ours = Tickler::new("x".to_owned().into(), "t".to_owned(), first.at.into());
         ours.body = "ü, a; b\\n\nEND:VTODO".repeat(9);
         ours.start_series(series, slot, first.at);
         for kind in [ItemKind::Task, ItemKind::Event] {
@@ -171,7 +176,11 @@ fn an_exported_series_reads_back_with_its_dates_and_its_text() {
 #[test]
 fn what_an_app_does_to_our_task() {
     let clock = clock(NOW, "Europe/Berlin");
-    let mut ours = Tickler::new("x".to_owned(), "t".to_owned(), at("2027-01-05T09:00:00.5Z"));
+    let mut ours = Tickler::new(
+        "x".to_owned().into(),
+        "t".to_owned(),
+        at("2027-01-05T09:00:00.5Z").into(),
+    );
     ours.key = Some(Box::new(Key {
         name: "k".to_owned(),
         due_as_typed: None,
@@ -239,7 +248,7 @@ fn taskwarrior_gives_one_series_for_a_parent_and_its_children() {
         assert_eq!(series.log[0].text, "rang");
         assert_eq!(
             skipped(import(&text).unwrap()),
-            [(SkipReason::DeletedTask, 1)]
+            "Left out: 1 deleted tasks."
         );
     }
 }

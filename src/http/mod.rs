@@ -1,5 +1,6 @@
 //! HTTP requests, with time limits, the user's proxy and certificates, and no redirect followed.
 
+mod error;
 mod forwarding;
 mod proxy;
 mod tls;
@@ -7,10 +8,10 @@ mod tls;
 use std::io::{self, ErrorKind};
 use std::time::Duration;
 
+pub use error::HttpError;
 use ureq::http::{Request, Response, Uri};
 use ureq::{Agent, Body, Proxy, ProxyProtocol, Timeout};
 
-use crate::error::HttpError;
 use crate::settings::environment::text_variable;
 
 /// The share of a request's time that the name lookup may take, and so may connecting. Both end

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use rustls::CertificateError;
 use ureq::tls::{Certificate, PemItem, RootCerts, TlsConfig};
 
-use crate::error::HttpError;
+use super::HttpError;
 use crate::settings::environment::text_variable;
 
 /// Where Debian, Fedora, SUSE and the BSDs keep the system's certificates.

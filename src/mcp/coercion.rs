@@ -4,7 +4,9 @@
 use serde_json::{Map, Value};
 
 use super::schema::{Kind, Schema};
-use crate::error::{Error, Field, InputError, JsonType, Result};
+use crate::error::{Error, Field, Result};
+use crate::support::json::JsonType;
+use crate::support::text::quote;
 
 /// The arguments of a call.
 pub type Object = Map<String, Value>;
@@ -52,8 +54,8 @@ pub fn coerce_object(schema: &Schema, given: Object, prefix: &str) -> Result<Obj
             }
             let known = schema.properties.keys().cloned().collect();
             return Err(Error::input(
-                Field::UnknownArgument(path),
-                InputError::UnknownArgument { known },
+                Field::Named(quote(&path)),
+                CallError::UnknownArgument { known },
             ));
         };
         if may_be_wrapped(property.kind, &value) {
@@ -126,7 +128,22 @@ fn wrong_type(schema: &Schema, value: &Value, path: &str) -> Error {
         .as_str()
         .map_or_else(|| value.to_string(), str::to_owned);
     Error::input(
-        Field::Argument(path.to_owned()),
-        InputError::WrongType { given, expected },
+        Field::Named(path.to_owned()),
+        CallError::WrongType { given, expected },
     )
+}
+
+/// Why the call of a tool was not carried out.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum CallError {
+    #[error("there is no such argument; use {}", .known.join(", "))]
+    UnknownArgument { known: Vec<String> },
+    #[error("{} is not {expected}", quote(.given))]
+    WrongType { given: String, expected: JsonType },
+    #[error("{0}")]
+    Malformed(String),
+    #[error("the request was cancelled")]
+    Cancelled,
+    #[error("tickler failed, which is a bug")]
+    Panic,
 }

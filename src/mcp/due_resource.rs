@@ -4,14 +4,16 @@
 use rmcp::model::Resource;
 use serde_json::json;
 
-use crate::commands::{self, Context};
+use crate::commands::{self, Checked, Context};
 use crate::error::Result;
+use crate::render;
+use crate::render::Reply;
 use crate::render::page::MCP;
-use crate::render::{self, Audience, Worded};
 use crate::store::{Snapshot, StoreWatcher, TICK};
 
 /// The address of the resource.
 pub const URI: &str = "tickler://due";
+
 /// The type of the resource's content.
 pub const MIME_TYPE: &str = "application/json";
 
@@ -29,13 +31,15 @@ pub fn read(watcher: &mut StoreWatcher) -> Result<String> {
     Ok(json!(render::json::reply(&due)).to_string())
 }
 
-fn check(context: &Context, snapshot: &Snapshot) -> Worded {
-    MCP.fit(commands::dry_check(context, snapshot, &MCP))
+fn check(context: &Context, snapshot: &Snapshot) -> Reply<Checked> {
+    let mut reply = commands::dry_check(context, snapshot, &MCP);
+    MCP.fit(&mut reply);
+    reply
 }
 
 /// What a subscriber would get if it read the resource.
 enum Content {
-    Due(Box<Worded>),
+    Due(Box<Reply>),
     Error(String),
 }
 
@@ -49,13 +53,19 @@ impl Content {
         });
         match due {
             Ok(due) => Self::Due(Box::new(due)),
-            Err(error) => Self::Error(render::error(&error, Audience::Mcp)),
+            Err(error) => Self::Error(error.to_string()),
         }
     }
 
     fn says_the_same_as(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Due(ours), Self::Due(theirs)) => ours.says_the_same_as(theirs),
+            (Self::Due(ours), Self::Due(theirs)) => {
+                ours.ticklers == theirs.ticklers
+                    && ours.total == theirs.total
+                    && ours.result.upcoming() == theirs.result.upcoming()
+                    && ours.notices == theirs.notices
+                    && ours.faults == theirs.faults
+            }
             (Self::Error(ours), Self::Error(theirs)) => ours == theirs,
             _ => false,
         }

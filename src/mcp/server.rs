@@ -16,10 +16,10 @@ use tokio::sync::{Mutex as FairMutex, OwnedMutexGuard, watch};
 use tokio::task::{self, JoinHandle};
 
 use super::app;
+use super::coercion::CallError;
 use super::due_resource::{self, DueWatcher, URI};
 use super::tools::{self, Access, Tool};
-use crate::error::{Error, Refusal};
-use crate::render::{self, Audience};
+use crate::error::Error;
 use crate::settings::Settings;
 use crate::store::StoreWatcher;
 use crate::store::change_log::Connection;
@@ -84,9 +84,11 @@ async fn run_blocking<T: Send + 'static>(
 ) -> Result<T, Error> {
     // Nobody would hear of the nags that a cancelled check fired.
     if request.ct.is_cancelled() {
-        return Err(Error::Refused(Refusal::Cancelled));
+        return Err(Error::refused(CallError::Cancelled));
     }
-    task::spawn_blocking(work).await.map_err(|_| Error::Panic)
+    task::spawn_blocking(work)
+        .await
+        .map_err(|_| Error::broken(CallError::Panic))
 }
 
 fn shows_apps(request: &Request) -> bool {
@@ -125,7 +127,7 @@ fn find_tool(name: &str) -> Response<Tool> {
 }
 
 fn internal_error(error: Error) -> ErrorData {
-    ErrorData::internal_error(render::error(&error, Audience::Mcp), None)
+    ErrorData::internal_error(error.to_string(), None)
 }
 
 impl ServerHandler for Server {

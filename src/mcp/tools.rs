@@ -6,18 +6,20 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::coercion::{Object, coerce_object, is_blank};
-use crate::arguments::{CheckArgs, CompleteArgs, EditArgs, ListArgs, SnoozeArgs, TargetArgs};
-use crate::commands::{self, Context, Create, Reply, ReplyKind, Undo};
+use super::coercion::{CallError, Object, coerce_object, is_blank};
+use crate::arguments::{
+    ArgumentError, CheckArgs, CompleteArgs, EditArgs, ListArgs, SnoozeArgs, TargetArgs,
+};
+use crate::commands::{Context, Create, Undo};
 use crate::error::{Error, Field, InputError, Result};
 use crate::render::page::MCP;
 use crate::render::text::Text;
-use crate::render::{self, Audience};
+use crate::render::{Medium, Reply};
 use crate::settings::Config;
 use crate::store::StoreWatcher;
 use crate::store::change_log::Connection;
 use crate::support::text::one_line;
-use crate::sync;
+use crate::{commands, render, sync};
 
 /// What the server tells a model about all of its tools.
 pub const INSTRUCTIONS: &str = "\
@@ -191,7 +193,7 @@ impl Tool {
         watcher: &mut StoreWatcher,
         given: Object,
         connection: Connection,
-    ) -> Result<Reply> {
+    ) -> Result<Box<Reply>> {
         let cleared = blanks_that_clear(&given);
         let mut arguments = coerce_object(&self.schema(), given, "")?;
         arguments.extend(cleared);
@@ -204,15 +206,21 @@ impl Tool {
         Ok(reply)
     }
 
-    fn run(self, context: &Context, watcher: &mut StoreWatcher, given: &Value) -> Result<Reply> {
+    fn run(
+        self,
+        context: &Context,
+        watcher: &mut StoreWatcher,
+        given: &Value,
+    ) -> Result<Box<Reply>> {
         let targets: Undoable<TargetArgs> = read(given)?;
         if targets.undo {
             let TargetArgs { id, ids } = &targets.arguments;
             let target = id.as_deref().or(ids.first().map(String::as_str));
-            return commands::undo(context, target.map_or(Undo::LastOfConnection, Undo::LastTo));
+            return commands::undo(context, target.map_or(Undo::LastOfConnection, Undo::LastTo))
+                .map(Reply::boxed);
         }
         if targets.redo {
-            return commands::redo(context);
+            return commands::redo(context).map(Reply::boxed);
         }
         match self {
             Self::Create => create_or_edit(context, &read(given)?),
@@ -221,16 +229,23 @@ impl Tool {
                 Some(watcher),
                 &read::<CheckArgs>(given)?.parse(context)?,
                 Some(&MCP),
-            ),
+            )
+            .map(Reply::boxed),
             Self::List => read::<ListArgs>(given)?.run(context, Some(&MCP)),
-            Self::Complete => commands::complete(context, &read::<CompleteArgs>(given)?.parse()?),
-            Self::Delete => commands::delete(context, &targets.arguments.parse()?),
+            Self::Complete => commands::complete(context, &read::<CompleteArgs>(given)?.parse()?)
+                .map(Reply::boxed),
+            Self::Delete => {
+                commands::delete(context, &targets.arguments.parse()?).map(Reply::boxed)
+            }
             Self::Snooze => read::<SnoozeArgs>(given)?.run(context),
         }
     }
 }
 
-fn create_or_edit(context: &Context, CreateArgs { edit, sentence }: &CreateArgs) -> Result<Reply> {
+fn create_or_edit(
+    context: &Context,
+    CreateArgs { edit, sentence }: &CreateArgs,
+) -> Result<Box<Reply>> {
     if sentence.is_some() && (edit.id.is_some() || edit.details.title.is_some()) {
         let other = if edit.id.is_some() {
             Field::Id
@@ -240,7 +255,7 @@ fn create_or_edit(context: &Context, CreateArgs { edit, sentence }: &CreateArgs)
         return Err(Error::input(Field::Sentence, InputError::NotWith(other)));
     }
     if edit.id.is_some() {
-        return commands::edit(context, &edit.parse(context)?);
+        return commands::edit(context, &edit.parse(context)?).map(Reply::boxed);
     }
     for (field, is_given) in [
         (Field::Clear, !edit.clear.is_empty()),
@@ -248,7 +263,7 @@ fn create_or_edit(context: &Context, CreateArgs { edit, sentence }: &CreateArgs)
         (Field::Only, edit.only),
     ] {
         if is_given {
-            return Err(Error::input(field, InputError::ClearWithoutId));
+            return Err(Error::input(field, ArgumentError::ClearWithoutId));
         }
     }
     let changes = edit.details.parse_for_create(context)?;
@@ -256,14 +271,14 @@ fn create_or_edit(context: &Context, CreateArgs { edit, sentence }: &CreateArgs)
         Some(sentence) => Create::from_sentence(sentence, changes, context)?,
         None => Create::new(changes),
     };
-    commands::create(context, &request)
+    commands::create(context, &request).map(Reply::boxed)
 }
 
 fn read<'a, T: Deserialize<'a>>(arguments: &'a Value) -> Result<T> {
     T::deserialize(arguments).map_err(|error| {
         Error::input(
-            Field::Argument("arguments".to_owned()),
-            InputError::Malformed(error.to_string()),
+            Field::Named("arguments".to_owned()),
+            CallError::Malformed(error.to_string()),
         )
     })
 }
@@ -290,25 +305,17 @@ fn add_choices(schema: &mut Value, argument: &str, choices: Vec<String>) {
     }
 }
 
-fn success(reply: Reply) -> CallToolResult {
-    let worded = match reply.kind {
-        ReplyKind::Shown => MCP.fit_lookup(reply),
-        _ => MCP.fit(reply),
-    };
-    let text = Text {
-        worded: &worded,
-        audience: Audience::Mcp,
-        with_faults: true,
-    }
-    .to_string();
+fn success(mut reply: Box<Reply>) -> CallToolResult {
+    MCP.fit(&mut reply);
+    let text = Text::new(&reply, Medium::Tool).to_string();
     let mut result = CallToolResult::success(vec![ContentBlock::text(text.trim_end())]);
-    result.structured_content = Some(json!(render::json::reply(&worded)));
+    result.structured_content = Some(json!(render::json::reply(&reply)));
     result
 }
 
 /// Returns `error` as the result of a call.
 pub fn failure(error: &Error) -> CallToolResult {
-    let message = render::error(error, Audience::Mcp);
+    let message = error.to_string();
     CallToolResult::error(vec![ContentBlock::text(
         MCP.fit_message(&one_line(&message)),
     )])

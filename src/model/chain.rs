@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Outcome, Tickler};
+use super::{Outcome, Tickler, TicklerId};
+use crate::notice::Notice;
 use crate::time::{Clock, saturating_add};
 
 /// A target that is neither here nor known to be deleted may still be on its way from another
@@ -21,8 +22,21 @@ pub enum Target<'a> {
 
 impl Tickler {
     /// Returns the id of the tickler that this one is still waiting for.
-    pub fn awaited_id(&self) -> Option<&str> {
-        self.open_condition()?.target()
+    pub fn awaited_id(&self) -> Option<&TicklerId> {
+        self.open_wait()?.target()
+    }
+
+    /// Says that the tickler has stopped waiting for another.
+    pub fn release_notice(&self, clock: &Clock) -> Notice {
+        let name = self.label();
+        Notice::new(format!(
+            "{name} no longer waits for another tickler, and is due {}.",
+            self.due().show(&clock.local)
+        ))
+        .or_for_person(format!(
+            "{name} no longer waits, and is due {}.",
+            self.due().show_briefly(clock)
+        ))
     }
 
     /// Returns the tickler as it is once `target` no longer holds it back, or `None` while it does.
@@ -61,12 +75,12 @@ pub fn waits_for_itself(tickler: &Tickler, all: &[Tickler]) -> bool {
     let Some(mut id) = tickler.awaited_id() else {
         return false;
     };
-    let links: HashMap<&str, &str> = all
+    let links: HashMap<&TicklerId, &TicklerId> = all
         .iter()
-        .filter_map(|other| Some((other.id.as_str(), other.awaited_id()?)))
+        .filter_map(|other| Some((&other.id, other.awaited_id()?)))
         .collect();
     let mut seen = HashSet::new();
-    while id != tickler.id {
+    while *id != tickler.id {
         match links.get(id) {
             Some(next) if seen.insert(id) => id = next,
             _ => return false,

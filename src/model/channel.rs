@@ -15,8 +15,13 @@ pub enum Channel {
     /// Whoever calls `check`.
     #[default]
     Agent,
-    /// A channel that `deliver` or an outside poller sends to. Its name is in lower case.
+    /// A service or a poller that takes messages to a person. This and the rest hold their whole
+    /// name, in lower case.
     Push(String),
+    /// A program that is started for each message.
+    Command(String),
+    /// An agent's program, which is given each tickler as its prompt.
+    Run(String),
 }
 
 impl Channel {
@@ -26,11 +31,12 @@ impl Channel {
     /// Returns the channel called `name`. Only new input is checked against the config, since a
     /// stored channel may be served by another machine.
     pub fn named(name: &str) -> Self {
-        let name = name.trim();
-        if name.is_empty() || name.eq_ignore_ascii_case(AGENT) {
-            Self::Agent
-        } else {
-            Self::Push(name.to_lowercase())
+        let name = name.trim().to_lowercase();
+        match name.split_once(':') {
+            None if name.is_empty() || name == AGENT => Self::Agent,
+            Some(("command", _)) => Self::Command(name),
+            Some(("run", _)) => Self::Run(name),
+            _ => Self::Push(name),
         }
     }
 
@@ -43,7 +49,7 @@ impl Channel {
     pub fn name(&self) -> &str {
         match self {
             Self::Agent => AGENT,
-            Self::Push(name) => name,
+            Self::Push(name) | Self::Command(name) | Self::Run(name) => name,
         }
     }
 
@@ -59,12 +65,12 @@ impl Channel {
 
     /// Whether a message on this channel starts a program.
     pub fn runs_program(&self) -> bool {
-        self.name().starts_with("command:") || self.is_run()
+        matches!(self, Self::Command(_) | Self::Run(_))
     }
 
     /// Whether the channel's ticklers are prompts for an agent's program, and not messages.
     pub fn is_run(&self) -> bool {
-        self.name().starts_with("run:")
+        matches!(self, Self::Run(_))
     }
 
     /// Whether the channel can be used with no config.

@@ -1,48 +1,110 @@
 //! Something that makes a tickler due before its deadline.
 
-use jiff::Timestamp;
+use std::fmt;
 
-use super::Tickler;
+use jiff::Timestamp;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::{Tickler, TicklerId};
+use crate::support::json;
 use crate::time::{Clock, Duration};
 
-/// What opens the text of a condition that waits for another tickler.
-const AFTER_TICKLER: &str = "done:";
-
-/// Something that makes a tickler due as soon as it holds. Until then, the schedule is a deadline.
+/// Something that holds, or does not yet. It displays as it is typed and stored: `NAME:ARG`.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Condition {
-    /// The condition as `NAME:ARG`.
-    pub text: String,
-    /// Where the condition is tested. Only a condition that was set on this machine, and that
-    /// needs a test, has a folder.
+pub enum Condition {
+    /// Another tickler is finished.
+    Done(TicklerId),
+    /// A file exists, by its path or a glob.
+    File(String),
+    PullRequest(String),
+    /// A run of GitHub Actions has ended.
+    WorkflowRun(String),
+    /// A program that the config has under this name says yes.
+    Configured {
+        name: String,
+        argument: String,
+    },
+}
+
+impl Condition {
+    /// The names of the conditions that need no config.
+    pub const BUILT_IN: [&str; 4] = ["file", "pr", "ci", "done"];
+
+    /// Reads `NAME:ARG`. Whether the argument is sound depends on the config, which may have a
+    /// program for any name.
+    pub fn parse(text: &str) -> Self {
+        let (name, argument) = text.split_once(':').unwrap_or((text, ""));
+        let (name, argument) = (name.trim().to_lowercase(), argument.trim().to_owned());
+        match name.as_str() {
+            "done" => Self::Done(argument.into()),
+            "file" => Self::File(argument),
+            "pr" => Self::PullRequest(argument),
+            "ci" => Self::WorkflowRun(argument),
+            _ => Self::Configured { name, argument },
+        }
+    }
+
+    /// Returns the name, in lower case, and the argument.
+    pub fn parts(&self) -> (&str, &str) {
+        match self {
+            Self::Done(id) => ("done", id),
+            Self::File(path) => ("file", path),
+            Self::PullRequest(request) => ("pr", request),
+            Self::WorkflowRun(run) => ("ci", run),
+            Self::Configured { name, argument } => (name, argument),
+        }
+    }
+}
+
+impl fmt::Display for Condition {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let (name, argument) = self.parts();
+        write!(out, "{name}:{argument}")
+    }
+}
+
+impl Serialize for Condition {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Condition {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        json::deserialize_text(deserializer, "a condition", |text| Some(Self::parse(text)))
+    }
+}
+
+/// A tickler's wait for a condition. Until that holds, its schedule is a deadline.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Wait {
+    pub condition: Condition,
+    /// Where the condition is tested. Only one that was set on this machine, and that needs a test,
+    /// has a folder.
     pub folder: Option<String>,
     /// How long after the condition is met the tickler comes due.
     pub delay: Option<Duration>,
     pub met_at: Option<Timestamp>,
 }
 
-impl Condition {
-    /// Makes a condition that is not met yet, and has no delay.
-    pub fn new(text: String, folder: Option<String>) -> Self {
+impl Wait {
+    /// Makes a wait that has not ended, and has no delay.
+    pub fn new(condition: Condition, folder: Option<String>) -> Self {
         Self {
-            text,
+            condition,
             folder,
             delay: None,
             met_at: None,
         }
     }
 
-    /// Makes the condition that holds once the tickler with this id is finished.
-    pub fn after_tickler(id: &str) -> Self {
-        Self::new(format!("{AFTER_TICKLER}{id}"), None)
-    }
-
-    /// Returns the id of the tickler that the condition waits for, if it waits for one. A condition
-    /// with a folder is the config's own, whatever its name.
-    pub fn target(&self) -> Option<&str> {
-        self.text
-            .strip_prefix(AFTER_TICKLER)
-            .filter(|_| self.folder.is_none())
+    /// Returns the id of the tickler that is waited for, if one is. A condition with a folder is
+    /// the config's own, whatever its name.
+    pub fn target(&self) -> Option<&TicklerId> {
+        match (&self.condition, &self.folder) {
+            (Condition::Done(id), None) => Some(id),
+            _ => None,
+        }
     }
 
     /// Returns when the delay ends, if the condition has been met.
@@ -56,37 +118,35 @@ impl Condition {
 }
 
 impl Tickler {
-    /// Returns the condition that the tickler is pending on, unless it has been met.
-    pub fn open_condition(&self) -> Option<&Condition> {
-        self.condition
+    /// Returns the wait of a pending tickler, unless its condition has been met.
+    pub fn open_wait(&self) -> Option<&Wait> {
+        self.wait
             .as_deref()
-            .filter(|condition| self.is_pending() && condition.met_at.is_none())
+            .filter(|wait| self.is_pending() && wait.met_at.is_none())
     }
 
-    /// Returns when the tickler comes due if its open condition never holds.
+    /// Returns when the tickler comes due if the condition that it waits for never holds.
     pub fn deadline(&self) -> Option<Timestamp> {
-        self.open_condition().map(|_| self.due())
+        self.open_wait().and(self.due().instant())
     }
 
-    /// Returns the text of the tickler's condition, met or not.
-    pub fn condition_text(&self) -> Option<&str> {
-        self.condition
-            .as_ref()
-            .map(|condition| condition.text.as_str())
+    /// Returns the tickler's condition, met or not.
+    pub fn condition(&self) -> Option<&Condition> {
+        self.wait.as_ref().map(|wait| &wait.condition)
     }
 
     /// Records that the condition was met at `at`, and why. The tickler comes due when the delay
     /// ends, or at its deadline if that is sooner.
     pub fn meet_condition(&mut self, at: Timestamp, note: &str, clock: &Clock) {
-        let Some(condition) = &mut self.condition else {
+        let Some(wait) = &mut self.wait else {
             return;
         };
-        condition.met_at = Some(at);
-        if let Some(due) = condition
+        wait.met_at = Some(at);
+        if let Some(due) = wait
             .end_of_delay(clock)
-            .filter(|&due| due < self.schedule.due())
+            .filter(|&due| self.schedule.due() > due)
         {
-            self.postpone(due);
+            self.postpone(due.into());
         }
         self.add_note(at, note);
     }
@@ -94,8 +154,9 @@ impl Tickler {
     /// Whether the tickler's due follows from when its condition was met, and so is a time that
     /// nobody chose.
     pub fn is_timed_by_condition(&self, clock: &Clock) -> bool {
-        self.condition
+        self.wait
             .as_ref()
-            .is_some_and(|condition| condition.end_of_delay(clock) == Some(self.schedule.due()))
+            .and_then(|wait| wait.end_of_delay(clock))
+            .is_some_and(|end| self.schedule.due() == end)
     }
 }

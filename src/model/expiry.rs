@@ -13,12 +13,9 @@ impl Tickler {
     /// Returns when a pending tickler is finished as missed, if it ever is. The time counts from
     /// when a person could first have heard of the tickler.
     pub fn expiry(&self, clock: &Clock) -> Option<Timestamp> {
-        let expires = self
-            .expires
-            .as_ref()
-            .filter(|_| self.is_pending() && !self.is_undated())?;
-        self.after_pauses(self.due())?;
-        expires.after(self.first_send_time(clock), self.zone(clock))
+        let expires = self.expires.as_ref().filter(|_| self.is_pending())?;
+        self.after_pauses(self.due().instant()?)?;
+        expires.after(self.first_send_time(clock)?, self.zone(clock))
     }
 
     /// Whether the tickler was missed, and no check has said so.
@@ -57,6 +54,6 @@ impl Tickler {
             "Later occurrences may have been missed too, and are not recorded.",
         );
         let since = self.expires.as_ref()?.before(clock.now, self.zone(clock))?;
-        self.successor_from(since.max(self.due()), self.finished_at())
+        self.successor_from(since.max(self.due().instant()?), self.finished_at())
     }
 }

@@ -1,17 +1,14 @@
-//! When a tickler fires, and how often it has. To fire is to be sent, or for a nag to be shown by a
+//! How often a tickler has fired. To fire is to be sent, or for a nag to be shown by a
 //! check.
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 
-use super::Lease;
 use super::channel::Channel;
 use super::tickler::Tickler;
+use super::{Arrival, Claim, Reference};
 use crate::recur::Nag;
 use crate::support::digest::hash;
-use crate::time::Clock;
 
-/// A fire that is further ahead than this was recorded by a wrong clock.
-const MAX_CLOCK_SKEW: SignedDuration = SignedDuration::from_hours(1);
 const REFERENCE_CHARS: usize = 24;
 
 /// What has been sent or shown of a tickler. Changing only this is not a change to the tickler.
@@ -21,12 +18,12 @@ pub struct Fires {
     /// How many of its nag's fires the tickler has used.
     pub nag_count: u32,
     /// The [arrival](Tickler::arrival) that was pushed because no agent dealt with it.
-    pub escalated_for: Option<String>,
+    pub escalated_for: Option<Arrival>,
     /// The heads-ups up to this time have been sent, or need not be.
     pub warned_at: Option<Timestamp>,
     /// Whether a check has said that the tickler was missed.
     pub is_miss_reported: bool,
-    pub lease: Option<Box<Lease>>,
+    pub claim: Option<Box<Claim>>,
 }
 
 impl Tickler {
@@ -48,63 +45,34 @@ impl Tickler {
         self.is_exhausted() || was_sent_once
     }
 
-    /// Returns when the tickler next fires on its channel, which may be in the past.
-    pub fn next_fire(&self, clock: &Clock) -> Option<Timestamp> {
-        if !self.is_pending() || self.is_undated() || self.has_had_last_fire() {
-            return None;
-        }
-        let at = self.next_fire_unless_paused(clock);
-        // What was waiting when a pause began fires when that ends.
-        let begun = self
-            .pauses
-            .iter()
-            .map(|pause| pause.from)
-            .filter(|&from| from <= clock.now);
-        self.after_pauses(begun.fold(at, Timestamp::max))
-    }
-
-    fn next_fire_unless_paused(&self, clock: &Clock) -> Timestamp {
-        // A fire that a wrong clock left in the future must not silence the nag until then.
-        let last = self
-            .fires
-            .last_at
-            .filter(|&last| clock.since(last) >= -MAX_CLOCK_SKEW);
-        let (Some(nag), Some(last)) = (&self.nag, last) else {
-            return self.due();
-        };
-        let next = nag.next_fire(last, self.zone(clock), !self.channel.is_push());
-        next.max(self.due())
-    }
-
-    /// Whether a check or a poll of the tickler's channel returns it now.
-    pub fn is_ready(&self, clock: &Clock) -> bool {
-        self.is_overdue(clock.now) && self.next_fire(clock).is_some_and(|at| at <= clock.now)
-    }
-
-    /// Whether the tickler is overdue for the agent, even if another check took its nag's latest
-    /// fire.
-    pub fn awaits_agent(&self, now: Timestamp) -> bool {
-        self.is_overdue(now)
-            && (!self.channel.is_push() || self.has_failed_run())
-            && !self.is_exhausted()
-            && self.lease(now).is_none()
-    }
-
     /// Whether the tickler's run has failed for good. It then waits in every check.
     pub fn has_failed_run(&self) -> bool {
         self.is_pending() && self.channel.is_run() && self.fires.last_at.is_some()
     }
 
-    /// Returns a key for this arrival, which is the tickler at its present due. A snooze or a new
-    /// due starts another arrival.
-    pub fn arrival(&self) -> String {
-        format!("{}@{}", self.id, self.due().as_millisecond())
+    /// Returns the key of the tickler at its present due.
+    pub fn arrival(&self) -> Arrival {
+        format!(
+            "{}@{}",
+            self.id,
+            self.due().instant().map_or(0, Timestamp::as_millisecond)
+        )
+        .into()
     }
 
-    /// Returns the name by which buttons and servers know this arrival. It shows nothing of the
-    /// tickler.
-    pub fn reference(&self) -> String {
-        hash(&self.arrival())[..REFERENCE_CHARS].to_owned()
+    /// Returns the name by which buttons and servers know this arrival.
+    pub fn reference(&self) -> Reference {
+        hash(&self.arrival())[..REFERENCE_CHARS].to_owned().into()
+    }
+
+    /// Returns a key that tells the heads-up at `at` from every other message.
+    pub fn heads_up_key(&self, at: Timestamp) -> String {
+        hash(&format!(
+            "{} {} heads-up {}",
+            self.arrival(),
+            self.channel,
+            at.as_millisecond()
+        ))
     }
 
     /// Returns a key that tells the tickler's next fire from every other, on any channel.
@@ -139,7 +107,7 @@ impl Tickler {
         fires.last_at = fires.last_at.max(other.fires.last_at);
         fires.warned_at = fires.warned_at.max(other.fires.warned_at);
         fires.is_miss_reported |= other.fires.is_miss_reported;
-        fires.lease = fires.lease.take().max(other.fires.lease.clone());
+        fires.claim = fires.claim.take().max(other.fires.claim.clone());
         fires.escalated_for = fires
             .escalated_for
             .take()
@@ -167,15 +135,28 @@ impl Tickler {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::{Recipient, TicklerId};
     use crate::testing::{NOW, at, clock};
     use crate::time::Duration;
 
     fn next_fire(every: &str, channel: &str, last: &str) -> Timestamp {
-        let mut tickler = Tickler::new("id".to_owned(), "t".to_owned(), at("2026-01-01T00:00Z"));
+        let mut tickler = Tickler::new(
+            TicklerId::random(),
+            "t".to_owned(),
+            at("2026-01-01T00:00Z").into(),
+        );
         tickler.nag = Some(Box::new(Nag::new(Duration::parse(every).unwrap(), None)));
         tickler.channel = Channel::named(channel);
         tickler.fire(at(last));
-        tickler.next_fire(&clock(NOW, "Europe/Berlin")).unwrap()
+        let recipient = if tickler.channel.is_push() {
+            Recipient::Sender(None)
+        } else {
+            Recipient::Check
+        };
+        tickler
+            .next_action(recipient, &clock(NOW, "Europe/Berlin"))
+            .unwrap()
+            .at
     }
 
     #[test]

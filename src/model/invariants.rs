@@ -5,11 +5,11 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use jiff::civil::Date;
-
-use super::chain;
 use super::state::Outcome;
-use super::tickler::{Label, Tickler};
+use super::tickler::Tickler;
+use super::{TicklerId, chain};
+use crate::notice::Notice;
+use crate::support::text::quote;
 use crate::time::Clock;
 
 /// The invariants. Each is checked in a store in which those before it hold.
@@ -44,27 +44,20 @@ pub enum KeyPriority {
     Oldest,
 }
 
-/// A tickler as it must be for an invariant to hold.
+/// A tickler as it must be for an invariant to hold, and why.
 pub struct Repair {
     pub tickler: Tickler,
-    pub reason: RepairReason,
+    pub notice: Notice,
 }
 
-/// What was changed in a tickler to keep an invariant.
-#[derive(Clone, Debug)]
-pub enum RepairReason {
-    /// It was finished, since a later occurrence of its series is pending.
-    Superseded,
-    GaveUpKey {
-        key: String,
-        holder: Label,
-    },
-    /// It waited for itself through other ticklers, and was made due.
-    CircleBroken,
-    /// The series' last day was moved to that of its pending occurrence.
-    EndMoved(Date),
+impl Repair {
+    fn new(tickler: Tickler, words: &str) -> Self {
+        Self {
+            notice: Notice::new(format!("{} {words}", tickler.label())),
+            tickler,
+        }
+    }
 }
-
 /// No tickler waits for itself. A request for that is refused, but two machines can each make half
 /// of a circle.
 fn no_circle(write: &Write) -> Vec<Repair> {
@@ -80,10 +73,10 @@ fn no_circle(write: &Write) -> Vec<Repair> {
             "It waited for a tickler that waits for it.",
             write.clock,
         );
-        Some(Repair {
+        Some(Repair::new(
             tickler,
-            reason: RepairReason::CircleBroken,
-        })
+            "waited for a tickler that waits for it, and is due instead.",
+        ))
     };
     write.touched.iter().filter_map(repair).collect()
 }
@@ -105,56 +98,30 @@ fn one_pending_occurrence(write: &Write) -> Vec<Repair> {
         return Vec::new();
     }
 
-    let mut by_series: HashMap<&str, Vec<&Tickler>> = HashMap::new();
-    let mut by_title: HashMap<&str, Vec<&Tickler>> = HashMap::new();
-    for tickler in write
-        .all
+    let mut by_series: BTreeMap<&TicklerId, Vec<&Tickler>> = added
         .iter()
-        .filter(|tickler| is_pending_occurrence(tickler))
-    {
-        by_series
-            .entry(series_key(tickler))
-            .or_default()
-            .push(tickler);
-        by_title.entry(&tickler.title).or_default().push(tickler);
+        .filter_map(|tickler| Some((tickler.series_id()?, Vec::new())))
+        .collect();
+    for tickler in write.all.iter().filter(|tickler| tickler.is_pending()) {
+        if let Some(rivals) = tickler.series_id().and_then(|id| by_series.get_mut(id)) {
+            rivals.push(tickler);
+        }
     }
-    // Titles matter only where a record has no series id to be linked by.
-    by_title.retain(|_, group| group.iter().any(|tickler| tickler.series_id().is_none()));
-
-    let mut superseded: BTreeMap<&str, &Tickler> = BTreeMap::new();
-    for tickler in added {
-        let groups = [
-            by_series.get(series_key(tickler)),
-            by_title.get(tickler.title.as_str()),
-        ];
-        let mut rivals: Vec<&Tickler> = groups
-            .into_iter()
-            .flatten()
-            .flatten()
-            .copied()
-            .filter(|other| tickler.shares_series_with(other))
-            .collect();
-        rivals.push(tickler);
+    let superseded = by_series.into_values().flat_map(|mut rivals| {
         rivals.sort_by_key(|rival| (rival.slot_time(), rival.created_at, &rival.id));
-        rivals.dedup_by_key(|rival| &rival.id);
         rivals.pop();
-        superseded.extend(rivals.into_iter().map(|rival| (rival.id.as_str(), rival)));
-    }
+        rivals
+    });
     superseded
-        .into_values()
         .cloned()
         .map(|mut tickler| {
             tickler.finish(Outcome::Superseded, write.clock.now);
-            Repair {
+            Repair::new(
                 tickler,
-                reason: RepairReason::Superseded,
-            }
+                "is finished, since a later occurrence of its series is pending.",
+            )
         })
         .collect()
-}
-
-fn series_key(tickler: &Tickler) -> &str {
-    tickler.series_id().unwrap_or(&tickler.id)
 }
 
 /// Of several pending ticklers with one key in one project, only one keeps the key.
@@ -193,16 +160,14 @@ fn one_holder_of_each_key(write: &Write) -> Vec<Repair> {
         rivals.sort_by_key(|rival| (must_give_way(rival), rival.created_at, &rival.id));
         let (name, _project) = key;
         for &loser in &rivals[1..] {
-            repairs.push(Repair {
-                tickler: Tickler {
-                    key: None,
-                    ..loser.clone()
-                },
-                reason: RepairReason::GaveUpKey {
-                    key: name.to_owned(),
-                    holder: rivals[0].label(),
-                },
-            });
+            let words = format!(
+                "gave up the key {}, which {} has.",
+                quote(name),
+                rivals[0].label()
+            );
+            let mut tickler = loser.clone();
+            tickler.key = None;
+            repairs.push(Repair::new(tickler, &words));
         }
     }
     repairs
@@ -219,10 +184,9 @@ fn no_end_before_the_slot(write: &Write) -> Vec<Repair> {
         tickler
             .occurrence_mut()?
             .set_last_day(Some(occurrence.date()));
-        Some(Repair {
-            tickler,
-            reason: RepairReason::EndMoved(occurrence.date()),
-        })
+        let day = occurrence.date();
+        let words = format!("lay past the end of its series, which now ends with it, on {day}.");
+        Some(Repair::new(tickler, &words))
     };
     write.touched.iter().filter_map(repair).collect()
 }

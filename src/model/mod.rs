@@ -2,13 +2,15 @@
 
 pub mod chain;
 mod channel;
+mod claim;
 mod condition;
+mod due;
 mod expiry;
 mod firing;
-mod heads_up;
+mod id;
 pub mod invariants;
-mod lease;
 mod log;
+mod next_action;
 mod pause;
 mod priority;
 mod recurrence;
@@ -22,18 +24,19 @@ mod trust;
 mod via;
 
 pub use channel::Channel;
-pub use condition::Condition;
+pub use claim::Claim;
+pub use condition::{Condition, Wait};
+pub use due::{Due, SOMEDAY};
 pub use firing::Fires;
-pub use lease::Lease;
+pub use id::{Arrival, JobKey, Label, Reference, RunKey, TicklerId};
 pub use log::{MAX_NOTE_CHARS, MAX_NOTES, Note};
+pub use next_action::{Action, ActionKind, Escalation, Recipient};
 pub use pause::Pause;
 pub use priority::Priority;
-pub use recurrence::{MAX_SLOTS_COUNTED, successor_id};
+pub use recurrence::MAX_SLOTS_COUNTED;
 pub use run::{NOTHING_TO_REPORT, Run, RunOutcome};
 pub use schedule::{Occurrence, Schedule};
-pub use sending::ClaimObstacle;
+pub use sending::MarkError;
 pub use state::{Outcome, State, Status};
-pub use tickler::{
-    Bookkeeping, Key, Label, MAX_TITLE_CHARS, Origin, Snoozes, Source, Tickler, short_id, sort,
-};
+pub use tickler::{Bookkeeping, Key, MAX_TITLE_CHARS, Origin, Snoozes, Source, Tickler, sort};
 pub use via::Via;

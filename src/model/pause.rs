@@ -44,7 +44,7 @@ impl Tickler {
 
     /// Whether a pause holds the tickler back at its due, or at `now` if that has passed.
     pub fn is_paused_when_due(&self, now: Timestamp) -> bool {
-        self.is_paused(self.due().max(now))
+        self.is_paused(self.due().instant().unwrap_or(Timestamp::MAX).max(now))
     }
 
     /// Returns the pause that `at` is within.
@@ -102,7 +102,11 @@ impl Tickler {
 
     /// Drops the pauses that no longer have any effect.
     pub(super) fn forget_old_pauses(&mut self, now: Timestamp) {
-        let earliest = self.schedule.due().min(now);
+        let earliest = self
+            .schedule
+            .due()
+            .instant()
+            .map_or(now, |due| due.min(now));
         self.pauses.retain(|pause| !pause.is_over(earliest));
     }
 

@@ -2,20 +2,20 @@
 
 use jiff::Timestamp;
 
+use super::TicklerId;
 use super::firing::Fires;
 use super::schedule::{Occurrence, Schedule};
 use super::state::{Outcome, State};
 use super::tickler::Tickler;
 use crate::recur::{Series, Slot};
-use crate::support::digest::derived_id;
 
 /// No more slots than this are counted as passed.
 pub const MAX_SLOTS_COUNTED: usize = 1000;
 
 impl Tickler {
     /// Returns the id that the tickler shares with the other occurrences of its series.
-    pub fn series_id(&self) -> Option<&str> {
-        self.occurrence()?.series_id.as_deref()
+    pub fn series_id(&self) -> Option<&TicklerId> {
+        Some(&self.occurrence()?.series_id)
     }
 
     /// Returns the instant of the tickler's slot, unless it is a one-off.
@@ -85,8 +85,12 @@ impl Tickler {
         if let Some(old) = self.series() {
             series.unknown = old.unknown.clone();
         }
-        let mut occurrence = Occurrence::new(series, slot, due);
-        occurrence.series_id = Some(self.series_id().unwrap_or(&self.id).to_owned());
+        let mut occurrence = Occurrence::new(
+            self.series_id().unwrap_or(&self.id).clone(),
+            series,
+            slot,
+            due,
+        );
         occurrence.all_day = self.schedule.all_day();
         self.snoozes
             .take_if(|snoozes| snoozes.first_due != occurrence.scheduled_time());
@@ -96,7 +100,7 @@ impl Tickler {
     /// Makes the tickler a one-off with the same due.
     pub fn end_series(&mut self) {
         if let Schedule::Series(occurrence) = &self.schedule {
-            self.schedule = Schedule::once(occurrence.due(), occurrence.all_day);
+            self.schedule = Schedule::once(occurrence.due().into(), occurrence.all_day);
         }
     }
 
@@ -151,9 +155,7 @@ impl Tickler {
             .next_slot(occurrence.slot(), counted_from)?;
         let mut next = self.on_slot(self.unpaused_slot(slot)?)?;
         next.forget_old_pauses(completed_at);
-        next.id = next
-            .id_from_slot()
-            .unwrap_or_else(|| successor_id(&self.id));
+        next.id = next.id_from_slot().unwrap_or_else(|| self.id.successor());
         next.created_at = Some(completed_at);
         next.bookkeeping.updated_at = None;
         next.bookkeeping.edited_at = None;
@@ -176,42 +178,22 @@ impl Tickler {
                 .on_slot(earlier.unpaused_slot(series.next_slot(occurrence.slot(), counted_from)?)?)
         };
         std::iter::successors(following(self, completed_at), move |earlier| {
-            following(earlier, earlier.slot_time()?.max(earlier.due()))
+            following(earlier, earlier.slot_time()?.max(earlier.due().instant()?))
         })
     }
 
     /// Returns the id of an occurrence of a series that an app made. The app moves its one task on
     /// by itself, so the slot is all that two machines can derive the same id from.
-    pub fn id_from_slot(&self) -> Option<String> {
+    pub fn id_from_slot(&self) -> Option<TicklerId> {
         let uid = self.calendar_uid.as_ref()?;
         let occurrence = self.occurrence()?;
         let wall = occurrence.series().wall_of(occurrence.slot());
-        Some(derived_id(&format!("{uid} on {wall}")))
+        Some(TicklerId::derived(&format!("{uid} on {wall}")))
     }
 
     /// Whether the two are different occurrences of one series.
     pub fn shares_series_with(&self, other: &Self) -> bool {
-        let (Some(ours), Some(theirs)) = (self.occurrence(), other.occurrence()) else {
-            return false;
-        };
-        match (&ours.series_id, &theirs.series_id) {
-            _ if self.id == other.id => false,
-            (Some(our_series), Some(their_series)) => our_series == their_series,
-            (None, Some(first_id)) if *first_id == self.id => true,
-            (Some(first_id), None) if *first_id == other.id => true,
-            // The Node program's occurrences are linked only by being alike.
-            _ => {
-                let has_same_text = self.title == other.title
-                    && self.body == other.body
-                    && self.channel == other.channel;
-                let are_both_pending = self.is_pending() && other.is_pending();
-                let start_fits = ours.series().start == theirs.series().start || !are_both_pending;
-                has_same_text
-                    && start_fits
-                    && ours.series().rule == theirs.series().rule
-                    && ours.slot() != theirs.slot()
-            }
-        }
+        self.series_id().is_some() && self.series_id() == other.series_id() && self.id != other.id
     }
 
     /// Whether `other` is the pending occurrence that carries on this tickler's series.
@@ -220,10 +202,4 @@ impl Tickler {
             && self.shares_series_with(other)
             && (!self.is_pending() || self.slot_time() <= other.slot_time())
     }
-}
-
-/// Returns the id of the occurrence after `id`. It is derived, so that two copies of a store that
-/// complete one occurrence make the same successor.
-pub fn successor_id(id: &str) -> String {
-    derived_id(&format!("after {id}"))
 }

@@ -3,12 +3,13 @@
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::{Channel, Label, Tickler};
+use super::{Channel, JobKey, Label, RunKey, Tickler, TicklerId};
 use crate::support::digest::hash;
 use crate::time::saturating_add;
 
 /// A result whose last line is this is kept, and told to nobody.
 pub const NOTHING_TO_REPORT: &str = "NOTHING_TO_REPORT";
+
 /// The waits before the first, the second and each later retry.
 const RETRY_WAITS: [SignedDuration; 3] = [
     SignedDuration::from_mins(5),
@@ -22,10 +23,10 @@ const RETRY_WAITS: [SignedDuration; 3] = [
 pub struct Run {
     /// The run's name. It follows from the job, the due and the attempt, so that no run can be
     /// claimed twice.
-    pub key: String,
+    pub key: RunKey,
     /// The [job](Tickler::job) that the run belongs to.
-    pub job: String,
-    pub tickler_id: String,
+    pub job: JobKey,
+    pub tickler_id: TicklerId,
     pub title: String,
     pub channel: Channel,
     /// The due that the tickler's schedule gave.
@@ -86,17 +87,18 @@ impl RunOutcome {
 
 impl Tickler {
     /// Returns the key that a one-off's runs share, or those of a whole series.
-    pub fn job(&self) -> String {
-        hash(self.series_id().unwrap_or(&self.id))
+    pub fn job(&self) -> JobKey {
+        hash(self.series_id().unwrap_or(&self.id)).into()
     }
 
     /// Returns the key of an attempt to run the tickler for its present due.
-    pub fn run_key(&self, attempt: u32) -> String {
-        format!(
-            "{}_{}_{attempt}",
-            self.job(),
-            self.schedule.due().as_millisecond()
-        )
+    pub fn run_key(&self, attempt: u32) -> RunKey {
+        let due = self
+            .schedule
+            .due()
+            .instant()
+            .map_or(0, Timestamp::as_millisecond);
+        format!("{}_{due}_{attempt}", self.job()).into()
     }
 }
 
@@ -109,7 +111,7 @@ impl Run {
             tickler_id: tickler.id.clone(),
             title: tickler.title.clone(),
             channel: tickler.channel.clone(),
-            due: tickler.schedule.due(),
+            due: tickler.schedule.due().instant().unwrap_or(now),
             attempt,
             is_manual: false,
             started_at: now,

@@ -3,8 +3,9 @@
 use jiff::Timestamp;
 use jiff::civil::{Date, Time};
 
+use super::{Due, TicklerId};
 use crate::recur::{Series, Slot};
-use crate::time::{SOMEDAY, Zone};
+use crate::time::{When, Zone};
 
 /// When a tickler comes due.
 #[derive(Clone, Debug, PartialEq)]
@@ -14,8 +15,8 @@ pub enum Schedule {
         at: Timestamp,
         /// Whether it was given a day and no time.
         all_day: bool,
-        /// The day that it was given, which holds in any zone. Earlier releases did not record
-        /// this.
+        /// The day that it was given, which holds in any zone. A record that a person wrote may
+        /// lack it.
         date: Option<Date>,
     },
     Series(Box<Occurrence>),
@@ -25,29 +26,36 @@ pub enum Schedule {
 
 impl Default for Schedule {
     fn default() -> Self {
-        Self::once(Timestamp::UNIX_EPOCH, false)
+        Self::once(Timestamp::UNIX_EPOCH.into(), false)
     }
 }
 
 impl Schedule {
-    /// Makes the schedule of a one-off, which is undated if `at` is [`SOMEDAY`].
-    pub fn once(at: Timestamp, all_day: bool) -> Self {
-        if at == SOMEDAY {
-            return Self::Undated;
-        }
-        Self::Once {
-            at,
-            all_day,
-            date: None,
+    /// Makes the schedule of a one-off.
+    pub fn once(due: Due, all_day: bool) -> Self {
+        match due {
+            Due::At(at) => Self::Once {
+                at,
+                all_day,
+                date: None,
+            },
+            Due::Someday => Self::Undated,
         }
     }
 
+    /// Makes the schedule of a one-off for a time that was understood.
+    pub fn at(when: &When) -> Self {
+        let mut schedule = Self::once(when.at.into(), false);
+        schedule.set_all_day(when.is_all_day(), &when.zone);
+        schedule
+    }
+
     /// Returns when the tickler comes due if no pause defers it.
-    pub fn due(&self) -> Timestamp {
+    pub fn due(&self) -> Due {
         match self {
-            Self::Undated => SOMEDAY,
-            Self::Once { at, .. } => *at,
-            Self::Series(occurrence) => occurrence.due(),
+            Self::Undated => Due::Someday,
+            Self::Once { at, .. } => Due::At(*at),
+            Self::Series(occurrence) => Due::At(occurrence.due()),
         }
     }
 
@@ -81,12 +89,14 @@ impl Schedule {
         }
     }
 
-    /// Moves a one-off, or snoozes an occurrence and leaves its slot alone.
-    pub fn move_to(&mut self, due: Timestamp) {
-        match self {
-            Self::Series(occurrence) => occurrence.move_to(due),
-            Self::Once { at, .. } if *at == due => {}
-            Self::Once { .. } | Self::Undated => *self = Self::once(due, self.all_day()),
+    /// Moves a one-off, or snoozes an occurrence and leaves its slot alone. An occurrence cannot be
+    /// undated.
+    pub fn move_to(&mut self, due: Due) {
+        match (&mut *self, due) {
+            (Self::Series(occurrence), Due::At(at)) => occurrence.move_to(at),
+            (Self::Series(_), Due::Someday) => {}
+            (Self::Once { at, .. }, _) if due == *at => {}
+            (Self::Once { .. } | Self::Undated, _) => *self = Self::once(due, self.all_day()),
         }
     }
 }
@@ -95,8 +105,8 @@ impl Schedule {
 /// forward from the slot, and the time that it may be snoozed until.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Occurrence {
-    /// The id that all occurrences of the series share. The Node program's records have none.
-    pub series_id: Option<String>,
+    /// The id that all occurrences of the series share, which is that of the first.
+    pub series_id: TicklerId,
     /// Whether the occurrence was given a day and no time.
     pub all_day: bool,
     // These four are private because each follows from those before it.
@@ -109,10 +119,10 @@ pub struct Occurrence {
 impl Occurrence {
     /// Makes the occurrence on `slot` that comes due at `due`. It is snoozed if that is not its
     /// scheduled time.
-    pub fn new(series: Series, slot: Slot, due: Timestamp) -> Self {
+    pub fn new(series_id: TicklerId, series: Series, slot: Slot, due: Timestamp) -> Self {
         let scheduled_time = series.scheduled_time(slot).unwrap_or(due);
         let mut occurrence = Self {
-            series_id: None,
+            series_id,
             all_day: false,
             series,
             slot,

@@ -1,37 +1,43 @@
-//! When a pushed tickler is sent, and when that send may be recorded.
+//! The hour at which a pushed tickler rings, and when a send may be recorded.
 
 use jiff::{SignedDuration, Timestamp};
 
 use super::tickler::Tickler;
 use crate::time::Clock;
 
-/// Why a send is not recorded.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum ClaimObstacle {
+/// Why a send is not recorded, as a whole sentence.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub enum MarkError {
+    #[error("No tickler has that id.")]
     Missing,
+    #[error("It is done.")]
     Finished,
+    #[error("It is an agent's tickler, not a pushed one.")]
     NotPushed,
+    #[error("Its nag is exhausted.")]
     Exhausted,
+    #[error("It was already sent.")]
     AlreadySent,
-    /// The tickler has changed since the sender read it.
+    #[error("The token is stale: it has changed since it was read.")]
     Stale,
+    #[error("It is not due.")]
     NotDue,
 }
 
 impl Tickler {
     /// Returns the earliest that a phone should ring for the tickler: its due, or the morning if it
     /// has only a day.
-    pub fn ringing_time(&self, clock: &Clock) -> Timestamp {
+    pub fn ringing_time(&self, clock: &Clock) -> Option<Timestamp> {
         let morning = self.whole_day(clock).and_then(|day| {
             self.zone(clock)
                 .instant(day.to_datetime(clock.day_parts.morning))
         });
-        morning.map_or(self.due(), |morning| morning.max(self.due()))
+        morning.max(self.due().instant())
     }
 
     /// Whether the tickler's next message falls at a time that nobody chose: a nag's repeat, a day
     /// with no time, the end of a pause, or the moment when a condition held.
-    pub fn obeys_quiet_hours(&self, clock: &Clock) -> bool {
+    pub(super) fn obeys_quiet_hours(&self, clock: &Clock) -> bool {
         self.fires.last_at.is_some() || !self.has_chosen_time(clock)
     }
 
@@ -42,53 +48,36 @@ impl Tickler {
     }
 
     /// Returns the earliest that a person hears of this arrival, whether or not they have yet.
-    pub(super) fn first_send_time(&self, clock: &Clock) -> Timestamp {
-        let at = self.ringing_time(clock);
-        if self.channel.is_push() && !self.has_chosen_time(clock) {
-            return clock.after_quiet_hours(at);
-        }
-        at
-    }
-
-    /// Returns when `deliver` sends the tickler's next message, which may be in the past.
-    pub fn send_time(&self, clock: &Clock) -> Option<Timestamp> {
-        if !self.channel.is_push() {
-            return None;
-        }
-        let at = self.next_fire(clock)?.max(self.ringing_time(clock));
-        Some(if self.obeys_quiet_hours(clock) {
+    pub(super) fn first_send_time(&self, clock: &Clock) -> Option<Timestamp> {
+        let at = self.ringing_time(clock)?;
+        let must_wait = self.channel.is_push() && !self.has_chosen_time(clock);
+        Some(if must_wait {
             clock.after_quiet_hours(at)
         } else {
             at
         })
     }
 
-    /// Whether the tickler is pushed, and still unsent `length` after its time.
-    pub fn is_unsent_for(&self, length: SignedDuration, clock: &Clock) -> bool {
-        self.send_time(clock)
-            .is_some_and(|at| clock.since(at) >= length)
-    }
-
     /// Records that the tickler was sent. `is_as_read` tells whether it is still the version that
     /// the sender read.
-    pub fn claim(&mut self, is_as_read: bool, clock: &Clock) -> Result<(), ClaimObstacle> {
+    pub fn mark_sent(&mut self, is_as_read: bool, clock: &Clock) -> Result<(), MarkError> {
         if !self.is_pending() {
-            return Err(ClaimObstacle::Finished);
+            return Err(MarkError::Finished);
         }
         if !self.channel.is_push() {
-            return Err(ClaimObstacle::NotPushed);
+            return Err(MarkError::NotPushed);
         }
         if self.is_exhausted() {
-            return Err(ClaimObstacle::Exhausted);
+            return Err(MarkError::Exhausted);
         }
         if self.has_had_last_fire() {
-            return Err(ClaimObstacle::AlreadySent);
+            return Err(MarkError::AlreadySent);
         }
         if !is_as_read {
-            return Err(ClaimObstacle::Stale);
+            return Err(MarkError::Stale);
         }
-        if !self.is_ready(clock) {
-            return Err(ClaimObstacle::NotDue);
+        if !self.is_unsent_for(SignedDuration::ZERO, clock) {
+            return Err(MarkError::NotDue);
         }
         self.fire(clock.now);
         Ok(())

@@ -9,20 +9,19 @@ use super::firing::Fires;
 use super::log::Note;
 use super::schedule::{Occurrence, Schedule};
 use super::state::{Outcome, State};
-use super::{Condition, Pause, Priority};
+use super::{Condition, Due, Label, Pause, Priority, TicklerId, Wait};
 use crate::recur::{Nag, Series};
 use crate::support::json::UnknownFields;
-use crate::support::text::{fold_case, prefix};
+use crate::support::text::fold_case;
 use crate::time::{Clock, Duration, Zone, just_after};
 
 /// The limit on the title of a new or edited tickler.
 pub const MAX_TITLE_CHARS: usize = 500;
-const SHORT_ID_CHARS: usize = 8;
 
 /// One reminder. `store::Record` is its form in a file, and `render::View` its form in a reply.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Tickler {
-    pub id: String,
+    pub id: TicklerId,
     pub title: String,
     pub body: String,
     pub tags: Vec<String>,
@@ -30,9 +29,9 @@ pub struct Tickler {
     pub project: Option<String>,
     pub key: Option<Box<Key>>,
     pub schedule: Schedule,
-    pub condition: Option<Box<Condition>>,
-    /// The condition that must hold for a run to start, as `NAME:ARG`.
-    pub precondition: Option<String>,
+    pub wait: Option<Box<Wait>>,
+    /// The condition that must hold for a run to start.
+    pub precondition: Option<Condition>,
     /// How long before the due each heads-up comes.
     pub warn: Vec<Duration>,
     /// How long after the due it is too late.
@@ -66,7 +65,7 @@ pub struct Key {
 pub struct Snoozes {
     pub count: u32,
     /// The due before the first snooze. For an occurrence, that is its scheduled time.
-    pub first_due: Timestamp,
+    pub first_due: Due,
 }
 
 /// The conversation that made a tickler.
@@ -98,16 +97,9 @@ pub enum Source {
     Sync,
 }
 
-/// What a message needs to name a tickler.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Label {
-    pub id: String,
-    pub title: String,
-}
-
 impl Tickler {
     /// Makes a pending one-off for the agent.
-    pub fn new(id: String, title: String, due: Timestamp) -> Self {
+    pub fn new(id: TicklerId, title: String, due: Due) -> Self {
         Self {
             id,
             title,
@@ -126,9 +118,11 @@ impl Tickler {
 
     /// Returns when the tickler comes due: at the time that its [`Schedule`] gives, or at the end
     /// of the pause which that falls in.
-    pub fn due(&self) -> Timestamp {
-        let due = self.schedule.due();
-        self.after_pauses(due).unwrap_or(due)
+    pub fn due(&self) -> Due {
+        match self.schedule.due() {
+            Due::At(at) => Due::At(self.after_pauses(at).unwrap_or(at)),
+            Due::Someday => Due::Someday,
+        }
     }
 
     /// Whether the tickler has no date yet.
@@ -176,8 +170,8 @@ impl Tickler {
     /// Returns the day that the tickler is due on, if it has a day and no time. A pause that ends
     /// with a day defers a tickler to that day as a whole.
     pub fn whole_day(&self, clock: &Clock) -> Option<Date> {
-        let due = self.due();
-        if due != self.schedule.due() {
+        let due = self.due().instant()?;
+        if self.schedule.due() != due {
             return clock.local.day_starting_at(due);
         }
         let by_zone = || self.zone(clock).day_starting_at(due);
@@ -193,11 +187,11 @@ impl Tickler {
 
     /// Returns the instant to show as the due. An all-day tickler shows the start of its own date,
     /// in whatever zone it is read.
-    pub fn shown_due(&self, clock: &Clock) -> Timestamp {
+    pub fn shown_due(&self, clock: &Clock) -> Due {
         let start_of_day = self
             .whole_day(clock)
             .and_then(|day| clock.local.start_of_day(day));
-        start_of_day.unwrap_or(self.due())
+        start_of_day.map_or(self.due(), Due::At)
     }
 
     /// Returns the conversation that made the tickler, if it can be resumed on this machine. Text
@@ -230,25 +224,28 @@ impl Tickler {
 
     /// Returns when the tickler was finished. If another program left that out, the due stands in.
     pub fn finished_at(&self) -> Timestamp {
-        self.state.finished_at().unwrap_or(self.due())
+        self.state
+            .finished_at()
+            .or(self.due().instant())
+            .unwrap_or_else(|| self.last_change().max(Timestamp::UNIX_EPOCH))
     }
 
     /// Makes the tickler pending, to fire at `due`. The fires that its nag has used still count.
-    pub fn postpone(&mut self, due: Timestamp) {
+    pub fn postpone(&mut self, due: Due) {
         self.schedule.move_to(due);
         self.state = State::Pending;
         self.fires.last_at = None;
-        self.fires.lease = None;
+        self.fires.claim = None;
         self.fires.is_miss_reported = false;
     }
 
     /// Like [`Self::postpone`], for somebody who has seen the tickler. It counts if it puts the
     /// tickler off, and no heads-up is sent whose time has passed.
-    pub fn snooze(&mut self, due: Timestamp, now: Timestamp) {
+    pub fn snooze(&mut self, due: Due, now: Timestamp) {
         if due > self.due() && self.is_pending() {
-            let first_due = self
-                .occurrence()
-                .map_or(self.schedule.due(), Occurrence::scheduled_time);
+            let first_due = self.occurrence().map_or(self.schedule.due(), |occurrence| {
+                occurrence.scheduled_time().into()
+            });
             let snoozes = self.snoozes.get_or_insert(Box::new(Snoozes {
                 count: 0,
                 first_due,
@@ -271,7 +268,7 @@ impl Tickler {
         if self.is_pending() && self.series().is_some() {
             self.bookkeeping.edited_at = self.bookkeeping.updated_at.or(self.created_at);
         }
-        self.fires.lease = None;
+        self.fires.claim = None;
         self.fires.is_miss_reported = false;
         self.state = State::Finished {
             outcome,
@@ -279,8 +276,7 @@ impl Tickler {
         };
     }
 
-    /// Returns when the tickler was last changed. A completion counts by itself, since the first
-    /// release does not record the time of a change.
+    /// Returns when the tickler was last changed or finished.
     pub fn last_change(&self) -> Timestamp {
         let updated_at = self.bookkeeping.updated_at.or(self.created_at);
         updated_at
@@ -321,16 +317,11 @@ impl Tickler {
         let mut shared = self.clone();
         shared.bookkeeping.source = None;
         shared.bookkeeping.imported_at = None;
-        if let Some(condition) = &mut shared.condition {
-            condition.folder = None;
+        if let Some(wait) = &mut shared.wait {
+            wait.folder = None;
         }
         shared
     }
-}
-
-/// Returns as much of an id as a person needs to type.
-pub fn short_id(id: &str) -> &str {
-    prefix(id, SHORT_ID_CHARS, |_| 1)
 }
 
 /// Puts ticklers in the order of every list: pending before finished, and each by due.

@@ -7,8 +7,8 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::chain::Target;
 use super::log::Note;
-use super::successor_id;
-use super::tickler::{Label, Tickler};
+use super::tickler::Tickler;
+use super::{Condition, Due, Label, TicklerId};
 use crate::recur::Slot;
 use crate::time::{Clock, saturating_add};
 
@@ -18,7 +18,7 @@ const A_DAY: SignedDuration = SignedDuration::from_hours(24);
 #[derive(Debug, Default)]
 pub struct TimeEffects {
     /// The ticklers that a wrong clock had scheduled too late, each with its corrected due.
-    pub corrected: Vec<(Label, Timestamp)>,
+    pub corrected: Vec<(Label, Due)>,
     /// Whether a tickler has changed in a way that the file does not show yet.
     pub is_unsaved: bool,
     /// The next time at which applying this again would have another result.
@@ -41,7 +41,7 @@ impl TimeEffects {
 /// `deleted_at` returns when the tickler with an id was deleted.
 pub fn apply(
     ticklers: &mut Vec<Tickler>,
-    deleted_at: impl Fn(&str) -> Option<Timestamp>,
+    deleted_at: impl Fn(&TicklerId) -> Option<Timestamp>,
     clock: &Clock,
 ) -> TimeEffects {
     let mut effects = TimeEffects::default();
@@ -51,7 +51,7 @@ pub fn apply(
             effects.corrected.push((corrected.label(), corrected.due()));
             ticklers[index] = corrected;
         }
-        match ticklers[index].open_condition() {
+        match ticklers[index].open_wait() {
             Some(_) => waiting.push(index),
             None => expire(ticklers, index, &mut effects, clock),
         }
@@ -66,18 +66,6 @@ pub fn apply(
         expire(ticklers, index, &mut effects, clock);
     }
     effects
-}
-
-/// Whether [`apply`] may expire or correct an occurrence of a series. It must then be given the
-/// other occurrences too.
-pub fn may_move_a_series(ticklers: &[Tickler], clock: &Clock) -> bool {
-    let mut occurrences = ticklers
-        .iter()
-        .filter(|tickler| tickler.is_pending() && tickler.series().is_some());
-    occurrences.any(|tickler| {
-        let has_expired = tickler.expiry(clock).is_some_and(|at| at <= clock.now);
-        has_expired || tickler.open_condition().is_some() || was_made_in_the_future(tickler, clock)
-    })
 }
 
 /// Finishes the tickler at `index` as missed if it has expired, and adds the occurrences that
@@ -97,7 +85,7 @@ fn expire(ticklers: &mut Vec<Tickler>, index: usize, effects: &mut TimeEffects, 
     for mut next in later.into_iter().filter(|_| !is_continued) {
         // Another copy of the store may have made that id, and finished it since.
         while ticklers.iter().any(|other| other.id == next.id) {
-            next.id = successor_id(&next.id);
+            next.id = next.id.successor();
         }
         if let Some(expiry) = next.expiry(clock) {
             effects.has_come(expiry, clock);
@@ -107,14 +95,14 @@ fn expire(ticklers: &mut Vec<Tickler>, index: usize, effects: &mut TimeEffects, 
 }
 
 /// A write releases the ticklers that wait for one which it finishes. This catches up with a target
-/// that expired, or that an earlier release finished. Returns whether it released any.
+/// that expired, or that was finished in an editor. Returns whether it released any.
 fn release(
     ticklers: &mut [Tickler],
     waiting: &[usize],
-    deleted_at: impl Fn(&str) -> Option<Timestamp>,
+    deleted_at: impl Fn(&TicklerId) -> Option<Timestamp>,
     clock: &Clock,
 ) -> bool {
-    let mut by_id: Option<HashMap<&str, &Tickler>> = None;
+    let mut by_id: Option<HashMap<&TicklerId, &Tickler>> = None;
     let mut released = Vec::new();
     for &index in waiting {
         let Some(id) = ticklers[index].awaited_id() else {
@@ -123,7 +111,7 @@ fn release(
         let by_id = by_id.get_or_insert_with(|| {
             ticklers
                 .iter()
-                .map(|tickler| (tickler.id.as_str(), tickler))
+                .map(|tickler| (&tickler.id, tickler))
                 .collect()
         });
         let target = match by_id.get(id) {
@@ -145,7 +133,10 @@ fn release(
 
 /// Returns false if the log has the note already.
 fn note_deadline(tickler: &mut Tickler, deadline: Timestamp) -> bool {
-    let condition = tickler.condition_text().unwrap_or_default();
+    let condition = tickler
+        .condition()
+        .map(Condition::to_string)
+        .unwrap_or_default();
     let text = format!("The deadline came before the condition {condition} was met.");
     let is_new = !tickler.log.contains(&Note::new(deadline, &text));
     if is_new {
@@ -166,7 +157,7 @@ fn correct_wrong_clock(tickler: &Tickler, all: &[Tickler], clock: &Clock) -> Opt
     let series = tickler.series()?;
     let is_successor = tickler
         .series_id()
-        .is_some_and(|first_id| first_id != tickler.id);
+        .is_some_and(|first_id| *first_id != tickler.id);
     if !tickler.is_pending()
         || !is_successor
         || !was_made_in_the_future(tickler, clock)

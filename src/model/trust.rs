@@ -1,6 +1,7 @@
 //! Whether a tickler's text was written on this machine. Text from elsewhere starts no agent's
 //! turn, and goes to a program only if the config allows that.
 
+use super::TicklerId;
 use super::schedule::Schedule;
 use super::state::State;
 use super::tickler::{Source, Tickler};
@@ -16,11 +17,11 @@ impl Tickler {
             }
             _ => self.bookkeeping.source.max(Some(source)),
         };
-        if let Some(condition) = &mut self.condition {
+        if let Some(wait) = &mut self.wait {
             let local = known
-                .and_then(|known| known.condition.as_deref())
-                .filter(|local| local.text == condition.text);
-            condition.folder = local.and_then(|local| local.folder.clone());
+                .and_then(|known| known.wait.as_deref())
+                .filter(|local| local.condition == wait.condition);
+            wait.folder = local.and_then(|local| local.folder.clone());
         }
     }
 
@@ -32,7 +33,7 @@ impl Tickler {
     /// Returns the tickler without its notes, and without all that says when it comes due.
     fn text(&self) -> Self {
         let mut text = Self {
-            id: String::new(),
+            id: TicklerId::default(),
             schedule: Schedule::default(),
             state: State::Pending,
             nag: None,
@@ -48,9 +49,9 @@ impl Tickler {
         if let Some(key) = &mut text.key {
             key.due_as_typed = None;
         }
-        if let Some(condition) = &mut text.condition {
-            condition.met_at = None;
-            condition.delay = None;
+        if let Some(wait) = &mut text.wait {
+            wait.met_at = None;
+            wait.delay = None;
         }
         text
     }

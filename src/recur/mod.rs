@@ -14,7 +14,7 @@ mod spelling;
 mod tests;
 
 pub use cron::parse_cron;
-pub use error::{DaysField, RruleProblem, RuleError};
+pub use error::{DaysField, RuleError};
 pub use nag::Nag;
 pub use pattern::{Days, Frequency, Pattern, WORKDAYS};
 pub use rrule::{MAX_RRULE_CHARS, MAX_RRULE_COUNT, Rrule};

@@ -8,13 +8,15 @@ use ical::recur::{IcalRecurDateTime, IcalRecurFreq, IcalRecurRule};
 use jiff::civil::{DateTime, Time};
 use jiff::tz::Offset;
 
-use super::error::{RruleProblem, RuleError};
+use super::error::{RruleError, RuleError};
 use crate::time::Zone;
 
 /// The longest text of a rule.
 pub const MAX_RRULE_CHARS: usize = 1000;
+
 /// The largest `COUNT`. A rule that has one must be walked from its start.
 pub const MAX_RRULE_COUNT: u32 = 100_000;
+
 /// Our own part. It says that a day needs to match `BYDAY` or `BYMONTHDAY`, and not both, as in
 /// cron.
 pub(super) const EITHER_DAY: &str = "X-EITHER-DAY";
@@ -61,9 +63,9 @@ impl Rrule {
             .strip_prefix("RRULE:")
             .unwrap_or(&upper)
             .trim_end_matches(';');
-        let rule = parse_and_check(text).map_err(|problem| RuleError::Rrule {
+        let rule = parse_and_check(text).map_err(|error| RuleError::Rrule {
             text: given.to_owned(),
-            problem,
+            error,
         })?;
         Ok(Self {
             text: text.to_owned(),
@@ -156,9 +158,9 @@ impl Rrule {
     }
 }
 
-fn parse_and_check(text: &str) -> Result<IcalRecurRule, RruleProblem> {
+fn parse_and_check(text: &str) -> Result<IcalRecurRule, RruleError> {
     if text.len() > MAX_RRULE_CHARS {
-        return Err(RruleProblem::TooLong);
+        return Err(RruleError::TooLong);
     }
     // The library ignores a misspelt part, which would give dates that nobody asked for.
     let mut seen = Vec::new();
@@ -168,26 +170,26 @@ fn parse_and_check(text: &str) -> Result<IcalRecurRule, RruleProblem> {
     {
         match part.split_once('=') {
             Some((name, _)) if seen.contains(&name) => {
-                return Err(RruleProblem::RepeatedPart(name.to_owned()));
+                return Err(RruleError::RepeatedPart(name.to_owned()));
             }
             Some((name, _)) if PART_NAMES.contains(&name) => seen.push(name),
-            _ => return Err(RruleProblem::UnknownPart(part.to_owned())),
+            _ => return Err(RruleError::UnknownPart(part.to_owned())),
         }
     }
     let rule =
-        IcalRecurRule::parse(text).map_err(|error| RruleProblem::Invalid(error.to_string()))?;
+        IcalRecurRule::parse(text).map_err(|error| RruleError::Invalid(error.to_string()))?;
     if matches!(rule.freq, IcalRecurFreq::Secondly) || rule.by_second.len() > 1 {
-        return Err(RruleProblem::FinerThanMinutely);
+        return Err(RruleError::FinerThanMinutely);
     }
     if rule
         .scale
         .as_deref()
         .is_some_and(|scale| scale != "GREGORIAN")
     {
-        return Err(RruleProblem::NotGregorian);
+        return Err(RruleError::NotGregorian);
     }
     if rule.count > Some(MAX_RRULE_COUNT) {
-        return Err(RruleProblem::CountTooLarge);
+        return Err(RruleError::CountTooLarge);
     }
     Ok(rule)
 }

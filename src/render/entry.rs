@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use super::relative::relative_due;
 use super::repeat;
 use super::tickler::{self as words, nag_state, resume_command, rule, slot_after_lead};
-use crate::model::{Note, Outcome, Tickler};
+use crate::model::{Condition, Note, Outcome, Tickler};
 use crate::support::text::one_line;
 use crate::time::Clock;
 
@@ -68,7 +68,7 @@ impl<'a> Entry<'a> {
 
     fn wall_time(self, at: Timestamp) -> String {
         if self.is_for_terminal {
-            return words::day_or_time(at, self.clock);
+            return self.clock.day_or_time(at);
         }
         self.clock
             .local
@@ -116,7 +116,10 @@ impl<'a> Entry<'a> {
             ("Recur", recur),
             ("For", slot),
             ("When", words::condition(tickler)),
-            ("If", tickler.precondition.clone()),
+            (
+                "If",
+                tickler.precondition.as_ref().map(Condition::to_string),
+            ),
             ("Warn", words::warn(tickler)),
             (
                 "Expires",
@@ -141,17 +144,17 @@ impl<'a> Entry<'a> {
                     format!(
                         "{} time(s), first due {}",
                         snoozes.count,
-                        self.wall_time(snoozes.first_due)
+                        snoozes.first_due.show_briefly(clock)
                     )
                 }),
             ),
             (
                 "Claimed",
-                tickler.lease(clock.now).map(|lease| {
+                tickler.claim(clock.now).map(|claim| {
                     format!(
                         "by {} until {}",
-                        lease.holder,
-                        clock.local.show(lease.until)
+                        claim.holder,
+                        clock.local.show(claim.until)
                     )
                 }),
             ),

@@ -1,31 +1,19 @@
-//! Replies, notices, faults and errors, put into words. No rule lives here. A front end keeps only
-//! its own labels and help.
+//! What all replies share: their envelope, the words for a tickler, tables, JSON, and the limits on
+//! a page. Each command words its own result with these. No rule lives here.
 
-pub mod conversation;
-mod doctor;
 pub mod entry;
-mod errors;
-mod faults;
-mod history;
 pub mod json;
-pub mod message;
-mod notices;
 pub mod page;
-pub mod phone;
-mod recap;
+pub mod paging;
 pub mod relative;
 pub mod repeat;
-pub mod review;
-pub mod runs;
-pub mod setup;
+mod reply;
 pub mod table;
 pub mod terminal;
 pub mod text;
 pub mod tickler;
 mod view;
-mod worded;
 
-pub use errors::{Audience, condition_error, error, send_error, skip_reason};
-pub use faults::{fault, inbox_unreadable};
+pub use reply::{CommandResult, Form, Reply, Verdict};
+pub use text::{Medium, Text};
 pub use view::View;
-pub use worded::Worded;

@@ -6,11 +6,12 @@ use std::borrow::Cow;
 use serde::Serialize;
 
 use super::entry::Entry;
-use super::json;
+use super::paging::{NOTES_SHOWN, Page, Pager};
 use super::view::View;
-use super::worded::{Worded, faults_of, notes_of};
-use crate::commands::{NOTES_SHOWN, Page, Pager, Reply, ReplyKind};
-use crate::model::{Channel, Tickler};
+use super::{Form, Medium, Reply};
+use crate::fault::Fault;
+use crate::model::{Channel, Condition, Tickler, TicklerId};
+use crate::notice::Notice;
 use crate::support::text::{is_unsafe, shorten};
 use crate::time::Clock;
 
@@ -46,23 +47,22 @@ pub const HOOK: PageLimits = PageLimits {
 };
 
 /// The limit on an id, a creator, a channel, a project, a key or a note of a log.
-const MAX_NAME: usize = 300;
+pub const MAX_NAME: usize = 300;
+
 /// The limit on one notice or fault.
 const MAX_NOTE: usize = 800;
+
 /// The room for a reply's first line, a hook's line of titles, and the notes on what was cut.
 const FRAME: usize = 1_200;
+
 /// The room for what stands around each item of a list, such as quotes or a label.
 const ITEM_OVERHEAD: usize = 10;
-const MAX_DELETED_NAMED: usize = 20;
-const MAX_UNDONE_NAMED: usize = 10;
 
 impl Page for PageLimits {
     fn room(&self, reply: &Reply) -> usize {
-        let mut notes = notes_of(reply);
-        let mut faults = faults_of(reply);
-        self.cut_notes(&mut notes, &mut faults);
+        let (notes, faults) = self.cut_notes(reply);
         let used = FRAME
-            + json::extra_size(reply)
+            + json_size(&reply.result.json(&reply.clock))
             + json_size(&notes)
             + json_size(&faults)
             + ITEM_OVERHEAD * (notes.len() + faults.len());
@@ -84,74 +84,50 @@ impl Page for PageLimits {
 }
 
 impl PageLimits {
-    /// Words `reply`, cuts it to the sizes that it was paged by, and says so. A change to many
-    /// ticklers is shown in part.
-    pub fn fit(&self, mut reply: Reply) -> Worded {
-        let is_change = matches!(
-            reply.kind,
-            ReplyKind::Completed
-                | ReplyKind::Snoozed
-                | ReplyKind::Deleted(_)
-                | ReplyKind::Undone(_)
-                | ReplyKind::Redone
-                | ReplyKind::Paused(_)
-                | ReplyKind::Resumed
-        );
-        if is_change {
-            let mut pager = Pager::new(Some(self), &reply);
-            // The text names each changed tickler too.
-            if reply.total > 2 {
-                pager.reserve(self.whole / 3);
-            }
-            pager.keep_fitting(&mut reply.ticklers);
+    /// Cuts `reply` to the sizes that it was paged by, and says so. A change to many ticklers is
+    /// shown in part.
+    pub fn fit(&self, reply: &mut Reply) {
+        let form = reply.result.form();
+        let rest = reply.result.cut_to(self);
+        reply.notices.extend(rest);
+        if form == Form::Whole {
+            return;
+        }
+        if matches!(form, Form::Changed | Form::Deleted) {
+            self.keep_first_changed(reply);
         }
         let mut was_cut = false;
-        for tickler in reply.ticklers.iter_mut().chain(&mut reply.upcoming) {
+        for tickler in &mut reply.ticklers {
             was_cut |= self.cut_tickler(tickler);
         }
-        match &mut reply.kind {
-            ReplyKind::Deleted(labels) => {
-                labels.truncate(MAX_DELETED_NAMED);
-                for label in labels {
-                    cut(&mut label.id, MAX_NAME);
-                    cut(&mut label.title, MAX_NAME);
-                }
-                // What was cut from a deleted tickler cannot be asked for.
-                was_cut = false;
-            }
-            ReplyKind::Undone(entries) => entries.truncate(MAX_UNDONE_NAMED),
-            _ => {}
-        }
-
-        let total = reply.total;
-        let shown = reply.ticklers.len();
-        let mut worded = Worded::new(reply);
-        if is_change && shown < total {
-            worded.notes.insert(
-                0,
-                format!("All {total} were changed; only {shown} are shown."),
-            );
-        }
-        self.cut_notes(&mut worded.notes, &mut worded.faults);
-        if was_cut {
-            worded.notes.push(
-                "Long text and older notes were cut; tickler_list with an id gives all.".to_owned(),
-            );
-        }
-        worded
+        let (notes, faults) = self.cut_notes(reply);
+        reply.notices = notes.into_iter().map(Notice::new).collect();
+        reply.faults = faults.into_iter().map(Fault::new).collect();
+        // What was cut from a deleted tickler cannot be asked for.
+        reply
+            .notices
+            .extend((was_cut && form != Form::Deleted).then(Notice::text_was_cut));
     }
 
-    /// Words the lookup of one tickler. That is whole, but for the results of its runs.
-    pub fn fit_lookup(&self, mut reply: Reply) -> Worded {
-        let mut was_cut = false;
-        for text in reply.runs.iter_mut().filter_map(|run| run.result.as_mut()) {
-            was_cut |= cut(text, self.whole / 5);
+    fn keep_first_changed(&self, reply: &mut Reply) {
+        let mut pager = Pager::new(Some(self), reply);
+        // The text names each changed tickler too.
+        if reply.total > 2 {
+            pager.reserve(self.whole / 3);
         }
-        let mut worded = Worded::new(reply);
-        worded.notes.extend(
-            was_cut.then(|| "A long result was cut; `tickler runs ID` shows all of it.".to_owned()),
-        );
-        worded
+        pager.keep_fitting(&mut reply.ticklers);
+        let (total, shown) = (reply.total, reply.ticklers.len());
+        if shown < total {
+            reply.notices.insert(
+                0,
+                Notice::new(format!("All {total} were changed; only {shown} are shown.")),
+            );
+        }
+    }
+
+    /// Cuts the result of a run. Returns whether it was too long.
+    pub fn cut_result(&self, result: &mut String) -> bool {
+        cut(result, self.whole / 5)
     }
 
     /// Cuts an error's message to what the page allows.
@@ -159,21 +135,33 @@ impl PageLimits {
         shorten(message, self.whole / 3, escaped_size).into_owned()
     }
 
-    fn cut_notes(&self, notes: &mut Vec<String>, faults: &mut Vec<String>) {
-        let dropped = keep_within(notes, MAX_NOTE, self.faults + MAX_NOTE);
+    /// Returns the words of the notices and of the faults, as far as they fit.
+    fn cut_notes(&self, reply: &Reply) -> (Vec<String>, Vec<String>) {
+        let mut notes = reply
+            .notes(Medium::Tool)
+            .into_iter()
+            .map(str::to_owned)
+            .collect();
+        let mut faults = reply
+            .faults
+            .iter()
+            .map(|fault| fault.text.clone())
+            .collect();
+        let dropped = keep_within(&mut notes, MAX_NOTE, self.faults + MAX_NOTE);
         if dropped > 0 {
             notes.push(format!("There are {dropped} more notes."));
         }
-        let dropped = keep_within(faults, MAX_NOTE, self.faults);
+        let dropped = keep_within(&mut faults, MAX_NOTE, self.faults);
         if dropped > 0 {
             faults.push(format!(
                 "There are {dropped} more faults; `tickler doctor` lists them all."
             ));
         }
+        (notes, faults)
     }
 
     /// Returns whether anything was cut.
-    fn cut_tickler(&self, tickler: &mut Tickler) -> bool {
+    pub fn cut_tickler(&self, tickler: &mut Tickler) -> bool {
         let mut was_cut = cut(&mut tickler.title, self.title);
         was_cut |= cut(&mut tickler.body, self.body);
         was_cut |= tickler.keep_last_notes(NOTES_SHOWN);
@@ -182,22 +170,28 @@ impl PageLimits {
             .origin
             .take_if(|origin| origin.session.len() + origin.cwd.len() > MAX_NAME);
 
-        let mut names = vec![&mut tickler.id, &mut tickler.creator];
+        let mut names = vec![&mut tickler.creator];
+        was_cut |= cut_id(&mut tickler.id);
         names.extend(&mut tickler.project);
-        names.extend(&mut tickler.precondition);
         names.extend(tickler.key.as_mut().map(|key| &mut key.name));
-        names.extend(
-            tickler
-                .condition
-                .as_mut()
-                .map(|condition| &mut condition.text),
-        );
         names.extend(tickler.log.iter_mut().map(|note| &mut note.text));
-        if let Channel::Push(name) = &mut tickler.channel {
+        if let Channel::Push(name) | Channel::Command(name) | Channel::Run(name) =
+            &mut tickler.channel
+        {
             names.push(name);
         }
         for name in names {
             was_cut |= cut(name, MAX_NAME);
+        }
+        for condition in tickler
+            .wait
+            .iter_mut()
+            .map(|wait| &mut wait.condition)
+            .chain(&mut tickler.precondition)
+        {
+            let mut text = condition.to_string();
+            was_cut |= cut(&mut text, MAX_NAME);
+            *condition = Condition::parse(&text);
         }
 
         if keep_within(&mut tickler.tags, usize::MAX, self.tags) > 0 {
@@ -222,8 +216,16 @@ fn json_size(value: &impl Serialize) -> usize {
     serde_json::to_string(value).map_or(0, |json| json.len())
 }
 
+/// Returns whether `id`, which another program may have made, had to be cut.
+pub fn cut_id(id: &mut TicklerId) -> bool {
+    let mut text = id.to_string();
+    let was_cut = cut(&mut text, MAX_NAME);
+    *id = text.into();
+    was_cut
+}
+
 /// Returns whether `text` had to be cut.
-fn cut(text: &mut String, limit: usize) -> bool {
+pub fn cut(text: &mut String, limit: usize) -> bool {
     let Cow::Owned(short) = shorten(text, limit, escaped_size) else {
         return false;
     };
@@ -242,4 +244,11 @@ fn keep_within(texts: &mut Vec<String>, limit: usize, room: usize) -> usize {
         }
     }
     0
+}
+
+impl Notice {
+    /// Says that a tickler on the page is not whole.
+    pub fn text_was_cut() -> Self {
+        Self::new("Long text and older notes were cut; tickler_list with an id gives all.")
+    }
 }

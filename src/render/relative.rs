@@ -2,16 +2,18 @@
 
 use jiff::Timestamp;
 
-use crate::model::Tickler;
+use crate::model::{Due, SOMEDAY, Tickler};
 use crate::time::Clock;
 
 /// Says how far the tickler's due is from now. An all-day tickler is not hours late on its own day.
 pub fn relative_due(tickler: &Tickler, clock: &Clock) -> String {
+    let Due::At(due) = tickler.shown_due(clock) else {
+        return SOMEDAY.to_owned();
+    };
     match tickler.whole_day(clock) {
-        _ if tickler.is_undated() => super::tickler::SOMEDAY.to_owned(),
         Some(day) if day == clock.today() => "today".to_owned(),
         Some(day) if clock.today().tomorrow().ok() == Some(day) => "tomorrow".to_owned(),
-        _ => relative(tickler.shown_due(clock), clock),
+        _ => relative(due, clock),
     }
 }
 

@@ -8,6 +8,7 @@ use crate::recur::{Pattern, Rrule, Series, WORKDAYS, parse_weekdays};
 
 const DATES_SHOWN: usize = 3;
 const MAX_TIMES_LISTED: usize = 4;
+
 /// The parts of an RRULE that have words.
 const WORDED_PARTS: [&str; 10] = [
     "FREQ",
@@ -25,11 +26,12 @@ const WORDED_PARTS: [&str; 10] = [
 /// Returns the dues of a series' next three occurrences, starting with this one.
 pub fn next_dues(tickler: &Tickler) -> Option<Vec<Timestamp>> {
     tickler.occurrence().filter(|_| tickler.is_pending())?;
+    let due = tickler.due().instant()?;
     let later = tickler
-        .later_occurrences(tickler.due())
-        .map(|later| later.due());
+        .later_occurrences(due)
+        .filter_map(|later| later.due().instant());
     Some(
-        std::iter::once(tickler.due())
+        std::iter::once(due)
             .chain(later)
             .take(DATES_SHOWN)
             .collect(),

@@ -6,11 +6,9 @@ use anstyle::{AnsiColor, Style};
 
 use super::relative::relative_due;
 use super::table::{Cell, Layout, Row};
-use super::text::Upcoming;
-use super::tickler as words;
-use super::worded::Worded;
-use crate::commands::{Reply, ReplyKind};
-use crate::model::{Priority, Tickler, short_id};
+use super::text::coming_line;
+use super::{Form, Medium, Reply, tickler as words};
+use crate::model::{Due, Priority, SOMEDAY, Tickler};
 use crate::time::{Clock, DATE_AND_TIME_FORMAT, DATE_FORMAT};
 
 const PLAIN: Style = Style::new();
@@ -22,13 +20,14 @@ const LATER: Style = AnsiColor::Green.on_default();
 const RULE: Style = AnsiColor::Cyan.on_default();
 const NAG: Style = AnsiColor::Magenta.on_default();
 const LABEL: Style = AnsiColor::Blue.on_default();
+
 /// From this width on, a list has room for the date beside the relative time.
 const WIDE: usize = 100;
 
 /// Displays the ticklers of a reply as a table.
 pub struct TicklerTable<'a> {
     reply: &'a Reply,
-    notes: &'a [String],
+    notes: Vec<&'a str>,
     width: usize,
     has_colour: bool,
 }
@@ -36,55 +35,48 @@ pub struct TicklerTable<'a> {
 impl<'a> TicklerTable<'a> {
     /// Makes a table for a terminal, with the reply's notes below it. Returns `None` for a reply
     /// that is not a list of ticklers.
-    pub fn for_terminal(worded: &'a Worded, width: usize, has_colour: bool) -> Option<Self> {
-        let reply = &worded.reply;
-        let is_list = matches!(
-            reply.kind,
-            ReplyKind::Checked { .. } | ReplyKind::Listed | ReplyKind::Agenda { .. }
-        );
-        (is_list && !reply.ticklers.is_empty()).then_some(Self {
+    pub fn for_terminal(reply: &'a Reply, width: usize, has_colour: bool) -> Option<Self> {
+        let is_list = matches!(reply.result.form(), Form::Due | Form::Listed | Form::Agenda);
+        (is_list && !reply.ticklers.is_empty()).then(|| Self {
             reply,
-            notes: &worded.notes,
+            notes: reply.notes(Medium::Terminal),
             width,
             has_colour,
         })
     }
 
     /// Makes a table with no colour, no notes and nothing cut.
-    pub(super) fn for_pipe(reply: &'a Reply) -> Self {
+    pub fn for_pipe(reply: &'a Reply) -> Self {
         Self {
             reply,
-            notes: &[],
+            notes: Vec::new(),
             width: usize::MAX / 2,
             has_colour: false,
         }
     }
 
     fn is_agenda(&self) -> bool {
-        matches!(self.reply.kind, ReplyKind::Agenda { .. })
+        self.reply.result.form() == Form::Agenda
     }
 
     fn row(&self, tickler: &Tickler) -> Row {
         let clock = &self.reply.clock;
-        let mut columns = vec![
-            Cell::new(short_id(&tickler.id), DIM),
-            self.time_cell(tickler),
-        ];
+        let mut columns = vec![Cell::new(tickler.id.short(), DIM), self.time_cell(tickler)];
         if self.width >= WIDE && !self.is_agenda() {
-            let date = match tickler.whole_day(clock) {
-                _ if tickler.is_undated() => String::new(),
-                Some(day) => day.strftime(DATE_FORMAT).to_string(),
-                None => clock
+            let date = match (tickler.due(), tickler.whole_day(clock)) {
+                (Due::Someday, _) => String::new(),
+                (_, Some(day)) => day.strftime(DATE_FORMAT).to_string(),
+                (Due::At(due), None) => clock
                     .local
-                    .wall(tickler.due())
+                    .wall(due)
                     .strftime(DATE_AND_TIME_FORMAT)
                     .to_string(),
             };
             columns.push(Cell::new(&date, DIM));
         }
         // A check is where a reminder is read, and the body says what to do.
-        let lines_below = match self.reply.kind {
-            ReplyKind::Checked { .. } => body_and_notes(tickler),
+        let lines_below = match self.reply.result.form() {
+            Form::Due => body_and_notes(tickler),
             _ => Vec::new(),
         };
         Row {
@@ -111,10 +103,13 @@ impl<'a> TicklerTable<'a> {
         if tickler.is_overdue(clock.now) {
             return Cell::new(&relative_due(tickler, clock), LATE);
         }
-        if tickler.is_paused_when_due(clock.now) && !tickler.is_undated() {
+        let Due::At(due) = tickler.shown_due(clock) else {
+            return Cell::new(SOMEDAY, LATER);
+        };
+        if tickler.is_paused_when_due(clock.now) {
             return Cell::new("paused", DIM);
         }
-        let wall = clock.local.wall(tickler.shown_due(clock));
+        let wall = clock.local.wall(due);
         let text = if !self.is_agenda() {
             relative_due(tickler, clock)
         } else if tickler.is_all_day(clock) {
@@ -134,19 +129,20 @@ impl<'a> TicklerTable<'a> {
 
     /// Returns the heading that `tickler` comes under.
     fn heading(&self, tickler: &Tickler) -> String {
-        let Reply {
-            clock, kind, total, ..
-        } = self.reply;
-        let day = clock.local.wall(tickler.shown_due(clock)).date();
+        let Reply { clock, total, .. } = self.reply;
+        let day = clock
+            .local
+            .wall(tickler.shown_due(clock).instant().unwrap_or(clock.now))
+            .date();
         let name = day.strftime("%A %-d %B");
-        match kind {
-            ReplyKind::Agenda { .. } if tickler.due() <= clock.now => "Overdue".to_owned(),
-            ReplyKind::Agenda { .. } if day == clock.today() => format!("Today, {name}"),
-            ReplyKind::Agenda { .. } if clock.today().tomorrow().ok() == Some(day) => {
+        match self.reply.result.form() {
+            Form::Agenda if tickler.due() <= clock.now => "Overdue".to_owned(),
+            Form::Agenda if day == clock.today() => format!("Today, {name}"),
+            Form::Agenda if clock.today().tomorrow().ok() == Some(day) => {
                 format!("Tomorrow, {name}")
             }
-            ReplyKind::Agenda { .. } => name.to_string(),
-            ReplyKind::Listed => format!("{total} tickler(s):"),
+            Form::Agenda => name.to_string(),
+            Form::Listed => format!("{total} tickler(s):"),
             _ => format!("{total} past-due tickler(s):"),
         }
     }
@@ -173,14 +169,14 @@ impl Display for TicklerTable<'_> {
             }
             layout.write_row(out, row)?;
         }
-        let upcoming = Upcoming(self.reply).to_string();
+        let upcoming = self.reply.result.upcoming();
         if !upcoming.is_empty() {
             writeln!(out)?;
         }
-        for line in upcoming.lines() {
-            layout.write_paragraph(out, line)?;
+        for tickler in upcoming {
+            layout.write_paragraph(out, &coming_line(tickler, &self.reply.clock))?;
         }
-        for note in self.notes {
+        for note in &self.notes {
             writeln!(out)?;
             layout.write_paragraph(out, &format!("Note: {note}"))?;
         }
@@ -225,7 +221,7 @@ pub fn details(tickler: &Tickler, clock: &Clock) -> Vec<(String, Style)> {
         words::rule_for_person(tickler, clock).map(|rule| (rule, RULE)),
         tickler
             .slot_time_after_lead()
-            .map(|slot| (format!("for {}", words::day_or_time(slot, clock)), RULE)),
+            .map(|slot| (format!("for {}", clock.day_or_time(slot)), RULE)),
         condition_detail(tickler),
         words::warn(tickler).map(|lengths| (format!("warn {lengths}"), NAG)),
         tickler
@@ -237,8 +233,8 @@ pub fn details(tickler: &Tickler, clock: &Clock) -> Vec<(String, Style)> {
             .filter(|_| tickler.is_pending())
             .map(|pause| (format!("paused {}", words::pause(pause, clock)), DIM)),
         tickler
-            .lease(clock.now)
-            .map(|lease| (format!("claimed by {}", lease.holder), DIM)),
+            .claim(clock.now)
+            .map(|claim| (format!("claimed by {}", claim.holder), DIM)),
         nag_detail(tickler),
         tickler
             .channel
@@ -254,10 +250,10 @@ pub fn details(tickler: &Tickler, clock: &Clock) -> Vec<(String, Style)> {
 }
 
 fn condition_detail(tickler: &Tickler) -> Option<(String, Style)> {
-    let condition = tickler.open_condition()?;
-    let text = match (condition.target(), &condition.delay) {
-        (Some(id), Some(delay)) => format!("{} after {}", delay.as_typed(), short_id(id)),
-        (Some(id), None) => format!("after {}", short_id(id)),
+    let wait = tickler.open_wait()?;
+    let text = match (wait.target(), &wait.delay) {
+        (Some(id), Some(delay)) => format!("{} after {}", delay.as_typed(), id.short()),
+        (Some(id), None) => format!("after {}", id.short()),
         (None, _) => format!("when {}", words::condition(tickler)?),
     };
     Some((text, RULE))

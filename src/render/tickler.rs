@@ -1,39 +1,11 @@
 //! The parts of a tickler in words: its name, its rule and its nag.
 
-use jiff::Timestamp;
 use jiff::civil::{Date, Weekday};
 
-use crate::model::{Label, Origin, Pause, Tickler, short_id};
+use crate::model::{Origin, Pause, Tickler};
 use crate::recur::{Frequency, Pattern, Series, WORKDAYS, weekday_code};
-use crate::support::text::{one_line, quote, shell_word};
-use crate::time::{Clock, DATE_AND_TIME_FORMAT, DATE_FORMAT, Zone};
-
-/// What is shown as the due of an undated tickler.
-pub const SOMEDAY: &str = "someday";
-
-/// Names a tickler within a sentence: `"Pay rent" (407b66c5)`.
-pub fn name(label: &Label) -> String {
-    format!(
-        "{} ({})",
-        quote(&label.title),
-        one_line(short_id(&label.id))
-    )
-}
-
-/// Like [`name`], with the whole id.
-pub fn name_with_whole_id(label: &Label) -> String {
-    format!("{} ({})", quote(&label.title), one_line(&label.id))
-}
-
-/// Returns an id as the last word of a command that we suggest. An id from another program can be
-/// any text, so it is given whole and quoted.
-pub fn id_argument(id: &str) -> String {
-    if uuid::Uuid::try_parse(id).is_ok() && !id.starts_with(['{', 'u']) {
-        return short_id(id).to_owned();
-    }
-    let end_of_flags = if id.starts_with('-') { "-- " } else { "" };
-    format!("{end_of_flags}{}", shell_word(&one_line(id)))
-}
+use crate::support::text::shell_word;
+use crate::time::{Clock, DATE_FORMAT, Zone};
 
 /// Returns the command that resumes the conversation which made a tickler.
 pub fn resume_command(origin: &Origin) -> String {
@@ -46,10 +18,7 @@ pub fn resume_command(origin: &Origin) -> String {
 
 /// Shows the tickler's due in full: `Tue 2027-01-05 09:00 Europe/Berlin`, or `someday`.
 pub fn due(tickler: &Tickler, clock: &Clock) -> String {
-    if tickler.is_undated() {
-        return SOMEDAY.to_owned();
-    }
-    clock.local.show(tickler.shown_due(clock))
+    tickler.shown_due(clock).show(&clock.local)
 }
 
 /// Like [`due`], with no time of day for an all-day tickler.
@@ -60,28 +29,16 @@ pub fn due_for_person(tickler: &Tickler, clock: &Clock) -> String {
     }
 }
 
-/// Shows an instant with no zone, and the start of a day as that day.
-pub fn day_or_time(at: Timestamp, clock: &Clock) -> String {
-    match clock.local.day_starting_at(at) {
-        Some(day) => day.strftime(DATE_FORMAT).to_string(),
-        None => clock
-            .local
-            .wall(at)
-            .strftime(DATE_AND_TIME_FORMAT)
-            .to_string(),
-    }
-}
-
 /// Describes a pause: `from Sat 2027-02-06 until Mon 2027-02-15`.
 pub fn pause(pause: Pause, clock: &Clock) -> String {
     let until = pause.until.map_or_else(
         || "until it is resumed".to_owned(),
-        |until| format!("until {}", day_or_time(until, clock)),
+        |until| format!("until {}", clock.day_or_time(until)),
     );
     if pause.from <= clock.now {
         return until;
     }
-    format!("from {} {until}", day_or_time(pause.from, clock))
+    format!("from {} {until}", clock.day_or_time(pause.from))
 }
 
 /// Says whether the tickler is pending, and if so when it is due: `pending, due Tue 2027-01-05`.
@@ -101,12 +58,12 @@ pub fn state(tickler: &Tickler, clock: &Clock) -> String {
 
 /// Describes the tickler's condition: `file:/tmp/out, then 3d`.
 pub fn condition(tickler: &Tickler) -> Option<String> {
-    let condition = tickler.condition.as_ref()?;
-    let delay = condition
+    let wait = tickler.wait.as_ref()?;
+    let delay = wait
         .delay
         .as_ref()
         .map(|delay| format!(", then {}", delay.as_typed()));
-    Some(format!("{}{}", condition.text, delay.unwrap_or_default()))
+    Some(format!("{}{}", wait.condition, delay.unwrap_or_default()))
 }
 
 /// Lists the times of the tickler's heads-ups: `1w, 1d`.

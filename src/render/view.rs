@@ -4,9 +4,10 @@ use std::borrow::Cow;
 use std::ops::Not;
 
 use serde::Serialize;
+use serde_with::skip_serializing_none;
 
 use super::tickler::{nag_state, resume_command, rule, slot_after_lead};
-use crate::model::{Origin, Outcome, Priority, Status, Tickler};
+use crate::model::{Condition, Origin, Outcome, Priority, Status, Tickler};
 use crate::store::{NagRecord, SeriesRecord, StoredInstant};
 use crate::support::text::reveal_hidden;
 use crate::time::{Clock, Duration};
@@ -14,6 +15,7 @@ use crate::time::{Clock, Duration};
 type Text<'a> = Cow<'a, str>;
 
 /// A tickler as a program sees it.
+#[skip_serializing_none]
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct View<'a> {
@@ -26,74 +28,50 @@ pub struct View<'a> {
     creator: Text<'a>,
     notify: Text<'a>,
     status: Status,
-    #[serde(skip_serializing_if = "Option::is_none")]
     outcome: Option<Outcome>,
     #[serde(skip_serializing_if = "Not::not")]
     undated: bool,
     #[serde(skip_serializing_if = "Priority::is_normal")]
     priority: Priority,
-    #[serde(skip_serializing_if = "Option::is_none")]
     created_at: Option<StoredInstant>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     updated_at: Option<StoredInstant>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     completed_at: Option<StoredInstant>,
     #[serde(skip_serializing_if = "Not::not")]
     all_day: bool,
     #[serde(skip_serializing_if = "Not::not")]
     skipped: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
     recur: Option<SeriesRecord>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     rule: Option<String>,
     /// The rule in words. Like `next`, it is shown only for a series that was just saved.
-    #[serde(skip_serializing_if = "Option::is_none")]
     repeats: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     next: Option<Vec<StoredInstant>>,
     /// What the tickler is a reminder of, when a lead makes it come due sooner.
-    #[serde(skip_serializing_if = "Option::is_none")]
     slot_local: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     nag: Option<NagRecord>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     nag_state: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     last_fired_at: Option<StoredInstant>,
     nag_fire_count: u32,
-    #[serde(skip_serializing_if = "Option::is_none")]
     project: Option<Text<'a>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     key: Option<Text<'a>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    when: Option<Text<'a>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    when: Option<String>,
     delay: Option<&'a Duration>,
-    #[serde(rename = "if", skip_serializing_if = "Option::is_none")]
-    precondition: Option<Text<'a>>,
+    #[serde(rename = "if")]
+    precondition: Option<String>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     warn: &'a [Duration],
-    #[serde(skip_serializing_if = "Option::is_none")]
     expires: Option<&'a Duration>,
     /// Whether the tickler is paused at present.
     #[serde(skip_serializing_if = "Not::not")]
     paused: bool,
     /// The present pause, or else the next.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pause: Option<PauseView>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     snooze_count: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     first_due: Option<StoredInstant>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     claimed_by: Option<Text<'a>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     claimed_until: Option<StoredInstant>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     log: Vec<NoteView<'a>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     origin: Option<&'a Origin>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     resume: Option<String>,
     /// Whether this is a future occurrence in an agenda, which is not stored yet.
     #[serde(skip_serializing_if = "Not::not")]
@@ -120,7 +98,8 @@ impl<'a> View<'a> {
             at: note.at.into(),
             text: reveal_hidden(&note.text),
         });
-        let lease = tickler.lease(clock.now);
+        let condition = |condition: &Condition| reveal_hidden(&condition.to_string()).into_owned();
+        let claim = tickler.claim(clock.now);
         Self {
             id: &tickler.id,
             title: reveal_hidden(&tickler.title),
@@ -150,12 +129,9 @@ impl<'a> View<'a> {
             nag_fire_count: tickler.fires.nag_count,
             project: tickler.project.as_deref().map(reveal_hidden),
             key: tickler.key_name().map(reveal_hidden),
-            when: tickler.condition_text().map(reveal_hidden),
-            delay: tickler
-                .condition
-                .as_ref()
-                .and_then(|condition| condition.delay.as_ref()),
-            precondition: tickler.precondition.as_deref().map(reveal_hidden),
+            when: tickler.condition().map(condition),
+            delay: tickler.wait.as_ref().and_then(|wait| wait.delay.as_ref()),
+            precondition: tickler.precondition.as_ref().map(condition),
             warn: &tickler.warn,
             expires: tickler.expires.as_deref(),
             paused: tickler.is_pending() && tickler.is_paused(clock.now),
@@ -168,8 +144,8 @@ impl<'a> View<'a> {
                 .snoozes
                 .as_ref()
                 .map(|snoozes| snoozes.first_due.into()),
-            claimed_by: lease.map(|lease| reveal_hidden(&lease.holder)),
-            claimed_until: lease.map(|lease| lease.until.into()),
+            claimed_by: claim.map(|claim| reveal_hidden(&claim.holder)),
+            claimed_until: claim.map(|claim| claim.until.into()),
             log: notes.collect(),
             origin: tickler.local_origin(),
             resume: tickler.local_origin().map(resume_command),

@@ -1,14 +1,15 @@
 //! The changes that a review makes, each through the same command as on the command line.
 
 use super::state::Prompt;
+use super::words::{Message, completed, confirmation, refusal};
 use crate::commands::{
-    self, Changes, Complete, Context, Create, Delay, Edit, Filter, Reply, Selection, Snooze,
-    SnoozeOptions, Targets, Undo,
+    Changes, Complete, Context, Create, Delay, Edit, Filter, Selection, Snooze, SnoozeOptions,
+    Targets, Undo,
 };
 use crate::error::Result;
 use crate::model::{Outcome, Tickler};
-use crate::render::review::{Message, confirmation, refusal};
-use crate::sync;
+use crate::render::Reply;
+use crate::{commands, sync};
 
 /// One change.
 #[derive(Clone, Copy)]
@@ -21,9 +22,9 @@ pub enum Action<'a> {
     Undo,
 }
 
-/// Makes the change.
-pub fn perform(action: Action, context: &Context) -> Result<Reply> {
-    let targets = |tickler: &Tickler| Targets::new(vec![tickler.id.clone()]);
+/// Makes the change, and returns its reply with the line that confirms it.
+pub fn perform(action: Action, context: &Context) -> Result<(Box<Reply>, Message)> {
+    let targets = |tickler: &Tickler| Targets::new(vec![tickler.id.to_string()]);
     let reply = match action {
         Action::Finish(tickler, outcome) => commands::complete(
             context,
@@ -32,36 +33,51 @@ pub fn perform(action: Action, context: &Context) -> Result<Reply> {
                 outcome,
                 note: None,
             },
-        ),
+        )?
+        .boxed(),
         Action::Snooze(tickler, text) => commands::snooze(
             context,
             &Snooze {
                 selection: Selection::Named(targets(tickler)?),
                 options: snooze_options(text, context)?,
             },
-        ),
+        )?
+        .boxed(),
         Action::Note(tickler, text) => commands::edit(
             context,
             &Edit::new(
-                tickler.id.clone(),
+                tickler.id.to_string(),
                 Changes {
                     note: Some(text.to_owned()),
                     ..Changes::default()
                 },
             ),
-        ),
+        )?
+        .boxed(),
         Action::Add(sentence, filter) => {
             let changes = Changes {
                 added_tags: filter.tags.clone(),
                 project: filter.project.clone().into(),
                 ..Changes::default()
             };
-            commands::create(context, &Create::from_sentence(sentence, changes, context)?)
+            commands::create(context, &Create::from_sentence(sentence, changes, context)?)?.boxed()
         }
-        Action::Undo => commands::undo(context, Undo::LastOfConnection),
-    }?;
+        Action::Undo => commands::undo(context, Undo::LastOfConnection)?.boxed(),
+    };
     sync::background::start_after(context, &reply);
-    Ok(reply)
+    let message = match action {
+        Action::Finish(_, outcome) => completed(&reply, outcome),
+        Action::Snooze(..) => confirmation(&reply, |title, due, _| {
+            format!("Snoozed {title} until {due}.")
+        }),
+        Action::Note(..) => confirmation(&reply, |title, _, _| format!("Added a note to {title}.")),
+        Action::Add(..) => confirmation(&reply, |title, due, rule| {
+            format!("Added {title} for {due}{rule}.")
+        }),
+        // The notes of an undo say it all.
+        Action::Undo => confirmation(&reply, |_, _, _| String::new()),
+    };
+    Ok((reply, message))
 }
 
 /// Says how a line that is being typed would be read.
@@ -75,7 +91,14 @@ pub fn preview(prompt: &Prompt, text: &str, context: &Context) -> Option<Message
             .and_then(|request| commands::preview(context, &[request])),
         Prompt::Note(_) | Prompt::Search => return None,
     };
-    Some(reply.map_or_else(|error| refusal(&error), confirmation))
+    Some(reply.map_or_else(
+        |error| refusal(&error),
+        |reply| {
+            confirmation(&reply, |title, due, rule| {
+                format!("→ {due}: {title}{rule}.")
+            })
+        },
+    ))
 }
 
 fn snooze_options(text: &str, context: &Context) -> Result<SnoozeOptions> {

@@ -8,6 +8,7 @@ mod screen;
 mod state;
 #[cfg(test)]
 mod tests;
+mod words;
 
 use std::io::{self, IsTerminal};
 use std::path::Path;
@@ -19,7 +20,7 @@ use ratatui::crossterm::{cursor, execute};
 use self::state::{Flow, Review};
 use crate::arguments::ScopeArgs;
 use crate::commands::{Context, ContextFactory};
-use crate::error::{Error, Refusal, Result};
+use crate::error::{Error, Result};
 use crate::platform;
 use crate::store::TICK;
 use crate::support::files::{Action, FileError};
@@ -27,7 +28,7 @@ use crate::support::files::{Action, FileError};
 /// Runs a review until the user quits it.
 pub fn run(new_context: ContextFactory, scope: &ScopeArgs) -> Result<()> {
     if !io::stdin().is_terminal() || !io::stdout().is_terminal() {
-        return Err(Error::Refused(Refusal::NoTerminal));
+        return Err(Error::refused(ReviewError::NoTerminal));
     }
     let context = new_context()?;
     // A store that cannot be read is an ordinary error here, and a line on the screen later.
@@ -69,4 +70,11 @@ fn interact(
 fn restore() {
     let _ = execute!(io::stdout(), DisableBracketedPaste, cursor::Show);
     let _ = ratatui::try_restore();
+}
+
+/// Why a review cannot start.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum ReviewError {
+    #[error("a review needs a terminal; in a pipe or a script, use `tickler agenda`")]
+    NoTerminal,
 }

@@ -9,7 +9,7 @@ use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
 use super::state::{Mode, Prompt, Review, Row, Section};
-use crate::model::{Priority, Tickler, short_id};
+use crate::model::{Priority, Tickler};
 use crate::render::entry::Entry;
 use crate::render::relative::relative_due;
 use crate::render::table::cut_to_width;
@@ -31,6 +31,7 @@ const HELP: [(&str, &str); 11] = [
 ];
 const KEYS: &str = "d done  s snooze  t tomorrow  n note  a add  / search  u undo  ? help  q quit";
 const FEW_KEYS: &str = "d done  s snooze  u undo  ? help  q quit";
+
 /// From this width on, the chosen tickler stands beside the list, and not below it.
 const WIDE: u16 = 110;
 const TIME_COLUMN: usize = 13;
@@ -195,7 +196,9 @@ fn row_line(
     width: usize,
     clock: &Clock,
 ) -> Line<'static> {
-    let wall = clock.local.wall(tickler.shown_due(clock));
+    let wall = clock
+        .local
+        .wall(tickler.shown_due(clock).instant().unwrap_or(clock.now));
     let time = match section {
         Section::Someday => String::new(),
         _ if tickler.is_paused_when_due(clock.now) => "paused".to_owned(),
@@ -266,7 +269,7 @@ fn details(tickler: &Tickler, clock: &Clock) -> Paragraph<'static> {
     let block = Block::new()
         .borders(Borders::TOP)
         .border_style(Style::new().dim())
-        .title(format!("─ {} ", one_line(short_id(&tickler.id))));
+        .title(format!("─ {} ", one_line(tickler.id.short())));
     Paragraph::new(lines)
         .block(block)
         .wrap(Wrap { trim: false })

@@ -5,10 +5,10 @@ use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::actions::{self, Action};
+use super::words::{Message, refusal};
 use crate::commands::{Context, DEFAULT_AGENDA_DAYS, Filter};
-use crate::model::{Outcome, Tickler};
-use crate::render::review::{Message, confirmation, refusal};
-use crate::render::{self, Audience};
+use crate::error::Field;
+use crate::model::{Outcome, Recipient, Tickler, TicklerId};
 use crate::store::StoreWatcher;
 use crate::store::change_log::Connection;
 use crate::support::digest::random_hex;
@@ -79,7 +79,7 @@ pub struct Review {
     /// This tells the review's own changes from others', so that `u` takes back only those.
     connection: Connection,
     /// The tickler to keep chosen when the list changes.
-    followed_id: Option<String>,
+    followed_id: Option<TicklerId>,
 }
 
 impl Review {
@@ -122,9 +122,9 @@ impl Review {
                 self.fault = context
                     .faults(snapshot)
                     .first()
-                    .map(|fault| render::fault(fault, clock));
+                    .map(|fault| fault.text.clone());
             }
-            Err(error) => self.fault = Some(render::error(&error, Audience::Cli)),
+            Err(error) => self.fault = Some(error.spelt_with(Field::flag)),
         }
         let followed = self
             .rows
@@ -283,7 +283,7 @@ impl Review {
         };
         let moves_on = matches!(action, Action::Finish(..) | Action::Snooze(..));
         match actions::perform(action, &context) {
-            Ok(reply) => {
+            Ok((reply, message)) => {
                 let below = self.rows.get(self.selected + 1).map(|row| &row.tickler);
                 let followed = if moves_on {
                     below
@@ -291,7 +291,7 @@ impl Review {
                     reply.ticklers.first()
                 };
                 self.followed_id = followed.map(|tickler| tickler.id.clone());
-                self.message = Some(confirmation(reply));
+                self.message = Some(message);
             }
             Err(error) => self.message = Some(refusal(&error)),
         }
@@ -331,8 +331,8 @@ fn section_of(tickler: &Tickler, clock: &Clock) -> Section {
     } else if tickler.is_overdue(clock.now) {
         Section::Overdue
     } else if tickler
-        .after_pauses(tickler.due().max(clock.now))
-        .is_some_and(is_in_week)
+        .next_action(Recipient::Agenda, clock)
+        .is_some_and(|action| is_in_week(action.at))
     {
         Section::Week
     } else {

@@ -8,7 +8,7 @@ use ratatui::crossterm::event::KeyCode;
 use super::screen;
 use super::state::Review;
 use crate::commands::{self, Changes, Create, Filter};
-use crate::support::digest::derived_id;
+use crate::model::TicklerId;
 use crate::testing::machine::Machine;
 use crate::testing::seeded;
 
@@ -28,7 +28,7 @@ impl Session {
             commands::create(
                 context,
                 &Create {
-                    id: derived_id(sentence),
+                    id: TicklerId::derived(sentence),
                     changes,
                 },
             )

@@ -4,11 +4,10 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::RunConfig;
 use super::secret::{Secret, Token, VariableName, Variables};
 use super::table::Table;
 use super::values::{Argv, Flag, Invalid, MaybeQuoted, Number, Timeout, WebAddress};
-use crate::error::{ConfigError, ConfigProblem};
+use super::{ConfigError, ConfigErrorKind, RunConfig};
 
 /// Telegram's own Bot API server.
 pub const TELEGRAM_API: &str = "https://api.telegram.org";
@@ -50,7 +49,7 @@ impl ChannelConfig {
         match KINDS.iter().find(|&&(known, _)| Some(known) == kind) {
             Some(_) if table.has("elsewhere") => read_elsewhere(table),
             Some((_, read)) => read(table, variables),
-            None => Err(table.error(ConfigProblem::UnknownChannelKind {
+            None => Err(table.error(ConfigErrorKind::UnknownChannelKind {
                 kinds: KINDS.map(|(kind, _)| kind).to_vec(),
             })),
         }
@@ -77,7 +76,7 @@ fn read_elsewhere(table: &Table) -> Result<ChannelConfig, ConfigError> {
         Ok(Keys {
             elsewhere: Flag(true),
         }) => Ok(ChannelConfig::Elsewhere),
-        _ => Err(table.key_error("elsewhere", ConfigProblem::ElsewhereNotAlone)),
+        _ => Err(table.key_error("elsewhere", ConfigErrorKind::ElsewhereNotAlone)),
     }
 }
 
@@ -214,7 +213,7 @@ fn read_ntfy(table: &Table, variables: &Variables) -> Result<ChannelConfig, Conf
         .priority
         .is_some_and(|priority| !(1..=5).contains(&priority))
     {
-        return Err(table.key_error("priority", ConfigProblem::InvalidValue));
+        return Err(table.invalid("priority"));
     }
     Ok(ChannelConfig::Ntfy(NtfyConfig {
         topic: table.require("url", keys.url)?,

@@ -9,13 +9,16 @@ use std::time::Duration as StdDuration;
 use jiff::SignedDuration;
 use serde::Deserialize;
 
+use super::ConfigError;
 use super::environment::expand_home;
 use super::values::{Argv, Timeout};
-use crate::error::{ConditionError, ConfigError};
+use crate::conditions::ConditionError;
+use crate::model::Condition;
 use crate::support::process::fill_placeholders;
 use crate::time::Duration;
 
 const DEFAULT_INTERVAL: SignedDuration = SignedDuration::from_mins(5);
+
 /// Looking for a file costs next to nothing, so it is done more often.
 const FILE_INTERVAL: SignedDuration = SignedDuration::from_secs(5);
 
@@ -34,8 +37,8 @@ pub type Conditions = BTreeMap<String, Result<ConditionConfig, ConfigError>>;
 /// A condition that is ready to be tested.
 #[derive(Clone, Debug)]
 pub struct ConditionTest {
-    /// The condition as it is stored, in the form `NAME:ARG`.
-    pub text: String,
+    /// The condition as it is stored.
+    pub condition: Condition,
     pub kind: ConditionKind,
     pub folder: PathBuf,
     /// The time from one test to the next.
@@ -64,52 +67,55 @@ pub struct GithubItem {
     pub repository: Option<String>,
 }
 
-/// Reads `NAME:ARG`. Returns `None` if the name is neither built in nor configured.
-pub(super) fn parse(
-    text: &str,
+/// Prepares the test of `condition`. Returns `None` if it is neither built in nor configured.
+pub(super) fn prepare(
+    condition: &Condition,
     folder: &Path,
     conditions: &Conditions,
 ) -> Result<Option<ConditionTest>, ConditionError> {
-    let (name, argument) = split(text);
+    let (name, argument) = condition.parts();
     if argument.starts_with('-') || argument.contains('\0') {
         return Err(ConditionError::LooksLikeOption(argument.to_owned()));
     }
     let default = ConditionConfig::default();
-    let config = match conditions.get(&name) {
+    let config = match conditions.get(name) {
         Some(config) => config.as_ref().map_err(Clone::clone)?,
         None => &default,
     };
-    let (kind, argument) = match (&config.argv, name.as_str()) {
+    let (kind, condition) = match (&config.argv, condition) {
         (Some(Argv(argv)), _) => (
             ConditionKind::Program(fill_placeholders(argv, &[("{arg}", argument)])),
-            argument.to_owned(),
+            condition.clone(),
         ),
-        (None, "file") => {
+        (None, Condition::File(_)) => {
             let path = file_path(argument, folder)?;
             (
                 ConditionKind::File(path.clone()),
-                path.to_string_lossy().into_owned(),
+                Condition::File(path.to_string_lossy().into_owned()),
             )
         }
-        (None, "pr") => {
+        (None, Condition::PullRequest(_)) => {
             let argument = argument.trim_start_matches('#').to_owned();
             let request = pull_request(&argument)
                 .ok_or_else(|| ConditionError::NotAPullRequest(argument.clone()))?;
-            (ConditionKind::PullRequest(request), argument)
+            (
+                ConditionKind::PullRequest(request),
+                Condition::PullRequest(argument),
+            )
         }
-        (None, "ci") => {
+        (None, Condition::WorkflowRun(_)) => {
             let run = workflow_run(argument)
                 .ok_or_else(|| ConditionError::NotARun(argument.to_owned()))?;
-            (ConditionKind::WorkflowRun(run), argument.to_owned())
+            (ConditionKind::WorkflowRun(run), condition.clone())
         }
-        (None, _) => return Ok(None),
+        (None, Condition::Done(_) | Condition::Configured { .. }) => return Ok(None),
     };
     let default_interval = match kind {
         ConditionKind::File(_) => FILE_INTERVAL,
         _ => DEFAULT_INTERVAL,
     };
     Ok(Some(ConditionTest {
-        text: format!("{name}:{argument}"),
+        condition,
         kind,
         folder: folder.to_owned(),
         interval: config
@@ -118,12 +124,6 @@ pub(super) fn parse(
             .map_or(default_interval, Duration::nominal),
         timeout: config.timeout.0,
     }))
-}
-
-/// Returns a condition's name in lower case, and its argument.
-pub(super) fn split(text: &str) -> (String, &str) {
-    let (name, argument) = text.split_once(':').unwrap_or((text, ""));
-    (name.trim().to_lowercase(), argument.trim())
 }
 
 fn file_path(argument: &str, folder: &Path) -> Result<PathBuf, ConditionError> {

@@ -7,17 +7,18 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use toml_edit::{Item, Key};
 
-use super::RunConfig;
 use super::channels::ChannelConfig;
 use super::conditions::{self, ConditionTest, Conditions};
 use super::delivery::DeliveryConfig;
+use super::error::Heading;
 use super::secret::{Variables, tokens_path};
 use super::sync::SyncConfig;
 use super::table::{SourceFile, Table, entries, parse_toml};
 use super::values::{Flag, TimeOfDay};
-use crate::error::{ConditionError, ConfigError, ConfigProblem, Heading};
+use super::{ConfigError, ConfigErrorKind, RunConfig};
+use crate::conditions::ConditionError;
 use crate::fault::Fault;
-use crate::model::Channel;
+use crate::model::{Channel, Condition};
 use crate::support::files;
 use crate::time::{DayParts, Language};
 
@@ -80,7 +81,7 @@ impl Config {
                 let tokens = files::read_text(&tokens_path(&config.path)).unwrap_or_default();
                 config.read_tables(&text, &Variables::parse(&tokens.unwrap_or_default()))
             }
-            Err(error) => Err(config.error(ConfigProblem::File(error))),
+            Err(error) => Err(config.error(ConfigErrorKind::File(error))),
         };
         config.unreadable = result.err();
         config
@@ -98,7 +99,7 @@ impl Config {
     pub(super) fn load_named(path: PathBuf) -> Self {
         let mut config = Self::load(path);
         if config.unreadable.is_none() && !config.path.exists() {
-            config.unreadable = Some(config.error(ConfigProblem::NamedFileMissing));
+            config.unreadable = Some(config.error(ConfigErrorKind::NamedFileMissing));
         }
         config
     }
@@ -113,11 +114,11 @@ impl Config {
     }
 
     /// Makes an error about the file as a whole.
-    pub fn error(&self, problem: ConfigProblem) -> ConfigError {
+    pub fn error(&self, error: ConfigErrorKind) -> ConfigError {
         ConfigError {
             path: self.path.clone(),
             place: None,
-            problem: Box::new(problem),
+            kind: Box::new(error),
         }
     }
 
@@ -125,7 +126,12 @@ impl Config {
     pub fn faults(&self) -> Vec<Fault> {
         let unreadable = self.unreadable.iter().cloned().map(Fault::from);
         unreadable
-            .chain(self.ignored.iter().cloned().map(Fault::ConfigTableIgnored))
+            .chain(
+                self.ignored
+                    .iter()
+                    .cloned()
+                    .map(Fault::config_table_ignored),
+            )
             .collect()
     }
 
@@ -192,22 +198,30 @@ impl Config {
     }
 
     /// Returns the argument of a `done:` condition, unless the config has a condition of that name.
-    pub fn awaited_tickler<'a>(&self, text: &'a str) -> Option<&'a str> {
-        let (name, argument) = conditions::split(text);
-        (name == "done" && !self.conditions.contains_key(&name)).then_some(argument)
+    pub fn awaited_tickler<'a>(&self, condition: &'a Condition) -> Option<&'a str> {
+        let (name, argument) = condition.parts();
+        (matches!(condition, Condition::Done(_)) && !self.conditions.contains_key(name))
+            .then_some(argument)
     }
 
-    /// Reads a condition that is tested in `folder`. This is done again before each test, since
+    /// Prepares the test of a condition in `folder`. This is done again before each test, since
     /// both the store and the config can be edited.
-    pub fn condition(&self, text: &str, folder: &Path) -> Result<ConditionTest, ConditionError> {
-        if let Some(test) = conditions::parse(text, folder, &self.conditions)? {
+    pub fn test_of(
+        &self,
+        condition: &Condition,
+        folder: &Path,
+    ) -> Result<ConditionTest, ConditionError> {
+        if let Some(test) = conditions::prepare(condition, folder, &self.conditions)? {
             return Ok(test);
         }
         self.readable()?;
-        let (name, _) = conditions::split(text);
         Err(ConditionError::Unknown {
-            name,
-            configured: self.conditions.keys().cloned().collect(),
+            name: condition.parts().0.to_owned(),
+            known: Condition::BUILT_IN
+                .map(str::to_owned)
+                .into_iter()
+                .chain(self.conditions.keys().cloned())
+                .collect(),
             config: self.path.clone(),
         })
     }
@@ -244,7 +258,7 @@ impl Config {
         variables: &Variables,
     ) -> Result<(), ConfigError> {
         let Some(children) = item.as_table_like() else {
-            return Err(file.error_at(key, ConfigProblem::KeyOutsideTable(key.get().to_owned())));
+            return Err(file.error_at(key, ConfigErrorKind::KeyOutsideTable));
         };
         let name = key.to_lowercase();
         let table = Table::new(file, Heading::Top(name.clone()), key, item);
@@ -255,7 +269,9 @@ impl Config {
                     let table = Table::new(file, Heading::Channel(name.clone()), key, item);
                     self.channels
                         .entry(Channel::named(&name))
-                        .and_modify(|first| *first = Err(table.error(ConfigProblem::DefinedTwice)))
+                        .and_modify(|first| {
+                            *first = Err(table.error(ConfigErrorKind::DefinedTwice))
+                        })
                         .or_insert_with(|| ChannelConfig::read(&name, &table, variables));
                 }
             }
@@ -273,7 +289,9 @@ impl Config {
             "delivery" => self.delivery = DeliveryConfig::read(&table)?,
             "agents" => self.agents = table.deserialize()?,
             "add" => self.add = table.deserialize()?,
-            _ => return Err(file.error_at(key, ConfigProblem::UnknownTable(key.get().to_owned()))),
+            _ => {
+                return Err(file.error_at(key, ConfigErrorKind::UnknownTable(key.get().to_owned())));
+            }
         }
         Ok(())
     }
@@ -301,6 +319,12 @@ fn read_times(table: &Table) -> Result<(DayParts, Option<Language>), ConfigError
         end_of_day: keys.end_of_day.map_or(default.end_of_day, |time| time.0),
     };
     Ok((day_parts, keys.language))
+}
+
+impl Fault {
+    fn config_table_ignored(mistake: ConfigError) -> Self {
+        Self::new(format!("{mistake}. That part is passed over."))
+    }
 }
 
 #[cfg(test)]

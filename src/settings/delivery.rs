@@ -3,10 +3,10 @@
 use jiff::SignedDuration;
 use serde::Deserialize;
 
+use super::ConfigError;
 use super::table::Table;
 use super::values::{Invalid, TimeOfDay};
-use crate::error::{ConfigError, ConfigProblem};
-use crate::model::Channel;
+use crate::model::{Channel, Escalation, Recipient};
 use crate::time::{Duration, QuietHours};
 
 const DEFAULT_ESCALATION_DELAY: SignedDuration = SignedDuration::from_hours(2);
@@ -20,14 +20,12 @@ pub struct DeliveryConfig {
     pub escalation: Option<Escalation>,
 }
 
-/// Where an agent's tickler is pushed if it is still pending some time after its due.
-#[derive(Clone, Debug)]
-pub struct Escalation {
-    pub channel: Channel,
-    pub after: SignedDuration,
-}
-
 impl DeliveryConfig {
+    /// Returns `deliver` as one who asks what a tickler does next.
+    pub fn sender(&self) -> Recipient<'_> {
+        Recipient::Sender(self.escalation.as_ref())
+    }
+
     pub(super) fn read(table: &Table) -> Result<Self, ConfigError> {
         #[derive(Default, Deserialize)]
         #[serde(default)]
@@ -40,7 +38,7 @@ impl DeliveryConfig {
 
         let keys: Keys = table.deserialize()?;
         if keys.escalate.is_none() && keys.escalate_after.is_some() {
-            return Err(table.key_error("escalate", ConfigProblem::MissingKey));
+            return Err(table.missing("escalate"));
         }
         let after = keys
             .escalate_after

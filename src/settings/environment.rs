@@ -8,8 +8,9 @@ use jiff::Timestamp;
 
 use super::host_rules::RulesFolder;
 use super::local_zone;
-use crate::error::{Error, Field, InputError, Result, WithField};
+use crate::error::{Error, Field, Result, WithField};
 use crate::platform;
+use crate::support::text::quote;
 use crate::time::{Clock, Language, Zones, parse_instant, whole_milliseconds};
 
 /// The variable that holds a run's key, in its program and in all that this starts.
@@ -78,8 +79,8 @@ pub fn folder_or_in_home(name: &'static str, default: &str) -> Result<PathBuf> {
 
 fn expand_home_for(variable: &'static str, path: &Path) -> Result<PathBuf> {
     expand_home(path)
-        .ok_or(InputError::NoHomeFolder)
-        .with_field(Field::Variable(variable))
+        .ok_or(EnvironmentError::NoHomeFolder)
+        .with_field(Field::Named(variable.to_owned()))
 }
 
 /// Replaces a leading `~` with the home folder. Returns `None` if that is needed and unknown.
@@ -99,8 +100,8 @@ pub(super) fn store_path() -> Result<PathBuf> {
     // Taken as a relative path, `${HOME}/x` would make a different store in every working folder.
     if let Some(text) = path.to_str().filter(|text| text.starts_with(['$', '%'])) {
         return Err(Error::input(
-            Field::Variable(NAME),
-            InputError::UnexpandedVariable(text.to_owned()),
+            Field::Named(NAME.to_owned()),
+            EnvironmentError::UnexpandedVariable(text.to_owned()),
         ));
     }
     expand_home_for(NAME, &path)
@@ -122,8 +123,8 @@ pub(super) fn config_path_beside(store: &Path) -> PathBuf {
 pub(super) fn clock(config: &super::Config) -> Result<Clock> {
     let now = match text_variable("TICKLER_NOW") {
         Some(text) => parse_instant(&text)
-            .ok_or(InputError::NotAnInstant(text))
-            .with_field(Field::Variable("TICKLER_NOW"))?,
+            .ok_or(EnvironmentError::NotAnInstant(text))
+            .with_field(Field::Named("TICKLER_NOW".to_owned()))?,
         None => whole_milliseconds(Timestamp::now()),
     };
     let rules_folder =
@@ -131,7 +132,7 @@ pub(super) fn clock(config: &super::Config) -> Result<Clock> {
     let zones = Zones::newest(RulesFolder::at(&rules_folder));
     let local = match text_variable("TZ") {
         Some(value) => local_zone::from_variable(&value, &zones, &rules_folder)
-            .with_field(Field::Variable("TZ"))?,
+            .with_field(Field::Named("TZ".to_owned()))?,
         None => local_zone::of_system(&zones, &rules_folder),
     };
     Ok(Clock {
@@ -150,3 +151,18 @@ fn language_of_locale() -> Language {
         .find_map(text_variable);
     locale.map_or(Language::English, |locale| Language::of_locale(&locale))
 }
+
+/// Why the environment cannot be used.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum EnvironmentError {
+    #[error("{} is not an instant such as 2027-01-05T09:00:00Z; mend or unset it", quote(.0))]
+    NotAnInstant(String),
+    #[error("there is no home folder; set {HOME_VARIABLE}, or give a full path")]
+    NoHomeFolder,
+    #[error("{} holds a variable that nothing expanded; start it with ~ or /", quote(.0))]
+    UnexpandedVariable(String),
+    #[error("the working folder is gone; change to one that exists")]
+    WorkingFolderGone,
+}
+
+const HOME_VARIABLE: &str = if cfg!(windows) { "USERPROFILE" } else { "HOME" };

@@ -6,6 +6,7 @@ pub mod conditions;
 mod config;
 mod delivery;
 pub mod environment;
+mod error;
 mod host_rules;
 mod local_zone;
 pub mod project;
@@ -20,7 +21,8 @@ use std::sync::Arc;
 
 pub use config::Config;
 pub use delivery::DeliveryConfig;
-pub use environment::Environment;
+pub use environment::{Environment, EnvironmentError};
+pub use error::{ConfigError, ConfigErrorKind};
 pub use run_channel::{RunConfig, RunFormat};
 pub use secret::{Secret, Token, tokens_path};
 pub use sync::{Login, SyncConfig};

@@ -4,9 +4,9 @@ use std::time::Duration as StdDuration;
 
 use serde::Deserialize;
 
+use super::ConfigError;
 use super::table::Table;
 use super::values::{Argv, Flag, Number};
-use crate::error::{ConfigError, ConfigProblem};
 use crate::model::Channel;
 use crate::time::Duration;
 
@@ -60,23 +60,22 @@ impl RunConfig {
         }
 
         let keys: Keys = table.deserialize()?;
-        let invalid = |key: &str| table.key_error(key, ConfigProblem::InvalidValue);
         let count = |key: &str, given: Option<Number>, least: u32, most: u32| match given {
             None => Ok(least),
             Some(Number(number)) => u32::try_from(number)
                 .ok()
                 .filter(|number| (least..=most).contains(number))
-                .ok_or_else(|| invalid(key)),
+                .ok_or_else(|| table.invalid(key)),
         };
         let timeout = keys
             .timeout
             .map_or(DEFAULT_TIMEOUT, |length| length.nominal().unsigned_abs());
         if timeout > MAX_TIMEOUT {
-            return Err(invalid("timeout"));
+            return Err(table.invalid("timeout"));
         }
         // A result must never become the prompt of another run.
         if keys.report.as_ref().is_some_and(Channel::is_run) {
-            return Err(invalid("report"));
+            return Err(table.invalid("report"));
         }
         Ok(Self {
             argv: table.require("argv", keys.argv)?.0,

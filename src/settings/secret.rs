@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::environment::text_variable;
 use super::table::Table;
 use super::values::Invalid;
-use crate::error::{ConfigError, ConfigProblem};
+use super::{ConfigError, ConfigErrorKind};
 
 /// A token or a password. It has no `Debug`, so that it cannot be printed by accident.
 ///
@@ -115,14 +115,14 @@ impl Variables {
         literal: Option<T>,
         variable: Option<VariableName>,
     ) -> Result<Option<Secret>, ConfigError> {
-        let error = |problem| table.key_error(&format!("{key}_env"), problem);
+        let error = |error| table.key_error(&format!("{key}_env"), error);
         match (literal, variable) {
-            (Some(_), Some(_)) => Err(error(ConfigProblem::SecretGivenTwice(key))),
+            (Some(_), Some(_)) => Err(error(ConfigErrorKind::SecretGivenTwice(key))),
             (None, Some(VariableName(variable))) => {
                 let text = text_variable(&variable).or_else(|| self.0.get(&variable).cloned());
                 Ok(Some(match text.and_then(|text| T::try_from(text).ok()) {
                     Some(secret) => Secret::new(secret.as_ref()),
-                    None => Secret(Err(error(ConfigProblem::SecretVariableUnset {
+                    None => Secret(Err(error(ConfigErrorKind::SecretVariableUnset {
                         secret: key,
                         variable,
                     }))),

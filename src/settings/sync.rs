@@ -8,7 +8,7 @@ use ureq::http::Uri;
 use super::secret::{Password, Secret, VariableName, Variables};
 use super::table::Table;
 use super::values::{Flag, Timeout, WebAddress, is_loopback, origin_of};
-use crate::error::{ConfigError, ConfigProblem};
+use super::{ConfigError, ConfigErrorKind};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -64,16 +64,16 @@ impl SyncConfig {
         }
 
         let keys: Keys = table.deserialize()?;
-        let mut config = Self::at(table.require("url", keys.url)?)
-            .ok_or_else(|| table.key_error("url", ConfigProblem::InvalidValue))?;
+        let mut config =
+            Self::at(table.require("url", keys.url)?).ok_or_else(|| table.invalid("url"))?;
         if config.is_unencrypted() && !keys.insecure.0 {
-            return Err(table.key_error("url", ConfigProblem::PlainHttp));
+            return Err(table.key_error("url", ConfigErrorKind::PlainHttp));
         }
         let password = variables.secret(table, "password", keys.password, keys.password_env)?;
         config.login = match (keys.user, password) {
             (Some(user), Some(password)) => Some(Login { user, password }),
             (None, None) => None,
-            _ => return Err(table.error(ConfigProblem::UserWithoutPassword)),
+            _ => return Err(table.error(ConfigErrorKind::UserWithoutPassword)),
         };
         config.is_automatic = keys.auto.is_none_or(|auto| auto.0);
         config.timeout = keys.timeout.map_or(DEFAULT_TIMEOUT, |timeout| timeout.0);

@@ -6,8 +6,10 @@ use serde::de::{DeserializeOwned, IntoDeserializer};
 use serde_aux::serde_introspection::serde_introspect;
 use toml_edit::{Document, InlineTable, Item, Key, TableLike, Value};
 
-use crate::error::{ConfigError, ConfigPlace, ConfigProblem, Heading};
+use super::error::{ConfigPlace, Heading, expected_value};
+use super::{ConfigError, ConfigErrorKind};
 use crate::support::files::line_at;
+use crate::support::text::quote;
 
 /// The text of a TOML file, and where it is.
 #[derive(Clone, Copy)]
@@ -18,14 +20,15 @@ pub struct SourceFile<'a> {
 
 impl SourceFile<'_> {
     /// Makes an error about the line that `key` is on.
-    pub fn error_at(self, key: &Key, problem: ConfigProblem) -> ConfigError {
+    pub fn error_at(self, key: &Key, error: ConfigErrorKind) -> ConfigError {
+        let name = matches!(error, ConfigErrorKind::KeyOutsideTable).then(|| quote(key));
         self.error(
             ConfigPlace {
                 line: self.line_of(key),
                 table: None,
-                key: None,
+                key: name,
             },
-            problem,
+            error,
         )
     }
 
@@ -33,11 +36,11 @@ impl SourceFile<'_> {
         line_at(self.text, key.span().map_or(0, |span| span.start))
     }
 
-    fn error(self, place: ConfigPlace, problem: ConfigProblem) -> ConfigError {
+    fn error(self, place: ConfigPlace, error: ConfigErrorKind) -> ConfigError {
         ConfigError {
             path: self.path.to_owned(),
             place: Some(Box::new(place)),
-            problem: Box::new(problem),
+            kind: Box::new(error),
         }
     }
 }
@@ -51,7 +54,7 @@ pub fn parse_toml<'a>(path: &Path, text: &'a str) -> Result<Document<&'a str>, C
             .split_once('=')
             .map(|(key, _)| key.trim().to_owned())
             .filter(|key| key.chars().all(|c| c.is_ascii_alphabetic() || c == '_'));
-        let problem = ConfigProblem::Syntax {
+        let error = ConfigErrorKind::Syntax {
             message: error.message().to_owned(),
             looks_pasted: content.contains(['\u{a0}', '“', '”']),
         };
@@ -61,7 +64,7 @@ pub fn parse_toml<'a>(path: &Path, text: &'a str) -> Result<Document<&'a str>, C
                 table: None,
                 key,
             },
-            problem,
+            error,
         )
     })
 }
@@ -97,7 +100,7 @@ impl<'a> Table<'a> {
         let known = serde_introspect::<T>();
         for (key, _) in &self.entries {
             if !known.iter().any(|name| name.eq_ignore_ascii_case(key)) {
-                return Err(self.key_error(key, ConfigProblem::UnknownKey { known }));
+                return Err(self.key_error(key, ConfigErrorKind::UnknownKey { known }));
             }
         }
         deserialize_entries(&self.entries).ok_or_else(|| {
@@ -107,8 +110,8 @@ impl<'a> Table<'a> {
                 .iter()
                 .find(|&&entry| deserialize_entries::<T>(&[entry]).is_none());
             match wrong {
-                Some((key, _)) => self.key_error(&key.to_lowercase(), ConfigProblem::InvalidValue),
-                None => self.error(ConfigProblem::InvalidValue),
+                Some((key, _)) => self.invalid(&key.to_lowercase()),
+                None => self.error(ConfigErrorKind::InvalidValue("something else")),
             }
         })
     }
@@ -122,16 +125,32 @@ impl<'a> Table<'a> {
 
     /// Returns the value of a key that the table must have.
     pub fn require<T>(&self, key: &str, value: Option<T>) -> Result<T, ConfigError> {
-        value.ok_or_else(|| self.key_error(key, ConfigProblem::MissingKey))
+        value.ok_or_else(|| self.missing(key))
+    }
+
+    /// Says that the table must have `key`, and what that takes.
+    pub fn missing(&self, key: &str) -> ConfigError {
+        self.key_error(
+            key,
+            ConfigErrorKind::MissingKey(expected_value(key, &self.heading)),
+        )
+    }
+
+    /// Says that the value of `key` cannot be used, and what the key takes.
+    pub fn invalid(&self, key: &str) -> ConfigError {
+        self.key_error(
+            key,
+            ConfigErrorKind::InvalidValue(expected_value(key, &self.heading)),
+        )
     }
 
     /// Makes an error about the table as a whole.
-    pub fn error(&self, problem: ConfigProblem) -> ConfigError {
-        self.file.error(self.place(), problem)
+    pub fn error(&self, error: ConfigErrorKind) -> ConfigError {
+        self.file.error(self.place(), error)
     }
 
     /// Makes an error about one key. If the table lacks the key, the line is that of the heading.
-    pub fn key_error(&self, name: &str, problem: ConfigProblem) -> ConfigError {
+    pub fn key_error(&self, name: &str, error: ConfigErrorKind) -> ConfigError {
         let mut place = ConfigPlace {
             key: Some(name.to_owned()),
             ..self.place()
@@ -143,7 +162,7 @@ impl<'a> Table<'a> {
         {
             place.line = self.file.line_of(key);
         }
-        self.file.error(place, problem)
+        self.file.error(place, error)
     }
 
     fn place(&self) -> ConfigPlace {

@@ -6,10 +6,10 @@ use serde_json::Value;
 
 use super::hooks::{HookFormat, Hooks, Shell};
 use super::program::Program;
+use super::progress::{Progress, SetupState};
 use super::rewrite::Rewrite;
 use super::{Mode, Reporter, json_settings, servers, toml_settings};
 use crate::error::Result;
-use crate::render::setup::{Progress, SetupState};
 use crate::settings::Settings;
 use crate::settings::environment::{folder_or_in_home, in_home, text_variable};
 use crate::support::files;

@@ -3,9 +3,9 @@
 use jsonc_parser::cst::{CstArray, CstNode, CstObject};
 use serde_json::{Value, json};
 
+use super::error::SettingsError;
 use super::json_settings;
 use super::program::Program;
-use crate::error::SettingsProblem;
 use crate::support::text::shell_word;
 
 const HOOKS: &str = "hooks";
@@ -36,7 +36,7 @@ pub enum Shell {
 
 impl Hooks {
     /// Adds a hook for each event, or brings the one that is there up to date.
-    pub fn add(&self, top: &CstObject, program: &Program) -> Result<(), SettingsProblem> {
+    pub fn add(&self, top: &CstObject, program: &Program) -> Result<(), SettingsError> {
         let command = self.command(program);
         for event in self.events {
             let ours = list_of(top, event)
@@ -65,7 +65,7 @@ impl Hooks {
     }
 
     /// Removes tickler's hooks, and whatever held nothing else.
-    pub fn remove(&self, top: &CstObject) -> Result<(), SettingsProblem> {
+    pub fn remove(&self, top: &CstObject) -> Result<(), SettingsError> {
         for event in self.events {
             let Some(list) = list_of(top, event) else {
                 continue;

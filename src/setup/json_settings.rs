@@ -4,14 +4,15 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use serde_json::Value;
 
+use super::error::SettingsError;
 use super::rewrite::Rewrite;
-use crate::error::{Result, SettingsProblem};
+use crate::error::Result;
 
 /// Lets `change` alter the object that `file` holds. If nothing changes in meaning, nothing changes
 /// in the text.
 pub fn edit(
     file: &mut Rewrite,
-    change: impl FnOnce(&CstObject) -> Result<(), SettingsProblem>,
+    change: impl FnOnce(&CstObject) -> Result<(), SettingsError>,
 ) -> Result<()> {
     let options = ParseOptions {
         allow_loose_object_property_names: false,
@@ -20,12 +21,12 @@ pub fn edit(
         ..ParseOptions::default()
     };
     let root = CstRootNode::parse(&file.text, &options)
-        .map_err(|error| file.error(SettingsProblem::InvalidJson(error.to_string())))?;
+        .map_err(|error| file.error(SettingsError::InvalidJson(error.to_string())))?;
     let top = root
         .object_value_or_create()
-        .ok_or_else(|| file.error(SettingsProblem::TopIsNotAnObject))?;
+        .ok_or_else(|| file.error(SettingsError::TopIsNotAnObject))?;
     let before = top.to_serde_value();
-    change(&top).map_err(|problem| file.error(problem))?;
+    change(&top).map_err(|error| file.error(error))?;
     if top.to_serde_value() != before {
         file.text = root.to_string();
     }
@@ -33,10 +34,10 @@ pub fn edit(
 }
 
 /// Returns the object `name` in `parent`, which is made if need be.
-pub fn object(parent: &CstObject, name: &str) -> Result<CstObject, SettingsProblem> {
+pub fn object(parent: &CstObject, name: &str) -> Result<CstObject, SettingsError> {
     parent
         .object_value_or_create(name)
-        .ok_or_else(|| SettingsProblem::NotAnObject(name.to_owned()))
+        .ok_or_else(|| SettingsError::NotAnObject(name.to_owned()))
 }
 
 /// Returns the value of `name` in `parent`.
@@ -58,10 +59,10 @@ pub fn set(parent: &CstObject, name: &str, wanted: &Value) {
 }
 
 /// Adds `entry` to the list `name`, which is made if need be.
-pub fn append(parent: &CstObject, name: &str, entry: &Value) -> Result<(), SettingsProblem> {
+pub fn append(parent: &CstObject, name: &str, entry: &Value) -> Result<(), SettingsError> {
     let list = parent
         .array_value_or_create(name)
-        .ok_or_else(|| SettingsProblem::NotAList(name.to_owned()))?;
+        .ok_or_else(|| SettingsError::NotAList(name.to_owned()))?;
     list.append(to_input(entry));
     Ok(())
 }

@@ -2,11 +2,13 @@
 //! to.
 
 mod clients;
+mod error;
 mod hooks;
 mod json_settings;
 mod ntfy;
 mod phone;
 mod program;
+pub mod progress;
 mod prompt;
 mod rewrite;
 mod run;
@@ -19,11 +21,11 @@ mod toml_settings;
 use clap::{Args, Subcommand};
 use clients::Client;
 
-use crate::commands::RunChannelState;
+use crate::doctor::RunChannelState;
 use crate::error::Result;
 use crate::model::Channel;
-use crate::render::setup::{Progress, SetupState};
 use crate::settings::Settings;
+use crate::setup::progress::{Progress, SetupState};
 
 // What is to be set up. The comments on its variants are the help.
 #[derive(Subcommand)]
@@ -152,7 +154,7 @@ pub fn show_status(
     };
     report(Progress::Status("service", service));
     for fault in config.faults() {
-        report(Progress::Fault(&fault, &settings.clock));
+        report(Progress::Fault(&fault));
     }
     Ok(())
 }

@@ -4,11 +4,11 @@ use toml_edit::DocumentMut;
 
 use super::Reporter;
 use super::phone::{parse_address, write_channel};
+use super::progress::Progress;
 use super::toml_settings::{read_config, set};
-use crate::error::{ConfigProblem, Field, Result};
+use crate::error::{Field, Result};
 use crate::model::Channel;
-use crate::render::setup::Progress;
-use crate::settings::{Config, WebAddress};
+use crate::settings::{Config, ConfigErrorKind, WebAddress};
 use crate::support::digest::random_hex;
 
 const CHANNEL: &str = "ntfy:phone";
@@ -31,7 +31,7 @@ pub fn set_up(server: Option<&str>, config: &Config, report: Reporter) -> Result
         .to_owned();
     if present.is_some_and(|present| present != server) {
         return Err(config
-            .error(ConfigProblem::ChannelOnAnotherServer(CHANNEL.to_owned()))
+            .error(ConfigErrorKind::ChannelOnAnotherServer(CHANNEL.to_owned()))
             .into());
     }
 

@@ -2,11 +2,12 @@
 
 use toml_edit::TableLike;
 
+use super::error::SetupError;
+use super::progress::Progress;
 use super::toml_settings::{edit_config, set, table};
 use super::{Reporter, service};
-use crate::error::{Error, Field, InputError, Result};
+use crate::error::{Error, Field, Result};
 use crate::model::Channel;
-use crate::render::setup::Progress;
 use crate::settings::{Config, WebAddress};
 
 /// Reads the address of a server, if one was given.
@@ -16,7 +17,7 @@ pub fn parse_address(given: Option<&str>, field: Field) -> Result<Option<String>
         Some(WebAddress(url)) => Ok(Some(url)),
         None => Err(Error::input(
             field,
-            InputError::NotAnAddress(given.to_owned()),
+            SetupError::NotAnAddress(given.to_owned()),
         )),
     }
 }

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use crate::error::{Result, SetupError};
+use super::error::SetupError;
+use crate::error::Result;
 use crate::platform;
 use crate::settings::Settings;
 use crate::settings::environment::{in_home, text_variable};

@@ -3,8 +3,8 @@
 use std::io::{self, BufRead, IsTerminal, Read};
 
 use super::Reporter;
+use super::progress::Progress;
 use crate::platform;
-use crate::render::setup::Progress;
 
 const MAX_LINE_BYTES: u64 = 4096;
 

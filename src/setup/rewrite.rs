@@ -6,8 +6,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::Reporter;
-use crate::error::{Error, Result, SettingsProblem, SetupError};
-use crate::render::setup::Progress;
+use super::error::{SettingsError, SetupError};
+use super::progress::Progress;
+use crate::error::{Error, Result};
 use crate::store::disk::{self, Draft};
 use crate::support::files::{Action, FileError, if_present};
 
@@ -49,8 +50,8 @@ impl Rewrite {
     }
 
     /// Makes an error about this file.
-    pub fn error(&self, problem: SettingsProblem) -> Error {
-        SetupError::Settings(self.path.clone(), problem).into()
+    pub fn error(&self, error: SettingsError) -> Error {
+        SetupError::Settings(self.path.clone(), error).into()
     }
 
     /// Whether the new content differs from the old.
@@ -78,7 +79,7 @@ impl Rewrite {
             out.write_all(self.after().as_bytes())
         })?;
         if read(&target)? != self.before {
-            return Err(self.error(SettingsProblem::ChangedMeanwhile));
+            return Err(self.error(SettingsError::ChangedMeanwhile));
         }
         draft.publish()?;
         report(Progress::Wrote(&self.path));
@@ -105,7 +106,7 @@ fn read(path: &Path) -> Result<String> {
     let text = String::from_utf8(bytes.unwrap_or_default())
         .ok()
         .filter(|text| !text.contains('\0'));
-    Ok(text.ok_or_else(|| SetupError::Settings(path.to_owned(), SettingsProblem::NotUtf8))?)
+    Ok(text.ok_or_else(|| SetupError::Settings(path.to_owned(), SettingsError::NotUtf8))?)
 }
 
 fn has_windows_line_ends(text: &str) -> bool {

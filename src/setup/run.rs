@@ -6,12 +6,13 @@ use serde_json::json;
 use toml_edit::Array;
 
 use super::clients::Client;
+use super::error::SetupError;
 use super::program::{Program, path_text};
+use super::progress::{Progress, SetupState};
 use super::toml_settings::{edit_config, read_config, set, table};
 use super::{Mode, Reporter, service};
-use crate::error::{Result, SetupError};
+use crate::error::Result;
 use crate::model::Channel;
-use crate::render::setup::{Progress, SetupState};
 use crate::settings::Settings;
 use crate::settings::environment::{RUN_VARIABLE, text_variable};
 use crate::support::process::find_program;

@@ -4,14 +4,15 @@ use jsonc_parser::cst::CstObject;
 use serde_json::json;
 use toml_edit::DocumentMut;
 
+use super::error::SettingsError;
 use super::program::Program;
 use super::{json_settings, toml_settings};
-use crate::error::SettingsProblem;
 
 const JSON_SERVERS: &str = "mcpServers";
 const TOML_SERVERS: &str = "mcp_servers";
 const APPROVAL_MODE: &str = "default_tools_approval_mode";
 const NAME: &str = "tickler";
+
 /// The name that the Node program's instructions gave.
 const NODE_NAME: &str = "tickler-mcp";
 
@@ -26,7 +27,7 @@ fn entry_name(has_entry: impl Fn(&str) -> bool) -> &'static str {
 }
 
 /// Registers `program` in JSON settings. With no program, the entry is removed.
-pub fn update_json(top: &CstObject, program: Option<&Program>) -> Result<(), SettingsProblem> {
+pub fn update_json(top: &CstObject, program: Option<&Program>) -> Result<(), SettingsError> {
     let entry = |name: &str| top.object_value(JSON_SERVERS)?.get(name);
     let name = entry_name(|name| entry(name).is_some());
     let Some(program) = program else {
@@ -54,7 +55,7 @@ pub fn update_json(top: &CstObject, program: Option<&Program>) -> Result<(), Set
 pub fn update_toml(
     document: &mut DocumentMut,
     program: Option<&Program>,
-) -> Result<(), SettingsProblem> {
+) -> Result<(), SettingsError> {
     let servers = document.get(TOML_SERVERS);
     let name = entry_name(|name| servers.is_some_and(|servers| servers.get(name).is_some()));
     let Some(program) = program else {

@@ -4,17 +4,19 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use super::error::SetupError;
 use super::program::{Program, path_text};
+use super::progress::Progress;
 use super::rewrite::Rewrite;
 use super::{Mode, Reporter};
-use crate::error::{Result, SetupError};
-use crate::render::setup::Progress;
+use crate::error::Result;
 use crate::settings::environment::{folder_or_in_home, in_home, text_variable};
 use crate::settings::{Settings, tokens_path};
 use crate::support::files::{Action, FileError};
 use crate::support::text::xml_text;
 
 const HAS_LAUNCHD: bool = cfg!(target_os = "macos");
+
 /// The variables that a service needs in order to work as this shell does. Its own `PATH` has
 /// neither `gh` nor the user's commands.
 const PASSED_ON: [&str; 12] = [
@@ -31,6 +33,7 @@ const PASSED_ON: [&str; 12] = [
     "no_proxy",
     "NO_PROXY",
 ];
+
 /// How often, and how far apart, launchd is asked whether the earlier service has gone.
 const UNLOAD_CHECKS: usize = 100;
 const UNLOAD_INTERVAL: std::time::Duration = std::time::Duration::from_millis(200);

@@ -1,10 +1,11 @@
 //! `setup sync`: finds the shared list, and writes the `[sync]` table.
 
 use super::Reporter;
+use super::error::SetupError;
+use super::progress::Progress;
 use super::prompt::{ask, ask_secret};
 use super::toml_settings::{edit_config, read_config, set, table};
-use crate::error::{Result, SetupError};
-use crate::render::setup::Progress;
+use crate::error::Result;
 use crate::settings::environment::text_variable;
 use crate::settings::{Config, Login, Secret, SyncConfig, WebAddress};
 use crate::sync::caldav::find_list;

@@ -3,15 +3,16 @@
 use std::time::{Duration, Instant};
 
 use super::Reporter;
+use super::error::SetupError;
 use super::phone::{parse_address, write_channel};
+use super::progress::Progress;
 use super::prompt::ask_secret;
 use super::toml_settings::{read_config, set};
 use crate::delivery::channels::ChannelError;
 use crate::delivery::channels::telegram::{Bot, ChatMessage};
 use crate::delivery::redact;
-use crate::error::{Field, Result, SetupError};
+use crate::error::{Field, Result};
 use crate::model::Channel;
-use crate::render::setup::Progress;
 use crate::settings::channels::TELEGRAM_API;
 use crate::settings::{Config, Secret, Timeout, Token};
 use crate::support::digest::random_hex;
@@ -19,6 +20,7 @@ use crate::support::digest::random_hex;
 const CHANNEL: &str = "telegram:phone";
 const CODE_CHARS: usize = 12;
 const START_TIMEOUT: Duration = Duration::from_mins(10);
+
 /// A server that does not hold a poll open is not asked more often than this.
 const POLL_INTERVAL: Duration = Duration::from_millis(200);
 

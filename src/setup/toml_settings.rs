@@ -3,32 +3,33 @@
 use toml_edit::{DocumentMut, Item, Table, TableLike, Value};
 
 use super::Reporter;
+use super::error::{SettingsError, SetupError};
 use super::rewrite::Rewrite;
-use crate::error::{Result, SettingsProblem};
+use crate::error::Result;
 use crate::settings::{Config, parse_toml};
 
 /// Parses the text of `file`.
 pub fn parse(file: &Rewrite) -> Result<DocumentMut> {
     match parse_toml(file.path(), &file.text) {
         Ok(document) => Ok(document.into_mut()),
-        Err(mistake) => Err(file.error(SettingsProblem::InvalidToml(mistake))),
+        Err(mistake) => Err(SetupError::InvalidToml(mistake).into()),
     }
 }
 
 /// Lets `change` alter the document that `file` holds.
 pub fn edit(
     file: &mut Rewrite,
-    change: impl FnOnce(&mut DocumentMut) -> Result<(), SettingsProblem>,
+    change: impl FnOnce(&mut DocumentMut) -> Result<(), SettingsError>,
 ) -> Result<()> {
     let mut document = parse(file)?;
     let before = document.to_string();
-    change(&mut document).map_err(|problem| file.error(problem))?;
+    change(&mut document).map_err(|error| file.error(error))?;
     let after = document.to_string();
     if after == before {
         return Ok(());
     }
     if before.trim_end() != file.text.replace("\r\n", "\n").trim_end() {
-        return Err(file.error(SettingsProblem::KeysWouldMove));
+        return Err(file.error(SettingsError::KeysWouldMove));
     }
     file.text = after;
     Ok(())
@@ -44,7 +45,7 @@ pub fn read_config(config: &Config) -> Result<DocumentMut> {
 pub fn edit_config(
     config: &Config,
     report: Reporter,
-    change: impl FnOnce(&mut DocumentMut) -> Result<(), SettingsProblem>,
+    change: impl FnOnce(&mut DocumentMut) -> Result<(), SettingsError>,
 ) -> Result<()> {
     let mut file = Rewrite::open(&config.path)?;
     file.is_private = true;
@@ -59,7 +60,7 @@ pub fn edit_config(
 pub fn table<'a>(
     document: &'a mut DocumentMut,
     path: &[&str],
-) -> Result<&'a mut dyn TableLike, SettingsProblem> {
+) -> Result<&'a mut dyn TableLike, SettingsError> {
     // The comments at the end of the file stay above a table that is added there.
     let trailing = document.trailing().as_str().unwrap_or_default().to_owned();
     let is_new = path
@@ -83,7 +84,7 @@ pub fn table<'a>(
             parent.insert(name, Item::Table(new));
         }
         let child = parent.get_mut(name).and_then(Item::as_table_like_mut);
-        parent = child.ok_or_else(|| SettingsProblem::NotATable(name.to_owned()))?;
+        parent = child.ok_or_else(|| SettingsError::NotATable(name.to_owned()))?;
     }
     Ok(parent)
 }

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::disk;
 use super::document::Document;
+use super::error::StoreError;
 use super::location::Store;
-use crate::error::{Error, Result, StoreError};
+use crate::error::{Error, Result};
 use crate::support::files;
 use crate::time::Clock;
 
@@ -39,10 +40,19 @@ impl Store {
             return Ok(());
         }
         let migrated = files::with_suffix(self.path(), ".migrated");
+        let hint = if self.path().exists() {
+            " The file is empty, but was not before.".to_owned()
+        } else if migrated.exists() {
+            format!(
+                " The Node program renames it to {}: stop that program, and import its database.",
+                migrated.display()
+            )
+        } else {
+            String::new()
+        };
         Err(self.error(StoreError::Vanished {
-            backup: self.backup_path(),
-            is_empty_file: self.path().exists(),
-            migrated: migrated.exists().then_some(migrated),
+            backup: self.backup(),
+            hint,
         }))
     }
 
@@ -50,7 +60,7 @@ impl Store {
     pub(super) fn ensure_no_dangling_link(&self) -> Result<()> {
         let mut paths = self.given_path.ancestors().chain(self.path().ancestors());
         match paths.find(|path| path.is_symlink() && !path.exists()) {
-            Some(link) => Err(Error::store(
+            Some(link) => Err(Error::in_file(
                 link,
                 StoreError::DanglingLink(fs::read_link(link).unwrap_or_default()),
             )),

@@ -3,21 +3,20 @@
 //! A crash can leave an id both here and in the live file, where the live record wins. It can also
 //! leave an id here twice, where the later line wins.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use super::disk::{self, Draft};
-use super::id_index::IdIndex;
-use super::lenient;
 use super::location::Store;
-use super::record::Stored;
-use crate::error::{RecordError, Result};
+use super::upgrade::Unlinked;
+use super::{RecordError, StoredAlone, upgrade};
+use crate::error::Result;
 use crate::fault::Fault;
-use crate::model::Tickler;
+use crate::model::{Tickler, TicklerId};
 use crate::platform;
 use crate::support::files::{self, Action, FileError};
 use crate::support::json::{self, JsonObject};
@@ -30,7 +29,7 @@ pub struct Archived {
     pub ticklers: Vec<Tickler>,
     pub faults: Vec<Fault>,
     /// The ids that the live file has too, and that are therefore not among `ticklers`.
-    pub shadowed: Vec<String>,
+    pub shadowed: Vec<TicklerId>,
 }
 
 /// The start of a line: how many bytes and how many lines come before it.
@@ -50,7 +49,7 @@ pub fn scan(
     for_each_line(file, 0, |line| {
         end.offset += line.len() as u64;
         end.line += 1;
-        visit(end, parse_line(line, clock).ok());
+        visit(end, parse_line(line, &mut Unlinked::default(), clock).ok());
         Ok(())
     })
 }
@@ -75,38 +74,41 @@ pub fn read_from(
     clock: &Clock,
     wanted: impl Fn(&Tickler) -> bool,
 ) -> Result<Archived> {
-    let live_ids = IdIndex::of(live);
-    let mut found_ids = IdIndex::default();
+    let live_ids = live
+        .iter()
+        .map(|tickler| &tickler.id)
+        .collect::<HashSet<_>>();
+    let mut positions = HashMap::new();
     let mut archived = Archived::default();
     let mut has_replaced = false;
+    let mut unlinked = Unlinked::default();
     let mut line_number = start.line;
     for_each_line(file, start.offset, |line| {
         line_number += 1;
-        match parse_line(line, clock) {
-            Ok(tickler) if live_ids.find(live, &tickler.id).is_some() => {
-                archived.shadowed.push(tickler.id)
-            }
+        match parse_line(line, &mut unlinked, clock) {
+            Ok(tickler) if live_ids.contains(&tickler.id) => archived.shadowed.push(tickler.id),
             Ok(tickler) => {
                 if tickler.is_pending() {
-                    archived.faults.push(Fault::PendingInArchive {
-                        path: path.to_owned(),
-                        line: line_number,
-                        id: tickler.id.clone(),
-                    });
+                    archived.faults.push(Fault::pending_in_archive(
+                        path.to_owned(),
+                        line_number,
+                        tickler.id.clone(),
+                    ));
                 }
-                if let Some(earlier) = found_ids.find(&archived.ticklers, &tickler.id) {
+                if let Some(&earlier) = positions.get(&tickler.id) {
                     archived.ticklers[earlier] = tickler;
                     has_replaced = true;
                 } else if wanted(&tickler) {
-                    found_ids.push(&mut archived.ticklers, tickler);
+                    positions.insert(tickler.id.clone(), archived.ticklers.len());
+                    archived.ticklers.push(tickler);
                 }
             }
             Err(_) if line.trim_ascii().is_empty() || is_interrupted_append(line, live) => {}
-            Err(problem) => archived.faults.push(Fault::UnusableArchiveLine {
-                path: path.to_owned(),
-                line: line_number,
-                problem,
-            }),
+            Err(error) => archived.faults.push(Fault::unusable_archive_line(
+                path.to_owned(),
+                line_number,
+                error,
+            )),
         }
         Ok(())
     })
@@ -114,6 +116,7 @@ pub fn read_from(
     if has_replaced {
         archived.ticklers.retain(&wanted);
     }
+    unlinked.link(&mut archived.ticklers, live);
     Ok(archived)
 }
 
@@ -154,7 +157,7 @@ fn append_lines(
         }
         batch
             .iter()
-            .try_for_each(|tickler| json_line(out, &Stored(tickler)))
+            .try_for_each(|tickler| json_line(out, &StoredAlone(tickler)))
     });
     let synced = written.and_then(|()| platform::sync_file(&file));
     if synced.is_err() {
@@ -166,7 +169,7 @@ fn append_lines(
 
 /// Rewrites the archive without `ids`, if it holds any of them. Every other line is kept to the
 /// byte.
-pub fn remove(store: &Store, ids: &[&str]) -> Result<()> {
+pub fn remove(store: &Store, ids: &[&TicklerId]) -> Result<()> {
     if ids.is_empty() {
         return Ok(());
     }
@@ -174,8 +177,8 @@ pub fn remove(store: &Store, ids: &[&str]) -> Result<()> {
     let Some(file) = files::open_if_present(&path)? else {
         return Ok(());
     };
-    let ids: HashSet<&str> = ids.iter().copied().collect();
-    let is_removed = |line: &[u8]| id_of(line).is_some_and(|id| ids.contains(id.as_str()));
+    let ids: HashSet<&TicklerId> = ids.iter().copied().collect();
+    let is_removed = |line: &[u8]| id_of(line).is_some_and(|id| ids.contains(&TicklerId::from(id)));
     let mut holds_any = false;
     for_each_line(&file, 0, |line| {
         holds_any |= is_removed(line);
@@ -215,9 +218,9 @@ fn for_each_line(
     Ok(())
 }
 
-fn parse_line(line: &[u8], clock: &Clock) -> Result<Tickler, RecordError> {
+fn parse_line(line: &[u8], unlinked: &mut Unlinked, clock: &Clock) -> Result<Tickler, RecordError> {
     let text = files::decode(line).map_err(|_| RecordError::NotAnObject)?;
-    lenient::parse_record(&text, clock)
+    upgrade::read_record(&text, None, unlinked, clock)
 }
 
 fn fields_of(line: &[u8]) -> Option<JsonObject> {
@@ -264,5 +267,22 @@ fn unfinished_line(mut file: &File, end: u64) -> io::Result<Vec<u8>> {
             None if window >= end => return Ok(tail),
             None => window *= 64,
         }
+    }
+}
+
+impl Fault {
+    fn unusable_archive_line(path: PathBuf, line: usize, error: RecordError) -> Self {
+        Self::new(format!(
+            "Line {line} of {} cannot be used, and is kept as it is: {error}.",
+            path.display()
+        ))
+    }
+
+    fn pending_in_archive(path: PathBuf, line: usize, id: TicklerId) -> Self {
+        Self::new(format!(
+            "Line {line} of {} is pending, but no check looks there. Snooze {} to bring it back.",
+            path.display(),
+            id.as_argument()
+        ))
     }
 }

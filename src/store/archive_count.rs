@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::archive;
 use super::location::Store;
-use crate::model::Tickler;
+use crate::model::{Tickler, TicklerId};
 use crate::support::files::Revision;
 use crate::time::Clock;
 
@@ -17,7 +17,7 @@ struct CachedCount {
     count: usize,
     /// The ids that were in the live file too, and are not in the count. With any, the count
     /// depends on the live file and cannot be used again.
-    shadowed: Vec<String>,
+    shadowed: Vec<TicklerId>,
 }
 
 /// Counts the ticklers that are in the archive and not in `live`. Returns `None` if the archive has

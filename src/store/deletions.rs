@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use crate::model::Tickler;
+use crate::model::{Tickler, TicklerId};
 use crate::support::digest::hash;
 
 const KEPT_FOR: SignedDuration = SignedDuration::from_hours(90 * 24);
@@ -21,7 +21,7 @@ impl Deletions {
     }
 
     /// Whether a tickler with this id has been deleted.
-    pub fn contains(&self, id: &str) -> bool {
+    pub fn contains(&self, id: &TicklerId) -> bool {
         self.time_of(id).is_some()
     }
 
@@ -33,7 +33,7 @@ impl Deletions {
     }
 
     /// Returns when the tickler with this id was deleted, if it was.
-    pub(super) fn time_of(&self, id: &str) -> Option<Timestamp> {
+    pub(super) fn time_of(&self, id: &TicklerId) -> Option<Timestamp> {
         // A large import asks for every id, and hashing them all for nothing would be slow.
         if self.is_empty() {
             return None;
@@ -48,7 +48,7 @@ impl Deletions {
     }
 
     /// Forgets the deletion of `id`, and returns its time.
-    pub(super) fn remove(&mut self, id: &str) -> Option<Timestamp> {
+    pub(super) fn remove(&mut self, id: &TicklerId) -> Option<Timestamp> {
         self.time_of(id)?;
         self.0.remove(&hash(id))
     }

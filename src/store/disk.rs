@@ -14,10 +14,10 @@ type Result<T> = std::result::Result<T, FileError>;
 
 /// The end of the name of a draft whose writer holds the store's lock.
 const LOCKED_DRAFT: &str = ".new";
+
 /// The end of the name of any other draft.
 const UNLOCKED_DRAFT: &str = ".tmp";
-/// What the first release called its drafts, after the store's name and a dot.
-const FIRST_RELEASE_DRAFTS: [&str; 3] = ["new", "bak.new", "archive.jsonl.new"];
+
 const DRAFT_TAG_CHARS: usize = 12;
 const ABANDONED_AFTER: Duration = Duration::from_hours(1);
 const MAX_LINKS: usize = 40;
@@ -177,7 +177,6 @@ pub fn remove_abandoned_drafts(store: &Path) {
         };
         // The change log is written only under the lock. Any other unlocked draft may be in use.
         let is_abandoned = is_draft(suffix, LOCKED_DRAFT)
-            || FIRST_RELEASE_DRAFTS.contains(&suffix)
             || (is_draft(suffix, UNLOCKED_DRAFT)
                 && (suffix.starts_with("changes.") || age(&entry) > Some(ABANDONED_AFTER)));
         if is_abandoned {

@@ -2,22 +2,22 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
+use super::RecordError;
 use super::deletions::Deletions;
 use super::fingerprint::Fingerprint;
 use super::record::Stored;
-use super::unusable::UnusableRecord;
+use super::unusable::{RecordLabel, UnusableRecord};
+use super::upgrade::{FORMAT_VERSION, Unlinked};
 use crate::fault::Fault;
-use crate::model::Tickler;
+use crate::model::{Tickler, TicklerId};
 use crate::support::json::UnknownFields;
 use crate::support::stdio::Sink;
 
-/// The version of the format that this release reads and writes.
-pub const FORMAT_VERSION: i64 = 1;
 /// No more unusable records are named than anyone would read.
 const MAX_UNUSABLE_NAMED: usize = 100;
 
@@ -30,6 +30,9 @@ pub struct Document {
     /// The state that each imported file had at the time, by its path.
     pub imported: BTreeMap<String, String>,
     pub deleted: Deletions,
+    pub unlinked: Unlinked,
+    /// The version that the text named.
+    pub(super) version: Option<i64>,
     pub(super) unknown: UnknownFields,
 }
 
@@ -47,7 +50,7 @@ impl Document {
     }
 
     /// Returns the ids of the unusable records. No tickler from elsewhere may take one of them.
-    pub fn unusable_ids(&self) -> HashSet<String> {
+    pub fn unusable_ids(&self) -> HashSet<TicklerId> {
         self.unusable
             .iter()
             .filter_map(UnusableRecord::id)
@@ -60,18 +63,20 @@ impl Document {
             .unusable
             .iter()
             .take(MAX_UNUSABLE_NAMED)
-            .map(|record| Fault::UnusableRecord {
-                path: path.to_owned(),
-                record: record.label(),
-                problem: (*record.problem).clone(),
-                is_import,
+            .map(|record| {
+                Fault::unusable_record(
+                    path.to_owned(),
+                    record.label(),
+                    (*record.error).clone(),
+                    is_import,
+                )
             })
             .collect();
         if self.unusable.len() > MAX_UNUSABLE_NAMED {
-            faults.push(Fault::MoreUnusableRecords {
-                path: path.to_owned(),
-                count: self.unusable.len() - MAX_UNUSABLE_NAMED,
-            });
+            faults.push(Fault::more_unusable_records(
+                path.to_owned(),
+                self.unusable.len() - MAX_UNUSABLE_NAMED,
+            ));
         }
         faults
     }
@@ -144,5 +149,33 @@ impl Serialize for Records<'_> {
                 None => Some(AnyRecord::Tickler(Stored(ticklers.next()?))),
             }
         }))
+    }
+}
+
+impl Fault {
+    fn unusable_record(
+        path: PathBuf,
+        record: RecordLabel,
+        error: RecordError,
+        is_import: bool,
+    ) -> Self {
+        let result = if is_import {
+            "It is not imported."
+        } else {
+            "It is kept as it is; mend it there, or delete it."
+        };
+        Self::new(format!(
+            "In {}, {} cannot be used: {}. {result}",
+            path.display(),
+            record,
+            error
+        ))
+    }
+
+    fn more_unusable_records(path: PathBuf, count: usize) -> Self {
+        Self::new(format!(
+            "In {}, {count} more records cannot be used.",
+            path.display()
+        ))
     }
 }

@@ -11,34 +11,42 @@ use serde::de::DeserializeOwned;
 use serde_aux::serde_introspection::serde_introspect;
 use serde_json::value::RawValue;
 
+use super::RecordError;
 use super::instant::StoredInstant;
 use super::record::Record;
 use super::series_record::{NagRecord, SeriesRecord};
-use crate::error::{JsonType, RecordError};
 use crate::model::{Status, Tickler};
 use crate::recur::{Frequency, Nag, Slot};
-use crate::support::json::{self, JsonObject, UnknownFields};
+use crate::support::json::{self, JsonObject, JsonType, UnknownFields};
 use crate::time::{Clock, Duration, Phrase};
 
 type Result<T> = std::result::Result<T, RecordError>;
 
-/// Reads one record from its JSON text, in any spelling.
-pub fn parse_record(text: &str, clock: &Clock) -> Result<Tickler> {
-    let strict = serde_json::from_str::<Record>(text).ok();
-    if let Some(tickler) = strict.and_then(|record| record.into_tickler(&clock.zones).ok()) {
-        return Ok(tickler);
+/// Reads one record from its JSON text, in any spelling. It also returns the format's version, if
+/// the record names one.
+pub(super) fn parse_record(text: &str, clock: &Clock) -> Result<(Tickler, Option<i64>)> {
+    let build = |record: Record| {
+        let version = record.format_version;
+        Ok((record.into_tickler(&clock.zones)?, version))
+    };
+    if let Some(Ok(read)) = serde_json::from_str(text).ok().map(build) {
+        return Ok(read);
     }
     if json::is_too_deep(text) {
         return Err(RecordError::TooDeep);
     }
-    from_fields(
+    build(normalize(
         JsonObject::parse(text).ok_or(RecordError::NotAnObject)?,
         clock,
-    )
+    )?)
 }
 
 /// Reads one record from its fields, in any spelling.
 pub fn from_fields(fields: JsonObject, clock: &Clock) -> Result<Tickler> {
+    normalize(fields, clock)?.into_tickler(&clock.zones)
+}
+
+fn normalize(fields: JsonObject, clock: &Clock) -> Result<Record<'static>> {
     let instant = |raw: &RawValue| instant(raw, clock);
     let mut object = Normalizer::new(fields, Record::field_names())?;
     object.required("id", text)?;
@@ -66,7 +74,7 @@ pub fn from_fields(fields: JsonObject, clock: &Clock) -> Result<Tickler> {
     record.recur = recur.map(Box::new);
     record.nag = nag;
     *record.unknown.to_mut() = unknown;
-    record.into_tickler(&clock.zones)
+    Ok(record)
 }
 
 fn series(raw: &RawValue, due: Timestamp, clock: &Clock) -> Result<SeriesRecord> {
@@ -159,7 +167,7 @@ impl Normalizer {
             .raw(name)
             .map(read)
             .transpose()
-            .map_err(|problem| RecordError::InField(name, Box::new(problem)))?;
+            .map_err(|error| RecordError::InField(name, Box::new(error)))?;
         self.given.remove(name);
         Ok(value)
     }
@@ -190,9 +198,8 @@ impl Normalizer {
 
     /// Builds the record, and returns the unknown fields too.
     ///
-    /// A known field that is still among those given is newer than the first release, and another
-    /// program may have used its name before we did. It counts as ours only if its value has our
-    /// type.
+    /// Another program may use the name of an optional field of ours, so one that is still among
+    /// those given counts as ours only if its value has our type.
     fn finish<T: DeserializeOwned>(mut self) -> Result<(T, UnknownFields)> {
         let parse = |object: &JsonObject| serde_json::from_str::<T>(&object.to_json());
         for name in self.known {

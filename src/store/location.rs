@@ -4,7 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::disk;
-use crate::error::{Error, Result, StoreError};
+use super::error::{Backup, StoreError};
+use crate::error::{Error, Result};
 use crate::platform;
 use crate::support::files::{Action, FileError, with_suffix};
 
@@ -24,7 +25,7 @@ impl Store {
         let path = disk::follow_links(&given_path)?;
         // A device would read as an empty store, and the first write would rename a file over it.
         if fs::metadata(&path).is_ok_and(|metadata| !metadata.is_file()) {
-            return Err(Error::store(&path, StoreError::NotAFile));
+            return Err(Error::in_file(&path, StoreError::NotAFile));
         }
         Ok(Self { path, given_path })
     }
@@ -57,7 +58,14 @@ impl Store {
         Ok(())
     }
 
-    pub(super) fn error(&self, problem: StoreError) -> Error {
-        Error::store(&self.path, problem)
+    pub(super) fn backup(&self) -> Backup {
+        Backup {
+            path: self.backup_path(),
+            store: self.path.clone(),
+        }
+    }
+
+    pub(super) fn error(&self, error: StoreError) -> Error {
+        Error::in_file(&self.path, error)
     }
 }

@@ -7,7 +7,8 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use super::disk;
-use crate::error::{Error, Result, StoreError};
+use super::error::StoreError;
+use crate::error::{Error, Result};
 use crate::platform;
 use crate::support::files::{Action, FileError, with_suffix};
 
@@ -44,7 +45,7 @@ impl Lock {
     pub(super) fn acquire_for_writing(store: &Path) -> Result<Self> {
         // The name is not `<store>.lock`, because the Node program deletes that file.
         let path = with_suffix(store, ".flock");
-        let timed_out = || Error::store(&path, StoreError::Locked(STORE_TIMEOUT.as_secs()));
+        let timed_out = || Error::in_file(&path, StoreError::Locked(STORE_TIMEOUT.as_secs()));
         let mut lock = Self::acquire(&path, store, STORE_TIMEOUT)?.ok_or_else(timed_out)?;
         if let Some(folder) = path.parent().and_then(platform::open_folder_to_lock)
             && let Ok(locked) = wait_for_lock(folder, STORE_TIMEOUT)

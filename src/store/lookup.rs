@@ -1,10 +1,11 @@
 //! Which record an id, the start of an id, a key or some words of a title stand for.
 
+use super::RecordError;
 use super::document::Document;
-use super::unusable::UnusableRecord;
-use crate::error::{Error, Field, InputError, NotFound, Result};
+use super::unusable::{RecordLabel, UnusableRecord};
+use crate::error::{Error, Field, InputError, Result, Source};
 use crate::model::{Label, Tickler};
-use crate::support::text::fold_case;
+use crate::support::text::{fold_case, quote};
 
 /// The shortest start of an id that stands for the id.
 pub const MIN_PREFIX_CHARS: usize = 4;
@@ -30,9 +31,9 @@ impl Found {
     pub fn into_tickler(self) -> Result<Tickler> {
         match self {
             Self::Tickler(tickler) => Ok(*tickler),
-            Self::Unusable(record) => Err(invalid_id(InputError::UnusableRecord(
+            Self::Unusable(record) => Err(invalid_id(LookupError::UnusableRecord(
                 record.label(),
-                (*record.problem).clone(),
+                (*record.error).clone(),
             ))),
         }
     }
@@ -80,12 +81,14 @@ pub fn find(
         Target::IdOrName(text) => (text.trim(), could_be_name(text.trim())),
     };
     if text.is_empty() {
-        return Err(invalid_id(InputError::Blank));
+        return Err(invalid_id(InputError::Blank(
+            "give a tickler's id, or its first four characters or more",
+        )));
     }
     let is_too_short = text.chars().count() < MIN_PREFIX_CHARS;
     let prefix_counts = !(may_be_name && is_too_short);
     let matches = |id: &str| id == text || (prefix_counts && starts_id(text, id));
-    let is_exact = |found: &Found| found.label().id == text;
+    let is_exact = |found: &Found| *found.label().id == *text;
 
     let ticklers = live.ticklers.iter().filter(|tickler| matches(&tickler.id));
     let unusable = live
@@ -109,10 +112,10 @@ pub fn find(
     let text = text.to_owned();
     match candidates.len() {
         0 if may_be_name => find_by_name(live, text),
-        0 => Err(Error::NotFound(NotFound::Id(text))),
-        _ if is_too_short => Err(invalid_id(InputError::IdTooShort(text))),
+        0 => Err(Error::not_found(LookupError::NoSuchId(text))),
+        _ if is_too_short => Err(invalid_id(LookupError::IdTooShort(text))),
         1 => Ok(candidates.swap_remove(0)),
-        _ => Err(invalid_id(InputError::AmbiguousPrefix {
+        _ => Err(invalid_id(LookupError::AmbiguousPrefix {
             text,
             candidates: candidates.iter().map(Found::label).collect(),
         })),
@@ -128,9 +131,9 @@ fn find_by_name(live: &Document, text: String) -> Result<Found> {
         candidates.extend(pending().filter(|tickler| has_words(&tickler.title, &text)));
     }
     match candidates[..] {
-        [] => Err(Error::NotFound(NotFound::Name(text))),
+        [] => Err(Error::not_found(LookupError::NoSuchName(text))),
         [only] => Ok(only.clone().into()),
-        _ => Err(invalid_id(InputError::AmbiguousName {
+        _ => Err(invalid_id(LookupError::AmbiguousName {
             text,
             candidates: candidates.into_iter().map(Tickler::label).collect(),
         })),
@@ -167,6 +170,55 @@ fn words(text: &str) -> Vec<String> {
         .collect()
 }
 
-fn invalid_id(problem: InputError) -> Error {
-    Error::input(Field::Id, problem)
+fn invalid_id(error: impl Source) -> Error {
+    Error::input(Field::Id, error)
+}
+
+/// Why a text stands for no single tickler.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum LookupError {
+    #[error("no tickler has the id {}; list the ticklers to see their ids", quote(.0))]
+    NoSuchId(String),
+    #[error(
+        "no tickler has the id {}, and no pending one has that key or those words in its title; \
+         list the ticklers to see them",
+        quote(.0)
+    )]
+    NoSuchName(String),
+    #[error("{} is too short; give {MIN_PREFIX_CHARS} characters or more", quote(.0))]
+    IdTooShort(String),
+    #[error(
+        "{} starts {} ids; give more of one: {}",
+        quote(.text), .candidates.len(), listing(.candidates)
+    )]
+    AmbiguousPrefix {
+        text: String,
+        candidates: Vec<Label>,
+    },
+    #[error(
+        "{} fits {} ticklers; give an id or more words: {}",
+        quote(.text), .candidates.len(), listing(.candidates)
+    )]
+    AmbiguousName {
+        text: String,
+        candidates: Vec<Label>,
+    },
+    #[error("{0} cannot be used: {1}. Mend it in the store, or delete it")]
+    UnusableRecord(RecordLabel, RecordError),
+    #[error("it is missing; give a tickler's id, or its first four characters or more")]
+    Missing,
+}
+
+const MAX_CANDIDATES: usize = 10;
+
+fn listing(candidates: &[Label]) -> String {
+    let mut names: Vec<String> = candidates
+        .iter()
+        .take(MAX_CANDIDATES)
+        .map(|label| format!("{} ({})", quote(&label.id), quote(&label.title)))
+        .collect();
+    if candidates.len() > MAX_CANDIDATES {
+        names.push("and more".to_owned());
+    }
+    names.join(", ")
 }

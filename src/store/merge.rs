@@ -1,7 +1,7 @@
 //! The one merge of two versions of a tickler, for sync and for import.
 //!
 //! It depends on nothing but its arguments, and not on which side is ours. It works on stored
-//! fields, so that it covers those of later releases too.
+//! fields, so that a new field needs no code here.
 
 use std::collections::BTreeSet;
 

@@ -7,13 +7,13 @@ use jiff::Timestamp;
 use super::archive::Position;
 use super::archive_index::ArchiveIndex;
 use super::document::Document;
-use super::document_reader::Extent;
+use super::error::StoreError;
 use super::fingerprint::Fingerprint;
 use super::location::Store;
 use super::lookup::{self, Target};
 use super::snapshot::Snapshot;
-use super::{archive, archive_count, sync_deletions};
-use crate::error::{DocumentError, Error, Result, StoreError};
+use super::{DocumentError, archive, archive_count};
+use crate::error::{Error, Result};
 use crate::model::{Tickler, time_effects};
 use crate::support::files::{self, Revision};
 use crate::time::Clock;
@@ -22,18 +22,6 @@ impl Store {
     /// Reads every pending tickler, and those that were finished lately.
     pub fn read(&self, clock: &Clock) -> Result<Snapshot> {
         self.parse_existing(&self.read_bytes()?, clock)
-    }
-
-    /// Like [`Self::read`], for a check or a hook, which run all day. It leaves out the plain
-    /// one-offs that are finished, and the ticklers that wait for nothing but a later due.
-    pub fn read_current(&self, clock: &Clock) -> Result<Snapshot> {
-        // A deletion is named only while its tickler is not back, which takes all ticklers to tell.
-        let extent = if sync_deletions::has_any(self) {
-            Extent::All
-        } else {
-            Extent::Current
-        };
-        self.existing(self.parse_to(extent, &self.read_bytes()?, clock)?, clock)
     }
 
     /// Like [`Self::read`], with the archived ticklers that are `wanted` before the others.
@@ -132,10 +120,7 @@ impl Store {
 
     /// Like [`Self::parse`], but a store that has gone missing is an error and not an empty store.
     pub(super) fn parse_existing(&self, bytes: &[u8], clock: &Clock) -> Result<Snapshot> {
-        self.existing(self.parse(bytes, clock)?, clock)
-    }
-
-    fn existing(&self, snapshot: Snapshot, clock: &Clock) -> Result<Snapshot> {
+        let snapshot = self.parse(bytes, clock)?;
         if !snapshot.has_content {
             self.ensure_not_vanished(clock)?;
             self.ensure_no_dangling_link()?;
@@ -144,15 +129,11 @@ impl Store {
     }
 
     pub(super) fn parse(&self, bytes: &[u8], clock: &Clock) -> Result<Snapshot> {
-        self.parse_to(Extent::All, bytes, clock)
-    }
-
-    fn parse_to(&self, extent: Extent, bytes: &[u8], clock: &Clock) -> Result<Snapshot> {
-        let text = files::decode(bytes)
-            .map_err(|problem| self.damaged(DocumentError::NotText(problem)))?;
+        let text =
+            files::decode(bytes).map_err(|error| self.damaged(DocumentError::NotText(error)))?;
         let has_content = !text.trim().is_empty();
         let mut document = if has_content {
-            Document::parse_to(extent, &text, clock).map_err(|problem| self.damaged(problem))?
+            Document::parse(&text, clock).map_err(|error| self.damaged(error))?
         } else {
             Document::default()
         };
@@ -176,13 +157,13 @@ impl Store {
         })
     }
 
-    fn damaged(&self, problem: DocumentError) -> Error {
-        self.error(match problem {
-            DocumentError::NewerFormat(version) => StoreError::NewerFormat(version),
-            problem => StoreError::Damaged {
-                problem,
-                backup: Some(self.backup_path()).filter(|backup| backup.exists()),
-            },
+    fn damaged(&self, error: DocumentError) -> Error {
+        if matches!(error, DocumentError::NewerFormat(_)) {
+            return Error::in_file(self.path(), error);
+        }
+        self.error(StoreError::Damaged {
+            error,
+            backup: Some(self.backup()).filter(|backup| backup.path.exists()),
         })
     }
 }

@@ -1,22 +1,25 @@
 //! A tickler as the file has it.
 //!
 //! A field that is added here is read, written, logged, undone, merged and synced with no further
-//! code. It must be optional and left out when it is empty, since a server of an earlier release
-//! may be running on the same file.
+//! code. It must be optional and left out when it is empty, so that stored records still open.
 
 use std::borrow::Cow;
 use std::ops::Not;
 
+use jiff::Timestamp;
+use jiff::civil::{Date, DateTime};
+use jiff::tz::Offset;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_aux::serde_introspection::serde_introspect;
+use serde_with::skip_serializing_none;
 
+use super::RecordError;
 use super::instant::StoredInstant;
-use super::markers::{DayRecord, EndRecord, LeaseRecord};
 use super::series_record::{NagRecord, SeriesRecord};
-use crate::error::RecordError;
+use super::upgrade::FORMAT_VERSION;
 use crate::model::{
-    Bookkeeping, Channel, Condition, Fires, Key, Note, Occurrence, Origin, Outcome, Pause,
-    Priority, Schedule, Snoozes, Source, State, Status, Tickler,
+    Arrival, Bookkeeping, Channel, Claim, Condition, Fires, Key, Note, Occurrence, Origin, Outcome,
+    Pause, Priority, Schedule, Snoozes, Source, State, Status, Tickler, TicklerId, Wait,
 };
 use crate::recur::Slot;
 use crate::support::json::{JsonObject, UnknownFields};
@@ -26,11 +29,12 @@ use crate::time::{Duration, Zones};
 type Text<'a> = Cow<'a, str>;
 
 /// One record of the store, in exactly our own spelling. `lenient` reads any other.
+#[skip_serializing_none]
 #[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Record<'a> {
     /// Serialized first: the archive finds a line's id without parsing the line.
-    id: Text<'a>,
+    id: Cow<'a, TicklerId>,
     title: Text<'a>,
     #[serde(default)]
     body: Text<'a>,
@@ -43,27 +47,23 @@ pub struct Record<'a> {
     notify: Cow<'a, Channel>,
     #[serde(default)]
     status: Status,
-    #[serde(skip_serializing_if = "Option::is_none")]
     created_at: Option<StoredInstant>,
+    #[serialize_always]
     completed_at: Option<StoredInstant>,
+    #[serialize_always]
     pub(super) recur: Option<Box<SeriesRecord>>,
+    #[serialize_always]
     pub(super) nag: Option<NagRecord>,
+    #[serialize_always]
     last_fired_at: Option<StoredInstant>,
     #[serde(default)]
     nag_fire_count: u32,
-    #[serde(skip_serializing_if = "Option::is_none")]
     slot: Option<Slot>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    series_id: Option<Text<'a>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    series_id: Option<Cow<'a, TicklerId>>,
     project: Option<Text<'a>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     key: Option<Text<'a>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     due_as_typed: Option<Text<'a>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     updated_at: Option<StoredInstant>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     edited_at: Option<StoredInstant>,
     #[serde(default, skip_serializing_if = "Not::not")]
     all_day: bool,
@@ -73,53 +73,58 @@ pub struct Record<'a> {
     superseded: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     log: Vec<NoteRecord<'a>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     origin: Option<Cow<'a, Origin>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    when: Option<Text<'a>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    when: Option<Cow<'a, Condition>>,
     when_folder: Option<Text<'a>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     when_met_at: Option<StoredInstant>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    escalated_for: Option<Text<'a>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    escalated_for: Option<Cow<'a, Arrival>>,
     came_by: Option<Source>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     imported_at: Option<StoredInstant>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     calendar_uid: Option<Text<'a>>,
     /// This is for people and other programs. The due alone decides whether a tickler is undated.
     #[serde(default, skip_serializing_if = "Not::not")]
     undated: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    day: Option<Box<DayRecord>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    day: Option<DayRecord>,
     delay: Option<Box<Duration>>,
-    #[serde(rename = "if", skip_serializing_if = "Option::is_none")]
-    precondition: Option<Text<'a>>,
+    #[serde(rename = "if")]
+    precondition: Option<Cow<'a, Condition>>,
     #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
     warn: Cow<'a, [Duration]>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     expires: Option<Box<Duration>>,
     #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
     pauses: Cow<'a, [Pause]>,
     #[serde(default, skip_serializing_if = "Priority::is_normal")]
     priority: Priority,
-    #[serde(skip_serializing_if = "Option::is_none")]
     snooze_count: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     first_due: Option<StoredInstant>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    ended: Option<Box<EndRecord>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    ended: Option<EndRecord>,
     warned_at: Option<StoredInstant>,
     #[serde(default, skip_serializing_if = "Not::not")]
     miss_reported: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    claim: Option<Box<LeaseRecord>>,
+    claim: Option<Box<ClaimRecord>>,
+    /// Only a record that is stored by itself has this, since a store has one version for all.
+    pub(super) format_version: Option<i64>,
     #[serde(flatten, skip_deserializing)]
     pub(super) unknown: Cow<'a, UnknownFields>,
+}
+
+/// The `day` field: the date that an all-day one-off was given.
+#[derive(Deserialize, Serialize)]
+struct DayRecord {
+    date: Date,
+}
+
+/// The `ended` field: an outcome that the record's other fields do not show.
+#[derive(Deserialize, Serialize)]
+struct EndRecord {
+    outcome: Outcome,
+}
+
+/// The `claim` field.
+#[derive(Deserialize, Serialize)]
+struct ClaimRecord {
+    by: String,
+    until: StoredInstant,
 }
 
 /// A note as the file has it.
@@ -152,14 +157,13 @@ fn unknown_creator() -> Text<'static> {
 impl<'a> From<&'a Tickler> for Record<'a> {
     fn from(tickler: &'a Tickler) -> Self {
         let key = tickler.key.as_deref();
-        let condition = tickler.condition.as_deref();
+        let wait = tickler.wait.as_deref();
         let notes = tickler.log.iter().map(NoteRecord::from);
-        let due = tickler.schedule.due().into();
-        let mut record = Self {
-            id: Text::from(&tickler.id),
+        Self {
+            id: Cow::Borrowed(&tickler.id),
             title: Text::from(&tickler.title),
             body: Text::from(&tickler.body),
-            due,
+            due: tickler.schedule.due().into(),
             tags: Cow::from(&tickler.tags),
             creator: Text::from(&tickler.creator),
             notify: Cow::Borrowed(&tickler.channel),
@@ -171,7 +175,7 @@ impl<'a> From<&'a Tickler> for Record<'a> {
             last_fired_at: tickler.fires.last_at.map(Into::into),
             nag_fire_count: tickler.fires.nag_count,
             slot: tickler.occurrence().map(Occurrence::slot),
-            series_id: tickler.series_id().map(Text::from),
+            series_id: tickler.series_id().map(Cow::Borrowed),
             project: tickler.project.as_ref().map(Text::from),
             key: tickler.key_name().map(Text::from),
             due_as_typed: key.and_then(|key| key.due_as_typed.as_ref().map(Text::from)),
@@ -186,20 +190,17 @@ impl<'a> From<&'a Tickler> for Record<'a> {
             superseded: tickler.state.is_superseded(),
             log: notes.collect(),
             origin: tickler.origin.as_deref().map(Cow::Borrowed),
-            when: tickler.condition_text().map(Text::from),
-            when_folder: condition.and_then(|condition| condition.folder.as_ref().map(Text::from)),
-            when_met_at: condition.and_then(|condition| condition.met_at.map(Into::into)),
-            escalated_for: tickler.fires.escalated_for.as_ref().map(Text::from),
+            when: tickler.condition().map(Cow::Borrowed),
+            when_folder: wait.and_then(|wait| wait.folder.as_ref().map(Text::from)),
+            when_met_at: wait.and_then(|wait| wait.met_at.map(Into::into)),
+            escalated_for: tickler.fires.escalated_for.as_ref().map(Cow::Borrowed),
             came_by: tickler.bookkeeping.source,
             imported_at: tickler.bookkeeping.imported_at.map(Into::into),
             calendar_uid: tickler.calendar_uid.as_ref().map(Text::from),
             undated: tickler.is_undated(),
-            day: tickler
-                .schedule
-                .own_date()
-                .map(|date| Box::new(DayRecord { date, due })),
-            delay: condition.and_then(|condition| condition.delay.clone().map(Box::new)),
-            precondition: tickler.precondition.as_ref().map(Text::from),
+            day: tickler.schedule.own_date().map(|date| DayRecord { date }),
+            delay: wait.and_then(|wait| wait.delay.clone().map(Box::new)),
+            precondition: tickler.precondition.as_ref().map(Cow::Borrowed),
             warn: Cow::from(&tickler.warn),
             expires: tickler.expires.clone(),
             pauses: Cow::from(&tickler.pauses),
@@ -209,25 +210,27 @@ impl<'a> From<&'a Tickler> for Record<'a> {
                 .snoozes
                 .as_ref()
                 .map(|snoozes| snoozes.first_due.into()),
-            ended: None,
+            ended: tickler
+                .state
+                .outcome()
+                .filter(|outcome| {
+                    !matches!(
+                        outcome,
+                        Outcome::Done | Outcome::Skipped | Outcome::Superseded
+                    )
+                })
+                .map(|outcome| EndRecord { outcome }),
             warned_at: tickler.fires.warned_at.map(Into::into),
             miss_reported: tickler.fires.is_miss_reported,
-            claim: tickler
-                .fires
-                .lease
-                .as_ref()
-                .map(|lease| Box::new(LeaseRecord::new(lease, due))),
+            claim: tickler.fires.claim.as_ref().map(|claim| {
+                Box::new(ClaimRecord {
+                    by: claim.holder.clone(),
+                    until: claim.until.into(),
+                })
+            }),
+            format_version: None,
             unknown: Cow::Borrowed(&tickler.unknown),
-        };
-        if let Some(outcome) = tickler.state.outcome()
-            && record.state(&tickler.schedule) != tickler.state
-        {
-            record.ended = Some(Box::new(EndRecord {
-                outcome,
-                at: record.completed_at,
-            }));
         }
-        record
     }
 }
 
@@ -239,18 +242,27 @@ impl Record<'_> {
             return Err(RecordError::Missing("id"));
         }
         let schedule = self.take_schedule(zones)?;
-        let state = self.state(&schedule);
-        let snoozes = self.snoozes(&schedule);
-        let lease = self
+        let state = self.state();
+        let snoozes = self
+            .snooze_count
+            .zip(self.first_due)
+            .map(|(count, first_due)| Snoozes {
+                count,
+                first_due: first_due.into(),
+            });
+        let claim = self
             .claim
             .filter(|_| state == State::Pending)
-            .and_then(|claim| claim.into_lease(self.due));
+            .map(|claim| Claim {
+                holder: claim.by,
+                until: claim.until.into(),
+            });
         let key = self.key.map(|name| Key {
             name: name.into_owned(),
             due_as_typed: self.due_as_typed.map(Cow::into_owned),
         });
-        let condition = self.when.map(|text| Condition {
-            text: text.into_owned(),
+        let wait = self.when.map(|condition| Wait {
+            condition: condition.into_owned(),
             folder: self.when_folder.map(Cow::into_owned),
             delay: self.delay.map(|delay| *delay),
             met_at: self.when_met_at.map(Into::into),
@@ -271,7 +283,7 @@ impl Record<'_> {
                 .filter(|project| !project.trim().is_empty()),
             key: key.map(Box::new),
             schedule,
-            condition: condition.map(Box::new),
+            wait: wait.map(Box::new),
             precondition: self.precondition.map(Cow::into_owned),
             warn: self.warn.into_owned(),
             expires: self.expires,
@@ -287,7 +299,7 @@ impl Record<'_> {
                 escalated_for: self.escalated_for.map(Cow::into_owned),
                 warned_at: self.warned_at.map(Into::into),
                 is_miss_reported: self.miss_reported && state.outcome() == Some(Outcome::Missed),
-                lease: lease.map(Box::new),
+                claim: claim.map(Box::new),
             },
             log: notes.collect(),
             created_at: self.created_at.map(Into::into),
@@ -304,63 +316,40 @@ impl Record<'_> {
     }
 
     fn take_schedule(&mut self, zones: &Zones) -> Result<Schedule, RecordError> {
-        let due = self.due.into();
+        let due: Timestamp = self.due.into();
         let Some(record) = self.recur.take() else {
-            return Ok(
-                match self
-                    .day
-                    .take()
-                    .filter(|day| day.due == self.due && self.all_day)
-                {
-                    Some(day) => Schedule::Once {
-                        at: due,
-                        all_day: true,
-                        date: Some(day.date),
-                    },
-                    None => Schedule::once(due, self.all_day),
+            // A person who edits the due may leave the old day behind.
+            let date = self
+                .day
+                .take()
+                .map(|day| day.date)
+                .filter(|&date| self.all_day && could_start_at(date, due));
+            return Ok(match date {
+                Some(_) => Schedule::Once {
+                    at: due,
+                    all_day: true,
+                    date,
                 },
-            );
+                None => Schedule::once(self.due.into(), self.all_day),
+            });
         };
         let series = record
             .into_series(zones)
-            .map_err(|problem| RecordError::InField("recur", Box::new(problem)))?;
-        // The Node program's records name no slot.
+            .map_err(|error| RecordError::InField("recur", Box::new(error)))?;
+        // A record that a person wrote may name no slot and no series.
         let slot = self.slot.unwrap_or_else(|| series.slot_before(due));
-        let mut occurrence = Occurrence::new(series, slot, due);
-        occurrence.series_id = self.series_id.take().map(Cow::into_owned);
+        let series_id = self.series_id.take().unwrap_or_else(|| self.id.clone());
+        let mut occurrence = Occurrence::new(series_id.into_owned(), series, slot, due);
         occurrence.all_day = self.all_day;
         Ok(Schedule::Series(Box::new(occurrence)))
     }
 
-    /// An earlier release hands an occurrence's count on to its successor, which the first due then
-    /// does not fit.
-    fn snoozes(&self, schedule: &Schedule) -> Option<Snoozes> {
-        let snoozes = Snoozes {
-            count: self.snooze_count?,
-            first_due: self.first_due?.into(),
-        };
-        match schedule {
-            Schedule::Series(occurrence) if occurrence.scheduled_time() != snoozes.first_due => {
-                None
-            }
-            _ => Some(snoozes),
-        }
-    }
-
-    fn state(&self, schedule: &Schedule) -> State {
-        let advanced_by_itself = || {
-            let auto_advances = match schedule {
-                Schedule::Series(occurrence) => occurrence.series().auto_advance,
-                _ => false,
-            };
-            auto_advances && self.last_fired_at.is_some() && self.last_fired_at == self.completed_at
-        };
+    fn state(&self) -> State {
         let outcome = match (self.status, &self.ended) {
             (Status::Pending, _) => return State::Pending,
-            (Status::Done, Some(ended)) if ended.at == self.completed_at => ended.outcome,
+            (Status::Done, Some(ended)) => ended.outcome,
             _ if self.superseded => Outcome::Superseded,
             _ if self.skipped => Outcome::Skipped,
-            _ if advanced_by_itself() => Outcome::Unanswered,
             _ => Outcome::Done,
         };
         State::Finished {
@@ -389,20 +378,50 @@ impl Record<'_> {
     }
 }
 
-/// Serializes a tickler as the file has it.
+/// Whether `date` starts at `at` in some zone.
+fn could_start_at(date: Date, at: Timestamp) -> bool {
+    (-14..=12).contains(
+        &DateTime::from(date)
+            .duration_until(Offset::UTC.to_datetime(at))
+            .as_hours(),
+    )
+}
+
+/// Serializes a tickler as a store has it.
 pub struct Stored<'a>(pub &'a Tickler);
+
+/// Serializes a tickler with the format's version, for a place other than a store's list.
+pub struct StoredAlone<'a>(pub &'a Tickler);
 
 impl Serialize for Stored<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let record = Record::from(self.0);
-        let may_clash = record
-            .unknown
-            .iter()
-            .any(|(name, _)| Record::field_names().contains(&name));
-        if may_clash {
-            record.to_fields().serialize(serializer)
-        } else {
-            record.serialize(serializer)
-        }
+        serialize_without_clash(&Record::from(self.0), serializer)
+    }
+}
+
+impl Serialize for StoredAlone<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serialize_without_clash(
+            &Record {
+                format_version: Some(FORMAT_VERSION),
+                ..Record::from(self.0)
+            },
+            serializer,
+        )
+    }
+}
+
+fn serialize_without_clash<S: Serializer>(
+    record: &Record,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    let may_clash = record
+        .unknown
+        .iter()
+        .any(|(name, _)| Record::field_names().contains(&name));
+    if may_clash {
+        record.to_fields().serialize(serializer)
+    } else {
+        record.serialize(serializer)
     }
 }

@@ -5,9 +5,10 @@ use std::ops::Not;
 
 use jiff::civil::{Date, DateTime};
 use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
 
+use super::RecordError;
 use super::instant::StoredInstant;
-use crate::error::RecordError;
 use crate::recur::{
     Days, Frequency, Nag, Pattern, Rrule, Rule, Series, Slot, parse_weekdays, weekday_code,
 };
@@ -15,23 +16,20 @@ use crate::support::json::{JsonObject, UnknownFields};
 use crate::time::{Duration, Zones};
 
 /// The `recur` field of a record.
+#[skip_serializing_none]
 #[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct SeriesRecord {
     freq: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
     by_weekday: Option<Vec<String>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     by_month_day: Option<i64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     nth: Option<i64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     rrule: Option<String>,
+    #[serialize_always]
     interval: Option<i64>,
     tz: String,
     anchor: StoredInstant,
     start: DateTime,
-    #[serde(skip_serializing_if = "Option::is_none")]
     ends: Option<Date>,
     #[serde(default, skip_serializing_if = "Not::not")]
     auto_advance: bool,
@@ -39,7 +37,6 @@ pub struct SeriesRecord {
     catch_up: bool,
     #[serde(default, skip_serializing_if = "Not::not")]
     after_done: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
     lead: Option<Duration>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     except: Vec<Slot>,

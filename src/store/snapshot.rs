@@ -8,6 +8,7 @@ use super::unusable::UnusableRecord;
 use crate::fault::Fault;
 use crate::model::Tickler;
 use crate::model::time_effects::TimeEffects;
+use crate::support::text::shell_path;
 
 /// The store as it was at one moment.
 #[derive(Debug, Default)]
@@ -32,7 +33,7 @@ impl Snapshot {
     /// Returns what is wrong with the store.
     pub fn faults(&self) -> Vec<Fault> {
         let mut faults = self.document.unusable_faults(&self.path, false);
-        faults.extend(self.unmerged_copies().cloned().map(Fault::ConflictCopy));
+        faults.extend(self.unmerged_copies().cloned().map(Fault::conflict_copy));
         faults.extend_from_slice(&self.other_faults);
         faults
     }
@@ -57,5 +58,15 @@ impl Snapshot {
             .iter()
             .filter(|(_, fingerprint)| !self.document.has_imported(fingerprint))
             .map(|(path, _)| path)
+    }
+}
+
+impl Fault {
+    fn conflict_copy(copy: PathBuf) -> Self {
+        Self::new(format!(
+            "A conflict copy of the store may hold reminders that are not here. Run `tickler \
+             import {} --merge`.",
+            shell_path(&copy)
+        ))
     }
 }

@@ -1,26 +1,29 @@
 //! Records that cannot be read as ticklers.
 
+use std::fmt;
+use std::fmt::Formatter;
 use std::sync::Arc;
 
 use serde_json::value::RawValue;
 
-use crate::error::{RecordError, RecordLabel};
-use crate::model::Status;
+use super::RecordError;
+use crate::model::{Status, TicklerId};
 use crate::support::json::{self, JsonObject};
+use crate::support::text::quote;
 
 /// A record that cannot be read as a tickler. It is kept exactly as it is.
 #[derive(Clone, Debug)]
 pub struct UnusableRecord {
     /// The record's place among the file's records, from 0.
     pub position: usize,
-    pub problem: Arc<RecordError>,
+    pub error: Arc<RecordError>,
     pub raw: Box<RawValue>,
 }
 
 impl UnusableRecord {
     /// Returns the record's id, if it has one.
-    pub fn id(&self) -> Option<String> {
-        self.values_of("id").into_iter().next()
+    pub fn id(&self) -> Option<TicklerId> {
+        self.values_of("id").into_iter().next().map(TicklerId::from)
     }
 
     /// Returns what a message can name the record by.
@@ -51,5 +54,32 @@ impl UnusableRecord {
             .filter(|(given, _)| given.eq_ignore_ascii_case(name))
             .filter_map(|(_, value)| json::lossy_string(value))
             .collect()
+    }
+}
+
+/// What a message needs to name a record that is not a tickler.
+#[derive(Clone, Debug)]
+pub struct RecordLabel {
+    /// The record's place in its file, from 1.
+    pub number: usize,
+    pub id: Option<TicklerId>,
+    pub title: Option<String>,
+}
+
+/// Displays as `record 3 (id "8bb9…", title "Pay rent")`.
+impl fmt::Display for RecordLabel {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        let mut known = Vec::new();
+        known.extend(self.id.as_ref().map(|id| format!("id {}", quote(id))));
+        known.extend(
+            self.title
+                .as_ref()
+                .map(|title| format!("title {}", quote(title))),
+        );
+        write!(out, "record {}", self.number)?;
+        if !known.is_empty() {
+            write!(out, " ({})", known.join(", "))?;
+        }
+        Ok(())
     }
 }

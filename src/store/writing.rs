@@ -8,21 +8,25 @@ use jiff::SignedDuration;
 use super::archive;
 use super::archive_index::ArchiveIndex;
 use super::disk::{self, Draft};
+use super::error::StoreError;
 use super::location::Store;
 use super::snapshot::Snapshot;
-use crate::error::{Result, StoreError};
+use crate::error::{Error, Result};
 use crate::fault::Fault;
-use crate::model::Tickler;
+use crate::model::{Tickler, TicklerId};
 use crate::support::files::{self, Revision};
 use crate::time::Clock;
 
 /// The live file keeps the ticklers that were finished within this time, since their messages may
 /// still be on a phone.
 const RECENT: SignedDuration = SignedDuration::from_hours(7 * 24);
+
 /// The live file keeps at least this many finished ticklers, recent or not.
 const MIN_FINISHED_KEPT: usize = 25;
+
 /// The live file keeps at most this many finished ticklers, since every check reads them.
 const MAX_FINISHED_KEPT: usize = 100;
+
 /// Ticklers move to the archive only when there are this many, so that few writes touch it.
 const ARCHIVE_BATCH: usize = 25;
 
@@ -31,9 +35,9 @@ pub struct WritePlan<'a> {
     /// The revision that the live file had when it was read.
     pub revision: Option<Revision>,
     /// The ids that were deleted.
-    pub removed: Vec<&'a str>,
+    pub removed: Vec<&'a TicklerId>,
     /// The ids that come out of the archive and into the live file.
-    pub unarchived: Vec<&'a str>,
+    pub unarchived: Vec<&'a TicklerId>,
 }
 
 impl Store {
@@ -49,6 +53,9 @@ impl Store {
         // store's revision.
         if Revision::of(self.path()) == plan.revision {
             disk::remove_abandoned_drafts(self.path());
+            if snapshot.has_content {
+                self.keep_old_file(snapshot.document.version, clock)?;
+            }
             plan.revision = Revision::of(self.path());
         }
         // Even a live record may have a copy in the archive from a crash, which would come back.
@@ -62,7 +69,7 @@ impl Store {
             plan.revision,
         )?);
         let tidied = archive::remove(self, &plan.unarchived);
-        faults.extend(archived.and(tidied).err().map(Fault::ArchiveNotUpdated));
+        faults.extend(archived.and(tidied).err().map(Fault::archive_not_updated));
         Ok(faults)
     }
 
@@ -70,14 +77,12 @@ impl Store {
     fn archive_oldest(
         &self,
         live: &[Tickler],
-        unarchived: &[&str],
+        unarchived: &[&TicklerId],
         clock: &Clock,
     ) -> Result<Vec<usize>> {
-        let unarchived: HashSet<&str> = unarchived.iter().copied().collect();
+        let unarchived: HashSet<&TicklerId> = unarchived.iter().copied().collect();
         let mut finished: Vec<usize> = (0..live.len())
-            .filter(|&index| {
-                !live[index].is_pending() && !unarchived.contains(live[index].id.as_str())
-            })
+            .filter(|&index| !live[index].is_pending() && !unarchived.contains(&live[index].id))
             .collect();
         let recent = finished
             .iter()
@@ -131,6 +136,20 @@ impl Store {
         // to damage.
         let backup_error = backup.and_then(|backup| backup.publish().err());
         disk::sync_entry(path)?;
-        Ok(backup_error.map(|error| Fault::BackupNotUpdated(error.into())))
+        Ok(backup_error.map(|error| Fault::backup_not_updated(error.into())))
+    }
+}
+
+impl Fault {
+    fn archive_not_updated(cause: Error) -> Self {
+        Self::new(format!(
+            "The change is saved, but the archive is not up to date: {cause}."
+        ))
+    }
+
+    fn backup_not_updated(cause: Error) -> Self {
+        Self::new(format!(
+            "The change is saved, but the backup is not up to date: {cause}."
+        ))
     }
 }

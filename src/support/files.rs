@@ -14,15 +14,19 @@ use crate::platform;
 pub const MAX_BYTES: u64 = 512 << 20;
 
 /// A file that could not be read or written.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum FileError {
+    #[error("cannot {} {}: {source}{}", action.verb(), path.display(), advice(source))]
     Io {
         action: Action,
         path: PathBuf,
         source: Arc<io::Error>,
     },
+    #[error("{}: it is larger than the limit of {} MiB", .0.display(), MAX_BYTES >> 20)]
     TooLarge(PathBuf),
+    #[error("{}: {}", .0.display(), .1)]
     NotText(PathBuf, NotText),
+    #[error("{}: its symbolic links form a loop; point it at a file", .0.display())]
     LinkLoop(PathBuf),
 }
 
@@ -54,7 +58,10 @@ impl FileError {
 }
 
 /// Bytes that are neither UTF-8 nor UTF-16.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+#[error(
+    "line {line} is not UTF-8 text; if an editor saved it in another encoding, save it as UTF-8"
+)]
 pub struct NotText {
     /// The first line with such bytes, from 1.
     pub line: usize,
@@ -121,7 +128,7 @@ pub fn read_stdin_text() -> Result<String, FileError> {
 }
 
 fn text_of(bytes: &[u8], path: &Path) -> Result<String, FileError> {
-    let text = decode(bytes).map_err(|problem| FileError::NotText(path.to_owned(), problem))?;
+    let text = decode(bytes).map_err(|error| FileError::NotText(path.to_owned(), error))?;
     Ok(text.into_owned())
 }
 
@@ -165,6 +172,39 @@ impl From<&Metadata> for Revision {
         Self {
             size: metadata.len(),
             marks: platform::change_marks(metadata),
+        }
+    }
+}
+
+fn advice(error: &io::Error) -> &'static str {
+    match error.kind() {
+        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::FileTooLarge => {
+            "; free some space and try again"
+        }
+        io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => {
+            "; check the permissions of the file and its folder"
+        }
+        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory | io::ErrorKind::IsADirectory => {
+            "; check the path"
+        }
+        _ => "",
+    }
+}
+
+impl Action {
+    fn verb(self) -> &'static str {
+        match self {
+            Self::Find => "find",
+            Self::Read => "read",
+            Self::Write => "write",
+            Self::WriteIn => "write in",
+            Self::Copy => "copy",
+            Self::Replace => "replace",
+            Self::Remove => "remove",
+            Self::Lock => "lock",
+            Self::CreateFolder => "create the folder",
+            Self::SyncFolder => "sync the folder of",
+            Self::Serve => "serve on",
         }
     }
 }

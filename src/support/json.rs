@@ -222,3 +222,30 @@ pub fn is_too_deep(json: &str) -> bool {
     }
     false
 }
+
+/// The type that a JSON value should have had.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum JsonType {
+    Object,
+    List,
+    ListOfStrings,
+    Text,
+    Boolean,
+    Integer,
+    IntegerFrom(i64),
+}
+
+/// Names the type, to follow "is not".
+impl fmt::Display for JsonType {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(match self {
+            Self::Object => "an object",
+            Self::List => "a list",
+            Self::ListOfStrings => "a list of strings, such as [\"a\", \"b\"]",
+            Self::Text => "a string",
+            Self::Boolean => "true or false",
+            Self::Integer => "a whole number",
+            Self::IntegerFrom(least) => return write!(out, "a whole number from {least} up"),
+        })
+    }
+}

@@ -6,6 +6,5 @@ pub mod files;
 pub mod json;
 pub mod mutex;
 pub mod process;
-pub mod reported;
 pub mod stdio;
 pub mod text;

@@ -8,35 +8,46 @@ use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, Instant};
 
 use super::mutex::locked;
-use super::text::shorten;
+use super::text::{one_line, shorten, shorten_chars};
 use crate::platform::ChildGuard;
 
 /// How much of the start of an output is kept unless the caller asks for more, and as much of its
 /// end.
 const KEPT_BYTES: usize = 1 << 16;
+
 /// Linux refuses an argument of 128 KiB, and Windows a command line of 32,767 characters.
 const MAX_ARGUMENT_BYTES: usize = if cfg!(windows) { 15_000 } else { 120_000 };
+
 /// How long output is awaited after the program has ended. A child that it left running may hold
 /// the pipe for ever.
 const OUTPUT_GRACE: Duration = Duration::from_millis(500);
+const MAX_SHORT_ERROR_CHARS: usize = 350;
 
-/// A program that did not end as expected.
-#[derive(Clone, Debug)]
-pub struct ProgramError {
-    pub program: String,
-    pub problem: ProgramProblem,
-}
-
-/// How a program failed.
-#[derive(Clone, Debug)]
-pub enum ProgramProblem {
-    CannotStart(Arc<io::Error>),
+/// A program that did not end as expected. Its words hold all of the program's stderr, so that a
+/// caller can take secrets out of it before cutting it.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum ProgramError {
+    #[error("cannot run {program}: {source}")]
+    CannotStart {
+        program: String,
+        source: Arc<io::Error>,
+    },
     /// It was killed, along with whatever it had started.
-    TimedOut(Duration),
+    #[error("{program} ran for {timeout:?} and was stopped")]
+    TimedOut { program: String, timeout: Duration },
+    #[error("{program} ended with {status}. {}", stderr.trim())]
     Failed {
+        program: String,
         status: ExitStatus,
         stderr: String,
     },
+}
+
+impl ProgramError {
+    /// Returns the error as one short line.
+    pub fn in_short(&self) -> String {
+        one_line(&shorten_chars(&self.to_string(), MAX_SHORT_ERROR_CHARS)).into_owned()
+    }
 }
 
 /// A program to run.
@@ -92,8 +103,10 @@ impl<'a> Invocation<'a> {
 
     /// Runs the program and waits for it. The only error is that it cannot be started.
     pub fn run_to_end(&self) -> Result<Ended, ProgramError> {
-        self.supervise()
-            .map_err(|error| self.error(ProgramProblem::CannotStart(Arc::new(error))))
+        self.supervise().map_err(|error| ProgramError::CannotStart {
+            program: self.program(),
+            source: Arc::new(error),
+        })
     }
 
     /// Returns the exit code in `status`, if that is one of the `expected_codes`.
@@ -103,18 +116,22 @@ impl<'a> Invocation<'a> {
         expected_codes: &[i32],
         stderr: String,
     ) -> Result<i32, ProgramError> {
-        let status = status.ok_or_else(|| self.error(ProgramProblem::TimedOut(self.timeout)))?;
+        let status = status.ok_or_else(|| ProgramError::TimedOut {
+            program: self.program(),
+            timeout: self.timeout,
+        })?;
         status
             .code()
             .filter(|code| expected_codes.contains(code))
-            .ok_or_else(|| self.error(ProgramProblem::Failed { status, stderr }))
+            .ok_or_else(|| ProgramError::Failed {
+                program: self.program(),
+                status,
+                stderr,
+            })
     }
 
-    fn error(&self, problem: ProgramProblem) -> ProgramError {
-        ProgramError {
-            program: self.argv.first().cloned().unwrap_or_default(),
-            problem,
-        }
+    fn program(&self) -> String {
+        self.argv.first().cloned().unwrap_or_default()
     }
 
     fn supervise(&self) -> io::Result<Ended> {

@@ -6,19 +6,21 @@ use std::time::{Duration, Instant};
 
 use super::round::SyncRequest;
 use super::run::{is_login_refused, lock, sync_under_lock};
-use crate::commands::{Context, ContextFactory, Reply};
+use crate::commands::{Context, ContextFactory};
 use crate::error::Result;
 use crate::platform;
+use crate::render::Reply;
 use crate::support::files::Revision;
 
 /// How often a hook or a watcher syncs when nothing has changed here.
 const INTERVAL: Duration = Duration::from_secs(60);
+
 /// How often a watcher looks whether the store has changed.
 const POLL_INTERVAL: Duration = Duration::from_secs(2);
 
 /// Starts a sync in another process if `reply` is that of a change. Every front end calls this
 /// after a command.
-pub fn start_after(context: &Context, reply: &Reply) {
+pub fn start_after(context: &Context, reply: &Reply<impl ?Sized>) {
     if reply.has_changed && context.config.automatic_sync().is_some() {
         start();
     }

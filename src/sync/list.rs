@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use crate::error::CaldavError;
+use super::caldav::CaldavError;
 
 /// The result of a request to a list.
 pub type ListResult<T> = Result<T, CaldavError>;

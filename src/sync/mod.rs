@@ -6,12 +6,15 @@
 
 pub mod background;
 pub mod caldav;
+pub mod deletions;
+mod error;
 mod list;
 mod plan;
 mod round;
 mod run;
 mod server_view;
 mod state;
+pub mod status;
 #[cfg(test)]
 mod tests;
 mod uploads;

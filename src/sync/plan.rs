@@ -3,19 +3,20 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use super::error::SyncError;
 use super::server_view::ServerView;
 use super::state::ByUid;
 use super::uploads::is_about_to_expire;
-use crate::commands::series::FinishedMeanwhile;
-use crate::error::SyncError;
+use crate::commands::successors::FinishedMeanwhile;
 use crate::formats::ical::task_uid;
-use crate::model::{Outcome, Source, Tickler};
+use crate::model::{Outcome, Source, Tickler, TicklerId};
 use crate::store::merge::{are_in_step, merge};
 use crate::time::Clock;
 
 /// Deletions here are held back if they are of more pending ticklers than this, and of more than a
 /// third of all.
 const MANY: usize = 10;
+
 /// They are also held back if they are of every pending tickler, and there are at least this many.
 const SEVERAL: usize = 3;
 
@@ -28,7 +29,7 @@ pub struct Sides<'a> {
     pub sent: &'a ByUid,
     /// The ids of the server's ticklers that have been deleted on this machine, each with whether
     /// the deletion is later than the server's version.
-    pub deleted_here: &'a HashMap<String, bool>,
+    pub deleted_here: &'a HashMap<TicklerId, bool>,
     pub clock: &'a Clock,
 }
 
@@ -41,7 +42,7 @@ pub struct Plan {
     /// Our occurrences that an app has moved past, as finished ticklers.
     pub passed: Vec<Tickler>,
     /// The ids of our occurrences that an app has replaced with others.
-    pub replaced: Vec<String>,
+    pub replaced: Vec<TicklerId>,
     /// Our ticklers that were deleted on the server.
     pub delete_here: Vec<Tickler>,
     /// The server's ticklers that were deleted here.
@@ -49,7 +50,7 @@ pub struct Plan {
     /// The UIDs of our finished ticklers that have left the list.
     pub retire: Vec<String>,
     /// The ids of finished occurrences whose series may be left with nothing pending.
-    pub continue_after: Vec<String>,
+    pub continue_after: Vec<TicklerId>,
     /// The occurrences whose successors may lack an edit.
     pub finished_meanwhile: Vec<FinishedMeanwhile>,
     /// The UIDs of the ticklers that the guard keeps from being deleted here.
@@ -63,7 +64,7 @@ impl Plan {
             continue_after: sides.theirs.finished_by_app.clone(),
             ..Self::default()
         };
-        let our_series: HashMap<&str, &Tickler> = sides
+        let our_series: HashMap<&TicklerId, &Tickler> = sides
             .ours
             .values()
             .filter_map(|tickler| Some((tickler.series_id()?, tickler)))

@@ -1,20 +1,27 @@
 //! Carries out the rounds of one sync.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::fmt;
+use std::fmt::Formatter;
 
+use super::caldav::CaldavError;
+use super::deletions;
+use super::error::SyncError;
 use super::list::{List, WriteOutcome};
 use super::plan::{Plan, Sides};
 use super::server_view::ServerView;
 use super::state::{ByUid, SeenFile, SyncState, by_uid};
 use super::uploads::{Upload, is_expired, plan_uploads};
-use crate::commands::{Context, Reply, ReplyKind, Tally, series};
-use crate::error::{CaldavError, Result, SkipReason, SyncError};
+use crate::commands::{Context, Tally, successors};
+use crate::error::Result;
 use crate::fault::Fault;
 use crate::formats::ical::{Task, TaskHistory, task_uid};
-use crate::model::{Label, Tickler, Via};
+use crate::formats::{SkipReason, left_out};
+use crate::model::{Label, Tickler, TicklerId, Via};
 use crate::notice::Notice;
+use crate::render::{CommandResult, Reply, Text, Verdict};
+use crate::store::Transaction;
 use crate::store::change_log::Operation;
-use crate::store::{Transaction, sync_deletions};
 use crate::support::digest::new_id;
 
 /// After an upload loses a race, the whole round is done again, up to this many in all.
@@ -36,7 +43,7 @@ pub fn sync_with(
     list: &dyn List,
     url: &str,
     request: SyncRequest,
-) -> Result<Reply> {
+) -> Result<Reply<Synced>> {
     // A store that cannot be read must not be taken for an empty one.
     context.store.read(&context.clock)?;
     let mut sync = Sync {
@@ -100,9 +107,13 @@ impl Sync<'_> {
 
         let mut ours = our_ticklers(&transaction, &[]);
         let mut theirs = ServerView::read(&mut self.state, &earlier_texts, &ours, clock);
-        theirs
-            .unreadable
-            .extend(transaction.document().unusable_ids());
+        theirs.unreadable.extend(
+            transaction
+                .document()
+                .unusable_ids()
+                .iter()
+                .map(TicklerId::to_string),
+        );
         self.was_restored |= theirs.was_restored;
         theirs.was_restored = self.was_restored;
         let is_shared =
@@ -139,9 +150,9 @@ impl Sync<'_> {
             .map(Tickler::label)
             .collect();
         if !self.request.dry_run {
-            sync_deletions::add(store, &lost)?;
+            deletions::add(store, &lost)?;
             self.notices
-                .extend(lost.into_iter().map(Notice::DeletedBySync));
+                .extend(lost.into_iter().map(Notice::deleted_by_sync));
         }
         self.notices.append(&mut theirs.simplified);
         self.notices.extend(apply(&plan, &mut transaction));
@@ -250,8 +261,8 @@ impl Sync<'_> {
                 }
             }
             WriteOutcome::Refused(cause) => self.refusals.push(match tickler {
-                Some(tickler) => Fault::UploadRefused(tickler.label(), cause),
-                None => Fault::DeletionRefused(file_name, cause),
+                Some(tickler) => Fault::upload_refused(tickler.label(), cause),
+                None => Fault::deletion_refused(file_name, cause),
             }),
         }
         Ok(RoundEnd::Settled)
@@ -274,28 +285,42 @@ impl Sync<'_> {
         Task::write(tickler, history, clock)
     }
 
-    fn into_reply(self) -> Reply {
-        let kind = ReplyKind::Synced {
+    fn into_reply(self) -> Reply<Synced> {
+        let result = Synced {
+            held_back: self.guard_error.clone(),
             here: self.here,
             on_server: self.on_server,
             dry_run: self.request.dry_run,
             is_complete: self.refusals.is_empty() && self.guard_error.is_none(),
         };
         let has_mended = self.was_restored && self.on_server != Tally::default();
-        let left_on_server =
-            (!self.skipped.is_empty()).then_some(Notice::LeftOnServer(self.skipped));
-        Reply::new(&self.context.clock, kind, Vec::new())
-            .with_notices(has_mended.then_some(Notice::ServerWasRestored))
+        let left_on_server = (!self.skipped.is_empty()).then(|| {
+            Notice::new(format!(
+                "{} They stay on the server.",
+                left_out(&self.skipped, "")
+            ))
+        });
+        Reply::new(&self.context.clock, result, Vec::new())
+            .with_notices(has_mended.then(|| {
+                Notice::new(
+                    "The server has gone back to an earlier state, as if it was restored from a \
+                     backup. Nothing here was deleted or taken back, and the server gets what it \
+                     lacks.",
+                )
+            }))
             .with_notices(self.notices)
             .with_notices(left_on_server)
             .with_faults(self.store_faults)
             .with_faults(self.refusals)
-            .with_faults(self.guard_error.map(|error| Fault::Error(error.into())))
+            .with_faults(
+                self.guard_error
+                    .map(|error| Fault::new(format!("{error}."))),
+            )
     }
 }
 
 /// Returns our live ticklers, and the archived ones with these ids.
-fn our_ticklers(transaction: &Transaction, archived_ids: &[String]) -> ByUid {
+fn our_ticklers(transaction: &Transaction, archived_ids: &[TicklerId]) -> ByUid {
     let archived = archived_ids.iter().filter_map(|id| transaction.get(id));
     by_uid(
         transaction
@@ -307,7 +332,7 @@ fn our_ticklers(transaction: &Transaction, archived_ids: &[String]) -> ByUid {
     )
 }
 
-fn deleted_here(theirs: &ServerView, transaction: &Transaction) -> HashMap<String, bool> {
+fn deleted_here(theirs: &ServerView, transaction: &Transaction) -> HashMap<TicklerId, bool> {
     let deleted = &transaction.document().deleted;
     theirs
         .ticklers
@@ -334,8 +359,43 @@ fn apply(plan: &Plan, transaction: &mut Transaction) -> Vec<Notice> {
         occurrence.pass_on_edit(transaction);
     }
     for id in &plan.continue_after {
-        series::continue_after(transaction, id);
+        successors::continue_after(transaction, id);
     }
     notices.extend(transaction.repair_invariants());
     notices
+}
+
+impl Fault {
+    fn upload_refused(tickler: Label, cause: CaldavError) -> Self {
+        Self::new(format!("{tickler} is not synced: {cause}."))
+    }
+
+    fn deletion_refused(file: String, cause: CaldavError) -> Self {
+        Self::new(format!("{file} is not synced: {cause}."))
+    }
+}
+
+/// The result of `sync`.
+pub struct Synced {
+    pub here: Tally,
+    pub on_server: Tally,
+    dry_run: bool,
+    pub is_complete: bool,
+    /// Why deletions were held back, if they were.
+    pub held_back: Option<SyncError>,
+}
+
+impl CommandResult for Synced {
+    fn write(&self, out: &mut Formatter, _text: &Text) -> fmt::Result {
+        let verb = if self.dry_run { "Would sync" } else { "Synced" };
+        writeln!(
+            out,
+            "{verb}. Here: {}. On the server: {}.",
+            self.here, self.on_server
+        )
+    }
+
+    fn verdict(&self, _reply: &Reply) -> Verdict {
+        Verdict::answer_if(!self.is_complete)
+    }
 }

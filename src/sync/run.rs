@@ -5,14 +5,15 @@ use std::time::Duration;
 use jiff::SignedDuration;
 
 use super::caldav::CaldavList;
-use super::round::{SyncRequest, sync_with};
-use crate::commands::{Context, Reply, Verdict};
-use crate::error::{ConfigProblem, Error, Result, SyncError};
-use crate::fault::Fault;
-use crate::render;
-use crate::settings::SyncConfig;
-use crate::store::sync_status::{RefusedLogin, SyncFailure};
-use crate::store::{Lock, sync_status};
+use super::error::SyncError;
+use super::round::{SyncRequest, Synced, sync_with};
+use super::status;
+use super::status::{RefusedLogin, SyncFailure};
+use crate::commands::Context;
+use crate::error::Result;
+use crate::render::Reply;
+use crate::settings::{ConfigErrorKind, SyncConfig};
+use crate::store::Lock;
 use crate::support::digest::hash;
 
 const LOCK_TIMEOUT: Duration = Duration::from_secs(120);
@@ -20,7 +21,7 @@ const LOGIN_RETRY: SignedDuration = SignedDuration::from_hours(1);
 const FINGERPRINT_CHARS: usize = 4;
 
 /// Syncs with the configured list, after any sync that is running.
-pub fn sync(context: &Context, request: SyncRequest) -> Result<Reply> {
+pub fn sync(context: &Context, request: SyncRequest) -> Result<Reply<Synced>> {
     // A mistake in the config is reported without waiting for the lock.
     usable_config(context)?;
     let _lock = lock(context)?;
@@ -34,7 +35,7 @@ pub(super) fn lock(context: &Context) -> Result<Lock> {
 }
 
 /// Like [`sync`], for a caller that holds the [`lock`].
-pub(super) fn sync_under_lock(context: &Context, request: SyncRequest) -> Result<Reply> {
+pub(super) fn sync_under_lock(context: &Context, request: SyncRequest) -> Result<Reply<Synced>> {
     let result = usable_config(context)
         .and_then(|config| sync_with(context, &CaldavList::new(config)?, &config.url, request));
     if !request.dry_run {
@@ -48,7 +49,7 @@ fn usable_config(context: &Context) -> Result<&SyncConfig> {
     let table = config
         .sync
         .as_ref()
-        .ok_or_else(|| config.error(ConfigProblem::NoSyncTable))?;
+        .ok_or_else(|| config.error(ConfigErrorKind::NoSyncTable))?;
     let sync = table.as_ref().map_err(Clone::clone)?;
     if let Some(login) = &sync.login {
         login.password.reveal()?;
@@ -59,8 +60,7 @@ fn usable_config(context: &Context) -> Result<&SyncConfig> {
 /// Whether the server refused the present login within the last hour. Trying it every minute would
 /// get this machine's address banned.
 pub(super) fn is_login_refused(context: &Context) -> bool {
-    let refusal =
-        sync_status::last_failure(&context.store).and_then(|failure| failure.refused_login);
+    let refusal = status::last_failure(&context.store).and_then(|failure| failure.refused_login);
     refusal.is_some_and(|refusal| {
         refusal.fingerprint == login_fingerprint(context)
             && context.clock.since(refusal.at).abs() < LOGIN_RETRY
@@ -82,27 +82,22 @@ fn login_fingerprint(context: &Context) -> String {
     hash(&format!("{url}\n{user}\n{password}"))[..FINGERPRINT_CHARS].to_owned()
 }
 
-fn record_result(context: &Context, result: &Result<Reply>) {
+fn record_result(context: &Context, result: &Result<Reply<Synced>>) {
     let Context { store, clock, .. } = context;
-    let faults = match result {
-        Ok(reply) if reply.verdict() == Verdict::Success => {
-            return sync_status::record_success(store);
-        }
-        Ok(reply) => reply.faults.clone(),
-        Err(error) => vec![error.clone().into()],
+    let (causes, error) = match result {
+        Ok(reply) if reply.result.is_complete => return status::record_success(store),
+        Ok(reply) => (
+            reply
+                .faults
+                .iter()
+                .map(|fault| fault.text.clone())
+                .collect(),
+            reply.result.held_back.as_ref(),
+        ),
+        Err(error) => (vec![error.to_string()], error.cause().downcast_ref()),
     };
-    let causes: Vec<String> = faults
-        .iter()
-        .map(|fault| render::fault(fault, clock))
-        .collect();
-    let errors = || {
-        faults.iter().filter_map(|fault| match fault {
-            Fault::Error(Error::Sync(error)) => Some(error),
-            _ => None,
-        })
-    };
-    let refused_login = errors()
-        .any(SyncError::is_refused_login)
+    let refused_login = error
+        .is_some_and(SyncError::is_refused_login)
         .then(|| RefusedLogin {
             at: clock.now,
             fingerprint: login_fingerprint(context),
@@ -110,8 +105,8 @@ fn record_result(context: &Context, result: &Result<Reply>) {
     let failure = SyncFailure {
         since: clock.now,
         cause: causes.join(" ").trim_end_matches('.').to_owned(),
-        needs_user: errors().any(SyncError::needs_user),
+        needs_user: error.is_some_and(SyncError::needs_user),
         refused_login,
     };
-    sync_status::record_failure(store, failure);
+    status::record_failure(store, failure);
 }

@@ -3,11 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::state::{ByUid, SeenFile, SyncState};
-use crate::error::SkipReason;
+use crate::formats::SkipReason;
 use crate::formats::ical::Task;
-use crate::model::Tickler;
+use crate::model::{Tickler, TicklerId};
 use crate::notice::Notice;
-use crate::render;
 use crate::time::Clock;
 
 /// The server's side of a sync.
@@ -21,7 +20,7 @@ pub struct ServerView {
     /// The UIDs that cannot be read on one side, and so are left alone on both.
     pub unreadable: BTreeSet<String>,
     /// The ids of the ticklers that an app has finished since the last sync.
-    pub finished_by_app: Vec<String>,
+    pub finished_by_app: Vec<TicklerId>,
     /// The earlier versions that tasks have gone back to, without what an app has changed in them
     /// since.
     pub rolled_back: ByUid,
@@ -97,7 +96,7 @@ impl ServerView {
     }
 
     fn add(&mut self, name: &str, file: &mut SeenFile, tickler: Result<Tickler, SkipReason>) {
-        file.flaw = tickler.as_ref().err().map(render::skip_reason);
+        file.flaw = tickler.as_ref().err().map(SkipReason::to_string);
         match (tickler, file.uid.clone()) {
             (Ok(tickler), Some(uid)) => {
                 if file.needs_rewrite {

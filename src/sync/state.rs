@@ -6,11 +6,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
+use super::error::SyncError;
 use super::list::List;
-use crate::error::{Result, SyncError};
+use crate::error::Result;
 use crate::formats::ical::task_uid;
 use crate::model::Tickler;
-use crate::store::{SideFile, Store, Stored, lenient};
+use crate::store::{SideFile, Store, StoredAlone, upgrade};
 use crate::support::digest::hash;
 use crate::time::Clock;
 
@@ -99,7 +100,7 @@ impl SyncState {
             by_uid(
                 records
                     .iter()
-                    .filter_map(|raw| lenient::parse_record(raw.get(), clock).ok()),
+                    .filter_map(|raw| upgrade::read_alone(raw.get(), clock).ok()),
             )
         };
         let mut state = Self {
@@ -218,11 +219,11 @@ impl SyncState {
         Ok(BTreeMap::new())
     }
 
-    fn as_file(&self) -> StateFile<&SeenList, Stored<'_>> {
+    fn as_file(&self) -> StateFile<&SeenList, StoredAlone<'_>> {
         StateFile {
             list: &self.list,
-            sent: self.sent.values().map(Stored).collect(),
-            agreed: self.agreed.values().map(Stored).collect(),
+            sent: self.sent.values().map(StoredAlone).collect(),
+            agreed: self.agreed.values().map(StoredAlone).collect(),
         }
     }
 

@@ -7,7 +7,7 @@ use proptest::prelude::*;
 
 use super::list::{List, ListResult, WriteOutcome};
 use super::round::{SyncRequest, sync_with};
-use crate::error::HttpError;
+use crate::http::HttpError;
 use crate::model::Tickler;
 use crate::support::digest::hash;
 use crate::testing::machine::{Action, Machine, any_action};
@@ -160,7 +160,7 @@ fn ids(machine: &Machine) -> HashSet<String> {
     machine
         .all()
         .into_iter()
-        .map(|tickler| tickler.id)
+        .map(|tickler| tickler.id.to_string())
         .collect()
 }
 
@@ -261,7 +261,7 @@ fn each_apps_way_of_completing_its_own_series() {
             machines
                 .iter()
                 .flat_map(|machine| machine.contents(Tickler::is_pending))
-                .map(|tickler| tickler.due().strftime("%d").to_string())
+                .map(|tickler| tickler.due().instant().unwrap().strftime("%d").to_string())
                 .collect()
         };
         save_in_app(&weekly_task("04"));

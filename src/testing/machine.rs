@@ -5,12 +5,13 @@ use proptest::prelude::*;
 
 use super::{NOW, at, clock};
 use crate::arguments::{DetailArgs, EditArgs};
+use crate::commands;
 use crate::commands::{
-    self, Complete, Context, Create, Delay, Import, Reply, Selection, Snooze, SnoozeOptions,
-    Targets,
+    Complete, Context, Create, Delay, Import, Selection, Snooze, SnoozeOptions, Targets,
 };
 use crate::error::Result;
 use crate::model::{Outcome, Tickler, Via};
+use crate::render::Reply;
 use crate::settings::Settings;
 use crate::support::stdio::buffered;
 
@@ -114,13 +115,13 @@ impl Machine {
     }
 
     /// Runs `create`.
-    pub fn create(&self, details: &DetailArgs) -> Result<Reply> {
+    pub fn create(&self, details: &DetailArgs) -> Result<Box<Reply>> {
         let changes = details.parse_for_create(&self.context)?;
-        commands::create(&self.context, &Create::new(changes))
+        commands::create(&self.context, &Create::new(changes)).map(Reply::boxed)
     }
 
     /// Runs `complete`.
-    pub fn complete(&self, id: &str) -> Result<Reply> {
+    pub fn complete(&self, id: &str) -> Result<Box<Reply>> {
         commands::complete(
             &self.context,
             &Complete {
@@ -129,22 +130,23 @@ impl Machine {
                 note: None,
             },
         )
+        .map(Reply::boxed)
     }
 
     /// Runs `snooze`.
-    pub fn snooze(&self, id: &str, delay: &str) -> Result<Reply> {
+    pub fn snooze(&self, id: &str, delay: &str) -> Result<Box<Reply>> {
         let options = SnoozeOptions {
             delay: Delay::parse(delay, &self.context.clock)?,
             zone: None,
             note: None,
         };
         let selection = Selection::Named(targets(id));
-        commands::snooze(&self.context, &Snooze { selection, options })
+        commands::snooze(&self.context, &Snooze { selection, options }).map(Reply::boxed)
     }
 
     /// Runs `delete`.
-    pub fn delete(&self, id: &str) -> Result<Reply> {
-        commands::delete(&self.context, &targets(id))
+    pub fn delete(&self, id: &str) -> Result<Box<Reply>> {
+        commands::delete(&self.context, &targets(id)).map(Reply::boxed)
     }
 
     /// Does `action`, and returns whether it was accepted and changed anything.
@@ -174,7 +176,7 @@ impl Machine {
             Action::Complete(index) => self.complete(&self.pick(index)),
             Action::Snooze(index) => self.snooze(&self.pick(index), "3h"),
             Action::Delete(index) => self.delete(&self.pick(index)),
-            Action::Undo => commands::undo(&self.context, commands::Undo::Last),
+            Action::Undo => commands::undo(&self.context, commands::Undo::Last).map(Reply::boxed),
         };
         reply.is_ok_and(|reply| reply.has_changed)
     }
@@ -190,13 +192,13 @@ impl Machine {
         }
     }
 
-    fn edit(&self, index: usize, details: DetailArgs) -> Result<Reply> {
+    fn edit(&self, index: usize, details: DetailArgs) -> Result<Box<Reply>> {
         let arguments = EditArgs {
             id: Some(self.pick(index)),
             details,
             ..EditArgs::default()
         };
-        commands::edit(&self.context, &arguments.parse(&self.context)?)
+        commands::edit(&self.context, &arguments.parse(&self.context)?).map(Reply::boxed)
     }
 
     fn pick(&self, index: usize) -> String {

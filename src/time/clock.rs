@@ -3,11 +3,11 @@
 use jiff::civil::Date;
 use jiff::{SignedDuration, Timestamp};
 
-use super::QuietHours;
 use super::day_parts::DayParts;
 use super::error::UnknownZone;
 use super::lexicon::Language;
 use super::zone::{Zone, Zones};
+use super::{DATE_AND_TIME_FORMAT, DATE_FORMAT, QuietHours};
 
 /// The present, the local zone and the user's hours. It is read once for each request.
 #[derive(Clone, Debug)]
@@ -48,6 +48,18 @@ impl Clock {
     /// Returns the time since `then`, which is negative if `then` is still to come.
     pub fn since(&self, then: Timestamp) -> SignedDuration {
         self.now.duration_since(then)
+    }
+
+    /// Shows an instant with no zone, and the start of a day as that day.
+    pub fn day_or_time(&self, at: Timestamp) -> String {
+        match self.local.day_starting_at(at) {
+            Some(day) => day.strftime(DATE_FORMAT).to_string(),
+            None => self
+                .local
+                .wall(at)
+                .strftime(DATE_AND_TIME_FORMAT)
+                .to_string(),
+        }
     }
 
     /// Looks up an IANA zone, or the local zone by the name `local`.

@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::error::{Cause, TimeError};
+use super::error::{TimeError, TimeErrorKind};
 use super::grammar;
 use super::length::Length;
 use super::lexicon::Language;
@@ -62,17 +62,17 @@ impl Duration {
     }
 }
 
-fn parse_length(text: &str) -> Result<Length, Cause> {
+fn parse_length(text: &str) -> Result<Length, TimeErrorKind> {
     check_length(text)?;
     let tokens = tokenize(text, Language::English);
     let mut cursor = Cursor::new(&tokens);
     if cursor.literal("-").is_some() {
-        return Err(Cause::NotPositive);
+        return Err(TimeErrorKind::NotPositive);
     }
     cursor.literal("+");
     match grammar::length::length(&mut cursor) {
         Some(length) if cursor.is_at_end() => length,
-        _ => Err(Cause::NoNumberAndUnit),
+        _ => Err(TimeErrorKind::NoNumberAndUnit),
     }
 }
 
@@ -143,7 +143,7 @@ mod tests {
         }
         assert_eq!(
             parse_length(&format!("{}w", "9".repeat(40))),
-            Err(Cause::LengthTooLarge)
+            Err(TimeErrorKind::LengthTooLarge)
         );
     }
 

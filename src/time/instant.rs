@@ -1,10 +1,8 @@
 //! Instants as files and JSON replies have them: in UTC, to the millisecond.
 
-use jiff::{SignedDuration, Timestamp};
+use std::time::{Duration, SystemTime};
 
-/// The instant that stands for `someday`, which is the start of December 9999 in UTC. It is stored,
-/// so it must never change.
-pub const SOMEDAY: Timestamp = Timestamp::constant(253_399_622_400, 0);
+use jiff::{SignedDuration, Timestamp};
 
 /// Formats an instant as `2027-01-05T09:00:00.000Z`.
 pub fn format_instant(at: Timestamp) -> String {
@@ -37,4 +35,9 @@ pub fn just_after(at: Timestamp) -> Timestamp {
 /// Adds `length` to `at`, stopping at the first or last instant that can be represented.
 pub fn saturating_add(at: Timestamp, length: SignedDuration) -> Timestamp {
     at.saturating_add(length).unwrap_or(at)
+}
+
+/// Returns an instant as a file's time has it.
+pub fn system_time(at: Timestamp) -> SystemTime {
+    SystemTime::UNIX_EPOCH + Duration::from_millis(at.as_millisecond().max(0).unsigned_abs())
 }

@@ -3,10 +3,11 @@
 use jiff::civil::Date;
 use jiff::{SignedDuration, Span, Timestamp};
 
-use super::error::Cause;
+use super::error::TimeErrorKind;
 use super::zone::Zone;
 
 const DAY_MS: i64 = 86_400_000;
+
 /// A limit of 1,000 years on each term keeps their sum far inside the integers that hold it.
 const MAX_TERM_MS: f64 = 1000.0 * 366.0 * DAY_MS as f64;
 
@@ -54,15 +55,15 @@ pub struct Length {
 
 impl Length {
     /// Adds up terms, which must name each unit at most once, the largest first.
-    pub fn sum(terms: &[Term]) -> Result<Self, Cause> {
+    pub fn sum(terms: &[Term]) -> Result<Self, TimeErrorKind> {
         if !terms.is_sorted_by(|first, second| first.unit > second.unit) {
-            return Err(Cause::UnitsOutOfOrder);
+            return Err(TimeErrorKind::UnitsOutOfOrder);
         }
         let mut length = Self::default();
         for &Term { amount, unit } in terms {
             let milliseconds = amount * unit.milliseconds() as f64;
             if milliseconds > MAX_TERM_MS {
-                return Err(Cause::LengthTooLarge);
+                return Err(TimeErrorKind::LengthTooLarge);
             }
             let is_whole = amount.fract() == 0.0;
             match unit {
@@ -74,13 +75,13 @@ impl Length {
             }
         }
         if length == Self::default() {
-            return Err(Cause::NotPositive);
+            return Err(TimeErrorKind::NotPositive);
         }
         Ok(length)
     }
 
     /// Returns a length of one `unit`.
-    pub fn one(unit: Unit) -> Result<Self, Cause> {
+    pub fn one(unit: Unit) -> Result<Self, TimeErrorKind> {
         Self::sum(&[Term { amount: 1.0, unit }])
     }
 
@@ -125,10 +126,10 @@ impl Length {
     }
 }
 
-fn whole_months(months: f64) -> Result<i64, Cause> {
+fn whole_months(months: f64) -> Result<i64, TimeErrorKind> {
     if months.fract() == 0.0 {
         Ok(months as i64)
     } else {
-        Err(Cause::FractionalMonths)
+        Err(TimeErrorKind::FractionalMonths)
     }
 }

@@ -7,7 +7,7 @@ use super::lexicon::Meaning;
 use super::parts::Day;
 use super::phrase::not_a_time;
 use super::tokens::{Cursor, check_length, tokenize};
-use super::{Cause, Clock, Duration, Language, Phrase, TimeError, When};
+use super::{Clock, Duration, Language, Phrase, TimeError, TimeErrorKind, When};
 
 /// A phrase is read as if it had been said this many days ago, until it gives a time in the past.
 /// These reach the last such hour, weekday, day of a month and date.
@@ -28,7 +28,7 @@ pub fn look_back(text: &str, clock: &Clock) -> Result<When, TimeError> {
     };
     start
         .map(|at| When::exactly(at, zone))
-        .ok_or_else(|| not_a_time(text, Cause::OutOfRange))
+        .ok_or_else(|| not_a_time(text, TimeErrorKind::OutOfRange))
 }
 
 /// Reads `this week`, `last month`, `last friday` or `november`.
@@ -77,7 +77,7 @@ fn latest_reading(phrase: &Phrase, clock: &Clock) -> Result<When, TimeError> {
             return Ok(when);
         }
     }
-    Err(not_a_time(phrase.text(), Cause::NotInThePast))
+    Err(not_a_time(phrase.text(), TimeErrorKind::NotInThePast))
 }
 
 #[cfg(test)]

@@ -10,6 +10,7 @@ mod day_parts;
 mod duration;
 mod error;
 mod grammar;
+mod guess_words;
 mod instant;
 mod length;
 mod lexicon;
@@ -29,9 +30,9 @@ mod zone;
 pub use clock::Clock;
 pub use day_parts::DayParts;
 pub use duration::Duration;
-pub use error::{Cause, PartKind, TimeError, UnknownZone};
+pub use error::{TimeError, TimeErrorKind, UnknownZone};
 pub use instant::{
-    SOMEDAY, format_instant, just_after, just_before, parse_instant, saturating_add,
+    format_instant, just_after, just_before, parse_instant, saturating_add, system_time,
     whole_milliseconds,
 };
 pub use length::Unit;

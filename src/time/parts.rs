@@ -4,7 +4,7 @@ use jiff::civil::{Date, Time, Weekday};
 use jiff::tz::Offset;
 
 use super::day_parts::DayPart;
-use super::error::{Cause, PartKind};
+use super::error::{PartKind, TimeErrorKind};
 use super::length::Length;
 use super::repeat::{Clause, Repeat};
 use super::zone::Zone;
@@ -53,14 +53,14 @@ impl Day {
     pub const TODAY: Self = Self::FromToday(0);
 
     /// Checks a full date.
-    pub fn full(year: i16, month: i8, day: i8) -> Result<Self, Cause> {
+    pub fn full(year: i16, month: i8, day: i8) -> Result<Self, TimeErrorKind> {
         calendar_date(year, month, day).map(Self::Full)
     }
 }
 
 /// Builds a date, or says why there is none.
-pub fn calendar_date(year: i16, month: i8, day: i8) -> Result<Date, Cause> {
-    Date::new(year, month, day).map_err(|_| Cause::NoSuchDate { year, month, day })
+pub fn calendar_date(year: i16, month: i8, day: i8) -> Result<Date, TimeErrorKind> {
+    Date::new(year, month, day).map_err(|_| TimeErrorKind::NoSuchDate { year, month, day })
 }
 
 /// The `nth` day or weekday of a month, counted from the month's end if `nth` is negative.
@@ -176,7 +176,7 @@ pub struct Parts {
 
 impl Parts {
     /// Adds a part, unless there is one of its kind already.
-    pub fn add(&mut self, part: Part) -> Result<(), Cause> {
+    pub fn add(&mut self, part: Part) -> Result<(), TimeErrorKind> {
         match part {
             Part::Now => set_once(&mut self.now, (), PartKind::Now)?,
             Part::Someday => set_once(&mut self.someday, (), PartKind::Day)?,
@@ -235,9 +235,9 @@ impl Parts {
 }
 
 /// Fills `slot`, or refuses a second part of its kind.
-pub fn set_once<T>(slot: &mut Option<T>, value: T, kind: PartKind) -> Result<(), Cause> {
+pub fn set_once<T>(slot: &mut Option<T>, value: T, kind: PartKind) -> Result<(), TimeErrorKind> {
     match slot.replace(value) {
         None => Ok(()),
-        Some(_) => Err(Cause::Repeated(kind)),
+        Some(_) => Err(TimeErrorKind::Repeated(kind)),
     }
 }

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use jiff::civil::DateTime;
 
 use super::clock::Clock;
-use super::error::{Cause, TimeError};
+use super::error::{TimeError, TimeErrorKind};
 use super::instant::parse_instant;
 use super::lexicon::Language;
 use super::parts::Parts;
@@ -52,7 +52,7 @@ impl Phrase {
         }
     }
 
-    fn parse_in(language: Language, text: &str, clock: &Clock) -> Result<Self, Cause> {
+    fn parse_in(language: Language, text: &str, clock: &Clock) -> Result<Self, TimeErrorKind> {
         check_length(text)?;
         Ok(Self::new(
             text.to_owned(),
@@ -75,7 +75,7 @@ impl Phrase {
 
     /// Returns `None` if no other language reads `text`. A text that has only English words was
     /// refused for good.
-    fn parse_in_other_languages(text: &str, clock: &Clock) -> Option<Result<Self, Cause>> {
+    fn parse_in_other_languages(text: &str, clock: &Clock) -> Option<Result<Self, TimeErrorKind>> {
         if !tokenize(text, Language::English)
             .iter()
             .any(Token::is_unknown_word)
@@ -92,7 +92,7 @@ impl Phrase {
         Some(if all_agree {
             Ok(phrase)
         } else {
-            Err(Cause::LanguagesDisagree)
+            Err(TimeErrorKind::LanguagesDisagree)
         })
     }
 
@@ -102,10 +102,24 @@ impl Phrase {
         match self.recurrence(&clock.local, clock) {
             Some(recurrence) => Some(recurrence.ok()?.earliest),
             None => Some(
-                self.resolve(&clock.local, clock)
+                self.resolve_due(&clock.local, clock)
                     .ok()?
-                    .wall_in(&clock.local),
+                    .map_or(DateTime::MAX, |when| when.wall_in(&clock.local)),
             ),
+        }
+    }
+
+    /// Whether the phrase is `someday`, which no instant stands for.
+    pub fn is_someday(&self) -> bool {
+        self.parts.someday.is_some() && !self.parts.names_a_time() && !self.repeats()
+    }
+
+    /// Like [`Self::resolve`], for a due, which is `None` for `someday`.
+    pub fn resolve_due(&self, zone: &Zone, clock: &Clock) -> Result<Option<When>, TimeError> {
+        if self.is_someday() {
+            Ok(None)
+        } else {
+            self.resolve(zone, clock).map(Some)
         }
     }
 
@@ -178,25 +192,28 @@ impl Phrase {
 
     fn resolve_stored(mut self, clock: &Clock) -> Result<When, TimeError> {
         if !self.parts.is_full_date() {
-            return Err(not_a_time(&self.text, Cause::StoredTimeIsRelative));
+            return Err(not_a_time(&self.text, TimeErrorKind::StoredTimeIsRelative));
         }
         // A file means `5:45` on the 24-hour clock, as it would beside a numeric date.
         self.parts.has_numeric_date = true;
         let when = self.resolve(&clock.local, clock)?;
         // A guess about a file would go unread, so it is refused.
         if !when.guesses.is_empty() {
-            return Err(not_a_time(&self.text, Cause::StoredTimeIsAmbiguous));
+            return Err(not_a_time(&self.text, TimeErrorKind::StoredTimeIsAmbiguous));
         }
         Ok(when)
     }
 }
 
 /// Whether a text was refused for its words, which another language may know.
-fn is_about_words(cause: &Cause) -> bool {
-    matches!(cause, Cause::NotUnderstood(_) | Cause::AmbiguousZone(_))
+fn is_about_words(cause: &TimeErrorKind) -> bool {
+    matches!(
+        cause,
+        TimeErrorKind::NotUnderstood(_) | TimeErrorKind::AmbiguousZone(_)
+    )
 }
 
-pub(super) fn not_a_time(text: &str, cause: Cause) -> TimeError {
+pub(super) fn not_a_time(text: &str, cause: TimeErrorKind) -> TimeError {
     TimeError::NotATime {
         text: text.to_owned(),
         cause,

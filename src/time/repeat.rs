@@ -2,7 +2,7 @@
 
 use jiff::civil::{Date, Time, Weekday};
 
-use super::error::{Cause, PartKind};
+use super::error::{PartKind, TimeErrorKind};
 use super::length::Unit;
 use super::parts::{ClockTime, Parts, set_once};
 use super::when::Guess;
@@ -78,7 +78,7 @@ pub struct Repeat {
 
 impl Repeat {
     /// Adds a clause, unless it contradicts an earlier one.
-    pub fn add(&mut self, clause: Clause) -> Result<(), Cause> {
+    pub fn add(&mut self, clause: Clause) -> Result<(), TimeErrorKind> {
         match clause {
             Clause::Period(count, unit) => {
                 set_once(&mut self.period, (count, unit), PartKind::Repeat)?
@@ -87,7 +87,7 @@ impl Repeat {
             Clause::Always => {}
             // `march 1 and april 2` would otherwise fall on both days of both months.
             Clause::Days(days) if !days.months.is_empty() && !self.days.months.is_empty() => {
-                return Err(Cause::RepeatDoesNotFit);
+                return Err(TimeErrorKind::RepeatDoesNotFit);
             }
             Clause::Days(days) => self.days.extend(days),
             Clause::ExceptDays(days) => self.except_days.extend(days),

@@ -4,8 +4,6 @@ use jiff::{SignedDuration, Timestamp};
 use proptest::prelude::*;
 
 use super::{Duration, Phrase, TimeError, When, Zone, format_instant, parse_instant};
-use crate::error::{Error, Field};
-use crate::render::{self, Audience};
 use crate::testing::{NOW, any_zone, at, clock, seeded, zone};
 
 /// Reads `text` in `zone`, on a machine whose own zone is UTC.
@@ -18,10 +16,7 @@ fn resolve(text: &str, zone: &Zone) -> Result<When, TimeError> {
 fn read_in(text: &str, zone_name: &str) -> Result<Timestamp, String> {
     match resolve(text, &zone(zone_name)) {
         Ok(when) => Ok(when.at),
-        Err(error) => Err(render::error(
-            &Error::input(Field::Due, error.into()),
-            Audience::Phone,
-        )),
+        Err(error) => Err(error.to_string()),
     }
 }
 

@@ -3,7 +3,6 @@
 use jiff::Timestamp;
 use jiff::civil::{Date, DateTime, Time};
 
-use super::SOMEDAY;
 use super::zone::Zone;
 
 /// An instant, along with how it was given.
@@ -80,11 +79,6 @@ impl When {
     /// Returns the date in the zone that the time was read in.
     pub fn date(&self) -> Date {
         self.wall.date()
-    }
-
-    /// Whether this is `someday`, and no date at all.
-    pub fn is_someday(&self) -> bool {
-        self.at == SOMEDAY
     }
 
     /// Whether only a day was given.

@@ -75,7 +75,12 @@ const CALLS: &str =
 
 /// Runs `line` again and again, each time in a fresh home and with `fault` at another system call,
 /// and has `judge` look at what is left.
-fn at_every_step(fault: &str, prepare: impl Fn(&Home), line: &str, judge: impl Fn(&Home, &Output)) {
+pub fn at_every_step(
+    fault: &str,
+    prepare: impl Fn(&Home),
+    line: &str,
+    judge: impl Fn(&Home, &Output),
+) {
     let mut faults = 0;
     for call in words(CALLS) {
         for nth in 1.. {

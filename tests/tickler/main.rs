@@ -50,5 +50,6 @@ mod sync_edges;
 mod transcripts;
 mod transfer;
 mod undo;
+mod upgrade;
 mod watch;
 mod wine;

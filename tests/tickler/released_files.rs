@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use crate::support::*;
 
 const FOLDER: &str = "v1-with-side-files";
+
 /// The addresses of the servers that the files were made with.
 const NTFY: &str = "http://127.0.0.1:18081";
 const CALDAV: &str = "http://127.0.0.1:18082";
@@ -38,7 +39,7 @@ fn printed(name: &str) -> Value {
 
 /// Asserts that `actual` has every field of `expected`. A later release may add fields.
 #[track_caller]
-fn assert_includes(actual: &Value, expected: &Value) {
+pub fn assert_includes(actual: &Value, expected: &Value) {
     match expected {
         Value::Object(fields) => {
             for (name, value) in fields {
@@ -58,7 +59,9 @@ fn assert_includes(actual: &Value, expected: &Value) {
 #[test]
 fn the_store_and_the_archive_open_whole() {
     let (home, _server) = restored();
-    assert_eq!(home.ok("export").json(), printed("export.json"));
+    let mut exported = printed("export.json");
+    exported["version"] = json!(2);
+    assert_includes(&home.ok("export").json(), &exported);
     assert_includes(&home.reply("list --status pending"), &printed("list.json"));
 }
 

@@ -5,6 +5,7 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 
 use serde_json::{Value, json};
 
+use crate::released_files::assert_includes;
 use crate::support::*;
 
 #[test]
@@ -19,7 +20,7 @@ fn a_store_of_the_first_release_opens_whole() {
         .map(|line| serde_json::from_str(line).unwrap())
         .collect();
     records.extend(home.stored());
-    assert_eq!(home.ok("export").json()["ticklers"], json!(records));
+    assert_includes(&home.ok("export").json()["ticklers"], &json!(records));
     assert_eq!(home.notes("list"), "");
     let court = records
         .iter()
@@ -105,7 +106,7 @@ fn a_damaged_file_is_an_error_and_is_never_written_over() {
             b"{\"ticklers\": [], \"ticklers\": []}",
             "not a tickler store",
         ),
-        (b"{\"version\": 2, \"ticklers\": {}}", "upgrade tickler"),
+        (b"{\"version\": 3, \"ticklers\": {}}", "upgrade tickler"),
         (b"{\"ticklers\": [\"M\xfcll\"]}", "not UTF-8"),
         (deep.as_bytes(), "limit of 100 levels"),
     ] {

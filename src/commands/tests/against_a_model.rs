@@ -4,7 +4,9 @@ use jiff::{SignedDuration, Timestamp};
 use proptest::prelude::*;
 
 use crate::arguments::DetailArgs;
-use crate::commands::{Check, Verdict, check, claim};
+use crate::commands::{Check, check, mark_sent};
+use crate::model::TicklerId;
+use crate::render::Verdict;
 use crate::store::StoreWatcher;
 use crate::testing::machine::Machine;
 use crate::testing::{NOW, at, seeded};
@@ -64,7 +66,7 @@ fn any_step() -> impl Strategy<Value = Step> {
 /// The model of one tickler. Its times are hours after [`NOW`].
 #[derive(Clone, Debug, Default)]
 struct Entry {
-    id: String,
+    id: TicklerId,
     due: i64,
     /// The slot, if this is an occurrence of a daily series.
     slot: Option<i64>,
@@ -170,8 +172,8 @@ impl Pair {
             .filter(|entry| !entry.is_pushed && entry.is_ready(self.now))
             .collect();
         ready.sort_by_key(|entry| entry.due);
-        let shown: Vec<&String> = reply.ticklers.iter().map(|tickler| &tickler.id).collect();
-        let expected: Vec<&String> = ready.iter().map(|entry| &entry.id).collect();
+        let shown: Vec<&TicklerId> = reply.ticklers.iter().map(|tickler| &tickler.id).collect();
+        let expected: Vec<&TicklerId> = ready.iter().map(|entry| &entry.id).collect();
         assert_eq!(shown, expected);
         for entry in ready {
             if marks_fired && entry.nag.is_some() {
@@ -182,13 +184,13 @@ impl Pair {
 
     fn claim(&mut self, index: usize) {
         let entry = &mut self.model[index];
-        let reply = claim(
+        let reply = mark_sent(
             &self.machine.context,
             &entry.id,
             entry.last_fire.map(instant),
         )
         .unwrap();
-        let is_won = reply.verdict() == Verdict::Success;
+        let is_won = reply.boxed().verdict() == Verdict::Success;
         assert_eq!(is_won, entry.is_pushed && entry.is_ready(self.now));
         if is_won {
             entry.fire(self.now);

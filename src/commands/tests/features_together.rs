@@ -5,10 +5,11 @@ use jiff::{SignedDuration, Timestamp};
 use proptest::prelude::*;
 
 use crate::arguments::{DetailArgs, SnoozeArgs};
-use crate::commands::{self, Check, Reply, Undo};
-use crate::model::{Outcome, Tickler};
+use crate::commands;
+use crate::commands::{Check, Checked, Undo};
+use crate::model::{ActionKind, Outcome, Recipient, Tickler, TicklerId};
 use crate::notice::Notice;
-use crate::store::StoreWatcher;
+use crate::render::{CommandResult, Reply};
 use crate::testing::machine::Machine;
 use crate::testing::{at, seeded, zone};
 
@@ -57,9 +58,16 @@ fn any_step() -> impl Strategy<Value = Step> {
         prop::option::weighted(0.3, index()),
     );
     let pause = (index(), 0..60_i64, prop::option::weighted(0.8, 1..200_i64));
+    let create = create.prop_map(|(due, [warn, expires, is_pushed], after)| Step::Create {
+        due,
+        warn,
+        expires,
+        is_pushed,
+        after,
+    });
     prop_oneof![
-    5 => create.prop_map(|(due, [warn, expires, is_pushed], after)| Step::Create { due, warn, expires, is_pushed, after }),
-    3 => pause.prop_map(|(index, starts_in, hours)| Step::Pause { index, starts_in, hours }),
+    5 => create,
+        3 => pause.prop_map(|(index, starts_in, hours)| Step::Pause { index, starts_in, hours }),
     1 => Just(Step::Resume),
     2 => (index(), prop::sample::select(vec!["2h", "3d", "someday"])).prop_map(|(index, delay)| Step::Snooze(index, delay)),
     2 => index().prop_map(Step::Complete),
@@ -87,7 +95,7 @@ fn pending(machine: &Machine) -> Vec<Tickler> {
 
 fn pick(machine: &Machine, index: usize) -> String {
     let picked = pending(machine).into_iter().cycle().nth(index);
-    picked.map_or_else(|| "none".to_owned(), |tickler| tickler.id)
+    picked.map_or_else(|| "none".to_owned(), |tickler| tickler.id.to_string())
 }
 
 /// A step that is refused changes nothing, which is as good as any other result here.
@@ -130,27 +138,20 @@ fn take(step: &Step, here: &Machine, there: &Machine) {
         Step::Snooze(index, delay) => here.snooze(&pick(here, index), delay),
         Step::Complete(index) => here.complete(&pick(here, index)),
         Step::Delete(index) => here.delete(&pick(here, index)),
-        Step::Undo => commands::undo(context, Undo::Last),
+        Step::Undo => commands::undo(context, Undo::Last).map(Reply::boxed),
         Step::Merge => return here.import(there.export(), true),
         Step::Wait(_) => return,
     };
 }
 
-fn dry_check(machine: &Machine, now: Timestamp) -> Reply {
-    let check = |watcher| {
-        commands::check(&machine.context.at(now), watcher, &Check::default(), None).unwrap()
-    };
-    let mut watcher = StoreWatcher::default();
-    let of_all = check(Some(&mut watcher));
-    let of_current = check(None);
-    assert_eq!(format!("{of_current:?}"), format!("{of_all:?}"));
-    of_current
+fn dry_check(machine: &Machine, now: Timestamp) -> Reply<Checked> {
+    commands::check(&machine.context.at(now), None, &Check::default(), None).unwrap()
 }
 
 fn assert_paused_ones_are_silent(machine: &Machine) {
     let clock = &machine.context.clock;
     let check = dry_check(machine, clock.now);
-    for tickler in check.ticklers.iter().chain(&check.upcoming) {
+    for tickler in check.ticklers.iter().chain(check.result.upcoming()) {
         assert!(
             !tickler.is_paused(clock.now) && !tickler.is_undated(),
             "{tickler:?}"
@@ -161,7 +162,7 @@ fn assert_paused_ones_are_silent(machine: &Machine) {
         .filter(|tickler| tickler.is_paused(clock.now))
     {
         assert!(
-            !tickler.is_ready(clock) && tickler.unsent_heads_up(clock).is_none(),
+            tickler.due_action(Recipient::Sender(None), clock).is_none(),
             "{tickler:?}"
         );
     }
@@ -169,7 +170,10 @@ fn assert_paused_ones_are_silent(machine: &Machine) {
 
 /// Moves the clock to the tickler's time, and asserts that it is then due, or named as missed.
 fn assert_is_heard_of(tickler: &Tickler, machine: &Machine) {
-    let Some(time) = tickler.after_pauses(tickler.due().max(machine.context.clock.now)) else {
+    let Some(time) = tickler
+        .ringing_time(&machine.context.clock)
+        .and_then(|at| tickler.after_pauses(at.max(machine.context.clock.now)))
+    else {
         return;
     };
     let context = machine.context.at(time);
@@ -180,11 +184,14 @@ fn assert_is_heard_of(tickler: &Tickler, machine: &Machine) {
         .iter()
         .find(|other| other.id == tickler.id)
         .unwrap();
-    let is_named =
-        |notice: &Notice| matches!(notice, Notice::Missed { ids, .. } if ids.contains(&tickler.id));
+    let is_named = |notice: &Notice| {
+        notice.text.contains(&tickler.title) && notice.text.contains("was missed")
+    };
     let is_heard_of = match then.state.outcome() {
         Some(outcome) => outcome == Outcome::Missed && check.notices.iter().any(is_named),
-        None if then.channel.is_push() => then.is_ready(&context.clock),
+        None if then.channel.is_push() => {
+            then.is_due_to(ActionKind::Send, Recipient::Sender(None), &context.clock)
+        }
         None => check.ticklers.iter().any(|due| due.id == tickler.id),
     };
     assert!(is_heard_of, "at {time}: {then:?}");
@@ -215,7 +222,7 @@ proptest! {
         for machine in &machines {
             let pending = pending(machine);
             for tickler in &pending {
-                let is_target = |id: &str| pending.iter().any(|other| other.id == id);
+                let is_target = |id: &TicklerId| pending.iter().any(|other| other.id == *id);
                 let is_recent = machine.context.clock.since(tickler.last_change())
                     < SignedDuration::from_hours(1);
                 prop_assert!(

@@ -1,12 +1,11 @@
 //! The channel that runs a program, with no shell, and with the tickler as JSON on its stdin.
 
-use super::{ChannelError, FailureKind, Message, Service};
-use crate::error::SendError;
-use crate::model::short_id;
+use super::{ChannelError, ChannelErrorKind, Message, SendError, Service};
 use crate::render::View;
 use crate::settings::channels::CommandConfig;
-use crate::support::process::{Invocation, ProgramError, ProgramProblem, fill_placeholders};
-use crate::time::{Clock, format_instant};
+use crate::store::StoredInstant;
+use crate::support::process::{Invocation, ProgramError, fill_placeholders};
+use crate::time::Clock;
 
 impl Service for CommandConfig {
     fn send(&self, message: &Message, clock: &Clock) -> Result<(), ChannelError> {
@@ -16,8 +15,8 @@ impl Service for CommandConfig {
             ("{title}", tickler.title.as_str()),
             ("{body}", &tickler.body),
             ("{id}", &tickler.id),
-            ("{short_id}", short_id(&tickler.id)),
-            ("{due}", &format_instant(tickler.due())),
+            ("{short_id}", tickler.id.short()),
+            ("{due}", &StoredInstant::from(tickler.due()).to_string()),
             ("{session}", origin.map_or("", |origin| &origin.session)),
             ("{cwd}", origin.map_or("", |origin| &origin.cwd)),
         ];
@@ -37,10 +36,10 @@ impl Service for CommandConfig {
 }
 
 fn classify(error: ProgramError) -> ChannelError {
-    let kind = match error.problem {
-        ProgramProblem::CannotStart(_) => FailureKind::Unclear,
-        ProgramProblem::Failed { .. } => FailureKind::Rejected,
-        ProgramProblem::TimedOut(_) => FailureKind::Unconfirmed,
+    let kind = match error {
+        ProgramError::CannotStart { .. } => ChannelErrorKind::Unclear,
+        ProgramError::Failed { .. } => ChannelErrorKind::Rejected,
+        ProgramError::TimedOut { .. } => ChannelErrorKind::Unconfirmed,
     };
     kind.because(SendError::Program(error))
 }

@@ -1,7 +1,8 @@
 //! A message on its way to a service.
 
-use crate::model::Tickler;
-use crate::render::message::{self, SizeLimit};
+use super::words;
+use super::words::SizeLimit;
+use crate::model::{Reference, Tickler};
 use crate::time::Clock;
 
 /// A message, before any service has given it a form.
@@ -9,7 +10,7 @@ use crate::time::Clock;
 pub struct Message {
     pub tickler: Tickler,
     /// What names this message to a server, and to its own buttons.
-    pub reference: String,
+    pub reference: Reference,
     pub buttons: Vec<Button>,
     pub kind: MessageKind,
 }
@@ -54,9 +55,9 @@ impl Message {
 
     /// Makes a heads-up. It has a `reference` of its own, or a server would let it replace the
     /// reminder.
-    pub fn heads_up(tickler: &Tickler, reference: String, clock: &Clock) -> Self {
+    pub fn heads_up(tickler: &Tickler, reference: Reference, clock: &Clock) -> Self {
         Self {
-            tickler: message::heads_up(tickler, clock),
+            tickler: words::heads_up(tickler, clock),
             reference,
             buttons: Vec::new(),
             kind: MessageKind::HeadsUp,
@@ -71,9 +72,9 @@ impl Message {
     /// Returns the message's text, under `heading` unless that is empty.
     pub(super) fn text(&self, heading: &str, limit: SizeLimit, clock: &Clock) -> String {
         let footer = match self.kind {
-            MessageKind::Reminder | MessageKind::HeadsUp => message::footer(&self.tickler, clock),
+            MessageKind::Reminder | MessageKind::HeadsUp => words::footer(&self.tickler, clock),
             MessageKind::Announcement => String::new(),
         };
-        message::compose(heading, &self.tickler, &footer, limit)
+        words::compose(heading, &self.tickler, &footer, limit)
     }
 }

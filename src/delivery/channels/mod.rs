@@ -3,11 +3,12 @@
 
 mod answer;
 mod command;
-mod failure;
+mod error;
 mod message;
 mod ntfy;
 pub mod telegram;
 mod web;
+pub mod words;
 
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
@@ -15,11 +16,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use answer::{Answer, AnswerKind, Sender};
-pub use failure::{ChannelError, FailureKind};
+pub use error::{ChannelError, ChannelErrorKind, SendError, TelegramError};
 use jiff::{SignedDuration, Timestamp};
 pub use message::{Button, Message};
 
-use crate::error::SendError;
+use crate::model::Reference;
 use crate::settings::channels::ChannelConfig;
 use crate::time::Clock;
 
@@ -112,7 +113,7 @@ pub trait MessageServer {
 
     /// Returns the references of the messages that the server has scheduled or has lately sent.
     /// Returns `None` if it is there but will not say.
-    fn list(&self) -> Result<Option<HashSet<String>>, ChannelError>;
+    fn list(&self) -> Result<Option<HashSet<Reference>>, ChannelError>;
 
     /// Cancels a scheduled message.
     fn cancel(&self, reference: &str) -> Result<(), ChannelError>;

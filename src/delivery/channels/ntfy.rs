@@ -9,16 +9,16 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use serde_with::skip_serializing_none;
 
 use super::web::JsonRequest;
+use super::words::SizeLimit;
 use super::{
-    Answer, AnswerHandler, AnswerKind, ChannelError, FailureKind, Inbox, Message, MessageServer,
-    Sender, ServerLimits, Service,
+    Answer, AnswerHandler, AnswerKind, ChannelError, ChannelErrorKind, Inbox, Message,
+    MessageServer, SendError, Sender, ServerLimits, Service,
 };
-use crate::error::{HttpError, SendError};
-use crate::http::{Client, HttpRequest};
-use crate::model::Priority;
-use crate::render::message::SizeLimit;
+use crate::http::{Client, HttpError, HttpRequest};
+use crate::model::{Priority, Reference};
 use crate::settings::channels::{NtfyConfig, TopicUrl};
 use crate::support::text::{one_line, shorten};
 use crate::time::Clock;
@@ -31,8 +31,10 @@ const MESSAGE_LIMIT: SizeLimit = SizeLimit {
 };
 const MAX_TITLE_BYTES: usize = 900;
 const MAX_EVENT_BYTES: u64 = 1 << 16;
+
 /// The server sends a keepalive every 45 s.
 const STREAM_TIMEOUT: Duration = Duration::from_secs(120);
+
 /// ntfy schedules from 10 s to 3 days ahead. The margins allow for two clocks that differ.
 const AHEAD: RangeInclusive<SignedDuration> =
     SignedDuration::from_secs(20)..=SignedDuration::from_mins(3 * 24 * 60 - 5);
@@ -40,6 +42,7 @@ const AHEAD: RangeInclusive<SignedDuration> =
 const BATCH_SIZE: usize = 40;
 const PAUSE_AFTER_BATCH: Duration = Duration::from_secs(300);
 
+#[skip_serializing_none]
 #[derive(Serialize)]
 struct Publication<'a> {
     topic: &'a str,
@@ -47,12 +50,9 @@ struct Publication<'a> {
     message: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     actions: Vec<HttpAction<'a>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     sequence_id: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     priority: Option<i64>,
     /// The time to send at, in Unix seconds.
-    #[serde(skip_serializing_if = "Option::is_none")]
     delay: Option<String>,
 }
 
@@ -73,7 +73,7 @@ struct Event {
     event: String,
     time: Option<i64>,
     message: Option<String>,
-    sequence_id: Option<String>,
+    sequence_id: Option<Reference>,
     error: Option<String>,
 }
 
@@ -117,7 +117,7 @@ fn call(
     let response = request.send::<Event>(body)?;
     let kind = match response.status {
         200..300 => return Ok(response.body),
-        401 | 403 => FailureKind::ChannelDown,
+        401 | 403 => ChannelErrorKind::ChannelDown,
         _ => response.failure_kind(),
     };
     Err(kind.because(SendError::Ntfy {
@@ -145,14 +145,14 @@ fn publish(
         title: &shorten(&title, MAX_TITLE_BYTES, bytes_in_json),
         message: message.text("", MESSAGE_LIMIT, clock),
         actions: actions.collect(),
-        sequence_id: config.server().is_some().then_some(&message.reference),
+        sequence_id: config.server().is_some().then_some(&*message.reference),
         priority: priority(config, message.tickler.priority),
         delay: at.map(|at| at.as_second().to_string()),
     };
     let event = call(config, "POST", "", &publication)?;
     // A captive portal, or the wrong site, answers 200 too.
     if event.id.is_none() || event.event != "message" {
-        return Err(FailureKind::ChannelDown.because(SendError::NotNtfy));
+        return Err(ChannelErrorKind::ChannelDown.because(SendError::NotNtfy));
     }
     Ok(event)
 }
@@ -169,7 +169,7 @@ fn withdraw(config: &NtfyConfig, method: &str, path: &str) -> Result<(), Channel
         Ok(_)
         | Err(
             ChannelError {
-                kind: FailureKind::Rejected,
+                kind: ChannelErrorKind::Rejected,
                 ..
             }
             | ChannelError {
@@ -208,7 +208,7 @@ fn subscribe(
     })?;
     match response.status().as_u16() {
         200 => Ok(BufReader::new(response.into_body().into_reader())),
-        status => Err(FailureKind::ChannelDown.because(SendError::ReplyTopic(status))),
+        status => Err(ChannelErrorKind::ChannelDown.because(SendError::ReplyTopic(status))),
     }
 }
 
@@ -258,7 +258,7 @@ impl MessageServer for NtfyConfig {
             .is_some())
     }
 
-    fn list(&self) -> Result<Option<HashSet<String>>, ChannelError> {
+    fn list(&self) -> Result<Option<HashSet<Reference>>, ChannelError> {
         let mut stream = match subscribe(self, &self.topic.url(), "since=all&sched=1", false) {
             Err(ChannelError {
                 cause: SendError::ReplyTopic(status),
@@ -314,7 +314,7 @@ impl Inbox for NtfyConfig {
                     given_at,
                     kind: AnswerKind::Press(data),
                 };
-                handler(answer).map_err(|cause| FailureKind::Unclear.because(cause))?;
+                handler(answer).map_err(|cause| ChannelErrorKind::Unclear.because(cause))?;
                 // The cursor goes into a URL.
                 *cursor = Some(id.chars().filter(char::is_ascii_alphanumeric).collect());
             }

@@ -6,11 +6,11 @@ use jiff::SignedDuration;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::failure::{ChannelError, FailureKind};
-use crate::error::{HttpError, SendError};
-use crate::http::{Client, HttpRequest};
+use super::{ChannelError, ChannelErrorKind, SendError};
+use crate::http::{Client, HttpError, HttpRequest};
 
 const MAX_RESPONSE_BYTES: u64 = 4 << 20;
+
 /// The pause after a 429 that names no time.
 const DEFAULT_PAUSE: SignedDuration = SignedDuration::from_secs(30);
 
@@ -49,7 +49,7 @@ impl JsonRequest<'_> {
 
         let status = response.status().as_u16();
         if response.status().is_redirection() {
-            return Err(FailureKind::ChannelDown.because(SendError::Redirected(status)));
+            return Err(ChannelErrorKind::ChannelDown.because(SendError::Redirected(status)));
         }
         let retry_after = response
             .headers()
@@ -65,14 +65,14 @@ impl JsonRequest<'_> {
 
 impl<T> JsonResponse<T> {
     /// Returns what a failure with this status means, where the service says no more.
-    pub fn failure_kind(&self) -> FailureKind {
+    pub fn failure_kind(&self) -> ChannelErrorKind {
         match self.status {
-            429 => FailureKind::Pause(self.retry_after.unwrap_or(DEFAULT_PAUSE)),
-            404 => FailureKind::ChannelDown,
-            400..500 => FailureKind::Rejected,
+            429 => ChannelErrorKind::Pause(self.retry_after.unwrap_or(DEFAULT_PAUSE)),
+            404 => ChannelErrorKind::ChannelDown,
+            400..500 => ChannelErrorKind::Rejected,
             // A gateway gave up waiting, and the service may have gone on.
-            504 | 524 => FailureKind::Unconfirmed,
-            _ => FailureKind::Unclear,
+            504 | 524 => ChannelErrorKind::Unconfirmed,
+            _ => ChannelErrorKind::Unclear,
         }
     }
 }

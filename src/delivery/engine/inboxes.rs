@@ -4,15 +4,17 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::protocol::{Action, Mode, Plan, Situation};
-use crate::delivery::channels::FailureKind;
+use crate::delivery::channels::ChannelErrorKind;
 use crate::delivery::state::DeliveryState;
 use crate::fault::Fault;
 use crate::support::backoff::Backoff;
 
 /// How long a watcher's first messages wait for the answers that came while it was away.
 const HEAD_START: Duration = Duration::from_secs(1);
+
 /// A server that does not hold a poll open is not asked more often than this.
 const MIN_POLL_INTERVAL: Duration = Duration::from_secs(1);
+
 /// An inbox that stays broken costs at most two requests a minute.
 const RETRY_BACKOFF: Backoff = Backoff {
     first: Duration::from_secs(2),
@@ -47,13 +49,8 @@ impl Inboxes {
             }
         }
         for (inbox, channel) in inboxes {
-            plan.problems.extend(
-                state
-                    .inbox_errors
-                    .get(inbox)
-                    .cloned()
-                    .map(Fault::InboxUnreadable),
-            );
+            plan.faults
+                .extend(state.inbox_errors.get(inbox).cloned().map(Fault::new));
             let listener = self.0.entry(inbox.clone()).or_default();
             if listener.is_listening || situation.uptime < listener.next_start {
                 continue;
@@ -78,7 +75,7 @@ impl Inboxes {
     }
 
     /// Takes note that a listener has ended.
-    pub fn end(&mut self, inbox: &str, failure: Option<FailureKind>, uptime: Duration) {
+    pub fn end(&mut self, inbox: &str, failure: Option<ChannelErrorKind>, uptime: Duration) {
         let Some(listener) = self.0.get_mut(inbox) else {
             return;
         };
@@ -89,7 +86,7 @@ impl Inboxes {
             0
         };
         let pause = match failure {
-            Some(FailureKind::Pause(length)) => length.unsigned_abs().min(MAX_PAUSE),
+            Some(ChannelErrorKind::Pause(length)) => length.unsigned_abs().min(MAX_PAUSE),
             _ => Duration::ZERO,
         };
         let wait = RETRY_BACKOFF.after(listener.failures).max(pause);

@@ -4,6 +4,8 @@
 //! [state](DeliveryEngine::state), carries out the actions, and
 //! [reports](DeliveryEngine::handle_event) how each ended.
 
+#[cfg(test)]
+mod agreement;
 mod inboxes;
 mod protocol;
 mod queue;
@@ -27,8 +29,7 @@ use servers::Servers;
 use super::outbox::Subject;
 use super::state::DeliveryState;
 use crate::fault::Fault;
-use crate::model::Channel;
-use crate::render;
+use crate::model::{Channel, TicklerId};
 
 /// What was dealt with on another machine should not be sent, so the first messages wait for the
 /// first sync. They wait no longer than this.
@@ -44,7 +45,7 @@ pub struct DeliveryEngine {
     /// full disk would flood a phone.
     unrecorded: BTreeMap<String, Unrecorded>,
     /// The ids of the ticklers that a single pass has sent. It sends none twice.
-    sent_in_pass: HashSet<String>,
+    sent_in_pass: HashSet<TicklerId>,
     inboxes: Inboxes,
     servers: Servers,
     runs: runs::Runs,
@@ -83,7 +84,7 @@ impl DeliveryEngine {
 
     /// Iterates over the [ids](Subject::ids) of what is being sent, or is sent and not yet
     /// recorded.
-    pub fn ids_under_way(&self) -> impl Iterator<Item = &String> {
+    pub fn ids_under_way(&self) -> impl Iterator<Item = &str> {
         let unrecorded = self
             .unrecorded
             .values()
@@ -139,8 +140,8 @@ impl DeliveryEngine {
         }
         plan.is_busy |= self.servers.are_busy();
         plan.is_stalled &= !self.servers.are_busy();
-        plan.problems
-            .extend(self.servers.problems(&self.state, situation.clock.now));
+        plan.faults
+            .extend(self.servers.faults(&self.state, situation.clock.now));
         plan
     }
 
@@ -191,10 +192,10 @@ impl DeliveryEngine {
                     self.state.cursors.insert(inbox.clone(), cursor);
                 }
                 match failure {
-                    Some(failure) => self
-                        .state
-                        .inbox_errors
-                        .insert(inbox, render::inbox_unreadable(&channel, &failure.cause)),
+                    Some(failure) => self.state.inbox_errors.insert(
+                        inbox,
+                        format!("Answers on {channel} cannot be read: {}", failure.cause),
+                    ),
                     None => self.state.inbox_errors.remove(&inbox),
                 };
             }

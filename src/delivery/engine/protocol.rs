@@ -8,9 +8,9 @@ use jiff::Timestamp;
 use super::{RunSituation, RunStep};
 use crate::delivery::channels::Message;
 use crate::delivery::outbox::{OutgoingMessage, Subject};
-use crate::delivery::routes::{Capabilities, Failure};
+use crate::delivery::routes::{Capabilities, RedactedError};
 use crate::fault::Fault;
-use crate::model::{Channel, Tickler};
+use crate::model::{Channel, Reference, RunKey, Tickler};
 use crate::settings::DeliveryConfig;
 use crate::time::Clock;
 
@@ -53,7 +53,7 @@ pub struct Plan {
     /// Each of these is to be carried out once, and answered with an [`Event`].
     pub actions: Vec<Action>,
     /// What is wrong at present.
-    pub problems: Vec<Fault>,
+    pub faults: Vec<Fault>,
     /// How many ticklers are due on a usable channel, and are neither sent nor being sent.
     pub unsent: usize,
     /// Whether there is more to do without waiting for a retry or a due.
@@ -103,10 +103,10 @@ pub enum ServerTask {
         at: Timestamp,
     },
     Cancel {
-        reference: String,
+        reference: Reference,
     },
     Clear {
-        reference: String,
+        reference: Reference,
     },
 }
 
@@ -114,7 +114,7 @@ pub enum ServerTask {
 #[derive(Clone, PartialEq)]
 pub enum TaskOutcome {
     /// The references of the server's messages, unless it will not say.
-    Listed(Option<HashSet<String>>),
+    Listed(Option<HashSet<Reference>>),
     Done,
     /// The message is scheduled, but this server cannot cancel one.
     CannotCancel,
@@ -125,7 +125,7 @@ pub enum Event {
     SendEnded {
         channel: Channel,
         key: String,
-        result: Result<(), Failure>,
+        result: Result<(), RedactedError>,
     },
     /// A message of a batch was not tried.
     SendPutBack {
@@ -138,21 +138,21 @@ pub enum Event {
     },
     ServerTaskEnded {
         channel: Channel,
-        result: Result<TaskOutcome, Failure>,
+        result: Result<TaskOutcome, RedactedError>,
     },
     ListeningEnded {
         channel: Channel,
         inbox: String,
         cursor: Option<String>,
-        failure: Option<Failure>,
+        failure: Option<RedactedError>,
     },
     /// A step about the run with this key could not be carried out.
     RunStepFailed {
-        key: String,
+        key: RunKey,
     },
     /// The answer with this key was applied, and dealt with the arrival that has this reference.
     Answered {
         key: String,
-        reference: Option<String>,
+        reference: Option<Reference>,
     },
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::time::Duration;
 
 use super::protocol::{Mode, Now};
-use crate::delivery::channels::FailureKind;
+use crate::delivery::channels::ChannelErrorKind;
 use crate::delivery::outbox::OutgoingMessage;
 use crate::delivery::routes::Capabilities;
 use crate::delivery::state::DeliveryState;
@@ -15,12 +15,15 @@ const RETRY_BACKOFF: Backoff = Backoff {
     first: Duration::from_secs(1),
     longest: Duration::from_secs(30),
 };
+
 /// Under `--watch`, a new message may overtake a send that has taken this long.
 const SLOW_SEND: Duration = Duration::from_millis(900);
+
 /// A batch takes one in this many of the ready messages. A backlog then costs few writes of the
 /// store, and a crash repeats only a small part of it.
 const BATCH_SHARE: usize = 20;
 const MAX_SENDS_AT_ONCE: usize = 16;
+
 /// After this many unclear failures in a row, the channel is taken to be down.
 const UNCLEAR_FAILURES_OF_AN_OUTAGE: u32 = 2;
 
@@ -199,21 +202,21 @@ impl ChannelQueue {
 
     /// Puts off the message that has just failed, or all of them if the channel is down. Returns
     /// whether the failure is to be reported, which a rejection and an outage each are once.
-    pub fn fail(&mut self, key: &str, kind: FailureKind, uptime: Duration) -> bool {
+    pub fn fail(&mut self, key: &str, kind: ChannelErrorKind, uptime: Duration) -> bool {
         self.next_send = uptime + self.capabilities.pace.after_failure;
         self.has_last_send_failed = true;
         self.unclear_failures = match kind {
-            FailureKind::Unclear | FailureKind::Unconfirmed => {
+            ChannelErrorKind::Unclear | ChannelErrorKind::Unconfirmed => {
                 self.unclear_failures.saturating_add(1)
             }
             _ => 0,
         };
         let is_new = match kind {
-            FailureKind::Rejected => !self.was_deferred(key),
+            ChannelErrorKind::Rejected => !self.was_deferred(key),
             _ => !std::mem::replace(&mut self.is_outage_reported, true),
         };
 
-        let is_down = kind == FailureKind::ChannelDown
+        let is_down = kind == ChannelErrorKind::ChannelDown
             || self.unclear_failures >= UNCLEAR_FAILURES_OF_AN_OUTAGE;
         for (other, waiting) in &mut self.waiting {
             if other == key || is_down {

@@ -12,13 +12,13 @@ use super::{Action, DeliveryEngine, Event, Mode, Now, RunStep, Situation};
 use crate::arguments::DetailArgs;
 use crate::commands::{self, Undo};
 use crate::delivery::DeliveryState;
-use crate::delivery::channels::FailureKind;
+use crate::delivery::channels::ChannelErrorKind;
 use crate::delivery::outbox::Subject;
-use crate::delivery::routes::{Capabilities, Failure};
-use crate::delivery::runs::{ClaimedRun, Performed, gather, perform};
-use crate::model::{Channel, RunOutcome};
+use crate::delivery::routes::{Capabilities, RedactedError};
+use crate::delivery::run_steps::{BegunRun, Performed, gather, perform};
+use crate::model::{Channel, RunKey, RunOutcome};
+use crate::runs::records;
 use crate::settings::Config;
-use crate::store::runs;
 use crate::testing::machine::Machine;
 use crate::testing::seeded;
 
@@ -69,7 +69,7 @@ fn any_step() -> impl Strategy<Value = Step> {
 
 struct Process {
     engine: DeliveryEngine,
-    programs: Vec<ClaimedRun>,
+    programs: Vec<BegunRun>,
 }
 
 impl Process {
@@ -87,7 +87,7 @@ struct World {
     uptime: Duration,
     is_phone_down: bool,
     /// The key of each run whose program was started.
-    started: Vec<String>,
+    started: Vec<RunKey>,
     reported: HashSet<String>,
 }
 
@@ -173,15 +173,15 @@ impl World {
             match action {
                 Action::Run(step) => {
                     let key = matches!(*step, RunStep::Start(..)).then(|| step.key().to_owned());
-                    if let Performed::Claimed(program) = perform(*step, context).unwrap() {
+                    if let Performed::Begun(program) = perform(*step, context).unwrap() {
                         self.started.extend(key);
                         process.programs.push(*program);
                     }
                 }
                 Action::Send(channel, batch) => {
                     for message in batch {
-                        let failure = Failure {
-                            kind: FailureKind::ChannelDown,
+                        let failure = RedactedError {
+                            kind: ChannelErrorKind::ChannelDown,
                             cause: String::new(),
                         };
                         let result = if self.is_phone_down {
@@ -189,8 +189,13 @@ impl World {
                         } else {
                             Ok(())
                         };
-                        self.reported
-                            .extend(message.subject.ids().filter(|_| result.is_ok()).cloned());
+                        self.reported.extend(
+                            message
+                                .subject
+                                .ids()
+                                .filter(|_| result.is_ok())
+                                .map(str::to_owned),
+                        );
                         events.push(Event::SendEnded {
                             channel: channel.clone(),
                             key: message.key,
@@ -203,7 +208,7 @@ impl World {
                         let Subject::Report(run) = &sent.subject else {
                             panic!("only reports are sent")
                         };
-                        runs::close(&context.store, run).unwrap();
+                        records::close(&context.store, run).unwrap();
                         events.push(Event::RecordEnded {
                             key: sent.key,
                             is_stored: true,
@@ -242,7 +247,7 @@ proptest! {
         let mut world = World::new();
         for step in &steps {
             world.apply(step);
-            let alive = runs::open(&world.machine.context.store)
+            let alive = records::open(&world.machine.context.store)
                 .iter()
                 .filter(|open| open.is_alive)
                 .count();
@@ -250,7 +255,7 @@ proptest! {
         }
         world.recover();
         let context = &world.machine.context;
-        let history = runs::history(&context.store, None, usize::MAX, context.clock.now);
+        let history = records::history(&context.store, None, usize::MAX, context.clock.now);
         prop_assert_eq!(
             world.started.iter().collect::<HashSet<_>>().len(),
             world.started.len()
@@ -261,7 +266,7 @@ proptest! {
                 run.is_settled && run.outcome != RunOutcome::Running,
                 "{run:?}"
             );
-            prop_assert!(world.reported.contains(key), "{run:?} was not reported");
+            prop_assert!(world.reported.contains(&**key), "{run:?} was not reported");
             let is_retry_of = |earlier: &&crate::model::Run| {
                 (&earlier.job, earlier.due, earlier.attempt + 1) == (&run.job, run.due, run.attempt)
             };
@@ -278,7 +283,7 @@ proptest! {
             .iter()
             .filter(|tickler| tickler.is_overdue(context.clock.now))
         {
-            let awaits_retry = runs::last_attempt(&context.store, tickler, context.clock.now)
+            let awaits_retry = records::last_attempt(&context.store, tickler, context.clock.now)
                 .is_some_and(|run| run.retry_at > Some(context.clock.now));
             prop_assert!(
                 tickler.has_failed_run() || awaits_retry,

@@ -8,11 +8,12 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use super::{Action, Mode, Plan, Situation};
-use crate::model::{Channel, Run, RunOutcome, Tickler};
-use crate::render;
-use crate::store::runs::OpenRun;
+use crate::model::{Channel, Run, RunKey, RunOutcome, Tickler};
+use crate::runs;
+use crate::runs::records::OpenRun;
 
 const RETRY_AFTER_FAILED_STEP: Duration = Duration::from_secs(30);
+
 /// No more slots than this are recorded as skipped for one run.
 const MAX_SKIPPED_SLOTS: usize = 100;
 
@@ -37,7 +38,7 @@ pub struct DueRun {
 
 /// One thing to do about a run. Each changes the files, which must then be read again.
 pub enum RunStep {
-    /// Claim the run, and only then start its program.
+    /// Put the run on disk, and only then start its program.
     Start(Box<Tickler>, Run),
     /// Record a slot as skipped.
     Skip(Run),
@@ -46,7 +47,7 @@ pub enum RunStep {
 
 impl RunStep {
     /// Returns the key of the run that the step is about.
-    pub fn key(&self) -> &str {
+    pub fn key(&self) -> &RunKey {
         match self {
             Self::Start(_, run) | Self::Skip(run) | Self::Settle(run) => &run.key,
         }
@@ -67,9 +68,9 @@ impl RunSituation {
 #[derive(Default)]
 pub struct Runs {
     /// The keys of the slots that have been recorded as skipped.
-    skipped: HashSet<String>,
+    skipped: HashSet<RunKey>,
     /// The uptime at which a step failed, by its run's key.
-    failed_steps: HashMap<String, Duration>,
+    failed_steps: HashMap<RunKey, Duration>,
 }
 
 impl Runs {
@@ -97,7 +98,7 @@ impl Runs {
     }
 
     /// Takes note that a step could not be carried out.
-    pub fn fail(&mut self, key: String, uptime: Duration) {
+    pub fn fail(&mut self, key: RunKey, uptime: Duration) {
         self.failed_steps.insert(key, uptime);
     }
 
@@ -189,15 +190,17 @@ fn overlapped_slots(
     } else {
         0
     });
-    later.take_while(move |next| next.due() <= end).map(|next| {
-        let mut run = Run::new(&next, 0, next.due());
-        run.end(RunOutcome::Skipped, 0, next.due());
-        Run {
-            cause: Some(render::runs::STILL_RUNNING.to_owned()),
-            is_settled: true,
-            ..run
-        }
-    })
+    later
+        .map_while(move |next| Some((next.due().instant().filter(|&due| due <= end)?, next)))
+        .map(|(due, next)| {
+            let mut run = Run::new(&next, 0, due);
+            run.end(RunOutcome::Skipped, 0, due);
+            Run {
+                cause: Some(runs::words::STILL_RUNNING.to_owned()),
+                is_settled: true,
+                ..run
+            }
+        })
 }
 
 /// Settles each run that has ended, or whose process has died. A tickler that is due although its

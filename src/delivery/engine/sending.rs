@@ -2,13 +2,16 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use jiff::Timestamp;
+
 use super::queue::ChannelQueue;
 use super::{Action, DeliveryEngine, Mode, Now, Plan, Sent, Situation};
 use crate::delivery::outbox::{self, OutgoingMessage};
-use crate::delivery::routes::Failure;
+use crate::delivery::routes::RedactedError;
 use crate::delivery::state::{Hold, ServerMessage};
 use crate::fault::Fault;
-use crate::model::{Channel, Tickler};
+use crate::model::{ActionKind, Channel, Label, Tickler};
+use crate::time::Clock;
 
 impl DeliveryEngine {
     /// Starts the next send of each channel that has room. Returns whether any message is being
@@ -48,7 +51,7 @@ impl DeliveryEngine {
     /// Returns the reports of runs that are to be sent on `channel` now. Nobody chose their time,
     /// so they obey the quiet hours.
     fn reports(&self, channel: &Channel, situation: &Situation) -> Vec<OutgoingMessage> {
-        let is_taken = |key: &String| {
+        let is_taken = |key: &str| {
             situation.sent_by_others.contains(key) || self.ids_under_way().any(|id| id == key)
         };
         let runs = situation
@@ -65,31 +68,32 @@ impl DeliveryEngine {
         &self,
         situation: &Situation<'a>,
         plan: &mut Plan,
-    ) -> BTreeMap<&'a Channel, Vec<&'a Tickler>> {
-        let taken: HashSet<&String> = self
+    ) -> BTreeMap<&'a Channel, Vec<(&'a Tickler, crate::model::Action<'a>)>> {
+        let taken: HashSet<&str> = self
             .ids_under_way()
-            .chain(&self.sent_in_pass)
-            .chain(situation.sent_by_others)
+            .chain(self.sent_in_pass.iter().map(|id| &**id))
+            .chain(situation.sent_by_others.iter().map(String::as_str))
             .collect();
-        let mut due: BTreeMap<&Channel, Vec<&Tickler>> = BTreeMap::new();
+        let mut due: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for tickler in situation.ticklers {
-            let Some(channel) = outbox::channel_due(tickler, situation.config, situation.clock)
+            let Some(action) = tickler.due_action(situation.config.sender(), situation.clock)
             else {
                 continue;
             };
+            let channel = action.channel;
             let Some(capabilities) = situation.channels.get(channel) else {
                 continue;
             };
-            if taken.contains(&tickler.id) {
+            if taken.contains(&*tickler.id) {
                 continue;
             }
             // A scheduled message counts as unsent until its server has shown that it had it.
             plan.unsent += 1;
-            let is_heads_up = !tickler.is_overdue(situation.clock.now);
+            let is_heads_up = action.kind == ActionKind::Warn;
             if (is_heads_up || !self.state.is_scheduled(tickler))
                 && !outbox::is_untrusted(tickler, capabilities.takes_foreign_text)
             {
-                due.entry(channel).or_default().push(tickler);
+                due.entry(channel).or_default().push((tickler, action));
             }
         }
         due
@@ -111,10 +115,11 @@ impl DeliveryEngine {
         if !messages.is_empty()
             && let Some(until) = self.state.paused_until(channel, now.wall)
         {
-            plan.problems.push(Fault::ChannelPaused {
-                channel: channel.clone(),
+            plan.faults.push(Fault::channel_paused(
+                channel.clone(),
                 until,
-            });
+                situation.clock,
+            ));
             return false;
         }
         let queue = self.queues.entry(channel.clone()).or_default();
@@ -122,14 +127,15 @@ impl DeliveryEngine {
         let untried = messages
             .iter()
             .filter(|message| self.mode == Mode::Once && !queue.was_deferred(&message.key));
-        plan.problems.extend(untried.filter_map(|message| {
+        plan.faults.extend(untried.filter_map(|message| {
             Some(match self.state.hold(&message.key, now.wall)? {
-                Hold::MayHaveArrived => Fault::MayHaveArrived(channel.clone()),
-                Hold::KeepsFailing { until } => Fault::KeepsFailing {
-                    tickler: message.content.tickler.label(),
-                    channel: channel.clone(),
+                Hold::MayHaveArrived => Fault::may_have_arrived(channel.clone()),
+                Hold::KeepsFailing { until } => Fault::keeps_failing(
+                    message.content.tickler.label(),
+                    channel.clone(),
                     until,
-                },
+                    situation.clock,
+                ),
             })
         }));
 
@@ -160,7 +166,7 @@ impl DeliveryEngine {
         &mut self,
         channel: Channel,
         key: String,
-        result: Result<(), Failure>,
+        result: Result<(), RedactedError>,
         now: Now,
     ) -> Option<Fault> {
         let queue = self.queues.get_mut(&channel)?;
@@ -169,10 +175,8 @@ impl DeliveryEngine {
             self.state
                 .record_failure(&key, &channel, &failure, now.wall);
             let is_new = queue.fail(&key, failure.kind, now.uptime);
-            return is_new.then(|| Fault::SendFailed {
-                tickler: message.content.tickler.label(),
-                channel,
-                cause: failure.cause,
+            return is_new.then(|| {
+                Fault::send_failed(message.content.tickler.label(), channel, failure.cause)
             });
         }
         queue.succeed(&mut self.state, now.uptime);
@@ -203,5 +207,36 @@ impl DeliveryEngine {
             was_tried: false,
         });
         None
+    }
+}
+
+impl Fault {
+    fn send_failed(tickler: Label, channel: Channel, cause: String) -> Self {
+        Self::new(format!(
+            "{tickler} is unsent on {channel}, and will be tried again: {cause}"
+        ))
+    }
+
+    fn channel_paused(channel: Channel, until: Timestamp, clock: &Clock) -> Self {
+        Self::new(format!(
+            "{channel} asked for a pause until {}.",
+            clock.local.show(until)
+        ))
+    }
+
+    fn may_have_arrived(channel: Channel) -> Self {
+        Self::new(format!(
+            "A message on {channel} may have arrived already, so it waits some minutes for its \
+             next try."
+        ))
+    }
+
+    fn keeps_failing(tickler: Label, channel: Channel, until: Timestamp, clock: &Clock) -> Self {
+        Self::new(format!(
+            "{tickler} keeps failing on {channel}, so its next try is at {}. To have it tried \
+             sooner, run `tickler snooze {} 1s`.",
+            clock.local.show(until),
+            tickler.id.as_argument()
+        ))
     }
 }

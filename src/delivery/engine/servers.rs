@@ -9,14 +9,15 @@ use jiff::{SignedDuration, Timestamp};
 use super::protocol::{Action, Now, Plan, Sent, ServerTask, Situation, TaskOutcome};
 use crate::delivery::channels::{Message, ServerLimits};
 use crate::delivery::outbox::Subject;
-use crate::delivery::routes::Failure;
+use crate::delivery::routes::RedactedError;
 use crate::delivery::state::{DeliveryState, ServerMessage};
 use crate::fault::Fault;
-use crate::model::{Channel, Tickler};
+use crate::model::{Channel, Reference, Tickler};
 use crate::support::digest::hash;
 
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(30);
 const LISTING_INTERVAL: SignedDuration = SignedDuration::from_mins(5);
+
 /// A server that cannot cancel gets another chance after this long, since it may have been
 /// upgraded.
 const DISTRUST_LASTS: SignedDuration = SignedDuration::from_hours(3 * 24);
@@ -151,19 +152,19 @@ impl Servers {
     }
 
     /// Returns what is wrong with the servers.
-    pub fn problems(&self, state: &DeliveryState, now: Timestamp) -> Vec<Fault> {
+    pub fn faults(&self, state: &DeliveryState, now: Timestamp) -> Vec<Fault> {
         let out_of_date = self.0.iter().filter_map(|(channel, server)| {
-            Some(Fault::ServerOutOfDate {
-                channel: channel.clone(),
-                cause: server.last_error.clone()?,
-            })
+            Some(Fault::server_out_of_date(
+                channel.clone(),
+                server.last_error.clone()?,
+            ))
         });
         let too_old = state
             .cannot_cancel
             .keys()
             .filter(|channel| cannot_cancel(channel, state, now));
         out_of_date
-            .chain(too_old.cloned().map(Fault::ServerCannotCancel))
+            .chain(too_old.cloned().map(Fault::server_cannot_cancel))
             .collect()
     }
 
@@ -171,7 +172,7 @@ impl Servers {
     pub fn end(
         &mut self,
         channel: Channel,
-        result: Result<TaskOutcome, Failure>,
+        result: Result<TaskOutcome, RedactedError>,
         state: &mut DeliveryState,
         now: Now,
     ) {
@@ -285,7 +286,7 @@ fn first_sends<'a>(
         .ticklers
         .iter()
         .filter(move |tickler| tickler.channel == *channel && tickler.fires.last_at.is_none())
-        .filter_map(|tickler| Some((tickler, tickler.send_time(clock)?)))
+        .filter_map(|tickler| Some((tickler, tickler.next_fire(clock)?.since)))
         .filter(move |&(_, at)| at > clock.now && at.duration_since(clock.now) <= horizon)
 }
 
@@ -293,7 +294,7 @@ fn first_sends<'a>(
 /// answer.
 fn withdrawal(
     channel: &Channel,
-    wanted: &HashSet<String>,
+    wanted: &HashSet<Reference>,
     situation: &Situation,
     state: &DeliveryState,
 ) -> Option<ServerTask> {
@@ -304,7 +305,7 @@ fn withdrawal(
         .filter(|(reference, message)| message.channel == *channel && !wanted.contains(*reference))
         .peekable();
     candidates.peek()?;
-    let answerable: HashSet<String> = situation
+    let answerable: HashSet<Reference> = situation
         .ticklers
         .iter()
         .filter(|tickler| tickler.due() <= now && tickler.awaits_answer())
@@ -318,4 +319,19 @@ fn withdrawal(
             (!answerable.contains(&reference)).then_some(ServerTask::Clear { reference })
         }
     })
+}
+
+impl Fault {
+    fn server_out_of_date(channel: Channel, cause: String) -> Self {
+        Self::new(format!(
+            "What the server of {channel} holds is not up to date: {cause}"
+        ))
+    }
+
+    fn server_cannot_cancel(channel: Channel) -> Self {
+        Self::new(format!(
+            "{channel} cannot take a message back, so no more are handed ahead: that needs ntfy \
+             2.16."
+        ))
+    }
 }

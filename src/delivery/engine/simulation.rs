@@ -8,10 +8,10 @@ use jiff::{SignedDuration, Timestamp};
 use proptest::prelude::*;
 
 use super::*;
-use crate::delivery::channels::{FailureKind, Pace, ServerLimits};
+use crate::delivery::channels::{ChannelErrorKind, Pace, ServerLimits};
 use crate::delivery::outbox::OutgoingMessage;
-use crate::delivery::routes::{Capabilities, Failure};
-use crate::model::{Outcome, Tickler};
+use crate::delivery::routes::{Capabilities, RedactedError};
+use crate::model::{Outcome, Reference, Tickler};
 use crate::settings::DeliveryConfig;
 use crate::testing::{NOW, clock, seeded};
 use crate::time::Clock;
@@ -33,7 +33,7 @@ enum Step {
         index: usize,
     },
     /// From now on the service fails in this way, or works again.
-    Service(Option<FailureKind>),
+    Service(Option<ChannelErrorKind>),
     Disk {
         is_full: bool,
     },
@@ -56,11 +56,11 @@ enum Step {
 
 fn any_step() -> impl Strategy<Value = Step> {
     let failures = vec![
-        FailureKind::Rejected,
-        FailureKind::Unclear,
-        FailureKind::ChannelDown,
-        FailureKind::Unconfirmed,
-        FailureKind::Pause(PAUSE),
+        ChannelErrorKind::Rejected,
+        ChannelErrorKind::Unclear,
+        ChannelErrorKind::ChannelDown,
+        ChannelErrorKind::Unconfirmed,
+        ChannelErrorKind::Pause(PAUSE),
     ];
     prop_oneof![
         4 => (0..90_i64).prop_map(|due_in| Step::Add { due_in }),
@@ -85,20 +85,20 @@ struct World {
     saved_state: DeliveryState,
     /// The events of the requests that were made in the last second.
     responses: Vec<Event>,
-    failure: Option<FailureKind>,
+    failure: Option<ChannelErrorKind>,
     is_disk_full: bool,
     does_sync_hang: bool,
     /// The references of the messages that the server has sent and still shows.
-    cached: HashSet<String>,
+    cached: HashSet<Reference>,
     paused_until: Timestamp,
     last_send: Option<Duration>,
     /// When the server will send each scheduled message, by its reference.
-    scheduled: BTreeMap<String, Timestamp>,
+    scheduled: BTreeMap<Reference, Timestamp>,
     /// How often each message has reached the phone, by its reference.
-    received: BTreeMap<String, u32>,
+    received: BTreeMap<Reference, u32>,
     /// How often the engine could not know whether a message had arrived. Each time allows one
     /// repeat.
-    doubts: BTreeMap<String, u32>,
+    doubts: BTreeMap<Reference, u32>,
 }
 
 fn channel() -> Channel {
@@ -147,9 +147,9 @@ impl World {
             Step::Add { due_in } => {
                 let id = self.ticklers.len().to_string();
                 let tickler = Tickler::new(
-                    id,
+                    id.into(),
                     "A reminder".to_owned(),
-                    now + SignedDuration::from_secs(due_in),
+                    (now + SignedDuration::from_secs(due_in)).into(),
                 );
                 self.ticklers.push(Tickler {
                     channel: channel(),
@@ -158,7 +158,10 @@ impl World {
             }
             Step::Snooze { index, by } => {
                 if let Some(tickler) = self.ticklers.get_mut(index) {
-                    tickler.postpone(tickler.due().max(now) + SignedDuration::from_secs(by));
+                    tickler.postpone(
+                        (tickler.due().instant().unwrap().max(now) + SignedDuration::from_secs(by))
+                            .into(),
+                    );
                 }
             }
             Step::Complete { index } => {
@@ -263,17 +266,17 @@ impl World {
     }
 
     /// Returns whether a request takes effect, and the response to it.
-    fn respond(&mut self, reference: &str) -> (bool, Result<(), Failure>) {
+    fn respond(&mut self, reference: &str) -> (bool, Result<(), RedactedError>) {
         let Some(kind) = self.failure else {
             return (true, Ok(()));
         };
-        let takes_effect = kind == FailureKind::Unconfirmed;
+        let takes_effect = kind == ChannelErrorKind::Unconfirmed;
         if takes_effect {
-            *self.doubts.entry(reference.to_owned()).or_default() += 1;
+            *self.doubts.entry(reference.to_owned().into()).or_default() += 1;
         }
         (
             takes_effect,
-            Err(Failure {
+            Err(RedactedError {
                 kind,
                 cause: "the service failed".to_owned(),
             }),
@@ -295,7 +298,7 @@ impl World {
             "two messages were sent too close together"
         );
         self.last_send = Some(self.uptime);
-        if let Some(FailureKind::Pause(length)) = self.failure {
+        if let Some(ChannelErrorKind::Pause(length)) = self.failure {
             self.paused_until = now + length;
         }
         let (takes_effect, result) = self.respond(&message.content.reference);
@@ -348,7 +351,7 @@ impl World {
         if !self.is_disk_full
             && let Some(tickler) = stored
         {
-            tickler.claim(true, &self.clock).unwrap();
+            tickler.mark_sent(true, &self.clock).unwrap();
         }
         Event::RecordEnded {
             key: sent.key,
@@ -462,7 +465,7 @@ fn a_sync_that_hangs_holds_a_message_for_five_seconds() {
 
 #[test]
 fn older_messages_follow_the_first_success_of_a_channel_that_is_back() {
-    for failure in [FailureKind::ChannelDown, FailureKind::Rejected] {
+    for failure in [ChannelErrorKind::ChannelDown, ChannelErrorKind::Rejected] {
         let steps = [
             Step::Service(Some(failure)),
             Step::Add { due_in: 0 },
@@ -478,7 +481,7 @@ fn older_messages_follow_the_first_success_of_a_channel_that_is_back() {
 #[test]
 fn a_message_that_keeps_failing_is_tried_ever_more_rarely_up_to_an_hour() {
     let steps = [
-        Step::Service(Some(FailureKind::Rejected)),
+        Step::Service(Some(ChannelErrorKind::Rejected)),
         Step::Add { due_in: 0 },
         Step::Run { seconds: 3600 },
     ];

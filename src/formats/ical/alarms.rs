@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use super::component::{Component, Property};
 use super::times::{CalendarTime, TimeReader, utc_text};
-use crate::error::SkipReason;
+use crate::formats::SkipReason;
 use crate::time::Duration;
 
 /// Apple's apps write a time on this day for an alarm that has none.

@@ -3,14 +3,12 @@
 use std::collections::BTreeSet;
 
 use ical::tree::cst::{IcalCst, IcalItem};
+use ical::tree::line::IcalLine;
 use jiff::Timestamp;
 
-use crate::error::ImportError;
-use crate::support::text::prefix;
+use crate::formats::ImportError;
 
 const MAX_DEPTH: usize = 16;
-/// RFC 5545 allows 75 bytes on a line, and a continued line starts with a space.
-const MAX_LINE_BYTES: usize = 74;
 
 /// Whatever stands between a `BEGIN` and its `END`.
 #[derive(Clone, Debug, Default)]
@@ -65,7 +63,8 @@ impl Property {
         self.value.len() == "20270105".len()
     }
 
-    /// Returns the value without its escapes, split at the commas that have none.
+    /// Returns the value without its escapes, split at the commas that have none. The library would
+    /// drop a backslash that escapes nothing, as in a path that an app wrote as it is.
     pub fn texts(&self) -> Vec<String> {
         let mut texts = Vec::new();
         let mut text = String::new();
@@ -88,19 +87,12 @@ impl Property {
         texts
     }
 
-    fn write(&self, out: &mut String) {
-        let mut line = self.name.clone();
+    fn to_line(&self) -> IcalLine<'static> {
+        let mut head = self.name.clone();
         for (name, value) in &self.parameters {
-            line += &format!(";{name}={value}");
+            head += &format!(";{name}={value}");
         }
-        let line = without_controls(&format!("{line}:{}", self.value));
-        let mut rest = line.as_str();
-        while !rest.is_empty() {
-            let part = prefix(rest, MAX_LINE_BYTES, char::len_utf8);
-            rest = &rest[part.len()..];
-            out.push_str(part);
-            out.push_str(if rest.is_empty() { "\r\n" } else { "\r\n " });
-        }
+        IcalLine::text(without_controls(&head), without_controls(&self.value))
     }
 }
 
@@ -114,11 +106,9 @@ pub fn without_controls(text: &str) -> String {
 
 /// Escapes `text` for a property's value.
 pub fn escape(text: &str) -> String {
-    without_controls(text)
-        .replace('\\', r"\\")
-        .replace(';', r"\;")
-        .replace(',', r"\,")
-        .replace('\n', r"\n")
+    let mut line = IcalLine::text("", "");
+    line.value.set(&[without_controls(text)]);
+    line.raw_value_str().into_owned()
 }
 
 /// Whether `text` starts with `keyword`, in any letter case.
@@ -212,12 +202,20 @@ impl Component {
 
     /// Returns the component as a file has it.
     pub fn to_text(&self) -> String {
-        let mut text = format!("BEGIN:{}\r\n", self.name);
-        for property in &self.properties {
-            property.write(&mut text);
+        self.to_tree().to_string()
+    }
+
+    fn to_tree(&self) -> IcalCst<'static> {
+        let mut tree = IcalCst::empty(self.name.clone());
+        tree.items.extend(
+            self.properties
+                .iter()
+                .map(|property| IcalItem::Prop(property.to_line())),
+        );
+        for child in &self.children {
+            tree.push_component(child.to_tree());
         }
-        text.extend(self.children.iter().map(Self::to_text));
-        text + &format!("END:{}\r\n", self.name)
+        tree
     }
 
     fn from_tree(tree: &IcalCst) -> Self {

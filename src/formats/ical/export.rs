@@ -5,9 +5,11 @@ use std::io::{self, Write};
 use jiff::tz::Offset;
 
 use super::component::{Component, Property, escape};
+use super::task::written_time;
 use super::times::{CalendarTime, DUE_AFTER_START, parse_wall, utc_text};
 use super::{alarms, recurrence_writer};
 use crate::model::{Occurrence, Tickler};
+use crate::store::StoredInstant;
 use crate::support::stdio::Sink;
 use crate::time::{Clock, Zone};
 
@@ -103,7 +105,7 @@ fn write_one_off(item: &mut Component, tickler: &Tickler, kind: ItemKind, clock:
     item.children.push(if tickler.is_all_day(clock) {
         alarms::with_trigger(Property::new("TRIGGER", "PT0S").with("RELATED", related))
     } else {
-        alarms::at(tickler.due())
+        alarms::at(StoredInstant::from(tickler.due()).into())
     });
 }
 
@@ -122,6 +124,6 @@ pub fn due_property(name: &str, tickler: &Tickler, clock: &Clock) -> Property {
         .and_then(|day| CalendarTime::new(day.into(), tickler.zone(clock), true));
     match day {
         Some(day) => day.to_property(name),
-        None => Property::new(name, utc_text(tickler.due())),
+        None => Property::new(name, written_time(tickler.due())),
     }
 }

@@ -7,12 +7,16 @@ use jiff::Timestamp;
 use super::alarms;
 use super::component::{Component, Property, escape};
 use super::recurrence_writer::slot_property;
+use super::task::written_time;
 use super::times::utc_text;
-use crate::model::{Condition, MAX_SLOTS_COUNTED, Pause, Priority, Snoozes, Tickler};
+use crate::formats::imported::id_for;
+use crate::model::{Condition, MAX_SLOTS_COUNTED, Pause, Priority, Snoozes, Tickler, Wait};
+use crate::store::StoredInstant;
 use crate::time::{Duration, just_before, parse_instant};
 
 /// Marks a task that was exported with no date on purpose.
 pub const UNDATED: &str = "X-TICKLER-UNDATED";
+
 /// Marks an `EXDATE` that stands for a pause, and an alarm that stands for a heads-up. An import
 /// takes neither for what it seems.
 pub const DERIVED: &str = "X-TICKLER-DERIVED";
@@ -75,7 +79,7 @@ pub fn write(item: &mut Component, tickler: &Tickler) {
         item.put(Property::new("RELATED-TO", escape(id)).with("RELTYPE", "DEPENDS-ON"));
         item.set(AFTER, escape(id));
         let delay = tickler
-            .open_condition()
+            .open_wait()
             .and_then(|condition| condition.delay.as_ref());
         item.set(
             DELAY,
@@ -90,7 +94,7 @@ pub fn write(item: &mut Component, tickler: &Tickler) {
     if let Some(snoozes) = &tickler.snoozes {
         item.set(
             SNOOZES,
-            format!("{}/{}", snoozes.count, utc_text(snoozes.first_due)),
+            format!("{}/{}", snoozes.count, written_time(snoozes.first_due)),
         );
     }
     for &pause in &tickler.pauses {
@@ -157,11 +161,11 @@ pub fn read(item: &Component, tickler: &mut Tickler) {
     match tickler.occurrence_mut() {
         Some(occurrence) => occurrence.set_catch_up(item.has_value(CATCH_UP, "TRUE")),
         None => {
-            let after = |uid: String| Condition {
+            let after = |uid: String| Wait {
                 delay: item.get(DELAY).and_then(duration),
-                ..Condition::after_tickler(&crate::formats::imported::id_for(uid.trim()))
+                ..Wait::new(Condition::Done(id_for(uid.trim())), None)
             };
-            tickler.condition = item.text(AFTER).map(after).map(Box::new);
+            tickler.wait = item.text(AFTER).map(after).map(Box::new);
         }
     }
     let scheduled_time = tickler
@@ -171,7 +175,7 @@ pub fn read(item: &Component, tickler: &mut Tickler) {
         .get(SNOOZES)
         .and_then(|property| read_snoozes(property.value.trim()));
     tickler.snoozes = snoozes
-        .filter(|snoozes| scheduled_time.is_none_or(|at| at == snoozes.first_due))
+        .filter(|snoozes| scheduled_time.is_none_or(|at| snoozes.first_due == at))
         .map(Box::new);
 }
 
@@ -192,6 +196,6 @@ fn read_snoozes(text: &str) -> Option<Snoozes> {
     let (count, first_due) = text.split_once('/')?;
     Some(Snoozes {
         count: count.parse().ok()?,
-        first_due: parse_instant(first_due)?,
+        first_due: StoredInstant::from(parse_instant(first_due)?).into(),
     })
 }

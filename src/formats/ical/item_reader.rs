@@ -6,11 +6,10 @@ use super::component::Component;
 use super::item::{Item, is_finished};
 use super::times::{CalendarTime, TimeReader};
 use super::{alarms, extras, recurrence_reader};
-use crate::error::SkipReason;
-use crate::formats::imported::{Collector, ReadOptions, id_for, title_for};
-use crate::model::{Outcome, Tickler};
-use crate::notice::Simplification;
-use crate::time::{SOMEDAY, just_before, saturating_add};
+use crate::formats::SkipReason;
+use crate::formats::imported::{Collector, ReadOptions, Simplification, id_for, title_for};
+use crate::model::{Outcome, Schedule, Tickler};
+use crate::time::{just_before, saturating_add};
 
 const A_YEAR: SignedDuration = SignedDuration::from_hours(366 * 24);
 
@@ -52,7 +51,7 @@ impl<'a> ItemReader<'a> {
                 .or(tickler.bookkeeping.updated_at);
             tickler.finish(
                 outcome,
-                at.unwrap_or(tickler.due().min(self.options.clock.now)),
+                at.unwrap_or(tickler.finished_at().min(self.options.clock.now)),
             );
         } else if let Some(date) = date {
             self.schedule(&mut tickler, item, &date, collector)?;
@@ -67,10 +66,10 @@ impl<'a> ItemReader<'a> {
         let now = self.options.clock.now;
         let alarm =
             alarms::snoozed_until(main, &self.times)?.or(alarms::earliest(main, &self.times)?);
-        let (due, all_day) = match (alarm.as_ref().or(date), self.options.undated) {
-            (Some(time), _) => (time.at, time.is_date),
-            (None, _) if main.get(extras::UNDATED).is_some() => (SOMEDAY, false),
-            (None, Some(when)) => (when.at, when.is_all_day()),
+        let schedule = match (alarm.as_ref().or(date), self.options.undated) {
+            (Some(time), _) => Schedule::once(time.at.into(), time.is_date),
+            (None, _) if main.get(extras::UNDATED).is_some() => Schedule::Undated,
+            (None, Some(schedule)) => schedule.clone(),
             (None, None) => return Err(SkipReason::Undated),
         };
         let title = title_for(&main.text("SUMMARY").unwrap_or_default());
@@ -84,9 +83,11 @@ impl<'a> ItemReader<'a> {
                 .collect(),
             creator: "calendar".to_owned(),
             created_at: self.instant(main, "CREATED").filter(|&at| at <= now),
-            ..Tickler::new(id_for(&item.uid), title, due)
+            ..Tickler::new(id_for(&item.uid), title, schedule.due())
         };
-        tickler.schedule.set_all_day(all_day, self.options.zone);
+        tickler
+            .schedule
+            .set_all_day(schedule.all_day(), self.options.zone);
         let modified = self
             .instant(main, "LAST-MODIFIED")
             .or(self.instant(main, "DTSTAMP"));
@@ -105,7 +106,7 @@ impl<'a> ItemReader<'a> {
         let past_until = self.end_of_past(date);
         let Some(mut series) = recurrence_reader::series(item, date, &self.times, collector)?
         else {
-            let is_past = item.is_event() && date.at.max(tickler.due()) <= past_until;
+            let is_past = item.is_event() && tickler.due().max(date.at.into()) <= past_until;
             return if is_past {
                 Err(SkipReason::PastEvent)
             } else {

@@ -22,7 +22,7 @@ pub use task::{Task, file_name, task_uid};
 pub use task_writer::TaskHistory;
 
 use super::imported::{Collector, ImportedFile, ReadOptions};
-use crate::error::ImportError;
+use crate::formats::ImportError;
 
 /// Whether `text` starts like a calendar.
 pub(super) fn recognises(text: &str) -> bool {

@@ -5,9 +5,8 @@ use jiff::civil::DateTime;
 
 use super::item::{Item, is_finished};
 use super::times::{CalendarTime, TimeReader};
-use crate::error::SkipReason;
-use crate::formats::imported::Collector;
-use crate::notice::Simplification;
+use crate::formats::SkipReason;
+use crate::formats::imported::{Collector, Simplification};
 use crate::recur::{Pattern, Rrule, Rule, Series, Slot};
 use crate::time::When;
 

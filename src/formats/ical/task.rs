@@ -5,7 +5,6 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
@@ -13,15 +12,16 @@ use super::component::Component;
 use super::item::Item;
 use super::item_reader::ItemReader;
 use super::times::utc_text;
-use crate::error::SkipReason;
+use crate::formats::SkipReason;
 use crate::formats::imported::{Collector, ReadOptions, id_for};
-use crate::model::Tickler;
+use crate::model::{Due, Schedule, Tickler};
 use crate::notice::Notice;
 use crate::recur::Pattern;
-use crate::store::{Stored, lenient};
-use crate::time::{Clock, SOMEDAY, When};
+use crate::store::{StoredAlone, StoredInstant, upgrade};
+use crate::time::Clock;
 
 const PROPERTY: &str = "X-TICKLER";
+
 /// The property that holds the time when a machine wrote the task because the server had lost it.
 pub(super) const RESTORE_MARK: &str = "X-TICKLER-MENDED";
 
@@ -32,7 +32,7 @@ pub struct Task {
     /// The task as any app sees it, without our record. It is due when the task rings.
     pub(super) visible: Tickler,
     /// The task's own date, which an alarm may come before.
-    pub(super) date: Timestamp,
+    pub(super) date: Due,
     pub(super) times: WrittenTimes,
     /// What the task says beyond what a tickler can hold.
     pub simplified: Vec<Notice>,
@@ -64,8 +64,8 @@ impl From<WrittenTimes> for [String; 2] {
 pub(super) struct Embedded<R> {
     pub record: R,
     pub dates: WrittenTimes,
-    /// Whether the task was given the record's priority. An earlier release keeps that in the
-    /// record alone.
+    /// Whether the task was given the record's priority, so that an app has removed one that it
+    /// lacks.
     #[serde(default, rename = "showsPriority")]
     pub shows_priority: bool,
 }
@@ -84,18 +84,17 @@ impl Task {
             .into_iter()
             .find(|item| is_main_task(item.main))
             .ok_or(SkipReason::NotATask)?;
-        let someday = When::exactly(SOMEDAY, &clock.local);
         let reader = ItemReader::new(
             &calendar,
             ReadOptions {
                 clock,
                 zone: &clock.local,
-                undated: Some(&someday),
+                undated: Some(&Schedule::Undated),
             },
         );
         let mut collector = Collector::default();
         let mut visible = reader.tickler(&item, &mut collector)?;
-        if visible.series().is_some() || visible.id != item.uid {
+        if visible.series().is_some() || *visible.id != item.uid {
             visible.calendar_uid = Some(item.uid.clone());
         }
         if let Some(id) = visible.id_from_slot() {
@@ -104,22 +103,25 @@ impl Task {
         let date = reader
             .times
             .date_of(item.main)?
-            .map_or(visible.due(), |date| date.at);
+            .map_or(visible.due(), |date| date.at.into());
         let has_no_zone = item
             .main
             .get("DUE")
             .or(item.main.get("DTSTART"))
             .is_some_and(|date| date.parameter("TZID").is_none() && !date.value.ends_with('Z'));
         let date_text = if has_no_zone {
-            clock.local.wall(date).to_string()
+            clock
+                .local
+                .wall(StoredInstant::from(date).into())
+                .to_string()
         } else {
-            utc_text(date)
+            written_time(date)
         };
         let times = WrittenTimes {
             alarm: if date == visible.due() {
                 date_text.clone()
             } else {
-                utc_text(visible.due())
+                written_time(visible.due())
             },
             date: date_text,
         };
@@ -178,7 +180,7 @@ impl Task {
             dates,
             shows_priority,
         } = serde_json::from_slice(&json).ok()?;
-        let record = lenient::parse_record(record.get(), clock).ok()?;
+        let record = upgrade::read_alone(record.get(), clock).ok()?;
         // When an app copies a task, the copy has a UID of its own and our property too.
         (task_uid(&record) == self.uid).then_some(Embedded {
             record,
@@ -188,11 +190,16 @@ impl Task {
     }
 }
 
+/// Returns a due as [`WrittenTimes`] has it.
+pub(super) fn written_time(due: Due) -> String {
+    utc_text(StoredInstant::from(due).into())
+}
+
 /// Embeds `tickler` in `task`.
 pub(super) fn embed(task: &mut Component, tickler: &Tickler, dates: WrittenTimes) {
     let shared = tickler.without_local_details();
     let json = serde_json::to_vec(&Embedded {
-        record: Stored(&shared),
+        record: StoredAlone(&shared),
         dates,
         shows_priority: true,
     })

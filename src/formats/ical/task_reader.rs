@@ -1,8 +1,7 @@
 //! Works out what an app has changed in a task, and applies that to our record.
 
 use super::component::without_controls;
-use super::task::{Embedded, Task, WrittenTimes, is_in_apps_series};
-use super::times::utc_text;
+use super::task::{Embedded, Task, WrittenTimes, is_in_apps_series, written_time};
 use crate::formats::imported::title_for;
 use crate::model::{Occurrence, Tickler};
 use crate::time::{Clock, Zone, just_after};
@@ -113,7 +112,7 @@ impl Task {
             tickler.id.clone_from(&app.id);
             tickler.calendar_uid.clone_from(&app.calendar_uid);
             tickler.schedule.clone_from(&app.schedule);
-            tickler.condition = None;
+            tickler.wait = None;
             tickler.snoozes = None;
             tickler.postpone(app.due());
         } else if app.is_pending() && (date_has_moved || alarm_has_moved) {
@@ -148,8 +147,8 @@ fn recall(known: &Tickler, earlier: Option<&Task>) -> Embedded<Tickler> {
     let dates = match earlier {
         Some(task) => task.times.clone(),
         None => WrittenTimes {
-            date: utc_text(known.due()),
-            alarm: utc_text(known.due()),
+            date: written_time(known.due()),
+            alarm: written_time(known.due()),
         },
     };
     Embedded {

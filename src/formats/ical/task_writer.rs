@@ -4,10 +4,12 @@ use jiff::Timestamp;
 
 use super::component::{Component, escape};
 use super::item::is_finished;
-use super::task::{RESTORE_MARK, Task, embed, is_in_apps_series, is_main_task, task_uid};
+use super::task::{
+    RESTORE_MARK, Task, embed, is_in_apps_series, is_main_task, task_uid, written_time,
+};
 use super::times::utc_text;
 use super::{alarms, export, recurrence_writer};
-use crate::model::{Occurrence, Tickler};
+use crate::model::{Due, Occurrence, Tickler};
 use crate::time::{Clock, parse_instant, saturating_add};
 
 const RECURRENCE_PROPERTIES: [&str; 5] = ["RRULE", "RDATE", "EXDATE", "DURATION", "X-MOZ-LASTACK"];
@@ -134,8 +136,11 @@ fn write_apps_series(task: &mut Component, occurrence: &Occurrence, present: Opt
         });
     if !is_in_place {
         move_to_slot(task, occurrence);
-        if let (Some(present), Some(slot_time)) = (present, occurrence.slot_time()) {
-            move_alarms(task, present.date, slot_time);
+        if let Some((date, slot_time)) = present
+            .and_then(|present| present.date.instant())
+            .zip(occurrence.slot_time())
+        {
+            move_alarms(task, date, slot_time);
         }
     }
     task.set(
@@ -185,8 +190,11 @@ fn write_one_off(task: &mut Component, tickler: &Tickler, present: Option<&Task>
         write_due(task, tickler, clock);
     }
     // A pushed tickler has no alarm, or the phone would ring twice.
-    let comes_due =
-        tickler.is_pending() && !tickler.is_undated() && !tickler.is_paused(tickler.due());
+    let comes_due = tickler.is_pending()
+        && tickler
+            .due()
+            .instant()
+            .is_some_and(|due| !tickler.is_paused(due));
     let needs_alarm = comes_due && !tickler.channel.is_push();
     let was_made_by_app = tickler.creator == "calendar";
     if has_moved || (!needs_alarm && !was_made_by_app) {
@@ -194,7 +202,8 @@ fn write_one_off(task: &mut Component, tickler: &Tickler, present: Option<&Task>
             .retain(|alarm| !is_for_old_due(alarm, present));
     }
     if needs_alarm && task.children.is_empty() {
-        task.children.push(alarms::at(tickler.ringing_time(clock)));
+        task.children
+            .extend(tickler.ringing_time(clock).map(alarms::at));
     }
 }
 
@@ -217,7 +226,7 @@ fn write_due(task: &mut Component, tickler: &Tickler, clock: &Clock) {
 }
 
 fn is_for_old_due(alarm: &Component, present: Option<&Task>) -> bool {
-    let rings_at = |at: Timestamp| alarm.has_value("TRIGGER", &utc_text(at));
+    let rings_at = |due: Due| alarm.has_value("TRIGGER", &written_time(due));
     alarms::is_ours(alarm)
         || present.is_some_and(|present| rings_at(present.date) || rings_at(present.visible.due()))
 }

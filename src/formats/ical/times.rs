@@ -8,7 +8,7 @@ use jiff::{SignedDuration, Span, Timestamp};
 
 use super::component::{Component, Property};
 use super::zones;
-use crate::error::SkipReason;
+use crate::formats::SkipReason;
 use crate::time::{Clock, Zone, saturating_add};
 
 /// How long after its start an exported series is due. Such a task is read as due at its start.

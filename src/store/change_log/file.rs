@@ -5,27 +5,32 @@ use std::fs;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::SignedDuration;
 
 use super::step::{Change, Step};
 use crate::error::Result;
+use crate::model::TicklerId;
 use crate::platform;
 use crate::store::disk::{self, Draft};
 use crate::store::location::Store;
 use crate::store::side_file::SideFile;
+use crate::store::upgrade::upgrade_logged;
 use crate::support::digest::hash;
 use crate::support::files::{Action, FileError, if_present, with_suffix};
 use crate::support::stdio::{buffered, json_line};
-use crate::time::{format_instant, saturating_add};
+use crate::time::{Clock, format_instant, saturating_add};
 
 const MAX_STEPS: usize = 1000;
 const KEPT_FOR: SignedDuration = SignedDuration::from_hours(30 * 24);
+
 /// Expired steps stay in the file this much longer, or every write would trim the one that has just
 /// expired.
 const TRIM_GRACE: SignedDuration = SignedDuration::from_hours(24);
+
 /// A file of this size or more is also trimmed each time that it has doubled, so trimming costs
 /// each write about its own size.
 const TRIM_FROM_BYTES: u64 = 128 << 10;
+
 /// The cap on the file. Only its newest step may be larger.
 const MAX_BYTES: u64 = 8 << 20;
 
@@ -52,17 +57,20 @@ impl Store {
 impl ChangeLog {
     /// Returns the steps that have not expired, the oldest first. A line that a crash has torn is
     /// ignored.
-    pub fn read(&self, now: Timestamp) -> Result<Vec<Step>> {
+    pub fn read(&self, clock: &Clock) -> Result<Vec<Step>> {
         let bytes = if_present(fs::read(&self.path))
             .map_err(FileError::io(Action::Read, &self.path))?
             .unwrap_or_default();
         let mut steps: Vec<Step> = bytes
             .rsplit(|&byte| byte == b'\n')
             .filter_map(|line| serde_json::from_slice::<Step>(line).ok())
-            .filter(|step| now.duration_since(step.at()) <= KEPT_FOR)
+            .filter(|step| clock.since(step.at()) <= KEPT_FOR)
             .take(MAX_STEPS)
             .collect();
         steps.reverse();
+        for step in &mut steps {
+            upgrade_logged(step, clock);
+        }
         Ok(steps)
     }
 
@@ -89,16 +97,17 @@ impl ChangeLog {
     pub(in crate::store) fn append(
         &self,
         step: &Step,
-        is_in_store: impl Fn(&str) -> bool,
+        is_in_store: impl Fn(&TicklerId) -> bool,
+        clock: &Clock,
     ) -> Result<()> {
         if step.via.is_person_or_agent() && self.to_forget.path().exists() {
-            self.forget_earlier_deletions(step, is_in_store)?;
+            self.forget_earlier_deletions(step, is_in_store, clock)?;
         }
         let needs_trim = self
             .append_line(step)
             .map_err(FileError::io(Action::Write, &self.path))?;
         if needs_trim {
-            let mut steps = self.read(step.at())?;
+            let mut steps = self.read(clock)?;
             drop_oldest_over_cap(&mut steps);
             self.rewrite(&steps)?;
         }
@@ -108,7 +117,8 @@ impl ChangeLog {
     fn forget_earlier_deletions(
         &self,
         next: &Step,
-        is_in_store: impl Fn(&str) -> bool,
+        is_in_store: impl Fn(&TicklerId) -> bool,
+        clock: &Clock,
     ) -> Result<()> {
         let deleted_now = removed_hashes(next);
         let listed: HashSet<String> = self.to_forget.load().unwrap_or_default();
@@ -117,7 +127,7 @@ impl ChangeLog {
             !is_in_store(&change.id) && deleted_earlier.contains(&hash(&change.id))
         };
 
-        let mut steps = self.read(next.at())?;
+        let mut steps = self.read(clock)?;
         for step in &mut steps {
             let was_deletion = !step.discarded.is_empty()
                 || step

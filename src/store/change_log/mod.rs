@@ -7,4 +7,5 @@ mod file;
 mod revert;
 mod step;
 
+pub use revert::RevertError;
 pub use step::{Change, Connection, Operation, Step};

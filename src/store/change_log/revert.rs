@@ -1,11 +1,10 @@
 //! Working out what a tickler was before a logged change.
 
 use super::step::{Change, Outline};
-use crate::error::UndoObstacle;
 use crate::model::Tickler;
 use crate::store::fields::{self, FieldKind, LAST_FIRED_AT, LOG};
-use crate::store::lenient;
 use crate::store::record::NoteRecord;
+use crate::store::{RecordError, lenient};
 use crate::support::json::JsonObject;
 use crate::time::Clock;
 
@@ -16,27 +15,27 @@ impl Change {
         &self,
         present: Option<&Tickler>,
         clock: &Clock,
-    ) -> Result<Option<Tickler>, UndoObstacle> {
+    ) -> Result<Option<Tickler>, RevertError> {
         match (present, &self.before, &self.after) {
             (None, None, _) => Ok(None),
             (None, Some(before), None) => read(before.clone(), clock).map(Some),
-            (None, Some(_), Some(_)) => Err(UndoObstacle::Gone),
-            (Some(_), Some(_), None) => Err(UndoObstacle::IdInUse),
+            (None, Some(_), Some(_)) => Err(RevertError::Gone),
+            (Some(_), Some(_), None) => Err(RevertError::IdInUse),
             (Some(present), Some(before), Some(after)) => {
                 read(revert_fields(present, before, after)?, clock).map(Some)
             }
             (Some(present), None, _) if self.is_as_created(present, clock)? => Ok(None),
-            (Some(_), None, _) => Err(UndoObstacle::ChangedSinceCreation),
+            (Some(_), None, _) => Err(RevertError::ChangedSinceCreation),
         }
     }
 
-    fn is_as_created(&self, present: &Tickler, clock: &Clock) -> Result<bool, UndoObstacle> {
+    fn is_as_created(&self, present: &Tickler, clock: &Clock) -> Result<bool, RevertError> {
         let Some(fields) = &self.after else {
             return Ok(self.outline == Some(Outline::of(present)) && self.title == present.title);
         };
         let mut created = read(fields.clone(), clock)?;
         // A deadline that passes adds a note to the log, which nobody would call a change.
-        if created.condition.is_some() {
+        if created.wait.is_some() {
             created.log.clone_from(&present.log);
         }
         Ok(created.has_same_content(present))
@@ -66,9 +65,8 @@ fn revert_notes(
     notes
 }
 
-fn read(fields: JsonObject, clock: &Clock) -> Result<Tickler, UndoObstacle> {
-    lenient::from_fields(fields, clock)
-        .map_err(|problem| UndoObstacle::Unreadable(Box::new(problem)))
+fn read(fields: JsonObject, clock: &Clock) -> Result<Tickler, RevertError> {
+    lenient::from_fields(fields, clock).map_err(|error| RevertError::Unreadable(Box::new(error)))
 }
 
 /// Returns the fields of `present`, with the changed ones as they were `before`. A fire that has
@@ -77,7 +75,7 @@ fn revert_fields(
     present: &Tickler,
     before: &JsonObject,
     after: &JsonObject,
-) -> Result<JsonObject, UndoObstacle> {
+) -> Result<JsonObject, RevertError> {
     let mut fields = fields::of(present);
     let has_fired_since = fields
         .get(LAST_FIRED_AT)
@@ -92,10 +90,25 @@ fn revert_fields(
                 fields.set(name, &revert_notes(&fields, before, after));
                 continue;
             }
-            _ if has_changed_since => return Err(UndoObstacle::FieldChanged(name.to_owned())),
+            _ if has_changed_since => return Err(RevertError::FieldChanged(name.to_owned())),
             _ => {}
         }
         fields.set_raw(name, before.raw(name));
     }
     Ok(fields)
+}
+
+/// Why a change cannot be taken back.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum RevertError {
+    #[error("it is no longer there")]
+    Gone,
+    #[error("a tickler with its id is there again")]
+    IdInUse,
+    #[error("it has changed since it was made")]
+    ChangedSinceCreation,
+    #[error("its {0} has changed since")]
+    FieldChanged(String),
+    #[error("{0}")]
+    Unreadable(Box<RecordError>),
 }

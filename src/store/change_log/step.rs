@@ -1,22 +1,27 @@
 //! One line of the change log.
 
+use std::fmt;
+use std::fmt::Formatter;
 use std::ops::Not;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+use serde_with::skip_serializing_none;
 
-use crate::model::{Label, Note, Tickler, Via};
+use crate::model::{Label, Note, Tickler, TicklerId, Via};
 use crate::store::fields::{self, FieldKind, LOG, UPDATED_AT};
 use crate::store::instant::StoredInstant;
 use crate::store::record::NoteRecord;
+use crate::store::upgrade::FORMAT_VERSION;
 use crate::support::json::JsonObject;
 
 /// A step that changes more ticklers than this keeps only the outline of those that it makes.
 const MAX_KEPT_IN_FULL: usize = 100;
 
 /// What a write was for.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Operation {
     Create,
     Edit,
@@ -40,31 +45,10 @@ pub enum Operation {
     Keep,
 }
 
-impl Operation {
-    /// Returns the name that the log stores and `history` shows.
-    fn name(self) -> &'static str {
-        match self {
-            Self::Create => "create",
-            Self::Edit => "edit",
-            Self::Complete => "complete",
-            Self::Skip => "skip",
-            Self::Snooze => "snooze",
-            Self::Delete => "delete",
-            Self::Pause => "pause",
-            Self::Resume => "resume",
-            Self::Undo => "undo",
-            Self::Redo => "redo",
-            Self::Import => "import",
-            Self::Merge => "merge",
-            Self::Sync => "sync",
-            Self::Fire => "fire",
-            Self::Advance => "advance",
-            Self::Escalate => "escalate",
-            Self::Condition => "condition",
-            Self::Deadline => "deadline",
-            Self::Run => "run",
-            Self::Keep => "keep",
-        }
+/// Displays the name that the log stores.
+impl fmt::Display for Operation {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        self.serialize(out)
     }
 }
 
@@ -83,11 +67,12 @@ pub struct Connection {
 pub struct Step {
     /// Serialized first: the age of the log is told from the first bytes of its file.
     at: StoredInstant,
+    /// The version of the format that the changes' fields are in.
+    pub(in crate::store) version: Option<i64>,
     pub via: Via,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub connection: Option<Connection>,
-    /// The name of the [`Operation`]. It is text, since a later release may have more of them.
-    pub action: String,
+    pub action: Operation,
     pub changes: Vec<Change>,
     /// The unusable records that the write deleted.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -110,9 +95,10 @@ impl Step {
         });
         Self {
             at: at.into(),
+            version: Some(FORMAT_VERSION),
             via,
             connection: None,
-            action: operation.name().to_owned(),
+            action: operation,
             changes: changes.collect(),
             discarded: Vec::new(),
         }
@@ -125,7 +111,7 @@ impl Step {
 
     /// Whether the write was for `operation`.
     pub fn is(&self, operation: Operation) -> bool {
-        self.action == operation.name()
+        self.action == operation
     }
 
     /// Whether the write changed nothing that is logged.
@@ -155,18 +141,15 @@ fn notes_only_in<'a>(tickler: &'a Tickler, other: &Tickler) -> Vec<NoteRecord<'a
 /// not there. Of an edited tickler's log, each side has only the notes that the other lacks.
 ///
 /// The default value, with no id, is what stays of a tickler that was deleted for good.
+#[skip_serializing_none]
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct Change {
-    pub id: String,
+    pub id: TicklerId,
     pub title: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub series: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    pub series: Option<TicklerId>,
     pub before: Option<JsonObject>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub after: Option<JsonObject>,
     /// Stands in for `after` when very many ticklers were made at once.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) outline: Option<Outline>,
     #[serde(default, skip_serializing_if = "Not::not")]
     pub undone: bool,
@@ -180,7 +163,7 @@ pub(super) struct Outline(i64, i64);
 impl Outline {
     pub(super) fn of(tickler: &Tickler) -> Self {
         Self(
-            tickler.due().as_millisecond(),
+            Timestamp::from(StoredInstant::from(tickler.due())).as_millisecond(),
             tickler
                 .state
                 .finished_at()
@@ -217,7 +200,7 @@ impl Change {
         Self {
             id: tickler.id.clone(),
             title: tickler.title.clone(),
-            series: tickler.series_id().map(str::to_owned),
+            series: tickler.series_id().cloned(),
             ..Self::default()
         }
     }

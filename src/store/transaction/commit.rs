@@ -1,10 +1,10 @@
 //! Ends a transaction: checks its changes, gives them their time, puts them on disk and logs them.
 
 use super::{Changes, Transaction};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::fault::Fault;
 use crate::model::invariants::{INVARIANTS, Touched, Write};
-use crate::model::{Tickler, Via, chain};
+use crate::model::{Tickler, TicklerId, Via, chain};
 use crate::notice::Notice;
 use crate::store::change_log::{Operation, Step};
 use crate::store::document::Document;
@@ -24,7 +24,7 @@ pub struct Committed {
 
 impl Committed {
     /// Returns the tickler with this id as it was stored, if the commit changed it.
-    pub fn stored(&self, id: &str) -> Option<&Tickler> {
+    pub fn stored(&self, id: &TicklerId) -> Option<&Tickler> {
         self.snapshot.ticklers().get(self.changes.get(id)?.index?)
     }
 
@@ -66,7 +66,7 @@ impl Transaction<'_> {
                 clock: self.clock,
             };
             for repair in invariant(&write) {
-                notices.push(Notice::Repaired(repair.tickler.label(), repair.reason));
+                notices.push(repair.notice);
                 self.put(repair.tickler);
             }
         }
@@ -128,7 +128,7 @@ impl Transaction<'_> {
             .collect();
         let notices = released
             .iter()
-            .map(|tickler| Notice::Released(tickler.label(), tickler.due()))
+            .map(|tickler| tickler.release_notice(self.clock))
             .collect();
         for tickler in released {
             self.put(tickler);
@@ -154,7 +154,7 @@ impl Transaction<'_> {
         }
         self.store.change_log().prepare(&step)?;
         let mut faults = self.store.write(&self.snapshot, plan, self.clock)?;
-        faults.extend(self.log(&step).err().map(Fault::ChangeNotLogged));
+        faults.extend(self.log(&step).err().map(Fault::change_not_logged));
         self.snapshot.other_faults.extend(faults);
         Ok(())
     }
@@ -167,7 +167,7 @@ impl Transaction<'_> {
         if step.is_empty() {
             return Ok(());
         }
-        log.append(step, |id| self.index_of(id).is_some())
+        log.append(step, |id| self.index_of(id).is_some(), self.clock)
     }
 
     fn mark_times_of_change(&mut self) {
@@ -203,4 +203,12 @@ fn is_only_a_fire(before: Option<&Tickler>, after: &Tickler) -> bool {
             ..before.clone()
         } == *after
     })
+}
+
+impl Fault {
+    fn change_not_logged(cause: Error) -> Self {
+        Self::new(format!(
+            "The change is saved, but cannot be undone: {cause}."
+        ))
+    }
 }

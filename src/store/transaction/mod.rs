@@ -7,25 +7,23 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 pub use commit::Committed;
-use hashbrown::DefaultHashBuilder;
 use indexmap::IndexMap;
 use jiff::Timestamp;
 use serde_json::value::RawValue;
 
-use crate::error::{RecordError, Result};
-use crate::model::Tickler;
+use crate::error::Result;
 use crate::model::invariants::KeyPriority;
-use crate::store::archive;
+use crate::model::{Tickler, TicklerId};
 use crate::store::change_log::{Connection, Step};
 use crate::store::deletions::Deletions;
 use crate::store::document::Document;
 use crate::store::fingerprint::Fingerprint;
-use crate::store::id_index::IdIndex;
 use crate::store::location::Store;
 use crate::store::lock::Lock;
 use crate::store::lookup::{self, Found, Target};
 use crate::store::snapshot::Snapshot;
 use crate::store::unusable::UnusableRecord;
+use crate::store::{RecordError, archive};
 use crate::support::files::{self, Revision};
 use crate::support::json::on_one_line;
 use crate::time::Clock;
@@ -36,11 +34,12 @@ pub struct Transaction<'a> {
     clock: &'a Clock,
     /// The live file, with the changes so far.
     snapshot: Snapshot,
-    ids: IdIndex,
+    /// Where each tickler is in the live file.
+    positions: HashMap<TicklerId, usize>,
     /// The revision that the live file had when it was read.
     revision: Option<Revision>,
     /// The archived ticklers that have been looked up, by id.
-    archived: HashMap<String, Tickler>,
+    archived: HashMap<TicklerId, Tickler>,
     changes: Changes,
     /// The unusable records that were deleted.
     discarded: Vec<Box<RawValue>>,
@@ -55,7 +54,7 @@ pub struct Transaction<'a> {
 }
 
 /// The changed ticklers by id, in the order in which they were first changed.
-type Changes = IndexMap<String, Change, DefaultHashBuilder>;
+type Changes = IndexMap<TicklerId, Change>;
 
 struct Change {
     before: Option<Box<Tickler>>,
@@ -106,7 +105,7 @@ impl<'a> Transaction<'a> {
         Ok(Self {
             store,
             clock,
-            ids: IdIndex::of(snapshot.ticklers()),
+            positions: positions_in(snapshot.ticklers()),
             snapshot,
             revision,
             archived: HashMap::new(),
@@ -136,7 +135,7 @@ impl<'a> Transaction<'a> {
     }
 
     /// Returns a live tickler, or an archived one that has been looked up.
-    pub fn get(&self, id: &str) -> Option<&Tickler> {
+    pub fn get(&self, id: &TicklerId) -> Option<&Tickler> {
         match self.index_of(id) {
             Some(index) => Some(&self.document().ticklers[index]),
             None if self.changes.contains_key(id) => None,
@@ -158,7 +157,7 @@ impl<'a> Transaction<'a> {
 
     /// Brings the archived ticklers that are `wanted` within reach of [`Self::get`], and returns
     /// their ids.
-    pub fn load_archived(&mut self, wanted: impl Fn(&Tickler) -> bool) -> Result<Vec<String>> {
+    pub fn load_archived(&mut self, wanted: impl Fn(&Tickler) -> bool) -> Result<Vec<TicklerId>> {
         let mut ids = Vec::new();
         for tickler in self.read_archive(wanted)? {
             ids.push(tickler.id.clone());
@@ -170,7 +169,7 @@ impl<'a> Transaction<'a> {
     /// Makes room for so many more ticklers.
     pub fn reserve(&mut self, additional: usize) {
         self.snapshot.document.ticklers.reserve_exact(additional);
-        self.ids.reserve(self.snapshot.ticklers(), additional);
+        self.positions.reserve(additional);
         self.changes.reserve_exact(additional);
     }
 
@@ -185,12 +184,12 @@ impl<'a> Transaction<'a> {
     }
 
     /// Deletes ticklers here and now.
-    pub fn remove(&mut self, ids: &[String]) {
+    pub fn remove(&mut self, ids: &[TicklerId]) {
         self.remove_as_of(ids, self.clock.now);
     }
 
     /// Follows deletions that were made elsewhere. They cover no later version than the one here.
-    pub fn adopt_removal(&mut self, ids: &[String]) {
+    pub fn adopt_removal(&mut self, ids: &[TicklerId]) {
         self.remove_as_of(ids, Timestamp::MIN);
     }
 
@@ -209,7 +208,7 @@ impl<'a> Transaction<'a> {
         let position = document.ticklers.len() + document.unusable.len();
         document.unusable.push(UnusableRecord {
             position,
-            problem: Arc::new(RecordError::Restored),
+            error: Arc::new(RecordError::Restored),
             raw,
         });
         self.must_write = true;
@@ -271,8 +270,8 @@ impl<'a> Transaction<'a> {
         })
     }
 
-    fn index_of(&self, id: &str) -> Option<usize> {
-        self.ids.find(self.snapshot.ticklers(), id)
+    fn index_of(&self, id: &TicklerId) -> Option<usize> {
+        self.positions.get(id).copied()
     }
 
     fn read_archive(&self, wanted: impl Fn(&Tickler) -> bool) -> Result<Vec<Tickler>> {
@@ -290,20 +289,19 @@ impl<'a> Transaction<'a> {
         }
         let before = present.cloned();
         let id = tickler.id.clone();
-        let index = match self.index_of(&id) {
-            Some(index) => {
-                self.snapshot.document.ticklers[index] = tickler;
-                index
-            }
-            None => self.ids.push(&mut self.snapshot.document.ticklers, tickler),
-        };
+        let ticklers = &mut self.snapshot.document.ticklers;
+        let index = *self.positions.entry(id.clone()).or_insert(ticklers.len());
+        match ticklers.get_mut(index) {
+            Some(present) => *present = tickler,
+            None => ticklers.push(tickler),
+        }
         let change = self.change_of(id, before);
         change.index = Some(index);
         change.is_adopted = is_adopted;
     }
 
     /// A tickler that changes twice keeps its first `before`.
-    fn change_of(&mut self, id: String, before: Option<Tickler>) -> &mut Change {
+    fn change_of(&mut self, id: TicklerId, before: Option<Tickler>) -> &mut Change {
         self.changes.entry(id).or_insert_with(|| Change {
             before: before.map(Box::new),
             index: None,
@@ -311,7 +309,7 @@ impl<'a> Transaction<'a> {
         })
     }
 
-    fn remove_as_of(&mut self, ids: &[String], at: Timestamp) {
+    fn remove_as_of(&mut self, ids: &[TicklerId], at: Timestamp) {
         if ids.is_empty() {
             return;
         }
@@ -322,14 +320,22 @@ impl<'a> Transaction<'a> {
             self.snapshot.document.deleted.add(&tickler, at);
             self.change_of(id.clone(), Some(tickler));
         }
-        let removed: HashSet<&String> = ids.iter().collect();
+        let removed: HashSet<&TicklerId> = ids.iter().collect();
         self.snapshot
             .document
             .ticklers
             .retain(|tickler| !removed.contains(&tickler.id));
-        self.ids = IdIndex::of(self.snapshot.ticklers());
+        self.positions = positions_in(self.snapshot.ticklers());
         for (id, change) in &mut self.changes {
-            change.index = self.ids.find(self.snapshot.ticklers(), id);
+            change.index = self.positions.get(id).copied();
         }
     }
+}
+
+fn positions_in(ticklers: &[Tickler]) -> HashMap<TicklerId, usize> {
+    ticklers
+        .iter()
+        .map(|tickler| tickler.id.clone())
+        .zip(0..)
+        .collect()
 }

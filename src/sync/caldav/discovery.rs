@@ -1,8 +1,8 @@
 //! Finding the list's address from the server's.
 
+use super::CaldavError;
 use super::multistatus::Resource;
 use super::server::{Depth, Server};
-use crate::error::CaldavError;
 use crate::settings::{SyncConfig, origin_of};
 use crate::sync::list::ListResult;
 

@@ -4,9 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
-use super::multistatus;
 use super::server::{Depth, NAMESPACES, Server, XML_CONTENT};
-use crate::error::CaldavError;
+use super::{CaldavError, multistatus};
 use crate::http::HttpRequest;
 use crate::settings::{SyncConfig, origin_of};
 use crate::support::text::xml_text;

@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use http_auth::{DigestClient, PasswordParams};
 
-use crate::error::CaldavError;
+use super::CaldavError;
 use crate::http::HttpRequest;
 use crate::settings::{Login, origin_of};
 

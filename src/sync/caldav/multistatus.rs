@@ -2,7 +2,7 @@
 
 use roxmltree::{Document, Node};
 
-use crate::error::XmlProblem;
+use super::error::XmlError;
 
 const MAX_DEPTH: usize = 64;
 
@@ -25,17 +25,17 @@ pub struct Resource {
 }
 
 /// Parses a `multistatus` document.
-pub fn parse(xml: &str) -> Result<Vec<Resource>, XmlProblem> {
+pub fn parse(xml: &str) -> Result<Vec<Resource>, XmlError> {
     if is_too_deep(xml) {
-        return Err(XmlProblem::TooDeep { limit: MAX_DEPTH });
+        return Err(XmlError::TooDeep { limit: MAX_DEPTH });
     }
-    let document = Document::parse(xml.trim_start()).map_err(|error| XmlProblem::BrokenAt {
+    let document = Document::parse(xml.trim_start()).map_err(|error| XmlError::BrokenAt {
         line: error.pos().row,
         column: error.pos().col,
     })?;
     let root = document.root_element();
     if root.tag_name().name() != "multistatus" {
-        return Err(XmlProblem::OtherDocument);
+        return Err(XmlError::OtherDocument);
     }
     root.children()
         .filter(|child| child.tag_name().name() == "response")
@@ -43,13 +43,13 @@ pub fn parse(xml: &str) -> Result<Vec<Resource>, XmlProblem> {
         .collect()
 }
 
-fn resource(response: Node) -> Result<Resource, XmlProblem> {
+fn resource(response: Node) -> Result<Resource, XmlError> {
     let has_type = |kind: &str| {
         find(response, "resourcetype").is_some_and(|kinds| find(kinds, kind).is_some())
     };
     let link = |name: &str| text(find(response, name)?, "href");
     Ok(Resource {
-        href: text(response, "href").ok_or(XmlProblem::NoAddress)?,
+        href: text(response, "href").ok_or(XmlError::NoAddress)?,
         etag: text(response, "getetag"),
         calendar_data: text(response, "calendar-data"),
         display_name: text(response, "displayname"),
@@ -124,7 +124,7 @@ mod tests {
     fn deep_nesting_is_refused() {
         assert!(matches!(
             parse(&"<a>".repeat(100_000)),
-            Err(XmlProblem::TooDeep { .. })
+            Err(XmlError::TooDeep { .. })
         ));
     }
 }

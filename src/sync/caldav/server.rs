@@ -4,15 +4,16 @@ use std::cell::RefCell;
 
 use ureq::http::Response;
 
+use super::CaldavError;
 use super::login::Authorizer;
 use super::multistatus::{self, Resource};
-use crate::error::CaldavError;
 use crate::http::{Client, HttpRequest};
 use crate::settings::{SyncConfig, origin_of};
 use crate::sync::list::ListResult;
 
 /// The XML namespaces of WebDAV and CalDAV, as attributes.
 pub const NAMESPACES: &str = r#"xmlns="DAV:" xmlns:C="urn:ietf:params:xml:ns:caldav""#;
+
 /// The header of a request whose body is XML.
 pub const XML_CONTENT: (&str, &str) = ("Content-Type", "application/xml; charset=utf-8");
 const MAX_RESPONSE_BYTES: u64 = 64 << 20;

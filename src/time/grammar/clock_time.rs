@@ -4,7 +4,7 @@ use jiff::civil::Time;
 use jiff::tz::Offset;
 
 use super::rule::Matched;
-use crate::time::error::Cause;
+use crate::time::error::TimeErrorKind;
 use crate::time::parts::ClockTime;
 use crate::time::tokens::Cursor;
 
@@ -35,14 +35,17 @@ impl Digits {
     }
 
     /// Checks the numbers. A leap second becomes the second before it, since jiff has none.
-    pub fn to_time(self) -> Result<Time, Cause> {
+    pub fn to_time(self) -> Result<Time, TimeErrorKind> {
         let second = if self.second == 60 { 59 } else { self.second };
         Time::new(self.hour, self.minute, second, self.millisecond * 1_000_000)
-            .map_err(|_| Cause::NoSuchClockTime)
+            .map_err(|_| TimeErrorKind::NoSuchClockTime)
     }
 
     /// Like [`Self::to_time`], but allows `24:00`. Any other time is wrapped by `spelling`.
-    pub fn on_24_hour_clock(self, spelling: fn(Time) -> ClockTime) -> Result<ClockTime, Cause> {
+    pub fn on_24_hour_clock(
+        self,
+        spelling: fn(Time) -> ClockTime,
+    ) -> Result<ClockTime, TimeErrorKind> {
         match self {
             Self {
                 hour: 24,
@@ -56,7 +59,7 @@ impl Digits {
 }
 
 /// Makes a time of day from a number that stood alone.
-pub fn bare_hour(hour: i8) -> Result<ClockTime, Cause> {
+pub fn bare_hour(hour: i8) -> Result<ClockTime, TimeErrorKind> {
     Digits::new(hour, 0).to_time().map(ClockTime::BareHour)
 }
 
@@ -140,9 +143,10 @@ pub fn offset(cursor: &mut Cursor, min_hour_digits: usize) -> Matched<Offset> {
     };
     cursor.boundary()?;
     if hours > MAX_OFFSET_HOURS || minutes >= 60 {
-        return Some(Err(Cause::NoSuchOffset));
+        return Some(Err(TimeErrorKind::NoSuchOffset));
     }
     Some(
-        Offset::from_seconds(sign * (hours * 3600 + minutes * 60)).map_err(|_| Cause::NoSuchOffset),
+        Offset::from_seconds(sign * (hours * 3600 + minutes * 60))
+            .map_err(|_| TimeErrorKind::NoSuchOffset),
     )
 }

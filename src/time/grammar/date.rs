@@ -4,7 +4,7 @@ use jiff::civil::{ISOWeekDate, Weekday};
 
 use super::rule::{self, Context, Matched};
 use super::{clock_time, number};
-use crate::time::error::Cause;
+use crate::time::error::TimeErrorKind;
 use crate::time::lexicon::{Language, Meaning};
 use crate::time::parts::{Day, Part, calendar_date};
 use crate::time::tokens::Cursor;
@@ -56,10 +56,10 @@ fn compact(cursor: &mut Cursor) -> Matched<Day> {
     Some(Day::full(year, month.parse().ok()?, day.parse().ok()?))
 }
 
-fn day_of_year(year: i16, day: i16) -> Result<Day, Cause> {
+fn day_of_year(year: i16, day: i16) -> Result<Day, TimeErrorKind> {
     let date = calendar_date(year, 1, 1)?.with().day_of_year(day).build();
     date.map(Day::Full)
-        .map_err(|_| Cause::NoSuchDayOfYear { year, day })
+        .map_err(|_| TimeErrorKind::NoSuchDayOfYear { year, day })
 }
 
 fn week_date(cursor: &mut Cursor) -> Matched<Day> {
@@ -75,7 +75,8 @@ fn week_date(cursor: &mut Cursor) -> Matched<Day> {
     };
     let week = week.parse().ok()?;
     let weekday = Weekday::from_monday_one_offset(day.parse().ok()?).ok()?;
-    let date = ISOWeekDate::new(year, week, weekday).map_err(|_| Cause::NoSuchWeek { year, week });
+    let date =
+        ISOWeekDate::new(year, week, weekday).map_err(|_| TimeErrorKind::NoSuchWeek { year, week });
     Some(date.map(|date| Day::Full(date.date())))
 }
 
@@ -97,7 +98,7 @@ pub fn numeric_date(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>
     let year = match year {
         None if !is_date_without_year => return None,
         None => None,
-        Some(year) if year.len() < 4 => return Some(Err(Cause::ShortYear)),
+        Some(year) if year.len() < 4 => return Some(Err(TimeErrorKind::ShortYear)),
         Some(year) => Some(year.parse().ok()?),
     };
     // Wherever dots are the custom, the day comes first. Otherwise the numbers must settle the
@@ -109,12 +110,12 @@ pub fn numeric_date(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>
     } else if context.clock.language != Language::English {
         day_with_year(year, second, first)
     } else {
-        Err(Cause::AmbiguousDayAndMonth)
+        Err(TimeErrorKind::AmbiguousDayAndMonth)
     };
     Some(day.map(|day| vec![Part::Day(day), Part::NumericDate]))
 }
 
-fn day_with_year(year: Option<i16>, month: i8, day: i8) -> Result<Day, Cause> {
+fn day_with_year(year: Option<i16>, month: i8, day: i8) -> Result<Day, TimeErrorKind> {
     match year {
         Some(year) => Day::full(year, month, day),
         None => Ok(Day::InYear { month, day }),

@@ -21,7 +21,7 @@ pub use day_word::is_day_part;
 use rule::{Context, Matched, Rule};
 
 use super::clock::Clock;
-use super::error::Cause;
+use super::error::TimeErrorKind;
 use super::lexicon::Meaning;
 use super::parts::{Day, Part, Parts};
 use super::repeat::Clause;
@@ -58,7 +58,7 @@ pub enum Form {
 }
 
 /// Reads all of `tokens` as one time, or else as a repeat.
-pub fn parse(tokens: &[Token], clock: &Clock) -> Result<Parts, Cause> {
+pub fn parse(tokens: &[Token], clock: &Clock) -> Result<Parts, TimeErrorKind> {
     let mut after_deadline = Cursor::new(tokens);
     // `by 20 next month` names a day, and `by 5` an hour.
     if after_deadline.take(Meaning::Deadline)
@@ -82,7 +82,7 @@ pub fn parse(tokens: &[Token], clock: &Clock) -> Result<Parts, Cause> {
     })
 }
 
-fn parse_as(form: Form, tokens: &[Token], clock: &Clock) -> Result<Parts, Cause> {
+fn parse_as(form: Form, tokens: &[Token], clock: &Clock) -> Result<Parts, TimeErrorKind> {
     let mut parts = Parts::default();
     let mut cursor = Cursor::new(tokens);
 
@@ -126,7 +126,7 @@ pub fn read_next(
     earlier: &Parts,
     form: Form,
     clock: &Clock,
-) -> Result<Vec<Part>, Cause> {
+) -> Result<Vec<Part>, TimeErrorKind> {
     let start = *cursor;
     let mut context = Context {
         earlier,
@@ -192,7 +192,7 @@ fn lone_number(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
 }
 
 /// The number is an hour in `8 tonight` and `9 tomorrow`, and a day in `15 at 8:00`.
-pub fn explain_lone_number(parts: &mut Parts) -> Result<(), Cause> {
+pub fn explain_lone_number(parts: &mut Parts) -> Result<(), TimeErrorKind> {
     let Some(number) = parts.lone_number else {
         return Ok(());
     };
@@ -207,13 +207,13 @@ pub fn explain_lone_number(parts: &mut Parts) -> Result<(), Cause> {
         (Some(_), 13..=31) if !parts.names_a_day() && parts.shift.is_none() => {
             parts.add(Part::Day(Day::InMonth(number)))
         }
-        _ => Err(Cause::NotUnderstood(number.to_string())),
+        _ => Err(TimeErrorKind::NotUnderstood(number.to_string())),
     }
 }
 
-fn not_understood(cursor: Cursor) -> Cause {
+fn not_understood(cursor: Cursor) -> TimeErrorKind {
     match zone::abbreviation(cursor) {
-        Some(word) => Cause::AmbiguousZone(word.to_owned()),
-        None => Cause::NotUnderstood(tokens::join(cursor.rest())),
+        Some(word) => TimeErrorKind::AmbiguousZone(word.to_owned()),
+        None => TimeErrorKind::NotUnderstood(tokens::join(cursor.rest())),
     }
 }

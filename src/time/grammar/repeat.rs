@@ -2,7 +2,7 @@
 
 use super::rule::{Context, Matched, Rule};
 use super::{length, number, range, repeat_days, spoken_time};
-use crate::time::error::Cause;
+use crate::time::error::TimeErrorKind;
 use crate::time::length::Unit;
 use crate::time::lexicon::Meaning;
 use crate::time::parts::{Day, Month, NthDay, Part, Parts};
@@ -34,7 +34,7 @@ pub fn opening(cursor: &mut Cursor, _: &Context) -> Matched<Vec<Part>> {
     });
     if is_unclear.is_some() {
         let words = &start.rest()[..start.rest().len() - cursor.rest().len()];
-        return Some(Err(Cause::UnclearRepeat(tokens::join(words))));
+        return Some(Err(TimeErrorKind::UnclearRepeat(tokens::join(words))));
     }
     let parts = cursor
         .attempt(every)
@@ -185,7 +185,7 @@ fn count(cursor: &mut Cursor, _: &Context) -> Matched<Vec<Part>> {
         .or_else(|| number::spelt(cursor)?.try_into().ok())?;
     cursor.require(Meaning::Times)?;
     if count == 0 {
-        return Some(Err(Cause::NotPositive));
+        return Some(Err(TimeErrorKind::NotPositive));
     }
     one(Clause::End(End::Count(count)))
 }

@@ -1,13 +1,13 @@
 //! What a rule of the grammar is given, and what it returns.
 
 use crate::time::clock::Clock;
-use crate::time::error::Cause;
+use crate::time::error::TimeErrorKind;
 use crate::time::parts::{Part, Parts};
 use crate::time::tokens::Cursor;
 
 /// `None` if the tokens do not have the rule's form, and an error if they have its form but no
 /// possible value, as in `25:00`.
-pub type Matched<T> = Option<Result<T, Cause>>;
+pub type Matched<T> = Option<Result<T, TimeErrorKind>>;
 
 /// Reads one or more parts at the cursor.
 pub type Rule = fn(&mut Cursor, &Context) -> Matched<Vec<Part>>;

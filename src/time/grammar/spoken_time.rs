@@ -3,7 +3,7 @@
 use super::clock_time::{self, Digits};
 use super::rule::{Context, Matched};
 use super::{date, day_word, length, number, shift};
-use crate::time::error::Cause;
+use crate::time::error::TimeErrorKind;
 use crate::time::length::Unit;
 use crate::time::lexicon::Meaning;
 use crate::time::parts::{ClockTime, Day, Part};
@@ -241,9 +241,9 @@ fn time(cursor: &mut Cursor, bare_number: BareNumber) -> Matched<ClockTime> {
     Some(digits.on_24_hour_clock(spelling))
 }
 
-fn on_12_hour_clock(digits: Digits, added_hours: i8) -> Result<ClockTime, Cause> {
+fn on_12_hour_clock(digits: Digits, added_hours: i8) -> Result<ClockTime, TimeErrorKind> {
     if !(1..=12).contains(&digits.hour) {
-        return Err(Cause::HourOutsideAmPm);
+        return Err(TimeErrorKind::HourOutsideAmPm);
     }
     digits
         .with_hour(digits.hour % 12 + added_hours)

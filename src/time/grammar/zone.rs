@@ -5,7 +5,7 @@ use jiff::tz::Offset;
 use super::clock_time;
 use super::rule::{self, Context, Matched};
 use crate::time::clock::Clock;
-use crate::time::error::Cause;
+use crate::time::error::TimeErrorKind;
 use crate::time::lexicon::Meaning;
 use crate::time::parts::{ClockTime, Day, Part, Parts};
 use crate::time::tokens::{Cursor, tokenize};
@@ -39,7 +39,11 @@ fn named(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     if !name.starts_with(char::is_alphabetic) || !(name.contains('/') || in_square_brackets) {
         return None;
     }
-    let zone = context.clock.zones.get(&name).map_err(Cause::UnknownZone);
+    let zone = context
+        .clock
+        .zones
+        .get(&name)
+        .map_err(TimeErrorKind::UnknownZone);
     Some(zone.map(|zone| vec![Part::Zone(zone)]))
 }
 
@@ -78,7 +82,7 @@ pub fn after_time(cursor: &mut Cursor, parts: &Parts, clock: &Clock) -> Matched<
             .zones
             .get(name)
             .map(Part::Zone)
-            .map_err(Cause::UnknownZone),
+            .map_err(TimeErrorKind::UnknownZone),
     )
 }
 

@@ -3,11 +3,12 @@
 use jiff::ToSpan;
 use jiff::civil::{Date, Weekday};
 
-use crate::time::error::{Cause, PartKind};
+use crate::time::error::{PartKind, TimeErrorKind};
 use crate::time::parts::{Day, Month, NthDay, Parts, Step, WhichWeekday, calendar_date};
 
 /// Eight years reach the next 29 February, even across 2100.
 pub const DAYS_SEARCHED: usize = 8 * 366;
+
 /// A February with five Fridays can be 28 years away.
 const MONTHS_SEARCHED: usize = 400;
 
@@ -34,29 +35,31 @@ pub fn resolve(
     parts: &Parts,
     today: Date,
     is_ahead_today: bool,
-) -> Result<Option<ResolvedDay>, Cause> {
+) -> Result<Option<ResolvedDay>, TimeErrorKind> {
     let resolved = match (
         named_date(parts, today)?,
         parts.weeks_from_this,
         parts.weekday,
     ) {
-        (Some(_), Some(_), _) => return Err(Cause::Repeated(PartKind::Day)),
+        (Some(_), Some(_), _) => return Err(TimeErrorKind::Repeated(PartKind::Day)),
         (Some(date), None, _) => {
             check_weekday(parts, date)?;
             Some(ResolvedDay::certain(date))
         }
-        (None, Some(0), None) => return Err(Cause::ThisWeekWithoutWeekday),
+        (None, Some(0), None) => return Err(TimeErrorKind::ThisWeekWithoutWeekday),
         (None, Some(weeks), weekday) => in_week(weeks, weekday, today),
         (None, None, Some((weekday, which))) => by_weekday(weekday, which, today, is_ahead_today),
         (None, None, None) => return Ok(None),
     };
-    resolved.map(Some).ok_or(Cause::OutOfRange)
+    resolved.map(Some).ok_or(TimeErrorKind::OutOfRange)
 }
 
 /// Refuses a phrase whose weekday is not that of `date`.
-pub fn check_weekday(parts: &Parts, date: Date) -> Result<(), Cause> {
+pub fn check_weekday(parts: &Parts, date: Date) -> Result<(), TimeErrorKind> {
     match parts.weekday {
-        Some((given, _)) if given != date.weekday() => Err(Cause::WrongWeekday { date, given }),
+        Some((given, _)) if given != date.weekday() => {
+            Err(TimeErrorKind::WrongWeekday { date, given })
+        }
         _ => Ok(()),
     }
 }
@@ -122,26 +125,26 @@ fn by_weekday(
     Some(ResolvedDay { date, alternative })
 }
 
-fn named_date(parts: &Parts, today: Date) -> Result<Option<Date>, Cause> {
+fn named_date(parts: &Parts, today: Date) -> Result<Option<Date>, TimeErrorKind> {
     let mut coming_days = today.series(1.day()).take(DAYS_SEARCHED);
     let date = match (parts.day, parts.year) {
         (None, None) => return Ok(None),
         (Some(Day::InYear { month, day }), Some(year)) => calendar_date(year, month, day)?,
         (Some(Day::Nth(nth, month)), year) => {
-            nth_day(nth, month, year, today).ok_or(Cause::NoSuchDayInMonth)?
+            nth_day(nth, month, year, today).ok_or(TimeErrorKind::NoSuchDayInMonth)?
         }
-        (Some(Day::Full(_)), Some(_)) => return Err(Cause::Repeated(PartKind::Year)),
-        (_, Some(_)) => return Err(Cause::YearWithoutDate),
+        (Some(Day::Full(_)), Some(_)) => return Err(TimeErrorKind::Repeated(PartKind::Year)),
+        (_, Some(_)) => return Err(TimeErrorKind::YearWithoutDate),
         (Some(Day::Full(date)), None) => date,
         (Some(Day::InYear { month, day }), None) => coming_days
             .find(|date| date.month() == month && date.day() == day)
-            .ok_or(Cause::NotInAnyYear { month, day })?,
+            .ok_or(TimeErrorKind::NotInAnyYear { month, day })?,
         (Some(Day::InMonth(day)), None) => coming_days
             .find(|date| date.day() == day)
-            .ok_or(Cause::NotInAnyMonth { day })?,
+            .ok_or(TimeErrorKind::NotInAnyMonth { day })?,
         (Some(Day::FromToday(days)), None) => today
             .checked_add(days.days())
-            .map_err(|_| Cause::OutOfRange)?,
+            .map_err(|_| TimeErrorKind::OutOfRange)?,
     };
     Ok(Some(date))
 }

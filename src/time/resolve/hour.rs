@@ -6,13 +6,15 @@ use jiff::SignedDuration;
 use jiff::civil::Time;
 
 use crate::time::day_parts::{DayPart, DayParts};
-use crate::time::error::Cause;
+use crate::time::error::TimeErrorKind;
 use crate::time::parts::{ClockTime, Parts};
 
 /// The distance between the two readings of an hour with no am or pm.
 pub const HALF_A_DAY: SignedDuration = SignedDuration::from_hours(12);
+
 /// The length of a day on which no clock changes.
 pub const A_DAY: SignedDuration = SignedDuration::from_hours(24);
+
 /// Few reminders are meant for these hours of the morning.
 const SMALL_HOURS: Range<i8> = 1..7;
 
@@ -60,13 +62,13 @@ impl ResolvedHour {
 }
 
 /// Returns the time of day that `parts` give, if any.
-pub fn resolve(parts: &Parts, day_parts: &DayParts) -> Result<Option<ResolvedHour>, Cause> {
+pub fn resolve(parts: &Parts, day_parts: &DayParts) -> Result<Option<ResolvedHour>, TimeErrorKind> {
     let hour = match (parts.time, parts.day_part) {
         (None, None) => return Ok(None),
         (None, Some(day_part)) => ResolvedHour::certain(day_parts.time_of(day_part)),
         (Some(time), None) => without_day_part(time, parts),
         (Some(time), Some(day_part)) => {
-            in_day_part(time, day_part).ok_or(Cause::HourOutsideDayPart)?
+            in_day_part(time, day_part).ok_or(TimeErrorKind::HourOutsideDayPart)?
         }
     };
     Ok(Some(hour.plus(SignedDuration::from_mins(

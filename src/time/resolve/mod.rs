@@ -12,25 +12,24 @@ use jiff::{SignedDuration, Timestamp, ToSpan};
 
 use super::clock::Clock;
 use super::day_parts::DayPart;
-use super::error::Cause;
+use super::error::TimeErrorKind;
 use super::parts::{Day, Parts, Shift, ShiftBase, Step, WhichWeekday};
 use super::when::{Guess, Precision, When};
 use super::zone::Zone;
-use crate::time::SOMEDAY;
 
 /// Before this hour, many people have not yet slept, and say `tomorrow` for today.
 const END_OF_NIGHT: i8 = 4;
 const START_OF_YEAR_ONE: Timestamp = Timestamp::constant(-62_135_596_800, 0);
 
 /// Resolves `parts` against the clock. They are read in `default_zone`, unless they name a zone.
-pub fn resolve(parts: &Parts, default_zone: &Zone, clock: &Clock) -> Result<When, Cause> {
+pub fn resolve(parts: &Parts, default_zone: &Zone, clock: &Clock) -> Result<When, TimeErrorKind> {
     if parts.repeat.is_some() {
-        return Err(Cause::Repeats);
+        return Err(TimeErrorKind::Repeats);
     }
     let zone = zone_of(parts, default_zone);
     match parts.someday {
-        Some(()) if parts.names_a_time() => return Err(Cause::SomedayWithTime),
-        Some(()) => return Ok(When::exactly(SOMEDAY, &clock.local)),
+        Some(()) if parts.names_a_time() => return Err(TimeErrorKind::SomedayWithTime),
+        Some(()) => return Err(TimeErrorKind::Someday),
         None => {}
     }
     let resolver = Resolver {
@@ -46,14 +45,14 @@ pub fn resolve(parts: &Parts, default_zone: &Zone, clock: &Clock) -> Result<When
         });
     }
     if when.wall.year() < 1 || when.at < START_OF_YEAR_ONE {
-        return Err(Cause::OutOfRange);
+        return Err(TimeErrorKind::OutOfRange);
     }
     // By RFC 9557, `Z` before a zone's name says nothing about the offset there.
     if let (Some(offset), Some(named)) = (parts.offset, &parts.zone)
         && !offset.is_zero()
         && named.wall(when.at) != when.wall
     {
-        return Err(Cause::OffsetNotInZone {
+        return Err(TimeErrorKind::OffsetNotInZone {
             zone: named.name().to_owned(),
             offset,
         });
@@ -77,10 +76,10 @@ struct Resolver<'a> {
 }
 
 impl Resolver<'_> {
-    fn resolve(&self, hour: Option<ResolvedHour>) -> Result<When, Cause> {
+    fn resolve(&self, hour: Option<ResolvedHour>) -> Result<When, TimeErrorKind> {
         let says_now = self.parts.now.is_some();
         match self.parts.shift {
-            _ if says_now && hour.is_some() => Err(Cause::NowWithTimeOfDay),
+            _ if says_now && hour.is_some() => Err(TimeErrorKind::NowWithTimeOfDay),
             _ if says_now => self.counted_from_now(),
             Some(Shift {
                 from: ShiftBase::Now,
@@ -94,7 +93,7 @@ impl Resolver<'_> {
         }
     }
 
-    fn counted_from_now(&self) -> Result<When, Cause> {
+    fn counted_from_now(&self) -> Result<When, TimeErrorKind> {
         let parts = self.parts;
         let mut when = When {
             precision: Precision::FromNow,
@@ -109,17 +108,17 @@ impl Resolver<'_> {
             || parts.year.is_some()
             || parts.weeks_from_this.is_some()
         {
-            return Err(Cause::CountWithDay);
+            return Err(TimeErrorKind::CountWithDay);
         }
         check_weekday(parts, when.date())?;
         Ok(when)
     }
 
-    fn shifted(&self, base: When, step: Step) -> Result<When, Cause> {
+    fn shifted(&self, base: When, step: Step) -> Result<When, TimeErrorKind> {
         let moved = match step {
             Step::Length(length) if !length.is_whole_days() => {
                 if base.is_all_day() {
-                    return Err(Cause::HoursFromWholeDay);
+                    return Err(TimeErrorKind::HoursFromWholeDay);
                 }
                 length
                     .after(base.at, self.zone)
@@ -128,7 +127,7 @@ impl Resolver<'_> {
             _ => day::after_step(base.date(), step)
                 .and_then(|date| When::from_wall(date.to_datetime(base.wall.time()), self.zone)),
         };
-        let moved = moved.ok_or(Cause::OutOfRange)?;
+        let moved = moved.ok_or(TimeErrorKind::OutOfRange)?;
         Ok(When {
             at: moved.at,
             wall: moved.wall,
@@ -136,7 +135,7 @@ impl Resolver<'_> {
         })
     }
 
-    fn on_a_day(&self, hour: Option<ResolvedHour>) -> Result<When, Cause> {
+    fn on_a_day(&self, hour: Option<ResolvedHour>) -> Result<When, TimeErrorKind> {
         let mut since_midnight = hour.map_or(SignedDuration::ZERO, |hour| hour.since_midnight);
         let ambiguity = hour.and_then(|hour| hour.ambiguity);
         if let Some(when) = self.within_present_day_part(since_midnight) {
@@ -144,7 +143,7 @@ impl Resolver<'_> {
         }
         let day = match self.named_day(since_midnight)? {
             Some(day) => day,
-            None if hour.is_none() => return Err(Cause::NoDayOrTime),
+            None if hour.is_none() => return Err(TimeErrorKind::NoDayOrTime),
             None => {
                 if ambiguity == Some(Ambiguity::WhicheverComesFirst)
                     && !self.is_ahead(self.today, since_midnight)
@@ -155,7 +154,9 @@ impl Resolver<'_> {
                 self.first_day_ahead(since_midnight)?
             }
         };
-        let mut when = self.at(day.date, since_midnight).ok_or(Cause::OutOfRange)?;
+        let mut when = self
+            .at(day.date, since_midnight)
+            .ok_or(TimeErrorKind::OutOfRange)?;
         if hour.is_none() {
             when.precision = Precision::Day;
         }
@@ -180,7 +181,10 @@ impl Resolver<'_> {
     }
 
     /// Returns the day that the phrase names or counts to, if it does either.
-    fn named_day(&self, since_midnight: SignedDuration) -> Result<Option<ResolvedDay>, Cause> {
+    fn named_day(
+        &self,
+        since_midnight: SignedDuration,
+    ) -> Result<Option<ResolvedDay>, TimeErrorKind> {
         let parts = self.parts;
         let Some(Shift {
             step,
@@ -190,20 +194,24 @@ impl Resolver<'_> {
             return day::resolve(parts, self.today, self.is_ahead(self.today, since_midnight));
         };
         if parts.day.is_some() || parts.year.is_some() || parts.weeks_from_this.is_some() {
-            return Err(Cause::CountWithDay);
+            return Err(TimeErrorKind::CountWithDay);
         }
         if matches!(step, Step::Length(length) if !length.is_whole_days()) {
-            return Err(Cause::CountWithTimeOfDay);
+            return Err(TimeErrorKind::CountWithTimeOfDay);
         }
-        let date = day::after_step(self.today, step).ok_or(Cause::OutOfRange)?;
+        let date = day::after_step(self.today, step).ok_or(TimeErrorKind::OutOfRange)?;
         check_weekday(parts, date)?;
         Ok(Some(ResolvedDay::certain(date)))
     }
 
-    fn first_day_ahead(&self, since_midnight: SignedDuration) -> Result<ResolvedDay, Cause> {
+    fn first_day_ahead(
+        &self,
+        since_midnight: SignedDuration,
+    ) -> Result<ResolvedDay, TimeErrorKind> {
         let mut days = self.today.series(1.day()).take(3);
         let date = days.find(|&date| self.is_ahead(date, since_midnight));
-        date.map(ResolvedDay::certain).ok_or(Cause::OutOfRange)
+        date.map(ResolvedDay::certain)
+            .ok_or(TimeErrorKind::OutOfRange)
     }
 
     /// `tonight`, said at 21:00, means in an hour, although its usual time has passed.

@@ -5,7 +5,7 @@ use jiff::{SignedDuration, ToSpan};
 
 use super::hour::{self, A_DAY, Ambiguity};
 use crate::time::clock::Clock;
-use crate::time::error::{Cause, PartKind};
+use crate::time::error::{PartKind, TimeErrorKind};
 use crate::time::length::{Length, Term, Unit};
 use crate::time::parts::{ClockTime, Parts};
 use crate::time::repeat::{End, Recurrence, Repeat, RepeatDays};
@@ -18,7 +18,7 @@ pub fn resolve(
     repeat: &Repeat,
     default_zone: &Zone,
     clock: &Clock,
-) -> Result<Recurrence, Cause> {
+) -> Result<Recurrence, TimeErrorKind> {
     let zone = super::zone_of(parts, default_zone);
     let (interval, unit) = period(repeat)?;
     let mut recurrence = Recurrence {
@@ -37,13 +37,13 @@ pub fn resolve(
     set_times(&mut recurrence, parts, repeat, clock)?;
     let start = start_date(&mut recurrence, parts, repeat, clock)?;
     let first_day = start.unwrap_or(recurrence.earliest.date());
-    recurrence.earliest = earliest(&recurrence, start).ok_or(Cause::OutOfRange)?;
+    recurrence.earliest = earliest(&recurrence, start).ok_or(TimeErrorKind::OutOfRange)?;
 
     // `starting in april until march` means the March after that April.
     let at_start = clock.at(recurrence
         .zone
         .start_of_day(first_day)
-        .ok_or(Cause::OutOfRange)?
+        .ok_or(TimeErrorKind::OutOfRange)?
         .max(clock.now));
     for parts in &repeat.except_dates {
         let date = super::resolve(parts, &recurrence.zone, &at_start)?.date();
@@ -58,18 +58,19 @@ pub fn resolve(
             };
             let when = super::resolve(parts, &recurrence.zone, base)?;
             if when.precision == Precision::TimeOfDay {
-                return Err(Cause::RepeatDoesNotFit);
+                return Err(TimeErrorKind::RepeatDoesNotFit);
             }
             recurrence.last_day = Some(when.date());
             recurrence.guesses.extend(when.guesses);
         }
         Some(End::After(length)) if length.is_whole_days() => {
-            let from = recurrence
-                .earliest
-                .date()
-                .min(first_day.tomorrow().map_err(|_| Cause::OutOfRange)?);
+            let from = recurrence.earliest.date().min(
+                first_day
+                    .tomorrow()
+                    .map_err(|_| TimeErrorKind::OutOfRange)?,
+            );
             let last_day = length.date_after(from).and_then(|end| end.yesterday().ok());
-            recurrence.last_day = Some(last_day.ok_or(Cause::OutOfRange)?);
+            recurrence.last_day = Some(last_day.ok_or(TimeErrorKind::OutOfRange)?);
         }
         Some(End::After(length)) => recurrence.count = Some(count_within(&recurrence, *length)?),
         Some(End::Count(count)) => recurrence.count = Some(*count),
@@ -79,7 +80,7 @@ pub fn resolve(
 }
 
 /// Returns how often the repeat falls. Where the phrase does not say, its days do.
-fn period(repeat: &Repeat) -> Result<(i16, Unit), Cause> {
+fn period(repeat: &Repeat) -> Result<(i16, Unit), TimeErrorKind> {
     let days = &repeat.days;
     let is_by_month = !days.month_days.is_empty() || !days.nth_weekdays.is_empty();
     let implied = match (is_by_month, days.months.is_empty()) {
@@ -89,7 +90,7 @@ fn period(repeat: &Repeat) -> Result<(i16, Unit), Cause> {
         (false, _) => Unit::Day,
     };
     let (count, unit) = match (repeat.period, repeat.interval) {
-        (Some(_), Some(2..)) => return Err(Cause::Repeated(PartKind::Repeat)),
+        (Some(_), Some(2..)) => return Err(TimeErrorKind::Repeated(PartKind::Repeat)),
         (Some(period), _) => period,
         (None, interval) => (interval.unwrap_or(1), implied),
     };
@@ -102,16 +103,16 @@ fn period(repeat: &Repeat) -> Result<(i16, Unit), Cause> {
     };
     // `every friday the 13th` is rarer than a number that was meant for something else.
     if !fits || (is_by_month && !days.weekdays.is_empty()) {
-        return Err(Cause::RepeatDoesNotFit);
+        return Err(TimeErrorKind::RepeatDoesNotFit);
     }
     if count < 1 {
-        return Err(Cause::NotPositive);
+        return Err(TimeErrorKind::NotPositive);
     }
     Ok((count, unit))
 }
 
 /// Returns the days that are named, less those that are excepted.
-fn days(repeat: &Repeat, unit: Unit) -> Result<RepeatDays, Cause> {
+fn days(repeat: &Repeat, unit: Unit) -> Result<RepeatDays, TimeErrorKind> {
     let except = &repeat.except_days;
     let mut days = repeat.days.clone();
     let can_drop_weekdays = unit <= Unit::Day || !days.weekdays.is_empty();
@@ -119,7 +120,7 @@ fn days(repeat: &Repeat, unit: Unit) -> Result<RepeatDays, Cause> {
         || !except.month_days.is_empty()
         || !(except.weekdays.is_empty() || can_drop_weekdays)
     {
-        return Err(Cause::RepeatDoesNotFit);
+        return Err(TimeErrorKind::RepeatDoesNotFit);
     }
     let week = Weekday::Monday.cycle_forward().take(7);
     days.weekdays = without(days.weekdays, week, &except.weekdays)?;
@@ -132,7 +133,7 @@ fn without<T: PartialEq>(
     mut named: Vec<T>,
     all: impl Iterator<Item = T>,
     excepted: &[T],
-) -> Result<Vec<T>, Cause> {
+) -> Result<Vec<T>, TimeErrorKind> {
     if excepted.is_empty() {
         return Ok(named);
     }
@@ -141,7 +142,7 @@ fn without<T: PartialEq>(
     }
     named.retain(|item| !excepted.contains(item));
     if named.is_empty() {
-        return Err(Cause::RepeatDoesNotFit);
+        return Err(TimeErrorKind::RepeatDoesNotFit);
     }
     Ok(named)
 }
@@ -151,13 +152,13 @@ fn set_times(
     parts: &Parts,
     repeat: &Repeat,
     clock: &Clock,
-) -> Result<(), Cause> {
+) -> Result<(), TimeErrorKind> {
     if parts.range_end.is_some() && parts.time.is_none() {
-        return Err(Cause::RangeWithoutStart);
+        return Err(TimeErrorKind::RangeWithoutStart);
     }
     let mut guesses = Vec::new();
     let mut time_of =
-        |time: Option<ClockTime>, minutes_from_hour: i8| -> Result<Option<Time>, Cause> {
+        |time: Option<ClockTime>, minutes_from_hour: i8| -> Result<Option<Time>, TimeErrorKind> {
             let parts = Parts {
                 time,
                 minutes_from_hour,
@@ -187,7 +188,7 @@ fn set_times(
             }
             ([], _) => {}
             ([_], None) if parts.time.is_some() => {}
-            _ => return Err(Cause::RepeatDoesNotFit),
+            _ => return Err(TimeErrorKind::RepeatDoesNotFit),
         }
     }
     times.sort_unstable();
@@ -216,12 +217,12 @@ fn steps(start: Time, end: Time, step: SignedDuration) -> Vec<Time> {
 }
 
 /// Returns how many occurrences `every 15 minutes for 2 hours` has.
-fn count_within(recurrence: &Recurrence, length: Length) -> Result<u32, Cause> {
+fn count_within(recurrence: &Recurrence, length: Length) -> Result<u32, TimeErrorKind> {
     let count = length.nominal().as_secs() / step(recurrence).as_secs();
     let count = u32::try_from(count)
         .ok()
         .filter(|&count| count > 0 && recurrence.unit < Unit::Day);
-    count.ok_or(Cause::RepeatDoesNotFit)
+    count.ok_or(TimeErrorKind::RepeatDoesNotFit)
 }
 
 /// Returns the day that follows `starting`, or any other day that the phrase names.
@@ -230,7 +231,7 @@ fn start_date(
     parts: &Parts,
     repeat: &Repeat,
     clock: &Clock,
-) -> Result<Option<Date>, Cause> {
+) -> Result<Option<Date>, TimeErrorKind> {
     let is_dated = parts.day.is_some()
         || parts.weekday.is_some()
         || parts.weeks_from_this.is_some()
@@ -238,10 +239,10 @@ fn start_date(
         || parts.year.is_some()
         || parts.now.is_some();
     if parts.someday.is_some() {
-        return Err(Cause::SomedayWithTime);
+        return Err(TimeErrorKind::SomedayWithTime);
     }
     if is_dated {
-        return Err(Cause::RepeatDoesNotFit);
+        return Err(TimeErrorKind::RepeatDoesNotFit);
     }
     let Some(start) = &repeat.start else {
         return Ok(None);

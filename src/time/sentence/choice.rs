@@ -6,7 +6,7 @@ use super::SentenceError;
 use super::confidence::Confidence;
 use super::pieces::{Found, opens_repeat};
 use crate::time::clock::Clock;
-use crate::time::error::Cause;
+use crate::time::error::TimeErrorKind;
 use crate::time::grammar::{self, Form};
 use crate::time::lexicon::Meaning;
 use crate::time::parts::{Day, Part, Parts, Shift, ShiftBase};
@@ -69,14 +69,14 @@ pub fn choose(found: &Found, clock: &Clock) -> Result<Choice, SentenceError> {
         .and_then(|()| check_explained(&choice.parts, clock))
         .map_err(|cause| refuse(&choice.taken, cause))?;
     if let Some(word) = shared_zone_name(found, &choice) {
-        return Err(refuse(&choice.taken, Cause::AmbiguousZone(word)));
+        return Err(refuse(&choice.taken, TimeErrorKind::AmbiguousZone(word)));
     }
     Ok(choice)
 }
 
 impl Choice {
     /// Returns this choice with some more pieces, unless they contradict it.
-    fn with(&self, indices: &[usize], found: &Found, clock: &Clock) -> Result<Self, Cause> {
+    fn with(&self, indices: &[usize], found: &Found, clock: &Clock) -> Result<Self, TimeErrorKind> {
         let mut longer = self.clone();
         for &index in indices {
             for part in found.pieces[index].parts.clone()? {
@@ -86,7 +86,9 @@ impl Choice {
         }
         match check(&longer.parts, clock) {
             // A piece further on may complete the time.
-            Ok(()) | Err(Cause::NoDayOrTime | Cause::ThisWeekWithoutWeekday) => Ok(longer),
+            Ok(()) | Err(TimeErrorKind::NoDayOrTime | TimeErrorKind::ThisWeekWithoutWeekday) => {
+                Ok(longer)
+            }
             Err(cause) => Err(cause),
         }
     }
@@ -102,16 +104,19 @@ fn counts_from_another(parts: &Parts) -> bool {
     )
 }
 
-fn check(parts: &Parts, clock: &Clock) -> Result<(), Cause> {
+fn check(parts: &Parts, clock: &Clock) -> Result<(), TimeErrorKind> {
     let mut parts = parts.clone();
     grammar::explain_lone_number(&mut parts)?;
     check_explained(&parts, clock)
 }
 
-fn check_explained(parts: &Parts, clock: &Clock) -> Result<(), Cause> {
+fn check_explained(parts: &Parts, clock: &Clock) -> Result<(), TimeErrorKind> {
     match &parts.repeat {
         Some(repeat) => resolve::repeat::resolve(parts, repeat, &clock.local, clock).map(drop),
-        None => resolve::resolve(parts, &clock.local, clock).map(drop),
+        None => match resolve::resolve(parts, &clock.local, clock) {
+            Ok(_) | Err(TimeErrorKind::Someday) => Ok(()),
+            Err(error) => Err(error),
+        },
     }
 }
 
@@ -153,19 +158,19 @@ fn opens(run: &[usize], found: &Found, clock: &Clock) -> bool {
 }
 
 /// Whether a run is one time with a mistake in it, and not two times that stand side by side.
-fn is_mistake(cause: &Cause, run: &[usize], found: &Found, clock: &Clock) -> bool {
+fn is_mistake(cause: &TimeErrorKind, run: &[usize], found: &Found, clock: &Clock) -> bool {
     let pieces = || run.iter().map(|&index| &found.pieces[index]);
     let names_near_day =
         pieces().any(|piece| piece.has(|part| matches!(part, Part::Day(Day::FromToday(_)))));
     match cause {
         _ if pieces().any(|piece| piece.parts.is_err()) || opens(run, found, clock) => true,
-        Cause::WrongWeekday { .. } => run.len() > 1 && !names_near_day,
-        Cause::NoSuchDate { .. }
-        | Cause::NotInAnyYear { .. }
-        | Cause::NotInAnyMonth { .. }
-        | Cause::NoSuchDayInMonth
-        | Cause::OffsetNotInZone { .. }
-        | Cause::OutOfRange => true,
+        TimeErrorKind::WrongWeekday { .. } => run.len() > 1 && !names_near_day,
+        TimeErrorKind::NoSuchDate { .. }
+        | TimeErrorKind::NotInAnyYear { .. }
+        | TimeErrorKind::NotInAnyMonth { .. }
+        | TimeErrorKind::NoSuchDayInMonth
+        | TimeErrorKind::OffsetNotInZone { .. }
+        | TimeErrorKind::OutOfRange => true,
         _ => false,
     }
 }

@@ -1,7 +1,7 @@
 //! How likely a piece is to be meant as a time. `sat`, `400m` and `21st` are also ordinary words.
 
 use super::pieces::{Found, Piece};
-use crate::time::error::Cause;
+use crate::time::error::TimeErrorKind;
 use crate::time::lexicon::Meaning;
 use crate::time::parts::{Day, Part, Shift, ShiftBase};
 use crate::time::repeat::Clause;
@@ -106,25 +106,27 @@ impl Subject<'_> {
         let parts = match &self.piece().parts {
             Ok(parts) => parts,
             // `and/or` has the form of a zone's name, and `1.2.30` that of a date.
-            Err(Cause::UnknownZone(_)) => {
+            Err(TimeErrorKind::UnknownZone(_)) => {
                 return if self.piece().follows_piece && self.is_capitalized() {
                     Is(Clear)
                 } else {
                     Is(Never)
                 };
             }
-            Err(Cause::UnclearRepeat(_)) => return self.clear_if_closed(Is(LastResort)),
-            Err(Cause::ShortYear | Cause::AmbiguousDayAndMonth)
+            Err(TimeErrorKind::UnclearRepeat(_)) => return self.clear_if_closed(Is(LastResort)),
+            Err(TimeErrorKind::ShortYear | TimeErrorKind::AmbiguousDayAndMonth)
                 if self.holds(&[Meaning::On, Meaning::Deadline]) =>
             {
                 return Is(Clear);
             }
-            Err(Cause::ShortYear | Cause::AmbiguousDayAndMonth) => return ClearBeside(LastResort),
+            Err(TimeErrorKind::ShortYear | TimeErrorKind::AmbiguousDayAndMonth) => {
+                return ClearBeside(LastResort);
+            }
             Err(
-                Cause::NotPositive
-                | Cause::UnitsOutOfOrder
-                | Cause::FractionalMonths
-                | Cause::LengthTooLarge,
+                TimeErrorKind::NotPositive
+                | TimeErrorKind::UnitsOutOfOrder
+                | TimeErrorKind::FractionalMonths
+                | TimeErrorKind::LengthTooLarge,
             ) if !self.holds(&[Meaning::Within, Meaning::Times]) => return Is(Never),
             Err(_) => return self.clear_if_closed(Is(LastResort)),
         };

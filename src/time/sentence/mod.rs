@@ -42,15 +42,6 @@ pub enum Doubt {
     LeftInTitle(String),
 }
 
-/// Why a sentence makes no tickler.
-#[derive(Clone, Debug)]
-pub enum SentenceError {
-    TooLong,
-    NoTime,
-    NoTitle,
-    Time(TimeError),
-}
-
 /// The time that one language finds in a sentence.
 struct Reading {
     phrase: Phrase,
@@ -172,4 +163,20 @@ fn better(
         (Ok(reading), _) | (_, Ok(reading)) => Ok(reading),
         (Err(error), _) => Err(error),
     }
+}
+
+/// Why a sentence makes no tickler. The words follow the sentence itself.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum SentenceError {
+    #[error("is longer than {MAX_SENTENCE_CHARS} characters; put the details in --body")]
+    TooLong,
+    #[error(
+        "holds no time; say when, as in \"call the dentist tomorrow morning\", or add \"someday\" \
+         to keep it with no date"
+    )]
+    NoTime,
+    #[error("needs words that say what to do, as in \"call the dentist tomorrow morning\"")]
+    NoTitle,
+    #[error("has a wrong time: {0}")]
+    Time(TimeError),
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::confidence::{self, Confidence};
 use super::title::quotations;
 use crate::time::clock::Clock;
-use crate::time::error::Cause;
+use crate::time::error::TimeErrorKind;
 use crate::time::grammar::{self, Form};
 use crate::time::lexicon::Meaning;
 use crate::time::parts::{Part, Parts};
@@ -20,7 +20,7 @@ pub struct Piece {
     /// The piece's bytes in the sentence.
     pub span: Range<usize>,
     /// An error means that the words have the form of a time but no possible value.
-    pub parts: Result<Vec<Part>, Cause>,
+    pub parts: Result<Vec<Part>, TimeErrorKind>,
     /// Whether only a space or a comma stands between this piece and the one before.
     pub follows_piece: bool,
     pub confidence: Confidence,
@@ -98,7 +98,7 @@ impl Found<'_> {
         start: usize,
         earlier: &Parts,
         clock: &Clock,
-    ) -> Option<(usize, Result<Vec<Part>, Cause>)> {
+    ) -> Option<(usize, Result<Vec<Part>, TimeErrorKind>)> {
         let mut cursor = self.cursor_at(start);
         let length = cursor.rest().len();
         let mut after_lead = cursor;
@@ -121,7 +121,9 @@ impl Found<'_> {
         let end = start + length - cursor.rest().len();
         let is_read = !matches!(
             parts,
-            Err(Cause::NotUnderstood(_) | Cause::AmbiguousZone(_) | Cause::Repeated(_))
+            Err(TimeErrorKind::NotUnderstood(_)
+                | TimeErrorKind::AmbiguousZone(_)
+                | TimeErrorKind::Repeated(_))
         );
         // A compound such as German `Freitagabend` is two pieces in one word.
         let is_compound = self.tokens.get(end).is_some_and(|next| next.is_joined)

@@ -6,7 +6,7 @@ use std::ops::{Range, RangeInclusive};
 
 pub use cursor::Cursor;
 
-use super::error::Cause;
+use super::error::TimeErrorKind;
 use super::lexicon::{COMMON, Language, Lexicon, Meaning};
 
 /// The longest time or duration. It is far above any real phrase, and keeps the grammar's work
@@ -61,12 +61,12 @@ impl Kind {
 }
 
 /// Refuses a text that is too long, or too empty, to be a time or a duration.
-pub fn check_length(text: &str) -> Result<(), Cause> {
+pub fn check_length(text: &str) -> Result<(), TimeErrorKind> {
     if text.chars().nth(MAX_PHRASE_CHARS).is_some() {
-        return Err(Cause::TooLong);
+        return Err(TimeErrorKind::TooLong);
     }
     if text.trim().is_empty() {
-        return Err(Cause::Empty);
+        return Err(TimeErrorKind::Empty);
     }
     Ok(())
 }

@@ -7,8 +7,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::delivery::channels::web::{JsonRequest, JsonResponse};
-use crate::delivery::channels::{ChannelError, FailureKind};
-use crate::error::{SendError, TelegramProblem};
+use crate::delivery::channels::{ChannelError, ChannelErrorKind, SendError, TelegramError};
 use crate::settings::Secret;
 
 /// The longest that the API holds a request for updates open.
@@ -204,35 +203,35 @@ fn refusal(response: JsonResponse<Response>) -> ChannelError {
         Some(code) if response.status == 200 => code,
         _ => response.status.into(),
     };
-    let problem = known_problem(code, &response.body);
-    let kind = match problem {
-        Some(TelegramProblem::PauseSeconds(seconds)) => {
-            FailureKind::Pause(SignedDuration::from_secs(seconds))
+    let error = known_error(code, &response.body);
+    let kind = match error {
+        Some(TelegramError::PauseSeconds(seconds)) => {
+            ChannelErrorKind::Pause(SignedDuration::from_secs(seconds))
         }
-        Some(_) => FailureKind::ChannelDown,
+        Some(_) => ChannelErrorKind::ChannelDown,
         None => response.failure_kind(),
     };
     kind.because(SendError::Telegram {
         code,
         description: response.body.description,
-        problem,
+        known: error,
     })
 }
 
-fn known_problem(code: u64, response: &Response) -> Option<TelegramProblem> {
+fn known_error(code: u64, response: &Response) -> Option<TelegramError> {
     if let Some(seconds) = response.parameters.retry_after {
-        return Some(TelegramProblem::PauseSeconds(seconds));
+        return Some(TelegramError::PauseSeconds(seconds));
     }
     if let Some(chat) = response.parameters.migrate_to_chat_id {
-        return Some(TelegramProblem::MovedToChat(chat));
+        return Some(TelegramError::MovedToChat(chat));
     }
     match code {
-        401 | 404 => Some(TelegramProblem::UnknownToken),
-        403 => Some(TelegramProblem::Blocked),
-        409 => Some(TelegramProblem::ReadByAnotherProgram),
+        401 | 404 => Some(TelegramError::UnknownToken),
+        403 => Some(TelegramError::Blocked),
+        409 => Some(TelegramError::ReadByAnotherProgram),
         // Telegram has no code of its own for an unknown chat.
         400 if response.description.as_deref()?.contains("chat not found") => {
-            Some(TelegramProblem::UnknownChat)
+            Some(TelegramError::UnknownChat)
         }
         _ => None,
     }

@@ -10,11 +10,11 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::{
-    Answer, AnswerHandler, AnswerKind, ChannelError, FailureKind, Inbox, Message, Pace, Sender,
-    Service,
+    Answer, AnswerHandler, AnswerKind, ChannelError, ChannelErrorKind, Inbox, Message, Pace,
+    Sender, Service,
 };
-use crate::error::SendError;
-use crate::render::message::SizeLimit;
+use crate::delivery::channels::SendError;
+use crate::delivery::channels::words::SizeLimit;
 use crate::settings::channels::{ChatId, TelegramConfig};
 use crate::support::text::shorten;
 use crate::time::Clock;
@@ -23,10 +23,13 @@ const TEXT_LIMIT: SizeLimit = SizeLimit {
     max: 4096,
     size_of: char::len_utf16,
 };
+
 /// The pop-up that answers a press holds 200 characters.
 const MAX_POPUP_UNITS: usize = 190;
+
 /// The room that is kept for the outcome which a press adds to its message.
 const OUTCOME_UNITS: usize = 600;
+
 /// A chat takes one message a second, and a group twenty a minute.
 const CHAT_PACE: Duration = Duration::from_secs(1);
 const GROUP_PACE: Duration = Duration::from_secs(3);
@@ -307,7 +310,7 @@ impl Inbox for Telegram {
                     }
                     _ => Ok(()),
                 };
-                handled.map_err(|cause| FailureKind::Unclear.because(cause))?;
+                handled.map_err(|cause| ChannelErrorKind::Unclear.because(cause))?;
                 offset = Some(update.update_id.saturating_add(1));
             }
         }

@@ -1,0 +1,98 @@
+//! What a create does to the schedule of the pending tickler that has its key.
+
+use jiff::Timestamp;
+
+use super::{Scheduler, check_end_and_advance};
+use crate::error::Result;
+use crate::model::Tickler;
+use crate::notice::Notice;
+use crate::support::text::quote;
+
+impl Scheduler<'_> {
+    /// Gives `tickler` the schedule of `new`, unless the create that made it asked for the same.
+    pub fn repeat_create(&mut self, tickler: &mut Tickler, new: &Tickler) -> Result<()> {
+        let is_rescheduled = !asks_for_same_schedule(tickler, new);
+        if is_rescheduled {
+            take_schedule(tickler, new.clone());
+        } else {
+            if let (Some(occurrence), Some(asked)) = (tickler.occurrence_mut(), new.series()) {
+                occurrence.set_last_day(asked.ends);
+                occurrence.set_auto_advance(asked.auto_advance);
+                occurrence.set_catch_up(asked.catch_up);
+            }
+            check_end_and_advance(tickler)?;
+            // The notices so far are about a due that is not being used.
+            self.notices = Vec::from_iter(silence(tickler, self.clock.now));
+        }
+        let key = quote(new.key_name().unwrap_or_default());
+        let schedule = if is_rescheduled {
+            "starts anew"
+        } else {
+            "is as it was"
+        };
+        self.notices.insert(
+            0,
+            Notice::new(format!(
+                "Updated the pending tickler with the key {key}, and made no copy; its schedule \
+                 {schedule}."
+            )),
+        );
+        Ok(())
+    }
+}
+
+/// Whoever repeats a create may expect a reminder that is still to come. This says why there is
+/// none.
+fn silence(tickler: &Tickler, now: Timestamp) -> Option<Notice> {
+    let reason = if tickler.is_exhausted() {
+        "Its nag is exhausted, so it stays silent"
+    } else if tickler.has_had_last_fire() {
+        "It was already sent, and will not be sent again"
+    } else {
+        tickler.is_overdue(now).then_some("It is already overdue")?
+    };
+    Some(Notice::new(format!(
+        "{reason}. To arm it again, edit {} with a new due.",
+        tickler.id.as_argument()
+    )))
+}
+
+fn asks_for_same_schedule(present: &Tickler, new: &Tickler) -> bool {
+    let has_same_nag = match (&present.nag, &new.nag) {
+        (Some(present), Some(new)) => present.is_equivalent_to(new),
+        (None, None) => true,
+        _ => false,
+    };
+    let has_same_rule =
+        present.series().map(|series| &series.rule) == new.series().map(|series| &series.rule);
+    let delay = |tickler: &Tickler| tickler.wait.as_ref().map(|wait| wait.delay.clone());
+    // A key holds the due as it was typed.
+    delay(present) == delay(new)
+        && has_same_nag
+        && has_same_rule
+        && present.key == new.key
+        && present.condition() == new.condition()
+}
+
+fn take_schedule(tickler: &mut Tickler, new: Tickler) {
+    match new.occurrence() {
+        Some(occurrence) => {
+            tickler.start_series(
+                occurrence.series().clone(),
+                occurrence.slot(),
+                occurrence.due(),
+            );
+            tickler
+                .schedule
+                .set_all_day(occurrence.all_day, &occurrence.series().rule.zone);
+        }
+        None => tickler.schedule.clone_from(&new.schedule),
+    }
+    tickler.postpone(new.due());
+    tickler.snoozes = None;
+    tickler.skip_paused_slots();
+    tickler.start_nag(new.nag);
+    tickler.key = new.key;
+    tickler.wait = new.wait;
+    tickler.origin = new.origin.or(tickler.origin.take());
+}

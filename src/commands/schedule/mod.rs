@@ -1,0 +1,396 @@
+//! Gives a tickler its due and its series, and says what about them might surprise.
+
+mod error;
+mod keyed;
+mod moves;
+mod repeat_in_words;
+
+pub use error::ScheduleError;
+use jiff::Timestamp;
+use jiff::civil::Date;
+
+use super::changes::{Changes, PatternChange, RecurChanges};
+use super::patch::Patch;
+use crate::error::{Error, Field, InputError, Result, WithField};
+use crate::model::{Label, Schedule, Tickler};
+use crate::notice::Notice;
+use crate::recur::{Pattern, Rule, RuleError, Series, Slot};
+use crate::support::text::quote;
+use crate::time::{Clock, Phrase, Precision, When, Zone};
+
+/// Resolves the times of one request, and collects the notices about them.
+pub struct Scheduler<'a> {
+    pub(super) clock: &'a Clock,
+    pub notices: Vec<Notice>,
+}
+
+impl<'a> Scheduler<'a> {
+    /// Starts with no notices.
+    pub fn new(clock: &'a Clock) -> Self {
+        Self {
+            clock,
+            notices: Vec::new(),
+        }
+    }
+
+    /// Resolves a time in `zone`, and notes each guess and any reading that differs from local
+    /// time.
+    pub fn resolve(&mut self, phrase: &Phrase, zone: &Zone, field: Field) -> Result<When> {
+        let when = phrase.resolve(zone, self.clock).with_field(field)?;
+        if when.zone.wall(when.at) != self.clock.local.wall(when.at) {
+            self.notices.push(Notice::read_in_zone(
+                phrase.text().to_owned(),
+                when.at,
+                when.zone.clone(),
+            ));
+        }
+        self.note_guesses(&when);
+        Ok(when)
+    }
+
+    /// Notes each guess that was made in reading `when`.
+    pub fn note_guesses(&mut self, when: &When) {
+        self.notices
+            .extend(when.guesses.iter().copied().map(Notice::from));
+    }
+
+    /// Like [`Self::resolve`], for a due, which is `None` for `someday`.
+    pub fn resolve_due(
+        &mut self,
+        phrase: &Phrase,
+        zone: &Zone,
+        field: Field,
+    ) -> Result<Option<When>> {
+        if phrase.is_someday() {
+            Ok(None)
+        } else {
+            self.resolve(phrase, zone, field).map(Some)
+        }
+    }
+
+    /// Resolves the due of `changes` in their zone, or else in that of the rule.
+    fn due(
+        &mut self,
+        phrase: &Phrase,
+        changes: &Changes,
+        rule: Option<&Rule>,
+    ) -> Result<Option<When>> {
+        let zone = match (&changes.zone, rule) {
+            (Some(named), _) => &named.zone,
+            (None, Some(rule)) => &rule.zone,
+            (None, None) => &self.clock.local,
+        };
+        self.resolve_due(phrase, zone, Field::Due)
+    }
+
+    /// Gives a new tickler the due and the rule that `changes` ask for.
+    pub fn schedule_new(&mut self, tickler: &mut Tickler, changes: &Changes) -> Result<()> {
+        if self.schedule_repeat(tickler, changes)? {
+            return Ok(());
+        }
+        let rule = self.rule(changes, None)?;
+        let phrase = changes
+            .due
+            .as_ref()
+            .ok_or(InputError::NO_TITLE_OR_DUE)
+            .with_field(Field::Due)?;
+        let first = self.due(phrase, changes, rule.as_ref())?;
+        self.schedule(tickler, first.as_ref(), rule)
+    }
+
+    /// Returns the rule that `changes` ask for. What they leave out comes from the `present` rule.
+    pub fn rule(&self, changes: &Changes, present: Option<&Rule>) -> Result<Option<Rule>> {
+        let unchanged = RecurChanges::default();
+        let recur = changes.recur.value().unwrap_or(&unchanged);
+        let pattern = match (&recur.pattern, present) {
+            (Some(PatternChange::Whole(pattern)), _) => pattern.clone(),
+            (Some(PatternChange::Days(days)), Some(rule)) => {
+                Pattern::new(rule.pattern.frequency(), days.clone())?
+            }
+            (Some(PatternChange::Days(_)), None) => return Err(RuleError::NoFrequency.into()),
+            (None, Some(rule)) => rule.pattern.clone(),
+            (None, None) => return refuse_stray_fields(recur).map(|()| None),
+        };
+        let zone = recur
+            .zone
+            .as_ref()
+            .or(changes.zone.as_ref().map(|named| &named.zone))
+            .or(present.map(|rule| &rule.zone));
+        let zone = self.storable_zone(zone).with_field(Field::SeriesZone)?;
+        // Every 2 weeks must not become every 2 days without a word.
+        let present_interval = present
+            .filter(|rule| rule.pattern.frequency() == pattern.frequency())
+            .map(|rule| rule.interval);
+        let after_done = recur
+            .after_done
+            .unwrap_or(present.is_some_and(|rule| rule.after_done));
+        let mut lead = present.and_then(|rule| rule.lead.clone());
+        recur.lead.apply(&mut lead);
+        let rule = Rule::new(pattern, recur.interval.or(present_interval), zone)?;
+        Ok(Some(rule.with_after_done(after_done)?.with_lead(lead)))
+    }
+
+    /// A series is stored with its zone's name, and the zone must be found by that name again.
+    pub(super) fn storable_zone(&self, zone: Option<&Zone>) -> Result<Zone, ScheduleError> {
+        let zone = zone.ok_or_else(|| ScheduleError::SeriesNeedsZone {
+            local: self.clock.local.name().to_owned(),
+        })?;
+        self.clock
+            .zones
+            .find(zone.name())
+            .ok_or_else(|| ScheduleError::LocalZoneHasNoName {
+                local: zone.name().to_owned(),
+            })
+    }
+
+    /// Makes the tickler a one-off at `first`, or with a rule, a series from the first slot at or
+    /// after it. With no `first`, it is undated.
+    fn schedule(
+        &mut self,
+        tickler: &mut Tickler,
+        first: Option<&When>,
+        rule: Option<Rule>,
+    ) -> Result<()> {
+        tickler.snoozes = None;
+        tickler.fires.warned_at = None;
+        let Some(rule) = rule else {
+            tickler.schedule = first.map_or(Schedule::Undated, Schedule::at);
+            tickler.postpone(tickler.schedule.due());
+            return Ok(());
+        };
+        let first = first
+            .ok_or(ScheduleError::SomedayInSeries)
+            .with_field(Field::Due)?;
+        let (mut series, slot) = Series::begin(rule, first)
+            .ok_or(ScheduleError::NoSlotFromThen)
+            .with_field(Field::Due)?;
+        if series.anchor.duration_since(first.at).as_secs() != 0 {
+            self.notices.push(Notice::snapped_to_rule(
+                first.at,
+                series.anchor,
+                series.rule.zone.clone(),
+            ));
+        }
+        if matches!(series.rule.pattern, Pattern::MonthlyNth { nth: 5 | -5, .. }) {
+            self.notices.push(Notice::new(
+                "Most months have no fifth such day and are skipped; -1 means the last.",
+            ));
+        }
+        let due = first_due(&series, slot, first.is_all_day()).with_field(Field::Lead)?;
+        if let Some(old) = tickler.series() {
+            inherit(&mut series, old);
+        }
+        tickler.start_series(series, slot, due);
+        tickler.postpone(due.into());
+        tickler
+            .schedule
+            .set_all_day(first.is_all_day(), &first.zone);
+        tickler.skip_paused_slots();
+        Ok(())
+    }
+
+    /// Sets the series' end, its auto-advance and its catch-up. They come last, because they must
+    /// fit all the rest.
+    pub fn set_end_and_advance(&mut self, tickler: &mut Tickler, changes: &Changes) -> Result<()> {
+        if let (Some(occurrence), Some(recur)) = (tickler.occurrence_mut(), changes.recur.value()) {
+            match &recur.ends {
+                Patch::Keep => {}
+                Patch::Clear => occurrence.set_last_day(None),
+                Patch::Set(phrase) => occurrence
+                    .set_last_day(Some(self.last_day(phrase, &occurrence.series().rule.zone)?)),
+            }
+            if let Some(auto_advance) = recur.auto_advance {
+                occurrence.set_auto_advance(auto_advance);
+            }
+            if let Some(catch_up) = recur.catch_up {
+                occurrence.set_catch_up(catch_up);
+            }
+        }
+        check_end_and_advance(tickler)
+    }
+
+    fn last_day(&mut self, phrase: &Phrase, zone: &Zone) -> Result<Date> {
+        let when = phrase.resolve(zone, self.clock).with_field(Field::Ends)?;
+        if when.precision == Precision::TimeOfDay {
+            return Err(Error::input(
+                Field::Ends,
+                ScheduleError::EndsWithTimeOfDay(phrase.text().to_owned()),
+            ));
+        }
+        self.note_guesses(&when);
+        Ok(when.date())
+    }
+
+    /// Notes what might surprise about a due that was just set.
+    pub fn review_due(&mut self, tickler: &Tickler) {
+        let now = self.clock.now;
+        if tickler
+            .schedule
+            .due()
+            .instant()
+            .is_some_and(|due| tickler.is_paused(due.max(now)))
+        {
+            self.notices.push(Notice::falls_in_pause(tickler.label()));
+        } else if tickler
+            .expiry(self.clock)
+            .is_some_and(|expiry| expiry <= now)
+        {
+            self.notices.push(Notice::already_expired());
+        } else if tickler.due() < now {
+            self.notices.push(Notice::in_the_past(self.clock));
+        }
+        if tickler.channel.is_push() && tickler.is_all_day(self.clock) {
+            self.notices.push(Notice::sent_in_the_morning(self.clock));
+        }
+    }
+
+    /// Notes that a pushed series will stop at each occurrence, if it will.
+    pub fn review_series(&mut self, tickler: &Tickler) {
+        if tickler.channel.is_push()
+            && tickler.series().is_some()
+            && !tickler.auto_advances()
+            && !tickler.channel.is_run()
+            && tickler.expires.is_none()
+        {
+            self.notices.push(Notice::new(
+                "This series goes on only when each occurrence is completed. With auto-advance \
+                 (--auto-advance, recur.autoAdvance) it goes on by itself.",
+            ));
+        }
+    }
+}
+
+/// Refuses a series that ends before this occurrence, or that could never advance by itself as it
+/// is asked to.
+fn check_end_and_advance(tickler: &Tickler) -> Result<()> {
+    let Some(occurrence) = tickler.occurrence() else {
+        return Ok(());
+    };
+    let series = occurrence.series();
+    if let Some(ends) = series.ends
+        && ends < occurrence.date()
+    {
+        return Err(Error::input(
+            Field::Ends,
+            ScheduleError::EndsBeforeOccurrence {
+                ends,
+                occurrence: occurrence.date(),
+            },
+        ));
+    }
+    if series.catch_up && series.rule.after_done {
+        return Err(Error::input(
+            Field::CatchUp,
+            ScheduleError::CatchUpAfterDone,
+        ));
+    }
+    if series.auto_advance && !tickler.channel.is_push() {
+        return Err(Error::input(
+            Field::AutoAdvance,
+            ScheduleError::AutoAdvanceForAgent,
+        ));
+    }
+    if series.auto_advance && tickler.nag.is_some() && tickler.nag_max().is_none() {
+        return Err(Error::input(
+            Field::AutoAdvance,
+            ScheduleError::AutoAdvanceWithEndlessNag,
+        ));
+    }
+    Ok(())
+}
+
+/// Refuses the fields of a series on a tickler that has no series, and is given none.
+fn refuse_stray_fields(recur: &RecurChanges) -> Result<()> {
+    let given = [
+        (Field::Interval, recur.interval.is_some()),
+        (Field::Ends, !recur.ends.is_keep()),
+        (Field::AutoAdvance, recur.auto_advance == Some(true)),
+        (Field::AfterDone, recur.after_done == Some(true)),
+        (Field::CatchUp, recur.catch_up == Some(true)),
+        (Field::Lead, !recur.lead.is_keep()),
+    ];
+    match given.into_iter().find(|&(_, is_given)| is_given) {
+        Some((field, _)) => Err(Error::input(field, ScheduleError::NeedsSeries)),
+        None if recur.zone.is_some() => Err(RuleError::NoFrequency.into()),
+        None => Ok(()),
+    }
+}
+
+fn first_due(series: &Series, slot: Slot, is_all_day: bool) -> Result<Timestamp, ScheduleError> {
+    let Some(lead) = &series.rule.lead else {
+        return Ok(series.anchor);
+    };
+    let typed = lead.as_typed().to_owned();
+    if is_all_day && !lead.is_whole_days() {
+        return Err(ScheduleError::LeadNotWholeDays(typed));
+    }
+    series
+        .scheduled_time(slot)
+        .filter(|_| series.has_room_for_lead(slot))
+        .ok_or(ScheduleError::LeadTooLong(typed))
+}
+
+/// Gives a series that starts anew what the old one had beside its rule.
+fn inherit(series: &mut Series, old: &Series) {
+    series.ends = old.ends;
+    series.auto_advance = old.auto_advance;
+    series.catch_up = old.catch_up;
+    // A calendar's exceptions name slots, which mean the same only at the same hour and frequency.
+    if old.start.time() == series.start.time()
+        && old.rule.pattern.frequency() == series.rule.pattern.frequency()
+    {
+        series.except.clone_from(&old.except);
+        series.extra.clone_from(&old.extra);
+    }
+}
+
+impl Notice {
+    fn read_in_zone(text: String, at: Timestamp, zone: Zone) -> Self {
+        Self::new(format!("Read {} as {}.", quote(&text), zone.show(at)))
+    }
+
+    fn in_the_past(clock: &Clock) -> Self {
+        Self::new(format!(
+            "That is in the past, so it is due at once. It is now {}.",
+            clock.local.show(clock.now)
+        ))
+    }
+
+    fn falls_in_pause(tickler: Label) -> Self {
+        Self::new(format!(
+            "{tickler} is paused then, and comes due only when the pause ends or it is resumed."
+        ))
+    }
+
+    /// Says that a tickler is missed as soon as it is saved.
+    pub fn already_expired() -> Self {
+        Self::new(
+            "It has expired already, and counts as missed. To be reminded, give a later due or a \
+             longer expiry.",
+        )
+    }
+
+    fn snapped_to_rule(given: Timestamp, snapped: Timestamp, zone: Zone) -> Self {
+        Self::new(format!(
+            "{} does not fit the rule, so it was snapped to {}.",
+            zone.show(given),
+            zone.show(snapped)
+        ))
+    }
+
+    fn sent_in_the_morning(clock: &Clock) -> Self {
+        let morning = clock.day_parts.morning.strftime("%H:%M");
+        Self::about_setup(format!(
+            "No time of day was given, so it is due at 00:00, and `tickler deliver` sends it at \
+             {morning}."
+        ))
+        .or_for_person(format!(
+            "No time of day was given, so `tickler deliver` sends it at {morning}."
+        ))
+    }
+
+    /// Says that a finished tickler is pending again.
+    pub fn reopened() -> Self {
+        Self::new("It was done, and is pending again.")
+    }
+}

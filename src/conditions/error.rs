@@ -1,0 +1,48 @@
+//! Why a condition cannot be set or tested.
+
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::settings::{ConfigError, EnvironmentError};
+use crate::support::process::ProgramError;
+use crate::support::text::quote;
+
+/// Why a condition cannot be set or tested.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum ConditionError {
+    #[error("{} could pass for an option; for a file, start it with ./", quote(.0))]
+    LooksLikeOption(String),
+    #[error("file needs a path, as in file:done.txt")]
+    NoPath,
+    #[error("{}", EnvironmentError::NoHomeFolder)]
+    NoHomeFolder,
+    #[error(
+        "{} is no pull request; give its number or its URL, as in pr:12 or pr:OWNER/REPO#12",
+        quote(.0)
+    )]
+    NotAPullRequest(String),
+    #[error("{} is no run of GitHub Actions; give its number or its URL, as in ci:1234", quote(.0))]
+    NotARun(String),
+    #[error(
+        "{} is not a condition; use one of {}, or give it an argv in {}",
+        quote(.name), .known.join(", "), .config.display()
+    )]
+    Unknown {
+        name: String,
+        known: Vec<String>,
+        config: PathBuf,
+    },
+    #[error(transparent)]
+    Config(#[from] ConfigError),
+    #[error("{0} is a relative path; give a program on PATH, or its full path")]
+    RelativeProgram(String),
+    #[error("its folder, {}, is gone", .0.display())]
+    FolderGone(PathBuf),
+    #[error("{0}")]
+    File(Arc<io::Error>),
+    #[error("{}", .0.in_short())]
+    Program(ProgramError),
+    #[error("gh printed {}, which is no pull request's state, nor a run's", quote(.0.trim()))]
+    UnknownState(String),
+}

@@ -1,0 +1,72 @@
+//! Hands each answer that an inbox reads to the phone's front end, once.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+
+use super::channels::Answer;
+use super::{DeliveryState, Routes};
+use crate::commands::Context;
+use crate::error::Result;
+use crate::model::{Channel, Reference};
+use crate::support::digest::hash;
+
+/// Carries out an answer. An error means that the store could not take it.
+pub type FrontEnd = fn(&Conversation, &Answer) -> Result<Applied>;
+
+/// What a front end must know beside an answer.
+pub struct Conversation<'a> {
+    pub context: &'a Context,
+    /// The channel that the answer came by.
+    pub channel: &'a Channel,
+    /// The key of the inbox that read the answer.
+    pub inbox: &'a str,
+    /// When each arrival was answered.
+    pub answered: &'a BTreeMap<Reference, Timestamp>,
+}
+
+/// What came of an answer.
+#[derive(Default)]
+pub struct Applied {
+    /// What to say back. A stranger or a forged press gets nothing.
+    pub response: Option<String>,
+    /// The arrival that was dealt with.
+    pub answered: Option<Reference>,
+    pub has_changed: bool,
+}
+
+/// Returns the key by which an answer is known if it is read again.
+pub fn key_of(inbox: &str, answer: &Answer) -> String {
+    hash(&format!("{inbox} {}", answer.id))
+}
+
+/// Gives `answer` to `front_end`, unless it is a stranger's or has been applied before.
+pub fn hand_over(
+    front_end: FrontEnd,
+    context: &Context,
+    routes: &Routes,
+    state: &DeliveryState,
+    inbox: &str,
+    answer: &Answer,
+) -> Result<Applied> {
+    context.config.readable()?;
+    let addressee = routes.usable().find(|(_, route)| {
+        route.inbox_key().as_deref() == Some(inbox)
+            && route
+                .service
+                .inbox()
+                .is_some_and(|inbox| inbox.accepts(&answer.sender))
+    });
+    match addressee {
+        Some((channel, _)) if !state.handled.contains_key(&key_of(inbox, answer)) => front_end(
+            &Conversation {
+                context,
+                channel,
+                inbox,
+                answered: &state.answered,
+            },
+            answer,
+        ),
+        _ => Ok(Applied::default()),
+    }
+}

@@ -1,0 +1,111 @@
+//! The text of the messages that a person reads on their phone.
+
+use crate::model::{Channel, Tickler, TicklerId};
+use crate::render::relative::relative_due;
+use crate::render::tickler::{due, slot_after_lead};
+use crate::support::text::{one_line, reveal_hidden, shorten, shorten_chars};
+use crate::time::Clock;
+
+const MAX_DIGEST_TITLE_CHARS: usize = 80;
+const PARAGRAPH_BREAK: &str = "\n\n";
+
+/// The most that a service takes in one message, and what each character counts for.
+#[derive(Clone, Copy)]
+pub struct SizeLimit {
+    pub max: usize,
+    pub size_of: fn(char) -> usize,
+}
+
+/// Returns the last line of a reminder. It has the short id that `complete` and `snooze` need.
+pub fn footer(tickler: &Tickler, clock: &Clock) -> String {
+    let mut parts = vec![due_part(tickler, clock)];
+    parts.extend(slot_after_lead(tickler, clock).map(|slot| format!("for {slot}")));
+    if tickler.channel.is_push()
+        && let Some(max) = tickler.nag_max()
+    {
+        parts.push(format!("{} of {max}", tickler.fires.nag_count + 1));
+    }
+    parts.push(id_part(tickler));
+    parts.join(" · ")
+}
+
+/// Whether `text` is that of a reminder of `tickler` at its present due. A service gives back only
+/// the text of a message that has lost its buttons.
+pub fn is_reminder_of(text: &str, tickler: &Tickler, clock: &Clock) -> bool {
+    let last_line = text.lines().last().unwrap_or_default();
+    last_line.ends_with(&format!(" · {}", id_part(tickler)))
+        && last_line.starts_with(&due_part(tickler, clock))
+}
+
+fn due_part(tickler: &Tickler, clock: &Clock) -> String {
+    format!("Due {}", due(tickler, clock))
+}
+
+fn id_part(tickler: &Tickler) -> String {
+    format!("id {}", tickler.id.short())
+}
+
+/// Joins a heading, the tickler's body, its last note and a footer, leaving out those that are
+/// blank. The footer is never cut.
+pub fn compose(heading: &str, tickler: &Tickler, footer: &str, limit: SizeLimit) -> String {
+    let last_note = tickler.log.last().map_or("", |note| &note.text);
+    let reserved: usize = footer
+        .chars()
+        .chain(PARAGRAPH_BREAK.chars())
+        .map(limit.size_of)
+        .sum();
+    let text = paragraphs(&[heading, &tickler.body, last_note]);
+    let text = reveal_hidden(&text);
+    paragraphs(&[
+        &shorten(&text, limit.max.saturating_sub(reserved), limit.size_of),
+        footer,
+    ])
+}
+
+fn paragraphs(texts: &[&str]) -> String {
+    texts
+        .iter()
+        .copied()
+        .filter(|text| !text.trim().is_empty())
+        .collect::<Vec<_>>()
+        .join(PARAGRAPH_BREAK)
+}
+
+/// Makes the tickler that stands for many overdue ones in one message. It is never stored.
+pub fn digest(ticklers: &[Tickler], clock: &Clock) -> Tickler {
+    let mut digest = Tickler::new(
+        TicklerId::random(),
+        format!("{} reminders are overdue", ticklers.len()),
+        clock.now.into(),
+    );
+    for tickler in ticklers {
+        let title = one_line(&tickler.title);
+        digest.body += &format!(
+            "{} {}\n",
+            tickler.id.short(),
+            shorten_chars(&title, MAX_DIGEST_TITLE_CHARS)
+        );
+    }
+    digest
+}
+
+/// Makes the tickler that a heads-up shows. It has the id of the real one, and is never stored.
+pub fn heads_up(tickler: &Tickler, clock: &Clock) -> Tickler {
+    Tickler {
+        title: format!("Coming {}: {}", relative_due(tickler, clock), tickler.title),
+        ..tickler.clone()
+    }
+}
+
+/// Makes the tickler that a test of `channel` sends. It is never stored.
+pub fn test(channel: &Channel, clock: &Clock) -> Tickler {
+    Tickler {
+        body: format!("Reminders for {channel} will arrive like this one."),
+        channel: channel.clone(),
+        ..Tickler::new(
+            TicklerId::random(),
+            "A test from tickler".to_owned(),
+            clock.now.into(),
+        )
+    }
+}

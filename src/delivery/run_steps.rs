@@ -1,0 +1,107 @@
+//! The files' side of the engine's decisions about runs: what it must know, and carrying out what
+//! it decides.
+
+use jiff::Timestamp;
+
+use super::run_steps::records::RunLock;
+use crate::commands::Context;
+use crate::delivery::engine::{DueRun, RunSituation, RunStep};
+use crate::error::Result;
+use crate::model::{ActionKind, Recipient, Run, RunOutcome, Tickler};
+use crate::render::Reply;
+use crate::runs::launch::Launch;
+use crate::runs::settle::settle;
+use crate::runs::{jobs, records};
+
+/// Reads what the engine must know about runs. The caller must hold the delivery lock.
+pub fn gather(context: &Context, ticklers: &[Tickler]) -> RunSituation {
+    let Context {
+        store,
+        clock,
+        config,
+        ..
+    } = context;
+    let mut situation = RunSituation {
+        open: records::open(store),
+        ..RunSituation::default()
+    };
+    for open in &situation.open {
+        let channel = &open.run.channel;
+        situation.report_channels.extend(
+            config
+                .report_channel(channel)
+                .map(|report| (channel.clone(), report)),
+        );
+    }
+    situation.limits = config
+        .run_channels()
+        .map(|(channel, config)| (channel.clone(), config.parallel))
+        .collect();
+    if situation.limits.is_empty() {
+        return situation;
+    }
+    records::record_heartbeat(store, clock.now);
+    let is_due = |tickler: &&Tickler| {
+        situation.limits.contains_key(&tickler.channel)
+            && tickler.is_due_to(ActionKind::Run, Recipient::Sender(None), clock)
+    };
+    situation.due = ticklers
+        .iter()
+        .filter(is_due)
+        .map(|tickler| DueRun {
+            tickler: tickler.clone(),
+            is_approved: jobs::is_approved(store, tickler, clock),
+            last_attempt: records::last_attempt(store, tickler, clock.now),
+        })
+        .collect();
+    situation
+}
+
+/// What carrying out a step leaves to do, or to tell.
+pub enum Performed {
+    /// The run is on disk, and its program is to be started.
+    Begun(Box<BegunRun>),
+    Settled(Box<Reply<Option<Run>>>),
+    Nothing,
+}
+
+/// A run that is on disk, and whose program has not been started.
+pub struct BegunRun {
+    run: Run,
+    launch: Launch,
+    lock: RunLock,
+}
+
+impl BegunRun {
+    /// Runs the program, waits for it, and records how it ended. `now` reads the clock.
+    pub fn execute(mut self, now: impl Fn() -> Timestamp) -> Result<()> {
+        let outcome = self.launch.execute(&mut self.run);
+        self.end(outcome, now())
+    }
+
+    /// Records how the run ended.
+    pub fn end(mut self, outcome: RunOutcome, now: Timestamp) -> Result<()> {
+        self.run.end(outcome, self.launch.retries(), now);
+        self.lock.end(&self.run)
+    }
+}
+
+/// Carries out one step.
+pub fn perform(step: RunStep, context: &Context) -> Result<Performed> {
+    let store = &context.store;
+    match step {
+        RunStep::Start(tickler, run) => {
+            let Some(config) = context.config.run_channel(&run.channel) else {
+                return Ok(Performed::Nothing);
+            };
+            let launch = Launch::new(&tickler, config, context);
+            let begun = records::begin(store, &run)?.map(|lock| BegunRun { run, launch, lock });
+            Ok(begun.map_or(Performed::Nothing, |begun| {
+                Performed::Begun(Box::new(begun))
+            }))
+        }
+        RunStep::Skip(run) if records::has_record(store, &run.key) => Ok(Performed::Nothing),
+        RunStep::Skip(run) => records::close(store, &run).map(|()| Performed::Nothing),
+        RunStep::Settle(run) => Ok(Performed::Settled(Box::new(settle(context, run)?))),
+    }
+}

@@ -1,0 +1,314 @@
+//! `doctor`: looks for every way in which a reminder could be failing to arrive.
+
+mod findings;
+
+use std::path::Path;
+
+pub use findings::RunChannelState;
+use jiff::SignedDuration;
+
+use self::findings::Finding;
+use crate::commands::Context;
+use crate::delivery::{self, DeliveryState, Routes};
+use crate::doctor::findings::Examined;
+use crate::fault::Fault;
+use crate::model::{self, Channel, Label, Tickler};
+use crate::notice::Notice;
+use crate::render::Reply;
+use crate::runs::listing::{late_runs, waiting_reports};
+use crate::runs::records;
+use crate::runs::words::report_line;
+use crate::settings::environment::text_variable;
+use crate::store::Snapshot;
+use crate::support::process::find_program;
+use crate::support::text::quote;
+
+/// This is longer than any useful interval between two runs from cron.
+const LATE: SignedDuration = SignedDuration::from_mins(20);
+
+/// A channel's last failure is looked for among this many runs.
+const RUNS_SEARCHED: usize = 200;
+
+/// Examines the store, the config and delivery. The reply's ticklers are those that should have
+/// been sent.
+pub fn doctor(context: &Context) -> Reply<Examined> {
+    let clock = &context.clock;
+    let mut examination = Examination {
+        context,
+        routes: Routes::new(&context.config),
+        state: DeliveryState::load(&context.store),
+        findings: vec![
+            Finding::new("Version", env!("CARGO_PKG_VERSION").to_owned()),
+            Finding::new("Time", clock.local.show(clock.now)),
+            Finding::new("Zone rules", clock.zones.source()),
+        ],
+        faults: Vec::new(),
+    };
+    let ticklers = examination.store().document.ticklers;
+    examination.config();
+    examination.conditions(&ticklers);
+    examination.report(delivery::config_faults(
+        context,
+        &examination.routes,
+        &ticklers,
+    ));
+    examination.inboxes();
+    examination.runs(&ticklers);
+    let unsent = examination.pushes(ticklers);
+    Reply::new(&context.clock, Examined(examination.findings), unsent)
+        .with_notices(examination.faults)
+}
+
+/// Says how each `run:` channel of this machine is doing.
+pub fn run_channels(context: &Context) -> Vec<RunChannelState> {
+    let Context {
+        store,
+        clock,
+        config,
+        ..
+    } = context;
+    let state = |channel: &Channel| {
+        let recent = records::history(store, None, RUNS_SEARCHED, clock.now);
+        RunChannelState {
+            channel: channel.clone(),
+            report: config.report_channel(channel),
+            has_starter: records::has_starter(store, clock.now),
+            last_failure: recent
+                .into_iter()
+                .find(|run| run.channel == *channel && run.outcome.is_failure())
+                .map(Box::new),
+        }
+    };
+    config
+        .run_channels()
+        .map(|(channel, _)| state(channel))
+        .collect()
+}
+
+struct Examination<'a> {
+    context: &'a Context,
+    routes: Routes,
+    state: DeliveryState,
+    findings: Vec<Finding>,
+    faults: Vec<Notice>,
+}
+
+impl Examination<'_> {
+    fn report(&mut self, faults: impl IntoIterator<Item = Fault>) {
+        self.faults.extend(faults.into_iter().map(Notice::from));
+    }
+
+    fn store(&mut self) -> Snapshot {
+        let Context { store, clock, .. } = self.context;
+        self.findings.extend([
+            Finding::file("Store", store.path()),
+            Finding::file("Archive", &store.archive_path()),
+            Finding::file("Backup", &store.backup_path()),
+        ]);
+        self.report(store.check_writable().err().map(Fault::from));
+        let snapshot = match store.read_with_archive(clock, |_| true) {
+            Ok(snapshot) => snapshot,
+            Err(error) => {
+                self.report([error.into()]);
+                return Snapshot::default();
+            }
+        };
+        let (pending, finished): (Vec<&Tickler>, Vec<&Tickler>) = snapshot
+            .ticklers()
+            .iter()
+            .partition(|tickler| tickler.is_pending());
+        let overdue = pending
+            .iter()
+            .filter(|tickler| tickler.is_overdue(clock.now))
+            .count();
+        let exhausted = pending
+            .iter()
+            .filter(|tickler| tickler.is_exhausted())
+            .count();
+        self.findings.push(Finding::new(
+            "Ticklers",
+            format!(
+                "{} pending ({overdue} overdue, {exhausted} nag-exhausted), {} done, {} unusable",
+                pending.len(),
+                finished.len(),
+                snapshot.document.unusable.len()
+            ),
+        ));
+        self.report(self.context.faults(&snapshot));
+        snapshot
+    }
+
+    fn config(&mut self) {
+        let config = &self.context.config;
+        self.findings.push(Finding::new(
+            "Config",
+            format!(
+                "{} ({} channel(s))",
+                config.path.display(),
+                config.channels.len()
+            ),
+        ));
+        for channel in config
+            .channels
+            .keys()
+            .filter(|channel| config.run_channel(channel).is_none())
+        {
+            let state = if matches!(self.routes.get(channel), Some(Err(_))) {
+                "cannot send"
+            } else {
+                "configured"
+            };
+            self.findings
+                .push(Finding::new("Channel", format!("{channel}, {state}")));
+        }
+        self.report(config.faults());
+        self.report(self.routes.mistakes());
+    }
+
+    fn conditions(&mut self, ticklers: &[Tickler]) {
+        let Context { store, clock, .. } = self.context;
+        self.report(crate::conditions::state::faults(store, ticklers, clock));
+        let untested = ticklers
+            .iter()
+            .find(|tickler| crate::conditions::state::is_untested(store, tickler, clock));
+        self.faults
+            .extend(untested.map(|tickler| Notice::conditions_untested(tickler.label())));
+    }
+
+    fn runs(&mut self, ticklers: &[Tickler]) {
+        let context = self.context;
+        for (channel, config) in context.config.run_channels() {
+            let program = &config.argv[0];
+            let path = config
+                .path
+                .clone()
+                .or_else(|| text_variable("PATH"))
+                .unwrap_or_default();
+            if find_program(program, &path).is_none() {
+                self.report([Fault::run_program_missing(channel.clone(), program.clone())]);
+            }
+        }
+        let states = run_channels(context);
+        let has_work = |state: &RunChannelState| {
+            ticklers
+                .iter()
+                .any(|tickler| tickler.is_pending() && tickler.channel == state.channel)
+        };
+        if states
+            .iter()
+            .any(|state| !state.has_starter && has_work(state))
+        {
+            self.faults.push(Notice::nothing_starts_runs());
+        }
+        self.findings.extend(
+            states
+                .iter()
+                .map(|state| Finding::new("Channel", state.words(&context.clock))),
+        );
+        self.report(late_runs(context, ticklers));
+        let unreported = waiting_reports(context)
+            .into_iter()
+            .filter(|run| run.outcome.is_failure());
+        self.report(unreported.map(|run| Fault::new(report_line(&run, &context.clock))));
+    }
+
+    fn inboxes(&mut self) {
+        let errors: Vec<String> = self
+            .routes
+            .usable()
+            .filter_map(|(_, route)| self.state.inbox_errors.get(&route.inbox_key()?).cloned())
+            .collect();
+        self.report(errors.into_iter().map(Fault::new));
+    }
+
+    /// Examines the pushed ticklers, and returns those that should have been sent.
+    fn pushes(&mut self, mut ticklers: Vec<Tickler>) -> Vec<Tickler> {
+        ticklers.retain(|tickler| tickler.is_pending() && tickler.channel.is_push());
+        model::sort(&mut ticklers);
+        let mut unsent = Vec::new();
+        for tickler in ticklers {
+            let label = tickler.label();
+            let channel = tickler.channel.clone();
+            if let Some(reason) = self
+                .why_unsent(&tickler)
+                .filter(|_| self.context.config.run_channel(&channel).is_none())
+            {
+                let due = tickler.due().show(&self.context.clock.local);
+                self.report([Fault::new(format!(
+                    "{} for {channel} is unsent, and was due {due}. {reason}.",
+                    label.in_full()
+                ))]);
+                unsent.push(tickler);
+            } else if tickler.stalls_its_series() {
+                self.report([Fault::series_stalled(label, channel)]);
+            } else if self.will_reach_nobody(&tickler) {
+                self.report([Fault::channel_unknown(label, channel)]);
+            }
+        }
+        unsent
+    }
+
+    /// Returns `None` unless the tickler should have been sent by now.
+    fn why_unsent(&self, tickler: &Tickler) -> Option<String> {
+        let clock = &self.context.clock;
+        if let Some(failure) = self.state.failures.get(&tickler.fire_key()) {
+            return Some(format!(
+                "Its last error, on {}: {}",
+                clock.local.show(failure.at),
+                failure.error
+            ));
+        }
+        if !tickler.is_unsent_for(LATE, clock) || self.state.is_scheduled(tickler) {
+            return None;
+        }
+        Some(match self.state.paused_until(&tickler.channel, clock.now) {
+            Some(until) => format!(
+                "The service asked for a pause until {}",
+                clock.local.show(until)
+            ),
+            None if self.routes.get(&tickler.channel).is_some() => {
+                "No send of it was tried; see that `tickler deliver` runs".into()
+            }
+            None if self.routes.knows(&tickler.channel) => "Another machine sends to that \
+                                                            channel; see that `tickler deliver` \
+                                                            runs there, and that both sync"
+                .into(),
+            None => {
+                "The channel is not configured; configure it, or see that its poller runs".into()
+            }
+        })
+    }
+
+    fn will_reach_nobody(&self, tickler: &Tickler) -> bool {
+        let is_unknown = self
+            .context
+            .config
+            .readable()
+            .is_ok_and(|config| !config.channels.contains_key(&tickler.channel));
+        is_unknown && !tickler.channel.is_built_in() && !tickler.has_had_last_fire()
+    }
+}
+
+impl Fault {
+    fn run_program_missing(channel: Channel, program: String) -> Self {
+        Self::new(format!(
+            "Every run on {channel} will fail: there is no program {}. Give its full path in argv.",
+            quote(&program)
+        ))
+    }
+
+    fn series_stalled(tickler: Label, channel: Channel) -> Self {
+        Self::new(format!(
+            "{} for {channel} was sent, and its series goes no further until it is completed.",
+            tickler.in_full()
+        ))
+    }
+
+    fn channel_unknown(tickler: Label, channel: Channel) -> Self {
+        Self::new(format!(
+            "{} for {channel} will reach nobody unless it has a poller: the config has no such \
+             channel.",
+            tickler.in_full()
+        ))
+    }
+}

@@ -1,0 +1,280 @@
+//! What a tickler does next. Whoever shows, sends or runs a tickler asks here, so that they all
+//! agree.
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::{Channel, Tickler};
+use crate::time::{Clock, saturating_add};
+
+/// A fire that is further ahead than this was recorded by a wrong clock.
+const MAX_CLOCK_SKEW: SignedDuration = SignedDuration::from_hours(1);
+
+/// Who asks what a tickler does next.
+#[derive(Clone, Copy, Debug)]
+pub enum Recipient<'a> {
+    /// A person who looks ahead, and sees a tickler whatever its channel and its fires.
+    Agenda,
+    /// Whoever calls `check`, where each fire of a nag goes to one caller.
+    Check,
+    /// A hook, a wake or `watch`. Each is told of an arrival once, even if a check has taken its
+    /// nag's fire.
+    Listener,
+    /// `deliver` or a poller, which serve the channels.
+    Sender(Option<&'a Escalation>),
+}
+
+/// Where an agent's tickler is pushed if it is still pending some time after its due.
+#[derive(Clone, Debug)]
+pub struct Escalation {
+    pub channel: Channel,
+    pub after: SignedDuration,
+}
+
+/// One thing that is to be done about a tickler.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Action<'a> {
+    pub kind: ActionKind,
+    /// Whom the action is for.
+    pub channel: &'a Channel,
+    /// When the action is first owed, which may be in the past.
+    pub since: Timestamp,
+    /// When it may be taken. That is later than `since` while quiet hours hold back what is late.
+    pub at: Timestamp,
+}
+
+/// What an action does.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ActionKind {
+    Show,
+    Send,
+    /// A heads-up is shown or sent.
+    Warn,
+    /// An agent's tickler is pushed, since nobody has dealt with it.
+    Escalate,
+    Run,
+    /// The tickler is finished, since it is too late for it.
+    Expire,
+}
+
+impl<'a> Action<'a> {
+    fn new(kind: ActionKind, channel: &'a Channel, at: Timestamp) -> Self {
+        Self {
+            kind,
+            channel,
+            since: at,
+            at,
+        }
+    }
+
+    /// Keeps the action out of the quiet hours, also if it is late.
+    fn outside_quiet_hours(self, clock: &Clock) -> Self {
+        let since = clock.after_quiet_hours(self.since);
+        let is_held_back = since <= clock.now && clock.is_quiet();
+        Self {
+            since,
+            at: if is_held_back {
+                clock.after_quiet_hours(clock.now)
+            } else {
+                since
+            },
+            ..self
+        }
+    }
+}
+
+impl Tickler {
+    /// Returns what the tickler does next for `recipient`, if nobody changes it.
+    pub fn next_action<'a>(
+        &'a self,
+        recipient: Recipient<'a>,
+        clock: &Clock,
+    ) -> Option<Action<'a>> {
+        self.actions(recipient, clock).next()
+    }
+
+    /// Returns the next action if its time has come.
+    pub fn due_action<'a>(&'a self, recipient: Recipient<'a>, clock: &Clock) -> Option<Action<'a>> {
+        self.next_action(recipient, clock)
+            .filter(|action| action.at <= clock.now)
+    }
+
+    /// Whether an action of this kind is to be taken now.
+    pub fn is_due_to(&self, kind: ActionKind, recipient: Recipient, clock: &Clock) -> bool {
+        self.due_action(recipient, clock)
+            .is_some_and(|action| action.kind == kind)
+    }
+
+    /// Whether a listener is to be told of the tickler.
+    pub fn awaits_agent(&self, clock: &Clock) -> bool {
+        self.is_due_to(ActionKind::Show, Recipient::Listener, clock)
+    }
+
+    /// Returns the next message or run on the tickler's own channel, whatever heads-up comes before
+    /// it.
+    pub fn next_fire(&self, clock: &Clock) -> Option<Action<'_>> {
+        self.actions(Recipient::Sender(None), clock)
+            .find(|action| matches!(action.kind, ActionKind::Send | ActionKind::Run))
+    }
+
+    /// Whether the tickler's message or run is still owed `length` after its time.
+    pub fn is_unsent_for(&self, length: SignedDuration, clock: &Clock) -> bool {
+        self.next_fire(clock)
+            .is_some_and(|action| clock.since(action.since) >= length)
+    }
+
+    /// Iterates over the next heads-up, the next fire and the expiry, in that order. Nothing
+    /// follows the expiry.
+    fn actions<'a>(
+        &'a self,
+        recipient: Recipient<'a>,
+        clock: &Clock,
+    ) -> impl Iterator<Item = Action<'a>> + use<'a> {
+        let due = self.due().instant().filter(|_| self.is_pending());
+        let heads_up = due.and_then(|due| self.heads_up_for(recipient, due, clock));
+        let fire = due.and_then(|due| self.fire_for(recipient, due, clock));
+        let expiry = self
+            .expiry(clock)
+            .map(|at| Action::new(ActionKind::Expire, &self.channel, at));
+        let in_time = move |action: &Action| expiry.is_none_or(|expiry| action.at < expiry.at);
+        [heads_up, fire]
+            .into_iter()
+            .flatten()
+            .filter(in_time)
+            .chain(expiry)
+    }
+
+    fn fire_for<'a>(
+        &'a self,
+        recipient: Recipient<'a>,
+        due: Timestamp,
+        clock: &Clock,
+    ) -> Option<Action<'a>> {
+        let show = |at: Timestamp| Action::new(ActionKind::Show, &Channel::Agent, at);
+        let unclaimed = |at: Timestamp| {
+            self.claim(clock.now)
+                .map_or(at, |claim| at.max(claim.until))
+        };
+        let on_channel = |kind: ActionKind| {
+            let at = self
+                .next_fire_time(due, clock)?
+                .max(self.ringing_time(clock)?);
+            let action = Action::new(kind, &self.channel, at);
+            Some(if self.obeys_quiet_hours(clock) {
+                action.outside_quiet_hours(clock)
+            } else {
+                action
+            })
+        };
+        let arrival = self.outside_pauses(due, clock)?;
+        match (recipient, &self.channel) {
+            (Recipient::Agenda, _) => Some(show(arrival)),
+            (Recipient::Check, Channel::Agent) => {
+                self.next_fire_time(due, clock).map(unclaimed).map(show)
+            }
+            (Recipient::Listener, Channel::Agent) => {
+                (!self.is_exhausted()).then(|| show(unclaimed(arrival)))
+            }
+            (Recipient::Check | Recipient::Listener, Channel::Run(_)) => {
+                self.has_failed_run().then(|| show(unclaimed(arrival)))
+            }
+            (Recipient::Check | Recipient::Listener, Channel::Push(_) | Channel::Command(_)) => {
+                None
+            }
+            (Recipient::Sender(escalation), Channel::Agent) => {
+                let Escalation { channel, after } =
+                    escalation.filter(|_| self.fires.escalated_for != Some(self.arrival()))?;
+                let at = saturating_add(due, *after)
+                    .max(self.ringing_time(clock)?)
+                    .max(arrival);
+                Some(
+                    Action::new(ActionKind::Escalate, channel, unclaimed(at))
+                        .outside_quiet_hours(clock),
+                )
+            }
+            (Recipient::Sender(_), Channel::Push(_) | Channel::Command(_)) => {
+                on_channel(ActionKind::Send)
+            }
+            // A run that is late rings no phone, so quiet hours do not hold it back any further.
+            (Recipient::Sender(_), Channel::Run(_)) => {
+                on_channel(ActionKind::Run).map(|run| Action {
+                    at: run.since,
+                    ..run
+                })
+            }
+        }
+    }
+
+    /// Returns the latest heads-up whose time has come, or else the first that is to come. A sender
+    /// gets none twice.
+    fn heads_up_for<'a>(
+        &'a self,
+        recipient: Recipient,
+        due: Timestamp,
+        clock: &Clock,
+    ) -> Option<Action<'a>> {
+        if self.warn.is_empty()
+            || due <= clock.now
+            || self.is_paused(clock.now)
+            || self.is_paused(due)
+        {
+            return None;
+        }
+        let (end, channel, warned_at) = match recipient {
+            Recipient::Agenda => return None,
+            Recipient::Check | Recipient::Listener => (due, &Channel::Agent, None),
+            Recipient::Sender(_) if !self.channel.is_push() || self.fires.last_at.is_some() => {
+                return None;
+            }
+            // A time that a wrong clock left in the future must not silence the heads-ups until
+            // then.
+            Recipient::Sender(_) => (
+                self.ringing_time(clock)?,
+                &self.channel,
+                self.fires.warned_at.filter(|&at| at <= clock.now),
+            ),
+        };
+        let times = self
+            .warn
+            .iter()
+            .filter_map(|length| length.before(end, self.zone(clock)))
+            .filter(|&at| Some(at) > warned_at);
+        let at = times
+            .clone()
+            .filter(|&at| at <= clock.now)
+            .max()
+            .or_else(|| times.min())?;
+        let mut action = Action::new(ActionKind::Warn, channel, at);
+        if channel.is_push() && self.is_all_day(clock) {
+            action.at = clock.after_quiet_hours(at.max(clock.now));
+        }
+        Some(action).filter(|action| action.at < due)
+    }
+
+    /// Returns when the tickler next fires, whatever the hour: at its due, or when its nag repeats.
+    fn next_fire_time(&self, due: Timestamp, clock: &Clock) -> Option<Timestamp> {
+        if self.has_had_last_fire() {
+            return None;
+        }
+        // A fire that a wrong clock left in the future must not silence the nag until then.
+        let last = self
+            .fires
+            .last_at
+            .filter(|&last| clock.since(last) >= -MAX_CLOCK_SKEW);
+        let repeat = self
+            .nag
+            .as_ref()
+            .zip(last)
+            .map(|(nag, last)| nag.next_fire(last, self.zone(clock), !self.channel.is_push()));
+        self.outside_pauses(repeat.map_or(due, |repeat| repeat.max(due)), clock)
+    }
+
+    /// What was waiting when a pause began comes when that ends.
+    fn outside_pauses(&self, at: Timestamp, clock: &Clock) -> Option<Timestamp> {
+        let begun = self
+            .pauses
+            .iter()
+            .map(|pause| pause.from)
+            .filter(|&from| from <= clock.now);
+        self.after_pauses(begun.fold(at, Timestamp::max))
+    }
+}

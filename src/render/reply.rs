@@ -1,0 +1,167 @@
+//! What a command returns.
+
+use std::collections::HashSet;
+use std::fmt;
+use std::fmt::Formatter;
+
+use serde_json::Value;
+
+use super::page::PageLimits;
+use super::{Medium, Text};
+use crate::fault::Fault;
+use crate::model::Tickler;
+use crate::notice::Notice;
+use crate::time::Clock;
+
+/// The reply to a request. `result` is the command's own, and the rest is what every reply's JSON
+/// has.
+pub struct Reply<T: ?Sized = dyn CommandResult> {
+    pub clock: Clock,
+    /// The ticklers that were created, found or changed.
+    pub ticklers: Vec<Tickler>,
+    /// How many matched, which may be more than a page holds.
+    pub total: usize,
+    pub notices: Vec<Notice>,
+    pub faults: Vec<Fault>,
+    /// Whether the command changed the store in a way that is worth a sync.
+    pub has_changed: bool,
+    pub result: T,
+}
+
+/// What only one command returns, and how that is shown.
+pub trait CommandResult: Send {
+    /// Writes the result as text. Scripts rely on its first lines and its labels.
+    fn write(&self, out: &mut Formatter, text: &Text) -> fmt::Result;
+
+    /// Writes what follows the result, which is its notes.
+    fn write_notes(&self, out: &mut Formatter, text: &Text) -> fmt::Result {
+        text.write_notes(out, "Note: ")
+    }
+
+    /// Returns what the reply's ticklers are.
+    fn form(&self) -> Form {
+        Form::Other
+    }
+
+    /// Returns the ticklers that are shown as coming, beside those that are due.
+    fn upcoming(&self) -> &[Tickler] {
+        &[]
+    }
+
+    /// Returns an object with the fields that only this command's JSON has, or null.
+    fn json(&self, _clock: &Clock) -> Value {
+        Value::Null
+    }
+
+    /// Cuts what is too long for a page. Returns a notice if the reader can ask for the rest.
+    fn cut_to(&mut self, _limits: &PageLimits) -> Option<Notice> {
+        None
+    }
+
+    /// Returns what a script is to make of the reply.
+    fn verdict(&self, _reply: &Reply) -> Verdict {
+        Verdict::Success
+    }
+}
+
+/// What the ticklers of a reply are, which decides how they are laid out and cut.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    /// They were just made or edited, so a series' rule is spelt out.
+    Saved,
+    /// They were changed, and may be too many to show.
+    Changed,
+    Deleted,
+    Due,
+    Listed,
+    /// A series' future occurrences follow the pending one, under the same id.
+    Agenda,
+    /// One tickler, with nothing cut.
+    Whole,
+    Other,
+}
+
+/// A result as a script sees it. The values are the exit codes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Verdict {
+    Success = 0,
+    /// The command worked, and its answer calls for action: something is due, unsent or missing.
+    Answer = 1,
+    Error = 2,
+}
+
+impl Verdict {
+    /// Returns [`Self::Answer`] if the result calls for action.
+    pub fn answer_if(calls_for_action: bool) -> Self {
+        if calls_for_action {
+            Self::Answer
+        } else {
+            Self::Success
+        }
+    }
+}
+
+impl<T> Reply<T> {
+    /// Makes a reply with no notices and no faults.
+    pub fn new(clock: &Clock, result: T, ticklers: Vec<Tickler>) -> Self {
+        Self {
+            clock: clock.clone(),
+            total: ticklers.len(),
+            ticklers,
+            notices: Vec::new(),
+            faults: Vec::new(),
+            has_changed: false,
+            result,
+        }
+    }
+
+    /// Adds notices.
+    pub fn with_notices(mut self, notices: impl IntoIterator<Item = Notice>) -> Self {
+        self.notices.extend(notices);
+        self
+    }
+
+    /// Adds faults.
+    pub fn with_faults(mut self, faults: impl IntoIterator<Item = Fault>) -> Self {
+        self.faults.extend(faults);
+        self
+    }
+
+    /// Returns the reply as a front end takes that of any command.
+    pub fn boxed(self) -> Box<Reply>
+    where
+        T: CommandResult + 'static,
+    {
+        Box::new(self)
+    }
+}
+
+impl<T: CommandResult + 'static> From<Reply<T>> for Box<Reply> {
+    fn from(reply: Reply<T>) -> Self {
+        reply.boxed()
+    }
+}
+
+impl Reply {
+    /// Returns the words of the notices. One that several ticklers share is given once.
+    pub fn notes(&self, medium: Medium) -> Vec<&str> {
+        let mut seen = HashSet::new();
+        let notes = self.notices.iter().map(|notice| match medium {
+            Medium::Terminal => notice.for_person(),
+            Medium::Pipe | Medium::Tool => &notice.text,
+        });
+        notes.filter(|note| seen.insert(*note)).collect()
+    }
+
+    /// Returns the words of the notices, and then those of the faults.
+    pub fn notes_and_faults(&self, medium: Medium) -> Vec<&str> {
+        let mut notes = self.notes(medium);
+        notes.extend(self.faults.iter().map(|fault| fault.text.as_str()));
+        notes
+    }
+
+    /// Returns the reply as a script sees it.
+    pub fn verdict(&self) -> Verdict {
+        self.result.verdict(self)
+    }
+}

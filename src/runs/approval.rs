@@ -1,0 +1,103 @@
+//! Who may make or change a run. A run's text, time and folder come from the command line on this
+//! machine, or over MCP if its channel allows agents.
+
+use super::jobs::Job;
+use super::{ScheduleRunError, jobs, records};
+use crate::commands::Context;
+use crate::error::{Error, Result};
+use crate::model::{Tickler, Via};
+use crate::notice::Notice;
+use crate::store::Transaction;
+
+/// Whether a request speaks for all of a tickler, or only changes a part of it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum ApprovalScope {
+    /// It names the channel, and so approves the tickler as it then is.
+    Whole,
+    /// An approved tickler stays approved, and any other stays as it is.
+    ChangeOnly,
+}
+
+/// Approves `after`, which a request has made out of `before`, as far as the request may. The
+/// caller must hold the store's lock.
+pub fn approve(
+    context: &Context,
+    before: Option<&Tickler>,
+    after: &Tickler,
+    scope: ApprovalScope,
+) -> Result<Option<Notice>> {
+    let Context { store, clock, .. } = context;
+    if !after.channel.is_run() || !after.is_pending() || context.via == Via::Phone {
+        return Ok(None);
+    }
+    let before = before.filter(|before| before.channel.is_run());
+    let is_same = before.is_some_and(|before| {
+        before.is_pending() && jobs::digests(before, clock) == jobs::digests(after, clock)
+    });
+    if is_same && scope == ApprovalScope::ChangeOnly {
+        return Ok(None);
+    }
+    ensure_may_schedule(context, after)?;
+    if scope == ApprovalScope::ChangeOnly
+        && !before.is_some_and(|before| jobs::is_approved(store, before, clock))
+    {
+        return Ok(None);
+    }
+    let mut job = Job::load(store, &before.unwrap_or(after).job());
+    if scope == ApprovalScope::Whole {
+        job.folder = match context.via {
+            Via::Mcp => context.project_folder()?.to_owned(),
+            _ => context.working_folder()?.to_owned(),
+        };
+    }
+    job.approve(after, clock);
+    job.save(store, &after.job())?;
+    let is_unattended = context.config.run_channel(&after.channel).is_some()
+        && !records::has_starter(store, clock.now);
+    Ok(is_unattended.then_some(Notice::nothing_starts_runs()))
+}
+
+/// Refuses a request that may not say what runs on the tickler's channel, or when.
+pub fn ensure_may_schedule(context: &Context, tickler: &Tickler) -> Result<()> {
+    if !tickler.channel.is_run() {
+        return Ok(());
+    }
+    if context.environment.is_in_run {
+        return Err(Error::refused(ScheduleRunError::RunFromRun(
+            tickler.label(),
+        )));
+    }
+    let allows_agents = context
+        .config
+        .run_channel(&tickler.channel)
+        .is_some_and(|config| config.allows_agents);
+    if context.via == Via::Mcp && !allows_agents {
+        return Err(Error::refused(ScheduleRunError::RunByAgent {
+            tickler: tickler.label(),
+            channel: tickler.channel.clone(),
+        }));
+    }
+    Ok(())
+}
+
+/// Refuses every change to a run's tickler from within a run.
+pub fn ensure_no_run_changes_a_run(context: &Context, transaction: &Transaction) -> Result<()> {
+    if !context.environment.is_in_run || !context.via.is_person_or_agent() {
+        return Ok(());
+    }
+    let mut versions = transaction
+        .changes()
+        .flat_map(|(before, after)| [before, after])
+        .flatten();
+    versions.try_for_each(|tickler| ensure_may_schedule(context, tickler))
+}
+
+impl Notice {
+    /// Says that no process is there to start a run.
+    pub fn nothing_starts_runs() -> Self {
+        Self::new(
+            "No `tickler deliver` has run lately, and only that starts a run. `tickler setup \
+             service` keeps one running.",
+        )
+    }
+}

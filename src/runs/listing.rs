@@ -1,0 +1,184 @@
+//! `runs`, and what checks and conversations are told of runs.
+
+use std::fmt;
+use std::fmt::Formatter;
+
+use jiff::SignedDuration;
+use serde_json::Value;
+
+use super::{ScheduleRunError, jobs, records, words};
+use crate::commands::Context;
+use crate::error::Result;
+use crate::fault::Fault;
+use crate::model::{Due, Label, Run, Tickler};
+use crate::notice::Notice;
+use crate::render::{CommandResult, Reply, Text};
+use crate::settings::channels::ChannelConfig;
+use crate::store::Target;
+use crate::time::Clock;
+
+/// This is longer than any useful interval between two passes from cron.
+const LATE: SignedDuration = SignedDuration::from_mins(20);
+
+/// A report that its channel has not taken for this long is shown by a check instead.
+const REPORT_IS_STUCK: SignedDuration = SignedDuration::from_hours(1);
+
+/// Returns the runs that are on record, the newest first. With a `target`, it returns only those of
+/// that tickler and its series.
+pub fn list_runs(context: &Context, target: Option<&str>) -> Result<Reply<Runs>> {
+    let Context { store, clock, .. } = context;
+    let snapshot = store.read(clock)?;
+    let found = target
+        .map(|target| store.find(&snapshot, Target::IdOrName(target), clock))
+        .transpose()?;
+    let job = found.as_ref().map(Tickler::job);
+    let runs = records::history(store, job.as_ref(), usize::MAX, clock.now);
+    let total = runs.len();
+    let reply = Reply::new(
+        clock,
+        Runs {
+            runs,
+            in_full: job.is_some(),
+        },
+        Vec::new(),
+    );
+    Ok(Reply { total, ..reply }.with_faults(unapproved_runs(context, snapshot.ticklers())))
+}
+
+/// Names the ticklers that this machine would run, but will not.
+pub fn unapproved_runs(context: &Context, all: &[Tickler]) -> Vec<Fault> {
+    let Context {
+        store,
+        clock,
+        config,
+        ..
+    } = context;
+    if config.run_channels().next().is_none() {
+        return Vec::new();
+    }
+    let ours = all
+        .iter()
+        .filter(|tickler| tickler.is_pending() && config.run_channel(&tickler.channel).is_some());
+    let unapproved = ours.filter(|tickler| !jobs::is_approved(store, tickler, clock));
+    unapproved
+        .map(|tickler| {
+            Fault::new(format!(
+                "{}.",
+                ScheduleRunError::RunNotApproved {
+                    tickler: tickler.label(),
+                    channel: tickler.channel.clone()
+                }
+            ))
+        })
+        .collect()
+}
+
+/// Names the runs that should have started long ago, or whose process has died with nothing there
+/// to notice.
+pub fn late_runs(context: &Context, all: &[Tickler]) -> Vec<Fault> {
+    let Context {
+        store,
+        clock,
+        config,
+        ..
+    } = context;
+    let is_elsewhere = |tickler: &Tickler| {
+        matches!(
+            config.channels.get(&tickler.channel),
+            Some(Ok(ChannelConfig::Elsewhere))
+        )
+    };
+    let mut late: Vec<&Tickler> = all
+        .iter()
+        .filter(|tickler| {
+            tickler.channel.is_run() && tickler.is_unsent_for(LATE, clock) && !is_elsewhere(tickler)
+        })
+        .collect();
+    if late.is_empty() {
+        return Vec::new();
+    }
+    let open = records::open(store);
+    late.retain(|tickler| {
+        let is_running = open
+            .iter()
+            .any(|open| open.is_alive && open.run.job == tickler.job());
+        let retry_at =
+            records::last_attempt(store, tickler, clock.now).and_then(|run| run.retry_at);
+        !is_running && retry_at.is_none_or(|at| clock.since(at) >= LATE)
+    });
+    late.into_iter()
+        .map(|tickler| Fault::run_is_late(tickler.label(), tickler.due(), clock))
+        .collect()
+}
+
+/// Returns the runs whose report waits for a check: it has no channel, or is stuck there.
+pub fn waiting_reports(context: &Context) -> Vec<Run> {
+    let is_for_a_check = |run: &Run| {
+        let is_stuck = run
+            .ended_at
+            .is_some_and(|at| context.clock.since(at) >= REPORT_IS_STUCK);
+        run.is_settled
+            && run.needs_report()
+            && (is_stuck || context.config.report_channel(&run.channel).is_none())
+    };
+    records::open(&context.store)
+        .into_iter()
+        .map(|open| open.run)
+        .filter(is_for_a_check)
+        .collect()
+}
+
+impl<T> Reply<T> {
+    /// Adds the reports of runs. A failure is a fault, so that cron cannot miss it.
+    pub fn with_reports(mut self, reports: &[Run]) -> Self {
+        for run in reports {
+            let line = words::report_line(run, &self.clock);
+            if run.outcome.is_failure() {
+                self.faults.insert(0, Fault::new(line));
+            } else {
+                self.notices.insert(0, Notice::new(line));
+            }
+        }
+        self
+    }
+}
+
+impl Fault {
+    fn run_is_late(tickler: Label, due: Due, clock: &Clock) -> Self {
+        Self::new(format!(
+            "The run of {tickler} is late: it was due {}. See that `tickler deliver` runs; \
+             `tickler doctor` says more.",
+            due.show(&clock.local)
+        ))
+    }
+}
+
+impl Notice {
+    /// Counts the reports that a reply does not give.
+    pub fn reports_waiting(count: usize) -> Option<Self> {
+        Self::counted(
+            count,
+            "report(s) of runs are waiting; the next check gives them.",
+        )
+    }
+}
+
+/// The result of `runs`.
+pub struct Runs {
+    runs: Vec<Run>,
+    /// Whether each result is shown whole.
+    in_full: bool,
+}
+
+impl CommandResult for Runs {
+    fn write(&self, out: &mut Formatter, text: &Text) -> fmt::Result {
+        if self.runs.is_empty() {
+            return writeln!(out, "No runs are recorded.");
+        }
+        words::write_all(out, &self.runs, self.in_full, &text.reply.clock)
+    }
+
+    fn json(&self, _clock: &Clock) -> Value {
+        words::json(&self.runs)
+    }
+}

@@ -1,0 +1,112 @@
+//! The runs that a person starts and waits for: `tickler run`, and the test of a channel.
+
+use std::fmt;
+use std::fmt::Formatter;
+
+use serde_json::Value;
+
+use super::approval::ensure_may_schedule;
+use super::launch::Launch;
+use super::{ScheduleRunError, jobs, records, words};
+use crate::commands::{Context, ContextFactory};
+use crate::error::{Error, Field, Result};
+use crate::model::{Channel, Run, Tickler, TicklerId};
+use crate::render::{CommandResult, Reply, Text, Verdict};
+use crate::settings::RunConfig;
+use crate::store::Target;
+use crate::support::digest::random_hex;
+use crate::time::Clock;
+
+const TEST_PROMPT: &str = "This is a test of a scheduled run. Answer with the one word: working";
+
+/// Runs the tickler that `target` stands for, whatever its `if` says. The run is kept on record,
+/// and moves nothing.
+pub fn run_now(context: &Context, new_context: ContextFactory, target: &str) -> Result<Reply<Ran>> {
+    let Context {
+        store,
+        clock,
+        config,
+        ..
+    } = context;
+    let tickler = store.find(&store.read(clock)?, Target::IdOrName(target), clock)?;
+    let config = config.readable()?;
+    if let Some(Err(mistake)) = config.channels.get(&tickler.channel) {
+        return Err(mistake.clone().into());
+    }
+    let config = config
+        .run_channel(&tickler.channel)
+        .ok_or_else(|| Error::input(Field::Id, ScheduleRunError::NotARun(tickler.label())))?;
+    ensure_may_schedule(context, &tickler)?;
+    if !jobs::is_approved(store, &tickler, clock) {
+        return Err(Error::refused(ScheduleRunError::RunNotApproved {
+            tickler: tickler.label(),
+            channel: tickler.channel,
+        }));
+    }
+    let mut run = Run {
+        key: format!("{}_{}", tickler.job(), random_hex()).into(),
+        is_manual: true,
+        ..Run::new(&tickler, 0, clock.now)
+    };
+    let is_running = records::open(store)
+        .iter()
+        .any(|open| open.is_alive && open.run.job == run.job);
+    let lock = if is_running {
+        None
+    } else {
+        records::begin(store, &run)?
+    };
+    let lock =
+        lock.ok_or_else(|| Error::refused(ScheduleRunError::AlreadyRunning(tickler.label())))?;
+    let mut launch = Launch::new(&tickler, config, context);
+    launch.precondition = None;
+    let outcome = launch.execute(&mut run);
+    run.end(
+        outcome,
+        0,
+        new_context().map_or(clock.now, |later| later.clock.now),
+    );
+    run.is_settled = true;
+    let unrecorded = lock.end_and_close(&run).err();
+    Ok(reply(run, context).with_faults(unrecorded.map(Into::into)))
+}
+
+/// Gives the program of `channel` a short prompt, in the working folder. Nothing is kept.
+pub fn try_channel(channel: Channel, config: &RunConfig, context: &Context) -> Result<Reply<Ran>> {
+    let tickler = Tickler {
+        channel,
+        ..Tickler::new(
+            TicklerId::random(),
+            TEST_PROMPT.to_owned(),
+            context.clock.now.into(),
+        )
+    };
+    ensure_may_schedule(context, &tickler)?;
+    let mut launch = Launch::new(&tickler, config, context);
+    launch.folder = context.working_folder()?.to_owned();
+    let mut run = Run::new(&tickler, 0, context.clock.now);
+    let outcome = launch.execute(&mut run);
+    run.end(outcome, 0, context.clock.now);
+    Ok(reply(run, context))
+}
+
+fn reply(run: Run, context: &Context) -> Reply<Ran> {
+    Reply::new(&context.clock, Ran([run]), Vec::new())
+}
+
+/// The result of `run`, and of the test of a channel.
+pub struct Ran([Run; 1]);
+
+impl CommandResult for Ran {
+    fn write(&self, out: &mut Formatter, text: &Text) -> fmt::Result {
+        words::write_all(out, &self.0, true, &text.reply.clock)
+    }
+
+    fn json(&self, _clock: &Clock) -> Value {
+        words::json(&self.0)
+    }
+
+    fn verdict(&self, _reply: &Reply) -> Verdict {
+        Verdict::answer_if(self.0[0].outcome.is_failure())
+    }
+}

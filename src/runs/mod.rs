@@ -1,0 +1,15 @@
+//! Runs: starts an agent's program with a tickler as its prompt, and keeps what comes of it in
+//! `<store>.runs/`. The engine of `deliver` decides when.
+
+pub mod approval;
+mod error;
+pub mod jobs;
+pub mod launch;
+pub mod listing;
+pub mod manual;
+mod output;
+pub mod records;
+pub mod settle;
+pub mod words;
+
+pub use error::{RunError, ScheduleRunError};

@@ -1,0 +1,149 @@
+//! Makes the store show what came of a run. Settling a run twice does no harm, since a crash may
+//! come before its record says so.
+
+use super::jobs::{Job, LastResult};
+use super::{jobs, records};
+use crate::commands::{Context, successors};
+use crate::error::Result;
+use crate::model::{Note, Outcome, Pause, Run, RunOutcome, Tickler, Via};
+use crate::render::Reply;
+use crate::store::Transaction;
+use crate::store::change_log::Operation;
+
+/// This many failed occurrences in a row pause a series.
+pub const FAILURES_THAT_PAUSE: usize = 3;
+
+/// Settles a run that has ended, and closes it unless it is to be reported. The reply holds the run
+/// as it then is, unless it had been settled before.
+pub fn settle(context: &Context, mut run: Run) -> Result<Reply<Option<Run>>> {
+    let context = &context.with_via(Via::Tickler);
+    let store = &context.store;
+    let mut transaction = context.begin()?;
+    if let Some(tickler) = transaction
+        .get(&run.tickler_id)
+        .cloned()
+        .filter(|_| !run.is_manual)
+    {
+        let is_third_failure = remember(&run, &tickler, context)?;
+        run.has_paused_series |= is_third_failure;
+        apply(&run, tickler, &mut transaction);
+        jobs::expire(store, transaction.snapshot().ticklers());
+    }
+    let mut reply = context.commit(transaction, Operation::Run, None, Vec::new())?;
+    // A run that is settled again, as after an undo, has had its report.
+    let was_settled = std::mem::replace(&mut run.is_settled, true);
+    if run.needs_report() && !was_settled {
+        records::save(store, &run)?;
+    } else {
+        records::close(store, &run)?;
+    }
+    reply.result = (!was_settled).then_some(run);
+    Ok(reply)
+}
+
+/// Keeps a series' result for its next run, and counts its failures. Returns whether the series is
+/// to be paused.
+fn remember(run: &Run, tickler: &Tickler, context: &Context) -> Result<bool> {
+    if tickler.series().is_none()
+        || run.retry_at.is_some()
+        || run.outcome == RunOutcome::Skipped
+        || run.is_settled
+    {
+        return Ok(false);
+    }
+    let mut job = Job::load(&context.store, &run.job);
+    if run.outcome == RunOutcome::Done {
+        job.failures.clear();
+        let is_bare =
+            |text: &&String| run.has_nothing_to_report() && text.trim().lines().count() == 1;
+        let result = run.result.as_ref().filter(|text| !is_bare(text));
+        job.last_result = result
+            .map(|text| LastResult {
+                at: run.started_at,
+                text: text.clone(),
+            })
+            .or(job.last_result);
+    } else if !job.failures.contains(&run.key) {
+        // A series that was resumed gets as many tries as a new one.
+        if job.failures.len() >= FAILURES_THAT_PAUSE {
+            job.failures.clear();
+        }
+        job.failures.push(run.key.clone());
+    }
+    job.save(&context.store, &run.job)?;
+    Ok(job.failures.len() >= FAILURES_THAT_PAUSE)
+}
+
+fn apply(run: &Run, mut tickler: Tickler, transaction: &mut Transaction) {
+    let now = transaction.clock().now;
+    let ended_at = run.ended_at.unwrap_or(now);
+    for text in notes(run) {
+        if !tickler.log.contains(&Note::new(ended_at, &text)) {
+            tickler.add_note(ended_at, &text);
+        }
+    }
+    let outcome = match run.outcome {
+        RunOutcome::Done => Outcome::Done,
+        RunOutcome::Skipped => Outcome::Skipped,
+        RunOutcome::Running | RunOutcome::Failed | RunOutcome::Unknown => Outcome::Failed,
+    };
+    // A tickler that was moved meanwhile is to run again at its new time.
+    let is_for_this_run = tickler.schedule.due() == run.due
+        && tickler.channel == run.channel
+        && run.retry_at.is_none();
+    match tickler.state.outcome() {
+        None if is_for_this_run && outcome == Outcome::Failed && tickler.series().is_none() => {
+            tickler.fire(now)
+        }
+        None if is_for_this_run => {
+            let finished = successors::finish(transaction, tickler, outcome, &mut Vec::new());
+            if let Some(mut next) = finished
+                .into_iter()
+                .nth(1)
+                .filter(|_| run.has_paused_series && !run.is_settled)
+            {
+                next.pause(
+                    Pause {
+                        from: now,
+                        until: None,
+                    },
+                    now,
+                );
+                next.add_note(
+                    now,
+                    &format!("Paused, since {FAILURES_THAT_PAUSE} runs in a row have failed."),
+                );
+                transaction.put(next);
+            }
+            return;
+        }
+        // It expired while it was running.
+        Some(Outcome::Missed) if is_for_this_run => tickler.finish(outcome, now),
+        _ => {}
+    }
+    transaction.put(tickler);
+}
+
+/// Returns what the tickler's log says of the run.
+fn notes(run: &Run) -> Vec<String> {
+    let cause = run.cause.as_deref().unwrap_or_default();
+    let outcome = match run.outcome {
+        RunOutcome::Done if run.has_nothing_to_report() => None,
+        RunOutcome::Done => Some(format!(
+            "Result: {}",
+            run.result.as_deref().unwrap_or("none")
+        )),
+        RunOutcome::Skipped => Some(format!("The run was skipped: {cause}")),
+        RunOutcome::Failed => Some(format!("The run failed: {cause}")),
+        RunOutcome::Running | RunOutcome::Unknown => {
+            Some("The run was cut off, and its outcome is unknown.".to_owned())
+        }
+    };
+    let passed = (run.passed_slots > 0).then(|| {
+        format!(
+            "This run also stands for {} later slot(s), which passed before it started.",
+            run.passed_slots
+        )
+    });
+    passed.into_iter().chain(outcome).collect()
+}
