@@ -7,7 +7,8 @@ use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 
 use crate::commands::{
-    Checked, Context, Filter, PAUSED_WITH_NO_END, missed_series, unsent_notice, upcoming,
+    Checked, Context, Filter, PAUSED_WITH_NO_END, missed_series, other_stores, unanswered_notice,
+    unsent_notice, upcoming,
 };
 use crate::fault::Reported;
 use crate::model::{Arrival, Tickler};
@@ -50,6 +51,7 @@ impl Told {
     ) -> Reply<Checked> {
         let clock = &context.clock;
         let mut faults = context.faults(snapshot);
+        faults.extend(other_stores::faults(context));
         faults.extend(crate::conditions::state::faults(
             &context.store,
             snapshot.ticklers(),
@@ -94,19 +96,6 @@ impl Told {
 pub(super) fn briefing(context: &Context, snapshot: &Snapshot, filter: &Filter) -> Briefing {
     let clock = &context.clock;
     let all = snapshot.ticklers();
-    let is_unanswered = |tickler: &&Tickler| {
-        let was_sent_long_ago = tickler
-            .fires
-            .last_at
-            .is_some_and(|sent| clock.since(sent) > SignedDuration::from_hours(24));
-        was_sent_long_ago
-            && tickler.is_overdue(clock.now)
-            && tickler.channel.is_push()
-            && !tickler.channel.is_run()
-            && tickler.series().is_none()
-    };
-    let stalled = all.iter().filter(|tickler| tickler.stalls_its_series());
-
     let mut notices = filter.notices(all, clock);
     notices.extend(filter.exhausted_notice(all, clock.now));
     notices.extend(unsent_notice(all, clock));
@@ -126,14 +115,7 @@ pub(super) fn briefing(context: &Context, snapshot: &Snapshot, filter: &Filter) 
         .iter()
         .filter(|tickler| tickler.claim(clock.now).is_some() && filter.matches(tickler));
     notices.extend(Notice::claimed(claimed.count()));
-    notices.extend(Notice::counted(
-        stalled.count(),
-        "pushed series were sent, and go no further until that occurrence is completed.",
-    ));
-    notices.extend(Notice::counted(
-        all.iter().filter(is_unanswered).count(),
-        "pushed tickler(s) were sent over a day ago, and are still pending.",
-    ));
+    notices.extend(unanswered_notice(all, filter, clock.now));
     notices.extend(Notice::reports_waiting(waiting_reports(context).len()));
     Briefing {
         notices,

@@ -98,7 +98,7 @@ fn plan(
 ) -> Result<Plan> {
     let now = context.clock.now;
     let session = hash(session_id);
-    let project = context.present_project()?;
+    let project = context.present_project()?.name;
     schedules.retain(|schedule| {
         now.duration_since(schedule.fires_at) < KEPT_FOR
             && schedule
@@ -269,7 +269,7 @@ fn tickler_for(schedule: &KeptSchedule, session_id: &str, context: &Context) -> 
     Ok(Tickler {
         body,
         creator: "claude-code".to_owned(),
-        project: Some(schedule.project.clone()),
+        project: Some(context.present_project()?),
         created_at: Some(context.clock.now),
         origin: Some(Box::new(origin)),
         ..Tickler::new(

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::sessions::{Session, wake_record};
 use crate::commands::{Checked, Context, Filter};
 use crate::error::Result;
-use crate::model::{self, Arrival, Tickler};
+use crate::model::{self, Arrival, Project, Tickler};
 use crate::render::Reply;
 use crate::render::paging::with_last_notes;
 use crate::store::{Lock, SideFile, Snapshot, Store};
@@ -24,6 +24,7 @@ struct Registration {
     /// A hash of the conversation's id.
     session: String,
     project: Option<String>,
+    remote: Option<String>,
     started: SystemTime,
 }
 
@@ -55,7 +56,11 @@ impl Waker {
                 .session
                 .as_deref()
                 .map_or_else(|| name.clone(), hash),
-            project: filter.project.clone(),
+            project: filter.project.as_ref().map(|project| project.name.clone()),
+            remote: filter
+                .project
+                .as_ref()
+                .and_then(|project| project.remote.clone()),
             started: SystemTime::now(),
         };
         Ok(Self {
@@ -152,7 +157,10 @@ impl Waker {
         };
         let sees_tickler = |waker: &&Registration| {
             Filter {
-                project: waker.project.clone(),
+                project: waker.project.clone().map(|name| Project {
+                    name,
+                    remote: waker.remote.clone(),
+                }),
                 ..Filter::default()
             }
             .matches(tickler)

@@ -11,7 +11,7 @@ use super::values::{
     duration_patch, non_blank, parse_phrase, parse_project, parse_zone, text_patch,
 };
 use crate::commands::{
-    Changes, Context, DueChange, Edit, NagChanges, NamedZone, Patch, choose_channel,
+    Changes, Context, DueChange, Edit, NagChanges, NamedZone, Patch, choose_notify,
 };
 use crate::conditions::request::{parse_condition, parse_precondition};
 use crate::error::{Error, Field, InputError, Result, WithField};
@@ -58,18 +58,18 @@ pub struct DetailArgs {
         help = "Add a label to those that it has"
     )]
     pub tag: Vec<String>,
-    #[schemars(extend("enum" = ["high", "normal", "low"]))]
+    #[schemars(extend("enum" = ["none", "high", "normal", "low"]))]
     #[arg(
         long,
         value_name = "LEVEL",
         help = "high, normal or low; a check shows the high ones first"
     )]
     pub priority: Option<String>,
-    /// agent (default), or push to reach the user's phone
+    /// Leave out for the user's reminders; agent for your own follow-ups; push; both
     #[arg(
         long,
         value_name = "CHANNEL",
-        help = "agent (the default), push, or a channel from config.toml"
+        help = "agent (the default), push, both, or a channel from config.toml"
     )]
     pub notify: Option<String>,
     /// Add a line to its log
@@ -214,7 +214,7 @@ impl DetailArgs {
                 .try_map(|name| parse_project(name, context))?,
             key: text_patch(self.key.as_deref()),
             channel: Patch::from(self.notify.as_deref())
-                .try_map(|name| choose_channel(name, Field::Notify, context))?,
+                .try_map(|name| choose_notify(name, Field::Notify, context))?,
             nag: self.nag.parse()?.into(),
             recur: self.recur.parse(clock)?.into(),
             zone: zone

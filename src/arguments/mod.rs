@@ -23,6 +23,6 @@ pub use error::ArgumentError;
 pub use finish::{CompleteArgs, TargetArgs};
 pub use import::ImportArgs;
 pub use pause::{PauseArgs, PauseScopeArgs};
-pub use query::{CheckArgs, ListArgs, ScopeArgs};
+pub use query::{AgendaArgs, CheckArgs, ListArgs, ScopeArgs};
 pub use snooze::SnoozeArgs;
 pub use values::parse_last_fire;

@@ -8,15 +8,18 @@ use serde::Deserialize;
 
 use super::values::{non_blank, one_as_list, parse_project};
 use crate::commands;
-use crate::commands::{Agenda, Check, ClaimRequest, Context, Filter, List, RecapRequest};
+use crate::commands::{
+    Agenda, Check, ClaimRequest, Context, DEFAULT_AGENDA_DAYS, Days, Filter, List, RecapRequest,
+};
 use crate::error::{Error, Field, InputError, Result, WithField};
 use crate::model::Status;
 use crate::render::Reply;
 use crate::render::paging::{Page, Window};
 use crate::support::text::fold_case;
-use crate::time::{Clock, Duration, Phrase, look_back};
+use crate::time::{Clock, Duration, Phrase, Span, look_back};
 
 const DEFAULT_LEASE: &str = "30m";
+const DELETED: &str = "deleted";
 
 // The filters that every command which reads ticklers takes.
 #[derive(Args, Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -63,8 +66,8 @@ pub struct CheckArgs {
 #[derive(Args, Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct ListArgs {
-    #[schemars(extend("enum" = ["pending", "done"]))]
-    #[arg(long, help = "pending or done")]
+    #[schemars(extend("enum" = ["any", "pending", "done", "deleted"]))]
+    #[arg(long, help = "pending, done or deleted")]
     pub status: Option<String>,
     /// Get this one whole, with all its notes
     #[arg(long)]
@@ -72,13 +75,13 @@ pub struct ListArgs {
     /// Words that are all in the title, body or notes
     #[arg(long, value_name = "WORDS", allow_hyphen_values = true)]
     pub query: Option<String>,
-    /// Due before this time
+    /// Due before this time; with after, every occurrence between
     #[arg(long, value_name = "TIME")]
     pub before: Option<String>,
     /// Due from this time on
     #[arg(long, value_name = "TIME")]
     pub after: Option<String>,
-    /// Give the agenda: the overdue, and every occurrence in this many days. 7 for "this week"
+    /// The agenda: the overdue, and every occurrence in this many days from today or after
     #[schemars(range(min = 0))]
     #[arg(skip)]
     pub days: Option<i64>,
@@ -93,6 +96,51 @@ pub struct ListArgs {
     pub limit: Option<usize>,
     #[arg(skip)]
     pub offset: usize,
+}
+
+// The arguments of `agenda`.
+#[derive(Args)]
+pub struct AgendaArgs {
+    /// A day, a week or a month: friday, "next week", january
+    span: Vec<String>,
+    /// Start at this time, and not with what is overdue
+    #[arg(long, value_name = "TIME", conflicts_with = "span")]
+    after: Option<String>,
+    /// How many days after today, or from --after [default: 7]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    days: Option<i64>,
+    #[command(flatten)]
+    scope: ScopeArgs,
+}
+
+impl AgendaArgs {
+    /// Runs `agenda`.
+    pub fn run(&self, context: &Context) -> Result<Reply<Days>> {
+        let clock = &context.clock;
+        let mut filter = with_range(
+            self.scope.parse(context)?,
+            self.after.as_deref(),
+            None,
+            clock,
+        )?;
+        let mut days = DEFAULT_AGENDA_DAYS;
+        if !self.span.is_empty() {
+            let span = Span::parse(&self.span.join(" "), clock).with_field(Field::Span)?;
+            filter.due_from = Some(span.start);
+            days = span.days;
+        }
+        commands::agenda(
+            context,
+            &Agenda {
+                days: self.days.unwrap_or(days),
+                list: List {
+                    filter,
+                    ..List::default()
+                },
+            },
+            None,
+        )
+    }
 }
 
 impl ScopeArgs {
@@ -139,6 +187,9 @@ impl ListArgs {
     /// with since, and else `list`.
     pub fn run(&self, context: &Context, page: Option<&dyn Page>) -> Result<Box<Reply>> {
         let list = self.parse(context)?;
+        if self.has_status(DELETED) {
+            return commands::list_deleted(context, list, page).map(Reply::boxed);
+        }
         match (&self.id, self.days, &self.since) {
             (Some(id), ..) => commands::show(context, id, &list).map(Reply::boxed),
             (None, Some(days), None) => {
@@ -167,10 +218,21 @@ impl ListArgs {
         }
     }
 
+    fn has_status(&self, name: &str) -> bool {
+        self.status
+            .as_deref()
+            .is_some_and(|status| status.trim().eq_ignore_ascii_case(name))
+    }
+
     fn parse(&self, context: &Context) -> Result<List> {
         let query = self.query.as_deref().unwrap_or_default();
         let filter = Filter {
-            status: self.status.as_deref().map(parse_status).transpose()?,
+            status: self
+                .status
+                .as_deref()
+                .filter(|_| !self.has_status(DELETED))
+                .map(parse_status)
+                .transpose()?,
             words: query.split_whitespace().map(fold_case).collect(),
             ..with_range(
                 self.scope.parse(context)?,
@@ -194,7 +256,7 @@ fn parse_status(text: &str) -> Result<Status> {
         .ok_or_else(|| InputError::NotOneOf {
             given: text.to_owned(),
             what: "a status",
-            choices: &["pending", "done"],
+            choices: &["pending", "done", DELETED],
         })
         .with_field(Field::Status)
 }

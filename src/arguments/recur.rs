@@ -23,7 +23,7 @@ pub struct RecurArgs {
     #[serde(skip)]
     #[arg(long = "recur", value_name = "RULE")]
     pub shorthand: Option<String>,
-    #[schemars(extend("enum" = ["hourly", "daily", "weekdays", "weekly", "monthly", "yearly", "rrule"]))]
+    #[schemars(extend("enum" = ["none", "hourly", "daily", "weekdays", "weekly", "monthly", "yearly"]))]
     #[arg(skip)]
     pub freq: Option<String>,
     /// Required here or beside due: "local", or an IANA zone
@@ -38,7 +38,7 @@ pub struct RecurArgs {
         help = "Recur every N hours, days, weeks..."
     )]
     pub interval: Option<i64>,
-    /// MO..SU; for weekly, or monthly with nth
+    /// MO..SU; for weekly
     #[arg(skip)]
     pub by_weekday: Option<Vec<String>>,
     /// For monthly; 31 is the last day
@@ -47,27 +47,35 @@ pub struct RecurArgs {
     pub by_month_day: Option<i64>,
     /// 2 is the second byWeekday of the month, -1 the last
     #[schemars(range(min = -5))]
+    #[schemars(extend("unlisted" = true))]
     #[arg(skip)]
     pub nth: Option<i64>,
     /// RFC 5545, for freq rrule
+    #[schemars(extend("unlisted" = true))]
     #[arg(skip)]
     pub rrule: Option<String>,
     /// Five crontab fields
+    #[schemars(extend("unlisted" = true))]
     #[arg(skip)]
     pub cron: Option<String>,
     /// Last date, inclusive
+    #[schemars(extend("unlisted" = true))]
     #[arg(long, value_name = "DATE", help = "The series' last day, or never")]
     pub ends: Option<String>,
     /// Count the interval from each completion
+    #[schemars(extend("unlisted" = true))]
     #[arg(long, num_args = 0, default_missing_value = "true")]
     pub after_done: Option<bool>,
     /// Come due this long before each occurrence: 1w
+    #[schemars(extend("unlisted" = true))]
     #[arg(long, value_name = "DURATION")]
     pub lead: Option<String>,
     /// Pushed series only: go on without being completed
+    #[schemars(extend("unlisted" = true))]
     #[arg(long, num_args = 0, default_missing_value = "true")]
     pub auto_advance: Option<bool>,
     /// A late completion passes over no occurrence
+    #[schemars(extend("unlisted" = true))]
     #[arg(long, num_args = 0, default_missing_value = "true")]
     pub catch_up: Option<bool>,
 }

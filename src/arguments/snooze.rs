@@ -104,6 +104,7 @@ impl SnoozeArgs {
 
     fn parse(&self, context: &Context) -> Result<Snooze> {
         let options = SnoozeOptions {
+            said_at: None,
             delay: self.delay(&context.clock)?,
             zone: parse_zone(self.tz.as_deref(), Field::Zone, &context.clock)?,
             note: self.note.clone(),

@@ -6,6 +6,7 @@ use serde::{Deserialize, Deserializer};
 use super::error::ArgumentError;
 use crate::commands::{Context, Patch};
 use crate::error::{Field, Result, WithField};
+use crate::model::Project;
 use crate::time::{Clock, Duration, Phrase, Zone, parse_instant};
 
 /// Parses a time, if one was given.
@@ -36,12 +37,12 @@ pub fn parse_last_fire(text: &str) -> Result<Option<Timestamp>> {
         .with_field(Field::PrevFiredAt)
 }
 
-/// Returns a project's name, where `.` stands for the present project.
-pub fn parse_project(name: String, context: &Context) -> Result<String> {
+/// Returns the project of this name, where `.` stands for the present project.
+pub fn parse_project(name: String, context: &Context) -> Result<Project> {
     if name == "." {
         context.present_project()
     } else {
-        Ok(name)
+        Ok(name.into())
     }
 }
 

@@ -11,7 +11,7 @@ use super::grammar::{Cli, Command};
 use super::output::{Output, show_upload_progress};
 use super::watch;
 use crate::arguments::{CompleteArgs, DetailArgs, EditArgs, ImportArgs, ListArgs, parse_last_fire};
-use crate::commands::{Context, Create, DEFAULT_AGENDA_DAYS, Imported, List, Undo};
+use crate::commands::{Context, Create, Delete, Imported, List, Undo};
 use crate::error::Result;
 use crate::formats::ExportFormat;
 use crate::model::{Channel, Via};
@@ -81,7 +81,10 @@ fn execute(command: Command, output: Output) -> Result<Option<Box<Reply>>> {
         Command::Create { title, mut details } => {
             details.title = Some(title);
             with_context(|context| {
-                commands::create(context, &Create::new(details.parse_for_create(context)?))
+                commands::create(
+                    context,
+                    &Create::new(details.parse_for_create(context)?, context)?,
+                )
             })
         }
         Command::Check {
@@ -108,11 +111,7 @@ fn execute(command: Command, output: Output) -> Result<Option<Box<Reply>>> {
             scope,
             ..ListArgs::default()
         }),
-        Command::Agenda { days, scope } => list(ListArgs {
-            days: Some(days.unwrap_or(DEFAULT_AGENDA_DAYS)),
-            scope,
-            ..ListArgs::default()
-        }),
+        Command::Agenda(request) => with_context(|context| request.run(context)),
         Command::Today(scope) => list(ListArgs {
             days: Some(0),
             scope,
@@ -123,10 +122,12 @@ fn execute(command: Command, output: Output) -> Result<Option<Box<Reply>>> {
             scope,
             ..ListArgs::default()
         }),
-        Command::Skip { targets, note } => execute(
+        Command::Skip { targets, on, note } => execute(
             Command::Complete(CompleteArgs {
                 targets,
                 skip: true,
+                at: None,
+                on,
                 note,
             }),
             output,
@@ -143,9 +144,7 @@ fn execute(command: Command, output: Output) -> Result<Option<Box<Reply>>> {
         Command::Run { id } => with_context(|context| run_now(context, new_context, &id.join(" "))),
         Command::Review(scope) => without_reply(crate::review::run(new_context, &scope)),
         Command::Redo => with_context(commands::redo),
-        Command::Complete(request) => {
-            with_context(|context| commands::complete(context, &request.parse()?))
-        }
+        Command::Complete(request) => with_context(|context| request.run(context)),
         Command::Snooze(request) => with_context(|context| {
             let mut request = request.clone();
             request.split_off_delay(&context.clock);
@@ -167,11 +166,25 @@ fn execute(command: Command, output: Output) -> Result<Option<Box<Reply>>> {
             let request = EditArgs::from(*flags);
             with_context(|context| commands::edit(context, &request.parse(context)?))
         }
-        Command::Delete(targets) => {
-            with_context(|context| commands::delete(context, &targets.parse()?))
+        Command::Delete { targets, forever } => with_context(|context| {
+            commands::delete(
+                context,
+                &Delete {
+                    targets: targets.parse()?,
+                    is_forever: forever,
+                },
+            )
+        }),
+        Command::Restore { id } => {
+            with_context(|context| commands::restore(context, &id.join(" ")))
         }
-        Command::Undo { id } => with_context(|context| {
-            commands::undo(context, id.as_deref().map_or(Undo::Last, Undo::LastTo))
+        Command::Undo { id, change } => with_context(|context| {
+            let request = match (&change, &id) {
+                (Some(change), _) => Undo::Change(change),
+                (None, Some(id)) => Undo::LastTo(id),
+                (None, None) => Undo::Last,
+            };
+            commands::undo(context, request)
         }),
         Command::History { id } => {
             with_context(|context| commands::history(context, id.as_deref()))

@@ -4,8 +4,8 @@ use clap::{Args, Parser, Subcommand};
 use clap_complete::Shell;
 
 use crate::arguments::{
-    CheckArgs, CompleteArgs, DetailArgs, EditArgs, ImportArgs, ListArgs, PauseArgs, PauseScopeArgs,
-    ScopeArgs, SnoozeArgs, TargetArgs,
+    AgendaArgs, CheckArgs, CompleteArgs, DetailArgs, EditArgs, ImportArgs, ListArgs, PauseArgs,
+    PauseScopeArgs, ScopeArgs, SnoozeArgs, TargetArgs,
 };
 use crate::commands::DEFAULT_RECAP;
 
@@ -133,15 +133,13 @@ pub enum Command {
         #[arg(required = true)]
         id: Vec<String>,
     },
-    /// Show what is overdue, and the coming week by day
-    #[command(after_help = examples!("tickler agenda", "tickler agenda --tag work"))]
-    Agenda {
-        /// How many days after today [default: 7]
-        #[arg(long, value_name = "N", allow_negative_numbers = true)]
-        days: Option<i64>,
-        #[command(flatten)]
-        scope: ScopeArgs,
-    },
+    /// Show what is overdue and the coming week, or any day, week or month
+    #[command(after_help = examples!(
+        "tickler agenda",
+        "tickler agenda next week",
+        "tickler agenda friday --tag work"
+    ))]
+    Agenda(AgendaArgs),
     /// Finish ticklers; a series goes on to its next occurrence
     #[command(after_help = examples!(
         "tickler complete 3f2a 9c1e",
@@ -152,10 +150,13 @@ pub enum Command {
     Complete(CompleteArgs),
 
     /// Finish ticklers as skipped; a series goes on to its next occurrence
-    #[command(after_help = examples!("tickler skip bins"))]
+    #[command(after_help = examples!("tickler skip bins", "tickler skip yoga --on sunday"))]
     Skip {
         #[command(flatten)]
         targets: TargetArgs,
+        /// Leave out this later day of a series, and nothing else
+        #[arg(long, value_name = "DAY")]
+        on: Option<String>,
         /// Add a line to its log, such as why
         #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
         note: Option<String>,
@@ -193,6 +194,9 @@ pub enum Command {
     Undo {
         /// Take back the last change to this tickler, whoever made it
         id: Option<String>,
+        /// Take back the change that a reply's JSON named, and no other
+        #[arg(long, value_name = "ID", conflicts_with = "id")]
+        change: Option<String>,
     },
     /// Take back the last undo
     #[command(after_help = examples!("tickler redo"))]
@@ -210,10 +214,23 @@ pub enum Command {
         "tickler edit 3f2a --no-nag --project \"\""
     ))]
     Edit(Box<EditFlags>),
-    /// Remove ticklers for good; for a pending occurrence, that ends the series
+    /// Move ticklers to the bin for 30 days; for a pending occurrence, that ends the series
     #[command(after_help = examples!("tickler delete 3f2a"))]
     #[command(visible_alias = "rm")]
-    Delete(TargetArgs),
+    Delete {
+        #[command(flatten)]
+        targets: TargetArgs,
+        /// Leave its text in no file: no bin, no undo, and no other occurrence of its series
+        #[arg(long)]
+        forever: bool,
+    },
+    /// Bring a tickler back from the bin
+    #[command(after_help = examples!("tickler list --status deleted", "tickler restore passport"))]
+    Restore {
+        /// An id, its first four characters or more, a key, or words of a title
+        #[arg(required = true)]
+        id: Vec<String>,
+    },
     /// Print a line as each tickler comes due, until stopped
     #[command(after_help = examples!("tickler watch", "tickler watch --project . --json"))]
     Watch {

@@ -18,7 +18,7 @@ const GROUPS: [Group; 5] = [
     Group::Named(
         "More for one tickler",
         &[
-            "show", "note", "skip", "delete", "resume", "redo", "list", "history",
+            "show", "note", "skip", "delete", "restore", "resume", "redo", "list", "history",
         ],
     ),
     Group::Named(

@@ -3,20 +3,21 @@
 use std::fmt;
 use std::fmt::Formatter;
 
-use jiff::ToSpan;
-use jiff::civil::Date;
+use jiff::civil::{Date, DateTime, Time};
+use jiff::{Timestamp, ToSpan};
 use serde_json::{Value, json};
 
-use super::PAUSED_WITH_NO_END;
 use super::context::Context;
 use super::list::List;
+use super::{Filter, PAUSED_WITH_NO_END};
 use crate::error::{Field, InputError, Result, WithField};
 use crate::model::{ActionKind, Recipient, Tickler};
 use crate::notice::Notice;
 use crate::render::paging::{Page, Pager};
 use crate::render::terminal::TicklerTable;
+use crate::render::tickler::due_for_person;
 use crate::render::{CommandResult, Form, Reply, Text};
-use crate::time::Clock;
+use crate::time::{Clock, DATE_FORMAT};
 
 /// An agenda covers a week unless it is asked otherwise.
 pub const DEFAULT_AGENDA_DAYS: i64 = 7;
@@ -28,23 +29,29 @@ const SHARE_OF_COMING: usize = 2;
 
 /// A request for the agenda.
 pub struct Agenda {
-    /// How many days after today are covered.
+    /// How many days are covered after today, or from the start that the filter gives.
     pub days: i64,
     pub list: List,
 }
 
 /// The result of `agenda`, which covers so many days after today.
-pub struct Days(u16);
+pub struct Days {
+    days: u16,
+    /// The first day, unless the agenda starts with what is overdue.
+    from: Option<Date>,
+}
 
 impl CommandResult for Days {
     fn write(&self, out: &mut Formatter, text: &Text) -> fmt::Result {
-        match self.0 {
-            _ if !text.reply.ticklers.is_empty() => {
-                write!(out, "{}", TicklerTable::for_pipe(text.reply))
-            }
-            0 => writeln!(out, "Nothing is overdue, or due today."),
-            7 => writeln!(out, "Nothing is overdue, or due in the coming week."),
-            days => writeln!(
+        if !text.reply.ticklers.is_empty() {
+            return write!(out, "{}", TicklerTable::for_pipe(text.reply));
+        }
+        match (self.from.map(|day| day.strftime(DATE_FORMAT)), self.days) {
+            (Some(day), 0 | 1) => writeln!(out, "Nothing is due on {day}."),
+            (Some(day), days) => writeln!(out, "Nothing is due in the {days} days from {day}."),
+            (None, 0) => writeln!(out, "Nothing is overdue, or due today."),
+            (None, 7) => writeln!(out, "Nothing is overdue, or due in the coming week."),
+            (None, days) => writeln!(
                 out,
                 "Nothing is overdue, or due in the coming {days} day(s)."
             ),
@@ -72,24 +79,51 @@ pub fn agenda(context: &Context, request: &Agenda, page: Option<&dyn Page>) -> R
             max: MAX_DAYS.into(),
         })
         .with_field(Field::Days)?;
-    let last_day = clock.today().saturating_add(i32::from(days).days());
+    let from = filter
+        .due_from
+        .as_ref()
+        .map(|from| clock.local.wall(from.at));
+    let last_day = match from {
+        Some(from) => from.date().saturating_add(
+            (i32::from(days) - i32::from(days > 0 && from.time() == Time::MIN)).days(),
+        ),
+        None => clock.today().saturating_add(i32::from(days).days()),
+    };
     let snapshot = context.store.read(clock)?;
-
-    let mut entries: Vec<Tickler> = snapshot
+    let is_in_range = |entry: &Tickler| {
+        entry
+            .shown_due(clock)
+            .instant()
+            .is_some_and(|due| clock.local.wall(due).date() <= last_day)
+    };
+    let mut notices = Vec::new();
+    let mut entries = Vec::new();
+    for first in snapshot
         .ticklers()
         .iter()
-        .flat_map(|tickler| occurrences_until(tickler, last_day, clock))
-        .filter(|entry| filter.matches(entry))
-        .collect();
+        .filter_map(|tickler| first_entry(tickler, clock))
+        .filter(is_in_range)
+    {
+        entries.extend(projected(&first, filter, is_in_range, &mut notices, clock));
+        entries.extend(filter.matches(&first).then_some(first));
+    }
     entries.sort_by_cached_key(|entry| (entry.due() > clock.now, entry.shown_due(clock)));
     let is_left_out = |tickler: &&Tickler| {
         tickler.is_pending() && tickler.after_pauses(clock.now).is_none() && filter.matches(tickler)
     };
     let paused = snapshot.ticklers().iter().filter(is_left_out).count();
-    let mut reply = Reply::new(clock, Days(days), Vec::new())
-        .with_notices(filter.notices(snapshot.ticklers(), clock))
-        .with_notices(Notice::counted(paused, PAUSED_WITH_NO_END))
-        .with_faults(context.faults(&snapshot));
+    let mut reply = Reply::new(
+        clock,
+        Days {
+            days,
+            from: from.map(DateTime::date),
+        },
+        Vec::new(),
+    )
+    .with_notices(notices)
+    .with_notices(filter.notices(snapshot.ticklers(), clock))
+    .with_notices(Notice::counted(paused, PAUSED_WITH_NO_END))
+    .with_faults(context.faults(&snapshot));
     reply.total = entries.len();
     window.apply(&mut entries);
 
@@ -114,21 +148,11 @@ pub fn agenda(context: &Context, request: &Agenda, page: Option<&dyn Page>) -> R
     Ok(reply)
 }
 
-/// Returns a pending tickler and the later occurrences of its series, as far as they are due by
-/// `last_day`.
-fn occurrences_until(tickler: &Tickler, last_day: Date, clock: &Clock) -> Vec<Tickler> {
-    let is_in_range = |entry: &Tickler| {
-        entry
-            .shown_due(clock)
-            .instant()
-            .is_some_and(|due| clock.local.wall(due).date() <= last_day)
-    };
-    let Some(shown) = tickler
+/// Returns a pending tickler as an agenda shows it, unless no time will bring it up.
+fn first_entry(tickler: &Tickler, clock: &Clock) -> Option<Tickler> {
+    let shown = tickler
         .next_action(Recipient::Agenda, clock)
-        .filter(|action| action.kind == ActionKind::Show)
-    else {
-        return Vec::new();
-    };
+        .filter(|action| action.kind == ActionKind::Show)?;
     let mut first = tickler.clone();
     // What was overdue when a pause began is shown at its end.
     if let Some(pause) = tickler
@@ -137,13 +161,39 @@ fn occurrences_until(tickler: &Tickler, last_day: Date, clock: &Clock) -> Vec<Ti
     {
         first.schedule.move_to(pause.from.into());
     }
-    if !is_in_range(&first) {
-        return Vec::new();
+    Some(first)
+}
+
+/// Returns the occurrences after the pending `tickler` that match `filter`, as long as each
+/// `is_in_range`. A notice says if there are too many.
+pub(super) fn projected(
+    tickler: &Tickler,
+    filter: &Filter,
+    is_in_range: impl Fn(&Tickler) -> bool,
+    notices: &mut Vec<Notice>,
+    clock: &Clock,
+) -> Vec<Tickler> {
+    let start = filter
+        .due_from
+        .as_ref()
+        .map_or(Timestamp::MIN, |from| from.at);
+    let mut later: Vec<Tickler> = tickler
+        .occurrences_from(start, clock.now)
+        .take_while(|entry| {
+            is_in_range(entry) && !entry.is_paused_when_due(clock.now) && filter.matches(entry)
+        })
+        .take(MAX_OCCURRENCES_OF_A_SERIES + 1)
+        .collect();
+    if let Some(next) = later
+        .drain(MAX_OCCURRENCES_OF_A_SERIES.min(later.len())..)
+        .next()
+    {
+        notices.push(Notice::new(format!(
+            "{} goes on from {}; only its first {MAX_OCCURRENCES_OF_A_SERIES} occurrences are \
+             counted.",
+            tickler.label(),
+            due_for_person(&next, clock)
+        )));
     }
-    let later = tickler
-        .later_occurrences(shown.at.max(clock.now))
-        .take(MAX_OCCURRENCES_OF_A_SERIES);
-    std::iter::once(first)
-        .chain(later.take_while(|entry| is_in_range(entry) && !entry.is_paused_when_due(clock.now)))
-        .collect()
+    later
 }

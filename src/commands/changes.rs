@@ -9,8 +9,8 @@ use super::patch::Patch;
 use super::schedule::Scheduler;
 use crate::error::{Error, Field, InputError, Result, WithField};
 use crate::model::{
-    Channel, Condition, Key, Label, MAX_NOTE_CHARS, MAX_NOTES, MAX_TITLE_CHARS, Priority, Tickler,
-    Wait,
+    Condition, Key, Label, MAX_NOTE_CHARS, MAX_NOTES, MAX_TITLE_CHARS, Notify, Priority, Project,
+    Tickler, Wait,
 };
 use crate::notice::Notice;
 use crate::recur::{Days, Nag, Pattern};
@@ -37,9 +37,9 @@ pub struct Changes {
     pub removed_tags: Vec<String>,
     pub priority: Option<Priority>,
     pub creator: Option<String>,
-    pub project: Patch<String>,
+    pub project: Patch<Project>,
     pub key: Patch<String>,
-    pub channel: Patch<Channel>,
+    pub channel: Patch<Notify>,
     pub condition: Patch<Box<Wait>>,
     pub delay: Patch<Duration>,
     pub precondition: Patch<Condition>,
@@ -122,6 +122,13 @@ impl Changes {
         Ok(self)
     }
 
+    /// Whether the due names a day, and so says where a series starts.
+    pub(super) fn names_a_day(&self) -> bool {
+        self.due.as_ref().is_some_and(|due| {
+            due.names_its_start() || !(due.repeats() || due.is_time_of_day_alone())
+        })
+    }
+
     /// Makes every change but for the note, to a new tickler or to a stored one.
     pub(super) fn apply(
         &self,
@@ -132,13 +139,16 @@ impl Changes {
         self.apply_text(tickler)?;
         // A create describes all of a tickler's timing, so what it leaves out is taken away.
         let is_create = !matches!(subject, Subject::Edited(_));
-        let mut channel = tickler.channel.clone();
+        let mut notify = Notify {
+            channel: tickler.channel.clone(),
+            is_both: tickler.is_both,
+        };
         self.channel
             .or_clear(is_create)
-            .apply_or_default(&mut channel);
-        tickler.set_channel(channel);
+            .apply_or_default(&mut notify);
+        tickler.set_notify(notify);
         match subject {
-            Subject::Keyed { new } => scheduler.repeat_create(tickler, new)?,
+            Subject::Keyed { new } => scheduler.repeat_create(tickler, new, self)?,
             Subject::New => {
                 self.apply_nag(tickler)?;
                 scheduler.schedule_new(tickler, self)?;
@@ -293,7 +303,11 @@ impl Changes {
             (Field::Title, self.title.as_ref(), MAX_TITLE_CHARS),
             (Field::Body, self.body.value(), MAX_BODY_CHARS),
             (Field::Creator, self.creator.as_ref(), MAX_NAME_CHARS),
-            (Field::Project, self.project.value(), MAX_NAME_CHARS),
+            (
+                Field::Project,
+                self.project.value().map(|project| &project.name),
+                MAX_NAME_CHARS,
+            ),
             (Field::Key, self.key.value(), MAX_NAME_CHARS),
         ];
         for (field, text, limit) in texts {

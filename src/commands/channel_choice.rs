@@ -5,9 +5,54 @@ use std::path::PathBuf;
 use super::Context;
 use super::mark_sent::uses_poller;
 use crate::error::{Error, Field, Result, WithField};
-use crate::model::Channel;
+use crate::model::{Channel, Notify, Via};
 use crate::settings::Config;
 use crate::support::text::quote;
+
+/// Returns who is reminded under `name`: a channel, or with `both`, the agent and the usual push.
+pub fn choose_notify(name: &str, field: Field, context: &Context) -> Result<Notify> {
+    if !name.trim().eq_ignore_ascii_case(Notify::BOTH) {
+        return choose_channel(name, field, context).map(Notify::from);
+    }
+    let channel = match usual_push(context)? {
+        Some(channel) => channel,
+        None => choose_channel(Channel::DEFAULT_ALIAS, field.clone(), context)?,
+    };
+    if channel.is_run() {
+        return Err(Error::input(field, ChannelChoiceError::NoPushChannel));
+    }
+    Ok(Notify {
+        channel,
+        is_both: true,
+    })
+}
+
+/// Returns who is reminded of a new tickler whose request names nobody. What an agent is told
+/// reaches the phone too, if the user's own sentences do.
+pub(super) fn default_notify(is_sentence: bool, context: &Context) -> Result<Notify> {
+    Ok(match (context.via, &context.config.add.notify) {
+        (Via::Mcp, _) => usual_push(context)?.map_or_else(Notify::default, |channel| Notify {
+            channel,
+            is_both: true,
+        }),
+        (_, Some(name)) if is_sentence => choose_notify(name, Field::AddNotify, context)?,
+        _ => Notify::default(),
+    })
+}
+
+/// Returns the channel that `[add] notify` names, if that takes messages to a person.
+fn usual_push(context: &Context) -> Result<Option<Channel>> {
+    let Some(name) = &context.config.add.notify else {
+        return Ok(None);
+    };
+    let name = if name.trim().eq_ignore_ascii_case(Notify::BOTH) {
+        Channel::DEFAULT_ALIAS
+    } else {
+        name
+    };
+    Ok(Some(choose_channel(name, Field::AddNotify, context)?)
+        .filter(|channel| channel.is_push() && !channel.is_run()))
+}
 
 /// Returns the channel that `name` stands for. It must be known, since a misspelt channel would
 /// take a reminder to nobody.

@@ -10,7 +10,9 @@ use serde_json::{Value, json};
 use super::changes::check_length;
 use super::check_notices::{passed_slots_notice, unsent_notice, upcoming};
 use super::schedule::ScheduleError;
-use super::{ChannelChoiceError, Context, Filter, choose_channel, missed_series};
+use super::{
+    ChannelChoiceError, Context, Filter, choose_channel, missed_series, unanswered_notice,
+};
 use crate::error::{Error, Field, Result, WithField};
 use crate::fault::Fault;
 use crate::model::{
@@ -166,7 +168,7 @@ pub fn check(
         None => &context.store.read(&context.clock)?,
     };
     let mut reply = due_for_agent(context, snapshot, request, page);
-    let has_nag = reply.ticklers.iter().any(|tickler| tickler.nag.is_some());
+    let has_nag = reply.ticklers.iter().any(is_paced_by_checks);
     if claim.is_some() && !reply.ticklers.is_empty() {
         reply = check_and_mark(context, request, claim, page)?;
     } else if request.marks_fired && (has_nag || !reply.result.told.missed.is_empty()) {
@@ -223,7 +225,7 @@ fn check_and_mark(
     for shown in &mut reply.ticklers {
         match &claim {
             Some(claim) => shown.fires.claim = Some(Box::new(claim.clone())),
-            None if shown.nag.is_some() => shown.fire(context.clock.now),
+            None if is_paced_by_checks(shown) => shown.fire(context.clock.now),
             None => continue,
         }
         // The tickler that is shown lacks its older notes, so the stored one is changed.
@@ -251,6 +253,12 @@ fn check_and_mark(
     // Other machines are to learn of a claim.
     reply.has_changed = claim.is_some() && committed.has_changed;
     Ok(reply)
+}
+
+/// Whether a check uses up a fire of the tickler's nag. The nag of one that is pushed too belongs
+/// to the phone.
+fn is_paced_by_checks(tickler: &Tickler) -> bool {
+    tickler.nag.is_some() && !tickler.channel.is_push()
 }
 
 /// Checks a store that has been read already, and marks nothing.
@@ -345,6 +353,7 @@ fn due_for_agent(
         )
         .with_notices(deletions.notices())
         .with_notices(unsent_notice(all, clock))
+        .with_notices(unanswered_notice(all, filter, clock.now).filter(|_| due.is_empty()))
         .with_notices(Notice::claimed(claimed_by_others))
         .with_notices(passed_slots.take(most_notices))
         .with_faults(late_runs(context, all))
@@ -414,8 +423,9 @@ fn select_due<'a>(all: &'a [Tickler], request: &Check, clock: &Clock) -> (Vec<&'
 fn keep_one_page(due: &mut Vec<&Tickler>, pager: &mut Pager) {
     let mut kept: HashSet<&TicklerId> = HashSet::new();
     for group in due.chunk_by(|a, b| a.priority == b.priority) {
-        let (mut nags, mut others): (Vec<&Tickler>, Vec<&Tickler>) =
-            group.iter().partition(|tickler| tickler.nag.is_some());
+        let (mut nags, mut others): (Vec<&Tickler>, Vec<&Tickler>) = group
+            .iter()
+            .partition(|tickler| is_paced_by_checks(tickler));
         // A nag that has fired goes to the back, so that each has its turn.
         nags.sort_by_key(|tickler| (tickler.fires.last_at, tickler.due()));
         // What came due last is what the reader is least likely to have seen.

@@ -1,13 +1,13 @@
 //! What a check and a conversation's start say beside what is due.
 
 use indexmap::IndexMap;
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 
 use super::Filter;
 use crate::model::{self, ActionKind, Recipient, Tickler, TicklerId};
 use crate::notice::Notice;
 use crate::render::paging::with_last_notes;
-use crate::render::tickler::due;
+use crate::render::tickler::due_for_person;
 use crate::time::Clock;
 
 /// Returns the ticklers whose heads-up has come, the soonest first.
@@ -40,8 +40,20 @@ pub fn missed_series<'a>(
 /// Says how many later slots have passed while `tickler` was overdue, if any have.
 pub(super) fn passed_slots_notice(tickler: &Tickler, clock: &Clock) -> Option<Notice> {
     let are_owed = tickler.series()?.catch_up;
-    let count = tickler.slots_passed_by(clock.now).len();
+    let count = tickler.slots_passed_by(clock.now).count();
     (count > 0).then(|| Notice::slots_have_passed(tickler.label(), count, are_owed))
+}
+
+/// Counts the pushed ticklers that were sent and are still pending, but for those that the agent is
+/// shown.
+pub fn unanswered_notice(all: &[Tickler], filter: &Filter, now: Timestamp) -> Option<Notice> {
+    let sent = all.iter().filter(|tickler| {
+        tickler.is_sent_and_unanswered(now) && !tickler.is_both && filter.matches(tickler)
+    });
+    Notice::counted(
+        sent.count(),
+        "pushed tickler(s) were sent, and have not been answered. The agenda has them.",
+    )
 }
 
 /// Counts the pushed ticklers that are still unsent an hour after their time.
@@ -59,11 +71,18 @@ impl Notice {
     /// Says that a one-off, or occurrences of one series, have expired.
     pub fn missed(missed: &[&Tickler], clock: &Clock) -> Option<Self> {
         let last = missed.iter().max_by_key(|tickler| tickler.due())?;
-        let (name, due) = (last.label(), due(last, clock));
-        Some(Self::new(match missed.len() {
-            1 => format!("{name} was missed: it was due {due}, and has expired."),
-            count => format!("{name} was missed {count} times, and was last due {due}."),
-        }))
+        let (name, due) = (last.label(), due_for_person(last, clock));
+        Some(Self::new(
+            match missed.iter().map(|tickler| 1 + tickler.passed_slots).sum() {
+                1 if last.expires.is_some() => {
+                    format!("{name} was missed: it was due {due}, and has expired.")
+                }
+                1 => format!(
+                    "{name} was missed: it was due {due}, and was not sent before its next time."
+                ),
+                count => format!("{name} was missed {count} times, and was last due {due}."),
+            },
+        ))
     }
 
     /// Counts the due ticklers that other agents hold.

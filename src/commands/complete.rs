@@ -12,20 +12,27 @@ use super::targets::Targets;
 use crate::error::{Error, Result};
 use crate::model::{Due, Label, Outcome, Tickler};
 use crate::notice::Notice;
+use crate::render::tickler::due_for_person;
 use crate::render::{CommandResult, Form, Reply, Text};
 use crate::store::Transaction;
 use crate::store::change_log::Operation;
 use crate::support::text::quote;
-use crate::time::{Clock, DATE_FORMAT};
+use crate::time::{Clock, When};
 
-/// A second completion of a series by its name within this time is taken for a repeat of the first.
+/// A second skip of a series by its name within this time is taken for a repeat of the first.
 const REPEATED_WITHIN: SignedDuration = SignedDuration::from_hours(1);
+
+/// A name means an occurrence that is not due yet only if that is this many times nearer than an
+/// unanswered one.
+const NEARER_THAN_OPEN: i32 = 3;
 
 /// A request to finish ticklers.
 #[derive(Debug)]
 pub struct Complete {
     pub targets: Targets,
     pub outcome: Outcome,
+    /// When they were finished, if not now.
+    pub at: Option<When>,
     pub note: Option<String>,
 }
 
@@ -37,58 +44,91 @@ pub fn complete(context: &Context, request: &Complete) -> Result<Reply<Completed
         .iter_mut()
         .filter(|tickler| !request.targets.has_id_of(tickler))
     {
-        if let Some(earlier) =
-            meant_by_name(tickler, transaction.snapshot().ticklers(), &context.clock)?
-        {
+        if let Some(earlier) = meant_by_name(
+            tickler,
+            transaction.snapshot().ticklers(),
+            request,
+            &context.clock,
+        )? {
             *tickler = earlier.clone();
         }
     }
-    complete_found(
+    let at = request
+        .at
+        .as_ref()
+        .map_or(context.clock.now, |when| when.at);
+    let guesses = request
+        .at
+        .iter()
+        .flat_map(|when| when.guesses.iter().copied().map(Notice::from));
+    Ok(complete_found(
         context,
         transaction,
         ticklers,
         request.outcome,
+        at,
         request.note.as_deref(),
-    )
+    )?
+    .with_notices(guesses))
 }
 
-/// A name finds a series' pending occurrence. If that is on a later day, the person most likely
-/// means the one before it.
+/// A name finds a series' pending occurrence. Before that is due, the person may mean an earlier
+/// one.
 ///
-/// This returns that one if it is today's and still open to an answer. It refuses if that one has
-/// just been completed, since a second `done pill` would take tomorrow's.
+/// This returns the earlier one if it is open to an answer and the due is not much nearer. It
+/// refuses if the series' last completion is nearer than its due, since a second `done drops` would
+/// take tonight's dose.
 fn meant_by_name<'a>(
     pending: &Tickler,
     all: &'a [Tickler],
+    request: &Complete,
     clock: &Clock,
 ) -> Result<Option<&'a Tickler>> {
-    let day_of = |at: Timestamp| pending.zone(clock).wall(at).date();
-    let Some(next_due) = pending.due().instant() else {
-        return Ok(None);
-    };
-    let finished = all
-        .iter()
-        .filter(|other| !other.is_pending() && pending.shares_series_with(other));
-    let Some(last) = finished
-        .max_by_key(|other| other.finished_at())
-        .filter(|_| day_of(next_due) > day_of(clock.now))
+    let at = request.at.as_ref().map_or(clock.now, |when| when.at);
+    let Some(due) = pending
+        .due()
+        .instant()
+        .filter(|&due| due > at && pending.series().is_some())
     else {
         return Ok(None);
     };
-    let is_recent = clock.since(last.finished_at()).abs() <= REPEATED_WITHIN;
-    if last.can_be_answered() {
+    let distance = |other: Timestamp| at.duration_until(other).abs();
+    let finished = all
+        .iter()
+        .filter(|other| !other.is_pending() && pending.shares_series_with(other));
+    let time_of = |other: &Tickler| {
+        other
+            .due()
+            .instant()
+            .filter(|_| other.can_be_answered())
+            .unwrap_or(other.finished_at())
+    };
+    let nearest = finished.min_by_key(|other| distance(time_of(other)));
+    // A successor is made when the occurrence before it is finished, which may be in the archive by
+    // now.
+    let made_at = pending
+        .created_at
+        .filter(|_| pending.series_id() != Some(&pending.id));
+    if let Some(open) = nearest.filter(|nearest| nearest.can_be_answered()) {
         return Ok(
-            (is_recent || last.due().instant().map(day_of) == Some(day_of(clock.now)))
-                .then_some(last),
+            Some(open).filter(|open| distance(time_of(open)) / NEARER_THAN_OPEN <= distance(due))
         );
     }
-    if is_recent {
-        return Err(Error::refused(CompleteError::JustCompleted {
-            next: pending.label(),
-            day: day_of(next_due),
-        }));
+    let Some(last_at) = nearest
+        .map(time_of)
+        .or(made_at)
+        .filter(|&last_at| distance(last_at) <= distance(due))
+    else {
+        return Ok(None);
+    };
+    if request.outcome == Outcome::Skipped && distance(last_at) > REPEATED_WITHIN {
+        return Ok(None);
     }
-    Ok(None)
+    Err(Error::refused(CompleteError::JustCompleted {
+        next: pending.label(),
+        last: clock.local.show(last_at),
+        due: due_for_person(pending, clock),
+    }))
 }
 
 /// Like [`complete`], for ticklers that the caller has found in `transaction`.
@@ -97,6 +137,7 @@ pub fn complete_found(
     mut transaction: Transaction,
     ticklers: Vec<Tickler>,
     outcome: Outcome,
+    at: Timestamp,
     note: Option<&str>,
 ) -> Result<Reply<Completed>> {
     let clock = &context.clock;
@@ -114,6 +155,7 @@ pub fn complete_found(
                 &mut transaction,
                 tickler,
                 outcome,
+                at,
                 &mut notices,
             ));
         } else if let Some(earlier) = tickler
@@ -132,7 +174,11 @@ pub fn complete_found(
                 transaction.document(),
                 clock,
             ));
-            tickler.finish(outcome, context.clock.now);
+            tickler.finish(outcome, at);
+            if let Some(mut next) = transaction.document().continuation_of(&tickler).cloned() {
+                next.unanswered_before = next.unanswered_before.saturating_sub(1);
+                transaction.put(next);
+            }
             transaction.put(tickler.clone());
             shown.push(tickler);
         } else {
@@ -162,11 +208,15 @@ pub fn complete_found(
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum CompleteError {
     #[error(
-        "{} was finished within the hour, and is next due on {}; to finish that one too, give its \
-         id, {}",
-        quote(&.next.title), .day.strftime(DATE_FORMAT), .next.id.as_argument()
+        "{} was last finished {last}, and is not due again until {due}; to finish that one too, \
+         give its id, {}",
+        quote(&next.title), next.id.as_argument()
     )]
-    JustCompleted { next: Label, day: jiff::civil::Date },
+    JustCompleted {
+        next: Label,
+        last: String,
+        due: String,
+    },
 }
 
 impl Notice {
@@ -185,7 +235,7 @@ impl Notice {
     fn answered_late(tickler: Label, due: Due, earlier: Outcome, clock: &Clock) -> Self {
         Self::new(format!(
             "{tickler} was due {}, and had been recorded as {}.",
-            due.show(&clock.local),
+            due.show_briefly(clock),
             earlier.name()
         ))
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::error::{Error, Result};
 use crate::fault::Fault;
-use crate::model::{Due, Label, Tickler, Via};
+use crate::model::{Due, Label, Project, Tickler, Via};
 use crate::render::Reply;
 use crate::runs::listing::unapproved_runs;
 use crate::settings::{Config, ConfigError, Environment, EnvironmentError, Settings, project};
@@ -77,9 +77,9 @@ impl Context {
         }
     }
 
-    /// Returns the name of the project that this process works for.
-    pub fn present_project(&self) -> Result<String> {
-        Ok(project::name_at(self.project_folder()?))
+    /// Returns the project that this process works for.
+    pub fn present_project(&self) -> Result<Project> {
+        Ok(project::at(self.project_folder()?))
     }
 
     /// Locks and reads the store.
@@ -97,6 +97,7 @@ impl Context {
     ) -> Result<Reply<T>> {
         crate::runs::approval::ensure_no_run_changes_a_run(self, &transaction)?;
         transaction.set_connection(self.connection.clone());
+        transaction.set_subjects(&ticklers);
         let committed = transaction.commit(self.via, operation)?;
         for tickler in &mut ticklers {
             if let Some(stored) = committed.stored(&tickler.id) {
@@ -114,6 +115,7 @@ impl Context {
     ) -> Reply<T> {
         Reply {
             has_changed: committed.has_changed,
+            change: committed.change,
             faults: committed.snapshot.faults(),
             notices: committed.notices,
             ..Reply::new(&self.clock, result, ticklers)

@@ -7,13 +7,14 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::changes::{Changes, Subject, add_note};
+use super::channel_choice::default_notify;
 use super::context::Context;
 use super::mark_sent::poller_notice;
 use super::schedule::Scheduler;
-use super::{ChangeError, Patch, choose_channel, successors};
+use super::{ChangeError, Patch, successors};
 use crate::conditions::request::check_target;
 use crate::error::{Error, Field, InputError, Result};
-use crate::model::{Channel, Origin, Tickler, TicklerId, Via};
+use crate::model::{Origin, Tickler, TicklerId, Via};
 use crate::notice::Notice;
 use crate::render::{CommandResult, Form, Medium, Reply, Text};
 use crate::runs::approval::{ApprovalScope, approve};
@@ -32,27 +33,32 @@ pub struct Create {
 }
 
 impl Create {
-    /// Asks for a tickler with a random id.
-    pub fn new(changes: Changes) -> Self {
-        Self {
-            id: TicklerId::random(),
-            changes,
-        }
+    /// Asks for a tickler with a random id. Unless `changes` say who is reminded, the config does.
+    pub fn new(changes: Changes, context: &Context) -> Result<Self> {
+        Self::with_default_notify(changes, false, context)
     }
 
-    /// Asks for the tickler that `sentence` describes. Unless `changes` name a channel, it gets the
-    /// one that the config sets for sentences.
-    pub fn from_sentence(sentence: &str, mut changes: Changes, context: &Context) -> Result<Self> {
-        if let Some(name) = context
-            .config
-            .add
-            .notify
-            .as_ref()
-            .filter(|_| changes.channel.is_keep())
-        {
-            changes.channel = Patch::Set(choose_channel(name, Field::AddNotify, context)?);
+    /// Like [`Self::new`], for the tickler that `sentence` describes.
+    pub fn from_sentence(sentence: &str, changes: Changes, context: &Context) -> Result<Self> {
+        Self::with_default_notify(
+            changes.with_sentence(sentence, &context.clock)?,
+            true,
+            context,
+        )
+    }
+
+    fn with_default_notify(
+        mut changes: Changes,
+        is_sentence: bool,
+        context: &Context,
+    ) -> Result<Self> {
+        if changes.channel.is_keep() {
+            changes.channel = Patch::Set(default_notify(is_sentence, context)?);
         }
-        Ok(Self::new(changes.with_sentence(sentence, &context.clock)?))
+        Ok(Self {
+            id: TicklerId::random(),
+            changes,
+        })
     }
 }
 
@@ -145,24 +151,14 @@ fn put(
         request.changes.note.as_deref(),
         clock.now,
     )?);
-    scheduler.review_series(&tickler);
     let notices = &mut scheduler.notices;
     notices.extend(poller_notice(context, &tickler, &document.ticklers));
     if crate::conditions::state::is_untested(store, &tickler, clock) {
         notices.push(Notice::conditions_untested(tickler.label()));
     }
-    notices.extend(arrival_notice(context, &tickler));
     notices.extend(approve(context, present, &tickler, ApprovalScope::Whole)?);
     check_target(&tickler, transaction)?;
     Ok(successors::save_and_advance(transaction, tickler, notices))
-}
-
-/// Says where a new tickler will arrive. With no channel in the config there is only one place, and
-/// on the phone it is plain to see.
-fn arrival_notice(context: &Context, tickler: &Tickler) -> Option<Notice> {
-    let has_choice = !context.config.channels.is_empty() && context.via != Via::Phone;
-    (has_choice && !(tickler.is_undated() && tickler.wait.is_none()))
-        .then(|| Notice::arrives_on(&tickler.channel))
 }
 
 fn build(context: &Context, request: &Create, scheduler: &mut Scheduler) -> Result<Tickler> {
@@ -206,20 +202,6 @@ fn origin(context: &Context) -> Option<Box<Origin>> {
             .to_string_lossy()
             .into_owned(),
     }))
-}
-
-impl Notice {
-    /// Says where a tickler on `channel` will arrive.
-    pub(super) fn arrives_on(channel: &Channel) -> Self {
-        let name = one_line(channel.name());
-        Self::new(match channel {
-            Channel::Agent => "It will show in checks and in agents' conversations, and is not \
-                               pushed; for that, notify push."
-                .to_owned(),
-            Channel::Run(_) => format!("`tickler deliver` will start it on {name}."),
-            Channel::Push(_) | Channel::Command(_) => format!("It will arrive on {name}."),
-        })
-    }
 }
 
 /// The result of `create` and `add`.

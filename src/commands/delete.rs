@@ -1,4 +1,4 @@
-//! `delete`: removes records for good.
+//! `delete`: moves ticklers to the bin, or removes them for good.
 
 use std::fmt;
 use std::fmt::Formatter;
@@ -6,22 +6,41 @@ use std::fmt::Formatter;
 use super::context::Context;
 use super::targets::Targets;
 use crate::error::Result;
-use crate::model::{Label, TicklerId};
+use crate::model::{Label, Tickler, TicklerId};
 use crate::notice::Notice;
 use crate::render::page::{MAX_NAME, PageLimits, cut, cut_id};
 use crate::render::text::{full_name, write_lines};
-use crate::render::{CommandResult, Form, Reply, Text};
-use crate::store::Found;
+use crate::render::{CommandResult, Form, Medium, Reply, Text};
+use crate::runs;
 use crate::store::change_log::Operation;
+use crate::store::{Found, Transaction};
+use crate::support::digest::hash;
 
 const NAMED_ON_A_PAGE: usize = 20;
 
-/// Deletes ticklers or unusable records. It takes only ids, since a name could select the wrong
-/// one.
-pub fn delete(context: &Context, targets: &Targets) -> Result<Reply<Deleted>> {
+/// A request to delete ticklers or unusable records.
+pub struct Delete {
+    pub targets: Targets,
+    /// Whether their text is to stay in no file.
+    pub is_forever: bool,
+}
+
+/// Deletes the records that the request names.
+pub fn delete(context: &Context, request: &Delete) -> Result<Reply<Deleted>> {
     let mut transaction = context.begin()?;
-    let records = targets.find_by_id(&mut transaction)?;
-    let result = Deleted(records.iter().map(Found::label).collect());
+    let records = match request.targets.find_records(&mut transaction) {
+        Err(error) if error.is_not_found() && request.is_forever => vec![
+            transaction
+                .find_in_bin(&request.targets.as_one_name())?
+                .ok_or(error)?
+                .into(),
+        ],
+        found => found?,
+    };
+    let result = Deleted {
+        labels: records.iter().map(Found::label).collect(),
+        is_forever: request.is_forever,
+    };
     let mut ticklers = Vec::new();
     for record in records {
         match record {
@@ -29,23 +48,80 @@ pub fn delete(context: &Context, targets: &Targets) -> Result<Reply<Deleted>> {
             Found::Unusable(record) => transaction.remove_unusable(&record),
         }
     }
-    let ids: Vec<TicklerId> = ticklers.iter().map(|tickler| tickler.id.clone()).collect();
-    transaction.remove(&ids);
-
+    let mut ids: Vec<TicklerId> = ticklers.iter().map(|tickler| tickler.id.clone()).collect();
     let mut notices = Vec::new();
-    for tickler in &ticklers {
-        if tickler.is_pending()
+    if request.is_forever {
+        let others = other_occurrences(&ticklers, &mut transaction, context)?;
+        notices.extend(Notice::counted(
+            others.len(),
+            "other occurrence(s) had the same text, and are gone too.",
+        ));
+        ids.extend(others);
+        transaction.purge(&ids);
+    } else {
+        transaction.remove(&ids);
+    }
+    let ended = ticklers.iter().filter(|tickler| {
+        tickler.is_pending()
             && tickler.series().is_some()
             && transaction.document().continuation_of(tickler).is_none()
-        {
-            notices.push(Notice::series_ended_by_deletion(tickler.label()));
-        }
-    }
-    notices.push(Notice::new(
-        "Undo brings it back until the next change; after that it is gone for good.",
-    ));
+    });
+    notices.extend(ended.map(|tickler| Notice::series_ended_by_deletion(tickler.label())));
     let reply = context.commit(transaction, Operation::Delete, result, ticklers)?;
+    if request.is_forever {
+        forget_in_side_files(&ids, context);
+        notices.extend(context.config.sync.as_ref().map(|_| {
+            Notice::new(
+                "The shared list, and this machine's copy of it, lose the text at the next sync.",
+            )
+        }));
+    }
     Ok(reply.with_notices(notices))
+}
+
+/// Returns the ids of the other occurrences of the ticklers' series, wherever they are kept.
+fn other_occurrences(
+    ticklers: &[Tickler],
+    transaction: &mut Transaction,
+    context: &Context,
+) -> Result<Vec<TicklerId>> {
+    let is_other = |other: &Tickler| {
+        ticklers
+            .iter()
+            .any(|tickler| tickler.shares_series_with(other))
+            && ticklers.iter().all(|tickler| tickler.id != other.id)
+    };
+    let mut ids = transaction.load_archived(is_other)?;
+    let live = transaction.snapshot().ticklers();
+    let binned = context.store.bin().ticklers(live, &context.clock)?;
+    ids.extend(
+        live.iter()
+            .chain(&binned)
+            .filter(|other| is_other(other))
+            .map(|other| other.id.clone()),
+    );
+    Ok(ids)
+}
+
+/// Removes the side files that name one of the ticklers, and so may quote it. None of them holds a
+/// reminder.
+fn forget_in_side_files(ids: &[TicklerId], context: &Context) {
+    let store = &context.store;
+    let jobs: Vec<String> = ids.iter().map(|id| hash(id)).collect();
+    let names: Vec<&str> = ids.iter().map(TicklerId::short).collect();
+    for file in [
+        store.old_file(),
+        store.side_file(".schedules.json"),
+        store.side_file(".sync.deleted"),
+    ]
+    .into_iter()
+    .chain(store.side_file(".sessions/any").siblings())
+    {
+        file.remove_if_it_holds(&names);
+    }
+    for job in jobs {
+        runs::records::forget(store, &job.into());
+    }
 }
 
 impl Notice {
@@ -58,12 +134,20 @@ impl Notice {
 
 /// The result of `delete`. An unusable record can be deleted too, and is not among the reply's
 /// ticklers.
-pub struct Deleted(Vec<Label>);
+pub struct Deleted {
+    pub labels: Vec<Label>,
+    is_forever: bool,
+}
 
 impl CommandResult for Deleted {
-    fn write(&self, out: &mut Formatter, _text: &Text) -> fmt::Result {
-        write_lines(out, &self.0, |label| {
-            format!("Deleted: {}", full_name(&label.title, &label.id))
+    fn write(&self, out: &mut Formatter, text: &Text) -> fmt::Result {
+        let advice = if text.medium == Medium::Terminal && !self.is_forever {
+            "; `tickler restore` brings it back for 30 days"
+        } else {
+            ""
+        };
+        write_lines(out, &self.labels, |label| {
+            format!("Deleted: {}{advice}", full_name(&label.title, &label.id))
         })
     }
 
@@ -72,8 +156,8 @@ impl CommandResult for Deleted {
     }
 
     fn cut_to(&mut self, _limits: &PageLimits) -> Option<Notice> {
-        self.0.truncate(NAMED_ON_A_PAGE);
-        for label in &mut self.0 {
+        self.labels.truncate(NAMED_ON_A_PAGE);
+        for label in &mut self.labels {
             cut_id(&mut label.id);
             cut(&mut label.title, MAX_NAME);
         }

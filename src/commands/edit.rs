@@ -15,6 +15,7 @@ use crate::render::{CommandResult, Form, Reply, Text};
 use crate::runs::approval::{ApprovalScope, approve};
 use crate::store::change_log::Operation;
 use crate::store::{Document, Target};
+use crate::support::text::one_line;
 
 /// A request to change one tickler.
 #[derive(Debug)]
@@ -95,13 +96,15 @@ pub fn edit(context: &Context, request: &Edit) -> Result<Reply<Edited>> {
         .notices
         .extend(approve(context, Some(&before), &tickler, scope)?);
     if tickler == before && scope == ApprovalScope::Whole && tickler.channel.is_run() {
-        scheduler.notices.push(Notice::arrives_on(&tickler.channel));
+        scheduler.notices.push(Notice::new(format!(
+            "`tickler deliver` will start it on {}.",
+            one_line(tickler.channel.name())
+        )));
     } else if tickler == before {
         scheduler
             .notices
             .push(Notice::new("It was like that already; nothing changed."));
     } else if tickler.is_pending() {
-        scheduler.review_series(&tickler);
         if !changes.condition.is_keep()
             && crate::conditions::state::is_untested(store, &tickler, clock)
         {

@@ -2,10 +2,10 @@
 
 use jiff::Timestamp;
 
-use crate::model::{Status, Tickler};
+use crate::model::{Project, Status, Tickler};
 use crate::notice::Notice;
 use crate::support::text::{fold_case, quote, same_name};
-use crate::time::{Clock, When, Zone};
+use crate::time::{Clock, DATE_FORMAT, When};
 
 /// Conditions that a tickler must all meet. The default selects everything.
 #[derive(Clone, Debug, Default)]
@@ -13,7 +13,7 @@ pub struct Filter {
     pub tags: Vec<String>,
     pub creator: Option<String>,
     /// A tickler with no project belongs to every project.
-    pub project: Option<String>,
+    pub project: Option<Project>,
     pub status: Option<Status>,
     /// Words without letter case, each of which must be in the title, the body or a note.
     pub words: Vec<String>,
@@ -25,7 +25,7 @@ pub struct Filter {
 
 impl Filter {
     /// Selects the ticklers of one project, and those that have none.
-    pub fn for_project(project: String) -> Self {
+    pub fn for_project(project: Project) -> Self {
         Self {
             project: Some(project),
             ..Self::default()
@@ -55,18 +55,19 @@ impl Filter {
         self.matches(tickler) && (self.project.is_none() || tickler.project.is_some())
     }
 
-    /// Says how the filter's times were read.
+    /// Says how the filter's times were read, where that is in doubt.
     pub fn time_notices(&self) -> Vec<Notice> {
-        let mut notices = Vec::new();
+        let ends = || self.due_from.iter().chain(&self.due_before);
+        let mut notices: Vec<Notice> = ends()
+            .flat_map(|when| when.guesses.iter().copied().map(Notice::from))
+            .collect();
         if let Some(when) = &self.due_from {
-            notices.push(Notice::due_from(when.at, when.zone.clone()));
-            notices.extend(when.guesses.iter().copied().map(Notice::from));
+            notices.push(Notice::range_end("from", when));
         }
         if let Some(when) = &self.due_before {
-            notices.push(Notice::due_before(when.at, when.zone.clone()));
-            notices.extend(when.guesses.iter().copied().map(Notice::from));
+            notices.push(Notice::range_end("before", when));
         }
-        if self.status == Some(Status::Done) && !notices.is_empty() {
+        if self.status == Some(Status::Done) && ends().next().is_some() {
             notices.push(Notice::new(
                 "This goes by when each was due. For what was finished in that time, use `tickler \
                  recap` (since).",
@@ -88,7 +89,7 @@ impl Filter {
                 hidden.count(),
                 &format!(
                     "tickler(s) are due in projects other than {}.",
-                    quote(project)
+                    quote(&project.name)
                 ),
             ));
         }
@@ -98,7 +99,10 @@ impl Filter {
     /// Says how many matching ticklers are overdue but silent, because their nags are exhausted.
     pub fn exhausted_notice(&self, all: &[Tickler], now: Timestamp) -> Option<Notice> {
         let exhausted = all.iter().filter(|tickler| {
-            tickler.is_exhausted() && tickler.is_overdue(now) && self.matches(tickler)
+            tickler.is_exhausted()
+                && tickler.is_overdue(now)
+                && !tickler.is_both
+                && self.matches(tickler)
         });
         Notice::counted(
             exhausted.count(),
@@ -109,7 +113,7 @@ impl Filter {
 
     fn matches_project(&self, tickler: &Tickler) -> bool {
         match (&self.project, &tickler.project) {
-            (Some(wanted), Some(project)) => same_name(wanted, project),
+            (Some(wanted), Some(project)) => wanted.matches(project),
             _ => true,
         }
     }
@@ -151,11 +155,12 @@ impl Filter {
 }
 
 impl Notice {
-    fn due_from(at: Timestamp, zone: Zone) -> Self {
-        Self::new(format!("Due from {}.", zone.show(at)))
-    }
-
-    fn due_before(at: Timestamp, zone: Zone) -> Self {
-        Self::new(format!("Due before {}.", zone.show(at)))
+    fn range_end(word: &str, when: &When) -> Self {
+        let notice = Self::new(format!("Due {word} {}.", when.zone.show(when.at)));
+        if when.is_all_day() {
+            notice.or_for_person(format!("Due {word} {}.", when.date().strftime(DATE_FORMAT)))
+        } else {
+            notice
+        }
     }
 }

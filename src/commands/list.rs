@@ -5,10 +5,11 @@ use std::fmt::Formatter;
 
 use serde_json::Value;
 
+use super::agenda;
 use super::context::Context;
 use super::filter::Filter;
 use crate::error::Result;
-use crate::model::{self, Run, Status};
+use crate::model::{self, Run, Status, Tickler};
 use crate::notice::Notice;
 use crate::render::page::PageLimits;
 use crate::render::paging::{Page, Pager, Window};
@@ -99,7 +100,7 @@ fn page_without_archive(
 }
 
 /// `unread` is how many more ticklers match than `snapshot` holds.
-fn reply_from<T: CommandResult + 'static>(
+pub(super) fn reply_from<T: CommandResult + 'static>(
     context: &Context,
     request: &List,
     page: Option<&dyn Page>,
@@ -111,7 +112,9 @@ fn reply_from<T: CommandResult + 'static>(
         .with_notices(request.filter.notices(snapshot.ticklers(), &context.clock))
         .with_faults(context.faults(&snapshot));
     let mut ticklers = snapshot.document.ticklers;
+    let later = later_occurrences(&ticklers, &request.filter, &mut reply);
     ticklers.retain(|tickler| request.filter.matches(tickler));
+    ticklers.extend(later);
     model::sort(&mut ticklers);
     let total = ticklers.len() + unread;
     request.window.apply(&mut ticklers);
@@ -125,6 +128,35 @@ fn reply_from<T: CommandResult + 'static>(
         ticklers,
         ..reply
     }
+}
+
+/// Returns the occurrences in the filter's range that are not stored yet. If the range has no end,
+/// each series is there once.
+fn later_occurrences<T: CommandResult>(
+    stored: &[Tickler],
+    filter: &Filter,
+    reply: &mut Reply<T>,
+) -> Vec<Tickler> {
+    let Some(from) = filter
+        .due_from
+        .as_ref()
+        .filter(|_| reply.result.form() == Form::Listed)
+    else {
+        return Vec::new();
+    };
+    let pending = stored.iter().filter(|tickler| tickler.is_pending());
+    if filter.due_before.is_some() {
+        return pending
+            .flat_map(|tickler| {
+                agenda::projected(tickler, filter, |_| true, &mut reply.notices, &reply.clock)
+            })
+            .collect();
+    }
+    pending
+        .filter(|tickler| tickler.due() < from.at)
+        .filter_map(|tickler| tickler.occurrences_from(from.at, reply.clock.now).next())
+        .filter(|later| filter.matches(later))
+        .collect()
 }
 
 /// The result of `list`.

@@ -10,9 +10,10 @@ use super::schedule::Scheduler;
 use super::snooze::in_future;
 use super::{Context, Delay, Selection};
 use crate::error::{Error, Field, Result, WithField};
-use crate::model::{Label, Pause, Tickler};
+use crate::model::{Label, Pause, Priority, Tickler};
 use crate::notice::Notice;
 use crate::render::text::write_lines;
+use crate::render::tickler::due_for_person;
 use crate::render::{CommandResult, Form, Reply, Text, tickler as words};
 use crate::store::Transaction;
 use crate::store::change_log::Operation;
@@ -42,6 +43,15 @@ pub fn pause(context: &Context, request: &PauseRequest) -> Result<Reply<Paused>>
     let pause = resolve(request, &mut scheduler)?;
     let mut transaction = context.begin()?;
     let mut ticklers = find_pending(&request.selection, &mut transaction)?;
+    if matches!(request.selection, Selection::Matching(_)) {
+        ticklers.retain(|tickler| {
+            let Some(notice) = held_past_due(tickler, pause, &context.clock) else {
+                return true;
+            };
+            scheduler.notices.push(notice);
+            !is_deadline(tickler)
+        });
+    }
     for tickler in &mut ticklers {
         let replaced = tickler.pauses.iter().filter(|other| {
             other.overlaps(pause) && !other.is_over(now) && other.until != pause.until
@@ -59,6 +69,32 @@ pub fn pause(context: &Context, request: &PauseRequest) -> Result<Reply<Paused>>
     }
     let reply = context.commit(transaction, Operation::Pause, Paused(pause), ticklers)?;
     Ok(reply.with_notices(scheduler.notices))
+}
+
+/// Whether a one-off matters so much that only its own id or name may pause it past its due.
+fn is_deadline(tickler: &Tickler) -> bool {
+    tickler.priority == Priority::High || !tickler.warn.is_empty()
+}
+
+/// Names a one-off that `pause` would hold past its due, and says what becomes of it.
+fn held_past_due(tickler: &Tickler, pause: Pause, clock: &Clock) -> Option<Notice> {
+    tickler
+        .due()
+        .instant()
+        .filter(|&due| tickler.series().is_none() && pause.covers(due.max(clock.now)))?;
+    let opening = format!(
+        "{} is due {}",
+        tickler.label(),
+        due_for_person(tickler, clock)
+    );
+    Some(Notice::new(if is_deadline(tickler) {
+        format!(
+            "{opening}, and is not paused, since it has high priority or a heads-up; to pause it, \
+             name it."
+        )
+    } else {
+        format!("{opening}, and is held until the pause ends.")
+    }))
 }
 
 /// Ends the present pause of the selected ticklers. Only if none of them is paused at present does
@@ -110,7 +146,6 @@ fn resolve(request: &PauseRequest, scheduler: &mut Scheduler) -> Result<Pause> {
     let until: Option<Timestamp> = match &request.until {
         None => None,
         Some(Delay::By(length)) => length.after(from, zone),
-        Some(Delay::UntilResolved { when, .. }) => Some(when.at),
         Some(Delay::Until { phrase, field }) => {
             let when = scheduler.resolve_due(phrase, zone, field.clone())?;
             when.map(|when| in_future(when, phrase.text(), clock))

@@ -3,23 +3,26 @@
 use std::fmt;
 use std::fmt::Formatter;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
 use super::changes::add_note;
 use super::context::Context;
 use super::filter::Filter;
-use super::schedule::{ScheduleError, Scheduler};
+use super::schedule::{Kept, ScheduleError, Scheduler};
 use super::{Previewed, Selection, successors};
 use crate::error::{Error, Field, Result, WithField};
 use crate::model::{Due, Label, Tickler};
 use crate::notice::Notice;
 use crate::render::text::write_lines;
+use crate::render::tickler::due_for_person;
 use crate::render::{CommandResult, Form, Medium, Reply, Text};
 use crate::runs::approval::{ApprovalScope, approve, ensure_may_schedule};
 use crate::store::change_log::Operation;
 use crate::store::{StoredInstant, Transaction};
 use crate::support::text::quote;
-use crate::time::{Clock, Duration, Phrase, TimeError, When, Zone, just_before};
+use crate::time::{
+    Clock, Duration, Phrase, Precision, TimeError, When, Zone, just_before, saturating_add,
+};
 
 /// A request to put ticklers off.
 #[derive(Debug)]
@@ -34,6 +37,8 @@ pub struct SnoozeOptions {
     pub delay: Delay,
     /// The zone to read the time in, if not the tickler's own.
     pub zone: Option<Zone>,
+    /// When the time was said, if not now. One that has passed since is taken to be at once.
+    pub said_at: Option<Timestamp>,
     pub note: Option<String>,
 }
 
@@ -44,11 +49,19 @@ pub enum Delay {
     By(Duration),
     /// A time that is resolved in each tickler's zone. An error about it names `field`.
     Until { phrase: Box<Phrase>, field: Field },
-    /// A time that was resolved when it was said. A whole day starts by each tickler's zone.
-    UntilResolved { text: String, when: When },
 }
 
 impl Delay {
+    /// Whether the delay counts from some moment, and so names no hour.
+    fn is_counted(&self, clock: &Clock) -> bool {
+        match self {
+            Self::By(_) => true,
+            Self::Until { phrase, .. } => phrase
+                .resolve(&clock.local, clock)
+                .is_ok_and(|when| when.precision == Precision::FromNow),
+        }
+    }
+
     /// Reads a duration, or else a time.
     pub fn parse(text: &str, clock: &Clock) -> Result<Self> {
         let duration_error = match Duration::parse(text.trim().trim_start_matches("for ")) {
@@ -74,7 +87,7 @@ impl Delay {
 }
 
 /// Moves the ticklers that the request selects. One that a filter selects is never moved to an
-/// earlier time.
+/// earlier time, nor past a slot of its series.
 pub fn snooze(context: &Context, request: &Snooze) -> Result<Reply<Snoozed>> {
     let now = context.clock.now;
     let mut transaction = context.begin()?;
@@ -148,7 +161,7 @@ fn move_all(
     mut transaction: Transaction,
     ticklers: Vec<Tickler>,
     options: &SnoozeOptions,
-    may_move_earlier: bool,
+    are_named: bool,
 ) -> Result<Reply<Snoozed>> {
     let clock = &context.clock;
     let mut scheduler = Scheduler::new(clock);
@@ -156,11 +169,35 @@ fn move_all(
     for mut tickler in ticklers {
         successors::ensure_can_reopen(&tickler, transaction.document())?;
         let (due, all_day) = new_due(&tickler, options, &mut scheduler, clock)?;
-
-        if due < tickler.due() && !may_move_earlier {
-            scheduler
-                .notices
-                .push(Notice::due_later_already(tickler.label()));
+        let falls_again = due
+            .instant()
+            .is_some_and(|due| tickler.slots_passed_by(due).any(|at| at > clock.now));
+        match (are_named, due < tickler.due() && tickler.is_pending()) {
+            (false, true) => {
+                scheduler
+                    .notices
+                    .push(Notice::due_later_already(tickler.label()));
+                continue;
+            }
+            (false, false) if falls_again => {
+                scheduler.notices.push(Notice::new(format!(
+                    "{} falls again before then, and stays as it is.",
+                    tickler.label()
+                )));
+                continue;
+            }
+            (true, true) if !tickler.is_undated() => scheduler.notices.push(Notice::new(format!(
+                "That is earlier than it was due, {}.",
+                due_for_person(&tickler, clock)
+            ))),
+            _ => {}
+        }
+        if due == tickler.due() && tickler.is_pending() && options.note.is_none() {
+            scheduler.notices.push(Notice::new(format!(
+                "{} was due then already; nothing changed.",
+                tickler.label()
+            )));
+            moved.push(tickler);
             continue;
         }
         if !tickler.is_pending() {
@@ -168,6 +205,10 @@ fn move_all(
         }
         let before = tickler.clone();
         tickler.snooze(due, clock.now);
+        tickler.is_due_counted = options.delay.is_counted(clock);
+        scheduler
+            .notices
+            .extend(Notice::moved_past_slots(&tickler, clock));
         tickler
             .schedule
             .set_all_day(all_day, options.zone.as_ref().unwrap_or(&clock.local));
@@ -220,7 +261,16 @@ fn new_due(
             return Ok((due.into(), tickler.schedule.all_day()));
         }
         Delay::Until { phrase, field } => {
-            let Some(when) = scheduler.resolve_due(phrase, zone, field.clone())? else {
+            let then = clock.at(options.said_at.unwrap_or(clock.now));
+            let mut reader = Scheduler::new(&then);
+            let due = reader.resolve_keeping(
+                phrase,
+                zone,
+                Kept::of_arrival(tickler, zone, clock),
+                field.clone(),
+            )?;
+            scheduler.notices.append(&mut reader.notices);
+            let Some(when) = due else {
                 return match tickler.series() {
                     Some(_) => Err(Error::input(
                         Field::Duration,
@@ -229,15 +279,15 @@ fn new_due(
                     None => Ok((Due::Someday, false)),
                 };
             };
-            in_future(when, phrase.text(), clock).with_field(field.clone())?
-        }
-        Delay::UntilResolved { text, when } => {
-            scheduler.note_guesses(when);
-            let mut when = when.clone();
-            if when.is_all_day() {
-                when.at = zone.start_of_day(when.date()).unwrap_or(when.at);
+            let when = in_future(when, phrase.text(), &then).with_field(field.clone())?;
+            if when.at > clock.now {
+                when
+            } else {
+                When::exactly(
+                    saturating_add(clock.now, SignedDuration::from_secs(1)),
+                    zone,
+                )
             }
-            in_future(when, text, clock).with_field(Field::Duration)?
         }
     };
     // A series of whole days stays one, so that its later occurrences are whole days too.

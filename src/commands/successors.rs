@@ -16,18 +16,23 @@ pub fn finish(
     transaction: &mut Transaction,
     mut tickler: Tickler,
     outcome: Outcome,
+    at: Timestamp,
     notices: &mut Vec<Notice>,
 ) -> Vec<Tickler> {
     // The Node program's snooze can leave a series with a later pending occurrence already.
     let continuation = continuation_notice(&tickler, transaction.document(), transaction.clock());
-    tickler.finish(outcome, transaction.clock().now);
+    let passed: Vec<Timestamp> = tickler
+        .slots_passed_by(at)
+        .take_while(|_| !tickler.is_owed() && continuation.is_none())
+        .collect();
+    tickler.finish(outcome, at);
+    tickler.passed_slots = passed.len() as u32;
     transaction.put(tickler.clone());
     if let Some(notice) = continuation {
         notices.push(notice);
         return vec![tickler];
     }
-    let passed = tickler.slots_passed_by(transaction.clock().now);
-    if !passed.is_empty() && tickler.series().is_some_and(|series| !series.catch_up) {
+    if !passed.is_empty() {
         notices.push(Notice::slots_passed_over(
             tickler.label(),
             passed,
@@ -52,8 +57,9 @@ pub(super) fn save_and_advance(
     tickler: Tickler,
     notices: &mut Vec<Notice>,
 ) -> Vec<Tickler> {
-    if tickler.stalls_its_series() && tickler.auto_advances() {
-        return finish(transaction, tickler, Outcome::Unanswered, notices);
+    if tickler.is_pending() && tickler.auto_advances() && tickler.has_had_last_fire() {
+        let now = transaction.clock().now;
+        return finish(transaction, tickler, Outcome::Unanswered, now, notices);
     }
     transaction.put(tickler.clone());
     vec![tickler]
@@ -198,9 +204,12 @@ const MAX_SLOTS_NAMED: usize = 7;
 
 /// Names the first few of some slots, and the last.
 fn later_slots(slots: &[Timestamp], clock: &Clock) -> String {
-    let mut named: Vec<String> = slots.iter().map(|&slot| clock.day_or_time(slot)).collect();
-    if named.len() > MAX_SLOTS_NAMED {
-        named.splice(MAX_SLOTS_NAMED - 1..named.len() - 1, ["…".to_owned()]);
+    let show = |&slot: &Timestamp| clock.day_or_time(slot);
+    let mut named: Vec<String> = slots.iter().take(MAX_SLOTS_NAMED).map(show).collect();
+    if slots.len() > MAX_SLOTS_NAMED {
+        named.pop();
+        named.push("…".to_owned());
+        named.extend(slots.last().map(show));
     }
     format!(
         "{} later occurrence(s): {}",
@@ -218,18 +227,24 @@ fn slot_count(count: usize) -> String {
 }
 
 impl Notice {
-    /// Names the later slots that one occurrence was moved beyond.
-    pub fn moved_past_slots(slots: Vec<Timestamp>, clock: &Clock) -> Self {
-        Self::new(format!(
-            "That is after {}, which will be passed over.",
-            later_slots(&slots, clock)
-        ))
+    /// Names the slots still to come that the occurrence was moved beyond, if there are any and
+    /// they are not owed.
+    pub fn moved_past_slots(tickler: &Tickler, clock: &Clock) -> Option<Self> {
+        let slots: Vec<Timestamp> = tickler
+            .slots_passed_by(tickler.due().instant()?)
+            .filter(|&at| at > clock.now)
+            .collect();
+        (!slots.is_empty() && !tickler.is_owed()).then(|| {
+            Self::new(format!(
+                "That is after {}, which will be passed over.",
+                later_slots(&slots, clock)
+            ))
+        })
     }
 
     fn slots_passed_over(tickler: Label, slots: Vec<Timestamp>, clock: &Clock) -> Self {
         Self::new(format!(
-            "{tickler} was finished late, which passed over {}. With --catch-up (recur.catchUp), \
-             each is owed.",
+            "{tickler} was finished late, which passed over {}.",
             later_slots(&slots, clock)
         ))
     }

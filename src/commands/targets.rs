@@ -52,14 +52,27 @@ impl Targets {
     }
 
     /// Finds each record once. If any is not there, that is an error before anything has changed.
-    pub(super) fn find_by_id(&self, transaction: &mut Transaction) -> Result<Vec<Found>> {
+    fn find_by_id(&self, transaction: &mut Transaction) -> Result<Vec<Found>> {
         self.find_each(transaction, |text| Target::Id(text))
+    }
+
+    /// Like [`Self::find_records`], for a request that needs ticklers.
+    pub(super) fn find(&self, transaction: &mut Transaction) -> Result<Vec<Tickler>> {
+        self.find_records(transaction)?
+            .into_iter()
+            .map(Found::into_tickler)
+            .collect()
+    }
+
+    /// Returns the words as one name.
+    pub(super) fn as_one_name(&self) -> String {
+        self.0.join(" ")
     }
 
     /// Like [`Self::find_by_id`], but a target may be a name. Several words are one name if they
     /// fit a title together, and otherwise each is one.
-    pub(super) fn find(&self, transaction: &mut Transaction) -> Result<Vec<Tickler>> {
-        let records = match &self.0[..] {
+    pub(super) fn find_records(&self, transaction: &mut Transaction) -> Result<Vec<Found>> {
+        Ok(match &self.0[..] {
             [only] => vec![transaction.find(Target::IdOrName(only))?],
             _ => match self.find_by_id(transaction) {
                 Err(error) if error.is_not_found() => self.find_by_names(transaction)?,
@@ -73,12 +86,11 @@ impl Targets {
                 }
                 found => found?,
             },
-        };
-        records.into_iter().map(Found::into_tickler).collect()
+        })
     }
 
     fn find_by_names(&self, transaction: &mut Transaction) -> Result<Vec<Found>> {
-        match transaction.find(Target::IdOrName(&self.0.join(" "))) {
+        match transaction.find(Target::IdOrName(&self.as_one_name())) {
             Err(error) if error.is_not_found() => {
                 self.find_each(transaction, |text| Target::IdOrName(text))
             }

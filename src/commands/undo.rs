@@ -20,9 +20,13 @@ use crate::render::tickler::state;
 use crate::render::{CommandResult, Form, Medium, Reply, Text};
 use crate::store::change_log::{Change, Operation, RevertError, Step};
 use crate::store::{Target, Transaction};
+use crate::support::text::quote;
 use crate::time::{Clock, DATE_AND_TIME_FORMAT};
 
 const MAX_STATES_NAMED: usize = 10;
+
+/// What an undo says after a command that changed nothing.
+pub const NOTHING_UNDONE: &str = "That command had changed nothing, so nothing was taken back.";
 
 /// Which change an undo takes back.
 #[derive(Clone, Copy)]
@@ -33,37 +37,61 @@ pub enum Undo<'a> {
     LastOfConnection,
     /// The last to this tickler, whoever made it.
     LastTo(&'a str),
+    /// The last that was made from a phone.
+    LastOfPhone,
+    /// The one with this id.
+    Change(&'a str),
 }
 
 /// Takes back one change.
 pub fn undo(context: &Context, request: Undo) -> Result<Reply<Undone>> {
-    let (mut transaction, steps) = begin(context, UndoError::NothingToUndo)?;
+    let (mut transaction, mut steps) = begin(context, UndoError::NothingToUndo)?;
     let id = match request {
         Undo::LastTo(target) => {
             let found = transaction.find(Target::IdOrName(target));
-            Some(
-                found
-                    .map(|record| record.label().id)
-                    .or_else(|error| find_in_log(target, &steps, error))?,
-            )
+            let binned = transaction.find_in_bin(target).ok().flatten();
+            let found = found
+                .map(|record| record.label().id)
+                .or_else(|error| binned.map(|tickler| tickler.id).ok_or(error));
+            Some(found.or_else(|error| find_in_log(target, &steps, error))?)
         }
-        Undo::Last | Undo::LastOfConnection => None,
+        _ => None,
     };
-    let is_ours = |step: &Step| {
-        !matches!(request, Undo::LastOfConnection)
-            || step.connection.as_ref().map(|theirs| &theirs.id)
+    let is_ours = |step: &Step| match request {
+        Undo::Last | Undo::LastTo(_) => true,
+        Undo::LastOfConnection => {
+            step.connection.as_ref().map(|theirs| &theirs.id)
                 == context.connection.as_ref().map(|ours| &ours.id)
+        }
+        Undo::LastOfPhone => step.via == Via::Phone,
+        Undo::Change(change) => step.id.as_deref() == Some(change.trim()),
     };
     let nothing = match request {
         Undo::LastOfConnection => UndoError::NothingOfOursToUndo,
-        Undo::Last | Undo::LastTo(_) => UndoError::NothingToUndo,
+        Undo::Change(change) => UndoError::NoSuchChange(change.to_owned()),
+        Undo::Last | Undo::LastTo(_) | Undo::LastOfPhone => UndoError::NothingToUndo,
     };
-    let index = steps
-        .iter()
-        .rposition(|step| {
-            !step.is(Operation::Undo) && is_candidate(step, id.as_ref()) && is_ours(step)
-        })
-        .ok_or(Error::not_found(nothing))?;
+    let is_named = matches!(request, Undo::Change(_));
+    let Some(index) = steps.iter().rposition(|step| {
+        (is_named || !step.is(Operation::Undo)) && is_candidate(step, id.as_ref()) && is_ours(step)
+    }) else {
+        // The log may have let go of a deletion that the bin still holds.
+        let binned = id
+            .map(|id| transaction.find_in_bin(&id))
+            .transpose()?
+            .flatten()
+            .ok_or(Error::not_found(nothing))?;
+        transaction.put(binned.clone());
+        let state = present_state(&binned, &context.clock);
+        return Ok(context
+            .commit(transaction, Operation::Undo, Undone::Restored, vec![binned])?
+            .with_notices([state]));
+    };
+    if steps[index].unchanged.is_some() {
+        steps.remove(index);
+        transaction.amend_log(steps);
+        return context.commit(transaction, Operation::Undo, Undone::Nothing, Vec::new());
+    }
     let went_past_deletion = id.is_none()
         && steps[index + 1..]
             .iter()
@@ -81,7 +109,12 @@ pub fn undo(context: &Context, request: Undo) -> Result<Reply<Undone>> {
         )
     });
     let states = present_states(&entries, &restored, &context.clock);
-    let reply = context.commit(transaction, Operation::Undo, Undone(entries), restored)?;
+    let reply = context.commit(
+        transaction,
+        Operation::Undo,
+        Undone::Changes(entries),
+        restored,
+    )?;
     Ok(reply
         .with_notices(whose)
         .with_notices(went_past_deletion.then(|| {
@@ -95,7 +128,10 @@ pub fn undo(context: &Context, request: Undo) -> Result<Reply<Undone>> {
 pub fn redo(context: &Context) -> Result<Reply<Redone>> {
     let (mut transaction, steps) = begin(context, UndoError::NothingToRedo)?;
     let is_in_the_way = |step: &Step| {
-        step.via.is_person_or_agent() && !step.is(Operation::Undo) && !step.is(Operation::Redo)
+        step.via.is_person_or_agent()
+            && step.unchanged.is_none()
+            && !step.is(Operation::Undo)
+            && !step.is(Operation::Redo)
     };
     let earliest = steps.iter().rposition(is_in_the_way).unwrap_or(0);
     let index = steps
@@ -132,6 +168,13 @@ fn take_back(
     id: Option<&TicklerId>,
 ) -> Result<(Vec<HistoryEntry>, Vec<Tickler>)> {
     let step = &mut steps[index];
+    // A successor comes again with the next completion, and an import has its source.
+    if ![Operation::Create, Operation::Restore, Operation::Undo]
+        .into_iter()
+        .any(|operation| step.is(operation))
+    {
+        transaction.skip_bin();
+    }
     let chosen = changes_to_undo(step, id);
     let changes: Vec<&Change> = chosen.iter().map(|&index| &step.changes[index]).collect();
     let restored = revert(transaction, &changes)?;
@@ -161,13 +204,7 @@ fn present_states(entries: &[HistoryEntry], restored: &[Tickler], clock: &Clock)
     let gone = changes.filter(|change| {
         !kept.contains(change.series.as_ref().unwrap_or(&change.id)) && !kept.contains(&change.id)
     });
-    let present = restored.iter().map(|tickler| {
-        Notice::new(format!(
-            "{} is now {}.",
-            tickler.label(),
-            state(tickler, clock)
-        ))
-    });
+    let present = restored.iter().map(|tickler| present_state(tickler, clock));
     let mut notices: Vec<Notice> = present
         .chain(gone.map(|change| Notice::is_gone(change.label())))
         .collect();
@@ -176,7 +213,18 @@ fn present_states(entries: &[HistoryEntry], restored: &[Tickler], clock: &Clock)
     notices
 }
 
+fn present_state(tickler: &Tickler, clock: &Clock) -> Notice {
+    Notice::new(format!(
+        "{} is now {}.",
+        tickler.label(),
+        state(tickler, clock)
+    ))
+}
+
 fn is_candidate(step: &Step, id: Option<&TicklerId>) -> bool {
+    if let Some(unchanged) = &step.unchanged {
+        return id.is_none_or(|id| unchanged.contains(id));
+    }
     let mut undoable = step.changes.iter().filter(|change| change.is_undoable());
     match id {
         Some(id) => undoable.any(|change| change.id == *id),
@@ -240,8 +288,10 @@ fn revert(transaction: &mut Transaction, changes: &[&Change]) -> Result<Vec<Tick
 /// Why nothing was taken back.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum UndoError {
-    #[error("there is nothing to undo; a deletion can be undone only until the next change")]
+    #[error("there is nothing to undo")]
     NothingToUndo,
+    #[error("no change {} can be undone: it has been undone already, or is too old", quote(.0))]
+    NoSuchChange(String),
     #[error(
         "this server has made no change that can be undone; give an id to undo the last change to \
          that tickler"
@@ -276,29 +326,41 @@ impl Notice {
 
 /// The result of `undo`: what was taken back. The reply's ticklers are those that are there
 /// afterwards.
-pub struct Undone(Vec<HistoryEntry>);
+pub enum Undone {
+    /// With no entries, an unusable record was put back.
+    Changes(Vec<HistoryEntry>),
+    /// A tickler came back from the bin.
+    Restored,
+    /// The command before had changed nothing.
+    Nothing,
+}
 
 impl Undone {
     /// Returns a line for each thing that was taken back.
     pub fn lines(&self, clock: &Clock) -> Vec<String> {
-        self.0
-            .iter()
-            .map(|entry| history::words::undone(entry, clock))
-            .collect()
+        match self {
+            Self::Changes(entries) if entries.is_empty() => {
+                vec!["the deletion of an unusable record.".to_owned()]
+            }
+            Self::Changes(entries) => entries
+                .iter()
+                .map(|entry| history::words::undone(entry, clock))
+                .collect(),
+            Self::Restored => vec!["the deletion.".to_owned()],
+            Self::Nothing => Vec::new(),
+        }
     }
 }
 
 impl CommandResult for Undone {
     fn write(&self, out: &mut Formatter, text: &Text) -> fmt::Result {
         match text.medium {
-            _ if self.0.is_empty() => writeln!(out, "Undid the deletion of an unusable record."),
+            _ if matches!(self, Self::Nothing) => writeln!(out, "{NOTHING_UNDONE}"),
             // The notes say all that a person needs.
-            Medium::Terminal => Ok(()),
-            Medium::Pipe | Medium::Tool => {
-                write_lines(out, &self.lines(&text.reply.clock), |line| {
-                    format!("Undid {line}")
-                })
-            }
+            Medium::Terminal if !text.reply.notices.is_empty() => Ok(()),
+            _ => write_lines(out, &self.lines(&text.reply.clock), |line| {
+                format!("Undid {line}")
+            }),
         }
     }
 
@@ -322,7 +384,9 @@ impl CommandResult for Undone {
     }
 
     fn cut_to(&mut self, _limits: &PageLimits) -> Option<Notice> {
-        self.0.truncate(MAX_STATES_NAMED);
+        if let Self::Changes(entries) = self {
+            entries.truncate(MAX_STATES_NAMED);
+        }
         None
     }
 }

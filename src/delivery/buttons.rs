@@ -4,46 +4,84 @@
 use ring::hmac;
 
 use super::channels::Button;
+use crate::commands;
+use crate::commands::{Context, Delay, SnoozeOptions};
 use crate::error::Result;
-use crate::model::Reference;
+use crate::model::{Reference, Tickler};
 use crate::store::Store;
 use crate::support::digest::{hash, hex, random_hex};
 
 const KEY_FILE: &str = ".buttons.key";
 
-/// This makes a button's data 59 bytes long, within Telegram's 64.
+/// This makes a button's data 63 bytes long at most, within Telegram's 64.
 const SIGNATURE_BYTES: usize = 16;
 
-struct ButtonKind {
-    code: &'static str,
-    label: &'static str,
-    /// A press does what typing this in reply would.
-    words: &'static str,
+/// The words that always have one code, whatever the config says, with their labels. Any other
+/// words are known by a hash.
+const FIXED: [(&str, &str, &str); 4] = [
+    ("d", "done", "Done"),
+    ("s", "skip", "Skip"),
+    ("h", "1h", "1 hour"),
+    ("t", "tomorrow", "Tomorrow"),
+];
+const HASHED_CODE_CHARS: usize = 5;
+
+fn code_and_label(words: &str) -> (String, String) {
+    match FIXED.iter().find(|(_, fixed, _)| *fixed == words) {
+        Some(&(code, _, label)) => (code.to_owned(), label.to_owned()),
+        None => {
+            let mut letters = words.chars();
+            let first = letters.next().into_iter().flat_map(char::to_uppercase);
+            (
+                hash(words)[..HASHED_CODE_CHARS].to_owned(),
+                first.chain(letters).collect(),
+            )
+        }
+    }
 }
 
-const BUTTONS: [ButtonKind; 3] = [
-    ButtonKind {
-        code: "d",
-        label: "Done",
-        words: "done",
-    },
-    ButtonKind {
-        code: "h",
-        label: "1 hour",
-        words: "1h",
-    },
-    ButtonKind {
-        code: "t",
-        label: "Tomorrow",
-        words: "tomorrow",
-    },
-];
+/// Returns the words of the tickler's buttons. One that would move it onto a later slot of its
+/// series, or past one, skips it instead.
+pub fn words_for<'a>(tickler: &Tickler, context: &'a Context) -> Vec<&'a str> {
+    let passes_a_slot = |words: &str| {
+        let delay = Delay::parse(words, &context.clock)
+            .ok()
+            .filter(|delay| matches!(delay, Delay::Until { .. }))?;
+        let moved = commands::preview_snooze(
+            context,
+            tickler.clone(),
+            &SnoozeOptions {
+                delay,
+                zone: None,
+                said_at: None,
+                note: None,
+            },
+        )
+        .ok()?;
+        let due = moved.ticklers.first()?.due().instant()?;
+        tickler
+            .slots_passed_by(due)
+            .find(|&at| at > context.clock.now)
+    };
+    let mut all = Vec::new();
+    for words in &context.config.delivery.buttons {
+        let words = if passes_a_slot(words).is_some() {
+            "skip"
+        } else {
+            words
+        };
+        if !all.contains(&words) {
+            all.push(words);
+        }
+    }
+    all
+}
 
 /// A press whose signature is good.
 #[derive(Debug, PartialEq)]
 pub struct Press {
     /// The typed reply that the press stands for.
-    pub words: &'static str,
+    pub words: String,
     pub reference: Reference,
 }
 
@@ -66,27 +104,33 @@ impl Signer {
         Self(hmac::Key::new(hmac::HMAC_SHA256, secret.as_bytes()))
     }
 
-    /// Returns the buttons for the arrival that `reference` names.
-    pub fn buttons(&self, reference: &str) -> Vec<Button> {
-        BUTTONS
+    /// Returns the buttons that do what `words` say, for the arrival that `reference` names.
+    pub fn buttons(&self, words: &[&str], reference: &str) -> Vec<Button> {
+        words
             .iter()
-            .map(|kind| Button {
-                label: kind.label,
-                data: self.sign(kind.code, reference),
+            .map(|words| code_and_label(words))
+            .map(|(code, label)| Button {
+                label,
+                data: self.sign(&code, reference),
             })
             .collect()
     }
 
-    /// Returns what `data` asks for, if this signer made it.
-    pub fn verify(&self, data: &str) -> Option<Press> {
+    /// Returns what `data` asks for, if this signer made it and its words are fixed or among those
+    /// `configured`.
+    pub fn verify(&self, data: &str, configured: &[String]) -> Option<Press> {
         let data = data.trim();
         let (signed, _signature) = data.rsplit_once('.')?;
         let (code, reference) = signed.split_once('.')?;
-        let kind = BUTTONS.iter().find(|kind| kind.code == code)?;
+        let mut known = FIXED
+            .iter()
+            .map(|&(_, words, _)| words)
+            .chain(configured.iter().map(String::as_str));
+        let words = known.find(|words| code_and_label(words).0 == code)?;
         // Hashes are compared, so that the time taken tells nothing about the signature.
         let is_genuine = hash(&self.sign(code, reference)) == hash(data);
         is_genuine.then(|| Press {
-            words: kind.words,
+            words: words.to_owned(),
             reference: reference.to_owned().into(),
         })
     }
@@ -116,17 +160,15 @@ mod tests {
         ) {
             let signer = Signer::new("key");
             let reference = Tickler::default().reference();
-            let data = signer.buttons(&reference).remove(1).data;
+            let data = signer.buttons(&["1h"], &reference).remove(0).data;
             prop_assert_eq!(
-                signer.verify(&data),
-                Some(Press {
-                    words: "1h",
+                signer.verify(&data, &[]), Some(Press { words: "1h".to_owned(),
                     reference
                 })
             );
-            prop_assert_eq!(Signer::new("other").verify(&data), None);
+            prop_assert_eq!(Signer::new("other").verify(&data, &[]), None);
             let changed = format!("{}{replacement}{}", &data[..index], &data[index + 1..]);
-            prop_assert!(changed.trim() == data || signer.verify(&changed).is_none());
+            prop_assert!(changed.trim() == data || signer.verify(&changed, &[]).is_none());
         }
     }
 }

@@ -15,7 +15,7 @@ use super::routes::Routes;
 use super::run_steps::Performed;
 use super::state::DeliveryState;
 use super::workers::{Input, Worker};
-use super::{FrontEnd, answering, locks, run_steps};
+use super::{FrontEnd, answering, buttons, locks, run_steps};
 use crate::commands::{Context, ContextFactory};
 use crate::conditions::ConditionTester;
 use crate::error::Result;
@@ -386,7 +386,12 @@ impl Driver {
             matches!(self.routes.get(channel), Some(Ok(route)) if route.service.inbox().is_some());
         if takes_answers && message.is_reminder() {
             match Signer::for_store(&context.store) {
-                Ok(signer) => message.buttons = signer.buttons(&message.reference),
+                Ok(signer) => {
+                    message.buttons = signer.buttons(
+                        &buttons::words_for(&message.tickler, context),
+                        &message.reference,
+                    )
+                }
                 Err(error) => self.activity.faults.push(error.into()),
             }
         }

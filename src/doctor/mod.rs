@@ -8,7 +8,7 @@ pub use findings::RunChannelState;
 use jiff::SignedDuration;
 
 use self::findings::Finding;
-use crate::commands::Context;
+use crate::commands::{Context, Filter, missed_series, other_stores};
 use crate::delivery::{self, DeliveryState, Routes};
 use crate::doctor::findings::Examined;
 use crate::fault::Fault;
@@ -135,6 +135,17 @@ impl Examination<'_> {
             ),
         ));
         self.report(self.context.faults(&snapshot));
+        self.report(other_stores::faults(self.context));
+        let never_sent = snapshot.ticklers().iter().filter(|tickler| {
+            tickler.channel.is_push()
+                && tickler.expires.is_none()
+                && clock.since(tickler.finished_at()) < SignedDuration::from_hours(24)
+        });
+        self.faults.extend(
+            missed_series(never_sent, &Filter::default())
+                .iter()
+                .filter_map(|series| Notice::missed(series, clock)),
+        );
         snapshot
     }
 
@@ -239,8 +250,6 @@ impl Examination<'_> {
                     label.in_full()
                 ))]);
                 unsent.push(tickler);
-            } else if tickler.stalls_its_series() {
-                self.report([Fault::series_stalled(label, channel)]);
             } else if self.will_reach_nobody(&tickler) {
                 self.report([Fault::channel_unknown(label, channel)]);
             }
@@ -294,13 +303,6 @@ impl Fault {
         Self::new(format!(
             "Every run on {channel} will fail: there is no program {}. Give its full path in argv.",
             quote(&program)
-        ))
-    }
-
-    fn series_stalled(tickler: Label, channel: Channel) -> Self {
-        Self::new(format!(
-            "{} for {channel} was sent, and its series goes no further until it is completed.",
-            tickler.in_full()
         ))
     }
 

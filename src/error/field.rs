@@ -56,6 +56,9 @@ fields! {
     From: "after", "--from";
     Pause: "pause", "pause";
     Since: "since", "--since";
+    At: "at", "--at";
+    On: "on", "--on";
+    Span: "after", "span";
     Claim: "claim", "--claim";
     Lease: "lease", "--lease";
     Clear: "clear", "--clear";

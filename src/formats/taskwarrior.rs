@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::imported::{Collector, ImportedFile, ReadOptions, id_for, title_for};
 use super::{ImportError, SkipReason};
-use crate::model::{Outcome, Priority, Tickler};
+use crate::model::{Outcome, Priority, Project, Tickler};
 use crate::recur::{Pattern, Rule, Series, WORKDAYS};
 use crate::store::DocumentError;
 use crate::support::json;
@@ -147,7 +147,7 @@ fn one_off(task: &Task, options: &ReadOptions) -> Result<Tickler, SkipReason> {
     };
     let mut tickler = Tickler {
         tags: task.tags.clone(),
-        project: task.project.clone(),
+        project: task.project.clone().map(Project::from),
         priority: match task.priority.as_deref() {
             Some("H") => Priority::High,
             Some("L") => Priority::Low,

@@ -42,9 +42,40 @@ pub fn unwrap_json(value: &mut Value) {
     }
 }
 
-/// Returns `given` without its blanks, and with each value in the type that `schema` asks for.
-/// `prefix` stands before each name in an error.
-pub fn coerce_object(schema: &Schema, given: Object, prefix: &str) -> Result<Object> {
+/// Returns the arguments of a call without their filler, and with each value in the type that
+/// `schema` asks for.
+pub fn coerce_call(schema: &Schema, mut given: Object) -> Result<Object> {
+    let fills_every_argument = given.values().any(is_blank);
+    drop_filler(schema, &mut given, fills_every_argument);
+    coerce_object(schema, given, "")
+}
+
+/// Removes what a model gives for an argument that it must fill and does not mean. That is the
+/// first of a list of choices, and a series or a nag that lacks its period. In a call that has
+/// blanks, it is also 0.
+fn drop_filler(schema: &Schema, given: &mut Object, is_zero_filler: bool) {
+    given.retain(|name, value| {
+        let Some(property) = schema.properties.get(name) else {
+            return true;
+        };
+        if let Value::Object(members) = value {
+            let is_no_series = members.get("freq").is_some_and(|freq| freq == "none");
+            let is_no_nag = members.get("every").is_some_and(is_blank)
+                && members.get("max").and_then(whole_number) <= Some(1);
+            drop_filler(property, members, is_zero_filler);
+            return !is_no_series && !is_no_nag;
+        }
+        let is_first_choice = property
+            .choices
+            .as_ref()
+            .is_some_and(|choices| choices[0] == *value);
+        let is_zero = property.kind == Kind::Integer && whole_number(value) == Some(0);
+        !(is_first_choice || (is_zero && is_zero_filler))
+    });
+}
+
+/// Coerces each member of `given` but its blanks. `prefix` stands before each name in an error.
+fn coerce_object(schema: &Schema, given: Object, prefix: &str) -> Result<Object> {
     let mut coerced = Object::new();
     for (name, mut value) in given {
         let path = format!("{prefix}{name}");
@@ -52,7 +83,12 @@ pub fn coerce_object(schema: &Schema, given: Object, prefix: &str) -> Result<Obj
             if name.starts_with('_') || ADDED_BY_CLIENTS.contains(&name.as_str()) {
                 continue;
             }
-            let known = schema.properties.keys().cloned().collect();
+            let known = schema
+                .properties
+                .iter()
+                .filter(|(_, property)| !property.is_unlisted)
+                .map(|(name, _)| name.clone())
+                .collect();
             return Err(Error::input(
                 Field::Named(quote(&path)),
                 CallError::UnknownArgument { known },

@@ -2,6 +2,7 @@
 //! reject `$ref`, `anyOf` and lists of types.
 
 use std::collections::BTreeMap;
+use std::ops::Not;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -22,6 +23,26 @@ pub struct Schema {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub properties: BTreeMap<String, Schema>,
     pub additional_properties: Option<bool>,
+    /// Whether the argument is accepted but left out of `tools/list`, since words can say it.
+    #[serde(rename = "unlisted", default, skip_serializing_if = "Not::not")]
+    pub is_unlisted: bool,
+}
+
+impl Schema {
+    /// Returns the schema as `tools/list` has it. It has no minimum, so that a model which must
+    /// fill every argument can give 0.
+    pub fn into_listed(self) -> Self {
+        Self {
+            minimum: None,
+            properties: self
+                .properties
+                .into_iter()
+                .filter(|(_, property)| !property.is_unlisted)
+                .map(|(name, property)| (name, property.into_listed()))
+                .collect(),
+            ..self
+        }
+    }
 }
 
 /// The type of a value.

@@ -50,6 +50,7 @@ fn simplify(derived: &Value) -> Schema {
             .map(|(name, schema)| (name.clone(), simplify(schema)))
             .collect(),
         additional_properties: (kind == Kind::Object).then_some(false),
+        is_unlisted: derived["unlisted"] == true,
     }
 }
 

@@ -6,11 +6,12 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::coercion::{CallError, Object, coerce_object, is_blank};
+use super::coercion::{CallError, Object, coerce_call, is_blank};
+use super::schema::Schema;
 use crate::arguments::{
     ArgumentError, CheckArgs, CompleteArgs, EditArgs, ListArgs, SnoozeArgs, TargetArgs,
 };
-use crate::commands::{Context, Create, Undo};
+use crate::commands::{Context, Create, Delete, Undo, other_stores};
 use crate::error::{Error, Field, InputError, Result};
 use crate::render::page::MCP;
 use crate::render::text::Text;
@@ -57,7 +58,10 @@ pub struct Undoable<T> {
     /// Take back your last change instead, or the last to id
     #[serde(default)]
     undo: bool,
+    /// With undo: the change that a reply named
+    change: Option<String>,
     #[serde(default)]
+    #[schemars(extend("unlisted" = true))]
     redo: bool,
 }
 
@@ -67,6 +71,7 @@ pub struct CreateArgs {
     #[serde(flatten)]
     edit: EditArgs,
     /// In place of title and due: the user's own words
+    #[schemars(extend("unlisted" = true))]
     sentence: Option<String>,
 }
 
@@ -106,15 +111,12 @@ impl Tool {
             Self::List => {
                 "Find ticklers: pending before done, each by due time. With days, the agenda."
             }
-            Self::Complete => {
-                "Mark ticklers done. A series goes on to its next occurrence. id may be a key or \
-                 words of a title."
+            Self::Complete => "Mark ticklers done. A series goes on to its next occurrence.",
+            Self::Delete => {
+                "Move ticklers to the bin; undo with id brings one back. For a series, this ends \
+                 it."
             }
-            Self::Delete => "Remove ticklers for good. For a series, this ends it.",
-            Self::Snooze => {
-                "Put off ticklers, or single occurrences. Give duration or until. id may be a key \
-                 or words of a title."
-            }
+            Self::Snooze => "Put off ticklers, or single occurrences. Give duration or until.",
         }
     }
 
@@ -150,7 +152,7 @@ impl Tool {
     /// Returns the tool's entry in the list of tools. It names the channels and conditions of
     /// `config`.
     pub fn listing(self, config: &Config) -> rmcp::model::Tool {
-        let mut schema: Value = self.schema();
+        let mut schema = json!(self.schema::<Schema>().into_listed());
         add_choices(
             &mut schema,
             "notify",
@@ -195,7 +197,7 @@ impl Tool {
         connection: Connection,
     ) -> Result<Box<Reply>> {
         let cleared = blanks_that_clear(&given);
-        let mut arguments = coerce_object(&self.schema(), given, "")?;
+        let mut arguments = coerce_call(&self.schema(), given)?;
         arguments.extend(cleared);
         let context = Context {
             connection: Some(connection),
@@ -203,6 +205,7 @@ impl Tool {
         };
         let reply = self.run(&context, watcher, &Value::Object(arguments))?;
         sync::background::start_after(&context, &reply);
+        other_stores::record(&context.store);
         Ok(reply)
     }
 
@@ -216,8 +219,19 @@ impl Tool {
         if targets.undo {
             let TargetArgs { id, ids } = &targets.arguments;
             let target = id.as_deref().or(ids.first().map(String::as_str));
-            return commands::undo(context, target.map_or(Undo::LastOfConnection, Undo::LastTo))
+            let request = targets
+                .change
+                .as_deref()
+                .map(Undo::Change)
+                .or(target.map(Undo::LastTo));
+            return commands::undo(context, request.unwrap_or(Undo::LastOfConnection))
                 .map(Reply::boxed);
+        }
+        if targets.change.is_some() {
+            return Err(Error::input(
+                Field::Named("change".to_owned()),
+                InputError::Needs(Field::Named("undo".to_owned())),
+            ));
         }
         if targets.redo {
             return commands::redo(context).map(Reply::boxed);
@@ -232,11 +246,15 @@ impl Tool {
             )
             .map(Reply::boxed),
             Self::List => read::<ListArgs>(given)?.run(context, Some(&MCP)),
-            Self::Complete => commands::complete(context, &read::<CompleteArgs>(given)?.parse()?)
-                .map(Reply::boxed),
-            Self::Delete => {
-                commands::delete(context, &targets.arguments.parse()?).map(Reply::boxed)
-            }
+            Self::Complete => read::<CompleteArgs>(given)?.run(context),
+            Self::Delete => commands::delete(
+                context,
+                &Delete {
+                    targets: targets.arguments.parse()?,
+                    is_forever: false,
+                },
+            )
+            .map(Reply::boxed),
             Self::Snooze => read::<SnoozeArgs>(given)?.run(context),
         }
     }
@@ -269,7 +287,7 @@ fn create_or_edit(
     let changes = edit.details.parse_for_create(context)?;
     let request = match sentence {
         Some(sentence) => Create::from_sentence(sentence, changes, context)?,
-        None => Create::new(changes),
+        None => Create::new(changes, context)?,
     };
     commands::create(context, &request).map(Reply::boxed)
 }

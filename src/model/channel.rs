@@ -98,3 +98,25 @@ impl<'de> Deserialize<'de> for Channel {
         })
     }
 }
+
+/// Whom a request asks to have reminded.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Notify {
+    pub channel: Channel,
+    /// Whether the tickler is in checks too, although it is pushed.
+    pub is_both: bool,
+}
+
+impl Notify {
+    /// The name that stands for checks and the default channel together.
+    pub const BOTH: &str = "both";
+}
+
+impl From<Channel> for Notify {
+    fn from(channel: Channel) -> Self {
+        Self {
+            channel,
+            is_both: false,
+        }
+    }
+}

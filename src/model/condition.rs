@@ -147,6 +147,7 @@ impl Tickler {
             .filter(|&due| self.schedule.due() > due)
         {
             self.postpone(due.into());
+            self.is_due_counted = true;
         }
         self.add_note(at, note);
     }

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 
 use super::channel::Channel;
 use super::tickler::Tickler;
-use super::{Arrival, Claim, Reference};
+use super::{Arrival, Claim, Notify, Reference};
 use crate::recur::Nag;
 use crate::support::digest::hash;
 
@@ -38,11 +38,19 @@ impl Tickler {
             .is_some_and(|max| self.fires.nag_count >= max)
     }
 
-    /// Whether the tickler will not fire again: its nag is exhausted, or it has none and was sent.
+    /// Whether this arrival has had all its fires: its nag is exhausted, or it has none and was
+    /// sent.
     pub fn has_had_last_fire(&self) -> bool {
         let was_sent_once =
             self.nag.is_none() && self.channel.is_push() && self.fires.last_at.is_some();
         self.is_exhausted() || was_sent_once
+    }
+
+    /// Whether the tickler is overdue, and a message of it has been sent that nobody has answered.
+    pub fn is_sent_and_unanswered(&self, now: Timestamp) -> bool {
+        self.is_overdue(now)
+            && self.fires.last_at.is_some()
+            && matches!(self.channel, Channel::Push(_) | Channel::Command(_))
     }
 
     /// Whether the tickler's run has failed for good. It then waits in every check.
@@ -123,8 +131,9 @@ impl Tickler {
         self.reset_fires();
     }
 
-    /// Changes the channel. The fires are reset, since nothing has been heard on the new one.
-    pub fn set_channel(&mut self, channel: Channel) {
+    /// Changes who is reminded. The fires are reset, since nothing has been heard on the new one.
+    pub fn set_notify(&mut self, Notify { channel, is_both }: Notify) {
+        self.is_both = is_both;
         if channel != self.channel {
             self.reset_fires();
             self.channel = channel;

@@ -62,6 +62,11 @@ id_type! {
     RunKey
 }
 
+id_type! {
+    /// The name of one change in the change log.
+    ChangeId
+}
+
 impl TicklerId {
     /// Returns an id that nothing else has.
     pub fn random() -> Self {

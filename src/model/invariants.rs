@@ -58,6 +58,7 @@ impl Repair {
         }
     }
 }
+
 /// No tickler waits for itself. A request for that is refused, but two machines can each make half
 /// of a circle.
 fn no_circle(write: &Write) -> Vec<Repair> {
@@ -158,7 +159,7 @@ fn one_holder_of_each_key(write: &Write) -> Vec<Repair> {
             continue;
         };
         rivals.sort_by_key(|rival| (must_give_way(rival), rival.created_at, &rival.id));
-        let (name, _project) = key;
+        let (name, ..) = key;
         for &loser in &rivals[1..] {
             let words = format!(
                 "gave up the key {}, which {} has.",

@@ -52,7 +52,7 @@ pub enum ActionKind {
     /// An agent's tickler is pushed, since nobody has dealt with it.
     Escalate,
     Run,
-    /// The tickler is finished, since it is too late for it.
+    /// The tickler is finished, since it is too late for it or its series has gone on.
     Expire,
 }
 
@@ -133,8 +133,8 @@ impl Tickler {
         let heads_up = due.and_then(|due| self.heads_up_for(recipient, due, clock));
         let fire = due.and_then(|due| self.fire_for(recipient, due, clock));
         let expiry = self
-            .expiry(clock)
-            .map(|at| Action::new(ActionKind::Expire, &self.channel, at));
+            .lapse(clock)
+            .map(|lapse| Action::new(ActionKind::Expire, &self.channel, lapse.at));
         let in_time = move |action: &Action| expiry.is_none_or(|expiry| action.at < expiry.at);
         [heads_up, fire]
             .into_iter()
@@ -172,13 +172,18 @@ impl Tickler {
                 self.next_fire_time(due, clock).map(unclaimed).map(show)
             }
             (Recipient::Listener, Channel::Agent) => {
-                (!self.is_exhausted()).then(|| show(unclaimed(arrival)))
+                let at = if self.is_exhausted() {
+                    self.next_fire_time(due, clock)?
+                } else {
+                    arrival
+                };
+                Some(show(unclaimed(at)))
             }
             (Recipient::Check | Recipient::Listener, Channel::Run(_)) => {
                 self.has_failed_run().then(|| show(unclaimed(arrival)))
             }
             (Recipient::Check | Recipient::Listener, Channel::Push(_) | Channel::Command(_)) => {
-                None
+                self.is_both.then(|| show(unclaimed(arrival)))
             }
             (Recipient::Sender(escalation), Channel::Agent) => {
                 let Escalation { channel, after } =
@@ -250,10 +255,11 @@ impl Tickler {
         Some(action).filter(|action| action.at < due)
     }
 
-    /// Returns when the tickler next fires, whatever the hour: at its due, or when its nag repeats.
+    /// Returns when the tickler next fires, whatever the hour: at its due, when its nag repeats, or
+    /// if it is owed, at a later slot.
     fn next_fire_time(&self, due: Timestamp, clock: &Clock) -> Option<Timestamp> {
         if self.has_had_last_fire() {
-            return None;
+            return self.outside_pauses(self.next_time_owed(due, clock)?, clock);
         }
         // A fire that a wrong clock left in the future must not silence the nag until then.
         let last = self
@@ -266,6 +272,21 @@ impl Tickler {
             .zip(last)
             .map(|(nag, last)| nag.next_fire(last, self.zone(clock), !self.channel.is_push()));
         self.outside_pauses(repeat.map_or(due, |repeat| repeat.max(due)), clock)
+    }
+
+    /// An occurrence that is owed rings again at each later slot or period.
+    fn next_time_owed(&self, due: Timestamp, clock: &Clock) -> Option<Timestamp> {
+        if !self.is_owed() || self.channel.is_run() {
+            return None;
+        }
+        let occurrence = self.occurrence()?;
+        let series = occurrence.series();
+        let since = self.fires.last_at.map_or(due, |last| last.max(due));
+        // A lead brings a slot forward, so the first of them may have rung already.
+        let mut times = series
+            .slots_following(occurrence.slot(), since)
+            .filter_map(|slot| self.on_slot(slot)?.ringing_time(clock));
+        times.find(|&at| at > since)
     }
 
     /// What was waiting when a pause began comes when that ends.

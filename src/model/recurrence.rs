@@ -8,9 +8,10 @@ use super::schedule::{Occurrence, Schedule};
 use super::state::{Outcome, State};
 use super::tickler::Tickler;
 use crate::recur::{Series, Slot};
+use crate::time::just_before;
 
 /// No more slots than this are counted as passed.
-pub const MAX_SLOTS_COUNTED: usize = 1000;
+pub const MAX_SLOTS_COUNTED: usize = 100_000;
 
 impl Tickler {
     /// Returns the id that the tickler shares with the other occurrences of its series.
@@ -52,31 +53,26 @@ impl Tickler {
         self.awaits_answer() || self.state.outcome() == Some(Outcome::Missed)
     }
 
-    /// Returns the times of the series' later slots up to `end`, but for those in a pause.
-    pub fn slots_passed_by(&self, end: Timestamp) -> Vec<Timestamp> {
-        let Some((series, slot_time)) = self
+    /// Iterates over the times of the series' later slots up to `end`, but for those in a pause.
+    pub fn slots_passed_by(&self, end: Timestamp) -> impl Iterator<Item = Timestamp> {
+        let fixed = self
             .series()
             .filter(|series| !series.rule.after_done)
-            .zip(self.slot_time())
-        else {
-            return Vec::new();
-        };
-        series
-            .slots_after(slot_time)
-            .take(MAX_SLOTS_COUNTED)
-            .map_while(|slot| series.instant_of(slot))
-            .take_while(|&at| at <= end)
-            .filter(|&at| !self.is_paused(at) || !series.is_frequent())
-            .collect()
+            .zip(self.slot_time());
+        fixed.into_iter().flat_map(move |(series, slot_time)| {
+            let skips_pauses = !self.pauses.is_empty() && series.is_frequent();
+            series
+                .slots_after(slot_time)
+                .take(MAX_SLOTS_COUNTED)
+                .map_while(|slot| series.instant_of(slot))
+                .take_while(move |&at| at <= end)
+                .filter(move |&at| !(skips_pauses && self.is_paused(at)))
+        })
     }
 
-    /// Whether the tickler was sent for the last time, and its series goes no further until it is
-    /// completed.
-    pub fn stalls_its_series(&self) -> bool {
-        self.is_pending()
-            && self.channel.is_push()
-            && self.series().is_some()
-            && self.has_had_last_fire()
+    /// Counts what [`Self::slots_passed_by`] gives.
+    pub fn count_slots_passed_by(&self, end: Timestamp) -> u32 {
+        self.slots_passed_by(end).count() as u32
     }
 
     /// Makes the tickler the occurrence of `series` on `slot`, due at `due`. If it had a series,
@@ -114,6 +110,9 @@ impl Tickler {
             fires: Fires::default(),
             log: Vec::new(),
             snoozes: None,
+            is_due_counted: false,
+            passed_slots: 0,
+            unanswered_before: 0,
             ..self.clone()
         };
         other.start_series(series.clone(), slot, series.scheduled_time(slot)?);
@@ -137,23 +136,26 @@ impl Tickler {
             _ if series.rule.after_done => completed_at,
             // The slots after a missed one have their own time to expire in.
             Some(Outcome::Missed) => occurrence.slot_time()?,
-            _ if series.catch_up => occurrence.slot_time()?,
+            _ if self.is_owed() => occurrence.slot_time()?,
             _ => completed_at,
         };
-        self.successor_from(counted_from, completed_at)
+        self.successor_on(self.slot_after(counted_from)?, completed_at)
     }
 
-    /// Returns the occurrence on the first slot after `counted_from` that no pause skips.
-    pub(super) fn successor_from(
-        &self,
-        counted_from: Timestamp,
-        completed_at: Timestamp,
-    ) -> Option<Self> {
+    /// Returns the first slot after `counted_from` that no pause skips.
+    pub(super) fn slot_after(&self, counted_from: Timestamp) -> Option<Slot> {
         let occurrence = self.occurrence()?;
-        let slot = occurrence
-            .series()
-            .next_slot(occurrence.slot(), counted_from)?;
-        let mut next = self.on_slot(self.unpaused_slot(slot)?)?;
+        self.unpaused_slot(
+            occurrence
+                .series()
+                .next_slot(occurrence.slot(), counted_from)?,
+        )
+    }
+
+    /// Returns the occurrence on `slot` that follows this one, which was finished at
+    /// `completed_at`.
+    pub(super) fn successor_on(&self, slot: Slot, completed_at: Timestamp) -> Option<Self> {
+        let mut next = self.on_slot(slot)?;
         next.forget_old_pauses(completed_at);
         next.id = next.id_from_slot().unwrap_or_else(|| self.id.successor());
         next.created_at = Some(completed_at);
@@ -166,20 +168,47 @@ impl Tickler {
     /// Iterates over the occurrences that follow this one if it is completed at `completed_at`, and
     /// each later one on time. They have this one's id.
     pub fn later_occurrences(&self, completed_at: Timestamp) -> impl Iterator<Item = Self> {
-        let following = |earlier: &Self, completed_at: Timestamp| {
-            let occurrence = earlier.occurrence()?;
-            let series = occurrence.series();
-            let counted_from = if series.catch_up {
-                occurrence.slot_time()?
-            } else {
-                completed_at
-            };
-            earlier
-                .on_slot(earlier.unpaused_slot(series.next_slot(occurrence.slot(), counted_from)?)?)
+        let since = if self.is_owed() && self.series().is_some_and(|series| series.catch_up) {
+            Timestamp::MIN
+        } else {
+            completed_at
         };
-        std::iter::successors(following(self, completed_at), move |earlier| {
-            following(earlier, earlier.slot_time()?.max(earlier.due().instant()?))
-        })
+        self.occurrence()
+            .into_iter()
+            .flat_map(move |occurrence| {
+                let series = occurrence.series();
+                let skips_pauses = !self.pauses.is_empty() && series.is_frequent();
+                let is_skipped = move |slot: Slot| {
+                    skips_pauses
+                        && series
+                            .instant_of(slot)
+                            .and_then(|at| self.pause_at(at))
+                            .is_some_and(|pause| pause.until.is_some())
+                };
+                series
+                    .slots_following(occurrence.slot(), since)
+                    .filter(move |&slot| !is_skipped(slot))
+                    .map_while(|slot| self.on_slot(slot))
+            })
+            .map(|mut later| {
+                later.bookkeeping.is_projected = true;
+                later
+            })
+    }
+
+    /// Like [`Self::later_occurrences`], for those that are due from `start` on if this one is
+    /// dealt with at `now` or on time.
+    pub fn occurrences_from(&self, start: Timestamp, now: Timestamp) -> impl Iterator<Item = Self> {
+        let completed_at = self.due().instant().map_or(now, |due| due.max(now));
+        // Fixed slots do not depend on those before them, which need not be worked out.
+        let since = if self.series().is_some_and(|series| series.rule.after_done) {
+            completed_at
+        } else {
+            completed_at.max(just_before(start))
+        };
+        self.later_occurrences(since)
+            .take(MAX_SLOTS_COUNTED)
+            .skip_while(move |later| later.due() < start)
     }
 
     /// Returns the id of an occurrence of a series that an app made. The app moves its one task on

@@ -38,7 +38,7 @@ impl Tickler {
     /// Whether the tickler's next message falls at a time that nobody chose: a nag's repeat, a day
     /// with no time, the end of a pause, or the moment when a condition held.
     pub(super) fn obeys_quiet_hours(&self, clock: &Clock) -> bool {
-        self.fires.last_at.is_some() || !self.has_chosen_time(clock)
+        (self.fires.last_at.is_some() && !self.has_had_last_fire()) || !self.has_chosen_time(clock)
     }
 
     fn has_chosen_time(&self, clock: &Clock) -> bool {
@@ -67,16 +67,18 @@ impl Tickler {
         if !self.channel.is_push() {
             return Err(MarkError::NotPushed);
         }
-        if self.is_exhausted() {
-            return Err(MarkError::Exhausted);
-        }
-        if self.has_had_last_fire() {
-            return Err(MarkError::AlreadySent);
+        let is_owed = self.is_unsent_for(SignedDuration::ZERO, clock);
+        if self.has_had_last_fire() && !is_owed {
+            return Err(if self.is_exhausted() {
+                MarkError::Exhausted
+            } else {
+                MarkError::AlreadySent
+            });
         }
         if !is_as_read {
             return Err(MarkError::Stale);
         }
-        if !self.is_unsent_for(SignedDuration::ZERO, clock) {
+        if !is_owed {
             return Err(MarkError::NotDue);
         }
         self.fire(clock.now);

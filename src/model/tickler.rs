@@ -9,7 +9,7 @@ use super::firing::Fires;
 use super::log::Note;
 use super::schedule::{Occurrence, Schedule};
 use super::state::{Outcome, State};
-use super::{Condition, Due, Label, Pause, Priority, TicklerId, Wait};
+use super::{Condition, Due, Label, Pause, Priority, Project, TicklerId, Wait};
 use crate::recur::{Nag, Series};
 use crate::support::json::UnknownFields;
 use crate::support::text::fold_case;
@@ -26,9 +26,17 @@ pub struct Tickler {
     pub body: String,
     pub tags: Vec<String>,
     pub creator: String,
-    pub project: Option<String>,
+    pub project: Option<Project>,
     pub key: Option<Box<Key>>,
     pub schedule: Schedule,
+    /// Whether the due was counted from some moment, as by `in 3 hours`, so that nobody chose its
+    /// hour.
+    pub is_due_counted: bool,
+    /// For a finished occurrence, how many later slots it passed over, which have no record of
+    /// their own.
+    pub passed_slots: u32,
+    /// How many slots in a row went unanswered before this occurrence.
+    pub unanswered_before: u32,
     pub wait: Option<Box<Wait>>,
     /// The condition that must hold for a run to start.
     pub precondition: Option<Condition>,
@@ -41,6 +49,8 @@ pub struct Tickler {
     pub snoozes: Option<Box<Snoozes>>,
     pub state: State,
     pub channel: Channel,
+    /// Whether the tickler is in checks too, although it is pushed.
+    pub is_both: bool,
     pub nag: Option<Box<Nag>>,
     pub fires: Fires,
     pub log: Vec<Note>,
@@ -87,6 +97,8 @@ pub struct Bookkeeping {
     pub imported_at: Option<Timestamp>,
     /// How the text came, if it was not written on this machine.
     pub source: Option<Source>,
+    /// Whether this is a later occurrence, which is worked out for a reply and is not stored yet.
+    pub is_projected: bool,
 }
 
 /// How text from elsewhere reached this machine. The later variant is the less trusted.
@@ -206,20 +218,30 @@ impl Tickler {
         self.key.as_ref().map(|key| key.name.as_str())
     }
 
-    /// Returns what no two pending ticklers may share: the key, and the project without letter
-    /// case.
-    pub fn scoped_key(&self) -> Option<(&str, Option<String>)> {
+    /// Returns what no two pending ticklers may share: the key, the project's name without letter
+    /// case, and its remote.
+    pub fn scoped_key(&self) -> Option<(&str, Option<String>, Option<&str>)> {
         let name = self.key_name().filter(|_| self.is_pending())?;
-        Some((name, self.project.as_deref().map(fold_case)))
+        let project = self.project.as_ref();
+        Some((
+            name,
+            project.map(|project| fold_case(&project.name)),
+            project.and_then(|project| project.remote.as_deref()),
+        ))
     }
 
     /// Whether `other` is another pending tickler with the same key in the same project.
     pub fn shares_key_with(&self, other: &Self) -> bool {
-        self.key_name() == other.key_name()
+        let has_same_project = match (&self.project, &other.project) {
+            (Some(ours), Some(theirs)) => ours.matches(theirs),
+            (ours, theirs) => ours == theirs,
+        };
+        self.key.is_some()
+            && self.key_name() == other.key_name()
             && self.id != other.id
-            && self
-                .scoped_key()
-                .is_some_and(|key| Some(key) == other.scoped_key())
+            && self.is_pending()
+            && other.is_pending()
+            && has_same_project
     }
 
     /// Returns when the tickler was finished. If another program left that out, the due stands in.
@@ -233,6 +255,8 @@ impl Tickler {
     /// Makes the tickler pending, to fire at `due`. The fires that its nag has used still count.
     pub fn postpone(&mut self, due: Due) {
         self.schedule.move_to(due);
+        self.is_due_counted = false;
+        self.passed_slots = 0;
         self.state = State::Pending;
         self.fires.last_at = None;
         self.fires.claim = None;

@@ -1,7 +1,7 @@
 //! What the passing of time does to ticklers without anyone changing them. It is applied whenever
 //! the store is read, and saved by the next write.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use jiff::{SignedDuration, Timestamp};
 
@@ -26,6 +26,16 @@ pub struct TimeEffects {
 }
 
 impl TimeEffects {
+    /// Returns whether the tickler has ended by itself. If not, the time when it may is noted.
+    fn has_lapsed(&mut self, tickler: &Tickler, clock: &Clock) -> bool {
+        if let Some(due) = tickler.due().instant().filter(|_| tickler.keeps_time()) {
+            self.has_come(due, clock);
+        }
+        tickler
+            .lapse(clock)
+            .is_some_and(|lapse| self.has_come(lapse.at, clock))
+    }
+
     /// Returns whether `at` has come. If not, it is noted as the time of a change.
     fn has_come(&mut self, at: Timestamp, clock: &Clock) -> bool {
         if at > clock.now {
@@ -35,7 +45,7 @@ impl TimeEffects {
     }
 }
 
-/// Corrects what a wrong clock scheduled, finishes what has expired, releases what waited for a
+/// Corrects what a wrong clock scheduled, finishes what has lapsed, releases what waited for a
 /// tickler that has ended, and notes each deadline that has come before its condition.
 ///
 /// `deleted_at` returns when the tickler with an id was deleted.
@@ -46,6 +56,7 @@ pub fn apply(
 ) -> TimeEffects {
     let mut effects = TimeEffects::default();
     let mut waiting = Vec::new();
+    let mut known = None;
     for index in 0..ticklers.len() {
         if let Some(corrected) = correct_wrong_clock(&ticklers[index], ticklers, clock) {
             effects.corrected.push((corrected.label(), corrected.due()));
@@ -53,7 +64,7 @@ pub fn apply(
         }
         match ticklers[index].open_wait() {
             Some(_) => waiting.push(index),
-            None => expire(ticklers, index, &mut effects, clock),
+            None => expire(ticklers, index, &mut known, &mut effects, clock),
         }
     }
     effects.is_unsaved |= release(ticklers, &waiting, deleted_at, clock);
@@ -63,33 +74,59 @@ pub fn apply(
         {
             effects.is_unsaved |= note_deadline(&mut ticklers[index], deadline);
         }
-        expire(ticklers, index, &mut effects, clock);
+        expire(ticklers, index, &mut known, &mut effects, clock);
     }
     effects
 }
 
-/// Finishes the tickler at `index` as missed if it has expired, and adds the occurrences that
-/// follow it.
-fn expire(ticklers: &mut Vec<Tickler>, index: usize, effects: &mut TimeEffects, clock: &Clock) {
-    if !ticklers[index]
-        .expiry(clock)
-        .is_some_and(|expiry| effects.has_come(expiry, clock))
-    {
+/// What tells whether a successor is there already. It is gathered once, when the first tickler
+/// lapses.
+struct Known {
+    ids: HashSet<TicklerId>,
+    /// The latest pending slot of each series.
+    pending_slots: HashMap<TicklerId, Option<Timestamp>>,
+}
+
+impl Known {
+    fn of(ticklers: &[Tickler]) -> Self {
+        let mut pending_slots = HashMap::new();
+        for tickler in ticklers.iter().filter(|tickler| tickler.is_pending()) {
+            if let Some(id) = tickler.series_id() {
+                let latest = pending_slots.entry(id.clone()).or_default();
+                *latest = tickler.slot_time().max(*latest);
+            }
+        }
+        Self {
+            ids: ticklers.iter().map(|tickler| tickler.id.clone()).collect(),
+            pending_slots,
+        }
+    }
+}
+
+/// Finishes the tickler at `index` if it has lapsed, and adds the occurrences that follow it.
+fn expire(
+    ticklers: &mut Vec<Tickler>,
+    index: usize,
+    known: &mut Option<Known>,
+    effects: &mut TimeEffects,
+    clock: &Clock,
+) {
+    if !effects.has_lapsed(&ticklers[index], clock) {
         return;
     }
     effects.is_unsaved = true;
-    let is_continued = ticklers
-        .iter()
-        .any(|other| ticklers[index].is_continued_by(other));
-    let later = ticklers[index].miss(clock);
+    let known = known.get_or_insert_with(|| Known::of(ticklers));
+    let tickler = &mut ticklers[index];
+    let is_continued = tickler
+        .series_id()
+        .is_some_and(|id| known.pending_slots.get(id) > Some(&tickler.slot_time()));
+    let later = tickler.keep_time(clock);
     for mut next in later.into_iter().filter(|_| !is_continued) {
         // Another copy of the store may have made that id, and finished it since.
-        while ticklers.iter().any(|other| other.id == next.id) {
+        while !known.ids.insert(next.id.clone()) {
             next.id = next.id.successor();
         }
-        if let Some(expiry) = next.expiry(clock) {
-            effects.has_come(expiry, clock);
-        }
+        effects.has_lapsed(&next, clock);
         ticklers.push(next);
     }
 }

@@ -44,6 +44,9 @@ impl Tickler {
             pauses: Vec::new(),
             priority: Default::default(),
             snoozes: None,
+            is_due_counted: false,
+            passed_slots: 0,
+            unanswered_before: 0,
             ..self.content()
         };
         if let Some(key) = &mut text.key {

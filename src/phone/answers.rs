@@ -20,7 +20,7 @@ use crate::error::Result;
 use crate::model::{Channel, Outcome, Reference, Status, Tickler, TicklerId, Via};
 use crate::render::Reply;
 use crate::store::Transaction;
-use crate::time::{Clock, When, saturating_add};
+use crate::time::Clock;
 
 /// An answer that is older than this is read as if it had been given now.
 const MAX_ANSWER_AGE: SignedDuration = SignedDuration::from_hours(36);
@@ -89,12 +89,14 @@ struct Handler<'a> {
 
 impl Handler<'_> {
     fn handle(&self, answer: &Answer, inbox: &str) -> Result<Applied> {
-        let verify =
-            |data: &str| Signer::for_store(&self.now.store).map(|signer| signer.verify(data));
+        let verify = |data: &str| {
+            Signer::for_store(&self.now.store)
+                .map(|signer| signer.verify(data, &self.now.config.delivery.buttons))
+        };
         match &answer.kind {
             AnswerKind::Press(data) => match verify(data)? {
                 Some(press) => self.reply(
-                    self.parse_reply(press.words),
+                    self.parse_reply(&press.words),
                     &Reminder::Reference(press.reference),
                 ),
                 None => Ok(Applied::default()),
@@ -151,7 +153,7 @@ impl Handler<'_> {
     /// twice adds one.
     fn add(&self, sentence: &str, id: TicklerId) -> Result<Applied> {
         let changes = Changes {
-            channel: Patch::Set(self.channel.clone()),
+            channel: Patch::Set(self.channel.clone().into()),
             ..Changes::default()
         };
         let changes = changes.with_sentence(sentence, &self.when_given.clock)?;
@@ -223,6 +225,7 @@ impl Handler<'_> {
             let request = Complete {
                 targets: Targets::new(vec![target.trim().to_owned()])?,
                 outcome: Outcome::Done,
+                at: None,
                 note: None,
             };
             let reply = commands::complete(&self.now, &request)?;
@@ -239,7 +242,10 @@ impl Handler<'_> {
                 outcome: Outcome::Done,
                 note: None,
             })?,
-            "/undo" => Applied::from_reply(&commands::undo(&self.now, Undo::Last)?, words::undone),
+            "/undo" => Applied::from_reply(
+                &commands::undo(&self.now, Undo::LastOfPhone)?,
+                words::undone,
+            ),
             "/list" => {
                 let mut request = List::default();
                 request.filter.status = Some(Status::Pending);
@@ -292,6 +298,7 @@ impl Handler<'_> {
                     transaction,
                     vec![tickler],
                     outcome,
+                    self.now.clock.now,
                     note.as_deref(),
                 )?,
                 words::completed,
@@ -308,9 +315,8 @@ impl Handler<'_> {
         &self,
         mut transaction: Transaction,
         mut tickler: Tickler,
-        mut delay: Delay,
+        delay: Delay,
     ) -> Result<Applied> {
-        let clock = &self.now.clock;
         if !tickler.is_pending() {
             tickler = as_one_off(tickler);
             if transaction.get(&tickler.id).is_some() {
@@ -323,18 +329,9 @@ impl Handler<'_> {
         if let Some(max) = tickler.nag_max() {
             tickler.fires.nag_count = tickler.fires.nag_count.min(max - 1);
         }
-        // A time that has passed since the answer was given is taken to be at once.
-        if let Delay::UntilResolved { when, .. } = &mut delay
-            && tickler.due() < when.at
-            && when.at <= clock.now
-        {
-            *when = When::exactly(
-                saturating_add(clock.now, SignedDuration::from_secs(1)),
-                &clock.local,
-            );
-        }
         let options = SnoozeOptions {
             delay,
+            said_at: Some(self.when_given.clock.now),
             zone: None,
             note: None,
         };

@@ -63,14 +63,5 @@ fn plain(text: &str) -> String {
 }
 
 fn snooze(words: &str, clock: &Clock) -> Option<Request> {
-    let delay = Delay::parse(words, clock).ok()?;
-    if let Delay::Until { phrase, .. } = &delay
-        && let Ok(when) = phrase.resolve(&clock.local, clock)
-    {
-        return Some(Request::Snooze(Delay::UntilResolved {
-            text: phrase.text().to_owned(),
-            when,
-        }));
-    }
-    Some(Request::Snooze(delay))
+    Delay::parse(words, clock).ok().map(Request::Snooze)
 }

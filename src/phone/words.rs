@@ -1,6 +1,6 @@
 //! What is said back to a person who answers from their phone.
 
-use crate::commands::{Completed, Created, Days, Edited, Listed, Snoozed, Undone};
+use crate::commands::{Completed, Created, Days, Edited, Listed, NOTHING_UNDONE, Snoozed, Undone};
 use crate::error::{Error, ErrorKind};
 use crate::model::{Due, Priority, SOMEDAY, Tickler};
 use crate::render;
@@ -38,7 +38,7 @@ pub fn completed(reply: &Reply<Completed>) -> String {
     let outcome = match reply.ticklers.get(1) {
         Some(next) => format!(
             "{verb} The next is due {}.",
-            render::tickler::due(next, clock)
+            render::tickler::due_for_person(next, clock)
         ),
         None => verb.to_owned(),
     };
@@ -79,7 +79,10 @@ pub fn changed(reply: &Reply<Edited>) -> String {
 
 /// Says what an undo took back.
 pub fn undone(reply: &Reply<Undone>) -> String {
-    reply.result.lines(&reply.clock).join("\n")
+    match reply.result.lines(&reply.clock) {
+        lines if lines.is_empty() => NOTHING_UNDONE.to_owned(),
+        lines => lines.join("\n"),
+    }
 }
 
 /// Lists the pending ticklers.

@@ -162,10 +162,56 @@ impl Series {
         &self,
         slot: Slot,
         completed_at: Timestamp,
-    ) -> impl Iterator<Item = Slot> {
-        std::iter::successors(self.next_slot(slot, completed_at), |&slot| {
-            self.next_slot(slot, self.instant_of(slot)?)
-        })
+    ) -> Box<dyn Iterator<Item = Slot> + '_> {
+        if !self.rule.after_done {
+            return Box::new(
+                self.instant_of(slot)
+                    .into_iter()
+                    .flat_map(move |at| self.slots_after(at.max(completed_at))),
+            );
+        }
+        Box::new(std::iter::successors(
+            self.next_slot(slot, completed_at),
+            |&slot| self.next_slot(slot, self.instant_of(slot)?),
+        ))
+    }
+
+    /// Returns the slots on `date`.
+    pub fn slots_on(&self, date: Date) -> Vec<Slot> {
+        let day_before = date
+            .yesterday()
+            .ok()
+            .and_then(|day| self.rule.zone.start_of_day(day));
+        let slots = day_before
+            .into_iter()
+            .flat_map(|after| self.slots_after(after));
+        slots
+            .take_while(|&slot| self.wall_of(slot).date() <= date)
+            .filter(|&slot| self.wall_of(slot).date() == date)
+            .collect()
+    }
+
+    /// Whether `other` is this rule at the same hours and on the same days, wherever it starts.
+    pub fn has_same_rule_as(&self, other: &Self) -> bool {
+        let at_any_interval = Self::new(
+            Rule {
+                interval: 1,
+                ..self.rule.clone()
+            },
+            self.start,
+            self.anchor,
+        );
+        let falls_then = || {
+            at_any_interval
+                .slots_from(other.anchor)
+                .next()
+                .and_then(|slot| self.instant_of(slot))
+                == Some(other.anchor)
+        };
+        self.rule == other.rule
+            && (self.rule.pattern == Pattern::Hourly
+                || (self.rule.after_done && self.start.time() == other.start.time())
+                || falls_then())
     }
 
     /// Like [`Self::slots_after`], and includes a slot that is at `start`.

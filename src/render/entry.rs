@@ -5,8 +5,8 @@ use std::fmt::{self, Display, Formatter};
 use jiff::Timestamp;
 
 use super::relative::relative_due;
-use super::repeat;
 use super::tickler::{self as words, nag_state, resume_command, rule, slot_after_lead};
+use super::{Medium, repeat};
 use crate::model::{Condition, Note, Outcome, Tickler};
 use crate::support::text::one_line;
 use crate::time::Clock;
@@ -16,8 +16,8 @@ use crate::time::Clock;
 pub struct Entry<'a> {
     pub tickler: &'a Tickler,
     pub clock: &'a Clock,
-    /// At a terminal, an empty field and the hour of an all-day tickler are left out.
-    pub is_for_terminal: bool,
+    /// At a terminal, an empty field is left out. Only a pipe gets the hour of an all-day tickler.
+    pub medium: Medium,
 }
 
 impl<'a> Entry<'a> {
@@ -26,13 +26,13 @@ impl<'a> Entry<'a> {
         Self {
             tickler,
             clock,
-            is_for_terminal: false,
+            medium: Medium::Pipe,
         }
     }
 
     /// Returns the tickler's due.
     pub fn due(self) -> String {
-        if self.is_for_terminal {
+        if self.medium != Medium::Pipe {
             words::due_for_person(self.tickler, self.clock)
         } else {
             words::due(self.tickler, self.clock)
@@ -62,12 +62,12 @@ impl<'a> Entry<'a> {
         let new_note = tickler
             .log
             .last()
-            .filter(|note| self.is_for_terminal && note.at == clock.now);
+            .filter(|note| self.medium == Medium::Terminal && note.at == clock.now);
         new_note.map_or(Ok(()), |note| self.write_note(out, note))
     }
 
     fn wall_time(self, at: Timestamp) -> String {
-        if self.is_for_terminal {
+        if self.medium != Medium::Pipe {
             return self.clock.day_or_time(at);
         }
         self.clock
@@ -92,8 +92,9 @@ impl<'a> Entry<'a> {
         let Self {
             tickler,
             clock,
-            is_for_terminal,
+            medium,
         } = self;
+        let is_for_terminal = medium == Medium::Terminal;
         let (recur, slot) = if is_for_terminal {
             (
                 words::rule_for_person(tickler, clock),
@@ -159,14 +160,18 @@ impl<'a> Entry<'a> {
                 }),
             ),
             ("Nag", nag_state(tickler)),
+            ("Notify", words::notify(tickler)),
             (
-                "Notify",
+                "Projected",
                 tickler
-                    .channel
-                    .is_push()
-                    .then(|| tickler.channel.to_string()),
+                    .bookkeeping
+                    .is_projected
+                    .then(|| "a later occurrence; the ID is the pending one's".to_owned()),
             ),
-            ("Project", tickler.project.clone()),
+            (
+                "Project",
+                tickler.project.as_ref().map(|project| project.name.clone()),
+            ),
             ("Key", tickler.key_name().map(str::to_owned)),
         ];
         fields
@@ -178,7 +183,7 @@ impl<'a> Entry<'a> {
 impl Display for Entry<'_> {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         let tickler = self.tickler;
-        let is_shown = |text: &str| !self.is_for_terminal || !text.trim().is_empty();
+        let is_shown = |text: &str| self.medium != Medium::Terminal || !text.trim().is_empty();
         let status = tickler.state.status().name().to_uppercase();
         writeln!(out, "\n[{status}] {}", title_with_tags(tickler))?;
         writeln!(out, "  ID: {}", one_line(&tickler.id))?;

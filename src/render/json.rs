@@ -1,13 +1,11 @@
 //! The object that `--json` prints and that MCP tools return as `structuredContent`.
 
-use std::collections::HashSet;
-
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 use super::view::View;
 use super::{Form, Medium, Reply};
-use crate::model::Tickler;
+use crate::model::{ChangeId, Tickler};
 use crate::store::StoredInstant;
 
 /// A reply as JSON.
@@ -18,6 +16,8 @@ pub struct ReplyView<'a> {
     ticklers: &'a Reply,
     total: usize,
     notes: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    change: Option<&'a ChangeId>,
     #[serde(flatten)]
     result: Value,
 }
@@ -28,6 +28,7 @@ pub fn reply(reply: &Reply) -> ReplyView<'_> {
         now: reply.clock.now.into(),
         ticklers: reply,
         total: reply.total,
+        change: reply.change.as_ref(),
         notes: reply.notes_and_faults(Medium::Pipe),
         result: reply.result.json(&reply.clock),
     }
@@ -36,13 +37,11 @@ pub fn reply(reply: &Reply) -> ReplyView<'_> {
 /// Serializes the ticklers one at a time, so that a long list is not held twice.
 fn serialize_ticklers<S: Serializer>(reply: &&Reply, serializer: S) -> Result<S::Ok, S::Error> {
     let form = reply.result.form();
-    let mut seen_ids = HashSet::new();
     serializer.collect_seq(reply.ticklers.iter().map(|tickler| {
         let mut view = View::new(tickler, &reply.clock);
         if form == Form::Saved {
             view.explain_series(tickler);
         }
-        view.projected = form == Form::Agenda && !seen_ids.insert(&tickler.id);
         view
     }))
 }

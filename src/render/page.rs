@@ -76,10 +76,7 @@ impl Page for PageLimits {
         if !self.has_json {
             return as_text;
         }
-        let mut view = View::new(&shown, clock);
-        // An agenda may add this field.
-        view.projected = true;
-        as_text.max(json_size(&view) + ",".len())
+        as_text.max(json_size(&View::new(&shown, clock)) + ",".len())
     }
 }
 
@@ -172,7 +169,7 @@ impl PageLimits {
 
         let mut names = vec![&mut tickler.creator];
         was_cut |= cut_id(&mut tickler.id);
-        names.extend(&mut tickler.project);
+        names.extend(tickler.project.as_mut().map(|project| &mut project.name));
         names.extend(tickler.key.as_mut().map(|key| &mut key.name));
         names.extend(tickler.log.iter_mut().map(|note| &mut note.text));
         if let Channel::Push(name) | Channel::Command(name) | Channel::Run(name) =

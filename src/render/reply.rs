@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::page::PageLimits;
 use super::{Medium, Text};
 use crate::fault::Fault;
-use crate::model::Tickler;
+use crate::model::{ChangeId, Tickler};
 use crate::notice::Notice;
 use crate::time::Clock;
 
@@ -25,6 +25,8 @@ pub struct Reply<T: ?Sized = dyn CommandResult> {
     pub faults: Vec<Fault>,
     /// Whether the command changed the store in a way that is worth a sync.
     pub has_changed: bool,
+    /// The id by which `undo` can take back what the command did.
+    pub change: Option<ChangeId>,
     pub result: T,
 }
 
@@ -111,6 +113,7 @@ impl<T> Reply<T> {
             notices: Vec::new(),
             faults: Vec::new(),
             has_changed: false,
+            change: None,
             result,
         }
     }

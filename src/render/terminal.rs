@@ -236,14 +236,11 @@ pub fn details(tickler: &Tickler, clock: &Clock) -> Vec<(String, Style)> {
             .claim(clock.now)
             .map(|claim| (format!("claimed by {}", claim.holder), DIM)),
         nag_detail(tickler),
-        tickler
-            .channel
-            .is_push()
-            .then(|| (format!("→ {}{sent}", tickler.channel), TODAY)),
+        words::notify(tickler).map(|notify| (format!("→ {notify}{sent}"), TODAY)),
         tickler
             .project
             .as_ref()
-            .map(|project| (format!("@{project}"), LABEL)),
+            .map(|project| (format!("@{}", project.name), LABEL)),
         (!tickler.tags.is_empty()).then(|| (format!("#{}", tickler.tags.join(" #")), LABEL)),
     ];
     details.into_iter().flatten().collect()

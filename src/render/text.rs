@@ -63,7 +63,7 @@ impl<'a> Text<'a> {
         Entry {
             tickler,
             clock: &self.reply.clock,
-            is_for_terminal: self.medium == Medium::Terminal,
+            medium: self.medium,
         }
     }
 

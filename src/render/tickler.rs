@@ -66,6 +66,15 @@ pub fn condition(tickler: &Tickler) -> Option<String> {
     Some(format!("{}{}", wait.condition, delay.unwrap_or_default()))
 }
 
+/// Names who is reminded, unless that is the agent alone.
+pub fn notify(tickler: &Tickler) -> Option<String> {
+    let also = if tickler.is_both { " and agent" } else { "" };
+    tickler
+        .channel
+        .is_push()
+        .then(|| format!("{}{also}", tickler.channel))
+}
+
 /// Lists the times of the tickler's heads-ups: `1w, 1d`.
 pub fn warn(tickler: &Tickler) -> Option<String> {
     let lengths: Vec<&str> = tickler

@@ -1,6 +1,7 @@
 //! A tickler as JSON replies and `command` channels show it. Programs rely on these fields.
 
 use std::borrow::Cow;
+use std::num::NonZeroU32;
 use std::ops::Not;
 
 use serde::Serialize;
@@ -27,6 +28,8 @@ pub struct View<'a> {
     tags: Vec<Text<'a>>,
     creator: Text<'a>,
     notify: Text<'a>,
+    #[serde(skip_serializing_if = "Not::not")]
+    both: bool,
     status: Status,
     outcome: Option<Outcome>,
     #[serde(skip_serializing_if = "Not::not")]
@@ -51,6 +54,8 @@ pub struct View<'a> {
     nag_state: Option<String>,
     last_fired_at: Option<StoredInstant>,
     nag_fire_count: u32,
+    passed_slots: Option<NonZeroU32>,
+    unanswered_before: Option<NonZeroU32>,
     project: Option<Text<'a>>,
     key: Option<Text<'a>>,
     when: Option<String>,
@@ -73,9 +78,9 @@ pub struct View<'a> {
     log: Vec<NoteView<'a>>,
     origin: Option<&'a Origin>,
     resume: Option<String>,
-    /// Whether this is a future occurrence in an agenda, which is not stored yet.
+    /// Whether this is a later occurrence, which is not stored yet.
     #[serde(skip_serializing_if = "Not::not")]
-    pub(super) projected: bool,
+    projected: bool,
 }
 
 #[derive(Serialize)]
@@ -109,7 +114,10 @@ impl<'a> View<'a> {
             tags: tickler.tags.iter().map(|tag| reveal_hidden(tag)).collect(),
             creator: reveal_hidden(&tickler.creator),
             notify: reveal_hidden(tickler.channel.name()),
+            both: tickler.is_both,
             status: tickler.state.status(),
+            passed_slots: NonZeroU32::new(tickler.passed_slots),
+            unanswered_before: NonZeroU32::new(tickler.unanswered_before),
             outcome: tickler.state.outcome(),
             undated: tickler.is_undated(),
             priority: tickler.priority,
@@ -127,7 +135,10 @@ impl<'a> View<'a> {
             nag_state: nag_state(tickler),
             last_fired_at: tickler.fires.last_at.map(Into::into),
             nag_fire_count: tickler.fires.nag_count,
-            project: tickler.project.as_deref().map(reveal_hidden),
+            project: tickler
+                .project
+                .as_ref()
+                .map(|project| reveal_hidden(&project.name)),
             key: tickler.key_name().map(reveal_hidden),
             when: tickler.condition().map(condition),
             delay: tickler.wait.as_ref().and_then(|wait| wait.delay.as_ref()),
@@ -149,7 +160,7 @@ impl<'a> View<'a> {
             log: notes.collect(),
             origin: tickler.local_origin(),
             resume: tickler.local_origin().map(resume_command),
-            projected: false,
+            projected: tickler.bookkeeping.is_projected,
         }
     }
 

@@ -3,8 +3,8 @@
 use super::state::Prompt;
 use super::words::{Message, completed, confirmation, refusal};
 use crate::commands::{
-    Changes, Complete, Context, Create, Delay, Edit, Filter, Selection, Snooze, SnoozeOptions,
-    Targets, Undo,
+    Changes, Complete, Context, Create, Delay, Edit, Filter, NOTHING_UNDONE, Selection, Snooze,
+    SnoozeOptions, Targets, Undo,
 };
 use crate::error::Result;
 use crate::model::{Outcome, Tickler};
@@ -31,6 +31,7 @@ pub fn perform(action: Action, context: &Context) -> Result<(Box<Reply>, Message
             &Complete {
                 targets: targets(tickler)?,
                 outcome,
+                at: None,
                 note: None,
             },
         )?
@@ -75,6 +76,10 @@ pub fn perform(action: Action, context: &Context) -> Result<(Box<Reply>, Message
             format!("Added {title} for {due}{rule}.")
         }),
         // The notes of an undo say it all.
+        Action::Undo if reply.notices.is_empty() => Message {
+            text: NOTHING_UNDONE.to_owned(),
+            is_error: false,
+        },
         Action::Undo => confirmation(&reply, |_, _, _| String::new()),
     };
     Ok((reply, message))
@@ -105,6 +110,7 @@ fn snooze_options(text: &str, context: &Context) -> Result<SnoozeOptions> {
     Ok(SnoozeOptions {
         delay: Delay::parse(text, &context.clock)?,
         zone: None,
+        said_at: None,
         note: None,
     })
 }

@@ -10,6 +10,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::state::{Mode, Prompt, Review, Row, Section};
 use crate::model::{Priority, Tickler};
+use crate::render::Medium;
 use crate::render::entry::Entry;
 use crate::render::relative::relative_due;
 use crate::render::table::cut_to_width;
@@ -237,7 +238,7 @@ fn details(tickler: &Tickler, clock: &Clock) -> Paragraph<'static> {
     let entry = Entry {
         tickler,
         clock,
-        is_for_terminal: true,
+        medium: Medium::Terminal,
     };
     let tags: String = tickler
         .tags

@@ -166,6 +166,21 @@ pub fn history(store: &Store, job: Option<&JobKey>, limit: usize, now: Timestamp
     runs
 }
 
+/// Removes all that is kept of a job, but for a run that is still going.
+pub fn forget(store: &Store, job: &JobKey) {
+    for folder in ["open", "closed", "jobs"] {
+        for file in records(&store.side_file(&format!(".runs/{folder}/any"))) {
+            let is_of_job = file
+                .path()
+                .file_name()
+                .is_some_and(|name| name.to_string_lossy().starts_with(&**job));
+            if is_of_job && !Lock::is_held(&file.path().with_extension("flock")) {
+                file.remove();
+            }
+        }
+    }
+}
+
 /// Records that a `deliver` is there to start runs. A failure only costs a needless notice.
 pub fn record_heartbeat(store: &Store, now: Timestamp) {
     if time_since_heartbeat(store, now).is_none_or(|age| age >= HEARTBEAT_TIMEOUT / 4) {

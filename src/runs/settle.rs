@@ -96,7 +96,7 @@ fn apply(run: &Run, mut tickler: Tickler, transaction: &mut Transaction) {
             tickler.fire(now)
         }
         None if is_for_this_run => {
-            let finished = successors::finish(transaction, tickler, outcome, &mut Vec::new());
+            let finished = successors::finish(transaction, tickler, outcome, now, &mut Vec::new());
             if let Some(mut next) = finished
                 .into_iter()
                 .nth(1)

@@ -7,17 +7,33 @@ use super::ConfigError;
 use super::table::Table;
 use super::values::{Invalid, TimeOfDay};
 use crate::model::{Channel, Escalation, Recipient};
-use crate::time::{Duration, QuietHours};
+use crate::time::{Clock, Duration, Phrase, QuietHours};
 
 const DEFAULT_ESCALATION_DELAY: SignedDuration = SignedDuration::from_hours(2);
 
+/// ntfy shows no more buttons than this.
+const MAX_BUTTONS: usize = 3;
+
 /// The `[delivery]` table.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct DeliveryConfig {
+    /// What each button under a reminder stands for, as it would be typed in reply.
+    pub buttons: Vec<String>,
     /// The channel that `push` stands for.
     pub default: Option<Channel>,
     pub quiet_hours: QuietHours,
     pub escalation: Option<Escalation>,
+}
+
+impl Default for DeliveryConfig {
+    fn default() -> Self {
+        Self {
+            buttons: ["done", "1h", "tomorrow"].map(str::to_owned).into(),
+            default: None,
+            quiet_hours: QuietHours::Never,
+            escalation: None,
+        }
+    }
 }
 
 impl DeliveryConfig {
@@ -30,6 +46,7 @@ impl DeliveryConfig {
         #[derive(Default, Deserialize)]
         #[serde(default)]
         struct Keys {
+            buttons: Option<Vec<String>>,
             default: Option<PushChannel>,
             quiet: Option<HourRange>,
             escalate: Option<PushChannel>,
@@ -43,7 +60,19 @@ impl DeliveryConfig {
         let after = keys
             .escalate_after
             .map_or(DEFAULT_ESCALATION_DELAY, |after| after.nominal());
+        let buttons: Vec<String> = keys
+            .buttons
+            .unwrap_or(Self::default().buttons)
+            .iter()
+            .map(|words| words.trim().to_lowercase())
+            .collect();
+        if !(1..=MAX_BUTTONS).contains(&buttons.len())
+            || !buttons.iter().all(|words| is_button(words))
+        {
+            return Err(table.invalid("buttons"));
+        }
         Ok(Self {
+            buttons,
             default: keys.default.map(|channel| channel.0),
             quiet_hours: keys.quiet.map_or(QuietHours::Never, |range| range.0),
             escalation: keys
@@ -81,4 +110,10 @@ impl TryFrom<String> for HourRange {
             .then_some(Self(QuietHours::Daily { from, until }))
             .ok_or(Invalid)
     }
+}
+
+fn is_button(words: &str) -> bool {
+    ["done", "skip"].contains(&words)
+        || Duration::parse(words).is_ok()
+        || Phrase::parse(words, &Clock::default()).is_ok_and(|phrase| !phrase.repeats())
 }

@@ -16,6 +16,7 @@ use crate::time::{Clock, Language, Zones, parse_instant, whole_milliseconds};
 /// The variable that holds a run's key, in its program and in all that this starts.
 pub const RUN_VARIABLE: &str = "TICKLER_RUN";
 const CONFIG_NAME: &str = "config.toml";
+const DEFAULT_STORE: &str = "~/.tickler/ticklers.json";
 
 /// Where this process runs, and for whom.
 #[derive(Clone, Debug, Default)]
@@ -94,9 +95,14 @@ pub fn expand_home(path: &Path) -> Option<PathBuf> {
     Some(expanded)
 }
 
+/// Returns where the store is if no variable says otherwise.
+pub fn default_store_path() -> Result<PathBuf> {
+    expand_home_for("HOME", Path::new(DEFAULT_STORE))
+}
+
 pub(super) fn store_path() -> Result<PathBuf> {
     const NAME: &str = "TICKLER_PATH";
-    let path = PathBuf::from(variable(NAME).unwrap_or_else(|| "~/.tickler/ticklers.json".into()));
+    let path = PathBuf::from(variable(NAME).unwrap_or_else(|| DEFAULT_STORE.into()));
     // Taken as a relative path, `${HOME}/x` would make a different store in every working folder.
     if let Some(text) = path.to_str().filter(|text| text.starts_with(['$', '%'])) {
         return Err(Error::input(

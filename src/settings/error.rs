@@ -148,6 +148,10 @@ pub fn expected_value(key: &str, table: &Heading) -> &'static str {
         ("password", _) => "the password, in quotes",
         ("password_env", _) => "the name of a variable; a password itself goes in password",
         ("chat_id", _) => "a whole number, or \"@channelname\"",
+        ("buttons", _) => {
+            "up to three of \"done\", \"skip\", a duration and a time, such as [\"done\", \
+             \"10m\", \"tomorrow\"]"
+        }
         ("topic", _) => "a topic's number",
         ("allow", _) => "a list of user ids",
         ("priority", _) => "1 to 5",

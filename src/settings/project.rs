@@ -1,34 +1,150 @@
-//! The name of the project that a folder belongs to.
+//! The project that a folder belongs to.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-/// Returns the name of the git repository around `folder`, or else of `folder` itself. It reads
+use crate::model::Project;
+
+/// Returns the project of the git repository around `folder`, or else of `folder` itself. It reads
 /// `.git` and does not run git, because a hook asks before every prompt.
-pub fn name_at(folder: &Path) -> String {
+pub fn at(folder: &Path) -> Project {
     let folder = fs::canonicalize(folder).unwrap_or_else(|_| folder.to_owned());
-    let root = match folder
-        .ancestors()
-        .find(|parent| parent.join(".git").exists())
-    {
-        Some(checkout) => main_repository(checkout).unwrap_or_else(|| checkout.to_owned()),
-        None => folder.clone(),
+    let (root, remote) = match Repository::around(&folder) {
+        Some(repository) => (repository.main_checkout(), repository.remote()),
+        None => (folder, None),
     };
-    let name = root.file_name().unwrap_or(root.as_os_str());
-    name.to_string_lossy().into_owned()
+    Project {
+        name: root
+            .file_name()
+            .unwrap_or(root.as_os_str())
+            .to_string_lossy()
+            .into_owned(),
+        remote,
+    }
 }
 
-/// Returns the repository that `checkout` was added to, if it is a linked worktree.
-fn main_repository(checkout: &Path) -> Option<PathBuf> {
-    let pointer = fs::read_to_string(checkout.join(".git")).ok()?;
-    let git_dir = checkout.join(pointer.strip_prefix("gitdir:")?.trim());
-    let common_pointer = fs::read_to_string(git_dir.join("commondir")).ok()?;
-    let common_dir = fs::canonicalize(git_dir.join(common_pointer.trim())).ok()?;
-    let name = common_dir.file_name()?.to_str()?;
-    // The project `api` may keep its repository in `api/.git`, in `api/.bare` or in `api.git`.
-    if name.starts_with('.') {
-        common_dir.parent().map(Path::to_owned)
-    } else {
-        Some(name.trim_end_matches(".git").into())
+/// A git repository, as one of its checkouts sees it.
+pub struct Repository {
+    pub checkout: PathBuf,
+    /// The folder of what only this checkout has, such as its `HEAD`.
+    git_dir: PathBuf,
+    /// The folder that all checkouts share, if this one is a linked worktree.
+    common_dir: Option<PathBuf>,
+}
+
+impl Repository {
+    /// Finds the repository that `folder` is in.
+    pub fn around(folder: &Path) -> Option<Self> {
+        let checkout = folder
+            .ancestors()
+            .find(|parent| parent.join(".git").exists())?;
+        let dot_git = checkout.join(".git");
+        let pointer = fs::read_to_string(&dot_git).unwrap_or_default();
+        let linked_dir = pointer
+            .strip_prefix("gitdir:")
+            .map(|path| checkout.join(path.trim()));
+        let common_dir = linked_dir.as_ref().and_then(|dir| {
+            fs::canonicalize(dir.join(fs::read_to_string(dir.join("commondir")).ok()?.trim())).ok()
+        });
+        Some(Self {
+            checkout: checkout.to_owned(),
+            git_dir: linked_dir.unwrap_or(dot_git),
+            common_dir,
+        })
+    }
+
+    /// Returns the checkout that this one was added to, or this one if it is no linked worktree.
+    pub fn main_checkout(&self) -> PathBuf {
+        let main = || {
+            let common_dir = self.common_dir.as_ref()?;
+            let name = common_dir.file_name()?.to_str()?;
+            // The project `api` may keep its repository in `api/.git`, in `api/.bare` or in
+            // `api.git`.
+            if name.starts_with('.') {
+                common_dir.parent().map(Path::to_owned)
+            } else {
+                Some(common_dir.with_file_name(name.trim_end_matches(".git")))
+            }
+        };
+        main().unwrap_or_else(|| self.checkout.clone())
+    }
+
+    fn remote(&self) -> Option<String> {
+        remote_in(
+            &fs::read_to_string(
+                self.common_dir
+                    .as_ref()
+                    .unwrap_or(&self.git_dir)
+                    .join("config"),
+            )
+            .ok()?,
+        )
+    }
+}
+
+/// Returns the host and the path of `origin` in a git config, or else of its first remote.
+fn remote_in(config: &str) -> Option<String> {
+    let mut section = "";
+    let mut urls = Vec::new();
+    for line in config.lines().map(str::trim) {
+        if line.starts_with('[') {
+            section = line;
+        } else if let Some((key, url)) = line.split_once('=')
+            && section.starts_with("[remote ")
+            && key.trim().eq_ignore_ascii_case("url")
+        {
+            urls.push((
+                !section.contains("\"origin\""),
+                url.trim().trim_matches('"'),
+            ));
+        }
+    }
+    let (_, url) = urls.into_iter().min_by_key(|&(is_other, _)| is_other)?;
+    // One remote has many spellings, and some hold a password.
+    let (is_url, address) = url
+        .split_once("://")
+        .map_or((false, url), |(_, address)| (true, address));
+    let address = address.rsplit('@').next()?;
+    let (host, path) = address
+        .split_once(if is_url { '/' } else { ':' })
+        .unwrap_or(("", address));
+    Some(
+        format!(
+            "{}/{}",
+            host.split(':').next()?,
+            path.trim_matches('/').trim_end_matches(".git")
+        )
+        .to_lowercase(),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::remote_in;
+    use crate::testing::seeded;
+
+    #[test]
+    fn every_spelling_of_a_remote_is_one() {
+        for url in [
+            "https://me:secret@example.org/Oss/api",
+            "git@example.org:oss/api.git",
+            "ssh://git@example.org:2222/oss/api.git/",
+        ] {
+            let config =
+                format!("[remote \"fork\"]\n\turl = x\n[remote \"origin\"]\n\turl = {url}\n");
+            assert_eq!(remote_in(&config).as_deref(), Some("example.org/oss/api"));
+        }
+    }
+
+    proptest! {
+        #![proptest_config(seeded(256))]
+
+        #[test]
+        fn no_remote_holds_a_user(url in "\\PC{0,40}") {
+            let remote = remote_in(&format!("[remote \"origin\"]\nurl = {url}"));
+            prop_assert!(remote.is_some_and(|remote| !remote.contains('@')));
+        }
     }
 }

@@ -6,8 +6,10 @@ use crate::support::json::JsonObject;
 
 /// The stored field that holds the time of the last change.
 pub const UPDATED_AT: &str = "updatedAt";
+
 /// The stored field that holds the time of the last fire.
 pub const LAST_FIRED_AT: &str = "lastFiredAt";
+
 /// The stored field that holds the notes.
 pub const LOG: &str = "log";
 
@@ -40,12 +42,11 @@ impl FieldKind {
             "id" => Self::Id,
             "createdAt" => Self::CreatedAt,
             LOG => Self::Log,
-            "status" | "completedAt" | "skipped" | "superseded" | "ended" => {
+            "status" | "completedAt" | "skipped" | "superseded" | "ended" | "passedSlots" => {
                 Self::InGroup(Group::State)
             }
-            "due" | "allDay" | "day" | "undated" | "dueAsTyped" | "snoozeCount" | "firstDue" => {
-                Self::InGroup(Group::Due)
-            }
+            "due" | "allDay" | "day" | "undated" | "dueAsTyped" | "snoozeCount" | "firstDue"
+            | "counted" | "unansweredBefore" => Self::InGroup(Group::Due),
             "recur" | "slot" | "seriesId" | "calendarUid" => Self::InGroup(Group::Series),
             "when" | "delay" | "whenMetAt" => Self::InGroup(Group::Condition),
             LAST_FIRED_AT | "nagFireCount" => Self::Fire,
@@ -87,6 +88,10 @@ pub fn is_shown_in_history(name: &str) -> bool {
                 | "undated"
                 | "snoozeCount"
                 | "firstDue"
+                | "counted"
+                | "unansweredBefore"
+                | "passedSlots"
+                | "projectRemote"
                 | "warnedAt"
                 | "missReported"
                 | "claim"

@@ -122,19 +122,49 @@ pub fn find(
     }
 }
 
-fn find_by_name(live: &Document, text: String) -> Result<Found> {
-    let pending = || live.ticklers.iter().filter(|tickler| tickler.is_pending());
-    let mut candidates: Vec<&Tickler> = pending()
-        .filter(|tickler| tickler.key_name() == Some(&text))
+/// Finds the one of `ticklers` that an id, its start, a key or words of a title stand for, whether
+/// or not it is pending.
+pub fn find_among(ticklers: &[Tickler], text: &str) -> Result<Option<Tickler>> {
+    let text = text.trim();
+    let by_id: Vec<&Tickler> = ticklers
+        .iter()
+        .filter(|tickler| is_id_or_prefix(text, &tickler.id))
         .collect();
-    if candidates.is_empty() {
-        candidates.extend(pending().filter(|tickler| has_words(&tickler.title, &text)));
+    if by_id.is_empty() && could_be_name(text) {
+        return only_one(named(ticklers.iter(), text), text);
     }
+    only_one(by_id, text)
+}
+
+fn find_by_name(live: &Document, text: String) -> Result<Found> {
+    let pending = live.ticklers.iter().filter(|tickler| tickler.is_pending());
+    let found = only_one(named(pending, &text), &text)?;
+    found
+        .map(Found::from)
+        .ok_or_else(|| Error::not_found(LookupError::NoSuchName(text)))
+}
+
+/// Returns those that have `text` as their key, or else those that have its words in their title.
+fn named<'a>(ticklers: impl Iterator<Item = &'a Tickler> + Clone, text: &str) -> Vec<&'a Tickler> {
+    let by_key: Vec<&Tickler> = ticklers
+        .clone()
+        .filter(|tickler| tickler.key_name() == Some(text))
+        .collect();
+    if by_key.is_empty() {
+        ticklers
+            .filter(|tickler| has_words(&tickler.title, text))
+            .collect()
+    } else {
+        by_key
+    }
+}
+
+fn only_one(candidates: Vec<&Tickler>, text: &str) -> Result<Option<Tickler>> {
     match candidates[..] {
-        [] => Err(Error::not_found(LookupError::NoSuchName(text))),
-        [only] => Ok(only.clone().into()),
+        [] => Ok(None),
+        [only] => Ok(Some(only.clone())),
         _ => Err(invalid_id(LookupError::AmbiguousName {
-            text,
+            text: text.to_owned(),
             candidates: candidates.into_iter().map(Tickler::label).collect(),
         })),
     }

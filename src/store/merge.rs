@@ -190,6 +190,12 @@ impl Merge<'_> {
             {
                 Winner::Earlier
             }
+            // What somebody said became of a tickler beats what became of it for want of that.
+            FieldKind::InGroup(Group::State)
+                if self.later.can_be_answered() && !self.earlier.can_be_answered() =>
+            {
+                Winner::Earlier
+            }
             FieldKind::InGroup(Group::State) => Winner::Later,
             FieldKind::InGroup(_) | FieldKind::Plain => Winner::LaterInConflict,
             _ => Winner::Later,

@@ -7,6 +7,7 @@ mod absence;
 mod archive;
 mod archive_count;
 mod archive_index;
+mod bin;
 pub mod change_log;
 mod deletions;
 pub mod disk;

@@ -4,6 +4,7 @@
 //! code. It must be optional and left out when it is empty, so that stored records still open.
 
 use std::borrow::Cow;
+use std::num::NonZeroU32;
 use std::ops::Not;
 
 use jiff::Timestamp;
@@ -19,7 +20,7 @@ use super::series_record::{NagRecord, SeriesRecord};
 use super::upgrade::FORMAT_VERSION;
 use crate::model::{
     Arrival, Bookkeeping, Channel, Claim, Condition, Fires, Key, Note, Occurrence, Origin, Outcome,
-    Pause, Priority, Schedule, Snoozes, Source, State, Status, Tickler, TicklerId, Wait,
+    Pause, Priority, Project, Schedule, Snoozes, Source, State, Status, Tickler, TicklerId, Wait,
 };
 use crate::recur::Slot;
 use crate::support::json::{JsonObject, UnknownFields};
@@ -102,6 +103,13 @@ pub struct Record<'a> {
     #[serde(default, skip_serializing_if = "Not::not")]
     miss_reported: bool,
     claim: Option<Box<ClaimRecord>>,
+    project_remote: Option<Text<'a>>,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    both: bool,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    counted: bool,
+    passed_slots: Option<NonZeroU32>,
+    unanswered_before: Option<NonZeroU32>,
     /// Only a record that is stored by itself has this, since a store has one version for all.
     pub(super) format_version: Option<i64>,
     #[serde(flatten, skip_deserializing)]
@@ -176,7 +184,18 @@ impl<'a> From<&'a Tickler> for Record<'a> {
             nag_fire_count: tickler.fires.nag_count,
             slot: tickler.occurrence().map(Occurrence::slot),
             series_id: tickler.series_id().map(Cow::Borrowed),
-            project: tickler.project.as_ref().map(Text::from),
+            project: tickler
+                .project
+                .as_ref()
+                .map(|project| Text::from(&project.name)),
+            project_remote: tickler
+                .project
+                .as_ref()
+                .and_then(|project| project.remote.as_ref().map(Text::from)),
+            both: tickler.is_both,
+            counted: tickler.is_due_counted,
+            passed_slots: NonZeroU32::new(tickler.passed_slots),
+            unanswered_before: NonZeroU32::new(tickler.unanswered_before),
             key: tickler.key_name().map(Text::from),
             due_as_typed: key.and_then(|key| key.due_as_typed.as_ref().map(Text::from)),
             updated_at: tickler.bookkeeping.updated_at.map(Into::into),
@@ -279,8 +298,18 @@ impl Record<'_> {
             creator: self.creator.into_owned(),
             project: self
                 .project
-                .map(Cow::into_owned)
-                .filter(|project| !project.trim().is_empty()),
+                .filter(|name| !name.trim().is_empty())
+                .map(|name| Project {
+                    name: name.into_owned(),
+                    remote: self.project_remote.map(Cow::into_owned),
+                }),
+            is_both: self.both && self.notify.is_push() && !self.notify.is_run(),
+            is_due_counted: self.counted,
+            passed_slots: self
+                .passed_slots
+                .filter(|_| state != State::Pending)
+                .map_or(0, NonZeroU32::get),
+            unanswered_before: self.unanswered_before.map_or(0, NonZeroU32::get),
             key: key.map(Box::new),
             schedule,
             wait: wait.map(Box::new),
@@ -310,6 +339,7 @@ impl Record<'_> {
                 edited_at: self.edited_at.map(Into::into),
                 imported_at: self.imported_at.map(Into::into),
                 source: self.came_by,
+                is_projected: false,
             },
             unknown: self.unknown.into_owned(),
         })

@@ -112,6 +112,16 @@ impl SideFile {
         let _ = fs::remove_file(&self.path);
     }
 
+    /// Removes the file if it holds one of `texts`.
+    pub fn remove_if_it_holds(&self, texts: &[&str]) {
+        if fs::read(&self.path).is_ok_and(|bytes| {
+            let content = String::from_utf8_lossy(&bytes);
+            texts.iter().any(|text| content.contains(text))
+        }) {
+            self.remove();
+        }
+    }
+
     /// Locks the file. Returns `None` if another process still holds it after `timeout`.
     pub fn lock(&self, timeout: Duration) -> Result<Option<Lock>> {
         Lock::acquire(&self.path, &self.store, timeout)

@@ -219,7 +219,7 @@ fn are_alike(a: &Tickler, b: &Tickler) -> bool {
 
 impl Store {
     /// Returns where the file of version 1 is kept after the upgrade.
-    pub(super) fn old_file(&self) -> SideFile {
+    pub fn old_file(&self) -> SideFile {
         self.side_file(".v1")
     }
 
@@ -239,9 +239,10 @@ impl Store {
                 })?
                 .publish()?;
                 copy.set_modified(system_time(clock.now))?;
-                // A crash of the first release may have left drafts, whose names have no tag.
-                for draft in [".new", ".bak.new", ".archive.jsonl.new"] {
-                    self.side_file(draft).remove();
+                // Version 1 had drafts whose names have no tag, and a list of what to wipe from its
+                // log.
+                for unused in [".new", ".bak.new", ".archive.jsonl.new", ".changes.forget"] {
+                    self.side_file(unused).remove();
                 }
             }
             Some(_) | None => {}

@@ -38,6 +38,8 @@ pub struct WritePlan<'a> {
     pub removed: Vec<&'a TicklerId>,
     /// The ids that come out of the archive and into the live file.
     pub unarchived: Vec<&'a TicklerId>,
+    /// Whether the backup must be of the new version, since the old one has text that is to go.
+    pub forgets_old_version: bool,
 }
 
 impl Store {
@@ -66,7 +68,7 @@ impl Store {
         let mut faults = Vec::from_iter(self.write_live_file(
             snapshot,
             archived.as_deref().unwrap_or_default(),
-            plan.revision,
+            &plan,
         )?);
         let tidied = archive::remove(self, &plan.unarchived);
         faults.extend(archived.and(tidied).err().map(Fault::archive_not_updated));
@@ -114,7 +116,7 @@ impl Store {
         &self,
         snapshot: &Snapshot,
         left_out: &[usize],
-        revision: Option<Revision>,
+        plan: &WritePlan,
     ) -> Result<Option<Fault>> {
         let path = self.path();
         let draft = Draft::write(path, Some(path), |out| {
@@ -124,12 +126,20 @@ impl Store {
             return Err(self.error(StoreError::WouldBeTooLarge));
         }
         // An editor or a file-syncing program takes no lock.
-        if Revision::of(path) != revision {
+        if Revision::of(path) != plan.revision {
             return Err(self.error(StoreError::ChangedDuringWrite));
         }
         let backup = snapshot
             .has_content
-            .then(|| Draft::copy_of(path, &self.backup_path()))
+            .then(|| {
+                if plan.forgets_old_version {
+                    Draft::write(&self.backup_path(), Some(path), |out| {
+                        snapshot.document.write(out)
+                    })
+                } else {
+                    Draft::copy_of(path, &self.backup_path())
+                }
+            })
             .transpose()?;
         draft.publish()?;
         // The backup is published second, so that the two names never share one file for an editor

@@ -7,7 +7,7 @@ use super::{NOW, at, clock};
 use crate::arguments::{DetailArgs, EditArgs};
 use crate::commands;
 use crate::commands::{
-    Complete, Context, Create, Delay, Import, Selection, Snooze, SnoozeOptions, Targets,
+    Complete, Context, Create, Delay, Delete, Import, Selection, Snooze, SnoozeOptions, Targets,
 };
 use crate::error::Result;
 use crate::model::{Outcome, Tickler, Via};
@@ -117,7 +117,7 @@ impl Machine {
     /// Runs `create`.
     pub fn create(&self, details: &DetailArgs) -> Result<Box<Reply>> {
         let changes = details.parse_for_create(&self.context)?;
-        commands::create(&self.context, &Create::new(changes)).map(Reply::boxed)
+        commands::create(&self.context, &Create::new(changes, &self.context)?).map(Reply::boxed)
     }
 
     /// Runs `complete`.
@@ -127,6 +127,7 @@ impl Machine {
             &Complete {
                 targets: targets(id),
                 outcome: Outcome::Done,
+                at: None,
                 note: None,
             },
         )
@@ -138,6 +139,7 @@ impl Machine {
         let options = SnoozeOptions {
             delay: Delay::parse(delay, &self.context.clock)?,
             zone: None,
+            said_at: None,
             note: None,
         };
         let selection = Selection::Named(targets(id));
@@ -146,7 +148,14 @@ impl Machine {
 
     /// Runs `delete`.
     pub fn delete(&self, id: &str) -> Result<Box<Reply>> {
-        commands::delete(&self.context, &targets(id)).map(Reply::boxed)
+        commands::delete(
+            &self.context,
+            &Delete {
+                targets: targets(id),
+                is_forever: false,
+            },
+        )
+        .map(Reply::boxed)
     }
 
     /// Does `action`, and returns whether it was accepted and changed anything.

@@ -1,6 +1,7 @@
 //! The present as one request sees it.
 
 use jiff::civil::Date;
+use jiff::tz::Offset;
 use jiff::{SignedDuration, Timestamp};
 
 use super::day_parts::DayParts;
@@ -19,6 +20,20 @@ pub struct Clock {
     pub quiet_hours: QuietHours,
     /// The user's language. English is understood beside it.
     pub language: Language,
+}
+
+/// A clock for reading a time's form, where the present plays no part.
+impl Default for Clock {
+    fn default() -> Self {
+        Self {
+            now: Timestamp::UNIX_EPOCH,
+            local: Zone::fixed(Offset::UTC),
+            zones: Zones::default(),
+            day_parts: DayParts::default(),
+            quiet_hours: QuietHours::Never,
+            language: Language::English,
+        }
+    }
 }
 
 impl Clock {

@@ -31,6 +31,13 @@ pub fn look_back(text: &str, clock: &Clock) -> Result<When, TimeError> {
         .ok_or_else(|| not_a_time(text, TimeErrorKind::OutOfRange))
 }
 
+/// Returns the last time that `text` stands for which is not still to come: `6pm`, `monday`, `2
+/// hours ago`.
+pub fn past_time(text: &str, clock: &Clock) -> Result<When, TimeError> {
+    latest_reading(&Phrase::parse(text, clock)?, clock)
+        .or_else(|error| look_back(text, clock).map_err(|_| error))
+}
+
 /// Reads `this week`, `last month`, `last friday` or `november`.
 fn first_day_of(text: &str, language: Language, today: Date) -> Option<Date> {
     let tokens = tokenize(text, language);

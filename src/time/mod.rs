@@ -21,6 +21,7 @@ mod quiet_hours;
 mod repeat;
 mod resolve;
 mod sentence;
+mod span;
 #[cfg(test)]
 mod tests;
 mod tokens;
@@ -37,12 +38,13 @@ pub use instant::{
 };
 pub use length::Unit;
 pub use lexicon::Language;
-pub use look_back::look_back;
+pub use look_back::{look_back, past_time};
 pub use phrase::Phrase;
 pub use quiet_hours::QuietHours;
 pub use repeat::{Recurrence, RepeatDays};
 pub use resolve::DAYS_SEARCHED;
 pub use sentence::{Doubt, MAX_SENTENCE_CHARS, Sentence, SentenceError};
+pub use span::Span;
 pub use tokens::MAX_PHRASE_CHARS;
 pub use when::{Guess, Precision, When};
 pub use zone::{DATE_AND_TIME_FORMAT, DATE_FORMAT, HostRules, Zone, Zones, nearest_zone_names};

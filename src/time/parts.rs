@@ -161,6 +161,8 @@ pub struct Parts {
     pub shift: Option<Shift>,
     pub day: Option<Day>,
     pub has_numeric_date: bool,
+    /// Whether the phrase is in a language whose speakers mean `5:30` on the 24-hour clock.
+    pub has_24_hour_habit: bool,
     pub year: Option<i16>,
     pub weekday: Option<(Weekday, WhichWeekday)>,
     pub weeks_from_this: Option<i8>,

@@ -1,13 +1,13 @@
 //! A time as a person or a model wrote it, parsed but not yet tied to a zone or a present.
 
 use jiff::Timestamp;
-use jiff::civil::DateTime;
+use jiff::civil::{Date, DateTime};
 
 use super::clock::Clock;
 use super::error::{TimeError, TimeErrorKind};
 use super::instant::parse_instant;
 use super::lexicon::Language;
-use super::parts::Parts;
+use super::parts::{Day, Parts};
 use super::repeat::Recurrence;
 use super::tokens::{Token, check_length, tokenize};
 use super::when::{Guess, When};
@@ -44,7 +44,8 @@ impl Phrase {
         phrase.map_err(|cause| not_a_time(text, cause))
     }
 
-    pub(super) fn new(text: String, parts: Parts) -> Self {
+    pub(super) fn new(text: String, mut parts: Parts, language: Language) -> Self {
+        parts.has_24_hour_habit = language != Language::English;
         Self {
             text,
             parts,
@@ -57,6 +58,7 @@ impl Phrase {
         Ok(Self::new(
             text.to_owned(),
             grammar::parse(&tokenize(text, language), clock)?,
+            language,
         ))
     }
 
@@ -131,6 +133,13 @@ impl Phrase {
     /// Whether the phrase gives an hour, and nothing that says on which day.
     pub fn is_time_of_day_alone(&self) -> bool {
         self.parts.is_time_of_day_alone()
+    }
+
+    /// Returns the phrase, which names no day, for `date`.
+    pub fn on_day(&self, date: Date) -> Self {
+        let mut phrase = self.clone();
+        phrase.parts.day = Some(Day::Full(date));
+        phrase
     }
 
     /// Whether the phrase is a repeat that says which day it starts on.

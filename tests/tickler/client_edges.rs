@@ -13,6 +13,43 @@ fn hook(home: &Home, mut event: Value) -> String {
         .out
 }
 
+#[tokio::test]
+async fn filler_makes_no_series_or_nag_and_hides_nothing() {
+    let home = Home::new();
+    let client = Client::start(&home).await;
+    let recur = |freq: &str| {
+        json!({
+                    "freq": freq, "tz": "local", "interval": 0, "byWeekday": [], "byMonthDay": 0
+        })
+    };
+    let create = |freq: &str, max: u32| {
+        json!({
+                    "title": "invoice", "due": FUTURE, "id": "", "recur": recur(freq),
+                    "nag": { "every": "", "max": max }
+        })
+    };
+    for max in [0, 1] {
+        let made = client.first("create", create("none", max)).await;
+        assert!(made["recur"].is_null() && made["nag"].is_null(), "{made}");
+    }
+    let series = client.first("create", create("daily", 0)).await;
+    assert_eq!(series["recur"]["freq"], "daily");
+    client
+        .reply("create", json!({ "id": series["id"], "priority": "high" }))
+        .await;
+    assert_eq!(
+        client
+            .first(
+                "create",
+                json!({ "id": series["id"], "body": "b", "priority": "none" })
+            )
+            .await["priority"],
+        "high"
+    );
+    let search = json!({ "query": "invoice", "days": 0, "limit": 0, "status": "any", "id": "" });
+    assert_eq!(client.reply("list", search).await["total"], 3);
+}
+
 #[test]
 fn an_argument_that_gemini_adds_is_ignored() {
     let home = Home::new();

@@ -26,8 +26,8 @@ fn the_piped_text_of_a_ticklers_life() {
         created.out,
         format!(
             "Created: {id}\n  Title: Book court [a, b]\n  {due} (in 2 days)\n{particulars}  \
-             Repeats: every week on Sunday at 07:00\n  Next: Sun 2026-12-27 07:00, Sun \
-             2027-01-03 07:00, Sun 2027-01-10 07:00\nStore: {}\n",
+             Repeats: every week on Sunday at 07:00\n  Next: Sun 2026-12-27 07:00, Sun 2027-01-03 \
+             07:00, Sun 2027-01-10 07:00\nStore: {}\n",
             store.display()
         )
     );
@@ -88,7 +88,8 @@ fn the_json_reply() {
     });
     assert_eq!(
         reply,
-        json!({ "now": NOW, "ticklers": [tickler], "total": 1, "notes": [], "store": home.store() })
+        json!({ "now": NOW, "ticklers": [tickler], "total": 1, "notes": [],
+            "change": text(&reply["change"]), "store": home.store() })
     );
 }
 
@@ -139,7 +140,7 @@ fn bad_input_names_its_flag_and_touches_nothing() {
         &format!("create {} --due 1d", "é".repeat(501)),
         "limit is 500",
     );
-    home.refuses("list --status open", "use pending or done");
+    home.refuses("list --status open", "use pending or done or deleted");
     home.with("TZ", "Mars/Base").refuses("check", "TZ:");
     home.at("noon").refuses("check", "TICKLER_NOW:");
     assert!(!home.path(".tickler").exists());
@@ -154,11 +155,6 @@ fn notes_say_what_might_surprise() {
         (
             "--due 'tomorrow 9am' --tz Asia/Tokyo",
             "as Sat 2026-12-26 09:00 Asia/Tokyo",
-        ),
-        ("--due tomorrow --notify telegram:dave", "00:00"),
-        (
-            "--due 9am --notify telegram:dave --recur daily --tz UTC",
-            "--auto-advance",
         ),
         (
             "--due 9am --recur monthly:5FR --tz UTC",

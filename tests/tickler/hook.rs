@@ -85,7 +85,7 @@ fn the_start_speaks_for_a_count_alone() {
         ),
         (
             json!({ "notify": "telegram:dave", "recur": series, "lastFiredAt": PAST }),
-            "1 pushed series were sent",
+            "was missed 4 times",
         ),
     ] {
         let home = Home::new();

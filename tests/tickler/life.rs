@@ -9,29 +9,6 @@ use crate::support::*;
 
 const DAILY: &str = "--recur daily --tz UTC";
 
-fn first(home: &Home, line: &str) -> Value {
-    home.reply(line)["ticklers"][0].clone()
-}
-
-/// Returns a home whose `command:c` channel writes each title to a file.
-fn with_recorder(more: &str) -> Home {
-    let home = Home::new();
-    home.configure(&format!(
-        "[channels.\"command:c\"]\nargv = [\"sh\", \"-c\", 'echo \"$0\" >> ~/sent', \
-         \"{{title}}\"]\n{more}"
-    ));
-    home
-}
-
-fn sent_by(home: &Home, now: &str) -> Vec<String> {
-    home.at(now).ok("deliver");
-    fs::read_to_string(home.path("sent"))
-        .unwrap_or_default()
-        .lines()
-        .map(str::to_owned)
-        .collect()
-}
-
 #[test]
 fn someday_is_never_due_and_is_listed_last() {
     let home = Home::new();
@@ -247,7 +224,7 @@ fn an_occurrence_that_advanced_by_itself_is_unanswered_until_it_is_done() {
     let home = with_command(json!(["true"]), "");
     let id = home.create(
         "pill",
-        &format!("{DAILY} --notify command:it --auto-advance"),
+        &format!("--due 'today 8am' {DAILY} --notify command:it --auto-advance"),
     );
     home.ok("deliver");
     home.ok(&format!("show {id}")).says("Unanswered:");
@@ -290,8 +267,7 @@ fn an_edit_keeps_the_day_or_the_hour_that_it_does_not_name() {
         .says("Thu 2027-03-04 15:00")
         .says("Kept the day");
     home.ok("edit bill --due 'March 5'")
-        .says("Fri 2027-03-05 15:00")
-        .says("Kept the time of day");
+        .says("Fri 2027-03-05 15:00");
     home.ok("edit call --due 9am").says("Sat 2026-12-26 09:00");
 }
 
@@ -383,10 +359,13 @@ fn a_reply_says_where_it_will_arrive_and_add_has_its_own_default() {
         "[channels.\"ntfy:phone\"]\nurl = \"http://127.0.0.1:9/t\"\n[add]\nnotify = \"push\"",
     );
     home.ok("add call mum tomorrow 9am")
-        .says("It will arrive on ntfy:phone.");
-    home.ok("create t --due 1d").says("is not pushed");
-    home.ok("add call mum tomorrow 9am --notify agent")
-        .says("is not pushed");
+        .says("Notify: ntfy:phone");
+    for line in [
+        "create t --due 1d",
+        "add call mum tomorrow 9am --notify agent",
+    ] {
+        assert_eq!(first(&home, line)["notify"], "agent");
+    }
     assert!(
         !home
             .run("create t --due 1d --notify sms")

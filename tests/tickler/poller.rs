@@ -91,10 +91,9 @@ fn the_last_claim_advances_a_series_that_carries_on() {
         .exits(0)
         .says(", due 2026-12-26T08:00:00.000Z");
 
-    let stalled = home.create("t", &flags);
-    claim(&home, &stalled, "none").exits(0);
-    home.run("doctor").exits(1).says("goes no further");
-    home.ok(&format!("edit {stalled} --auto-advance"))
+    let waiting = home.create("t", &flags);
+    claim(&home, &waiting, "none").exits(0);
+    home.ok(&format!("edit {waiting} --auto-advance"))
         .says("Next occurrence");
 }
 

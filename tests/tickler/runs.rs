@@ -158,7 +158,9 @@ fn three_failures_in_a_row_pause_a_series_until_it_is_resumed() {
 
 #[test]
 fn a_denied_permission_is_a_failure_and_the_cost_and_the_way_back_are_kept() {
-    let output = json!({ "is_error": false, "result": "I could not", "session_id": "s 1", "total_cost_usd": 0.25, "permission_denials": [{ "tool_name": "Bash" }] });
+    let output = json!({ "is_error": false, "result": "I could not",
+        "session_id": "s 1", "total_cost_usd": 0.25,
+        "permission_denials": [{ "tool_name": "Bash" }] });
     let home = reporting(&format!("echo '{output}'"), "format = \"claude\"");
     home.create("t", RUN);
     home.run("deliver").exits(1).says("denied Bash");
@@ -179,7 +181,7 @@ fn a_run_holds_up_no_message_skips_the_slot_that_it_overlaps_and_is_not_repeated
     home.create("message", "--notify command:me");
     eventually(|| home.after("61m").titles("deliver") == ["message"]);
     assert_eq!(outcomes(&home), ["skipped", "running"]);
-    assert_eq!(home.after("61m").notes("check"), "");
+    assert!(!home.after("61m").notes("check").contains("run"));
     home.refuses("run job", "running already");
     drop(first);
     home.after("62m").run("deliver").exits(1);

@@ -192,8 +192,7 @@ fn an_unusable_record_is_kept_named_and_never_taken_for_nothing_due() {
 fn unknown_fields_and_long_text_survive_a_write() {
     let home = Home::new();
     let fields = json!({
-        "id": "kept",
-        "title": "x".repeat(900),
+        "id": "kept", "due": NOW, "title": "x".repeat(900),
         "colour": { "r": [1] },
         "notify": "pager:old",
         "recur": { "freq": "daily", "tz": "UTC", "why": "habit" },

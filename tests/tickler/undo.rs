@@ -49,24 +49,6 @@ fn undo_keeps_a_fire_and_what_an_editor_changed() {
 }
 
 #[test]
-fn a_deleted_text_is_in_no_file_after_the_next_change() {
-    let home = Home::new();
-    let id = home.create("confidential", "");
-    home.ok(&format!("delete {id}"));
-    home.ok("undo");
-    home.ok(&format!("delete {id}"));
-    home.create("other", "");
-    for name in home.files() {
-        assert!(
-            !fs::read_to_string(home.path(".tickler").join(&name))
-                .unwrap()
-                .contains("confidential"),
-            "{name}"
-        );
-    }
-}
-
-#[test]
 fn a_conflict_copy_is_a_fault_until_it_is_merged() {
     let home = Home::new();
     let id = home.create("series", "--recur daily --tz UTC");

@@ -2,6 +2,8 @@
 
 mod words;
 
+use std::iter::repeat_n;
+
 use indexmap::IndexMap;
 use jiff::Timestamp;
 
@@ -147,7 +149,13 @@ fn strips(finished: &[Tickler]) -> Vec<Strip> {
             series: occurrences.last()?.label(),
             outcomes: occurrences
                 .iter()
-                .filter_map(|tickler| tickler.state.outcome())
+                .flat_map(|tickler| {
+                    tickler
+                        .state
+                        .outcome()
+                        .into_iter()
+                        .chain(repeat_n(Outcome::Missed, tickler.passed_slots as usize))
+                })
                 .collect(),
         })
     };

@@ -2,7 +2,8 @@
 
 use jiff::Timestamp;
 
-use super::{Scheduler, check_end_and_advance};
+use super::{Scheduler, check_end_and_advance, repeats_present_rule};
+use crate::commands::Changes;
 use crate::error::Result;
 use crate::model::Tickler;
 use crate::notice::Notice;
@@ -10,11 +11,31 @@ use crate::support::text::quote;
 
 impl Scheduler<'_> {
     /// Gives `tickler` the schedule of `new`, unless the create that made it asked for the same.
-    pub fn repeat_create(&mut self, tickler: &mut Tickler, new: &Tickler) -> Result<()> {
-        let is_rescheduled = !asks_for_same_schedule(tickler, new);
+    pub fn repeat_create(
+        &mut self,
+        tickler: &mut Tickler,
+        new: &Tickler,
+        changes: &Changes,
+    ) -> Result<()> {
+        let has_same_rule = new.series().is_some_and(|asked| {
+            repeats_present_rule(tickler, asked, changes)
+                || (tickler.key == new.key
+                    && tickler
+                        .series()
+                        .is_some_and(|present| present.rule == asked.rule))
+        });
+        let is_rescheduled = !has_same_rule && !asks_for_same_schedule(tickler, new);
         if is_rescheduled {
+            self.notices.extend(
+                new.due()
+                    .instant()
+                    .and_then(|due| Notice::replaced(tickler, due, self.clock)),
+            );
             take_schedule(tickler, new.clone());
         } else {
+            if !has_same_nag(tickler, new) {
+                tickler.start_nag(new.nag.clone());
+            }
             if let (Some(occurrence), Some(asked)) = (tickler.occurrence_mut(), new.series()) {
                 occurrence.set_last_day(asked.ends);
                 occurrence.set_auto_advance(asked.auto_advance);
@@ -57,18 +78,20 @@ fn silence(tickler: &Tickler, now: Timestamp) -> Option<Notice> {
     )))
 }
 
-fn asks_for_same_schedule(present: &Tickler, new: &Tickler) -> bool {
-    let has_same_nag = match (&present.nag, &new.nag) {
+fn has_same_nag(present: &Tickler, new: &Tickler) -> bool {
+    match (&present.nag, &new.nag) {
         (Some(present), Some(new)) => present.is_equivalent_to(new),
-        (None, None) => true,
-        _ => false,
-    };
+        (present, new) => present == new,
+    }
+}
+
+fn asks_for_same_schedule(present: &Tickler, new: &Tickler) -> bool {
     let has_same_rule =
         present.series().map(|series| &series.rule) == new.series().map(|series| &series.rule);
     let delay = |tickler: &Tickler| tickler.wait.as_ref().map(|wait| wait.delay.clone());
     // A key holds the due as it was typed.
     delay(present) == delay(new)
-        && has_same_nag
+        && has_same_nag(present, new)
         && has_same_rule
         && present.key == new.key
         && present.condition() == new.condition()
@@ -90,6 +113,7 @@ fn take_schedule(tickler: &mut Tickler, new: Tickler) {
     }
     tickler.postpone(new.due());
     tickler.snoozes = None;
+    tickler.is_due_counted = new.is_due_counted;
     tickler.skip_paused_slots();
     tickler.start_nag(new.nag);
     tickler.key = new.key;

@@ -8,6 +8,7 @@ mod repeat_in_words;
 pub use error::ScheduleError;
 use jiff::Timestamp;
 use jiff::civil::Date;
+pub use moves::Kept;
 
 use super::changes::{Changes, PatternChange, RecurChanges};
 use super::patch::Patch;
@@ -15,6 +16,7 @@ use crate::error::{Error, Field, InputError, Result, WithField};
 use crate::model::{Label, Schedule, Tickler};
 use crate::notice::Notice;
 use crate::recur::{Pattern, Rule, RuleError, Series, Slot};
+use crate::render::tickler::due_for_person;
 use crate::support::text::quote;
 use crate::time::{Clock, Phrase, Precision, When, Zone};
 
@@ -37,15 +39,23 @@ impl<'a> Scheduler<'a> {
     /// time.
     pub fn resolve(&mut self, phrase: &Phrase, zone: &Zone, field: Field) -> Result<When> {
         let when = phrase.resolve(zone, self.clock).with_field(field)?;
-        if when.zone.wall(when.at) != self.clock.local.wall(when.at) {
-            self.notices.push(Notice::read_in_zone(
-                phrase.text().to_owned(),
-                when.at,
-                when.zone.clone(),
-            ));
-        }
+        self.note_other_zone(phrase, &when);
         self.note_guesses(&when);
         Ok(when)
+    }
+
+    /// Gives both readings of a time that was read in a zone whose clocks differ from the local
+    /// ones.
+    fn note_other_zone(&mut self, phrase: &Phrase, when: &When) {
+        let local = &self.clock.local;
+        if when.zone.wall(when.at) != local.wall(when.at) {
+            self.notices.push(Notice::new(format!(
+                "Read {} as {}, which is {}.",
+                quote(phrase.text()),
+                when.zone.show(when.at),
+                local.show(when.at)
+            )));
+        }
     }
 
     /// Notes each guess that was made in reading `when`.
@@ -68,19 +78,13 @@ impl<'a> Scheduler<'a> {
         }
     }
 
-    /// Resolves the due of `changes` in their zone, or else in that of the rule.
-    fn due(
-        &mut self,
-        phrase: &Phrase,
-        changes: &Changes,
-        rule: Option<&Rule>,
-    ) -> Result<Option<When>> {
-        let zone = match (&changes.zone, rule) {
-            (Some(named), _) => &named.zone,
-            (None, Some(rule)) => &rule.zone,
-            (None, None) => &self.clock.local,
-        };
-        self.resolve_due(phrase, zone, Field::Due)
+    /// Returns the zone that the due of `changes` is read in: their own, or else that of the rule.
+    fn zone_of_due(&self, changes: &Changes, rule: Option<&Rule>) -> Zone {
+        let named = changes.zone.as_ref().map(|named| &named.zone);
+        named
+            .or(rule.map(|rule| &rule.zone))
+            .unwrap_or(&self.clock.local)
+            .clone()
     }
 
     /// Gives a new tickler the due and the rule that `changes` ask for.
@@ -94,7 +98,11 @@ impl<'a> Scheduler<'a> {
             .as_ref()
             .ok_or(InputError::NO_TITLE_OR_DUE)
             .with_field(Field::Due)?;
-        let first = self.due(phrase, changes, rule.as_ref())?;
+        let first = self.resolve_due(
+            phrase,
+            &self.zone_of_due(changes, rule.as_ref()),
+            Field::Due,
+        )?;
         self.schedule(tickler, first.as_ref(), rule)
     }
 
@@ -156,6 +164,8 @@ impl<'a> Scheduler<'a> {
         let Some(rule) = rule else {
             tickler.schedule = first.map_or(Schedule::Undated, Schedule::at);
             tickler.postpone(tickler.schedule.due());
+            tickler.is_due_counted =
+                first.is_some_and(|first| first.precision == Precision::FromNow);
             return Ok(());
         };
         let first = first
@@ -179,6 +189,8 @@ impl<'a> Scheduler<'a> {
         let due = first_due(&series, slot, first.is_all_day()).with_field(Field::Lead)?;
         if let Some(old) = tickler.series() {
             inherit(&mut series, old);
+            self.notices
+                .extend(Notice::replaced(tickler, due, self.clock));
         }
         tickler.start_series(series, slot, due);
         tickler.postpone(due.into());
@@ -236,26 +248,17 @@ impl<'a> Scheduler<'a> {
             .is_some_and(|expiry| expiry <= now)
         {
             self.notices.push(Notice::already_expired());
-        } else if tickler.due() < now {
+        } else if tickler.due() < now && tickler.whole_day(self.clock) != Some(self.clock.today()) {
             self.notices.push(Notice::in_the_past(self.clock));
         }
-        if tickler.channel.is_push() && tickler.is_all_day(self.clock) {
-            self.notices.push(Notice::sent_in_the_morning(self.clock));
-        }
-    }
-
-    /// Notes that a pushed series will stop at each occurrence, if it will.
-    pub fn review_series(&mut self, tickler: &Tickler) {
-        if tickler.channel.is_push()
-            && tickler.series().is_some()
-            && !tickler.auto_advances()
-            && !tickler.channel.is_run()
-            && tickler.expires.is_none()
+        if let Some(at) = tickler
+            .ringing_time(self.clock)
+            .filter(|&at| tickler.channel.is_push() && tickler.is_all_day(self.clock) && at > now)
         {
-            self.notices.push(Notice::new(
-                "This series goes on only when each occurrence is completed. With auto-advance \
-                 (--auto-advance, recur.autoAdvance) it goes on by itself.",
-            ));
+            self.notices.push(Notice::about_setup(format!(
+                "No time of day was given, so it is sent at {}.",
+                self.clock.local.wall(at).strftime("%H:%M")
+            )));
         }
     }
 }
@@ -345,10 +348,6 @@ fn inherit(series: &mut Series, old: &Series) {
 }
 
 impl Notice {
-    fn read_in_zone(text: String, at: Timestamp, zone: Zone) -> Self {
-        Self::new(format!("Read {} as {}.", quote(&text), zone.show(at)))
-    }
-
     fn in_the_past(clock: &Clock) -> Self {
         Self::new(format!(
             "That is in the past, so it is due at once. It is now {}.",
@@ -360,6 +359,17 @@ impl Notice {
         Self::new(format!(
             "{tickler} is paused then, and comes due only when the pause ends or it is resumed."
         ))
+    }
+
+    /// Names the due occurrence that a new schedule, which starts at `new_due`, puts an end to.
+    fn replaced(occurrence: &Tickler, new_due: Timestamp, clock: &Clock) -> Option<Self> {
+        (occurrence.is_overdue(clock.now) && new_due > clock.now && occurrence.series().is_some())
+            .then(|| {
+                Self::new(format!(
+                    "This replaces the occurrence that was due {}, which will not come up again.",
+                    due_for_person(occurrence, clock)
+                ))
+            })
     }
 
     /// Says that a tickler is missed as soon as it is saved.
@@ -378,19 +388,17 @@ impl Notice {
         ))
     }
 
-    fn sent_in_the_morning(clock: &Clock) -> Self {
-        let morning = clock.day_parts.morning.strftime("%H:%M");
-        Self::about_setup(format!(
-            "No time of day was given, so it is due at 00:00, and `tickler deliver` sends it at \
-             {morning}."
-        ))
-        .or_for_person(format!(
-            "No time of day was given, so `tickler deliver` sends it at {morning}."
-        ))
-    }
-
     /// Says that a finished tickler is pending again.
     pub fn reopened() -> Self {
         Self::new("It was done, and is pending again.")
     }
+}
+
+/// Whether a request asks for the series that the pending `tickler` has, which then stays as it is.
+fn repeats_present_rule(tickler: &Tickler, asked: &Series, changes: &Changes) -> bool {
+    tickler.is_pending()
+        && !changes.names_a_day()
+        && tickler
+            .series()
+            .is_some_and(|present| present.has_same_rule_as(asked))
 }

@@ -2,13 +2,13 @@
 
 use jiff::civil::{Date, Time};
 
-use super::{Changes, Patch, ScheduleError, Scheduler};
+use super::{Changes, Patch, ScheduleError, Scheduler, repeats_present_rule};
 use crate::commands::DueChange;
 use crate::error::{Error, Field, Result, WithField};
 use crate::model::Tickler;
 use crate::notice::Notice;
-use crate::recur::Rule;
-use crate::time::{DATE_FORMAT, Phrase, Precision, When};
+use crate::recur::{Rule, Series};
+use crate::time::{Clock, DATE_FORMAT, Phrase, Precision, When, Zone};
 
 impl Scheduler<'_> {
     /// Gives the tickler the due and the rule that `changes` ask for.
@@ -24,10 +24,17 @@ impl Scheduler<'_> {
         }
         if due_change == DueChange::MoveOccurrence && tickler.series().is_some() {
             self.move_occurrence(tickler, changes)?;
-        } else if self.schedule_repeat(tickler, changes)? {
+        } else {
+            let before = tickler.schedule.clone();
+            let has_moved = if self.schedule_repeat(tickler, changes)? {
+                tickler.schedule != before
+            } else {
+                self.move_or_change_rule(tickler, changes, due_change)?
+            };
+            if !has_moved {
+                return Ok(());
+            }
             self.review_due(tickler);
-        } else if !self.move_or_change_rule(tickler, changes, due_change)? {
-            return Ok(());
         }
         // Whoever gives a new time wants to hear of the tickler then.
         if tickler.is_exhausted() {
@@ -40,26 +47,27 @@ impl Scheduler<'_> {
     }
 
     fn move_occurrence(&mut self, tickler: &mut Tickler, changes: &Changes) -> Result<()> {
-        let rule = tickler.series().map(|series| series.rule.clone());
-        let (Some(present), Some(phrase)) = (tickler.due().instant(), &changes.due) else {
+        let Some(phrase) = &changes.due else {
             return Ok(());
         };
-        let wall = tickler.zone(self.clock).wall(present);
-        let kept = Kept {
-            day: wall.date(),
-            hour: (!tickler.is_all_day(self.clock)).then(|| wall.time()),
-        };
+        let zone = changes
+            .zone
+            .as_ref()
+            .map_or(tickler.zone(self.clock), |named| &named.zone)
+            .clone();
         let due = self
-            .due_keeping(phrase, changes, rule.as_ref(), Some(kept))?
+            .resolve_keeping(
+                phrase,
+                &zone,
+                Kept::of_arrival(tickler, &zone, self.clock),
+                Field::Due,
+            )?
             .ok_or(ScheduleError::SomedayInSeries)
             .with_field(Field::Due)?;
         tickler.postpone(due.at.into());
         tickler.fires.warned_at = None;
-        let passed = tickler.slots_passed_by(due.at);
-        if !passed.is_empty() && tickler.series().is_some_and(|series| !series.catch_up) {
-            self.notices
-                .push(Notice::moved_past_slots(passed, self.clock));
-        }
+        self.notices
+            .extend(Notice::moved_past_slots(tickler, self.clock));
         self.review_due(tickler);
         Ok(())
     }
@@ -78,7 +86,19 @@ impl Scheduler<'_> {
             .filter(|_| due_change != DueChange::Replace);
         match (&changes.due, rule) {
             (Some(phrase), rule) => {
-                let due = self.due_keeping(phrase, changes, rule.as_ref(), kept)?;
+                let zone = self.zone_of_due(changes, rule.as_ref());
+                let due = self.resolve_keeping(phrase, &zone, kept, Field::Due)?;
+                let asked = due
+                    .as_ref()
+                    .zip(rule.clone())
+                    .and_then(|(due, rule)| Series::begin(rule, due));
+                if asked.is_some_and(|(asked, _)| {
+                    repeats_present_rule(tickler, &asked, changes)
+                        && asked.start.time() == kept.and_then(|kept| kept.hour).unwrap_or_default()
+                }) && !tickler.is_snoozed()
+                {
+                    return Ok(false);
+                }
                 if present_rule.is_some() && changes.recur.is_keep() {
                     self.notices.push(Notice::new(
                         "The whole series moved. To move one occurrence, undo this and give \
@@ -86,7 +106,6 @@ impl Scheduler<'_> {
                     ));
                 }
                 self.schedule(tickler, due.as_ref(), rule)?;
-                self.review_due(tickler);
             }
             (None, None) if changes.zone.is_some() => {
                 return Err(Error::input(Field::Zone, ScheduleError::ZoneAlone));
@@ -114,56 +133,38 @@ impl Scheduler<'_> {
                 hour: (!is_all_day).then_some(hour),
             });
         }
-        let wall = self.clock.local.wall(
-            tickler
-                .schedule
-                .due()
-                .instant()
-                .filter(|_| tickler.is_pending())?,
-        );
-        Some(
-            match tickler
-                .whole_day(self.clock)
-                .filter(|_| tickler.due() == tickler.schedule.due())
-            {
-                Some(day) => Kept { day, hour: None },
-                None => Kept {
-                    day: wall.date(),
-                    hour: Some(wall.time()),
-                },
-            },
-        )
+        Kept::of_arrival(tickler, &self.clock.local, self.clock).filter(|_| tickler.is_pending())
     }
 
-    /// Like [`Self::due`], but "make it 3pm" keeps a day that is after today, and "move it to
-    /// Thursday" keeps the hour.
-    fn due_keeping(
+    /// Like [`Self::resolve_due`], but "make it 3pm" keeps a day that is after today, and "move it
+    /// to Thursday" keeps the hour.
+    pub fn resolve_keeping(
         &mut self,
         phrase: &Phrase,
-        changes: &Changes,
-        rule: Option<&Rule>,
+        zone: &Zone,
         kept: Option<Kept>,
+        field: Field,
     ) -> Result<Option<When>> {
         let Some(Kept { day, hour }) = kept else {
-            return self.due(phrase, changes, rule);
+            return self.resolve_due(phrase, zone, field);
         };
-        let zone = rule.map_or(&self.clock.local, |rule| &rule.zone);
         let keeps_day = day > zone.wall(self.clock.now).date() && phrase.is_time_of_day_alone();
-        if let Some(start_of_day) = zone.start_of_day(day).filter(|_| keeps_day) {
-            let clock = self.clock.at(start_of_day);
-            let mut on_that_day = Scheduler::new(&clock);
-            let due = on_that_day.due(phrase, changes, rule)?;
-            self.notices.append(&mut on_that_day.notices);
+        if keeps_day {
+            let when = phrase
+                .on_day(day)
+                .resolve(zone, self.clock)
+                .with_field(field)?;
+            self.note_other_zone(phrase, &when);
+            self.note_guesses(&when);
             self.notices.push(Notice::kept_day(day));
-            return Ok(due);
+            return Ok(Some(when));
         }
-        let due = self.due(phrase, changes, rule)?;
+        let due = self.resolve_due(phrase, zone, field)?;
         let (Some(new_day), Some(hour)) = (due.as_ref().filter(|due| due.is_all_day()), hour)
         else {
             return Ok(due);
         };
-        self.notices.push(Notice::kept_hour(hour));
-        Ok(When::from_wall(new_day.date().to_datetime(hour), zone).or(due))
+        Ok(When::from_wall(new_day.date().to_datetime(hour), &new_day.zone).or(due))
     }
 
     /// With no new due, the series starts again from this occurrence's slot. A snooze does not
@@ -205,10 +206,31 @@ impl Scheduler<'_> {
 
 /// The parts of a tickler's present time that a new due may leave unsaid.
 #[derive(Clone, Copy)]
-struct Kept {
+pub struct Kept {
     day: Date,
     /// `None` for an all-day tickler.
     hour: Option<Time>,
+}
+
+impl Kept {
+    /// Returns the day and the hour of the tickler's present due in `zone`. An hour that nobody
+    /// chose gives way to the morning if it is a quiet one.
+    pub fn of_arrival(tickler: &Tickler, zone: &Zone, clock: &Clock) -> Option<Self> {
+        let due = tickler.schedule.due().instant()?;
+        let wall = zone.wall(due);
+        if let Some(day) = tickler.whole_day(clock).filter(|_| tickler.due() == due) {
+            return Some(Self { day, hour: None });
+        }
+        let is_unwelcome = tickler.is_due_counted && clock.after_quiet_hours(due) > due;
+        Some(Self {
+            day: wall.date(),
+            hour: Some(if is_unwelcome {
+                clock.day_parts.morning
+            } else {
+                wall.time()
+            }),
+        })
+    }
 }
 
 impl Notice {
@@ -216,13 +238,6 @@ impl Notice {
         Self::new(format!(
             "Kept the day, {}; for another, name it.",
             day.strftime(DATE_FORMAT)
-        ))
-    }
-
-    fn kept_hour(hour: Time) -> Self {
-        Self::new(format!(
-            "Kept the time of day, {}; for another, name it.",
-            hour.strftime("%H:%M")
         ))
     }
 }

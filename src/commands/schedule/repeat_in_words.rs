@@ -2,7 +2,7 @@
 
 use jiff::civil::{Date, DateTime};
 
-use super::{ScheduleError, Scheduler};
+use super::{ScheduleError, Scheduler, repeats_present_rule};
 use crate::commands::Changes;
 use crate::error::{Error, Field, Result, WithField};
 use crate::model::Tickler;
@@ -64,12 +64,22 @@ impl Scheduler<'_> {
             return Err(Error::input(Field::Ends, RuleError::WordsDisagree));
         }
 
-        self.schedule(tickler, Some(&first), Some(rule))?;
+        if let Some(phrase) = changes.due.as_ref().filter(|_| named_zone.is_none()) {
+            self.note_other_zone(phrase, &first);
+        }
+        if repeats_present_rule(tickler, &series, changes) && recurrence.count.is_none() {
+            recurrence.guesses.clear();
+        } else {
+            self.schedule(tickler, Some(&first), Some(rule))?;
+        }
         if let Some(occurrence) = tickler.occurrence_mut() {
             occurrence.set_last_day(last_day.or(occurrence.series().ends));
             occurrence.add_exceptions(&series.except);
         }
         let is_phase_guessed = recurrence.has_open_phase()
+            && tickler
+                .series()
+                .is_some_and(|started| started.anchor == series.anchor)
             && !changes.due.as_ref().is_some_and(Phrase::names_its_start);
         recurrence
             .guesses
@@ -98,7 +108,7 @@ fn begin(rule: Rule, recurrence: &Recurrence) -> Option<(Series, Slot)> {
     series.except = recurrence
         .except_dates
         .iter()
-        .flat_map(|&date| slots_on(&series, date))
+        .flat_map(|&date| series.slots_on(date))
         .collect();
     let slot = slots_from(&series, first).find(|slot| !series.except.contains(slot))?;
     Some((series, slot))
@@ -110,20 +120,6 @@ fn slots_from(series: &Series, first: Slot) -> impl Iterator<Item = Slot> {
         .into_iter()
         .flat_map(move |at| series.slots_following(first, at));
     std::iter::once(first).chain(later)
-}
-
-fn slots_on(series: &Series, date: Date) -> Vec<Slot> {
-    let day_before = date
-        .yesterday()
-        .ok()
-        .and_then(|day| series.rule.zone.start_of_day(day));
-    let slots = day_before
-        .into_iter()
-        .flat_map(|after| series.slots_after(after));
-    slots
-        .take_while(|&slot| series.wall_of(slot).date() <= date)
-        .filter(|&slot| series.wall_of(slot).date() == date)
-        .collect()
 }
 
 /// Returns the series' last day. A plain rule has no count, so it ends on the day of its last

@@ -118,7 +118,8 @@ impl Pair {
                 let due = self.now + due_in;
                 self.create(Entry {
                     due,
-                    slot: is_daily.then_some(due),
+                    // A series that keeps time has a simulation of its own.
+                    slot: (is_daily && !is_pushed && nag.is_none()).then_some(due),
                     nag,
                     is_pushed,
                     ..Entry::default()

@@ -29,7 +29,7 @@ pub enum MessageKind {
 /// A button under a message.
 #[derive(Clone, Debug)]
 pub struct Button {
-    pub label: &'static str,
+    pub label: String,
     /// What a press sends back.
     pub data: String,
 }

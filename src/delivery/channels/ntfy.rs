@@ -59,7 +59,7 @@ struct Publication<'a> {
 #[derive(Serialize)]
 struct HttpAction<'a> {
     action: &'static str,
-    label: &'static str,
+    label: &'a str,
     url: String,
     body: &'a str,
     clear: bool,
@@ -135,7 +135,7 @@ fn publish(
     let title = one_line(&message.tickler.title);
     let actions = message.buttons.iter().map(|button| HttpAction {
         action: "http",
-        label: button.label,
+        label: &button.label,
         url: config.address(),
         body: &button.data,
         clear: true,

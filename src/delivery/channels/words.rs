@@ -2,7 +2,7 @@
 
 use crate::model::{Channel, Tickler, TicklerId};
 use crate::render::relative::relative_due;
-use crate::render::tickler::{due, slot_after_lead};
+use crate::render::tickler::{due_for_person, slot_after_lead};
 use crate::support::text::{one_line, reveal_hidden, shorten, shorten_chars};
 use crate::time::Clock;
 
@@ -23,7 +23,21 @@ pub fn footer(tickler: &Tickler, clock: &Clock) -> String {
     if tickler.channel.is_push()
         && let Some(max) = tickler.nag_max()
     {
-        parts.push(format!("{} of {max}", tickler.fires.nag_count + 1));
+        parts.push(format!("{} of {max}", max.min(tickler.fires.nag_count + 1)));
+    }
+    if tickler.unanswered_before > 0 {
+        parts.push(format!(
+            "{} before it went unanswered",
+            tickler.unanswered_before
+        ));
+    }
+    let owed = if tickler.is_owed() {
+        tickler.count_slots_passed_by(clock.now)
+    } else {
+        0
+    };
+    if owed > 0 {
+        parts.push(format!("{owed} more owed"));
     }
     parts.push(id_part(tickler));
     parts.join(" · ")
@@ -38,7 +52,7 @@ pub fn is_reminder_of(text: &str, tickler: &Tickler, clock: &Clock) -> bool {
 }
 
 fn due_part(tickler: &Tickler, clock: &Clock) -> String {
-    format!("Due {}", due(tickler, clock))
+    format!("Due {}", due_for_person(tickler, clock))
 }
 
 fn id_part(tickler: &Tickler) -> String {

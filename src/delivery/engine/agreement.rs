@@ -279,7 +279,7 @@ proptest! {
         let mut machine = Machine::new();
         machine.context.config = Arc::new(Config::from_text(CONFIG));
         machine.context.clock.quiet_hours = machine.context.config.delivery.quiet_hours;
-        let mut waker = Waker::new(&machine.context, Filter::for_project("p".to_owned())).unwrap();
+        let mut waker = Waker::new(&machine.context, Filter::for_project("p".to_owned().into())).unwrap();
         let mut woken = HashSet::new();
         assert_agreement(&machine.context, &mut waker, &mut woken);
         for step in &steps {

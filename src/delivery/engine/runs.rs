@@ -158,7 +158,7 @@ impl Runs {
                 Some(_) => continue,
             };
             let run = Run {
-                passed_slots: tickler.slots_passed_by(now).len(),
+                passed_slots: tickler.slots_passed_by(now).count(),
                 ..Run::new(tickler, attempt, now)
             };
             let is_job_busy = open

@@ -132,7 +132,13 @@ fn write_apps_series(task: &mut Component, occurrence: &Occurrence, present: Opt
     let is_in_place = present
         .and_then(|present| present.visible.occurrence())
         .is_some_and(|shown| {
-            shown.slot() == occurrence.slot() && shown.series().rule == occurrence.series().rule
+            let has_exceptions = occurrence.series().except.iter().all(|slot| {
+                shown.series().except.contains(slot)
+                    || occurrence.series().instant_of(*slot) < occurrence.slot_time()
+            });
+            has_exceptions
+                && shown.slot() == occurrence.slot()
+                && shown.series().rule == occurrence.series().rule
         });
     if !is_in_place {
         move_to_slot(task, occurrence);

@@ -13,9 +13,7 @@ use crate::model::TicklerId;
 use crate::platform;
 use crate::store::disk::{self, Draft};
 use crate::store::location::Store;
-use crate::store::side_file::SideFile;
 use crate::store::upgrade::upgrade_logged;
-use crate::support::digest::hash;
 use crate::support::files::{Action, FileError, if_present, with_suffix};
 use crate::support::stdio::{buffered, json_line};
 use crate::time::{Clock, format_instant, saturating_add};
@@ -38,9 +36,6 @@ const MAX_BYTES: u64 = 8 << 20;
 pub struct ChangeLog {
     path: PathBuf,
     store: PathBuf,
-    /// Lists the hashes of deleted ids whose text is still in the log, for the next change to
-    /// wipe.
-    to_forget: SideFile,
 }
 
 impl Store {
@@ -49,7 +44,6 @@ impl Store {
         ChangeLog {
             path: with_suffix(self.path(), ".changes.jsonl"),
             store: self.path().to_owned(),
-            to_forget: self.side_file(".changes.forget"),
         }
     }
 }
@@ -81,27 +75,38 @@ impl ChangeLog {
         Ok(draft.publish()?)
     }
 
-    /// Notes what `step` deletes. This comes before the store is written, so that no crash leaves
-    /// deleted text in the log for good.
-    pub(in crate::store) fn prepare(&self, step: &Step) -> Result<()> {
-        if !step.deletes_for_good() {
+    /// Takes all that was logged of the ticklers with these ids out of the log. Only the fact of a
+    /// deletion stays.
+    pub(in crate::store) fn forget(&self, ids: &HashSet<TicklerId>, clock: &Clock) -> Result<()> {
+        if ids.is_empty() {
             return Ok(());
         }
-        let mut hashes: HashSet<String> = self.to_forget.load().unwrap_or_default();
-        hashes.extend(removed_hashes(step));
-        self.to_forget.save(&hashes)
+        let mut steps = self.read(clock)?;
+        for step in &mut steps {
+            let forgotten: Vec<Change> = step
+                .changes
+                .extract_if(.., |change| ids.contains(&change.id))
+                .collect();
+            if forgotten.iter().any(Change::is_removal) {
+                step.changes.push(Change::default());
+            }
+        }
+        steps.retain(|step| !step.is_empty());
+        self.rewrite(&steps)
     }
 
-    /// Appends `step`. `is_in_store` tells whether an id is in the store, which an undo may have
-    /// brought it back to.
-    pub(in crate::store) fn append(
-        &self,
-        step: &Step,
-        is_in_store: impl Fn(&TicklerId) -> bool,
-        clock: &Clock,
-    ) -> Result<()> {
-        if step.via.is_person_or_agent() && self.to_forget.path().exists() {
-            self.forget_earlier_deletions(step, is_in_store, clock)?;
+    /// Appends `step`.
+    pub(in crate::store) fn append(&self, step: &Step, clock: &Clock) -> Result<()> {
+        // A script that repeats a command all day must not push real changes out of the log.
+        if step.unchanged.is_some() {
+            let mut steps = self.read(clock)?;
+            if steps
+                .extract_if(.., |earlier| earlier.unchanged == step.unchanged)
+                .count()
+                > 0
+            {
+                self.rewrite(&steps)?;
+            }
         }
         let needs_trim = self
             .append_line(step)
@@ -111,42 +116,6 @@ impl ChangeLog {
             drop_oldest_over_cap(&mut steps);
             self.rewrite(&steps)?;
         }
-        Ok(())
-    }
-
-    fn forget_earlier_deletions(
-        &self,
-        next: &Step,
-        is_in_store: impl Fn(&TicklerId) -> bool,
-        clock: &Clock,
-    ) -> Result<()> {
-        let deleted_now = removed_hashes(next);
-        let listed: HashSet<String> = self.to_forget.load().unwrap_or_default();
-        let deleted_earlier = &listed - &deleted_now;
-        let is_gone = |change: &Change| {
-            !is_in_store(&change.id) && deleted_earlier.contains(&hash(&change.id))
-        };
-
-        let mut steps = self.read(clock)?;
-        for step in &mut steps {
-            let was_deletion = !step.discarded.is_empty()
-                || step
-                    .changes
-                    .iter()
-                    .any(|change| change.is_removal() && is_gone(change));
-            step.discarded.clear();
-            step.changes.retain(|change| !is_gone(change));
-            if was_deletion {
-                step.changes.push(Change::default());
-            }
-        }
-        steps.retain(|step| !step.is_empty());
-        self.rewrite(&steps)?;
-
-        if next.deletes_for_good() {
-            return self.to_forget.save(&deleted_now);
-        }
-        self.to_forget.remove();
         Ok(())
     }
 
@@ -203,12 +172,4 @@ fn drop_oldest_over_cap(steps: &mut Vec<Step>) {
         dropped += 1;
     }
     steps.drain(..dropped);
-}
-
-fn removed_hashes(step: &Step) -> HashSet<String> {
-    step.changes
-        .iter()
-        .filter(|change| change.is_removal())
-        .map(|change| hash(&change.id))
-        .collect()
 }

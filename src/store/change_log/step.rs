@@ -9,15 +9,17 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_with::skip_serializing_none;
 
-use crate::model::{Label, Note, Tickler, TicklerId, Via};
+use crate::model::{ChangeId, Label, Note, Tickler, TicklerId, Via};
 use crate::store::fields::{self, FieldKind, LOG, UPDATED_AT};
 use crate::store::instant::StoredInstant;
 use crate::store::record::NoteRecord;
 use crate::store::upgrade::FORMAT_VERSION;
+use crate::support::digest::random_hex;
 use crate::support::json::JsonObject;
 
 /// A step that changes more ticklers than this keeps only the outline of those that it makes.
 const MAX_KEPT_IN_FULL: usize = 100;
+const CHANGE_ID_CHARS: usize = 12;
 
 /// What a write was for.
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
@@ -29,6 +31,7 @@ pub enum Operation {
     Skip,
     Snooze,
     Delete,
+    Restore,
     Pause,
     Resume,
     Undo,
@@ -69,6 +72,8 @@ pub struct Step {
     at: StoredInstant,
     /// The version of the format that the changes' fields are in.
     pub(in crate::store) version: Option<i64>,
+    /// A step of format 1 has none.
+    pub id: Option<ChangeId>,
     pub via: Via,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub connection: Option<Connection>,
@@ -77,6 +82,9 @@ pub struct Step {
     /// The unusable records that the write deleted.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub discarded: Vec<Box<RawValue>>,
+    /// The ticklers of a command that changed nothing. An undo that follows it takes back nothing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unchanged: Option<Vec<TicklerId>>,
 }
 
 impl Step {
@@ -101,6 +109,8 @@ impl Step {
             action: operation,
             changes: changes.collect(),
             discarded: Vec::new(),
+            unchanged: None,
+            id: Some(random_hex()[..CHANGE_ID_CHARS].to_owned().into()),
         }
     }
 
@@ -116,13 +126,7 @@ impl Step {
 
     /// Whether the write changed nothing that is logged.
     pub fn is_empty(&self) -> bool {
-        self.changes.is_empty() && self.discarded.is_empty()
-    }
-
-    /// Whether the write deleted text that the next change must wipe from the log.
-    pub(super) fn deletes_for_good(&self) -> bool {
-        let deletes = !self.discarded.is_empty() || self.changes.iter().any(Change::is_removal);
-        deletes && self.via.is_person_or_agent() && !self.is(Operation::Undo)
+        self.changes.is_empty() && self.discarded.is_empty() && self.unchanged.is_none()
     }
 }
 

@@ -4,8 +4,9 @@ use super::{Changes, Transaction};
 use crate::error::{Error, Result};
 use crate::fault::Fault;
 use crate::model::invariants::{INVARIANTS, Touched, Write};
-use crate::model::{Tickler, TicklerId, Via, chain};
+use crate::model::{ChangeId, Tickler, TicklerId, Via, chain};
 use crate::notice::Notice;
+use crate::store::change_log;
 use crate::store::change_log::{Operation, Step};
 use crate::store::document::Document;
 use crate::store::snapshot::Snapshot;
@@ -19,6 +20,8 @@ pub struct Committed {
     /// What had to be repaired to keep the invariants.
     pub notices: Vec<Notice>,
     pub has_changed: bool,
+    /// The id of the step that was logged for a person or an agent.
+    pub change: Option<ChangeId>,
     changes: Changes,
 }
 
@@ -75,28 +78,44 @@ impl Transaction<'_> {
 
     /// Writes the changes, logs them, and releases the lock.
     pub fn commit(mut self, via: Via, operation: Operation) -> Result<Committed> {
-        let (notices, has_changed) = self.write(via, operation)?;
+        let (notices, has_changed, change) = self.write(via, operation)?;
         Ok(Committed {
             snapshot: self.snapshot,
+            change,
             notices,
             has_changed,
             changes: self.changes,
         })
     }
 
-    /// Returns what had to be repaired, and whether anything changed.
-    fn write(&mut self, via: Via, operation: Operation) -> Result<(Vec<Notice>, bool)> {
+    /// Returns what had to be repaired, whether anything changed, and the id of the change.
+    fn write(
+        &mut self,
+        via: Via,
+        operation: Operation,
+    ) -> Result<(Vec<Notice>, bool, Option<ChangeId>)> {
         let mut notices = self.repair_invariants();
         notices.extend(self.release_followers());
-        let is_dry_run = self.lock.is_none();
-        let has_changed = !is_dry_run && (!self.changes.is_empty() || !self.discarded.is_empty());
-        if has_changed || (self.must_write && !is_dry_run) {
-            self.mark_times_of_change();
-            self.write_and_log(via, operation)?;
-        } else if let Some(steps) = &self.amended_log {
-            self.store.change_log().rewrite(steps)?;
+        if self.lock.is_none() {
+            return Ok((notices, false, None));
         }
-        Ok((notices, has_changed))
+        let has_changed = !self.changes.is_empty() || !self.discarded.is_empty();
+        self.mark_times_of_change();
+        let step = self.step(via, operation);
+        if has_changed || self.must_write {
+            self.write_files(&step)?;
+        }
+        let logged = self.log(&step);
+        self.snapshot
+            .other_faults
+            .extend(logged.err().map(Fault::change_not_logged));
+        Ok((
+            notices,
+            has_changed,
+            step.id
+                .clone()
+                .filter(|_| via.is_person_or_agent() && !step.is_empty()),
+        ))
     }
 
     /// Like [`Self::commit`], and then calls `write_more` before the lock is released.
@@ -136,27 +155,79 @@ impl Transaction<'_> {
         notices
     }
 
-    fn write_and_log(&mut self, via: Via, operation: Operation) -> Result<()> {
+    fn step(&mut self, via: Via, operation: Operation) -> Step {
         let mut step = Step::new(self.clock.now, via, operation, self.changes());
         step.connection = self.connection.take();
         step.discarded = std::mem::take(&mut self.discarded);
+        if let Some(purged) = &self.purged {
+            step.discarded.clear();
+            step.changes.retain(|change| !purged.contains(&change.id));
+            step.changes.push(change_log::Change::default());
+        }
+        if step.is_empty() && via.is_person_or_agent() && !step.is(Operation::Undo) {
+            step.unchanged = self.subjects.take();
+        }
+        step
+    }
+
+    /// The order keeps a crash harmless: a deleted tickler is in the bin before it leaves the
+    /// store, and text that is to go does not outlast its tickler.
+    fn write_files(&mut self, step: &Step) -> Result<()> {
+        let (bin, log) = (self.store.bin(), self.store.change_log());
         let mut plan = WritePlan {
             revision: self.revision,
             removed: Vec::new(),
             unarchived: Vec::new(),
+            forgets_old_version: self.purged.is_some(),
         };
+        let mut deleted = Vec::new();
         for (id, change) in &self.changes {
             if change.index.is_none() {
                 plan.removed.push(id);
+                deleted.extend(change.before.as_deref());
             } else if self.archived.contains_key(id) {
                 plan.unarchived.push(id);
             }
         }
-        self.store.change_log().prepare(&step)?;
+        match &self.purged {
+            Some(purged) => {
+                log.forget(purged, self.clock)?;
+                bin.remove(purged)?;
+            }
+            // What tickler itself takes away was never deleted by anyone.
+            None if self.skips_bin || step.via == Via::Tickler => {}
+            None => bin.add(&deleted, self.clock)?,
+        }
         let mut faults = self.store.write(&self.snapshot, plan, self.clock)?;
-        faults.extend(self.log(&step).err().map(Fault::change_not_logged));
+        faults.extend(self.tidy_bin(step).err().map(Fault::from));
         self.snapshot.other_faults.extend(faults);
         Ok(())
+    }
+
+    /// Takes out of the bin what has been brought back, and what has been there for its time.
+    fn tidy_bin(&mut self, step: &Step) -> Result<()> {
+        let bin = self.store.bin();
+        let mut gone = bin.expired(self.clock);
+        if !gone.is_empty() {
+            let forgotten = gone
+                .iter()
+                .filter(|id| self.index_of(id).is_none())
+                .cloned()
+                .collect();
+            self.store.change_log().forget(&forgotten, self.clock)?;
+        }
+        if matches!(
+            step.action,
+            Operation::Restore | Operation::Undo | Operation::Redo
+        ) {
+            gone.extend(
+                self.changes
+                    .iter()
+                    .filter(|(_, change)| change.before.is_none())
+                    .map(|(id, _)| id.clone()),
+            );
+        }
+        bin.remove(&gone)
     }
 
     fn log(&self, step: &Step) -> Result<()> {
@@ -167,7 +238,7 @@ impl Transaction<'_> {
         if step.is_empty() {
             return Ok(());
         }
-        log.append(step, |id| self.index_of(id).is_some(), self.clock)
+        log.append(step, self.clock)
     }
 
     fn mark_times_of_change(&mut self) {

@@ -49,6 +49,12 @@ pub struct Transaction<'a> {
     amended_log: Option<Vec<Step>>,
     key_priority: KeyPriority,
     connection: Option<Connection>,
+    /// The ticklers that a person's command is about, whether or not it changes them.
+    subjects: Option<Vec<TicklerId>>,
+    /// The ids whose text is to stay in no file. While this is `None`, what is deleted goes to the
+    /// bin.
+    purged: Option<HashSet<TicklerId>>,
+    skips_bin: bool,
     /// `None` in a dry run.
     lock: Option<Lock>,
 }
@@ -115,6 +121,9 @@ impl<'a> Transaction<'a> {
             amended_log: None,
             key_priority: KeyPriority::Holder,
             connection: None,
+            subjects: None,
+            purged: None,
+            skips_bin: false,
             lock,
         })
     }
@@ -247,6 +256,34 @@ impl<'a> Transaction<'a> {
     /// Names the MCP connection that the changes come through, for the change log.
     pub fn set_connection(&mut self, connection: Option<Connection>) {
         self.connection = connection;
+    }
+
+    /// Names the ticklers that the command is about, so that the log shows it if none of them
+    /// changes.
+    pub fn set_subjects(&mut self, ticklers: &[Tickler]) {
+        self.subjects = Some(ticklers.iter().map(|tickler| tickler.id.clone()).collect());
+    }
+
+    /// Deletes ticklers, and leaves their text neither in the bin, nor in the log, nor in the
+    /// backup.
+    pub fn purge(&mut self, ids: &[TicklerId]) {
+        self.remove(ids);
+        self.purged = Some(ids.iter().cloned().collect());
+        self.must_write = true;
+    }
+
+    /// Keeps what is removed out of the bin.
+    pub fn skip_bin(&mut self) {
+        self.skips_bin = true;
+    }
+
+    /// Finds the deleted tickler that an id, its start, a key or words of a title stand for.
+    pub fn find_in_bin(&self, target: &str) -> Result<Option<Tickler>> {
+        let binned = self
+            .store
+            .bin()
+            .ticklers(self.snapshot.ticklers(), self.clock)?;
+        lookup::find_among(&binned, target)
     }
 
     /// Has the file written even if no tickler changes.

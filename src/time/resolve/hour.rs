@@ -100,6 +100,11 @@ fn without_day_part(clock_time: ClockTime, parts: &Parts) -> ResolvedHour {
             let as_given = ResolvedHour::certain(time);
             if !SMALL_HOURS.contains(&time.hour()) || parts.has_numeric_date {
                 as_given
+            } else if has_day
+                && !parts.has_24_hour_habit
+                && matches!(clock_time, ClockTime::Plain(_))
+            {
+                as_given.plus(HALF_A_DAY).guessed(Ambiguity::HalfOfDay)
             } else if has_day || matches!(clock_time, ClockTime::WithHourMark(_)) {
                 as_given.guessed(Ambiguity::HalfOfDay)
             } else {

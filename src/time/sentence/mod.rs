@@ -123,7 +123,7 @@ fn read(text: &str, language: Language, clock: &Clock) -> Result<Reading, Senten
             .collect(),
         clear_bytes: taken().map(|piece| piece.span.len()).sum::<usize>() - doubted,
         doubts: doubts::list(&found, &choice, language),
-        phrase: Phrase::new(found.words_of(&choice.taken), choice.parts),
+        phrase: Phrase::new(found.words_of(&choice.taken), choice.parts, language),
     })
 }
 

@@ -1,7 +1,10 @@
 //! A scratch home with a pinned clock and zone, and ways to run tickler in it.
 
+mod bot;
+mod client;
 mod http;
 mod process;
+mod recorder;
 mod transcript;
 
 use std::fs;
@@ -11,9 +14,12 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 
+pub use bot::*;
+pub use client::*;
 pub use http::{FakeServer, Response, free_address};
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 pub use process::{Running, eventually};
+pub use recorder::*;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -22,14 +28,19 @@ pub const BIN: &str = match option_env!("TICKLER_UNDER_TEST") {
     Some(other_build) => other_build,
     None => env!("CARGO_BIN_EXE_tickler"),
 };
+
 /// The root of the repository.
 pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
 /// The present in most tests. It is a Friday.
 pub const NOW: &str = "2026-12-25T12:00:00.000Z";
+
 /// An instant before [`NOW`].
 pub const PAST: &str = "2026-12-20T09:00:00.000Z";
+
 /// An instant after [`NOW`].
 pub const FUTURE: &str = "2030-01-01T09:00:00.000Z";
+
 /// The flag that leaves a tickler to an outside poller.
 pub const PUSHED: &str = "--notify telegram:dave";
 
@@ -143,10 +154,13 @@ impl Home {
 
     /// Returns the same home, with its clock a length such as `23h 50m` after [`NOW`].
     pub fn after(&self, length: &str) -> Self {
-        self.at(
-            &(NOW.parse::<Timestamp>().unwrap() + length.parse::<SignedDuration>().unwrap())
-                .to_string(),
-        )
+        self.at(&(NOW.parse::<Timestamp>().unwrap()
+            + length
+                .parse::<jiff::Span>()
+                .unwrap()
+                .to_duration(jiff::SpanRelativeTo::days_are_24_hours())
+                .unwrap())
+        .to_string())
     }
 
     /// Returns the same home with the system's clock, for a process that must see time pass.
@@ -404,3 +418,7 @@ pub fn at_once<T: Send>(count: usize, job: impl Fn(usize) -> T + Sync) -> Vec<T>
 
 /// An empty list, to compare lists of strings with.
 pub const NONE: [&str; 0] = [];
+
+pub fn first(home: &Home, line: &str) -> Value {
+    home.reply(line)["ticklers"][0].clone()
+}

@@ -1,0 +1,74 @@
+//! The bin: `list --status deleted` and `restore`.
+
+use std::fmt;
+use std::fmt::Formatter;
+
+use super::list::reply_from;
+use super::{Context, List};
+use crate::error::{Error, Result};
+use crate::render::paging::Page;
+use crate::render::{CommandResult, Form, Reply, Text};
+use crate::store::change_log::Operation;
+use crate::support::text::quote;
+
+/// Returns the deleted ticklers that match.
+pub fn list_deleted(
+    context: &Context,
+    request: List,
+    page: Option<&dyn Page>,
+) -> Result<Reply<InBin>> {
+    let mut snapshot = context.store.read(&context.clock)?;
+    snapshot.document.ticklers = context
+        .store
+        .bin()
+        .ticklers(snapshot.ticklers(), &context.clock)?;
+    Ok(reply_from(context, &request, page, snapshot, 0, InBin))
+}
+
+/// The result of listing the bin.
+pub struct InBin;
+
+impl CommandResult for InBin {
+    fn write(&self, out: &mut Formatter, text: &Text) -> fmt::Result {
+        match text.reply.total {
+            0 => writeln!(out, "No ticklers found."),
+            total => writeln!(
+                out,
+                "{total} deleted tickler(s), as they were; `tickler restore ID` brings one \
+                 back:\n{}",
+                text.entries()
+            ),
+        }
+    }
+}
+
+/// Brings back the deleted tickler that `target` stands for, with its log and its series.
+pub fn restore(context: &Context, target: &str) -> Result<Reply<Restored>> {
+    let mut transaction = context.begin()?;
+    let tickler = transaction
+        .find_in_bin(target)?
+        .ok_or_else(|| Error::not_found(NotInBin(target.to_owned())))?;
+    transaction.put(tickler.clone());
+    context.commit(transaction, Operation::Restore, Restored, vec![tickler])
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "nothing in the bin has the id, the key or the words {}; `tickler list --status deleted` \
+     shows what is there",
+    quote(.0)
+)]
+struct NotInBin(String);
+
+/// The result of `restore`.
+pub struct Restored;
+
+impl CommandResult for Restored {
+    fn write(&self, out: &mut Formatter, text: &Text) -> fmt::Result {
+        text.write_saved(out, "Restored")
+    }
+
+    fn form(&self) -> Form {
+        Form::Saved
+    }
+}
