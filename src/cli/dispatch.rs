@@ -12,7 +12,7 @@ use super::output::{Output, show_upload_progress};
 use super::watch;
 use crate::arguments::{CompleteArgs, DetailArgs, EditArgs, ImportArgs, ListArgs, parse_last_fire};
 use crate::commands::{Context, Create, Delete, Imported, List, Undo};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::formats::ExportFormat;
 use crate::model::{Channel, Via};
 use crate::render::{Reply, Verdict};
@@ -193,7 +193,12 @@ fn execute(command: Command, output: Output) -> Result<Option<Box<Reply>>> {
             commands::mark_sent(context, &id, parse_last_fire(&prev_fired_at)?)
         }),
         Command::Import(request) => with_context(|context| import(context, &request)),
-        Command::Doctor => with_context(|context| Ok(doctor::doctor(context))),
+        Command::Doctor { forget_archive } => with_context(|context| {
+            if forget_archive {
+                doctor::forget_archive(context)?;
+            }
+            Ok(doctor::doctor(context))
+        }),
         Command::Sync {
             background: false,
             dry_run,
@@ -248,11 +253,14 @@ fn read_input(path: &Path) -> Result<Vec<u8>, FileError> {
 fn export(format: &str, as_events: bool) -> Result<()> {
     let context = new_context()?;
     let format = ExportFormat::parse(format, as_events)?;
-    let (document, faults) = commands::export(&context)?;
-    for fault in &faults {
+    let export = commands::export(&context)?;
+    for fault in &export.faults {
         stdio::warn(&fault.text);
     }
-    stdio::print(|out| format.write(&document, &context.clock, out))?;
+    stdio::print(|out| format.write(&export.document, &context.clock, out))?;
+    if export.is_partial {
+        return Err(Error::broken(commands::PartialExport));
+    }
     Ok(())
 }
 

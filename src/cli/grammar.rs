@@ -325,7 +325,11 @@ pub enum Command {
     },
     /// Look for anything that keeps reminders from arriving; exit 1 if there is any
     #[command(after_help = examples!("tickler doctor"))]
-    Doctor,
+    Doctor {
+        /// Stop missing an archive that is gone for good
+        #[arg(long)]
+        forget_archive: bool,
+    },
     /// For an agent's client: read a hook's JSON on stdin, and print what is due as context
     #[command(after_help = examples!(
         "echo '{\"hook_event_name\":\"SessionStart\"}' | tickler hook"

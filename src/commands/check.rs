@@ -168,10 +168,14 @@ pub fn check(
         None => &context.store.read(&context.clock)?,
     };
     let mut reply = due_for_agent(context, snapshot, request, page);
+    let is_corrected =
+        snapshot.time_effects.is_unsaved && !snapshot.time_effects.corrected.is_empty();
     let has_nag = reply.ticklers.iter().any(is_paced_by_checks);
     if claim.is_some() && !reply.ticklers.is_empty() {
         reply = check_and_mark(context, request, claim, page)?;
-    } else if request.marks_fired && (has_nag || !reply.result.told.missed.is_empty()) {
+    } else if request.marks_fired
+        && (has_nag || !reply.result.told.missed.is_empty() || is_corrected)
+    {
         // What is due is shown even if the fires cannot be recorded.
         reply = check_and_mark(context, request, None, page)
             .unwrap_or_else(|error| reply.with_faults([Fault::fires_not_recorded(error)]));
@@ -247,6 +251,9 @@ fn check_and_mark(
             missed.fires.is_miss_reported = true;
             transaction.put(missed);
         }
+    }
+    if transaction.snapshot().time_effects.is_unsaved {
+        transaction.force_write();
     }
     let committed = transaction.commit(Via::Tickler, Operation::Fire)?;
     reply.faults.extend(committed.snapshot.write_faults());

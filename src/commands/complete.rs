@@ -93,9 +93,11 @@ fn meant_by_name<'a>(
         return Ok(None);
     };
     let distance = |other: Timestamp| at.duration_until(other).abs();
-    let finished = all
-        .iter()
-        .filter(|other| !other.is_pending() && pending.shares_series_with(other));
+    let finished = all.iter().filter(|other| {
+        !other.is_pending()
+            && other.state.outcome() != Some(Outcome::Superseded)
+            && pending.shares_series_with(other)
+    });
     let time_of = |other: &Tickler| {
         other
             .due()

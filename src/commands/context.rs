@@ -132,9 +132,10 @@ impl Context {
             faults.push(Fault::node_database_not_imported(path.clone()));
         }
         faults.extend(snapshot.faults());
-        for (tickler, due) in &snapshot.time_effects.corrected {
-            faults.push(Fault::wrong_clock(tickler.clone(), *due, &self.clock));
-        }
+        faults.extend(Fault::wrong_clock(
+            &snapshot.time_effects.corrected,
+            &self.clock,
+        ));
         faults.extend(unapproved_runs(self, snapshot.ticklers()));
         faults.extend(self.config.faults());
         match &self.config.sync {
@@ -155,12 +156,16 @@ impl Fault {
         ))
     }
 
-    fn wrong_clock(tickler: Label, due: Due, clock: &Clock) -> Self {
-        Self::new(format!(
-            "{tickler} was scheduled while the clock was ahead of today's, so it is taken to be \
-             due {}.",
+    fn wrong_clock(corrected: &[(Label, Due)], clock: &Clock) -> Option<Self> {
+        let ((tickler, due), others) = corrected.split_first()?;
+        let more = match others.len() {
+            0 => String::new(),
+            count => format!(" So are {count} more."),
+        };
+        Some(Self::new(format!(
+            "The clock was ahead of today's, so {tickler} is armed again, and is due {}.{more}",
             due.show(&clock.local)
-        ))
+        )))
     }
 
     fn sync_misconfigured(mistake: ConfigError) -> Self {

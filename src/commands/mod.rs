@@ -45,7 +45,7 @@ pub use context::{Context, ContextFactory};
 pub use create::{Create, Created, Previewed, create, create_all, preview};
 pub use delete::{Delete, delete};
 pub use edit::{DueChange, Edit, Edited, edit};
-pub use export::export;
+pub use export::{PartialExport, export};
 pub use filter::Filter;
 pub use history::history;
 pub use import::{Import, Imported, import};

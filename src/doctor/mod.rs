@@ -11,8 +11,9 @@ use self::findings::Finding;
 use crate::commands::{Context, Filter, missed_series, other_stores};
 use crate::delivery::{self, DeliveryState, Routes};
 use crate::doctor::findings::Examined;
+use crate::error::Result;
 use crate::fault::Fault;
-use crate::model::{self, Channel, Label, Tickler};
+use crate::model::{self, Channel, Label, Tickler, Via};
 use crate::notice::Notice;
 use crate::render::Reply;
 use crate::runs::listing::{late_runs, waiting_reports};
@@ -20,6 +21,7 @@ use crate::runs::records;
 use crate::runs::words::report_line;
 use crate::settings::environment::text_variable;
 use crate::store::Snapshot;
+use crate::store::change_log::Operation;
 use crate::support::process::find_program;
 use crate::support::text::quote;
 
@@ -57,6 +59,13 @@ pub fn doctor(context: &Context) -> Reply<Examined> {
     let unsent = examination.pushes(ticklers);
     Reply::new(&context.clock, Examined(examination.findings), unsent)
         .with_notices(examination.faults)
+}
+
+/// Lets go of an archive that has vanished.
+pub fn forget_archive(context: &Context) -> Result<()> {
+    let mut transaction = context.begin()?;
+    transaction.forget_archive();
+    transaction.commit(Via::Tickler, Operation::Fire).map(drop)
 }
 
 /// Says how each `run:` channel of this machine is doing.

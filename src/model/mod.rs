@@ -23,6 +23,7 @@ mod tickler;
 pub mod time_effects;
 mod trust;
 mod via;
+mod wrong_clock;
 
 pub use channel::{Channel, Notify};
 pub use claim::Claim;

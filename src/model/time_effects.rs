@@ -3,21 +3,18 @@
 
 use std::collections::{HashMap, HashSet};
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 
 use super::chain::Target;
 use super::log::Note;
 use super::tickler::Tickler;
-use super::{Condition, Due, Label, TicklerId};
-use crate::recur::Slot;
-use crate::time::{Clock, saturating_add};
-
-const A_DAY: SignedDuration = SignedDuration::from_hours(24);
+use super::{Condition, Due, Label, TicklerId, wrong_clock};
+use crate::time::Clock;
 
 /// What [`apply`] did.
 #[derive(Debug, Default)]
 pub struct TimeEffects {
-    /// The ticklers that a wrong clock had scheduled too late, each with its corrected due.
+    /// The ticklers that a wrong clock had used up or scheduled too late, each with its due.
     pub corrected: Vec<(Label, Due)>,
     /// Whether a tickler has changed in a way that the file does not show yet.
     pub is_unsaved: bool,
@@ -54,11 +51,19 @@ pub fn apply(
     deleted_at: impl Fn(&TicklerId) -> Option<Timestamp>,
     clock: &Clock,
 ) -> TimeEffects {
-    let mut effects = TimeEffects::default();
+    let armed = wrong_clock::arm_again(ticklers, clock);
+    let mut effects = TimeEffects {
+        corrected: armed
+            .iter()
+            .map(|&index| (ticklers[index].label(), ticklers[index].due()))
+            .collect(),
+        is_unsaved: !armed.is_empty(),
+        next_change: None,
+    };
     let mut waiting = Vec::new();
     let mut known = None;
     for index in 0..ticklers.len() {
-        if let Some(corrected) = correct_wrong_clock(&ticklers[index], ticklers, clock) {
+        if let Some(corrected) = wrong_clock::reschedule(&ticklers[index], ticklers, clock) {
             effects.corrected.push((corrected.label(), corrected.due()));
             ticklers[index] = corrected;
         }
@@ -180,41 +185,4 @@ fn note_deadline(tickler: &mut Tickler, deadline: Timestamp) -> bool {
         tickler.add_note(deadline, &text);
     }
     is_new
-}
-
-fn was_made_in_the_future(tickler: &Tickler, clock: &Clock) -> bool {
-    tickler
-        .created_at
-        .is_some_and(|created| clock.since(created) < -A_DAY)
-}
-
-/// A successor that was made while the clock was years ahead would stay silent for those years.
-/// This returns it on the slot after the last one that was made with a sound clock.
-fn correct_wrong_clock(tickler: &Tickler, all: &[Tickler], clock: &Clock) -> Option<Tickler> {
-    let series = tickler.series()?;
-    let is_successor = tickler
-        .series_id()
-        .is_some_and(|first_id| *first_id != tickler.id);
-    if !tickler.is_pending()
-        || !is_successor
-        || !was_made_in_the_future(tickler, clock)
-        || tickler.is_snoozed()
-    {
-        return None;
-    }
-    let last_sound_slot = all
-        .iter()
-        .filter(|other| tickler.shares_series_with(other) && !was_made_in_the_future(other, clock))
-        .filter_map(Tickler::slot_time)
-        .max()
-        .unwrap_or(saturating_add(clock.now, -A_DAY));
-    let slot = series.next_slot(Slot::Instant(last_sound_slot), last_sound_slot)?;
-    if series.instant_of(slot) >= tickler.slot_time() {
-        return None;
-    }
-    Some(Tickler {
-        created_at: Some(clock.now),
-        log: tickler.log.clone(),
-        ..tickler.on_slot(slot)?
-    })
 }

@@ -72,6 +72,10 @@ impl Page for PageLimits {
     fn size(&self, tickler: &Tickler, clock: &Clock) -> usize {
         let mut shown = tickler.clone();
         self.cut_tickler(&mut shown);
+        // A check fires a nag after it has measured it.
+        if shown.nag.is_some() {
+            shown.fire(clock.now);
+        }
         let as_text = json_size(&Entry::piped(&shown, clock).to_string());
         if !self.has_json {
             return as_text;

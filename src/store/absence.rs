@@ -3,10 +3,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::disk;
 use super::document::Document;
 use super::error::StoreError;
 use super::location::Store;
+use super::{archive, disk};
 use crate::error::{Error, Result};
 use crate::support::files;
 use crate::time::Clock;
@@ -54,6 +54,16 @@ impl Store {
             backup: self.backup(),
             hint,
         }))
+    }
+
+    pub(super) fn archive_has_content(&self) -> bool {
+        fs::metadata(self.archive_path())
+            .is_ok_and(|metadata| metadata.len() >= archive::MIN_BYTES as u64)
+    }
+
+    /// Whether ticklers were moved to the archive, and it is now missing or empty.
+    pub fn has_lost_archive(&self, document: &Document) -> bool {
+        document.has_archive && !self.archive_has_content()
     }
 
     /// A link that leads nowhere means that a drive is away, and not that the store is empty.

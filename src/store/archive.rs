@@ -23,6 +23,10 @@ use crate::support::json::{self, JsonObject};
 use crate::support::stdio::{buffered, json_line};
 use crate::time::Clock;
 
+/// An archive that is shorter than this has been emptied by somebody else. One whose last record
+/// tickler removes is left with as many blank lines.
+pub const MIN_BYTES: usize = 8;
+
 /// What was read from the archive.
 #[derive(Default)]
 pub struct Archived {
@@ -190,13 +194,15 @@ pub fn remove(store: &Store, ids: &[&TicklerId]) -> Result<()> {
     }
     // The closure takes the file and closes it, since Windows cannot replace a file that is open.
     let draft = Draft::write(&path, Some(&path), move |out| {
+        let mut is_empty = true;
         for_each_line(&file, 0, |line| {
             if is_removed(line) {
-                Ok(())
-            } else {
-                out.write_all(line)
+                return Ok(());
             }
-        })
+            is_empty = false;
+            out.write_all(line)
+        })?;
+        out.write_all(if is_empty { &[b'\n'; MIN_BYTES] } else { &[] })
     })?;
     draft.publish()?;
     Ok(disk::sync_entry(&path)?)

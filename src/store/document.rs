@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::io::{self, Write};
+use std::ops::Not;
 use std::path::{Path, PathBuf};
 
 use serde::{Serialize, Serializer};
@@ -31,6 +32,8 @@ pub struct Document {
     pub imported: BTreeMap<String, String>,
     pub deleted: Deletions,
     pub unlinked: Unlinked,
+    /// Whether older finished ticklers are in an archive beside this file.
+    pub has_archive: bool,
     /// The version that the text named.
     pub(super) version: Option<i64>,
     pub(super) unknown: UnknownFields,
@@ -93,6 +96,7 @@ impl Document {
             version: FORMAT_VERSION,
             imported: &self.imported,
             deletion_marks: &self.deleted,
+            has_archive: self.has_archive,
             unknown: &self.unknown,
             ticklers: Records {
                 document: self,
@@ -112,6 +116,8 @@ struct File<'a> {
     imported: &'a BTreeMap<String, String>,
     #[serde(skip_serializing_if = "Deletions::is_empty")]
     deletion_marks: &'a Deletions,
+    #[serde(skip_serializing_if = "Not::not")]
+    has_archive: bool,
     #[serde(flatten)]
     unknown: &'a UnknownFields,
     ticklers: Records<'a>,

@@ -78,6 +78,8 @@ impl Document {
             && let Ok(imported) = serde_json::from_str(value.get())
         {
             self.imported = imported;
+        } else if name == "hasArchive" {
+            self.has_archive = value.get() == "true";
         } else if name == "deletionMarks"
             && let Ok(deleted) = serde_json::from_str(value.get())
         {

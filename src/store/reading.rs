@@ -1,6 +1,7 @@
 //! Reading the store, with no lock.
 
 use std::fs::File;
+use std::path::Path;
 
 use jiff::Timestamp;
 
@@ -14,6 +15,7 @@ use super::lookup::{self, Target};
 use super::snapshot::Snapshot;
 use super::{DocumentError, archive, archive_count};
 use crate::error::{Error, Result};
+use crate::fault::Fault;
 use crate::model::{Tickler, time_effects};
 use crate::support::files::{self, Revision};
 use crate::time::Clock;
@@ -98,10 +100,13 @@ impl Store {
             let live = files::open_if_present(self.path())?;
             let archive = files::open_if_present(&self.archive_path())?;
             if Revision::of(self.path()) == before {
-                return Ok((
-                    self.parse_existing(&self.read_opened(live)?, clock)?,
-                    archive,
-                ));
+                let mut snapshot = self.parse_existing(&self.read_opened(live)?, clock)?;
+                if self.has_lost_archive(&snapshot.document) {
+                    snapshot
+                        .other_faults
+                        .push(Fault::archive_vanished(&self.archive_path()));
+                }
+                return Ok((snapshot, archive));
             }
         }
     }
@@ -165,5 +170,15 @@ impl Store {
             error,
             backup: Some(self.backup()).filter(|backup| backup.path.exists()),
         })
+    }
+}
+
+impl Fault {
+    fn archive_vanished(path: &Path) -> Self {
+        Self::new(format!(
+            "The archive {} is missing or empty, so older finished ticklers are not here. Put it \
+             back, or let it go with `tickler doctor --forget-archive`.",
+            path.display()
+        ))
     }
 }

@@ -47,7 +47,7 @@ impl Store {
     /// was safe.
     pub(super) fn write(
         &self,
-        snapshot: &Snapshot,
+        snapshot: &mut Snapshot,
         mut plan: WritePlan,
         clock: &Clock,
     ) -> Result<Vec<Fault>> {
@@ -60,11 +60,18 @@ impl Store {
             }
             plan.revision = Revision::of(self.path());
         }
+        let has_vanished = self.has_lost_archive(&snapshot.document);
         // Even a live record may have a copy in the archive from a crash, which would come back.
         archive::remove(self, &plan.removed)?;
         // The change does not depend on the archive's other steps, so their failure must not stop
         // it.
-        let archived = self.archive_oldest(snapshot.ticklers(), &plan.unarchived, clock);
+        // A new archive would be written over when the one that has vanished comes back.
+        let archived = if has_vanished {
+            Ok(Vec::new())
+        } else {
+            self.archive_oldest(snapshot.ticklers(), &plan.unarchived, clock)
+        };
+        snapshot.document.has_archive = has_vanished || self.archive_has_content();
         let mut faults = Vec::from_iter(self.write_live_file(
             snapshot,
             archived.as_deref().unwrap_or_default(),

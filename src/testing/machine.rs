@@ -80,7 +80,7 @@ impl Machine {
 
     /// Returns every tickler, the archive included.
     pub fn all(&self) -> Vec<Tickler> {
-        let (document, _) = commands::export(&self.context).unwrap();
+        let document = commands::export(&self.context).unwrap().document;
         document.ticklers
     }
 
@@ -108,7 +108,7 @@ impl Machine {
 
     /// Returns what `export` prints.
     pub fn export(&self) -> Vec<u8> {
-        let (document, _) = commands::export(&self.context).unwrap();
+        let document = commands::export(&self.context).unwrap().document;
         let mut content = Vec::new();
         buffered(&mut content, |out| document.write(out)).unwrap();
         content

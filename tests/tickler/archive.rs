@@ -120,3 +120,24 @@ fn what_was_finished_this_week_stays_live_up_to_a_hundred() {
         assert_eq!((stored.len(), of_this_week), (kept + 1, recent.min(kept)));
     }
 }
+
+#[test]
+fn a_vanished_archive_is_a_fault_until_it_is_back_or_let_go() {
+    let home = Home::new();
+    home.seed(&finished(300));
+    home.create("t", "");
+    let path = home.beside_store(".archive.jsonl");
+    let content = fs::read(&path).unwrap();
+    for lose in [|path| fs::remove_file(path), |path| fs::write(path, "\n")] {
+        lose(&path).unwrap();
+        home.create("t", "");
+        home.run("export").exits(2).warns("archive");
+        home.ok("list").warns("missing or empty");
+        home.run("doctor").exits(1);
+        fs::write(&path, &content).unwrap();
+        assert!(home.exported_ids().len() > 300);
+    }
+    fs::remove_file(&path).unwrap();
+    home.ok("doctor --forget-archive");
+    assert!(!home.ok("export").out.contains("hasArchive"));
+}

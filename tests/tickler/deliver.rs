@@ -270,7 +270,7 @@ fn a_series_carries_on_by_itself() {
     assert_eq!(
         (
             server.requests().len(),
-            home.titles("list --status pending").len()
+            home.after("72h").titles("list --status pending").len()
         ),
         (3, 0)
     );

@@ -135,3 +135,35 @@ async fn a_completion_can_be_dated_back_and_a_later_day_left_out() {
     home.ok("undo");
     assert_eq!(days(), 4);
 }
+
+#[test]
+fn what_a_clock_that_was_ahead_used_up_is_armed_again_with_one_note() {
+    let home = with_recorder("");
+    let flight = home.create("flight", "--due 'monday 9am' --expires 2h");
+    home.create("dentist", "--due 'sunday 10am' --notify push");
+    home.create(
+        "pill",
+        "--due 'tomorrow 8am' --recur daily --tz UTC --notify push",
+    );
+    home.create(
+        "stretch",
+        "--due 'tomorrow 9am' --recur daily --tz UTC --notify push --expires 1h",
+    );
+    assert_eq!(sent_by(&home, "2026-12-31T12:00:00Z"), ["dentist", "pill"]);
+    assert_eq!(home.notes("check").matches("clock was ahead").count(), 1);
+    assert_eq!(home.notes("check"), "");
+    for time in ["26T08", "26T09", "27T08", "27T09"] {
+        sent_by(&home, &format!("2026-12-{time}:00:00Z"));
+    }
+    assert_eq!(
+        sent_by(&home, "2026-12-27T10:00:00Z")[2..],
+        ["pill", "stretch", "pill", "stretch", "dentist"]
+    );
+    assert_eq!(
+        each(
+            &home.at("2026-12-28T09:30:00Z").reply("check")["ticklers"],
+            "id"
+        ),
+        [flight]
+    );
+}

@@ -27,7 +27,9 @@ fn a_nag_keeps_its_cadence_and_then_falls_silent() {
     home.at(FUTURE)
         .ok("check")
         .says("1 overdue tickler(s) have exhausted");
-    home.ok("list --status pending").says("nag-exhausted");
+    home.at(FUTURE)
+        .ok("list --status pending")
+        .says("nag-exhausted");
 }
 
 #[test]

@@ -198,7 +198,7 @@ impl Transaction<'_> {
             None if self.skips_bin || step.via == Via::Tickler => {}
             None => bin.add(&deleted, self.clock)?,
         }
-        let mut faults = self.store.write(&self.snapshot, plan, self.clock)?;
+        let mut faults = self.store.write(&mut self.snapshot, plan, self.clock)?;
         faults.extend(self.tidy_bin(step).err().map(Fault::from));
         self.snapshot.other_faults.extend(faults);
         Ok(())

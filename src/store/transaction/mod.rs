@@ -286,6 +286,11 @@ impl<'a> Transaction<'a> {
         lookup::find_among(&binned, target)
     }
 
+    /// Lets go of an archive that has vanished.
+    pub fn forget_archive(&mut self) {
+        self.must_write |= std::mem::take(&mut self.snapshot.document.has_archive);
+    }
+
     /// Has the file written even if no tickler changes.
     pub fn force_write(&mut self) {
         self.must_write = true;

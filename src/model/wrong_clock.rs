@@ -1,0 +1,152 @@
+//! Takes back what happened to ticklers while the clock was ahead.
+
+use std::collections::HashMap;
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::{Fires, Outcome, State, Tickler, TicklerId};
+use crate::recur::Slot;
+use crate::time::{Clock, saturating_add};
+
+/// What was recorded further ahead than this was recorded by a wrong clock.
+const A_DAY: SignedDuration = SignedDuration::from_hours(24);
+
+/// A lapse has the time at which it was due to happen, so it is never ahead by more than the clocks
+/// of two machines differ.
+const MAX_LAPSE_AHEAD: SignedDuration = SignedDuration::from_mins(10);
+
+impl Tickler {
+    fn has_lapsed_in_the_future(&self, clock: &Clock) -> bool {
+        !self.is_pending()
+            && self.can_be_answered()
+            && clock.since(self.finished_at()) < -MAX_LAPSE_AHEAD
+    }
+
+    fn has_fired_in_the_future(&self, clock: &Clock) -> bool {
+        let was_escalated_early = self.fires.escalated_for.is_some()
+            && self.due() > saturating_add(clock.now, MAX_LAPSE_AHEAD)
+            && self.fires.escalated_for == Some(self.arrival());
+        // A run is never started twice.
+        !self.channel.is_run()
+            && (was_escalated_early
+                || self
+                    .fires
+                    .last_at
+                    .is_some_and(|at| clock.since(at) < -A_DAY))
+    }
+
+    fn was_made_in_the_future(&self, clock: &Clock) -> bool {
+        self.created_at
+            .is_some_and(|created| clock.since(created) < -A_DAY)
+    }
+
+    fn arm_again(&mut self, clock: &Clock) {
+        if self.fires.last_at > Some(clock.now) || self.due() > clock.now {
+            self.fires = Fires::default();
+        }
+        if !self.is_pending() {
+            self.state = State::Pending;
+            self.passed_slots = 0;
+            // A series counts its next slot from the last change, which must not lie in the future.
+            if self.series().is_some() {
+                self.bookkeeping.updated_at = self.bookkeeping.edited_at.take();
+            }
+        }
+    }
+}
+
+/// Arms again whatever was sent, missed or used up in the future, and returns the indices of those
+/// ticklers. Of a series, the earliest such occurrence is armed, and the later ones give way to it.
+pub fn arm_again(ticklers: &mut [Tickler], clock: &Clock) -> Vec<usize> {
+    let mut armed = Vec::new();
+    let mut series: HashMap<TicklerId, Vec<usize>> = HashMap::new();
+    for (index, tickler) in ticklers.iter().enumerate() {
+        if tickler.is_pending() && tickler.has_fired_in_the_future(clock) {
+            armed.push(index);
+        } else if tickler.has_lapsed_in_the_future(clock) {
+            match tickler.series_id() {
+                Some(id) => _ = series.insert(id.clone(), Vec::new()),
+                None => armed.push(index),
+            }
+        }
+    }
+    if !series.is_empty() {
+        for (index, tickler) in ticklers
+            .iter()
+            .enumerate()
+            .filter(|(_, tickler)| tickler.state.outcome() != Some(Outcome::Superseded))
+        {
+            if let Some(occurrences) = tickler.series_id().and_then(|id| series.get_mut(id)) {
+                occurrences.push(index);
+            }
+        }
+    }
+    for occurrences in series.into_values() {
+        armed.extend(rewind(ticklers, occurrences, clock));
+    }
+    armed.retain(|&index| ticklers[index].state.outcome() != Some(Outcome::Superseded));
+    for &index in &armed {
+        ticklers[index].arm_again(clock);
+    }
+    armed.sort_unstable();
+    armed
+}
+
+/// Finds the earliest of the occurrences that lapsed in the future on the way to the pending one,
+/// and finishes those after it. A series that was ended or answered since is left alone.
+fn rewind(ticklers: &mut [Tickler], mut occurrences: Vec<usize>, clock: &Clock) -> Option<usize> {
+    occurrences.sort_by_key(|&index| ticklers[index].slot_time());
+    let (&last, earlier) = occurrences.split_last()?;
+    let has_ended = !ticklers[last].is_pending()
+        && ticklers[last]
+            .slot_time()
+            .and_then(|at| ticklers[last].slot_after(at))
+            .is_none();
+    if !ticklers[last].is_pending()
+        && !(has_ended && ticklers[last].has_lapsed_in_the_future(clock))
+    {
+        return None;
+    }
+    let count = earlier
+        .iter()
+        .rev()
+        .take_while(|&&index| ticklers[index].has_lapsed_in_the_future(clock))
+        .count();
+    let (&first, later) = occurrences[earlier.len() - count..].split_first()?;
+    for &index in later {
+        ticklers[index].finish(Outcome::Superseded, clock.now);
+    }
+    Some(first).filter(|&first| !ticklers[first].is_pending())
+}
+
+/// A successor of an occurrence that was completed while the clock was years ahead would stay
+/// silent for those years. This returns it on the slot after the last one that was made with a
+/// sound clock.
+pub fn reschedule(tickler: &Tickler, all: &[Tickler], clock: &Clock) -> Option<Tickler> {
+    let series = tickler.series()?;
+    let is_successor = tickler
+        .series_id()
+        .is_some_and(|first_id| *first_id != tickler.id);
+    if !tickler.is_pending()
+        || !is_successor
+        || !tickler.was_made_in_the_future(clock)
+        || tickler.is_snoozed()
+    {
+        return None;
+    }
+    let last_sound_slot: Timestamp = all
+        .iter()
+        .filter(|other| tickler.shares_series_with(other) && !other.was_made_in_the_future(clock))
+        .filter_map(Tickler::slot_time)
+        .max()
+        .unwrap_or(saturating_add(clock.now, -A_DAY));
+    let slot = series.next_slot(Slot::Instant(last_sound_slot), last_sound_slot)?;
+    if series.instant_of(slot) >= tickler.slot_time() {
+        return None;
+    }
+    Some(Tickler {
+        created_at: Some(clock.now),
+        log: tickler.log.clone(),
+        ..tickler.on_slot(slot)?
+    })
+}
