@@ -1,5 +1,6 @@
-"""A mock of the three model APIs. It says "noted", unless the prompt has a word below."""
+"""A mock of the three model APIs. It says "noted", unless the prompt has a word below or a script."""
 
+import itertools
 import json
 import re
 import time
@@ -22,8 +23,22 @@ CRON_WORD = re.compile(r"cron-word-([a-z]+)-([0-9]+)")
 # The time and the body of each request that offered tools.
 heard: list[tuple[float, str]] = []
 
+# A tool's name and its arguments.
+Call = tuple[str, Json]
+# What the model says, the calls that it makes at once, or the Unix time until which it is over its usage limit.
+Turn = str | list[Call] | int
+# Each request that has a word of these is answered with the next of that word's turns.
+scripts: dict[str, list[Turn]] = {}
+call_numbers = itertools.count()
 
-def claude_call(body: str) -> tuple[str, Json] | None:
+
+def scripted_turn(body: str) -> Turn | None:
+    if '"tools":[{' not in body:
+        return None
+    return next((turns.pop(0) for word, turns in scripts.items() if turns and word in body), None)
+
+
+def claude_call(body: str) -> Call | None:
     if '"tools":[{' not in body or '"tool_result"' in body:
         return None
     if CALL_WORD in body:
@@ -40,72 +55,85 @@ def claude_call(body: str) -> tuple[str, Json] | None:
     return None
 
 
-def messages_events(body: str) -> list[Json]:
+def messages_events(turn: str | list[Call]) -> list[Json]:
     """Anthropic's Messages API."""
-    call = claude_call(body)
-    if call:
-        block = {"type": "tool_use", "id": "t", "name": call[0], "input": {}}
-        delta = {"type": "input_json_delta", "partial_json": json.dumps(call[1])}
+    blocks: list[tuple[Json, Json]]
+    if isinstance(turn, str):
+        blocks = [({"type": "text", "text": ""}, {"type": "text_delta", "text": turn})]
     else:
-        block = {"type": "text", "text": ""}
-        delta = {"type": "text_delta", "text": "noted"}
+        blocks = [
+            (
+                {"type": "tool_use", "id": f"toolu_{next(call_numbers)}", "name": name, "input": {}},
+                {"type": "input_json_delta", "partial_json": json.dumps(arguments)},
+            )
+            for name, arguments in turn
+        ]
     usage = {"input_tokens": 1, "output_tokens": 1}
-    message = {"id": "m", "type": "message", "role": "assistant", "model": "mock", "content": []}
-    reason = "tool_use" if call else "end_turn"
-    return [
-        {"type": "message_start", "message": {**message, "usage": usage}},
-        {"type": "content_block_start", "index": 0, "content_block": block},
-        {"type": "content_block_delta", "index": 0, "delta": delta},
-        {"type": "content_block_stop", "index": 0},
-        {"type": "message_delta", "delta": {"stop_reason": reason}, "usage": usage},
-        {"type": "message_stop"},
-    ]
+    message = {"id": f"m{next(call_numbers)}", "type": "message", "role": "assistant", "model": "mock", "content": []}
+    events: list[Json] = [{"type": "message_start", "message": {**message, "usage": usage}}]
+    for index, (block, delta) in enumerate(blocks):
+        events += [
+            {"type": "content_block_start", "index": index, "content_block": block},
+            {"type": "content_block_delta", "index": index, "delta": delta},
+            {"type": "content_block_stop", "index": index},
+        ]
+    reason = "end_turn" if isinstance(turn, str) else "tool_use"
+    return [*events, {"type": "message_delta", "delta": {"stop_reason": reason}, "usage": usage}, {"type": "message_stop"}]
 
 
-def codex_call(body: str) -> Json | None:
+def codex_call(body: str) -> Call | None:
     if '"function_call_output"' in body:
         return None
     if CALL_WORD in body:
-        return {"namespace": "mcp__tickler", "name": "tickler_create", "arguments": json.dumps(ARGUMENTS)}
+        return "mcp__tickler.tickler_create", ARGUMENTS
     if WRITE_WORD in body:
-        return {"namespace": "mcp__other", "name": "tickler_create", "arguments": json.dumps(ARGUMENTS)}
+        return "mcp__other.tickler_create", ARGUMENTS
     if READ_WORD in body:
-        return {"name": "exec_command", "arguments": json.dumps({"cmd": "cat notes.txt"})}
+        return "exec_command", {"cmd": "cat notes.txt"}
     return None
 
 
-def responses_events(body: str) -> list[Json]:
+def codex_item(name: str, arguments: Json) -> Json:
+    namespace, _, name = name.rpartition(".")
+    item = {"type": "function_call", "call_id": f"c{next(call_numbers)}", "name": name}
+    return item | {"arguments": json.dumps(arguments)} | ({"namespace": namespace} if namespace else {})
+
+
+def responses_events(turn: str | list[Call]) -> list[Json]:
     """OpenAI's Responses API."""
-    item: Json
-    if call := codex_call(body):
-        item = {"type": "function_call", "call_id": "c"} | call
+    items: list[Json]
+    if isinstance(turn, str):
+        items = [{"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": turn}]}]
     else:
-        item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "noted"}]}
+        items = [codex_item(*call) for call in turn]
     return [
         {"type": "response.created", "response": {"id": "r"}},
-        {"type": "response.output_item.done", "item": item},
+        *({"type": "response.output_item.done", "item": item} for item in items),
         {"type": "response.completed", "response": {"id": "r"}},
     ]
 
 
-def gemini_call(body: str) -> Json | None:
+def gemini_call(body: str) -> Call | None:
     """The call of our tool has the argument that Gemini CLI offers on every tool."""
     if '"functionDeclarations"' not in body or '"functionResponse"' in body:
         return None
     if CALL_WORD in body:
-        return {"name": "mcp_tickler_tickler_create", "args": ARGUMENTS | {"wait_for_previous": True}}
+        return "mcp_tickler_tickler_create", ARGUMENTS | {"wait_for_previous": True}
     if WRITE_WORD in body:
-        return {"name": "run_shell_command", "args": {"command": f"touch {WRITE_WORD}"}}
+        return "run_shell_command", {"command": f"touch {WRITE_WORD}"}
     if READ_WORD in body:
-        return {"name": "read_file", "args": {"file_path": "notes.txt"}}
+        return "read_file", {"file_path": "notes.txt"}
     return None
 
 
-def gemini_events(body: str) -> list[Json]:
+def gemini_events(turn: str | list[Call]) -> list[Json]:
     """Google's Gemini API."""
-    call = gemini_call(body)
-    part: Json = {"functionCall": call} if call else {"text": "noted"}
-    return [{"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}]
+    parts: list[Json]
+    if isinstance(turn, str):
+        parts = [{"text": turn}]
+    else:
+        parts = [{"functionCall": {"name": name, "args": arguments}} for name, arguments in turn]
+    return [{"candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}]}]
 
 
 class Model(BaseHTTPRequestHandler):
@@ -113,19 +141,33 @@ class Model(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers["Content-Length"])).decode()
         if '"tools":[{' in body:
             heard.append((time.time(), body))
-        if ERROR_WORD in body:
-            self.refuse()
-        elif "/responses" in self.path:
-            self.stream(responses_events(body))
+        if "/responses" in self.path:
+            call_for, events_for = codex_call, responses_events
         elif "enerateContent" in self.path:
-            self.stream(gemini_events(body))
+            call_for, events_for = gemini_call, gemini_events
         else:
-            self.stream(messages_events(body))
+            call_for, events_for = claude_call, messages_events
+        turn = scripted_turn(body)
+        if ERROR_WORD in body:
+            self.refuse(400, {"type": "invalid_request_error", "code": 400, "message": "the mock is out of credit"}, {})
+        elif isinstance(turn, int):
+            self.refuse_until(turn)
+        else:
+            call = call_for(body)
+            self.stream(events_for(turn or ([call] if call else "noted")))
 
-    def refuse(self) -> None:
-        error = {"type": "invalid_request_error", "code": 400, "message": "the mock is out of credit"}
-        self.send_response(400)
-        self.send_header("Content-Type", "application/json")
+    def refuse_until(self, reset: int) -> None:
+        """Answers as each service does when a subscription's usage limit is reached."""
+        kind = "usage_limit_reached" if "/responses" in self.path else "rate_limit_error"
+        limits = {"status": "rejected", "reset": reset, "representative-claim": "five_hour", "5h-reset": reset}
+        headers = {f"anthropic-ratelimit-unified-{name}": str(value) for name, value in limits.items()}
+        error = {"type": kind, "message": "the limit is reached", "resets_at": reset}
+        self.refuse(429, error, headers | {"x-should-retry": "false"})
+
+    def refuse(self, status: int, error: Json, headers: dict[str, str]) -> None:
+        self.send_response(status)
+        for name, value in (headers | {"Content-Type": "application/json"}).items():
+            self.send_header(name, value)
         self.end_headers()
         self.wfile.write(json.dumps({"type": "error", "error": error}).encode())
 

@@ -14,6 +14,7 @@ mod error;
 mod fault;
 mod formats;
 mod http;
+mod jobs;
 mod mcp;
 mod model;
 mod notice;

@@ -10,12 +10,12 @@ use crate::commands::{
     Checked, Context, Filter, PAUSED_WITH_NO_END, missed_series, other_stores, unanswered_notice,
     unsent_notice, upcoming,
 };
-use crate::fault::Reported;
+use crate::fault::{Fault, Reported};
 use crate::model::{Arrival, Tickler};
 use crate::notice::Notice;
 use crate::render::Reply;
 use crate::render::paging::{Page, Pager, with_last_notes};
-use crate::runs::listing::{late_runs, waiting_reports};
+use crate::runs::listing::{late_runs, questions_line, waiting_reports};
 use crate::store::Snapshot;
 
 /// A conversation's start names a missed tickler for this long, unless a check has named it.
@@ -38,7 +38,7 @@ pub struct Told {
 
 impl Told {
     /// Returns the agent's overdue ticklers and the faults that the listener has not been told of,
-    /// and counts them as told. What the page has no room for stays new.
+    /// and counts them as told. What the page has no room for is only counted.
     ///
     /// Nothing is marked in the store, and a nag is included even if a check has taken its fire.
     pub fn take_news(
@@ -58,6 +58,7 @@ impl Told {
             clock,
         ));
         faults.extend(late_runs(context, snapshot.ticklers()));
+        faults.extend(questions_line(context).map(Fault::new));
         let mut reply = Reply::new(clock, Checked::default(), Vec::new())
             .with_notices(briefing.notices)
             .with_faults(self.faults.keep_new(faults));
@@ -71,19 +72,19 @@ impl Told {
         reply.total = new.len();
         // What came due last is what the listener is least likely to know of.
         new.sort_by_key(|tickler| (tickler.priority, Reverse(tickler.due())));
-        let mut pager = Pager::new(page, &reply);
-        pager.keep_fitting(&mut new);
-        reply.set_upcoming(briefing.upcoming, &mut pager);
-        reply.notices.extend(Notice::counted(
-            reply.total - new.len(),
-            "more are due and were left out. They follow at the next prompts, and tickler_list \
-             with status \"pending\" gives them now.",
-        ));
         self.arrivals = known
             .iter()
             .chain(&new)
             .map(|tickler| tickler.arrival())
             .collect();
+        let mut pager = Pager::new(page, &reply);
+        pager.keep_fitting(&mut new);
+        reply.set_upcoming(briefing.upcoming, &mut pager);
+        reply.notices.extend(Notice::counted(
+            reply.total - new.len(),
+            "more are due and were left out. They are not told again; tickler_list with status \
+             \"pending\" gives them.",
+        ));
         reply.ticklers = new.into_iter().map(with_last_notes).collect();
         reply
             .ticklers

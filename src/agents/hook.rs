@@ -1,14 +1,20 @@
 //! `hook`: tells a conversation what has come due. It never makes a prompt fail.
 
+use std::path::Path;
+
+use serde_json::{Value, json};
+
 use super::arrivals::{Briefing, Told, briefing};
 use super::hook_event::{EventKind, HookEvent};
 use super::sessions::{Session, SessionState};
 use super::words::HookText;
+use super::{cues, usage_limit};
 use crate::commands::{Checked, Context, Filter};
 use crate::error::{Error, Field, Result};
 use crate::model::{Label, Via};
 use crate::render::Reply;
 use crate::render::page::HOOK;
+use crate::runs::questions;
 use crate::settings::Settings;
 use crate::support::stdio::{self, Pipe};
 use crate::sync;
@@ -26,6 +32,11 @@ pub fn run(until_stop: bool) {
 }
 
 fn answer(event: &HookEvent, until_stop: bool) -> Result<()> {
+    match event.kind {
+        EventKind::ToolCall => return before_call(event),
+        EventKind::Permission => return ask_user(event),
+        _ => {}
+    }
     // A subagent has its parent's id, and would take the news that is meant for the parent.
     if event.is_from_subagent() {
         return Ok(());
@@ -39,12 +50,21 @@ fn answer(event: &HookEvent, until_stop: bool) -> Result<()> {
         stdio::warn(&error.spelt_with(Field::flag));
     }
     // Nobody reads what a run's agent is told.
-    if event.kind == EventKind::End || context.environment.is_in_run {
+    if context.environment.run.is_some() {
         return Ok(());
     }
     let session = event
         .session_id()
         .map(|id| Session::new(&context.store, id));
+    if matches!(event.kind, EventKind::End | EventKind::Failure) {
+        if let Some(session) = session.filter(|_| event.kind == EventKind::End) {
+            session.dismiss_waiter();
+        }
+        return match usage_limit::keep(event, &context)? {
+            Some(line) => print_json(&json!({ "systemMessage": line })),
+            None => Ok(()),
+        };
+    }
     let before = session.as_ref().map(Session::load).unwrap_or_default();
     let mut after = SessionState {
         told: before.told.clone(),
@@ -84,12 +104,60 @@ fn answer(event: &HookEvent, until_stop: bool) -> Result<()> {
     }
 }
 
-fn context_for(event: &HookEvent) -> Result<Context> {
+/// Holds back a call that is some tickler's cue. Nothing is printed on any error, so the call goes
+/// through.
+fn before_call(event: &HookEvent) -> Result<()> {
+    let context = context_for(event)?;
+    if context.environment.run.is_some() {
+        return Ok(());
+    }
+    let mut due = cues::meet(event, &context, &context.store.read(&context.clock)?)?;
+    // Text from elsewhere holds back no call.
+    due.retain(|tickler| {
+        tickler.bookkeeping.source.is_none() && tickler.awaits_agent(&context.clock)
+    });
+    if due.is_empty() {
+        return Ok(());
+    }
+    if let Some(id) = event.session_id().filter(|_| !event.is_from_subagent()) {
+        for tickler in &due {
+            Session::new(&context.store, id).claim_wake(tickler);
+        }
+    }
+    let mut reply = Reply::new(&context.clock, Checked::default(), due);
+    HOOK.fit(&mut reply);
+    print_json(&HookEvent::holding_back(HookText::of_cue(&reply)))
+}
+
+/// In a run, allows the call that the user has allowed, and puts any other to the user.
+fn ask_user(event: &HookEvent) -> Result<()> {
+    let context = context_for(event)?;
+    match context.environment.run.as_ref().zip(event.call()) {
+        Some((key, call)) => print_json(&HookEvent::permission(questions::request(
+            &context.store,
+            key,
+            &call,
+        )?)),
+        None => Ok(()),
+    }
+}
+
+fn print_json(output: &Value) -> Result<()> {
+    Ok(stdio::print(|out| stdio::json_line(out, output)).map(drop)?)
+}
+
+/// Makes the context of the conversation that `event` is of.
+pub(super) fn context_for(event: &HookEvent) -> Result<Context> {
     let mut settings = Settings::read()?;
     // The event's folder follows the agent's `cd`, so it only stands in for the project's.
     if settings.environment.project_folder.is_none() {
         settings.environment.project_folder = event.folder().cloned();
     }
+    settings.environment.session = event.session_id().map(str::to_owned);
+    settings.environment.is_codex = event
+        .transcript()
+        .and_then(Path::file_name)
+        .is_some_and(|name| name.to_string_lossy().starts_with("rollout-"));
     Context::new(settings, Via::Cli)
 }
 
@@ -108,7 +176,14 @@ fn gather_news(
     before: &SessionState,
 ) -> Result<News> {
     let mut told = before.told.clone();
-    let snapshot = context.store.read(&context.clock)?;
+    let mut snapshot = context.store.read(&context.clock)?;
+    // What cannot be written must not keep the news from being told.
+    let has_met = cues::meet(event, context, &snapshot).is_ok_and(|met| !met.is_empty());
+    let has_dropped = event.kind == EventKind::Prompt
+        && usage_limit::drop_kept(context, &snapshot).unwrap_or_default();
+    if has_met || has_dropped {
+        snapshot = context.store.read(&context.clock)?;
+    }
     let filter = Filter::for_project(context.present_project()?);
     let mut extras = Briefing::default();
     // Gemini CLI drops what a hook says right after a clear, so its next prompt is the real start.

@@ -1,13 +1,14 @@
 //! What Claude Code, Codex, Gemini CLI and Cursor give to a hook, and what they take back.
 
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::words::HookText;
 use crate::error::{Error, Result};
+use crate::model::ToolCall;
 use crate::support::files;
 use crate::support::text::quote;
 
@@ -25,6 +26,12 @@ pub enum EventKind {
     Stop,
     /// The conversation has ended.
     End,
+    /// An error has stopped the model's turn.
+    Failure,
+    /// The agent is about to call a tool.
+    ToolCall,
+    /// The agent wants to make a call that it is not allowed.
+    Permission,
 }
 
 /// A job in Claude Code's own scheduler.
@@ -69,6 +76,11 @@ struct Input {
     session_crons: Option<Value>,
     cwd: Option<PathBuf>,
     workspace_roots: Option<Vec<PathBuf>>,
+    transcript_path: Option<PathBuf>,
+    error: Option<Value>,
+    last_assistant_message: Option<Value>,
+    tool_name: Option<String>,
+    tool_input: Option<Value>,
 }
 
 impl HookEvent {
@@ -85,6 +97,9 @@ impl HookEvent {
             "UserPromptSubmit" | GEMINI_PROMPT => EventKind::Prompt,
             "Stop" | "AfterAgent" if accepts_stop => EventKind::Stop,
             "SessionEnd" => EventKind::End,
+            "StopFailure" => EventKind::Failure,
+            "PreToolUse" => EventKind::ToolCall,
+            "PermissionRequest" => EventKind::Permission,
             _ => {
                 return Err(hook_input(HookInputError::UnknownEvent(
                     input.hook_event_name,
@@ -105,6 +120,61 @@ impl HookEvent {
     /// Whether the conversation starts because the user cleared it.
     pub fn is_after_clear(&self) -> bool {
         self.kind == EventKind::Start && self.input.source.as_deref() == Some("clear")
+    }
+
+    /// Whether a conversation starts that is not merely going on after a compaction.
+    pub fn is_new_start(&self) -> bool {
+        self.kind == EventKind::Start && self.input.source.as_deref() != Some("compact")
+    }
+
+    /// Whether an earlier conversation is taken up again.
+    pub fn is_resume(&self) -> bool {
+        self.input.source.as_deref() == Some("resume")
+    }
+
+    /// Returns what the client has said of a usage limit, if one has stopped the turn.
+    pub fn limit_message(&self) -> Option<&str> {
+        let is_limit = self.kind == EventKind::Failure
+            && self
+                .input
+                .error
+                .as_ref()
+                .is_some_and(|error| error == "rate_limit");
+        is_limit.then(|| {
+            self.input
+                .last_assistant_message
+                .as_ref()
+                .and_then(Value::as_str)
+                .unwrap_or_default()
+        })
+    }
+
+    /// Returns the file in which the client keeps the conversation.
+    pub fn transcript(&self) -> Option<&Path> {
+        self.input.transcript_path.as_deref()
+    }
+
+    /// Returns the call that the event is about.
+    pub fn call(&self) -> Option<ToolCall> {
+        Some(ToolCall {
+            tool_name: self.input.tool_name.clone()?,
+            tool_input: self.input.tool_input.as_ref()?.as_object()?.clone(),
+        })
+    }
+
+    /// Returns the JSON that holds a call back, and tells the model why.
+    pub fn holding_back(text: HookText) -> Value {
+        json!({ "systemMessage": text.for_person, "hookSpecificOutput": { "hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": text.for_model } })
+    }
+
+    /// Returns the JSON that allows a run's call, or else ends the run before it.
+    pub fn permission(is_allowed: bool) -> Value {
+        let decision = if is_allowed {
+            json!({ "behavior": "allow" })
+        } else {
+            json!({ "behavior": "deny", "message": "The user is being asked.", "interrupt": true })
+        };
+        json!({ "hookSpecificOutput": { "hookEventName": "PermissionRequest", "decision": decision } })
     }
 
     /// Whether the conversation is a copy of another, as when one is moved to the background.
@@ -167,7 +237,7 @@ impl HookEvent {
 
     /// Returns the JSON that makes the client pass `text` on, unless there is nothing to pass on.
     pub fn output(&self, text: HookText) -> Option<Value> {
-        if text.for_model.is_empty() || matches!(self.kind, EventKind::Stop | EventKind::End) {
+        if text.for_model.is_empty() || !matches!(self.kind, EventKind::Start | EventKind::Prompt) {
             return None;
         }
         let name = &self.input.hook_event_name;
@@ -191,7 +261,7 @@ pub enum HookInputError {
     Terminal,
     #[error("{0}")]
     Unreadable(String),
-    #[error("{} is not a conversation's start, a prompt or a conversation's end", quote(.0))]
+    #[error("{} is no event that tickler knows", quote(.0))]
     UnknownEvent(String),
 }
 

@@ -1,10 +1,14 @@
 //! How ticklers reach agents without being asked for: hooks, and waking idle conversations.
 
 pub mod arrivals;
+mod command_line;
+mod cues;
 pub mod hook;
 mod hook_event;
 mod kept_schedules;
 mod schedules;
 mod sessions;
+mod usage_limit;
+pub mod waiter;
 pub mod wake;
 pub mod words;

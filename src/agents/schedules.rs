@@ -11,7 +11,7 @@ use super::kept_schedules;
 use super::kept_schedules::KeptSchedule;
 use crate::commands::Context;
 use crate::error::Result;
-use crate::model::{MAX_TITLE_CHARS, Origin, Tickler, TicklerId, Via};
+use crate::model::{MAX_TITLE_CHARS, Tickler, TicklerId, Via};
 use crate::store::change_log::Operation;
 use crate::support::digest::hash;
 use crate::support::text::{one_line, shorten_chars};
@@ -77,7 +77,7 @@ pub fn follow(event: &HookEvent, context: &Context) -> Result<()> {
     transaction.remove(&ids);
     for schedule in &added {
         if transaction.get(&schedule.tickler_id).is_none() {
-            transaction.put(tickler_for(schedule, session, context)?);
+            transaction.put(tickler_for(schedule, context)?);
         }
     }
     // The ticklers must be there before the file says that they are.
@@ -114,7 +114,7 @@ fn plan(
         EventKind::Prompt => plan.remove_fired(event, &session),
         EventKind::End if event.is_ended_by_clear() => plan.release(&session),
         EventKind::End if event.is_ended_by_exit() => plan.cancel_at_exit(&session, now),
-        EventKind::End => {}
+        EventKind::End | EventKind::Failure | EventKind::ToolCall | EventKind::Permission => {}
         EventKind::Stop => {
             if let Some(jobs) = event.one_off_jobs() {
                 let listed = jobs
@@ -172,10 +172,9 @@ impl Plan {
         };
         self.schedules
             .sort_by_key(|schedule| (!schedule.is_listed, schedule.fires_at));
-        let fired = self
-            .schedules
-            .iter()
-            .position(|schedule| is_of(schedule, session) && schedule.prompt == prompt);
+        let fired = self.schedules.iter().position(|schedule| {
+            is_of(schedule, session) && is_listed_as(&prompt, &schedule.prompt)
+        });
         if let Some(index) = fired {
             self.removed.push(self.schedules.remove(index));
         }
@@ -226,6 +225,15 @@ impl Plan {
     }
 }
 
+/// Whether `prompt` is that of a job which is `listed` so. Claude Code lists only the start of a
+/// long one, followed by `… [+N chars]`.
+fn is_listed_as(prompt: &str, listed: &str) -> bool {
+    let start = listed
+        .strip_suffix(" chars]")
+        .and_then(|text| text.rsplit_once("… [+"));
+    prompt == listed || start.is_some_and(|(start, _)| prompt.starts_with(start.trim_end()))
+}
+
 fn is_of(schedule: &KeptSchedule, session: &str) -> bool {
     schedule.session.as_deref() == Some(session)
 }
@@ -253,7 +261,7 @@ fn kept_form(prompt: &str) -> String {
     shorten_chars(prompt.trim(), MAX_PROMPT_CHARS).into_owned()
 }
 
-fn tickler_for(schedule: &KeptSchedule, session_id: &str, context: &Context) -> Result<Tickler> {
+fn tickler_for(schedule: &KeptSchedule, context: &Context) -> Result<Tickler> {
     let words: Vec<&str> = schedule.prompt.split_whitespace().collect();
     let title = shorten_chars(&one_line(&words.join(" ")), MAX_TITLE_CHARS).into_owned();
     let mut body = "This was scheduled in a conversation of Claude Code, and has not been seen to \
@@ -262,16 +270,12 @@ fn tickler_for(schedule: &KeptSchedule, session_id: &str, context: &Context) -> 
     if title != schedule.prompt {
         body += &format!(" Its whole prompt:\n{}", schedule.prompt);
     }
-    let origin = Origin {
-        session: session_id.to_owned(),
-        cwd: context.project_folder()?.to_string_lossy().into_owned(),
-    };
     Ok(Tickler {
         body,
         creator: "claude-code".to_owned(),
         project: Some(context.present_project()?),
         created_at: Some(context.clock.now),
-        origin: Some(Box::new(origin)),
+        origin: context.origin(),
         ..Tickler::new(
             schedule.tickler_id.clone(),
             title,

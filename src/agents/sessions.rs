@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::arrivals::Told;
 use crate::error::Result;
 use crate::model::Tickler;
-use crate::store::{SideFile, Store};
+use crate::store::{Lock, SideFile, Store};
 use crate::support::digest::hash;
 
 /// A conversation that is resumed after this long is told everything again.
@@ -67,6 +67,32 @@ impl<'a> Session<'a> {
     /// Returns when the user last wrote in this conversation.
     pub fn last_prompt(&self) -> Option<SystemTime> {
         self.file("prompted").modified()
+    }
+
+    /// Takes on the wake for the tickler's present arrival. Returns false if another conversation
+    /// has. If that cannot be recorded, two wakes are better than none.
+    pub fn claim_wake(&self, tickler: &Tickler) -> bool {
+        wake_record(self.store, tickler)
+            .create_new(&self.key)
+            .unwrap_or(true)
+    }
+
+    /// Takes the right to wait for this conversation's wakes, unless another process has it.
+    pub fn lock_for_waiting(&self) -> Result<Option<Lock>> {
+        self.file("dismissed").remove();
+        self.file("waiting").lock(Duration::ZERO)
+    }
+
+    /// Tells the process that waits for this conversation to end.
+    pub fn dismiss_waiter(&self) {
+        if Lock::is_held(self.file("waiting").path()) {
+            let _ = self.file("dismissed").touch();
+        }
+    }
+
+    /// Whether the process that waits for this conversation is to end.
+    pub fn is_waiter_dismissed(&self) -> bool {
+        self.file("dismissed").path().exists()
     }
 
     /// Whether this conversation was woken for the tickler's present arrival.

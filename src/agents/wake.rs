@@ -7,6 +7,7 @@ use std::time::{Duration, Instant, SystemTime};
 use serde::{Deserialize, Serialize};
 
 use super::sessions::{Session, wake_record};
+use super::usage_limit;
 use crate::commands::{Checked, Context, Filter};
 use crate::error::Result;
 use crate::model::{self, Arrival, Project, Tickler};
@@ -77,14 +78,11 @@ impl Waker {
     /// [`Self::give_back`] the reply.
     pub fn take_news(&mut self, context: &Context, snapshot: &Snapshot) -> Reply<Checked> {
         let Context { store, clock, .. } = context;
-        // Text from elsewhere never starts an agent's turn.
         let arrived: HashMap<Arrival, &Tickler> = snapshot
             .ticklers()
             .iter()
             .filter(|tickler| {
-                tickler.awaits_agent(clock)
-                    && tickler.bookkeeping.source.is_none()
-                    && self.filter.matches(tickler)
+                tickler.awaits_agent(clock) && self.may_be_woken_for(tickler, context)
             })
             .map(|tickler| (tickler.arrival(), tickler))
             .collect();
@@ -114,11 +112,7 @@ impl Waker {
             if first_seen.elapsed() < GRACE && !self.is_first_choice(store, tickler) {
                 continue;
             }
-            // If the record cannot be made, two wakes are better than none.
-            if wake_record(store, tickler)
-                .create_new(&self.registration.session)
-                .unwrap_or(true)
-            {
+            if Session::with_key(store, self.registration.session.clone()).claim_wake(tickler) {
                 ticklers.push(with_last_notes(tickler));
             }
             handled.insert(arrival);
@@ -133,6 +127,30 @@ impl Waker {
         for tickler in &news.ticklers {
             wake_record(store, tickler).remove();
         }
+    }
+
+    /// Text from elsewhere never starts an agent's turn. A failed run and a usage limit concern
+    /// only the conversation that they are from.
+    fn may_be_woken_for(&self, tickler: &Tickler, context: &Context) -> bool {
+        let is_concerned = if usage_limit::is_kept(tickler) {
+            context.config.agents.resumes_after_limit() && self.has_made(tickler)
+        } else {
+            !tickler.channel.is_run() || self.has_made(tickler)
+        };
+        tickler.bookkeeping.source.is_none() && self.filter.matches(tickler) && is_concerned
+    }
+
+    /// Has the waker announce whatever is due and not among `told`, and not only what comes due
+    /// from now on.
+    pub fn start_after(&mut self, told: impl Iterator<Item = Arrival>) {
+        self.handled = Some(told.collect());
+    }
+
+    /// Whether this waker's conversation made `tickler`.
+    pub fn has_made(&self, tickler: &Tickler) -> bool {
+        tickler
+            .local_origin()
+            .is_some_and(|origin| hash(&origin.session) == self.registration.session)
     }
 
     fn register(&self, store: &Store) -> Result<Option<Lock>> {

@@ -1,5 +1,6 @@
 //! What a conversation is told without asking: by a hook, or by a wake.
 
+use super::usage_limit;
 use crate::error::Error;
 use crate::model::Tickler;
 use crate::render::page::HOOK;
@@ -27,6 +28,19 @@ impl HookText {
     pub fn of_news(news: &Reply) -> Self {
         Self {
             for_model: for_model(news),
+            for_person: for_person(news),
+        }
+    }
+
+    /// Says why a call is held back.
+    pub fn of_cue(news: &Reply) -> Self {
+        Self {
+            for_model: format!(
+                "tickler held this call back once, for a reminder that was to come up just before \
+                 it. Take it into account and tell the user. The same call goes through when you \
+                 try it again, and tickler_complete finishes the reminder.\n{}",
+                Text::new(news, Medium::Tool).entries()
+            ),
             for_person: for_person(news),
         }
     }
@@ -97,7 +111,8 @@ fn for_person(news: &Reply) -> Option<String> {
     (!parts.is_empty()).then(|| format!("tickler: {}", parts.join(". ")))
 }
 
-/// Returns the lines that wake a conversation. Each stands alone, since each may start a turn.
+/// Returns the lines that wake a conversation. Each stands alone, since each may start a turn, and
+/// starts with the title, since a client shows only its start.
 pub fn wake_lines(news: &Reply) -> Vec<String> {
     if news.total <= MAX_WAKE_LINES {
         return news
@@ -110,24 +125,44 @@ pub fn wake_lines(news: &Reply) -> Vec<String> {
         .ticklers
         .iter()
         .take(MAX_WAKE_LINES)
-        .map(|tickler| quoted(&tickler.title, 40))
+        .map(|tickler| short(&tickler.title, 40))
         .collect();
     vec![format!(
-        "{} tickler_check gives them all: {}, …",
-        opening(news, news.total),
-        titles.join(", ")
+        "{}, … — {} tickler_check gives them all.",
+        titles.join(", "),
+        opening(news, news.total)
     )]
 }
 
 fn wake_line(news: &Reply, tickler: &Tickler) -> String {
+    let title = short(&tickler.title, 300);
+    if usage_limit::is_kept(tickler) {
+        return format!(
+            "{title} — tickler: the user has set this conversation to resume after a usage limit. \
+             Go on with what you were doing."
+        );
+    }
     let mut line = format!(
-        "{} ID: {} Title: {}",
+        "{title} — {} ID: {}",
         opening(news, 1),
-        short(&tickler.id, 100),
-        quoted(&tickler.title, 300)
+        short(&tickler.id, 100)
     );
     if !tickler.body.is_empty() {
-        line += &format!(" Body: {}", quoted(&tickler.body, 500));
+        line += &format!(
+            " Body: {}",
+            quoted(
+                &tickler.body,
+                if tickler
+                    .wait
+                    .as_ref()
+                    .is_some_and(|wait| wait.job().is_some())
+                {
+                    4500
+                } else {
+                    500
+                }
+            )
+        );
     }
     if let Some(note) = tickler.log.last() {
         line += &format!(" Last note: {}", quoted(&note.text, 500));

@@ -14,15 +14,16 @@ use crate::arguments::{CompleteArgs, DetailArgs, EditArgs, ImportArgs, ListArgs,
 use crate::commands::{Context, Create, Delete, Imported, List, Undo};
 use crate::error::{Error, Result};
 use crate::formats::ExportFormat;
-use crate::model::{Channel, Via};
+use crate::model::{Channel, Decision, Via};
 use crate::render::{Reply, Verdict};
 use crate::runs::listing::list_runs;
 use crate::runs::manual::run_now;
+use crate::runs::questions;
 use crate::settings::Settings;
 use crate::support::files::{self, Action, FileError};
 use crate::support::stdio;
 use crate::sync::{self, SyncRequest};
-use crate::{agents, commands, delivery, doctor, mcp, phone, setup};
+use crate::{agents, commands, delivery, doctor, jobs, mcp, phone, platform, setup};
 
 fn new_context() -> Result<Context> {
     Context::new(Settings::read()?, Via::Cli)
@@ -38,6 +39,9 @@ pub fn run(cli: Cli) -> Result<Verdict> {
         _ => Output::Text,
     };
     let reply = match cli.command {
+        Some(Command::Hook {
+            wait: Some(client), ..
+        }) => return Ok(agents::waiter::run(client)),
         Some(command) => execute(command, output)?,
         None => {
             mcp::serve()?;
@@ -64,6 +68,10 @@ fn with_context<R: Into<Box<Reply>>>(
 /// Returns `None` for a command that has printed all that it has to say.
 fn execute(command: Command, output: Output) -> Result<Option<Box<Reply>>> {
     let list = |request: ListArgs| with_context(|context| request.run(context, None));
+    if matches!(command, Command::Deliver { .. } | Command::Run { .. }) {
+        // Without the handler, the next pass ends what a run has left.
+        let _ = platform::on_termination(platform::kill_descendants, false);
+    }
     let without_reply = |result: Result<()>| result.map(|()| None);
     match command {
         Command::Add {
@@ -142,6 +150,15 @@ fn execute(command: Command, output: Output) -> Result<Option<Box<Reply>>> {
             list_runs(context, (!id.is_empty()).then(|| id.join(" ")).as_deref())
         }),
         Command::Run { id } => with_context(|context| run_now(context, new_context, &id.join(" "))),
+        Command::Answer { id, text } => {
+            with_context(|context| questions::answer(context, &id, Decision::Text(text.join(" "))))
+        }
+        Command::Allow { id } => {
+            with_context(|context| questions::answer(context, &id.join(" "), Decision::Allow))
+        }
+        Command::Deny { id } => {
+            with_context(|context| questions::answer(context, &id.join(" "), Decision::Deny))
+        }
         Command::Review(scope) => without_reply(crate::review::run(new_context, &scope)),
         Command::Redo => with_context(commands::redo),
         Command::Complete(request) => with_context(|context| request.run(context)),
@@ -230,8 +247,27 @@ fn execute(command: Command, output: Output) -> Result<Option<Box<Reply>>> {
         Command::Setup { target } => set_up(target, output),
         Command::Export { format, events } => without_reply(export(&format, events)),
         Command::Completions { shell } => without_reply(print_completions(shell)),
-        Command::Hook { until_stop } => {
+        Command::Hook { until_stop, .. } => {
             agents::hook::run(until_stop);
+            Ok(None)
+        }
+        Command::After {
+            title,
+            mut details,
+            command,
+        } => {
+            details.title = title;
+            with_context(|context| {
+                jobs::start(context, details.parse_for_create(context)?, &command)
+            })
+        }
+        Command::WatchJob { name, command } => {
+            // The message must not have to wait for a service.
+            if jobs::watch(new_context, &name, &command)?
+                .is_some_and(|tickler| tickler.channel.is_push())
+            {
+                delivery::deliver_once(new_context, phone::apply)?;
+            }
             Ok(None)
         }
     }

@@ -3,6 +3,7 @@
 use clap::{Args, Parser, Subcommand};
 use clap_complete::Shell;
 
+use crate::agents::waiter::WakingClient;
 use crate::arguments::{
     AgendaArgs, CheckArgs, CompleteArgs, DetailArgs, EditArgs, ImportArgs, ListArgs, PauseArgs,
     PauseScopeArgs, ScopeArgs, SnoozeArgs, TargetArgs,
@@ -323,6 +324,48 @@ pub enum Command {
         #[command(subcommand)]
         target: Option<crate::setup::Target>,
     },
+    /// Start a command in the background, and come due when it ends
+    #[command(after_help = examples!("tickler after -- cargo test", "tickler after --title deploy --notify both -- sh -c 'make && make deploy'"))]
+    After {
+        /// What to call it [default: the command]
+        #[arg(long)]
+        title: Option<String>,
+        #[command(flatten)]
+        details: Box<DetailArgs>,
+        /// The program and its arguments, which run with no shell
+        #[arg(last = true, required = true)]
+        command: Vec<String>,
+    },
+    /// What `after` starts
+    #[command(hide = true)]
+    WatchJob {
+        name: String,
+        #[arg(last = true)]
+        command: Vec<String>,
+    },
+    /// Answer the question of a run that waits
+    #[command(after_help = examples!("tickler answer deploy staging, please"))]
+    Answer {
+        /// The tickler's id, its key, or a word of its title
+        id: String,
+        /// The answer
+        #[arg(required = true, allow_hyphen_values = true)]
+        text: Vec<String>,
+    },
+    /// Let a run that waits make the one call that it asks for
+    #[command(after_help = examples!("tickler runs", "tickler allow deploy"))]
+    Allow {
+        /// The tickler's id, its key, or words of its title
+        #[arg(required = true)]
+        id: Vec<String>,
+    },
+    /// Let a run that waits go on without what it asks for
+    #[command(after_help = examples!("tickler deny deploy"))]
+    Deny {
+        /// The tickler's id, its key, or words of its title
+        #[arg(required = true)]
+        id: Vec<String>,
+    },
     /// Look for anything that keeps reminders from arriving; exit 1 if there is any
     #[command(after_help = examples!("tickler doctor"))]
     Doctor {
@@ -338,6 +381,9 @@ pub enum Command {
         /// Count a prompt's news as told only when a Stop event follows
         #[arg(long)]
         until_stop: bool,
+        /// Stay until a tickler comes due, and then wake this client's conversation
+        #[arg(long, value_name = "CLIENT")]
+        wait: Option<WakingClient>,
     },
     /// Print a shell's completion script
     #[command(after_help = examples!(

@@ -30,6 +30,10 @@ const GROUPS: [Group; 5] = [
         &[
             "runs",
             "run",
+            "answer",
+            "allow",
+            "deny",
+            "after",
             "deliver",
             "watch",
             "hook",
@@ -93,6 +97,6 @@ fn every_command_is_in_a_group() {
     assert!(
         Cli::command()
             .get_subcommands()
-            .all(|command| is_grouped(command.get_name()))
+            .all(|command| command.is_hide_set() || is_grouped(command.get_name()))
     );
 }

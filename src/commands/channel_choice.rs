@@ -29,7 +29,7 @@ pub fn choose_notify(name: &str, field: Field, context: &Context) -> Result<Noti
 
 /// Returns who is reminded of a new tickler whose request names nobody. What an agent is told
 /// reaches the phone too, if the user's own sentences do.
-pub(super) fn default_notify(is_sentence: bool, context: &Context) -> Result<Notify> {
+pub fn default_notify(is_sentence: bool, context: &Context) -> Result<Notify> {
     Ok(match (context.via, &context.config.add.notify) {
         (Via::Mcp, _) => usual_push(context)?.map_or_else(Notify::default, |channel| Notify {
             channel,

@@ -23,6 +23,7 @@ use crate::render::page::PageLimits;
 use crate::render::paging::{Page, Pager, with_last_notes};
 use crate::render::text::{coming_line, write_lines};
 use crate::render::{CommandResult, Form, Reply, Text, Verdict, View};
+use crate::runs::confinement::is_confined;
 use crate::runs::listing::{late_runs, waiting_reports};
 use crate::runs::records;
 use crate::store::change_log::Operation;
@@ -174,6 +175,7 @@ pub fn check(
     if claim.is_some() && !reply.ticklers.is_empty() {
         reply = check_and_mark(context, request, claim, page)?;
     } else if request.marks_fired
+        && !is_confined(context)
         && (has_nag || !reply.result.told.missed.is_empty() || is_corrected)
     {
         // What is due is shown even if the fires cannot be recorded.
@@ -187,7 +189,7 @@ pub fn check(
         deletions::mark_read(&context.store, Reader::Check, deletions);
         // A run that cannot be closed is reported again.
         for run in reports {
-            let _ = records::close(&context.store, run);
+            let _ = records::mark_reported(&context.store, run);
         }
     }
     Ok(reply)
@@ -196,7 +198,7 @@ pub fn check(
 impl Check {
     /// Whether what is said only once counts as said. Nobody reads what a run's own agent is told.
     fn spends_notices(&self, context: &Context) -> bool {
-        self.marks_fired && !context.environment.is_in_run
+        self.marks_fired && context.environment.run.is_none()
     }
 }
 
@@ -365,7 +367,8 @@ fn due_for_agent(
         .with_notices(passed_slots.take(most_notices))
         .with_faults(late_runs(context, all))
         .with_reports(&reports)
-        .with_notices(Notice::reports_waiting(waiting));
+        .with_notices(Notice::reports_waiting(waiting))
+        .with_notices(Notice::questions_waiting(context));
     reply.result.told = Told {
         missed: missed
             .iter()

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use crate::error::{Error, Result};
 use crate::fault::Fault;
-use crate::model::{Due, Label, Project, Tickler, Via};
+use crate::model::{Due, Label, Origin, Project, Tickler, Via};
 use crate::render::Reply;
+use crate::runs::confinement::confine;
 use crate::runs::listing::unapproved_runs;
 use crate::settings::{Config, ConfigError, Environment, EnvironmentError, Settings, project};
 use crate::store::change_log::{Connection, Operation};
@@ -82,6 +83,20 @@ impl Context {
         Ok(project::at(self.project_folder()?))
     }
 
+    /// Returns the conversation that this process belongs to.
+    pub fn origin(&self) -> Option<Box<Origin>> {
+        // A message from the phone has nothing to do with a conversation that `deliver` was started
+        // in.
+        if self.via == Via::Phone {
+            return None;
+        }
+        Some(Box::new(Origin {
+            session: self.environment.session.clone()?,
+            cwd: self.project_folder().ok()?.to_string_lossy().into_owned(),
+            is_codex: self.environment.is_codex,
+        }))
+    }
+
     /// Locks and reads the store.
     pub fn begin(&self) -> Result<Transaction<'_>> {
         self.store.begin(&self.clock)
@@ -95,8 +110,8 @@ impl Context {
         result: T,
         mut ticklers: Vec<Tickler>,
     ) -> Result<Reply<T>> {
-        crate::runs::approval::ensure_no_run_changes_a_run(self, &transaction)?;
         transaction.set_connection(self.connection.clone());
+        confine(self, &mut transaction)?;
         transaction.set_subjects(&ticklers);
         let committed = transaction.commit(self.via, operation)?;
         for tickler in &mut ticklers {

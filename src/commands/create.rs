@@ -13,15 +13,16 @@ use super::mark_sent::poller_notice;
 use super::schedule::Scheduler;
 use super::{ChangeError, Patch, successors};
 use crate::conditions::request::check_target;
-use crate::error::{Error, Field, InputError, Result};
-use crate::model::{Origin, Tickler, TicklerId, Via};
+use crate::error::{Error, Field, InputError, Result, WithField};
+use crate::model::{SOMEDAY, Tickler, TicklerId, Via};
 use crate::notice::Notice;
 use crate::render::{CommandResult, Form, Medium, Reply, Text};
 use crate::runs::approval::{ApprovalScope, approve};
+use crate::settings::project::Repository;
 use crate::store::Transaction;
 use crate::store::change_log::Operation;
 use crate::support::text::one_line;
-use crate::time::Clock;
+use crate::time::{Clock, Phrase};
 
 /// A request for a new tickler. Its changes must give a title and a due.
 #[derive(Debug)]
@@ -54,6 +55,23 @@ impl Create {
     ) -> Result<Self> {
         if changes.channel.is_keep() {
             changes.channel = Patch::Set(default_notify(is_sentence, context)?);
+        }
+        if let Some(wait) = changes
+            .condition
+            .value()
+            .filter(|wait| wait.cue().is_some() || wait.job().is_some())
+        {
+            // A cue is about the repository where it was given, and neither it nor a job needs a
+            // deadline.
+            let is_in_repository = context
+                .project_folder()
+                .is_ok_and(|folder| Repository::around(folder).is_some());
+            if wait.cue().is_some() && changes.project.is_keep() && is_in_repository {
+                changes.project = Patch::Set(context.present_project()?);
+            }
+            if changes.due.is_none() {
+                changes.due = Some(Phrase::parse(SOMEDAY, &context.clock).with_field(Field::Due)?);
+            }
         }
         Ok(Self {
             id: TicklerId::random(),
@@ -170,7 +188,7 @@ fn build(context: &Context, request: &Create, scheduler: &mut Scheduler) -> Resu
         id: request.id.clone(),
         creator: default_creator(context.via).to_owned(),
         created_at: Some(context.clock.now),
-        origin: origin(context),
+        origin: context.origin(),
         ..Tickler::default()
     };
     scheduler
@@ -187,21 +205,6 @@ fn default_creator(via: Via) -> &'static str {
         Via::Phone => "phone",
         Via::Mcp | Via::Sync | Via::Tickler => "unknown",
     }
-}
-
-fn origin(context: &Context) -> Option<Box<Origin>> {
-    // A message from the phone has nothing to do with a conversation that `deliver` was started in.
-    if context.via == Via::Phone {
-        return None;
-    }
-    Some(Box::new(Origin {
-        session: context.environment.session.clone()?,
-        cwd: context
-            .project_folder()
-            .ok()?
-            .to_string_lossy()
-            .into_owned(),
-    }))
 }
 
 /// The result of `create` and `add`.

@@ -13,6 +13,7 @@ use crate::formats::{self, ReadOptions};
 use crate::model::{Schedule, Source, Tickler};
 use crate::notice::Notice;
 use crate::render::{CommandResult, Reply, Text};
+use crate::runs::confinement::confine;
 use crate::store::change_log::Operation;
 use crate::store::{Fingerprint, Store, Transaction};
 use crate::support::text::{one_line, shell_path};
@@ -146,6 +147,7 @@ pub fn import(context: &Context, request: &Import, content: Vec<u8>) -> Result<R
         let already_here = add_new(&mut transaction, file.document.ticklers, &mut notices);
         (Operation::Import, Effect::Added { already_here })
     };
+    confine(context, &mut transaction)?;
     let mut committed = transaction.commit(context.via, operation)?;
     let ticklers = committed.take_added(request.merge);
     Ok(context

@@ -37,7 +37,7 @@ pub use agenda::{Agenda, DEFAULT_AGENDA_DAYS, Days, agenda};
 pub use changes::{
     ChangeError, Changes, NagChanges, NamedZone, PatternChange, RecurChanges, check_length,
 };
-pub use channel_choice::{ChannelChoiceError, choose_channel, choose_notify};
+pub use channel_choice::{ChannelChoiceError, choose_channel, choose_notify, default_notify};
 pub use check::{Check, Checked, ClaimRequest, check, dry_check, poll};
 pub use check_notices::{missed_series, unanswered_notice, unsent_notice, upcoming};
 pub use complete::{Complete, Completed, complete, complete_found};

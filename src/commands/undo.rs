@@ -60,8 +60,9 @@ pub fn undo(context: &Context, request: Undo) -> Result<Reply<Undone>> {
     let is_ours = |step: &Step| match request {
         Undo::Last | Undo::LastTo(_) => true,
         Undo::LastOfConnection => {
-            step.connection.as_ref().map(|theirs| &theirs.id)
-                == context.connection.as_ref().map(|ours| &ours.id)
+            let ours = context.connection.as_ref().map(|ours| ours.id.as_str());
+            step.connection.as_ref().map(|theirs| theirs.id.as_str())
+                == context.environment.run.as_deref().or(ours)
         }
         Undo::LastOfPhone => step.via == Via::Phone,
         Undo::Change(change) => step.id.as_deref() == Some(change.trim()),

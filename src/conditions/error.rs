@@ -22,7 +22,11 @@ pub enum ConditionError {
         quote(.0)
     )]
     NotAPullRequest(String),
-    #[error("{} is no run of GitHub Actions; give its number or its URL, as in ci:1234", quote(.0))]
+    #[error(
+        "{} is no run of GitHub Actions; give its URL, or the id at the end of that, as in \
+         ci:1234. The number after # on its page is not the id",
+        quote(.0)
+    )]
     NotARun(String),
     #[error(
         "{} is not a condition; use one of {}, or give it an argv in {}",
@@ -39,6 +43,17 @@ pub enum ConditionError {
     RelativeProgram(String),
     #[error("its folder, {}, is gone", .0.display())]
     FolderGone(PathBuf),
+    #[error("{} is no process id; give its number, as in exit:4711", quote(.0))]
+    NotAProcess(String),
+    #[error("{0} is a cue, which only the hook can test; give it to --when (when)")]
+    Cue(String),
+    #[error("the search for it took over {0:?}; give a narrower glob")]
+    SearchTimedOut(std::time::Duration),
+    #[error("{} is no end of it; use {}", quote(.given), .known.join(" or "))]
+    UnknownEnd {
+        given: String,
+        known: [&'static str; 2],
+    },
     #[error("{0}")]
     File(Arc<io::Error>),
     #[error("{}", .0.in_short())]

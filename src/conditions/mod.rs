@@ -2,6 +2,7 @@
 //! condition holds.
 
 mod error;
+mod files;
 mod probe;
 pub mod request;
 mod results;

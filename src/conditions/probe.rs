@@ -1,12 +1,12 @@
 //! One test of one condition.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use serde::Deserialize;
 
-use super::ConditionError;
-use crate::settings::conditions::{ConditionKind, ConditionTest, GithubItem};
+use super::{ConditionError, files};
+use crate::model::Condition;
+use crate::settings::conditions::{ConditionKind, ConditionTest, GithubItem, process_mark};
 use crate::support::process::{Invocation, Output};
 
 /// What a test found.
@@ -15,9 +15,34 @@ pub enum Finding {
     Met,
     /// The condition is met because its subject is in this state, such as `merged`.
     MetInState(String),
+    /// The condition never can hold, because its subject is in this state.
+    Never(String),
 }
 
 impl Finding {
+    /// Returns the finding for a subject that has come to `end`, which `state` puts into words.
+    fn of_end(item: &GithubItem, end: &str, state: String) -> Self {
+        if item.end.is_none_or(|wanted| wanted == end) {
+            Self::MetInState(state)
+        } else {
+            Self::Never(state)
+        }
+    }
+
+    /// Says how the wait for `condition` has ended, if it has.
+    pub fn note(&self, condition: &Condition) -> Option<String> {
+        match self {
+            Self::NotYet => None,
+            Self::Met => Some(format!("The condition {condition} was met.")),
+            Self::MetInState(state) => {
+                Some(format!("The condition {condition} was met: it is {state}."))
+            }
+            Self::Never(state) => Some(format!(
+                "The condition {condition} can never be met: it is {state}."
+            )),
+        }
+    }
+
     fn met_if(holds: bool) -> Self {
         if holds { Self::Met } else { Self::NotYet }
     }
@@ -26,38 +51,14 @@ impl Finding {
 /// Runs the test. An error means neither yes nor no.
 pub fn probe(test: &ConditionTest) -> Result<Finding, ConditionError> {
     match &test.kind {
-        ConditionKind::File(path) => probe_file(path),
+        ConditionKind::File(path) => files::exists(path, test.timeout).map(Finding::met_if),
+        ConditionKind::Exit { id, mark } => {
+            Ok(Finding::met_if(process_mark(*id).as_ref() != Some(mark)))
+        }
         ConditionKind::WorkflowRun(run) => probe_workflow_run(run, test),
         ConditionKind::Program(argv) => Ok(Finding::met_if(run(argv, &[0, 1], test)?.code == 0)),
         ConditionKind::PullRequest(request) => probe_pull_request(request, test),
     }
-}
-
-/// A file whose name only looks like a glob is found first.
-fn probe_file(path: &Path) -> Result<Finding, ConditionError> {
-    let exists = path.try_exists();
-    match (exists, as_glob(path)) {
-        (Ok(true), _) => Ok(Finding::Met),
-        (_, Some(mut matches)) => Ok(Finding::met_if(matches.any(|found| found.is_ok()))),
-        (Ok(false), None) => Ok(Finding::NotYet),
-        (Err(error), None) => Err(ConditionError::File(Arc::new(error))),
-    }
-}
-
-/// Returns the files that match `path`, if it is a glob. The part of it that exists is taken
-/// literally, since a folder's name may hold a bracket.
-fn as_glob(path: &Path) -> Option<glob::Paths> {
-    path.to_str()
-        .filter(|text| text.contains(['*', '?', '[']))?;
-    let folder = path.ancestors().skip(1).find(|folder| folder.is_dir())?;
-    let pattern =
-        Path::new(&glob::Pattern::escape(folder.to_str()?)).join(path.strip_prefix(folder).ok()?);
-    // As in a shell, `*` passes over hidden files, which is where programs keep unfinished ones.
-    let options = glob::MatchOptions {
-        require_literal_leading_dot: true,
-        ..glob::MatchOptions::new()
-    };
-    glob::glob_with(pattern.to_str()?, options).ok()
 }
 
 fn probe_pull_request(
@@ -73,7 +74,12 @@ fn probe_pull_request(
     let state = serde_json::from_str::<PullRequest>(&output).map(|request| request.state);
     match state.as_deref() {
         Ok("OPEN") => Ok(Finding::NotYet),
-        Ok(state @ ("MERGED" | "CLOSED")) => Ok(Finding::MetInState(state.to_lowercase())),
+        Ok("MERGED") => Ok(Finding::of_end(request, "merged", "merged".to_owned())),
+        Ok("CLOSED") => Ok(Finding::of_end(
+            request,
+            "closed",
+            "closed, and was not merged".to_owned(),
+        )),
         _ => Err(ConditionError::UnknownState(output)),
     }
 }
@@ -87,11 +93,18 @@ fn probe_workflow_run(run: &GithubItem, test: &ConditionTest) -> Result<Finding,
 
     let output = ask_gh("run", run, "status,conclusion", test)?;
     match serde_json::from_str::<WorkflowRun>(&output) {
-        Ok(run) if run.status.eq_ignore_ascii_case("completed") => {
-            Ok(Finding::MetInState(format!(
-                "over, and ended in {}",
-                run.conclusion.unwrap_or(run.status)
-            )))
+        Ok(WorkflowRun { status, conclusion }) if status.eq_ignore_ascii_case("completed") => {
+            let conclusion = conclusion.unwrap_or(status);
+            let end = match conclusion.to_lowercase().as_str() {
+                "success" => "passed",
+                "failure" | "timed_out" | "startup_failure" => "failed",
+                _ => "neither",
+            };
+            Ok(Finding::of_end(
+                run,
+                end,
+                format!("over, and ended in {conclusion}"),
+            ))
         }
         Ok(_) => Ok(Finding::NotYet),
         Err(_) => Err(ConditionError::UnknownState(output)),
@@ -127,11 +140,13 @@ fn run(
     if Path::new(program).is_relative() && program.contains(['/', '\\']) {
         return Err(ConditionError::RelativeProgram(program.clone()));
     }
-    if !test.folder.is_dir() {
+    let folder = Some(test.folder.as_path()).filter(|folder| folder.is_dir());
+    if folder.is_none() && test.kind.needs_folder() {
         return Err(ConditionError::FolderGone(test.folder.clone()));
     }
     let invocation = Invocation {
-        folder: Some(&test.folder),
+        folder,
+        variables: &test.variables,
         ..Invocation::new(argv, test.timeout)
     };
     invocation

@@ -1,8 +1,11 @@
 //! Gives a tickler the condition that it waits for.
 
+use std::path::Path;
+
 use crate::commands::{Changes, Context, Patch, check_length};
 use crate::error::{Error, ErrorKind, Field, Result, WithField};
-use crate::model::{Condition, Tickler, Wait, chain};
+use crate::model::{Condition, Cue, Tickler, Wait, chain};
+use crate::settings::project;
 use crate::store::{Target, Transaction};
 use crate::support::text::quote;
 
@@ -32,11 +35,24 @@ pub fn parse_condition(text: &str, context: &Context) -> Result<Box<Wait>> {
             }
         };
     }
-    let folder = context.working_folder()?.to_string_lossy().into_owned();
-    Ok(Box::new(Wait::new(
-        parse_test(text, Field::When, context)?,
-        Some(folder),
-    )))
+    if let Condition::Cue(cue) = Condition::parse(text)
+        && !config
+            .conditions
+            .contains_key(Condition::parse(text).parts().0)
+    {
+        check_length(text, MAX_CONDITION_CHARS).with_field(Field::When)?;
+        check_cue(&cue).with_field(Field::When)?;
+        return Ok(Box::new(Wait::new(Condition::Cue(cue), None)));
+    }
+    let folder = context.working_folder()?;
+    let as_text = |path: &Path| path.to_string_lossy().into_owned();
+    Ok(Box::new(Wait {
+        main_folder: project::in_main_checkout(folder).as_deref().map(as_text),
+        ..Wait::new(
+            parse_test(text, Field::When, context)?,
+            Some(as_text(folder)),
+        )
+    }))
 }
 
 /// Reads the condition that must hold for a run to start, and returns it as it is stored.
@@ -49,6 +65,18 @@ pub fn parse_precondition(text: &str, context: &Context) -> Result<Condition> {
         return Err(Error::input(Field::If, WaitError::DoneAsPrecondition));
     }
     parse_test(text, Field::If, context)
+}
+
+fn check_cue(cue: &Cue) -> Result<(), WaitError> {
+    match cue {
+        Cue::Command(text) | Cue::Edit(text) | Cue::Branch(text) if text.is_empty() => {
+            Err(WaitError::BlankCue)
+        }
+        Cue::Edit(text) if glob::Pattern::new(text).is_err() => {
+            Err(WaitError::NotAGlob(text.clone()))
+        }
+        _ => Ok(()),
+    }
 }
 
 fn parse_test(text: &str, field: Field, context: &Context) -> Result<Condition> {
@@ -93,7 +121,9 @@ pub fn check_target(tickler: &Tickler, transaction: &mut Transaction) -> Result<
     let Some(id) = tickler.awaited_id() else {
         return Ok(());
     };
-    if chain::waits_for_itself(tickler, transaction.snapshot().ticklers()) {
+    if chain::in_circles(transaction.snapshot().ticklers().iter().chain([tickler]))
+        .contains(&tickler.id)
+    {
         return Err(Error::input(Field::When, WaitError::Circle));
     }
     if transaction.get(id).is_none() {
@@ -105,6 +135,12 @@ pub fn check_target(tickler: &Tickler, transaction: &mut Transaction) -> Result<
 /// Why a tickler cannot wait as it was asked to.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum WaitError {
+    #[error(
+        "it names nothing; give one such as \"command:git push\", edit:src/auth/** or branch:main"
+    )]
+    BlankCue,
+    #[error("{} is no glob; give one such as src/auth/**", quote(.0))]
+    NotAGlob(String),
     #[error("a series cannot have a condition; give one or the other")]
     ConditionOnSeries,
     #[error(

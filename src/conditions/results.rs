@@ -22,13 +22,7 @@ impl TestResult {
     /// Returns the note for the tickler's log, if its condition is met.
     fn note(&self) -> Option<String> {
         let text = &self.condition;
-        match self.answer.as_ref().ok()? {
-            Finding::NotYet => None,
-            Finding::Met => Some(format!("The condition {text} was met.")),
-            Finding::MetInState(state) => {
-                Some(format!("The condition {text} was met: it is {state}."))
-            }
-        }
+        self.answer.as_ref().ok()?.note(text)
     }
 }
 
@@ -81,6 +75,9 @@ fn make_due(context: &Context, results: &[TestResult]) -> Result<()> {
             .is_none_or(|(condition, _)| *condition != result.condition)
         {
             continue;
+        }
+        if let Some(wait) = &mut tickler.wait {
+            wait.has_failed = matches!(result.answer, Ok(Finding::Never(_)));
         }
         tickler.meet_condition(now, &note, &context.clock);
         transaction.put(tickler);

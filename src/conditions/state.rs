@@ -64,7 +64,7 @@ pub fn test_key(tickler: &Tickler) -> String {
 /// Returns a tickler's condition and the folder to test it in, if this machine set the condition
 /// and its deadline is still to come.
 pub fn awaited<'a>(tickler: &'a Tickler, clock: &Clock) -> Option<(&'a Condition, &'a Path)> {
-    let wait = tickler.open_wait()?;
+    let wait = tickler.open_wait().filter(|wait| wait.job().is_none())?;
     let folder = wait.folder.as_deref()?;
     (tickler.due() > clock.now).then_some((&wait.condition, Path::new(folder)))
 }

@@ -2,20 +2,22 @@
 //! side file. Each looks for files by itself, which is cheaper than sharing.
 
 use std::collections::{HashMap, HashSet};
+use std::path::Path;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use jiff::SignedDuration;
 
-use super::ConditionError;
 use super::probe::probe;
 use super::results::{self, TestResult};
 use super::state::{ConditionState, awaited, has_passed, test_key};
+use super::{ConditionError, files};
 use crate::commands::Context;
 use crate::error::Result;
 use crate::fault::Fault;
-use crate::model::{Condition, Label, Via};
+use crate::model::{Condition, Label, Tickler, Via};
 use crate::settings::conditions::{ConditionKind, ConditionTest};
+use crate::settings::project;
 use crate::store::Snapshot;
 use crate::store::change_log::Operation;
 use crate::support::files::Revision;
@@ -51,7 +53,7 @@ enum Pool {
     Programs,
 }
 
-/// The tests of one thread: one program, or all the files.
+/// The tests of one thread: one program, some globs, or all the other files.
 struct Batch {
     pool: Pool,
     keys: HashSet<String>,
@@ -72,8 +74,12 @@ impl Waiting {
         match self.test.as_ref().map(|test| &test.kind) {
             Ok(ConditionKind::Program(_)) => Pool::Programs,
             Ok(ConditionKind::PullRequest(_) | ConditionKind::WorkflowRun(_)) => Pool::Github,
-            Ok(ConditionKind::File(_)) | Err(_) => Pool::Files,
+            Ok(ConditionKind::File(_) | ConditionKind::Exit { .. }) | Err(_) => Pool::Files,
         }
+    }
+
+    fn is_glob(&self) -> bool {
+        matches!(&self.test, Ok(ConditionTest { kind: ConditionKind::File(path), .. }) if files::is_glob(path))
     }
 
     fn interval(&self) -> SignedDuration {
@@ -132,6 +138,14 @@ impl ConditionTester {
             return Ok(());
         }
 
+        if snapshot
+            .ticklers()
+            .iter()
+            .any(|tickler| has_lost_worktree(tickler, clock))
+        {
+            leave_worktrees(context)?;
+            return self.start_due_tests(context, &store.read(clock)?);
+        }
         let mut waiting = waiting_in(snapshot, context);
         let shortest = waiting
             .iter()
@@ -143,7 +157,17 @@ impl ConditionTester {
         let (files, programs): (Vec<_>, Vec<_>) = waiting
             .into_iter()
             .partition(|each| each.pool() == Pool::Files);
+        // A glob may take long, so it shares a thread with as few others as can be, and with no
+        // plain file.
+        let (mut globs, files): (Vec<_>, Vec<_>) = files.into_iter().partition(Waiting::is_glob);
         self.start(Pool::Files, files);
+        let share = globs.len().div_ceil(MAX_RUNNING);
+        while !globs.is_empty() {
+            self.start(
+                Pool::Files,
+                globs.split_off(globs.len().saturating_sub(share)),
+            );
+        }
         self.next_look = Some((Instant::now() + shortest, revision));
 
         // The state is first read without its lock, since there is usually nothing to do.
@@ -261,6 +285,39 @@ fn waiting_in(snapshot: &Snapshot, context: &Context) -> Vec<Waiting> {
             })
         })
         .collect()
+}
+
+fn has_lost_worktree(tickler: &Tickler, clock: &Clock) -> bool {
+    tickler
+        .wait
+        .as_ref()
+        .is_some_and(|wait| wait.main_folder.is_some())
+        && awaited(tickler, clock).is_some_and(|(_, folder)| !folder.is_dir())
+}
+
+/// Moves the tests whose worktree has been removed to the main checkout.
+fn leave_worktrees(context: &Context) -> Result<()> {
+    let mut transaction = context.begin()?;
+    let stranded: Vec<Tickler> = transaction
+        .snapshot()
+        .ticklers()
+        .iter()
+        .filter(|tickler| has_lost_worktree(tickler, &context.clock))
+        .cloned()
+        .collect();
+    for mut tickler in stranded {
+        if let Some(wait) = &mut tickler.wait
+            && let Some(main) = wait.main_folder.take()
+        {
+            let note = project::note_of_move(Path::new(&main));
+            wait.folder = Some(main);
+            tickler.add_note(context.clock.now, &note);
+        }
+        transaction.put(tickler);
+    }
+    transaction
+        .commit(Via::Tickler, Operation::Condition)
+        .map(drop)
 }
 
 /// Reading the store applies what the passing of time does to it. This writes that to the file.

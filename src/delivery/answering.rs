@@ -19,6 +19,8 @@ pub struct Conversation<'a> {
     pub context: &'a Context,
     /// The channel that the answer came by.
     pub channel: &'a Channel,
+    /// Whether that channel may answer a run.
+    pub takes_approvals: bool,
     /// The key of the inbox that read the answer.
     pub inbox: &'a str,
     /// When each arrival was answered.
@@ -58,10 +60,11 @@ pub fn hand_over(
                 .is_some_and(|inbox| inbox.accepts(&answer.sender))
     });
     match addressee {
-        Some((channel, _)) if !state.handled.contains_key(&key_of(inbox, answer)) => front_end(
+        Some((channel, route)) if !state.handled.contains_key(&key_of(inbox, answer)) => front_end(
             &Conversation {
                 context,
                 channel,
+                takes_approvals: route.service.takes_approvals(),
                 inbox,
                 answered: &state.answered,
             },

@@ -18,7 +18,10 @@ const SIGNATURE_BYTES: usize = 16;
 
 /// The words that always have one code, whatever the config says, with their labels. Any other
 /// words are known by a hash.
-const FIXED: [(&str, &str, &str); 4] = [
+const FIXED: [(&str, &str, &str); 7] = [
+    ("a", "allow", "Allow"),
+    ("n", "deny", "Deny"),
+    ("u", "undo", "Undo"),
     ("d", "done", "Done"),
     ("s", "skip", "Skip"),
     ("h", "1h", "1 hour"),

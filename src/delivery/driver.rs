@@ -5,17 +5,17 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
 use super::buttons::Signer;
-use super::channels::Message;
+use super::channels::{Message, MessageKind};
 use super::config_faults::{config_faults, unserved};
 use super::engine::{
     Action, DeliveryEngine, Event, Mode, Now, Plan, RunStep, Sent, ServerTask, Situation,
 };
 use super::recording::record;
-use super::routes::Routes;
+use super::routes::{Route, Routes};
 use super::run_steps::Performed;
 use super::state::DeliveryState;
 use super::workers::{Input, Worker};
-use super::{FrontEnd, answering, buttons, locks, run_steps};
+use super::{FrontEnd, answering, buttons, locks, run_steps, unrecorded};
 use crate::commands::{Context, ContextFactory};
 use crate::conditions::ConditionTester;
 use crate::error::Result;
@@ -77,12 +77,14 @@ impl Driver {
     ) -> Self {
         let state = DeliveryState::load(&context.store);
         let (to_main_thread, inputs) = mpsc::channel();
+        let mut engine = DeliveryEngine::new(mode, state.clone());
+        engine.sent_earlier = unrecorded::keys(&context.store, context.clock.now);
         Self {
             new_context,
             front_end,
             mode,
             started: Instant::now(),
-            engine: DeliveryEngine::new(mode, state.clone()),
+            engine,
             saved_state: state,
             routes: Routes::default(),
             watcher: StoreWatcher::default(),
@@ -379,21 +381,30 @@ impl Driver {
         .spawn(work);
     }
 
-    /// Gives a reminder its buttons, if its channel takes answers. If they cannot be made, it goes
+    /// Gives a message its buttons, if its channel takes answers. If they cannot be made, it goes
     /// without.
     fn add_buttons(&mut self, message: &mut Message, channel: &Channel, context: &Context) {
-        let takes_answers =
-            matches!(self.routes.get(channel), Some(Ok(route)) if route.service.inbox().is_some());
-        if takes_answers && message.is_reminder() {
-            match Signer::for_store(&context.store) {
-                Ok(signer) => {
-                    message.buttons = signer.buttons(
-                        &buttons::words_for(&message.tickler, context),
-                        &message.reference,
-                    )
-                }
-                Err(error) => self.activity.faults.push(error.into()),
-            }
+        let Some(Ok(Route { service, .. })) = self.routes.get(channel) else {
+            return;
+        };
+        let words = match message.kind {
+            _ if service.inbox().is_none() => return,
+            MessageKind::Reminder => buttons::words_for(&message.tickler, context),
+            MessageKind::HeadsUp => vec!["done"],
+            MessageKind::Question {
+                can_be_allowed: true,
+            } if service.takes_approvals() => vec!["allow", "deny"],
+            MessageKind::Question { .. } if service.takes_approvals() => vec!["deny"],
+            MessageKind::Question { .. } | MessageKind::Announcement => return,
+        };
+        let reference = if message.kind == MessageKind::HeadsUp {
+            message.tickler.reference()
+        } else {
+            message.reference.clone()
+        };
+        match Signer::for_store(&context.store) {
+            Ok(signer) => message.buttons = signer.buttons(&words, &reference),
+            Err(error) => self.activity.faults.push(error.into()),
         }
     }
 
@@ -409,6 +420,7 @@ impl Driver {
         for sends in sends.chunk_by(|a, b| group(a) == group(b)) {
             let is_stored = record(sends, context, &mut self.activity);
             for sent in sends {
+                unrecorded::set(&context.store, &sent.key, !is_stored, context.clock.now);
                 self.handle_event(
                     Event::RecordEnded {
                         key: sent.key.clone(),

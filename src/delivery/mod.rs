@@ -4,6 +4,7 @@
 //! The [`engine`] makes every decision and does no I/O. The [`driver`] reads the store, carries out
 //! the engine's actions on [`channels`], and tells it how they ended.
 
+mod allowance;
 mod answering;
 pub mod buttons;
 pub mod channels;
@@ -18,6 +19,7 @@ mod result;
 mod routes;
 mod run_steps;
 mod state;
+mod unrecorded;
 mod workers;
 
 pub use answering::{Applied, Conversation, FrontEnd};

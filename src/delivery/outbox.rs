@@ -3,8 +3,8 @@
 
 use jiff::Timestamp;
 
-use super::channels::{Message, words};
-use crate::model::{Action, ActionKind, Channel, Run, Tickler};
+use super::channels::{Message, MessageKind, words};
+use crate::model::{Action, ActionKind, Channel, Run, RunOutcome, Tickler};
 use crate::runs;
 use crate::support::digest::hash;
 use crate::time::Clock;
@@ -139,9 +139,17 @@ fn reminder(channel: &Channel, tickler: Tickler) -> OutgoingMessage {
 
 /// Makes the message that tells how `run` ended.
 pub fn report(channel: &Channel, run: &Run, clock: &Clock) -> OutgoingMessage {
-    let key = hash(&format!("report of {}", run.key));
+    let key = hash(&format!("report of {} {}", run.key, run.outcome.name()));
+    let kind = if run.outcome == RunOutcome::Waiting {
+        MessageKind::Question {
+            can_be_allowed: runs::words::can_be_allowed_from_a_phone(run),
+        }
+    } else {
+        MessageKind::Announcement
+    };
     let content = Message {
-        reference: key.clone().into(),
+        reference: run.reference(),
+        kind,
         ..Message::announcement(runs::words::message(run, clock))
     };
     OutgoingMessage {

@@ -55,7 +55,7 @@ pub fn record(sends: &[Sent], context: &Context, activity: &mut Activity) -> boo
 fn close_reported(sends: &[Sent], context: &Context) -> Result<Reply<()>> {
     for sent in sends {
         if let Subject::Report(run) = &sent.subject {
-            records::close(&context.store, run)?;
+            records::mark_reported(&context.store, run)?;
         }
     }
     Ok(Reply::new(&context.clock, (), Vec::new()))

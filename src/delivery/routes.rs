@@ -38,6 +38,7 @@ pub struct Route {
 #[derive(Clone, Default)]
 pub struct Capabilities {
     pub pace: Pace,
+    pub daily_limit: Option<u32>,
     pub takes_foreign_text: bool,
     /// The key of the channel's inbox, if answers are turned on.
     pub inbox: Option<String>,
@@ -144,6 +145,7 @@ impl Route {
     fn capabilities(&self) -> Capabilities {
         Capabilities {
             pace: self.service.pace(),
+            daily_limit: self.service.daily_limit(),
             takes_foreign_text: self.service.takes_foreign_text(),
             inbox: self.inbox_key(),
             server: self.service.server().map(|server| server.limits()),
@@ -161,6 +163,8 @@ pub fn tokens_of(config: &Config) -> Vec<String> {
     secrets
         .filter_map(|secret| secret.reveal().ok())
         .map(str::to_owned)
+        .chain(config.github_tokens.iter().map(|(_, token)| token.clone()))
+        .filter(|token| !token.is_empty())
         .collect()
 }
 

@@ -8,10 +8,12 @@ use crate::commands::Context;
 use crate::delivery::engine::{DueRun, RunSituation, RunStep};
 use crate::error::Result;
 use crate::model::{ActionKind, Recipient, Run, RunOutcome, Tickler};
+use crate::platform;
 use crate::render::Reply;
 use crate::runs::launch::Launch;
 use crate::runs::settle::settle;
-use crate::runs::{jobs, records};
+use crate::runs::{budget, jobs, records};
+use crate::settings::environment::RUN_VARIABLE;
 
 /// Reads what the engine must know about runs. The caller must hold the delivery lock.
 pub fn gather(context: &Context, ticklers: &[Tickler]) -> RunSituation {
@@ -67,7 +69,7 @@ pub enum Performed {
 
 /// A run that is on disk, and whose program has not been started.
 pub struct BegunRun {
-    run: Run,
+    pub run: Run,
     launch: Launch,
     lock: RunLock,
 }
@@ -81,7 +83,7 @@ impl BegunRun {
 
     /// Records how the run ended.
     pub fn end(mut self, outcome: RunOutcome, now: Timestamp) -> Result<()> {
-        self.run.end(outcome, self.launch.retries(), now);
+        self.launch.end(&mut self.run, outcome, now);
         self.lock.end(&self.run)
     }
 }
@@ -90,18 +92,27 @@ impl BegunRun {
 pub fn perform(step: RunStep, context: &Context) -> Result<Performed> {
     let store = &context.store;
     match step {
-        RunStep::Start(tickler, run) => {
+        RunStep::Start(tickler, mut run) => {
             let Some(config) = context.config.run_channel(&run.channel) else {
                 return Ok(Performed::Nothing);
             };
-            let launch = Launch::new(&tickler, config, context);
+            budget::prevent_if_spent(&mut run, config.budget, context);
+            let launch = Launch::new(&tickler, &run, config, context);
             let begun = records::begin(store, &run)?.map(|lock| BegunRun { run, launch, lock });
             Ok(begun.map_or(Performed::Nothing, |begun| {
                 Performed::Begun(Box::new(begun))
             }))
         }
         RunStep::Skip(run) if records::has_record(store, &run.key) => Ok(Performed::Nothing),
-        RunStep::Skip(run) => records::close(store, &run).map(|()| Performed::Nothing),
-        RunStep::Settle(run) => Ok(Performed::Settled(Box::new(settle(context, run)?))),
+        RunStep::Skip(run) | RunStep::Close(run) => {
+            records::close(store, &run).map(|()| Performed::Nothing)
+        }
+        RunStep::Settle(run) => {
+            if run.outcome == RunOutcome::Unknown {
+                // The process that died could not end what its program had started.
+                platform::kill_with_variable(RUN_VARIABLE, &run.key);
+            }
+            Ok(Performed::Settled(Box::new(settle(context, run)?)))
+        }
     }
 }

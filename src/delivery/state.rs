@@ -7,6 +7,7 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
+use super::allowance::DayCount;
 use super::channels::ChannelErrorKind;
 use super::routes::RedactedError;
 use crate::error::Result;
@@ -41,6 +42,9 @@ pub struct DeliveryState {
     /// The end of each pause that a service asked for.
     #[serde(rename = "waits")]
     pauses: BTreeMap<Channel, Timestamp>,
+    /// How many messages each channel with a daily limit has had.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    counts: BTreeMap<Channel, DayCount>,
     /// The last failure of each unsent message, by the message's key.
     pub failures: BTreeMap<String, FailedSend>,
     /// The messages that servers keep, by their references.
@@ -109,6 +113,27 @@ impl DeliveryState {
     pub fn paused_until(&self, channel: &Channel, now: Timestamp) -> Option<Timestamp> {
         let until = *self.pauses.get(channel)?;
         (until > now && until.duration_since(now) <= MAX_PAUSE).then_some(until)
+    }
+
+    /// Returns how many messages `channel` has had lately.
+    pub fn count(&self, channel: &Channel) -> DayCount {
+        self.counts.get(channel).copied().unwrap_or_default()
+    }
+
+    /// Takes note that the server of `channel` has been given something that a phone gets at the
+    /// time `at`.
+    ///
+    /// A phone that has been offline asks for what was handed over after the last thing that it
+    /// got. So each message that is scheduled for later must be handed over again.
+    pub(super) fn record_publication(&mut self, channel: &Channel, at: Timestamp, now: Timestamp) {
+        self.counts.entry(channel.clone()).or_default().add(now);
+        for message in self
+            .on_servers
+            .values_mut()
+            .filter(|message| message.channel == *channel && message.at > at)
+        {
+            message.scheduled_text = None;
+        }
     }
 
     /// Whether a server has agreed to send the tickler's next message.

@@ -20,6 +20,7 @@ use crate::runs::listing::{late_runs, waiting_reports};
 use crate::runs::records;
 use crate::runs::words::report_line;
 use crate::settings::environment::text_variable;
+use crate::setup::run_arguments::agent_with_inherited_rules;
 use crate::store::Snapshot;
 use crate::store::change_log::Operation;
 use crate::support::process::find_program;
@@ -39,6 +40,7 @@ pub fn doctor(context: &Context) -> Reply<Examined> {
         context,
         routes: Routes::new(&context.config),
         state: DeliveryState::load(&context.store),
+        can_write: true,
         findings: vec![
             Finding::new("Version", env!("CARGO_PKG_VERSION").to_owned()),
             Finding::new("Time", clock.local.show(clock.now)),
@@ -98,6 +100,7 @@ struct Examination<'a> {
     context: &'a Context,
     routes: Routes,
     state: DeliveryState,
+    can_write: bool,
     findings: Vec<Finding>,
     faults: Vec<Notice>,
 }
@@ -114,7 +117,9 @@ impl Examination<'_> {
             Finding::file("Archive", &store.archive_path()),
             Finding::file("Backup", &store.backup_path()),
         ]);
-        self.report(store.check_writable().err().map(Fault::from));
+        let unwritable = store.check_writable().err().map(Fault::from);
+        self.can_write = unwritable.is_none();
+        self.report(unwritable);
         let snapshot = match store.read_with_archive(clock, |_| true) {
             Ok(snapshot) => snapshot,
             Err(error) => {
@@ -174,15 +179,29 @@ impl Examination<'_> {
             .filter(|channel| config.run_channel(channel).is_none())
         {
             let state = if matches!(self.routes.get(channel), Some(Err(_))) {
-                "cannot send"
+                "cannot send".to_owned()
+            } else if let Some(limit) = self.daily_limit(channel) {
+                format!(
+                    "configured; {} of its {limit} messages today",
+                    self.state.count(channel).today(self.context.clock.now)
+                )
             } else {
-                "configured"
+                "configured".to_owned()
             };
             self.findings
                 .push(Finding::new("Channel", format!("{channel}, {state}")));
         }
         self.report(config.faults());
         self.report(self.routes.mistakes());
+    }
+
+    fn daily_limit(&self, channel: &Channel) -> Option<u32> {
+        self.routes
+            .get(channel)?
+            .as_ref()
+            .ok()?
+            .service
+            .daily_limit()
     }
 
     fn conditions(&mut self, ticklers: &[Tickler]) {
@@ -198,6 +217,12 @@ impl Examination<'_> {
     fn runs(&mut self, ticklers: &[Tickler]) {
         let context = self.context;
         for (channel, config) in context.config.run_channels() {
+            self.report(agent_with_inherited_rules(&config.argv).map(|agent| {
+                Fault::new(format!(
+                    "A run on {channel} may do whatever your own settings of {agent} allow, with \
+                     nobody watching. `tickler setup run {agent}` mends the argv of run:{agent}."
+                ))
+            }));
             let program = &config.argv[0];
             let path = config
                 .path
@@ -276,7 +301,13 @@ impl Examination<'_> {
                 failure.error
             ));
         }
-        if !tickler.is_unsent_for(LATE, clock) || self.state.is_scheduled(tickler) {
+        let is_slowed_down = tickler.is_repeating_nag()
+            && !self
+                .state
+                .count(&tickler.channel)
+                .has_room_for_upkeep(self.daily_limit(&tickler.channel), clock.now);
+        if !tickler.is_unsent_for(LATE, clock) || self.state.is_scheduled(tickler) || is_slowed_down
+        {
             return None;
         }
         Some(match self.state.paused_until(&tickler.channel, clock.now) {
@@ -284,6 +315,9 @@ impl Examination<'_> {
                 "The service asked for a pause until {}",
                 clock.local.show(until)
             ),
+            None if !self.can_write => {
+                "No send can be recorded, since the store cannot be written".into()
+            }
             None if self.routes.get(&tickler.channel).is_some() => {
                 "No send of it was tried; see that `tickler deliver` runs".into()
             }

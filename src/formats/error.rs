@@ -64,6 +64,8 @@ pub enum SkipReason {
     UnsupportedRule,
     #[error("with an alarm that cannot be read")]
     UnreadableAlarm,
+    #[error("with no description, or a field that cannot be read: the task {}", quote(.0))]
+    UnusableTask(String),
     #[error("with no date")]
     Undated,
     #[error("with the period {}", quote(.0))]

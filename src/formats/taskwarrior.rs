@@ -79,7 +79,6 @@ pub fn recognises(text: &str) -> bool {
     #[derive(Deserialize)]
     struct FirstObject {
         uuid: Option<String>,
-        description: Option<String>,
         title: Option<String>,
         /// A store's list is not a `()`, so a store fails here before all of it is read.
         #[serde(default, rename = "ticklers")]
@@ -91,7 +90,6 @@ pub fn recognises(text: &str) -> bool {
         objects.next(),
         Some(Ok(FirstObject {
             uuid: Some(_),
-            description: Some(_),
             title: None,
             ..
         }))
@@ -103,8 +101,18 @@ pub fn read(text: &str, options: &ReadOptions) -> Result<ImportedFile, ImportErr
     if json::is_too_deep(text) {
         return Err(DocumentError::TooDeep { record: None }.into());
     }
-    let tasks =
-        parse_tasks(text).map_err(|error| ImportError::NotTaskwarrior(error.to_string()))?;
+    let mut collector = Collector::default();
+    let mut tasks = Vec::new();
+    for value in
+        parse_tasks(text).map_err(|error| ImportError::NotTaskwarrior(error.to_string()))?
+    {
+        match Task::deserialize(&value) {
+            Ok(task) if !task.description.trim().is_empty() => tasks.push(task),
+            _ => collector.add(Err(SkipReason::UnusableTask(
+                value["uuid"].as_str().unwrap_or_default().to_owned(),
+            ))),
+        }
+    }
     let mut unread_series: HashMap<&str, Vec<&Task>> = HashMap::new();
     for task in &tasks {
         unread_series
@@ -112,7 +120,6 @@ pub fn read(text: &str, options: &ReadOptions) -> Result<ImportedFile, ImportErr
             .or_default()
             .push(task);
     }
-    let mut collector = Collector::default();
     for task in &tasks {
         if task.status == "deleted" {
             collector.add(Err(SkipReason::DeletedTask));
@@ -125,7 +132,7 @@ pub fn read(text: &str, options: &ReadOptions) -> Result<ImportedFile, ImportErr
     Ok(collector.finish())
 }
 
-fn parse_tasks(text: &str) -> serde_json::Result<Vec<Task>> {
+fn parse_tasks(text: &str) -> serde_json::Result<Vec<serde_json::Value>> {
     if text.trim_start().starts_with('[') {
         return serde_json::from_str(text);
     }

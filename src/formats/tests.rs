@@ -221,6 +221,97 @@ fn what_an_app_does_to_our_task() {
 }
 
 #[test]
+fn seconds_of_01_are_no_change() {
+    let clock = clock(NOW, "Europe/Berlin");
+    let ours = Tickler::new(
+        "x".to_owned().into(),
+        "t".to_owned(),
+        at("2027-01-05T09:00:37Z").into(),
+    );
+    let written =
+        Task::write(&ours, TaskHistory::default(), &clock).replace("T090037Z", "T090001Z");
+    let reading = Task::parse(&written, &clock)
+        .unwrap()
+        .read(None, None, &clock);
+    assert_eq!((reading.tickler, reading.needs_rewrite), (ours, false));
+}
+
+#[test]
+fn each_snooze_moves_an_apps_alarm_and_leaves_its_deadline() {
+    let clock = clock(NOW, "Europe/Berlin");
+    let mut text = calendar(
+        "BEGIN:VTODO | UID:x | SUMMARY:t | DTSTART:20261220T090000Z | DUE:20261230T170000Z | \
+         BEGIN:VALARM | TRIGGER;RELATED=END:-P6D | END:VALARM | END:VTODO",
+    );
+    for due in [
+        "2026-12-26T09:00:00Z",
+        "2027-01-02T09:00:00Z",
+        "2027-01-03T09:00:00Z",
+    ] {
+        let task = Task::parse(&text, &clock).unwrap();
+        let mut tickler = task.read(None, None, &clock).tickler;
+        tickler.snooze(at(due).into(), clock.now);
+        text = Task::write(
+            &tickler,
+            TaskHistory {
+                present: Some(&task),
+                ..TaskHistory::default()
+            },
+            &clock,
+        );
+        assert!(
+            text.contains("DUE:20261230T170000Z") && text.contains("DTSTART:20261220T090000Z"),
+            "{text}"
+        );
+        assert_eq!(
+            (text.matches("TRIGGER").count(), import_one(&text).due()),
+            (1, at(due).into())
+        );
+    }
+}
+
+#[test]
+fn an_event_is_due_at_its_last_alarm() {
+    let alarms =
+        "BEGIN:VALARM | TRIGGER:-P1D | END:VALARM | BEGIN:VALARM | TRIGGER:-PT15M | END:VALARM";
+    let event = import_one(&calendar(&format!(
+        "BEGIN:VEVENT | UID:x | DTSTART:20270105T100000Z | {alarms} | END:VEVENT"
+    )));
+    assert_eq!(
+        (dues(&event, 1).as_str(), event.warn[0].as_typed()),
+        ("01-05T09:45", "23h45m")
+    );
+    assert_eq!(
+        event.body,
+        "The event is on Tue 2027-01-05 11:00 Europe/Berlin."
+    );
+}
+
+#[test]
+fn thunderbirds_snooze_of_an_occurrence_is_read() {
+    let snooze = format!(
+        "X-MOZ-SNOOZE-TIME-{}:20261225T150000Z",
+        at("2026-12-25T09:00:00Z").as_microsecond()
+    );
+    for kind in ["VEVENT", "VTODO"] {
+        let series = import_one(&calendar(&format!(
+            "BEGIN:{kind} | UID:x | DTSTART:20261225T090000Z | RRULE:FREQ=DAILY | {snooze} | \
+             END:{kind}"
+        )));
+        assert_eq!(dues(&series, 2), "12-25T15:00 12-26T09:00");
+    }
+}
+
+#[test]
+fn a_task_with_no_description_is_named_and_costs_no_other() {
+    let file =
+        import(r#"[{"uuid":"bare"},{"uuid":"b","description":"t","due":"20270105T090000Z"}]"#)
+            .unwrap();
+    assert_eq!(file.document.ticklers.len(), 1);
+    assert!(skipped(file).contains("\"bare\""));
+}
+
+#[test]
 fn taskwarrior_gives_one_series_for_a_parent_and_its_children() {
     let task = |uuid: &str, status: &str, day: u8| {
         let mut task = serde_json::json!({

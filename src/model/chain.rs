@@ -65,26 +65,28 @@ impl Tickler {
             }
         };
         let mut released = self.clone();
+        if let Some(wait) = &mut released.wait {
+            wait.has_failed = !matches!(target, Target::Here(target) if target.state.outcome() == Some(Outcome::Done));
+        }
         released.meet_condition(at.min(clock.now), &note, clock);
         Some(released)
     }
 }
 
-/// Whether `tickler` waits for itself, directly or through some of `all`.
-pub fn waits_for_itself(tickler: &Tickler, all: &[Tickler]) -> bool {
-    let Some(mut id) = tickler.awaited_id() else {
-        return false;
-    };
-    let links: HashMap<&TicklerId, &TicklerId> = all
-        .iter()
-        .filter_map(|other| Some((&other.id, other.awaited_id()?)))
+/// Returns the ids of those among `ticklers` that wait for themselves, directly or through others.
+/// Of two with one id, the later counts.
+pub fn in_circles<'a>(ticklers: impl Iterator<Item = &'a Tickler>) -> HashSet<&'a TicklerId> {
+    let mut links: HashMap<&TicklerId, &TicklerId> = ticklers
+        .filter_map(|tickler| Some((&tickler.id, tickler.awaited_id()?)))
         .collect();
-    let mut seen = HashSet::new();
-    while *id != tickler.id {
-        match links.get(id) {
-            Some(next) if seen.insert(id) => id = next,
-            _ => return false,
+    let mut circles = HashSet::new();
+    for mut id in links.keys().copied().collect::<Vec<_>>() {
+        let mut path = Vec::new();
+        while let Some(next) = links.remove(id) {
+            path.push(id);
+            id = next;
         }
+        circles.extend(path.into_iter().skip_while(|&visited| visited != id));
     }
-    true
+    circles
 }

@@ -19,6 +19,12 @@ pub enum Condition {
     PullRequest(String),
     /// A run of GitHub Actions has ended.
     WorkflowRun(String),
+    /// A process has ended, by its id. The mark of its start follows an `@`.
+    Exit(String),
+    /// A command that `tickler after` has started has ended, by the name of its files.
+    Job(String),
+    /// An agent does something. Only the hook can tell.
+    Cue(Cue),
     /// A program that the config has under this name says yes.
     Configured {
         name: String,
@@ -26,9 +32,24 @@ pub enum Condition {
     },
 }
 
+/// Something that an agent does.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Cue {
+    /// It is about to run a command with these words.
+    Command(String),
+    /// It is about to change a file that matches this glob.
+    Edit(String),
+    /// It starts, or is prompted, on this branch.
+    Branch(String),
+    /// Another conversation starts.
+    Session,
+}
+
 impl Condition {
     /// The names of the conditions that need no config.
-    pub const BUILT_IN: [&str; 4] = ["file", "pr", "ci", "done"];
+    pub const BUILT_IN: [&str; 9] = [
+        "file", "pr", "ci", "done", "exit", "command", "edit", "branch", "session",
+    ];
 
     /// Reads `NAME:ARG`. Whether the argument is sound depends on the config, which may have a
     /// program for any name.
@@ -40,6 +61,12 @@ impl Condition {
             "file" => Self::File(argument),
             "pr" => Self::PullRequest(argument),
             "ci" => Self::WorkflowRun(argument),
+            "exit" => Self::Exit(argument),
+            "tickler-after" => Self::Job(argument),
+            "command" => Self::Cue(Cue::Command(argument)),
+            "edit" => Self::Cue(Cue::Edit(argument)),
+            "branch" => Self::Cue(Cue::Branch(argument)),
+            "session" if argument.is_empty() => Self::Cue(Cue::Session),
             _ => Self::Configured { name, argument },
         }
     }
@@ -51,6 +78,12 @@ impl Condition {
             Self::File(path) => ("file", path),
             Self::PullRequest(request) => ("pr", request),
             Self::WorkflowRun(run) => ("ci", run),
+            Self::Exit(process) => ("exit", process),
+            Self::Job(name) => ("tickler-after", name),
+            Self::Cue(Cue::Command(words)) => ("command", words),
+            Self::Cue(Cue::Edit(glob)) => ("edit", glob),
+            Self::Cue(Cue::Branch(name)) => ("branch", name),
+            Self::Cue(Cue::Session) => ("session", ""),
             Self::Configured { name, argument } => (name, argument),
         }
     }
@@ -59,7 +92,11 @@ impl Condition {
 impl fmt::Display for Condition {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let (name, argument) = self.parts();
-        write!(out, "{name}:{argument}")
+        if *self == Self::Cue(Cue::Session) {
+            out.write_str(name)
+        } else {
+            write!(out, "{name}:{argument}")
+        }
     }
 }
 
@@ -82,9 +119,14 @@ pub struct Wait {
     /// Where the condition is tested. Only one that was set on this machine, and that needs a test,
     /// has a folder.
     pub folder: Option<String>,
+    /// Where it is tested if `folder` is in a worktree, and that is removed.
+    pub main_folder: Option<String>,
     /// How long after the condition is met the tickler comes due.
     pub delay: Option<Duration>,
+    /// When the wait ended.
     pub met_at: Option<Timestamp>,
+    /// Whether it ended because the condition never can hold.
+    pub has_failed: bool,
 }
 
 impl Wait {
@@ -93,8 +135,10 @@ impl Wait {
         Self {
             condition,
             folder,
+            main_folder: None,
             delay: None,
             met_at: None,
+            has_failed: false,
         }
     }
 
@@ -107,10 +151,32 @@ impl Wait {
         }
     }
 
+    /// Returns the cue that is waited for, if one is. As for [`Self::target`], a condition with a
+    /// folder is the config's own.
+    pub fn cue(&self) -> Option<&Cue> {
+        match (&self.condition, &self.folder) {
+            (Condition::Cue(cue), None) => Some(cue),
+            _ => None,
+        }
+    }
+
+    /// Returns the name of the job that is waited for, if this machine has started one.
+    pub fn job(&self) -> Option<&str> {
+        match (&self.condition, &self.folder) {
+            (Condition::Job(name), Some(_)) => Some(name),
+            _ => None,
+        }
+    }
+
     /// Returns when the delay ends, if the condition has been met.
     fn end_of_delay(&self, clock: &Clock) -> Option<Timestamp> {
         let met_at = self.met_at?;
-        match &self.delay {
+        // That a tested condition has failed is news at once.
+        match self
+            .delay
+            .as_ref()
+            .filter(|_| !self.has_failed || self.target().is_some())
+        {
             Some(delay) => delay.after(met_at, &clock.local),
             None => Some(met_at),
         }
@@ -133,6 +199,15 @@ impl Tickler {
     /// Returns the tickler's condition, met or not.
     pub fn condition(&self) -> Option<&Condition> {
         self.wait.as_ref().map(|wait| &wait.condition)
+    }
+
+    /// Returns the note that says how the tickler's wait ended.
+    pub fn end_of_wait(&self) -> Option<&str> {
+        let at = self.wait.as_ref()?.met_at?;
+        self.log
+            .iter()
+            .rfind(|note| note.at == at)
+            .map(|note| note.text.as_str())
     }
 
     /// Records that the condition was met at `at`, and why. The tickler comes due when the delay

@@ -9,7 +9,7 @@ use super::{Arrival, Claim, Notify, Reference};
 use crate::recur::Nag;
 use crate::support::digest::hash;
 
-const REFERENCE_CHARS: usize = 24;
+pub(super) const REFERENCE_CHARS: usize = 24;
 
 /// What has been sent or shown of a tickler. Changing only this is not a change to the tickler.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -53,7 +53,13 @@ impl Tickler {
             && matches!(self.channel, Channel::Push(_) | Channel::Command(_))
     }
 
-    /// Whether the tickler's run has failed for good. It then waits in every check.
+    /// Whether the tickler's next fire is a repeat by its nag.
+    pub fn is_repeating_nag(&self) -> bool {
+        self.nag.is_some() && self.fires.last_at.is_some()
+    }
+
+    /// Whether the tickler's run has failed for good, or was kept from starting. It then waits in
+    /// every check.
     pub fn has_failed_run(&self) -> bool {
         self.is_pending() && self.channel.is_run() && self.fires.last_at.is_some()
     }

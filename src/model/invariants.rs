@@ -62,10 +62,11 @@ impl Repair {
 /// No tickler waits for itself. A request for that is refused, but two machines can each make half
 /// of a circle.
 fn no_circle(write: &Write) -> Vec<Repair> {
+    let circles = chain::in_circles(write.all.iter());
     let repair = |touched: &Touched| {
         let is_new_link =
             touched.before.and_then(Tickler::awaited_id) != touched.after.awaited_id();
-        if !is_new_link || !chain::waits_for_itself(touched.after, write.all) {
+        if !is_new_link || !circles.contains(&touched.after.id) {
             return None;
         }
         let mut tickler = touched.after.clone();

@@ -14,6 +14,7 @@ mod next_action;
 mod pause;
 mod priority;
 mod project;
+mod question;
 mod recurrence;
 mod run;
 mod schedule;
@@ -27,7 +28,7 @@ mod wrong_clock;
 
 pub use channel::{Channel, Notify};
 pub use claim::Claim;
-pub use condition::{Condition, Wait};
+pub use condition::{Condition, Cue, Wait};
 pub use due::{Due, SOMEDAY};
 pub use firing::Fires;
 pub use id::{Arrival, ChangeId, JobKey, Label, Reference, RunKey, TicklerId};
@@ -36,8 +37,11 @@ pub use next_action::{Action, ActionKind, Escalation, Recipient};
 pub use pause::Pause;
 pub use priority::Priority;
 pub use project::Project;
+pub use question::{Decision, Exchange, Question, ToolCall};
 pub use recurrence::MAX_SLOTS_COUNTED;
-pub use run::{NOTHING_TO_REPORT, Run, RunOutcome};
+pub use run::{
+    ASK, FAILED, LastLine, NOTHING_TO_REPORT, Prevention, Run, RunConversation, RunOutcome,
+};
 pub use schedule::{Occurrence, Schedule};
 pub use sending::MarkError;
 pub use state::{Outcome, State, Status};

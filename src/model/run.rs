@@ -1,14 +1,26 @@
 //! A run: one start of an agent's program for a tickler, and what came of it.
 
+use std::path::PathBuf;
+
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::{Channel, JobKey, Label, RunKey, Tickler, TicklerId};
+use super::firing::REFERENCE_CHARS;
+use super::{
+    Channel, Decision, Exchange, JobKey, Label, Question, Reference, RunKey, Tickler, TicklerId,
+    ToolCall,
+};
 use crate::support::digest::hash;
 use crate::time::saturating_add;
 
 /// A result whose last line is this is kept, and told to nobody.
 pub const NOTHING_TO_REPORT: &str = "NOTHING_TO_REPORT";
+
+/// A result whose last line starts with this and a colon is a failure.
+pub const FAILED: &str = "FAILED";
+
+/// A result whose last line starts with this and a colon is a question.
+pub const ASK: &str = "ASK";
 
 /// The waits before the first, the second and each later retry.
 const RETRY_WAITS: [SignedDuration; 3] = [
@@ -52,6 +64,75 @@ pub struct Run {
     pub is_settled: bool,
     /// Whether the run was the failure that paused its series.
     pub has_paused_series: bool,
+    /// Why a skipped run did not start although it was meant to.
+    pub prevention: Option<Prevention>,
+    /// What the run asked before it ended.
+    pub question: Option<Question>,
+    /// When the question stops waiting for its answer.
+    pub answer_by: Option<Timestamp>,
+    /// Whether the question has been reported. The run stays open after that.
+    #[serde(default)]
+    pub is_asked: bool,
+    #[serde(default)]
+    pub conversation: RunConversation,
+    /// What the run changed in the store, in words.
+    #[serde(default)]
+    pub changes: Vec<String>,
+    /// The folder that it ran in, if its own was a worktree that is gone.
+    pub moved_to: Option<PathBuf>,
+}
+
+/// What a run that goes on after an answer takes over from the one that asked.
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+pub struct RunConversation {
+    /// The program's own id for the conversation.
+    pub session: Option<String>,
+    pub exchanges: Vec<Exchange>,
+    /// What the conversation has cost so far. Claude Code tells only that.
+    pub cost: f64,
+}
+
+/// What kept a run from starting, or from going on.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Prevention {
+    /// Its condition did not hold by its deadline, or never can.
+    Condition,
+    /// The day's budget is spent. Only the first such run is reported.
+    Budget { is_first: bool },
+    /// Its tickler was finished, moved or deleted while it waited for an answer.
+    Withdrawn,
+}
+
+/// What the last line of a result says of the run.
+#[derive(Debug, PartialEq)]
+pub enum LastLine<'a> {
+    NothingToReport,
+    Failed(&'a str),
+    Ask(&'a str),
+    Ordinary,
+}
+
+impl<'a> LastLine<'a> {
+    /// Reads the last line through a full stop, emphasis or backticks.
+    pub fn of(result: &'a str) -> Self {
+        let is_mark = |c: char| c.is_whitespace() || "*_`".contains(c);
+        let line = result
+            .lines()
+            .map(|line| line.trim_matches(is_mark))
+            .rfind(|line| !line.is_empty())
+            .unwrap_or_default();
+        let (word, rest) = line.split_once(':').unwrap_or((line, ""));
+        match (
+            word.trim_end_matches(|c| is_mark(c) || c == '.'),
+            rest.trim_start_matches(is_mark),
+        ) {
+            (NOTHING_TO_REPORT, "") => Self::NothingToReport,
+            (FAILED, reason) => Self::Failed(reason),
+            (ASK, question) if !question.is_empty() => Self::Ask(question),
+            _ => Self::Ordinary,
+        }
+    }
 }
 
 /// How a run ended.
@@ -65,6 +146,10 @@ pub enum RunOutcome {
     Unknown,
     /// The program was not started.
     Skipped,
+    /// The program has ended with a question.
+    Waiting,
+    /// That question has been answered, and a later run goes on.
+    Answered,
 }
 
 impl RunOutcome {
@@ -76,6 +161,8 @@ impl RunOutcome {
             Self::Failed => "failed",
             Self::Unknown => "unknown",
             Self::Skipped => "skipped",
+            Self::Waiting => "waiting",
+            Self::Answered => "answered",
         }
     }
 
@@ -102,6 +189,13 @@ impl Tickler {
     }
 }
 
+impl RunKey {
+    /// Returns the job that the run belongs to.
+    pub fn job(&self) -> JobKey {
+        self.split('_').next().unwrap_or_default().to_owned().into()
+    }
+}
+
 impl Run {
     /// Makes the record of a run that starts `now`.
     pub fn new(tickler: &Tickler, attempt: u32, now: Timestamp) -> Self {
@@ -125,6 +219,13 @@ impl Run {
             passed_slots: 0,
             is_settled: false,
             has_paused_series: false,
+            prevention: None,
+            question: None,
+            answer_by: None,
+            is_asked: false,
+            conversation: RunConversation::default(),
+            changes: Vec::new(),
+            moved_to: None,
         }
     }
 
@@ -141,7 +242,12 @@ impl Run {
     pub fn end(&mut self, outcome: RunOutcome, retries: u32, now: Timestamp) {
         self.outcome = outcome;
         self.ended_at = Some(now);
-        if outcome == RunOutcome::Failed && self.attempt < retries && !self.is_manual {
+        // A retry would ask again, or repeat a call that was allowed once.
+        if outcome == RunOutcome::Failed
+            && self.attempt < retries
+            && !self.is_manual
+            && self.conversation.exchanges.is_empty()
+        {
             let wait = RETRY_WAITS[(self.attempt as usize).min(RETRY_WAITS.len() - 1)];
             self.retry_at = Some(saturating_add(now, wait));
         }
@@ -149,18 +255,84 @@ impl Run {
 
     /// Whether the run went well, and asked that nobody be told.
     pub fn has_nothing_to_report(&self) -> bool {
-        let last_line = self
-            .result
-            .as_deref()
-            .and_then(|result| result.trim_end().lines().last());
         self.outcome == RunOutcome::Done
-            && last_line
-                .is_some_and(|line| line.trim_matches([' ', '\t', '*', '`']) == NOTHING_TO_REPORT)
+            && self.result.as_deref().map(LastLine::of) == Some(LastLine::NothingToReport)
     }
 
-    /// Whether somebody must be told how the run ended.
+    /// Whether somebody must still be told how the run ended.
     pub fn needs_report(&self) -> bool {
-        self.outcome.is_failure()
-            || (self.outcome == RunOutcome::Done && !self.has_nothing_to_report())
+        match self.outcome {
+            RunOutcome::Failed | RunOutcome::Unknown => true,
+            RunOutcome::Done => !self.has_nothing_to_report() || !self.changes.is_empty(),
+            RunOutcome::Skipped => matches!(
+                self.prevention,
+                Some(Prevention::Condition | Prevention::Budget { is_first: true })
+            ),
+            RunOutcome::Waiting => !self.is_asked,
+            RunOutcome::Running | RunOutcome::Answered => false,
+        }
+    }
+
+    /// Whether the run is still for `tickler` as that now is.
+    pub fn is_for(&self, tickler: &Tickler) -> bool {
+        tickler.id == self.tickler_id
+            && tickler.schedule.due() == self.due
+            && tickler.channel == self.channel
+    }
+
+    /// Returns the name by which buttons and replies know the run's question.
+    pub fn reference(&self) -> Reference {
+        hash(&self.key)[..REFERENCE_CHARS].to_owned().into()
+    }
+
+    /// Returns the call that the user has allowed this run to make once.
+    pub fn allowed_call(&self) -> Option<&ToolCall> {
+        self.conversation
+            .exchanges
+            .last()
+            .filter(|last| last.decision == Decision::Allow)?
+            .question
+            .call
+            .as_ref()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::LastLine;
+    use crate::testing::seeded;
+
+    #[test]
+    fn a_last_line_is_read_through_its_marks() {
+        for result in [
+            "a\n**NOTHING_TO_REPORT.**",
+            "`NOTHING_TO_REPORT`.\n",
+            "```\nNOTHING_TO_REPORT\n```",
+        ] {
+            assert_eq!(LastLine::of(result), LastLine::NothingToReport, "{result}");
+        }
+        assert_eq!(
+            LastLine::of("**FAILED:** no login"),
+            LastLine::Failed("no login")
+        );
+        assert_eq!(
+            LastLine::of("_ASK: which one?_"),
+            LastLine::Ask("which one?")
+        );
+        assert_eq!(
+            LastLine::of("FAILED: one test\n3 FAILED: see above"),
+            LastLine::Ordinary
+        );
+    }
+
+    proptest! {
+        #![proptest_config(seeded(200))]
+        #[test]
+        fn only_the_last_line_counts(earlier in "(?s).{0,30}") {
+            let result = format!("{earlier}\nASK: why?");
+            prop_assert_eq!(LastLine::of(&result), LastLine::Ask("why?"));
+        }
     }
 }

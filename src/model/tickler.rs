@@ -1,5 +1,7 @@
 //! The tickler: one reminder, or one occurrence of a series.
 
+use std::ops::Not;
+
 use jiff::Timestamp;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
@@ -9,7 +11,7 @@ use super::firing::Fires;
 use super::log::Note;
 use super::schedule::{Occurrence, Schedule};
 use super::state::{Outcome, State};
-use super::{Condition, Due, Label, Pause, Priority, Project, TicklerId, Wait};
+use super::{Condition, Due, JobKey, Label, Pause, Priority, Project, TicklerId, Wait};
 use crate::recur::{Nag, Series};
 use crate::support::json::UnknownFields;
 use crate::support::text::fold_case;
@@ -56,6 +58,8 @@ pub struct Tickler {
     pub log: Vec<Note>,
     pub created_at: Option<Timestamp>,
     pub origin: Option<Box<Origin>>,
+    /// The job whose run made the tickler, and may therefore change it.
+    pub made_by_run: Option<JobKey>,
     /// The UID of the calendar task that stands for this tickler, if another app made that task.
     pub calendar_uid: Option<String>,
     pub bookkeeping: Bookkeeping,
@@ -84,6 +88,9 @@ pub struct Snoozes {
 pub struct Origin {
     pub session: String,
     pub cwd: String,
+    /// Whether the conversation is one of Codex, and not of Claude Code.
+    #[serde(default, rename = "codex", skip_serializing_if = "Not::not")]
+    pub is_codex: bool,
 }
 
 /// When and how a version of a tickler got here, as opposed to what it says.
@@ -343,6 +350,7 @@ impl Tickler {
         shared.bookkeeping.imported_at = None;
         if let Some(wait) = &mut shared.wait {
             wait.folder = None;
+            wait.main_folder = None;
         }
         shared
     }

@@ -23,6 +23,11 @@ pub struct TimeEffects {
 }
 
 impl TimeEffects {
+    /// Takes note that reading the store at the time `at` may have another result.
+    pub fn note_change_at(&mut self, at: Timestamp) {
+        self.next_change = Some(self.next_change.map_or(at, |next| next.min(at)));
+    }
+
     /// Returns whether the tickler has ended by itself. If not, the time when it may is noted.
     fn has_lapsed(&mut self, tickler: &Tickler, clock: &Clock) -> bool {
         if let Some(due) = tickler.due().instant().filter(|_| tickler.keeps_time()) {
@@ -36,7 +41,7 @@ impl TimeEffects {
     /// Returns whether `at` has come. If not, it is noted as the time of a change.
     fn has_come(&mut self, at: Timestamp, clock: &Clock) -> bool {
         if at > clock.now {
-            self.next_change = Some(self.next_change.map_or(at, |next| next.min(at)));
+            self.note_change_at(at);
         }
         at <= clock.now
     }

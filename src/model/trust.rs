@@ -22,6 +22,7 @@ impl Tickler {
                 .and_then(|known| known.wait.as_deref())
                 .filter(|local| local.condition == wait.condition);
             wait.folder = local.and_then(|local| local.folder.clone());
+            wait.main_folder = local.and_then(|local| local.main_folder.clone());
         }
     }
 
@@ -54,6 +55,7 @@ impl Tickler {
         }
         if let Some(wait) = &mut text.wait {
             wait.met_at = None;
+            wait.has_failed = false;
             wait.delay = None;
         }
         text

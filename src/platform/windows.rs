@@ -15,7 +15,6 @@ use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
 use windows_sys::Win32::System::Console::{ENABLE_ECHO_INPUT, GetConsoleMode, SetConsoleMode};
 
 const SHARE_READ_AND_WRITE: u32 = 0x1 | 0x2;
-const NEW_GROUP_WITHOUT_WINDOW: u32 = 0x200 | 0x0800_0000;
 const SHARING_VIOLATION: i32 = 32;
 const PIPE_NOT_CONNECTED: i32 = 233;
 
@@ -77,10 +76,6 @@ pub fn change_marks(metadata: &Metadata) -> [i128; 3] {
     [0, metadata.last_write_time().into(), 0]
 }
 
-pub fn check_writable(folder: &Path) -> io::Result<()> {
-    tempfile::tempfile_in(folder).map(drop)
-}
-
 pub fn zone_name() -> Option<String> {
     Some(
         jiff::tz::TimeZone::try_system()
@@ -109,46 +104,6 @@ pub fn quoted_for_shell(word: &str) -> String {
     format!("\"{}\"", word.replace('"', "\"\""))
 }
 
-/// A child gets every inheritable handle, whatever its own streams are. With our stdout, it would
-/// keep a hook's caller waiting.
-#[expect(unsafe_code, reason = "std has no stable way to withhold a handle")]
-pub fn spawn_detached(command: &mut Command) -> io::Result<Child> {
-    for stream in [
-        io::stdin().as_raw_handle(),
-        io::stdout().as_raw_handle(),
-        io::stderr().as_raw_handle(),
-    ] {
-        // SAFETY: the call takes no pointer, and only fails on a handle that is not valid.
-        unsafe { SetHandleInformation(stream, HANDLE_FLAG_INHERIT, 0) };
-    }
-    command.creation_flags(NEW_GROUP_WITHOUT_WINDOW).spawn()
-}
-
-/// Holds a job object, whose processes the system ends when its last handle closes.
-pub struct ChildGuard(Mutex<Option<Job>>);
-
-impl ChildGuard {
-    pub fn spawn(command: &mut Command) -> io::Result<(Child, Self)> {
-        let child = command.spawn()?;
-        let job =
-            Job::create_with_limit_info(ExtendedLimitInfo::new().limit_kill_on_job_close()).ok();
-        let job = job.filter(|job| job.assign_process(child.as_raw_handle() as isize).is_ok());
-        Ok((child, Self(Mutex::new(job))))
-    }
-
-    pub fn kill_all(&self, _: &Child) {
-        drop(self.0.lock().map(|mut job| job.take()));
-    }
-}
-
-impl Drop for ChildGuard {
-    fn drop(&mut self) {
-        if let Ok(Some(job)) = self.0.get_mut() {
-            let _ = job.set_extended_limit_info(&ExtendedLimitInfo::new());
-        }
-    }
-}
-
 #[expect(unsafe_code, reason = "std cannot set a console's mode")]
 pub fn set_echo(is_on: bool) {
     let console = io::stdin().as_raw_handle();
@@ -166,10 +121,4 @@ pub fn set_echo(is_on: bool) {
             );
         }
     }
-}
-
-/// Does nothing, since Windows ends a process with no warning, and Ctrl-C is a key in a raw
-/// console.
-pub fn on_termination(_: fn()) -> io::Result<()> {
-    Ok(())
 }

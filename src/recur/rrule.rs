@@ -87,6 +87,22 @@ impl Rrule {
         part.map_or_else(Vec::new, |values| values.split(',').collect())
     }
 
+    /// Whether the rule falls in every hour that passes, and so twice in one that the clocks
+    /// repeat.
+    pub fn falls_in_every_hour(&self) -> bool {
+        let is_within_hours = matches!(
+            self.rule.freq,
+            IcalRecurFreq::Minutely | IcalRecurFreq::Hourly
+        );
+        let has_short_period = matches!(
+            (self.rule.freq, self.rule.interval),
+            (IcalRecurFreq::Minutely, ..=60) | (_, 1)
+        );
+        self.rule.count.is_none()
+            && (self.rule.by_hour.len() == 24
+                || (is_within_hours && has_short_period && self.rule.by_hour.is_empty()))
+    }
+
     /// Returns the rule for a series that began at `start` and begins again at its instance `from`.
     /// Only a `COUNT` changes.
     pub fn text_from(&self, start: DateTime, from: DateTime, zone: &Zone) -> String {

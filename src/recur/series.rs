@@ -1,6 +1,7 @@
 //! A rule that is anchored in time, and the slots that it gives.
 
 use std::cmp::Reverse;
+use std::collections::VecDeque;
 
 use jiff::civil::{Date, DateTime};
 use jiff::{SignedDuration, Timestamp, ToSpan};
@@ -227,7 +228,7 @@ impl Series {
             (at > after).then_some((at, slot))
         };
         let mut regular = self
-            .slots_near(self.rule.zone.wall(after))
+            .slots_from_about(self.rule.zone.wall(after))
             .take_while(|&slot| self.lasts_to(slot))
             .filter(|slot| !self.except.contains(slot))
             .filter_map(with_instant_if_later)
@@ -305,16 +306,42 @@ impl Series {
         }
     }
 
+    /// Like [`Self::slots_near`], but starts early only near a clock change. A day of a minutely
+    /// rule takes long.
+    fn slots_from_about(&self, wall: DateTime) -> Box<dyn Iterator<Item = Slot> + '_> {
+        match &self.rule.pattern {
+            Pattern::Rrule(rule) if !self.rule.zone.changes_near(wall) => {
+                self.rrule_slots(rule, wall)
+            }
+            _ => self.slots_near(wall),
+        }
+    }
+
+    fn rrule_slots(&self, rule: &Rrule, from: DateTime) -> Box<dyn Iterator<Item = Slot> + '_> {
+        let zone = &self.rule.zone;
+        let mut walls = rule.instances(self.start, from, zone).peekable();
+        if !rule.falls_in_every_hour() {
+            return Box::new(walls.map_while(|wall| self.slot_at(wall)));
+        }
+        let mut repeated = VecDeque::new();
+        Box::new(std::iter::from_fn(move || {
+            let second = walls.peek().and_then(|&wall| zone.second_instant(wall));
+            if second.is_none()
+                && let Some(at) = repeated.pop_front()
+            {
+                return Some(Slot::Instant(at));
+            }
+            repeated.extend(second);
+            self.slot_at(walls.next()?)
+        }))
+    }
+
     /// Iterates over the rule's slots from a little before `wall`. Starting early catches a slot
     /// that a clock change pushed over midnight.
     fn slots_near(&self, wall: DateTime) -> Box<dyn Iterator<Item = Slot> + '_> {
         let start = self.start.date();
         match &self.rule.pattern {
-            Pattern::Rrule(rule) => {
-                let instances =
-                    rule.instances(self.start, wall.saturating_sub(1.day()), &self.rule.zone);
-                Box::new(instances.map_while(|wall| self.slot_at(wall)))
-            }
+            Pattern::Rrule(rule) => self.rrule_slots(rule, wall.saturating_sub(1.day())),
             Pattern::Hourly => {
                 let instants = self
                     .periods_near(self.start.duration_until(wall).as_hours() - 24)

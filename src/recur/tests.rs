@@ -66,6 +66,20 @@ fn a_rule_with_no_date_does_not_begin() {
 }
 
 #[test]
+fn a_rule_of_every_hour_falls_in_both_of_one_that_is_repeated() {
+    let of = |line: &str| {
+        occurrences(
+            rule(line, 1, "America/New_York"),
+            "2027-11-07T00:45",
+            5,
+            "%H:%M",
+        )
+    };
+    assert_eq!(of("cron:*/30 * * * *"), "05:00 05:30 06:00 06:30 07:00");
+    assert_eq!(of("cron:30 1 * * *"), "05:30 06:30 06:30 06:30 06:30");
+}
+
+#[test]
 fn hours_are_elapsed_ones_across_a_clock_change() {
     assert_eq!(
         occurrences(

@@ -36,6 +36,17 @@ pub const MCP: PageLimits = PageLimits {
     has_json: true,
 };
 
+/// The limits of a tool's result for Codex, which cuts out the middle of one that is over 10,000
+/// bytes.
+pub const CODEX: PageLimits = PageLimits {
+    whole: 10_000,
+    faults: 1_200,
+    title: 1_000,
+    body: 1_000,
+    tags: 1_000,
+    has_json: true,
+};
+
 /// The limits of what a hook adds to a conversation.
 pub const HOOK: PageLimits = PageLimits {
     whole: 10_000,

@@ -10,8 +10,13 @@ use crate::time::{Clock, DATE_FORMAT, Zone};
 /// Returns the command that resumes the conversation which made a tickler.
 pub fn resume_command(origin: &Origin) -> String {
     format!(
-        "cd {} && claude --resume {}",
+        "cd {} && {} {}",
         shell_word(&origin.cwd),
+        if origin.is_codex {
+            "codex resume"
+        } else {
+            "claude --resume"
+        },
         shell_word(&origin.session)
     )
 }

@@ -34,7 +34,7 @@ pub fn run(new_context: ContextFactory, scope: &ScopeArgs) -> Result<()> {
     // A store that cannot be read is an ordinary error here, and a line on the screen later.
     context.store.read(&context.clock)?;
     let review = Review::new(scope.parse(&context)?, &context);
-    let result = platform::on_termination(restore)
+    let result = platform::on_termination(restore, true)
         .and_then(|()| ratatui::try_init())
         .and_then(|terminal| interact(terminal, review, new_context, context));
     restore();

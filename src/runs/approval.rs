@@ -7,7 +7,7 @@ use crate::commands::Context;
 use crate::error::{Error, Result};
 use crate::model::{Tickler, Via};
 use crate::notice::Notice;
-use crate::store::Transaction;
+use crate::settings::project;
 
 /// Whether a request speaks for all of a tickler, or only changes a part of it.
 #[derive(Clone, Copy, PartialEq)]
@@ -49,6 +49,7 @@ pub fn approve(
             Via::Mcp => context.project_folder()?.to_owned(),
             _ => context.working_folder()?.to_owned(),
         };
+        job.main_folder = project::in_main_checkout(&job.folder);
     }
     job.approve(after, clock);
     job.save(store, &after.job())?;
@@ -62,7 +63,7 @@ pub fn ensure_may_schedule(context: &Context, tickler: &Tickler) -> Result<()> {
     if !tickler.channel.is_run() {
         return Ok(());
     }
-    if context.environment.is_in_run {
+    if context.environment.run.is_some() {
         return Err(Error::refused(ScheduleRunError::RunFromRun(
             tickler.label(),
         )));
@@ -78,18 +79,6 @@ pub fn ensure_may_schedule(context: &Context, tickler: &Tickler) -> Result<()> {
         }));
     }
     Ok(())
-}
-
-/// Refuses every change to a run's tickler from within a run.
-pub fn ensure_no_run_changes_a_run(context: &Context, transaction: &Transaction) -> Result<()> {
-    if !context.environment.is_in_run || !context.via.is_person_or_agent() {
-        return Ok(());
-    }
-    let mut versions = transaction
-        .changes()
-        .flat_map(|(before, after)| [before, after])
-        .flatten();
-    versions.try_for_each(|tickler| ensure_may_schedule(context, tickler))
 }
 
 impl Notice {

@@ -20,6 +20,8 @@ pub enum RunError {
     Reported(String),
     #[error("the agent was denied {}; to allow that, change the channel's argv", .0.join(", "))]
     Denied(Vec<String>),
+    #[error("it asks, and a run that was started by hand cannot wait for an answer: {0}")]
+    AskedByHand(String),
     #[error("its output holds no result in the channel's format")]
     NoResult,
 }

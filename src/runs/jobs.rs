@@ -26,6 +26,8 @@ const MAX_DIGESTS: usize = 64;
 pub struct Job {
     /// The folder that the program is started in.
     pub folder: PathBuf,
+    /// Where it is started if `folder` is in a worktree, and that is removed.
+    pub main_folder: Option<PathBuf>,
     digests: Vec<String>,
     pub last_result: Option<LastResult>,
     /// The keys of the runs that have failed since the last success.

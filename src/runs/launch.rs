@@ -2,18 +2,25 @@
 
 use std::path::{Path, PathBuf};
 
+use jiff::Timestamp;
+
 use super::jobs::Job;
 use super::output::{self, RunOutput};
-use super::{RunError, words};
+use super::{RunError, prompt, questions, words};
 use crate::commands::Context;
 use crate::conditions::{ConditionError, Finding, probe};
 use crate::delivery::{tokens_of, without_tokens};
-use crate::model::{Condition, Run, RunOutcome, Tickler};
+use crate::model::{
+    Condition, LastLine, Prevention, Question, Run, RunConversation, RunOutcome, Tickler,
+};
+use crate::platform;
 use crate::settings::RunConfig;
 use crate::settings::conditions::ConditionTest;
 use crate::settings::environment::RUN_VARIABLE;
+use crate::store::Store;
 use crate::support::process::{Ended, Invocation};
 use crate::support::text::{prefix, shell_path, shell_word};
+use crate::time::saturating_add;
 
 /// How much of a result is kept.
 const MAX_RESULT_BYTES: usize = 64_000;
@@ -23,6 +30,7 @@ const MAX_RESULT_BYTES: usize = 64_000;
 const MAX_OUTPUT_BYTES: usize = 2 << 20;
 const MAX_STDERR_CHARS: usize = 600;
 const MAX_CAUSE_BYTES: usize = 2000;
+const UNMET_BY_DEADLINE: &str = "Its condition had not held by its deadline.";
 
 /// All that a run needs, so that it can go to a thread of its own.
 pub struct Launch {
@@ -30,6 +38,14 @@ pub struct Launch {
     pub folder: PathBuf,
     prompt: String,
     pub precondition: Option<Result<ConditionTest, ConditionError>>,
+    /// The test of a condition that had not held when the deadline came.
+    pub awaited: Option<Result<ConditionTest, ConditionError>>,
+    /// Why the tickler's condition never can hold.
+    pub failed_wait: Option<String>,
+    /// Where the program is started if `folder` is gone.
+    main_folder: Option<PathBuf>,
+    store: Store,
+    variables: Vec<(String, String)>,
     /// The secrets that the program may find in its environment, and must not pass on.
     tokens: Vec<String>,
 }
@@ -50,42 +66,109 @@ impl From<RunError> for ErrorAndStderr {
 }
 
 impl Launch {
-    /// Prepares a run of `tickler`.
-    pub fn new(tickler: &Tickler, config: &RunConfig, context: &Context) -> Self {
+    /// Prepares `run`, which is one of `tickler`.
+    pub fn new(tickler: &Tickler, run: &Run, config: &RunConfig, context: &Context) -> Self {
         let job = Job::load(&context.store, &tickler.job());
+        let main_folder = job.main_folder.filter(|_| !job.folder.is_dir());
+        let RunConversation {
+            session, exchanges, ..
+        } = &run.conversation;
+        let mut config = config.clone();
+        let resumed = session
+            .as_deref()
+            .and_then(|session| output::resuming(config.format, &config.argv, session))
+            .zip(exchanges.last());
+        let prompt = match resumed {
+            Some((argv, exchange)) => {
+                config.argv = argv;
+                prompt::answer(exchange)
+            }
+            None => prompt::task(tickler, job.last_result.as_ref(), exchanges, &context.clock),
+        };
+        // A run that goes on has passed its tests.
+        let test = |condition: Option<&Condition>| {
+            condition.filter(|_| exchanges.is_empty()).map(|condition| {
+                context
+                    .config
+                    .test_of(condition, main_folder.as_ref().unwrap_or(&job.folder))
+            })
+        };
+        let mut variables = context.config.github_tokens.clone();
+        variables.push((RUN_VARIABLE.to_owned(), run.key.to_string()));
+        variables.extend(config.path.clone().map(|path| ("PATH".to_owned(), path)));
+        let has_failed_wait = tickler.wait.as_ref().is_some_and(|wait| wait.has_failed);
         Self {
-            config: config.clone(),
-            prompt: words::prompt(tickler, job.last_result.as_ref(), &context.clock),
-            precondition: tickler
-                .precondition
-                .as_ref()
-                .map(|text| context.config.test_of(text, &job.folder)),
+            config,
+            prompt,
+            precondition: test(tickler.precondition.as_ref()),
+            awaited: test(tickler.open_wait().map(|wait| &wait.condition)),
+            failed_wait: has_failed_wait.then(|| {
+                tickler
+                    .end_of_wait()
+                    .unwrap_or("Its condition never can hold.")
+                    .to_owned()
+            }),
             folder: job.folder,
+            main_folder,
+            store: context.store.clone(),
+            variables,
             tokens: tokens_of(&context.config),
         }
     }
 
-    /// Returns how often a failure is tried again.
-    pub fn retries(&self) -> u32 {
-        self.config.retries
-    }
-
     /// Runs the program and waits for it. It fills `run` with what came of that, and returns the
     /// outcome.
-    pub fn execute(&self, run: &mut Run) -> RunOutcome {
-        let error = match self.unmet_precondition() {
+    pub fn execute(&mut self, run: &mut Run) -> RunOutcome {
+        if run.prevention.is_some() {
+            return RunOutcome::Skipped;
+        }
+        if let Some(cause) = self.unmet_wait() {
+            run.cause = Some(cause);
+            run.prevention = Some(Prevention::Condition);
+            return RunOutcome::Skipped;
+        }
+        let ended = match self.unmet_precondition() {
             Ok(Some(condition)) => {
                 run.cause = Some(format!("{condition} did not hold"));
                 return RunOutcome::Skipped;
             }
-            Ok(None) => self.run_program(run).err(),
-            Err(cause) => Some(RunError::Precondition(cause).into()),
+            Ok(None) => self.run_program(run),
+            Err(cause) => Err(RunError::Precondition(cause).into()),
         };
-        let Some(failure) = error else {
-            return RunOutcome::Done;
+        ended.unwrap_or_else(|failure| {
+            run.cause = Some(self.cause(&failure));
+            RunOutcome::Failed
+        })
+    }
+
+    /// Ends `run` as its channel has it: a failure may be tried again, and a question has a time
+    /// limit.
+    pub fn end(&self, run: &mut Run, outcome: RunOutcome, now: Timestamp) {
+        run.end(outcome, self.config.retries, now);
+        run.answer_by = (outcome == RunOutcome::Waiting)
+            .then(|| saturating_add(now, self.config.answer_within));
+    }
+
+    /// Says why the tickler's condition keeps the run from starting. One that is still open gets a
+    /// last test, since nothing may have been testing.
+    fn unmet_wait(&mut self) -> Option<String> {
+        let Some(test) = &self.awaited else {
+            return self.failed_wait.take();
         };
-        run.cause = Some(self.cause(&failure));
-        RunOutcome::Failed
+        let Some((test, finding)) = test
+            .as_ref()
+            .ok()
+            .and_then(|test| Some((test, probe(test).ok()?)))
+        else {
+            return Some(UNMET_BY_DEADLINE.to_owned());
+        };
+        match (finding.note(&test.condition), finding) {
+            (Some(note), Finding::Met | Finding::MetInState(_)) => {
+                self.prompt += &format!("\n{note}\n");
+                None
+            }
+            (note, _) => Some(note.unwrap_or_else(|| UNMET_BY_DEADLINE.to_owned())),
+        }
     }
 
     /// Words a failure for the run's record, with no secret in it.
@@ -102,20 +185,19 @@ impl Launch {
             return Ok(None);
         };
         let test = test.as_ref().map_err(Clone::clone)?;
-        Ok(matches!(probe(test)?, Finding::NotYet).then_some(&test.condition))
+        Ok(matches!(probe(test)?, Finding::NotYet | Finding::Never(_)).then_some(&test.condition))
     }
 
-    fn run_program(&self, run: &mut Run) -> Result<(), ErrorAndStderr> {
-        if !self.folder.is_dir() {
+    fn run_program(&self, run: &mut Run) -> Result<RunOutcome, ErrorAndStderr> {
+        let folder = self.main_folder.as_ref().unwrap_or(&self.folder);
+        if !folder.is_dir() {
             return Err(RunError::FolderGone(self.folder.clone()).into());
         }
-        let key = run.key.clone();
-        let mut variables = vec![(RUN_VARIABLE, &*key)];
-        variables.extend(self.config.path.as_deref().map(|path| ("PATH", path)));
+        run.moved_to.clone_from(&self.main_folder);
         let invocation = Invocation {
-            folder: Some(&self.folder),
+            folder: Some(folder),
             stdin: self.prompt.as_bytes(),
-            variables: &variables,
+            variables: &self.variables,
             kept_bytes: MAX_OUTPUT_BYTES,
             ..Invocation::new(&self.config.argv, self.config.timeout)
         };
@@ -124,28 +206,83 @@ impl Launch {
             stdout,
             stderr,
         } = invocation.run_to_end().map_err(RunError::Program)?;
-        let RunOutput {
-            result,
-            error,
-            cost,
-            resume,
-        } = output::read(self.config.format, &stdout, &stderr);
-        let result = result.map(|text| without_tokens(text.trim(), &self.tokens));
-        run.result = result
-            .filter(|text| !text.is_empty())
-            .map(|text| start_and_last_line(&text, MAX_RESULT_BYTES));
-        run.cost = cost;
-        run.resume = resume.map(|words| command_in(&self.folder, &words));
-        let error = match (error, invocation.check(status, &[0], String::new())) {
-            (None | Some(RunError::NoResult), Err(failure)) => RunError::Program(failure),
-            (Some(error), _) => error,
-            (None, Ok(_)) => return Ok(()),
+        if status.is_none() {
+            platform::kill_with_variable(RUN_VARIABLE, &run.key);
+        }
+        let output = output::read(self.config.format, &stdout, &stderr);
+        self.keep(&output, folder, run);
+        let call = questions::take_request(&self.store, &run.key)
+            .or(output.deferred)
+            .filter(|_| status.is_some());
+        let last_line = LastLine::of(output.result.as_deref().unwrap_or_default());
+        let question = match (
+            call,
+            last_line,
+            output.error,
+            invocation.check(status, &[0], String::new()),
+        ) {
+            (Some(call), ..) => Ok(call.into()),
+            (_, LastLine::Ask(text), None | Some(RunError::Denied(_)), Ok(_)) => Ok(Question {
+                text: text.to_owned(),
+                call: None,
+            }),
+            (_, _, None | Some(RunError::NoResult), Err(failure)) => {
+                Err(RunError::Program(failure))
+            }
+            (_, _, Some(error), _) => Err(error),
+            (_, LastLine::Failed(reason), ..) => Err(RunError::Reported(
+                if reason.is_empty() {
+                    "it gave no reason"
+                } else {
+                    reason
+                }
+                .to_owned(),
+            )),
+            _ => return Ok(RunOutcome::Done),
+        };
+        let error = match question {
+            Ok(Question { text, call }) if !run.is_manual => {
+                run.question = Some(Question {
+                    text: without_tokens(&text, &self.tokens),
+                    call,
+                });
+                return Ok(RunOutcome::Waiting);
+            }
+            Ok(question) if question.call.is_some() => RunError::Denied(vec![question.text]),
+            Ok(question) => RunError::AskedByHand(question.text),
+            Err(error) => error,
         };
         Err(ErrorAndStderr { error, stderr })
     }
+
+    /// Keeps the result, the cost and the conversation, however the run has ended.
+    fn keep(&self, output: &RunOutput, folder: &Path, run: &mut Run) {
+        let result = output
+            .result
+            .as_ref()
+            .map(|text| without_tokens(text.trim(), &self.tokens));
+        run.result = result
+            .filter(|text| !text.is_empty())
+            .map(|text| start_and_last_line(&text, MAX_RESULT_BYTES));
+        if let Some(total) = output.cost {
+            let earlier = std::mem::replace(&mut run.conversation.cost, total);
+            run.cost = Some(if total > earlier {
+                total - earlier
+            } else {
+                total
+            });
+        }
+        run.conversation.session = output.session.clone().or(run.conversation.session.take());
+        run.resume = run
+            .conversation
+            .session
+            .as_deref()
+            .and_then(|session| output::resume_command(self.config.format, session))
+            .map(|words| command_in(folder, &words));
+    }
 }
 
-fn command_in(folder: &Path, words: &[String]) -> String {
+fn command_in(folder: &Path, words: &[&str]) -> String {
     let words: Vec<_> = words.iter().map(|word| shell_word(word)).collect();
     format!("cd {} && {}", shell_path(folder), words.join(" "))
 }

@@ -6,11 +6,11 @@ use std::fmt::Formatter;
 use jiff::SignedDuration;
 use serde_json::Value;
 
-use super::{ScheduleRunError, jobs, records, words};
+use super::{ScheduleRunError, jobs, questions, records, words};
 use crate::commands::Context;
 use crate::error::Result;
 use crate::fault::Fault;
-use crate::model::{Due, Label, Run, Tickler};
+use crate::model::{Due, Label, Run, RunOutcome, Tickler};
 use crate::notice::Notice;
 use crate::render::{CommandResult, Reply, Text};
 use crate::settings::channels::ChannelConfig;
@@ -99,9 +99,10 @@ pub fn late_runs(context: &Context, all: &[Tickler]) -> Vec<Fault> {
     }
     let open = records::open(store);
     late.retain(|tickler| {
-        let is_running = open
-            .iter()
-            .any(|open| open.is_alive && open.run.job == tickler.job());
+        let is_running = open.iter().any(|open| {
+            (open.is_alive || open.run.outcome == RunOutcome::Waiting)
+                && open.run.job == tickler.job()
+        });
         let retry_at =
             records::last_attempt(store, tickler, clock.now).and_then(|run| run.retry_at);
         !is_running && retry_at.is_none_or(|at| clock.since(at) >= LATE)
@@ -133,7 +134,7 @@ impl<T> Reply<T> {
     pub fn with_reports(mut self, reports: &[Run]) -> Self {
         for run in reports {
             let line = words::report_line(run, &self.clock);
-            if run.outcome.is_failure() {
+            if run.outcome.is_failure() || run.prevention.is_some() {
                 self.faults.insert(0, Fault::new(line));
             } else {
                 self.notices.insert(0, Notice::new(line));
@@ -153,7 +154,22 @@ impl Fault {
     }
 }
 
+/// Counts the runs that wait for an answer, unless none does.
+pub fn questions_line(context: &Context) -> Option<String> {
+    let count = questions::unanswered(context).len();
+    (count > 0).then(|| {
+        format!(
+            "{count} run(s) are waiting for the user's answer; `tickler runs` shows what they ask."
+        )
+    })
+}
+
 impl Notice {
+    /// Counts the runs that wait for an answer.
+    pub fn questions_waiting(context: &Context) -> Option<Self> {
+        questions_line(context).map(Self::new)
+    }
+
     /// Counts the reports that a reply does not give.
     pub fn reports_waiting(count: usize) -> Option<Self> {
         Self::counted(

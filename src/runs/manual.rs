@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::approval::ensure_may_schedule;
 use super::launch::Launch;
-use super::{ScheduleRunError, jobs, records, words};
+use super::{ScheduleRunError, confinement, jobs, records, words};
 use crate::commands::{Context, ContextFactory};
 use crate::error::{Error, Field, Result};
 use crate::model::{Channel, Run, Tickler, TicklerId};
@@ -19,8 +19,8 @@ use crate::time::Clock;
 
 const TEST_PROMPT: &str = "This is a test of a scheduled run. Answer with the one word: working";
 
-/// Runs the tickler that `target` stands for, whatever its `if` says. The run is kept on record,
-/// and moves nothing.
+/// Runs the tickler that `target` stands for, whatever its conditions say. The run is kept on
+/// record, and moves nothing.
 pub fn run_now(context: &Context, new_context: ContextFactory, target: &str) -> Result<Reply<Ran>> {
     let Context {
         store,
@@ -58,8 +58,8 @@ pub fn run_now(context: &Context, new_context: ContextFactory, target: &str) -> 
     };
     let lock =
         lock.ok_or_else(|| Error::refused(ScheduleRunError::AlreadyRunning(tickler.label())))?;
-    let mut launch = Launch::new(&tickler, config, context);
-    launch.precondition = None;
+    let mut launch = Launch::new(&tickler, &run, config, context);
+    (launch.precondition, launch.awaited, launch.failed_wait) = (None, None, None);
     let outcome = launch.execute(&mut run);
     run.end(
         outcome,
@@ -67,6 +67,7 @@ pub fn run_now(context: &Context, new_context: ContextFactory, target: &str) -> 
         new_context().map_or(clock.now, |later| later.clock.now),
     );
     run.is_settled = true;
+    run.changes = confinement::changes(store, &run.key, clock);
     let unrecorded = lock.end_and_close(&run).err();
     Ok(reply(run, context).with_faults(unrecorded.map(Into::into)))
 }
@@ -82,9 +83,12 @@ pub fn try_channel(channel: Channel, config: &RunConfig, context: &Context) -> R
         )
     };
     ensure_may_schedule(context, &tickler)?;
-    let mut launch = Launch::new(&tickler, config, context);
+    let mut run = Run {
+        is_manual: true,
+        ..Run::new(&tickler, 0, context.clock.now)
+    };
+    let mut launch = Launch::new(&tickler, &run, config, context);
     launch.folder = context.working_folder()?.to_owned();
-    let mut run = Run::new(&tickler, 0, context.clock.now);
     let outcome = launch.execute(&mut run);
     run.end(outcome, 0, context.clock.now);
     Ok(reply(run, context))

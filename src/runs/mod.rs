@@ -2,12 +2,16 @@
 //! `<store>.runs/`. The engine of `deliver` decides when.
 
 pub mod approval;
+pub mod budget;
+pub mod confinement;
 mod error;
 pub mod jobs;
 pub mod launch;
 pub mod listing;
 pub mod manual;
 mod output;
+mod prompt;
+pub mod questions;
 pub mod records;
 pub mod settle;
 pub mod words;

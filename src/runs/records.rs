@@ -9,9 +9,11 @@ use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
 
+use super::questions;
 use crate::error::Result;
-use crate::model::{JobKey, Run, RunKey, RunOutcome, Tickler};
+use crate::model::{Decision, JobKey, Run, RunKey, RunOutcome, Tickler};
 use crate::store::{Lock, SideFile, Store};
+use crate::support::files::FileError;
 use crate::time::{saturating_add, system_time};
 
 /// How long a closed run is kept.
@@ -19,6 +21,7 @@ pub const KEPT_FOR: SignedDuration = SignedDuration::from_hours(30 * 24);
 
 /// Whoever only looks at a lock holds it for a moment.
 const LOCK_TIMEOUT: Duration = Duration::from_millis(200);
+const RETRY_ON_FULL_DISK: Duration = Duration::from_secs(1);
 const HEARTBEAT: &str = ".runs/heartbeat.json";
 
 /// With no heartbeat for this long, nothing is taken to be there to start a run.
@@ -30,6 +33,8 @@ pub struct OpenRun {
     pub run: Run,
     /// Whether a process is still watching the program.
     pub is_alive: bool,
+    /// What the user has said, if the run waits for that.
+    pub decision: Option<Decision>,
 }
 
 /// The right to start one run. While it is held, the run counts as alive.
@@ -39,9 +44,22 @@ pub struct RunLock {
 }
 
 impl RunLock {
-    /// Records how the run has ended, and gives up the lock.
+    /// Records how the run has ended, and gives up the lock. On a full disk it waits for room,
+    /// since the result is nowhere else.
     pub fn end(self, run: &Run) -> Result<()> {
-        save(&self.store, run)
+        loop {
+            match save(&self.store, run) {
+                Err(error)
+                    if error
+                        .cause()
+                        .downcast_ref()
+                        .is_some_and(FileError::is_out_of_space) =>
+                {
+                    std::thread::sleep(RETRY_ON_FULL_DISK)
+                }
+                saved => return saved,
+            }
+        }
     }
 
     /// Like [`Self::end`], for a run that needs neither settling nor a report.
@@ -70,6 +88,43 @@ pub fn begin(store: &Store, run: &Run) -> Result<Option<RunLock>> {
 /// Writes the record of an open run.
 pub fn save(store: &Store, run: &Run) -> Result<()> {
     open_file(store, &run.key).save_durably(run)
+}
+
+/// Reads the record of the run with this key, be it open or closed.
+pub fn load(store: &Store, key: &RunKey) -> Option<Run> {
+    open_file(store, key)
+        .load()
+        .or_else(|| closed_file(store, key).load())
+}
+
+/// Records that a run's report has reached the user. A run that waits for an answer stays open.
+pub fn mark_reported(store: &Store, run: &Run) -> Result<()> {
+    if run.outcome != RunOutcome::Waiting {
+        return close(store, run);
+    }
+    match open_file(store, &run.key).load::<Run>() {
+        Some(stored) if stored.outcome == RunOutcome::Waiting => save(
+            store,
+            &Run {
+                is_asked: true,
+                ..stored
+            },
+        ),
+        _ => Ok(()),
+    }
+}
+
+/// Returns the runs that have started from `start` on.
+pub fn since(store: &Store, start: Timestamp) -> Vec<Run> {
+    let mut runs: Vec<Run> = open(store).into_iter().map(|open| open.run).collect();
+    let closed: Vec<Run> = records(&closed_file(store, "any"))
+        .filter(|file| file.modified() >= Some(system_time(start)))
+        .filter_map(|file| file.load::<Run>())
+        .filter(|run| runs.iter().all(|open| open.key != run.key))
+        .collect();
+    runs.extend(closed);
+    runs.retain(|run| run.started_at >= start);
+    runs
 }
 
 /// Moves a run among the closed ones, and removes those that are too old.
@@ -102,9 +157,14 @@ pub fn open(store: &Store) -> Vec<OpenRun> {
         .filter_map(|file| {
             // The lock is looked at first, since a run records its end before it lets go.
             let is_alive = Lock::is_held(&file.path().with_extension("flock"));
+            let run: Run = file.load()?;
+            let decision = (run.outcome == RunOutcome::Waiting)
+                .then(|| questions::decision(store, &run.key))
+                .flatten();
             Some(OpenRun {
-                run: file.load()?,
+                run,
                 is_alive,
+                decision,
             })
         })
         .collect();
@@ -118,11 +178,7 @@ pub fn last_attempt(store: &Store, tickler: &Tickler, now: Timestamp) -> Option<
     let attempt = (0..)
         .take_while(|&attempt| has_record(store, &tickler.run_key(attempt)))
         .last()?;
-    let key = tickler.run_key(attempt);
-    let stored = open_file(store, &key)
-        .load()
-        .or_else(|| closed_file(store, &key).load());
-    Some(stored.unwrap_or_else(|| {
+    Some(load(store, &tickler.run_key(attempt)).unwrap_or_else(|| {
         let mut run = Run::new(tickler, attempt, now);
         run.end(RunOutcome::Unknown, 0, now);
         run
@@ -136,12 +192,21 @@ pub fn history(store: &Store, job: Option<&JobKey>, limit: usize, now: Timestamp
     let mut runs: Vec<Run> = open(store)
         .into_iter()
         .filter(|open| is_wanted(&open.run.key))
-        .map(|OpenRun { mut run, is_alive }| {
-            if run.outcome == RunOutcome::Running && !is_alive {
-                run.outcome = RunOutcome::Unknown;
-            }
-            run
-        })
+        .map(
+            |OpenRun {
+                 mut run,
+                 is_alive,
+                 decision,
+             }| {
+                if decision.is_some() {
+                    run.outcome = RunOutcome::Answered;
+                }
+                if run.outcome == RunOutcome::Running && !is_alive {
+                    run.outcome = RunOutcome::Unknown;
+                }
+                run
+            },
+        )
         .collect();
     let mut files: Vec<SideFile> = records(&closed_file(store, "any"))
         .filter(|file| {
@@ -168,7 +233,7 @@ pub fn history(store: &Store, job: Option<&JobKey>, limit: usize, now: Timestamp
 
 /// Removes all that is kept of a job, but for a run that is still going.
 pub fn forget(store: &Store, job: &JobKey) {
-    for folder in ["open", "closed", "jobs"] {
+    for folder in ["open", "closed", "jobs", "questions"] {
         for file in records(&store.side_file(&format!(".runs/{folder}/any"))) {
             let is_of_job = file
                 .path()

@@ -2,11 +2,12 @@
 //! come before its record says so.
 
 use super::jobs::{Job, LastResult};
-use super::{jobs, records};
+use super::{confinement, jobs, records};
 use crate::commands::{Context, successors};
 use crate::error::Result;
 use crate::model::{Note, Outcome, Pause, Run, RunOutcome, Tickler, Via};
 use crate::render::Reply;
+use crate::settings::project;
 use crate::store::Transaction;
 use crate::store::change_log::Operation;
 
@@ -18,6 +19,9 @@ pub const FAILURES_THAT_PAUSE: usize = 3;
 pub fn settle(context: &Context, mut run: Run) -> Result<Reply<Option<Run>>> {
     let context = &context.with_via(Via::Tickler);
     let store = &context.store;
+    if !run.is_settled && run.outcome != RunOutcome::Skipped {
+        run.changes = confinement::changes(store, &run.key, &context.clock);
+    }
     let mut transaction = context.begin()?;
     if let Some(tickler) = transaction
         .get(&run.tickler_id)
@@ -32,7 +36,7 @@ pub fn settle(context: &Context, mut run: Run) -> Result<Reply<Option<Run>>> {
     let mut reply = context.commit(transaction, Operation::Run, None, Vec::new())?;
     // A run that is settled again, as after an undo, has had its report.
     let was_settled = std::mem::replace(&mut run.is_settled, true);
-    if run.needs_report() && !was_settled {
+    if (run.needs_report() && !was_settled) || run.outcome == RunOutcome::Waiting {
         records::save(store, &run)?;
     } else {
         records::close(store, &run)?;
@@ -46,7 +50,7 @@ pub fn settle(context: &Context, mut run: Run) -> Result<Reply<Option<Run>>> {
 fn remember(run: &Run, tickler: &Tickler, context: &Context) -> Result<bool> {
     if tickler.series().is_none()
         || run.retry_at.is_some()
-        || run.outcome == RunOutcome::Skipped
+        || matches!(run.outcome, RunOutcome::Skipped | RunOutcome::Waiting)
         || run.is_settled
     {
         return Ok(false);
@@ -85,14 +89,20 @@ fn apply(run: &Run, mut tickler: Tickler, transaction: &mut Transaction) {
     let outcome = match run.outcome {
         RunOutcome::Done => Outcome::Done,
         RunOutcome::Skipped => Outcome::Skipped,
-        RunOutcome::Running | RunOutcome::Failed | RunOutcome::Unknown => Outcome::Failed,
+        RunOutcome::Waiting => return transaction.put(tickler),
+        RunOutcome::Running | RunOutcome::Failed | RunOutcome::Unknown | RunOutcome::Answered => {
+            Outcome::Failed
+        }
     };
     // A tickler that was moved meanwhile is to run again at its new time.
     let is_for_this_run = tickler.schedule.due() == run.due
         && tickler.channel == run.channel
         && run.retry_at.is_none();
     match tickler.state.outcome() {
-        None if is_for_this_run && outcome == Outcome::Failed && tickler.series().is_none() => {
+        None if is_for_this_run
+            && (outcome == Outcome::Failed || run.prevention.is_some())
+            && tickler.series().is_none() =>
+        {
             tickler.fire(now)
         }
         None if is_for_this_run => {
@@ -135,6 +145,10 @@ fn notes(run: &Run) -> Vec<String> {
         )),
         RunOutcome::Skipped => Some(format!("The run was skipped: {cause}")),
         RunOutcome::Failed => Some(format!("The run failed: {cause}")),
+        RunOutcome::Waiting | RunOutcome::Answered => run
+            .question
+            .as_ref()
+            .map(|question| format!("The run asked: {}", question.text)),
         RunOutcome::Running | RunOutcome::Unknown => {
             Some("The run was cut off, and its outcome is unknown.".to_owned())
         }
@@ -145,5 +159,9 @@ fn notes(run: &Run) -> Vec<String> {
             run.passed_slots
         )
     });
-    passed.into_iter().chain(outcome).collect()
+    passed
+        .into_iter()
+        .chain(run.moved_to.as_deref().map(project::note_of_move))
+        .chain(outcome)
+        .collect()
 }

@@ -7,10 +7,13 @@ use serde::Deserialize;
 use super::secret::{Secret, Token, VariableName, Variables};
 use super::table::Table;
 use super::values::{Argv, Flag, Invalid, MaybeQuoted, Number, Timeout, WebAddress};
-use super::{ConfigError, ConfigErrorKind, RunConfig};
+use super::{ConfigError, ConfigErrorKind, RunConfig, scripts};
 
 /// Telegram's own Bot API server.
 pub const TELEGRAM_API: &str = "https://api.telegram.org";
+
+/// How many messages ntfy.sh takes from one address in a day.
+const NTFY_DAILY_LIMIT: u32 = 250;
 const MAX_TOPIC_CHARS: usize = 64;
 
 type ReadTable = fn(&Table, &Variables) -> Result<ChannelConfig, ConfigError>;
@@ -157,6 +160,12 @@ pub struct NtfyConfig {
     pub priority: Option<i64>,
     /// Whether the server is given messages before their time.
     pub schedules_ahead: bool,
+    /// How many messages the server takes in a day, if it has a limit.
+    pub daily_limit: Option<u32>,
+    /// Whether the phone is an iPhone, which shows a clear as a blank entry.
+    pub is_ios: bool,
+    /// Whether whoever can read the topic may allow a run's calls.
+    pub takes_approvals: bool,
     pub timeout: Duration,
 }
 
@@ -205,6 +214,9 @@ fn read_ntfy(table: &Table, variables: &Variables) -> Result<ChannelConfig, Conf
         reply_url: Option<TopicUrl>,
         priority: Option<i64>,
         ahead: Flag,
+        daily_limit: Option<u32>,
+        ios: Flag,
+        approvals: Flag,
         timeout: Timeout,
     }
 
@@ -221,6 +233,9 @@ fn read_ntfy(table: &Table, variables: &Variables) -> Result<ChannelConfig, Conf
         token: variables.secret(table, "token", keys.token, keys.token_env)?,
         priority: keys.priority,
         schedules_ahead: keys.ahead.0,
+        daily_limit: Some(keys.daily_limit.unwrap_or(NTFY_DAILY_LIMIT)).filter(|&limit| limit > 0),
+        is_ios: keys.ios.0,
+        takes_approvals: keys.approvals.0,
         timeout: keys.timeout.0,
     }))
 }
@@ -234,6 +249,19 @@ pub struct CommandConfig {
     pub is_shared: bool,
 }
 
+impl CommandConfig {
+    /// What is filled in in `argv`.
+    pub const PLACEHOLDERS: [&str; 7] = [
+        "{title}",
+        "{body}",
+        "{id}",
+        "{short_id}",
+        "{due}",
+        "{session}",
+        "{cwd}",
+    ];
+}
+
 fn read_command(table: &Table, _: &Variables) -> Result<ChannelConfig, ConfigError> {
     #[derive(Default, Deserialize)]
     #[serde(default)]
@@ -244,8 +272,10 @@ fn read_command(table: &Table, _: &Variables) -> Result<ChannelConfig, ConfigErr
     }
 
     let keys: Keys = table.deserialize()?;
+    let Argv(argv) = table.require("argv", keys.argv)?;
+    scripts::refuse_placeholders(&argv, &CommandConfig::PLACEHOLDERS, table)?;
     Ok(ChannelConfig::Command(CommandConfig {
-        argv: table.require("argv", keys.argv)?.0,
+        argv,
         timeout: keys.timeout.0,
         is_shared: keys.shared.0,
     }))

@@ -9,17 +9,21 @@ use std::time::Duration as StdDuration;
 use jiff::SignedDuration;
 use serde::Deserialize;
 
-use super::ConfigError;
 use super::environment::expand_home;
+use super::table::Table;
 use super::values::{Argv, Timeout};
+use super::{ConfigError, scripts};
 use crate::conditions::ConditionError;
 use crate::model::Condition;
+use crate::platform;
+use crate::support::digest::hash;
 use crate::support::process::fill_placeholders;
 use crate::time::Duration;
 
+const MARK_CHARS: usize = 8;
 const DEFAULT_INTERVAL: SignedDuration = SignedDuration::from_mins(5);
 
-/// Looking for a file costs next to nothing, so it is done more often.
+/// Looking for a file or a process costs next to nothing, so it is done more often.
 const FILE_INTERVAL: SignedDuration = SignedDuration::from_secs(5);
 
 /// One `[conditions.NAME]` table. Without `argv`, it adjusts a built-in condition.
@@ -29,6 +33,16 @@ pub struct ConditionConfig {
     argv: Option<Argv>,
     every: Option<Duration>,
     timeout: Timeout,
+}
+
+impl ConditionConfig {
+    pub(super) fn read(table: &Table) -> Result<Self, ConfigError> {
+        let config: Self = table.deserialize()?;
+        if let Some(Argv(argv)) = &config.argv {
+            scripts::refuse_placeholders(argv, &["{arg}"], table)?;
+        }
+        Ok(config)
+    }
 }
 
 /// The configured conditions, by their names in lower case.
@@ -44,6 +58,8 @@ pub struct ConditionTest {
     /// The time from one test to the next.
     pub interval: SignedDuration,
     pub timeout: StdDuration,
+    /// What its program is given beside our own variables.
+    pub variables: Vec<(String, String)>,
 }
 
 /// What a condition's test looks at.
@@ -54,8 +70,26 @@ pub enum ConditionKind {
     PullRequest(GithubItem),
     /// A run of GitHub Actions.
     WorkflowRun(GithubItem),
+    /// A process, with the [mark](process_mark) that it had when the condition was given.
+    Exit {
+        id: u32,
+        mark: String,
+    },
     /// A program from the config, with the argument filled in.
     Program(Vec<String>),
+}
+
+impl ConditionKind {
+    /// Whether the test depends on the folder that it is made in.
+    pub fn needs_folder(&self) -> bool {
+        match self {
+            Self::PullRequest(item) | Self::WorkflowRun(item) => {
+                item.repository.is_none() && !item.selector.contains('/')
+            }
+            Self::File(_) | Self::Exit { .. } => false,
+            Self::Program(_) => true,
+        }
+    }
 }
 
 /// A pull request or a run, as `gh` is told of it.
@@ -65,6 +99,8 @@ pub struct GithubItem {
     pub selector: String,
     /// Its repository, unless that is the folder's or is in the URL.
     pub repository: Option<String>,
+    /// The one end for which the condition holds, unless any will do.
+    pub end: Option<&'static str>,
 }
 
 /// Prepares the test of `condition`. Returns `None` if it is neither built in nor configured.
@@ -96,22 +132,49 @@ pub(super) fn prepare(
         }
         (None, Condition::PullRequest(_)) => {
             let argument = argument.trim_start_matches('#').to_owned();
-            let request = pull_request(&argument)
-                .ok_or_else(|| ConditionError::NotAPullRequest(argument.clone()))?;
+            let (name, end) = split_end(&argument, ["merged", "closed"])?;
+            let request = pull_request(name)
+                .ok_or_else(|| ConditionError::NotAPullRequest(name.to_owned()))?;
             (
-                ConditionKind::PullRequest(request),
+                ConditionKind::PullRequest(GithubItem { end, ..request }),
                 Condition::PullRequest(argument),
             )
         }
         (None, Condition::WorkflowRun(_)) => {
-            let run = workflow_run(argument)
-                .ok_or_else(|| ConditionError::NotARun(argument.to_owned()))?;
-            (ConditionKind::WorkflowRun(run), condition.clone())
+            let (name, end) = split_end(argument, ["passed", "failed"])?;
+            let run = workflow_run(name).ok_or_else(|| ConditionError::NotARun(name.to_owned()))?;
+            (
+                ConditionKind::WorkflowRun(GithubItem { end, ..run }),
+                condition.clone(),
+            )
         }
-        (None, Condition::Done(_) | Condition::Configured { .. }) => return Ok(None),
+        (None, Condition::Exit(_)) => {
+            let (id, mark) = argument
+                .split_once('@')
+                .map_or((argument, None), |(id, mark)| (id, Some(mark.to_owned())));
+            let id = id
+                .parse()
+                .ok()
+                .filter(|&id| id > 0)
+                .ok_or_else(|| ConditionError::NotAProcess(argument.to_owned()))?;
+            let mark = mark
+                .or_else(|| process_mark(id))
+                .unwrap_or("ended".to_owned());
+            (
+                ConditionKind::Exit {
+                    id,
+                    mark: mark.clone(),
+                },
+                Condition::Exit(format!("{id}@{mark}")),
+            )
+        }
+        (None, Condition::Cue(_)) => return Err(ConditionError::Cue(name.to_owned())),
+        (None, Condition::Done(_) | Condition::Job(_) | Condition::Configured { .. }) => {
+            return Ok(None);
+        }
     };
     let default_interval = match kind {
-        ConditionKind::File(_) => FILE_INTERVAL,
+        ConditionKind::File(_) | ConditionKind::Exit { .. } => FILE_INTERVAL,
         _ => DEFAULT_INTERVAL,
     };
     Ok(Some(ConditionTest {
@@ -123,7 +186,14 @@ pub(super) fn prepare(
             .as_ref()
             .map_or(default_interval, Duration::nominal),
         timeout: config.timeout.0,
+        variables: Vec::new(),
     }))
+}
+
+/// Returns a short mark of the living process with this id, which a later one with the same id
+/// lacks.
+pub fn process_mark(id: u32) -> Option<String> {
+    Some(hash(&platform::start_mark(id)?)[..MARK_CHARS].to_owned())
 }
 
 fn file_path(argument: &str, folder: &Path) -> Result<PathBuf, ConditionError> {
@@ -134,12 +204,41 @@ fn file_path(argument: &str, folder: &Path) -> Result<PathBuf, ConditionError> {
     Ok(std::path::absolute(&path).unwrap_or(path))
 }
 
+/// Splits `=END` off an argument. In the query of a URL, `=` may mean something else.
+fn split_end<'a>(
+    argument: &'a str,
+    known: [&'static str; 2],
+) -> Result<(&'a str, Option<&'static str>), ConditionError> {
+    let Some((name, given)) = argument.rsplit_once('=') else {
+        return Ok((argument, None));
+    };
+    match known
+        .into_iter()
+        .find(|end| end.eq_ignore_ascii_case(given.trim()))
+    {
+        Some(end) => Ok((name.trim(), Some(end))),
+        None if name.contains('?') => Ok((argument, None)),
+        None => Err(ConditionError::UnknownEnd {
+            given: given.to_owned(),
+            known,
+        }),
+    }
+}
+
 /// Reads `12`, `OWNER/REPO#12` or a URL.
 fn pull_request(argument: &str) -> Option<GithubItem> {
     if argument.starts_with("https://") && !argument.contains(char::is_whitespace) {
+        numbered(
+            argument
+                .split_once("/pull/")?
+                .1
+                .split(['/', '?', '#'])
+                .next()?,
+        )?;
         return Some(GithubItem {
             selector: argument.to_owned(),
             repository: None,
+            end: None,
         });
     }
     numbered(argument)
@@ -148,7 +247,7 @@ fn pull_request(argument: &str) -> Option<GithubItem> {
 /// Reads `123`, `OWNER/REPO#123` or a URL. `gh run view` takes no URL, so that is taken apart.
 fn workflow_run(argument: &str) -> Option<GithubItem> {
     let Some(address) = argument.strip_prefix("https://") else {
-        return numbered(argument);
+        return numbered(argument).filter(|_| !argument.starts_with('#'));
     };
     let (repository, rest) = address.split_once("/actions/runs/")?;
     let number = rest.split(['/', '?', '#']).next()?;
@@ -173,6 +272,7 @@ fn numbered(argument: &str) -> Option<GithubItem> {
         GithubItem {
             selector: number.to_owned(),
             repository: is_repository.then(|| repository.to_owned()),
+            end: None,
         }
     })
 }

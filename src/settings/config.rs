@@ -8,7 +8,7 @@ use serde::Deserialize;
 use toml_edit::{Item, Key};
 
 use super::channels::ChannelConfig;
-use super::conditions::{self, ConditionTest, Conditions};
+use super::conditions::{self, ConditionConfig, ConditionTest, Conditions};
 use super::delivery::DeliveryConfig;
 use super::error::Heading;
 use super::secret::{Variables, tokens_path};
@@ -34,6 +34,8 @@ pub struct Config {
     pub delivery: DeliveryConfig,
     pub agents: AgentsConfig,
     pub add: AddConfig,
+    /// The variables for `gh` that `tokens.env` has, and this process lacks.
+    pub github_tokens: Vec<(String, String)>,
     /// Why none of the file could be read.
     unreadable: Option<ConfigError>,
     /// The mistakes in tables whose defaults are used instead.
@@ -54,12 +56,18 @@ pub struct AddConfig {
 pub struct AgentsConfig {
     wake: Option<Flag>,
     keep_schedules: Option<Flag>,
+    resume_after_limit: Flag,
 }
 
 impl AgentsConfig {
     /// Whether an idle conversation is woken when a tickler comes due.
     pub fn wakes(&self) -> bool {
         self.wake.is_none_or(|wake| wake.0)
+    }
+
+    /// Whether a conversation that a usage limit has stopped is woken at the reset.
+    pub fn resumes_after_limit(&self) -> bool {
+        self.resume_after_limit.0
     }
 
     /// Whether the one-offs in Claude Code's own scheduler are kept as ticklers.
@@ -75,12 +83,12 @@ impl Config {
             path,
             ..Self::default()
         };
+        let tokens = files::read_text(&tokens_path(&config.path)).unwrap_or_default();
+        let variables = Variables::parse(&tokens.unwrap_or_default());
+        config.github_tokens = variables.github_tokens();
         let result = match files::read_text(&config.path) {
             Ok(None) => Ok(()),
-            Ok(Some(text)) => {
-                let tokens = files::read_text(&tokens_path(&config.path)).unwrap_or_default();
-                config.read_tables(&text, &Variables::parse(&tokens.unwrap_or_default()))
-            }
+            Ok(Some(text)) => config.read_tables(&text, &variables),
             Err(error) => Err(config.error(ConfigErrorKind::File(error))),
         };
         config.unreadable = result.err();
@@ -212,7 +220,10 @@ impl Config {
         folder: &Path,
     ) -> Result<ConditionTest, ConditionError> {
         if let Some(test) = conditions::prepare(condition, folder, &self.conditions)? {
-            return Ok(test);
+            return Ok(ConditionTest {
+                variables: self.github_tokens.clone(),
+                ..test
+            });
         }
         self.readable()?;
         Err(ConditionError::Unknown {
@@ -281,7 +292,7 @@ impl Config {
                     let table = Table::new(file, Heading::Condition(name.clone()), key, item);
                     self.conditions
                         .entry(name)
-                        .or_insert_with(|| table.deserialize());
+                        .or_insert_with(|| ConditionConfig::read(&table));
                 }
             }
             "sync" => self.sync = Some(SyncConfig::read(&table, variables)),

@@ -9,6 +9,7 @@ use jiff::Timestamp;
 use super::host_rules::RulesFolder;
 use super::local_zone;
 use crate::error::{Error, Field, Result, WithField};
+use crate::model::RunKey;
 use crate::platform;
 use crate::support::text::quote;
 use crate::time::{Clock, Language, Zones, parse_instant, whole_milliseconds};
@@ -29,8 +30,10 @@ pub struct Environment {
     pub project_folder: Option<PathBuf>,
     /// The id of the conversation that this process belongs to.
     pub session: Option<String>,
-    /// Whether this process was started by a run.
-    pub is_in_run: bool,
+    /// Whether that conversation is one of Codex.
+    pub is_codex: bool,
+    /// The key of the run that started this process.
+    pub run: Option<RunKey>,
 }
 
 impl Environment {
@@ -39,12 +42,14 @@ impl Environment {
             Ok(None) => expand_home(Path::new("~/obsidian/data/ticklers.db")),
             named => named.ok().flatten(),
         };
+        let claude_session = text_variable("CLAUDE_CODE_SESSION_ID");
         Self {
             node_database,
             working_folder: env::current_dir().ok(),
             project_folder: path_variable("CLAUDE_PROJECT_DIR").ok().flatten(),
-            session: text_variable("CLAUDE_CODE_SESSION_ID"),
-            is_in_run: variable(RUN_VARIABLE).is_some(),
+            is_codex: claude_session.is_none(),
+            session: claude_session.or_else(|| text_variable("CODEX_THREAD_ID")),
+            run: text_variable(RUN_VARIABLE).map(RunKey::from),
         }
     }
 }

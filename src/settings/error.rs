@@ -95,6 +95,11 @@ pub enum ConfigErrorKind {
     MissingKey(&'static str),
     #[error("name it {}:NAME", .kinds.join(":NAME or "))]
     UnknownChannelKind { kinds: Vec<&'static str> },
+    #[error(
+        "{0} is inside a script, where stored text would run as code; pass it as an argument, as \
+         in [\"sh\", \"-c\", 'echo \"$1\"', \"sh\", \"{0}\"]"
+    )]
+    PlaceholderInScript(&'static str),
     #[error("it is defined twice")]
     DefinedTwice,
     #[error("it must be true, and alone in its table; to send from this machine, remove it")]
@@ -161,20 +166,23 @@ pub fn expected_value(key: &str, table: &Heading) -> &'static str {
         ("format", _) => "\"text\", \"claude\", \"codex\" or \"gemini\"",
         ("report", _) => "the name of a channel that is no run, such as \"ntfy:phone\"",
         ("path", _) => "a list of folders as in PATH, in quotes",
+        ("daily_limit", _) => "a number of messages, or 0 for no limit",
+        ("budget", _) => "an amount in dollars, such as 5.0",
         ("retries", _) => "0 to 10",
         ("parallel", _) => "1 to 32",
         ("timeout", _) => "a duration of up to an hour, such as \"30s\"",
-        ("every" | "escalate_after", _) => "a duration such as \"30s\" or \"2h\"",
+        ("every" | "escalate_after" | "answer_within", _) => "a duration such as \"30s\" or \"2h\"",
         ("default" | "escalate", _) => "a push channel's name, such as \"ntfy:phone\"",
         ("notify", _) => "a channel's name, such as \"push\"",
         ("quiet", _) => "two different times of day, such as \"22:00-08:00\"",
-        ("morning" | "afternoon" | "evening" | "night" | "end_of_day", _) => {
+        ("digest" | "morning" | "afternoon" | "evening" | "night" | "end_of_day", _) => {
             "a time of day, such as \"07:30\""
         }
         ("language", _) => "one of \"en\", \"de\", \"es\", \"fr\", \"pt\", \"it\" and \"nl\"",
         (
-            "ahead" | "allow_agents" | "auto" | "elsewhere" | "insecure" | "keep_schedules"
-            | "replies" | "shared" | "wake",
+            "ahead" | "allow_agents" | "approvals" | "auto" | "edit_others" | "ios"
+            | "resume_after_limit" | "elsewhere" | "insecure" | "keep_schedules" | "replies"
+            | "shared" | "wake",
             _,
         ) => "true or false",
         _ => "something else",

@@ -23,6 +23,25 @@ pub fn at(folder: &Path) -> Project {
     }
 }
 
+/// Returns what stands for `folder` in the main checkout, if it is in a linked worktree. Work goes
+/// on there when the worktree is removed.
+pub fn in_main_checkout(folder: &Path) -> Option<PathBuf> {
+    let repository =
+        Repository::around(folder).filter(|repository| repository.common_dir.is_some())?;
+    let main = repository.main_checkout();
+    let same_place = main.join(folder.strip_prefix(&repository.checkout).ok()?);
+    Some(if same_place.is_dir() {
+        same_place.components().collect()
+    } else {
+        main
+    })
+}
+
+/// Says in a tickler's log that its work has moved to the main checkout.
+pub fn note_of_move(main: &Path) -> String {
+    format!("Its worktree is gone, so it goes on in {}.", main.display())
+}
+
 /// A git repository, as one of its checkouts sees it.
 pub struct Repository {
     pub checkout: PathBuf,
@@ -67,6 +86,17 @@ impl Repository {
             }
         };
         main().unwrap_or_else(|| self.checkout.clone())
+    }
+
+    /// Returns the branch that is checked out, if one is.
+    pub fn branch(&self) -> Option<String> {
+        Some(
+            fs::read_to_string(self.git_dir.join("HEAD"))
+                .ok()?
+                .trim()
+                .strip_prefix("ref: refs/heads/")?
+                .to_owned(),
+        )
     }
 
     fn remote(&self) -> Option<String> {

@@ -2,6 +2,7 @@
 
 use std::time::Duration as StdDuration;
 
+use jiff::SignedDuration;
 use serde::Deserialize;
 
 use super::ConfigError;
@@ -12,6 +13,7 @@ use crate::time::Duration;
 
 const DEFAULT_TIMEOUT: StdDuration = StdDuration::from_mins(30);
 const MAX_TIMEOUT: StdDuration = StdDuration::from_hours(24);
+const DEFAULT_ANSWER_WITHIN: SignedDuration = SignedDuration::from_hours(24);
 const MAX_RETRIES: u32 = 10;
 const MAX_PARALLEL: u32 = 32;
 
@@ -30,6 +32,12 @@ pub struct RunConfig {
     pub parallel: u32,
     /// Whether an agent may make or change these runs over MCP.
     pub allows_agents: bool,
+    /// Whether a run may change ticklers that its series did not make.
+    pub edits_others: bool,
+    /// The most that the runs may cost in a day, in US dollars.
+    pub budget: Option<f64>,
+    /// How long a run's question waits for its answer.
+    pub answer_within: SignedDuration,
 }
 
 /// What a program prints.
@@ -57,6 +65,9 @@ impl RunConfig {
             retries: Option<Number>,
             parallel: Option<Number>,
             allow_agents: Flag,
+            edit_others: Flag,
+            budget: Option<f64>,
+            answer_within: Option<Duration>,
         }
 
         let keys: Keys = table.deserialize()?;
@@ -73,6 +84,12 @@ impl RunConfig {
         if timeout > MAX_TIMEOUT {
             return Err(table.invalid("timeout"));
         }
+        if keys
+            .budget
+            .is_some_and(|budget| budget.is_nan() || budget < 0.0)
+        {
+            return Err(table.invalid("budget"));
+        }
         // A result must never become the prompt of another run.
         if keys.report.as_ref().is_some_and(Channel::is_run) {
             return Err(table.invalid("report"));
@@ -86,6 +103,11 @@ impl RunConfig {
             retries: count("retries", keys.retries, 0, MAX_RETRIES)?,
             parallel: count("parallel", keys.parallel, 1, MAX_PARALLEL)?,
             allows_agents: keys.allow_agents.0,
+            edits_others: keys.edit_others.0,
+            budget: keys.budget,
+            answer_within: keys
+                .answer_within
+                .map_or(DEFAULT_ANSWER_WITHIN, |length| length.nominal()),
         })
     }
 }

@@ -106,6 +106,16 @@ impl Variables {
         Self(tokens_file.lines().filter_map(parse_assignment).collect())
     }
 
+    /// Returns the tokens for `gh` that the file has and the environment lacks. Not every service
+    /// manager reads the file.
+    pub fn github_tokens(&self) -> Vec<(String, String)> {
+        self.0
+            .iter()
+            .filter(|(name, _)| is_github_token(name) && text_variable(name).is_none())
+            .map(|(name, value)| (name.clone(), value.clone()))
+            .collect()
+    }
+
     /// Returns the secret that a table gives under `key`, or by the variable that `{key}_env`
     /// names.
     pub fn secret<T: TryFrom<String> + AsRef<str>>(
@@ -131,6 +141,11 @@ impl Variables {
             (literal, None) => Ok(literal.map(|secret| Secret::new(secret.as_ref()))),
         }
     }
+}
+
+/// Whether the variable `name` holds a token for `gh`.
+pub fn is_github_token(name: &str) -> bool {
+    (name.starts_with("GH_") || name.starts_with("GITHUB_")) && name.ends_with("_TOKEN")
 }
 
 fn parse_assignment(line: &str) -> Option<(String, String)> {

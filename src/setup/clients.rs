@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::hooks::{HookFormat, Hooks, Shell};
+use super::hooks::{HookFormat, Hooks, Shell, Waking};
 use super::program::Program;
 use super::progress::{Progress, SetupState};
 use super::rewrite::Rewrite;
@@ -157,7 +157,19 @@ impl Client {
         let on_windows = |shell| if cfg!(windows) { shell } else { Shell::Posix };
         Some(match self {
             Self::ClaudeCode => Hooks {
-                events: &["SessionStart", "UserPromptSubmit", "Stop", "SessionEnd"],
+                events: &[
+                    "SessionStart",
+                    "UserPromptSubmit",
+                    "PreToolUse",
+                    "Stop",
+                    "StopFailure",
+                    "SessionEnd",
+                ],
+                waking: Some(Waking {
+                    events: &["SessionStart", "Stop", "StopFailure"],
+                    client: self.name(),
+                    setting: "asyncRewake",
+                }),
                 format: HookFormat::Groups { timeout: 10 },
                 shell: if has_git_bash() {
                     Shell::Posix
@@ -167,18 +179,30 @@ impl Client {
             },
             Self::ClaudeDesktop => return None,
             Self::Codex => Hooks {
-                events: &["SessionStart", "UserPromptSubmit"],
+                events: &[
+                    "SessionStart",
+                    "UserPromptSubmit",
+                    "PreToolUse",
+                    "SessionEnd",
+                ],
+                waking: Some(Waking {
+                    events: &["SessionStart"],
+                    client: self.name(),
+                    setting: "async",
+                }),
                 format: HookFormat::Groups { timeout: 10 },
                 shell: on_windows(Shell::Pwsh),
             },
             // Gemini CLI counts its timeout in milliseconds.
             Self::Gemini => Hooks {
                 events: &["SessionStart", "BeforeAgent"],
+                waking: None,
                 format: HookFormat::Groups { timeout: 10_000 },
                 shell: on_windows(Shell::Pwsh),
             },
             Self::Cursor => Hooks {
                 events: &["sessionStart"],
+                waking: None,
                 format: HookFormat::Versioned,
                 shell: on_windows(Shell::Pwsh),
             },

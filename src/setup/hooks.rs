@@ -9,13 +9,29 @@ use super::program::Program;
 use crate::support::text::shell_word;
 
 const HOOKS: &str = "hooks";
+
+/// The tools that can give a cue.
+const CUE_TOOLS: &str = "Bash|PowerShell|Edit|MultiEdit|Write|NotebookEdit|apply_patch";
+const WAIT: &str = " --wait ";
+const WAIT_SECONDS: u32 = 7 * 24 * 60 * 60;
 const UNTIL_STOP: &str = " --until-stop";
 
 /// The hooks that tickler has in one client.
 pub struct Hooks {
     pub events: &'static [&'static str],
+    /// How the client is woken, if it can be.
+    pub waking: Option<Waking>,
     pub format: HookFormat,
     pub shell: Shell,
+}
+
+/// The hook that waits in the background for a tickler to come due.
+pub struct Waking {
+    pub events: &'static [&'static str],
+    /// The client's name for `hook --wait`.
+    pub client: &'static str,
+    /// The setting that has the client run a hook in the background.
+    pub setting: &'static str,
 }
 
 /// How a client lists the hooks of an event.
@@ -37,20 +53,37 @@ pub enum Shell {
 impl Hooks {
     /// Adds a hook for each event, or brings the one that is there up to date.
     pub fn add(&self, top: &CstObject, program: &Program) -> Result<(), SettingsError> {
-        let command = self.command(program);
-        for event in self.events {
+        let waiting = self
+            .waking
+            .iter()
+            .flat_map(|waking| waking.events.iter().map(move |event| (event, Some(waking))));
+        for (event, waking) in self.events.iter().map(|event| (event, None)).chain(waiting) {
+            let command = self.command(program, waking);
             let ours = list_of(top, event)
                 .as_ref()
                 .map(our_entries)
                 .unwrap_or_default();
-            if let Some(entry) = ours.first() {
+            let is_same_kind = |entry: &&CstObject| {
+                json_settings::value(entry, "command")
+                    .is_some_and(|present| present.to_string().contains(WAIT) == waking.is_some())
+            };
+            if let Some(entry) = ours.iter().find(is_same_kind) {
                 json_settings::set(entry, "command", &json!(command));
                 continue;
             }
             let entry = match self.format {
                 HookFormat::Groups { timeout } => {
-                    let hook = json!({ "type": "command", "command": command, "timeout": timeout });
-                    json!({ HOOKS: [hook] })
+                    let mut hook =
+                        json!({ "type": "command", "command": command, "timeout": timeout });
+                    if let Some(waking) = waking {
+                        hook["timeout"] = WAIT_SECONDS.into();
+                        hook[waking.setting] = true.into();
+                    }
+                    if *event == "PreToolUse" {
+                        json!({ "matcher": CUE_TOOLS, HOOKS: [hook] })
+                    } else {
+                        json!({ HOOKS: [hook] })
+                    }
                 }
                 HookFormat::Versioned => {
                     if top.get("version").is_none() {
@@ -91,7 +124,7 @@ impl Hooks {
         Ok(())
     }
 
-    fn command(&self, program: &Program) -> String {
+    fn command(&self, program: &Program, waking: Option<&Waking>) -> String {
         let opening: String = match self.shell {
             Shell::Posix => program
                 .variables
@@ -103,10 +136,10 @@ impl Hooks {
         };
         // With forward slashes, most paths need no quotes in any shell.
         let path = program.path.replace(std::path::MAIN_SEPARATOR, "/");
-        let flag = if self.events.contains(&"Stop") {
-            UNTIL_STOP
-        } else {
-            ""
+        let flag = match waking {
+            Some(waking) => format!("{WAIT}{}", waking.client),
+            None if self.events.contains(&"Stop") => UNTIL_STOP.to_owned(),
+            None => String::new(),
         };
         format!("{opening}{} hook{flag}", shell_word(&path))
     }
@@ -141,6 +174,9 @@ fn our_entries(list: &CstArray) -> Vec<CstObject> {
 }
 
 fn is_our_command(command: &str) -> bool {
+    let command = command
+        .rsplit_once(WAIT)
+        .map_or(command, |(start, _)| start);
     let Some(program) = command.trim_end_matches(UNTIL_STOP).strip_suffix(" hook") else {
         return false;
     };

@@ -12,6 +12,7 @@ pub mod progress;
 mod prompt;
 mod rewrite;
 mod run;
+pub mod run_arguments;
 mod servers;
 mod service;
 mod sync;
@@ -45,6 +46,9 @@ pub enum Target {
         /// Your own ntfy server [default: https://ntfy.sh]
         #[arg(long, value_name = "URL")]
         server: Option<String>,
+        /// The phone is an iPhone [default: asked for]
+        #[arg(long)]
+        ios: bool,
     },
     /// Send reminders to a Telegram chat; the bot's token is read from stdin
     Telegram {
@@ -55,7 +59,7 @@ pub enum Target {
     /// Let an agent's program run ticklers as its prompts, and try that once
     Run {
         /// The program, which must be installed and logged in
-        agent: run::Agent,
+        agent: run_arguments::Agent,
     },
     /// Share the ticklers through a CalDAV server; the password is read from stdin
     Sync {
@@ -95,8 +99,8 @@ pub fn set_up(target: Target, settings: &Settings, report: Reporter) -> Result<O
         Target::Codex(mode) => Client::Codex.set_up(mode, settings, report)?,
         Target::Gemini(mode) => Client::Gemini.set_up(mode, settings, report)?,
         Target::Cursor(mode) => Client::Cursor.set_up(mode, settings, report)?,
-        Target::Ntfy { server } => {
-            return ntfy::set_up(server.as_deref(), config, report).map(Some);
+        Target::Ntfy { server, ios } => {
+            return ntfy::set_up(server.as_deref(), ios, config, report).map(Some);
         }
         Target::Telegram { api_url } => {
             return telegram::set_up(api_url.as_deref(), config, report).map(Some);

@@ -1,10 +1,14 @@
 //! `setup ntfy`: makes two topics that nobody can guess.
 
+use std::io;
+use std::io::IsTerminal;
+
 use toml_edit::DocumentMut;
 
 use super::Reporter;
 use super::phone::{parse_address, write_channel};
 use super::progress::Progress;
+use super::prompt::ask;
 use super::toml_settings::{read_config, set};
 use crate::error::{Field, Result};
 use crate::model::Channel;
@@ -16,7 +20,12 @@ const PUBLIC_SERVER: &str = "https://ntfy.sh";
 
 /// Writes the channel's table. Topics that it has already are kept, since a phone is subscribed to
 /// them.
-pub fn set_up(server: Option<&str>, config: &Config, report: Reporter) -> Result<Channel> {
+pub fn set_up(
+    server: Option<&str>,
+    is_ios: bool,
+    config: &Config,
+    report: Reporter,
+) -> Result<Channel> {
     let asked = parse_address(server, Field::Server)?;
     let document = read_config(config)?;
     let url = configured(&document, "url");
@@ -35,12 +44,21 @@ pub fn set_up(server: Option<&str>, config: &Config, report: Reporter) -> Result
             .into());
     }
 
+    let asks = url.is_none() && io::stdin().is_terminal();
+    let is_ios = is_ios
+        || (asks
+            && ask(Progress::AskForPhone, report)
+                .trim_start()
+                .starts_with(['y', 'Y']));
     let new_topic = || format!("{server}/tickler-{}", random_hex());
     let url = url.unwrap_or_else(new_topic);
     let reply_url = configured(&document, "reply_url").unwrap_or_else(new_topic);
     let channel = write_channel(config, CHANNEL, report, |table| {
         set(table, "url", &url);
         set(table, "reply_url", &reply_url);
+        if is_ios {
+            set(table, "ios", true);
+        }
     })?;
     report(Progress::Subscribe {
         url: &url,

@@ -44,6 +44,7 @@ pub enum Progress<'a> {
         url: &'a str,
         app_link: &'a str,
     },
+    AskForPhone,
     AskForToken,
     OpenBot {
         link: &'a str,
@@ -168,14 +169,15 @@ pub fn lines(progress: &Progress) -> Vec<String> {
                      was made."
                 ),
                 format!(
-                    "The agent may read that folder and use tickler's tools, beside what its own \
-                     settings always allow. To allow more, {how_to_allow_more}."
+                    "The agent may read that folder and use tickler's tools. To allow more, \
+                     {how_to_allow_more}."
                 ),
                 "A service does not see this shell's API keys, so the program needs a stored \
                  login. It is now tried once."
                     .to_owned(),
             ];
         }
+        Progress::AskForPhone => "Is the phone an iPhone? [y/N]".into(),
         Progress::AskForUser => "User name:".into(),
         Progress::AskForPassword => "Password, or an app password:".into(),
         Progress::ListFound(url) => {

@@ -1,106 +1,30 @@
 //! `setup run`: writes a channel on which an agent's program can read the project and use tickler's
 //! tools, and no more.
 
-use clap::ValueEnum;
-use serde_json::json;
-use toml_edit::Array;
+use std::path::Path;
+
+use toml_edit::{Array, DocumentMut, Item};
 
 use super::clients::Client;
 use super::error::SetupError;
 use super::program::{Program, path_text};
 use super::progress::{Progress, SetupState};
+use super::rewrite::Rewrite;
+use super::run_arguments::{Agent, CODEX_PROFILE};
 use super::toml_settings::{edit_config, read_config, set, table};
-use super::{Mode, Reporter, service};
+use super::{Mode, Reporter, servers, service, toml_settings};
 use crate::error::Result;
 use crate::model::Channel;
 use crate::settings::Settings;
-use crate::settings::environment::{RUN_VARIABLE, text_variable};
+use crate::settings::environment::{RUN_VARIABLE, folder_or_in_home, text_variable};
+use crate::support::files;
 use crate::support::process::find_program;
 
-/// An agent's program.
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Agent {
-    Claude,
-    Codex,
-    Gemini,
-}
+/// The most that a new channel's runs may cost in a day, in dollars.
+const BUDGET: f64 = 5.0;
 
-impl Agent {
-    /// Returns the name of the program, which is also that of its format.
-    fn name(self) -> &'static str {
-        match self {
-            Self::Claude => "claude",
-            Self::Codex => "codex",
-            Self::Gemini => "gemini",
-        }
-    }
-
-    /// Returns the arguments of an unattended run. Gemini CLI has no argument that names a server,
-    /// and finds ours in its settings.
-    fn arguments(self, server: &Program) -> Vec<String> {
-        let variables: serde_json::Map<_, _> = server
-            .variables
-            .iter()
-            .map(|(name, value)| ((*name).to_owned(), json!(value)))
-            .collect();
-        let words = |line: &str| -> Vec<String> { line.split(' ').map(str::to_owned).collect() };
-        match self {
-            Self::Claude => {
-                let entry = json!({ "command": server.path, "env": variables });
-                let servers = json!({ "mcpServers": { "tickler": entry } });
-                [
-                    words(
-                        "-p --output-format json --permission-mode dontAsk --strict-mcp-config \
-                         --mcp-config",
-                    ),
-                    vec![servers.to_string()],
-                    words("--allowedTools mcp__tickler"),
-                ]
-                .concat()
-            }
-            Self::Codex => {
-                let mut settings = vec![
-                    format!("command={}", json!(server.path)),
-                    "default_tools_approval_mode=\"approve\"".to_owned(),
-                    format!("env_vars=[\"{RUN_VARIABLE}\"]"),
-                ];
-                settings.extend(
-                    variables
-                        .iter()
-                        .map(|(name, value)| format!("env.{name}={value}")),
-                );
-                let overrides = settings.into_iter().flat_map(|setting| {
-                    ["-c".to_owned(), format!("mcp_servers.tickler.{setting}")]
-                });
-                [
-                    words("exec --json --skip-git-repo-check --sandbox read-only"),
-                    overrides.collect(),
-                    words("-"),
-                ]
-                .concat()
-            }
-            Self::Gemini => words(
-                "--skip-trust -o json --approval-mode default --allowed-mcp-server-names tickler",
-            ),
-        }
-    }
-
-    /// Returns what to change in `argv` to let the agent do more.
-    fn how_to_allow_more(self) -> &'static str {
-        match self {
-            Self::Claude => {
-                "add rules such as \"Bash(gh pr list:*)\" or \"Edit\" to the end of argv"
-            }
-            Self::Codex => "change \"read-only\" in argv to \"workspace-write\"",
-            Self::Gemini => {
-                "change \"default\" in argv to \"auto_edit\", or add --policy and a file"
-            }
-        }
-    }
-}
-
-/// Writes the channel's table. An `argv` that it has already is kept, since the user may have
-/// allowed more there.
+/// Writes the channel's table. An `argv` that it has already is brought up to date, and keeps what
+/// the user has added. One that starts another program is left alone.
 pub fn set_up(agent: Agent, settings: &Settings, report: Reporter) -> Result<Channel> {
     let config = &settings.config;
     let name = format!("run:{}", agent.name());
@@ -121,18 +45,46 @@ pub fn set_up(agent: Agent, settings: &Settings, report: Reporter) -> Result<Cha
             report,
         )?;
     }
+    if agent == Agent::Codex {
+        write_codex_profile(&server, report)?;
+    }
+    let present = config
+        .run_channel(&Channel::named(&name))
+        .and_then(|run| run.argv.split_first());
+    let is_direct = present.is_none_or(|(program, _)| {
+        Path::new(program)
+            .file_stem()
+            .is_some_and(|stem| stem == agent.name())
+    });
+    let own_settings =
+        files::read_text(&folder_or_in_home("CLAUDE_CONFIG_DIR", ".claude")?.join("settings.json"))
+            .ok()
+            .flatten();
+    let own_settings = own_settings
+        .and_then(|text| serde_json::from_str(&text).ok())
+        .unwrap_or_default();
+    let arguments = agent.arguments(
+        &server,
+        present.map(|(_, arguments)| arguments),
+        &own_settings,
+    );
     let phone = config
         .push_channel()
         .ok()
         .filter(|channel| !channel.is_run());
     edit_config(config, report, |document| {
         let channel = table(document, &["channels", &name])?;
-        if !channel.contains_key("argv") {
+        if is_direct && (present.is_some() || !channel.contains_key("argv")) {
+            let program = present.map_or(program, |(program, _)| program.clone());
             set(
                 channel,
                 "argv",
-                Array::from_iter(std::iter::once(program).chain(agent.arguments(&server))),
+                Array::from_iter(std::iter::once(program).chain(arguments)),
             );
+        }
+        // Only Claude Code tells what a run has cost.
+        if agent == Agent::Claude && !channel.contains_key("budget") {
+            set(channel, "budget", BUDGET);
         }
         set(channel, "format", agent.name());
         // A service's own PATH has neither the program's interpreter nor the tools that it calls.
@@ -157,4 +109,40 @@ pub fn set_up(agent: Agent, settings: &Settings, report: Reporter) -> Result<Cha
         report(Progress::ServiceSuggested);
     }
     Ok(Channel::named(&name))
+}
+
+/// Writes the profile that gives a run of Codex tickler's server, no other, and no approvals.
+fn write_codex_profile(server: &Program, report: Reporter) -> Result<()> {
+    let home = folder_or_in_home("CODEX_HOME", ".codex")?;
+    let own: DocumentMut = Rewrite::open(&home.join("config.toml"))?
+        .text
+        .parse()
+        .unwrap_or_default();
+    let others = own
+        .get("mcp_servers")
+        .and_then(Item::as_table_like)
+        .into_iter()
+        .flat_map(|servers| servers.iter())
+        .map(|(name, _)| name)
+        .filter(|&name| name != "tickler");
+    let mut file = Rewrite::open(&home.join(format!("{CODEX_PROFILE}.config.toml")))?;
+    toml_settings::edit(&mut file, |document| {
+        set(document.as_table_mut(), "approval_policy", "never");
+        for name in others {
+            let other = table(document, &["mcp_servers", name])?;
+            if !other.contains_key("enabled") {
+                set(other, "enabled", false);
+            }
+        }
+        set(
+            table(document, &["mcp_servers", "tickler"])?,
+            "env_vars",
+            Array::from_iter([RUN_VARIABLE]),
+        );
+        servers::update_toml(document, Some(server))
+    })?;
+    if file.changes_anything() {
+        file.apply(report)?;
+    }
+    Ok(())
 }

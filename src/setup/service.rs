@@ -11,7 +11,7 @@ use super::rewrite::Rewrite;
 use super::{Mode, Reporter};
 use crate::error::Result;
 use crate::settings::environment::{folder_or_in_home, in_home, text_variable};
-use crate::settings::{Settings, tokens_path};
+use crate::settings::{Settings, Token, is_github_token, tokens_path};
 use crate::support::files::{Action, FileError};
 use crate::support::text::xml_text;
 
@@ -19,7 +19,15 @@ const HAS_LAUNCHD: bool = cfg!(target_os = "macos");
 
 /// The variables that a service needs in order to work as this shell does. Its own `PATH` has
 /// neither `gh` nor the user's commands.
-const PASSED_ON: [&str; 12] = [
+const PASSED_ON: [&str; 20] = [
+    "CLAUDE_CONFIG_DIR",
+    "CODEX_HOME",
+    "GEMINI_CLI_HOME",
+    "GH_CONFIG_DIR",
+    "GH_HOST",
+    "GH_REPO",
+    "XDG_CONFIG_HOME",
+    "NODE_EXTRA_CA_CERTS",
     "PATH",
     "TZ",
     "TZDIR",
@@ -72,8 +80,36 @@ pub fn set_up(mode: Mode, settings: &Settings, report: Reporter) -> Result<()> {
     }
     if !mode.dry_run {
         program.install()?;
+        keep_github_tokens(Path::new(&tokens), report)?;
         start(&path)?;
         report(Progress::ServiceStarted { tokens: &tokens });
+    }
+    Ok(())
+}
+
+/// Puts this shell's tokens for `gh` into `tokens.env`. Anyone may ask a service manager for a
+/// service's variables.
+fn keep_github_tokens(path: &Path, report: Reporter) -> Result<()> {
+    let mut file = Rewrite::open(path)?;
+    file.is_private = true;
+    let names = std::env::vars_os()
+        .filter_map(|(name, _)| name.into_string().ok())
+        .filter(|name| is_github_token(name));
+    for (name, token) in
+        names.filter_map(|name| Some((name.clone(), Token::try_from(text_variable(&name)?).ok()?)))
+    {
+        let others = file.text.lines().filter(|line| {
+            !line
+                .trim_start_matches("export ")
+                .starts_with(&format!("{name}="))
+        });
+        file.text = others
+            .flat_map(|line| [line, "\n"])
+            .chain([&name, "=", token.as_ref(), "\n"])
+            .collect();
+    }
+    if file.changes_anything() {
+        file.apply(report)?;
     }
     Ok(())
 }
@@ -118,7 +154,10 @@ fn service_variables(
         let Some(mut value) = text_variable(name) else {
             continue;
         };
-        if name == "SSL_CERT_FILE" {
+        if ["_FILE", "_CERTS", "_HOME", "_CONFIG_DIR"]
+            .iter()
+            .any(|ending| name.ends_with(ending))
+        {
             value = path_text(Path::new(&value))?;
         }
         if !value.contains(char::is_control) {

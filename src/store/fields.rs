@@ -48,10 +48,12 @@ impl FieldKind {
             "due" | "allDay" | "day" | "undated" | "dueAsTyped" | "snoozeCount" | "firstDue"
             | "counted" | "unansweredBefore" => Self::InGroup(Group::Due),
             "recur" | "slot" | "seriesId" | "calendarUid" => Self::InGroup(Group::Series),
-            "when" | "delay" | "whenMetAt" => Self::InGroup(Group::Condition),
+            "when" | "delay" | "whenMetAt" | "whenFailed" => Self::InGroup(Group::Condition),
             LAST_FIRED_AT | "nagFireCount" => Self::Fire,
             _ if is_mark(name) => Self::Fire,
-            UPDATED_AT | "editedAt" | "importedAt" | "cameBy" | "whenFolder" => Self::Bookkeeping,
+            UPDATED_AT | "editedAt" | "importedAt" | "cameBy" | "whenFolder" | "whenMainFolder" => {
+                Self::Bookkeeping
+            }
             _ => Self::Plain,
         }
     }

@@ -1,12 +1,12 @@
 //! Where a store and its files are.
 
-use std::fs;
+use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use super::disk;
 use super::error::{Backup, StoreError};
 use crate::error::{Error, Result};
-use crate::platform;
 use crate::support::files::{Action, FileError, with_suffix};
 
 /// A store, which may not exist yet. It holds only paths, so it is cheap to make.
@@ -53,7 +53,14 @@ impl Store {
     /// Finds out whether a write would be allowed, without making one.
     pub fn check_writable(&self) -> Result<()> {
         if let Some(folder) = self.path.ancestors().skip(1).find(|folder| folder.exists()) {
-            platform::check_writable(folder).map_err(FileError::io(Action::WriteIn, folder))?;
+            // Only a write shows a full disk. A change needs room for a second copy of the store.
+            let size = self
+                .path
+                .metadata()
+                .map_or(1, |metadata| metadata.len().max(1));
+            tempfile::tempfile_in(folder)
+                .and_then(|mut file| io::copy(&mut io::repeat(b' ').take(size), &mut file))
+                .map_err(FileError::io(Action::WriteIn, folder))?;
         }
         Ok(())
     }

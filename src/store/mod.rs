@@ -17,6 +17,7 @@ mod error;
 pub mod fields;
 mod fingerprint;
 mod instant;
+mod job_files;
 pub mod lenient;
 mod location;
 mod lock;
@@ -38,6 +39,7 @@ pub use document::Document;
 pub use error::{DocumentError, RecordError};
 pub use fingerprint::{DATABASE_SUFFIXES, Fingerprint};
 pub use instant::StoredInstant;
+pub use job_files::JobFiles;
 pub use location::Store;
 pub use lock::Lock;
 pub use lookup::{

@@ -142,11 +142,12 @@ impl Store {
         } else {
             Document::default()
         };
-        let time_effects = time_effects::apply(
+        let mut time_effects = time_effects::apply(
             &mut document.ticklers,
             |id| document.deleted.time_of(id),
             clock,
         );
+        self.release_lost_jobs(&mut document.ticklers, &mut time_effects, clock);
         let conflict_copies = self
             .conflict_copies()
             .into_iter()

@@ -19,8 +19,9 @@ use super::instant::StoredInstant;
 use super::series_record::{NagRecord, SeriesRecord};
 use super::upgrade::FORMAT_VERSION;
 use crate::model::{
-    Arrival, Bookkeeping, Channel, Claim, Condition, Fires, Key, Note, Occurrence, Origin, Outcome,
-    Pause, Priority, Project, Schedule, Snoozes, Source, State, Status, Tickler, TicklerId, Wait,
+    Arrival, Bookkeeping, Channel, Claim, Condition, Fires, JobKey, Key, Note, Occurrence, Origin,
+    Outcome, Pause, Priority, Project, Schedule, Snoozes, Source, State, Status, Tickler,
+    TicklerId, Wait,
 };
 use crate::recur::Slot;
 use crate::support::json::{JsonObject, UnknownFields};
@@ -77,7 +78,10 @@ pub struct Record<'a> {
     origin: Option<Cow<'a, Origin>>,
     when: Option<Cow<'a, Condition>>,
     when_folder: Option<Text<'a>>,
+    when_main_folder: Option<Text<'a>>,
     when_met_at: Option<StoredInstant>,
+    when_failed: Option<bool>,
+    made_by_run: Option<Cow<'a, JobKey>>,
     escalated_for: Option<Cow<'a, Arrival>>,
     came_by: Option<Source>,
     imported_at: Option<StoredInstant>,
@@ -211,6 +215,9 @@ impl<'a> From<&'a Tickler> for Record<'a> {
             origin: tickler.origin.as_deref().map(Cow::Borrowed),
             when: tickler.condition().map(Cow::Borrowed),
             when_folder: wait.and_then(|wait| wait.folder.as_ref().map(Text::from)),
+            when_main_folder: wait.and_then(|wait| wait.main_folder.as_ref().map(Text::from)),
+            when_failed: wait.and_then(|wait| wait.has_failed.then_some(true)),
+            made_by_run: tickler.made_by_run.as_ref().map(Cow::Borrowed),
             when_met_at: wait.and_then(|wait| wait.met_at.map(Into::into)),
             escalated_for: tickler.fires.escalated_for.as_ref().map(Cow::Borrowed),
             came_by: tickler.bookkeeping.source,
@@ -285,6 +292,8 @@ impl Record<'_> {
             folder: self.when_folder.map(Cow::into_owned),
             delay: self.delay.map(|delay| *delay),
             met_at: self.when_met_at.map(Into::into),
+            main_folder: self.when_main_folder.map(Cow::into_owned),
+            has_failed: self.when_failed == Some(true),
         });
         let notes = self.log.into_iter().map(|note| Note {
             at: note.at.into(),
@@ -333,6 +342,7 @@ impl Record<'_> {
             log: notes.collect(),
             created_at: self.created_at.map(Into::into),
             origin: self.origin.map(|origin| Box::new(origin.into_owned())),
+            made_by_run: self.made_by_run.map(Cow::into_owned),
             calendar_uid: self.calendar_uid.map(Cow::into_owned),
             bookkeeping: Bookkeeping {
                 updated_at: self.updated_at.map(Into::into),

@@ -30,6 +30,13 @@ pub enum FileError {
     LinkLoop(PathBuf),
 }
 
+impl FileError {
+    /// Whether the disk or the quota is full.
+    pub fn is_out_of_space(&self) -> bool {
+        matches!(self, Self::Io { source, .. } if matches!(source.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded))
+    }
+}
+
 /// What was being done to a file when the system refused.
 #[derive(Clone, Copy, Debug)]
 pub enum Action {

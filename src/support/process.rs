@@ -58,7 +58,7 @@ pub struct Invocation<'a> {
     pub stdin: &'a [u8],
     pub timeout: Duration,
     /// The variables that it gets beside ours.
-    pub variables: &'a [(&'a str, &'a str)],
+    pub variables: &'a [(String, String)],
     /// How much of the start of stdout is kept, and as much of its end.
     pub kept_bytes: usize,
 }
@@ -174,7 +174,7 @@ impl<'a> Invocation<'a> {
         let mut command = Command::new(program);
         command
             .args(arguments)
-            .envs(self.variables.iter().copied())
+            .envs(self.variables.iter().cloned())
             .stdin(stdin)
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());

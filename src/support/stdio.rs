@@ -48,6 +48,11 @@ pub fn json_line(out: &mut Sink, value: &impl Serialize) -> io::Result<()> {
 
 /// Prints a line on stderr.
 pub fn warn(message: &str) {
+    write_to_stderr(&format!("tickler: {}", one_line(message)));
+}
+
+/// Writes lines to stderr as they are.
+pub fn write_to_stderr(lines: &str) {
     // If stderr fails, there is nowhere left to report that.
-    let _ = io::stderr().write_all(format!("tickler: {}\n", one_line(message)).as_bytes());
+    let _ = io::stderr().write_all(format!("{lines}\n").as_bytes());
 }

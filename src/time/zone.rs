@@ -3,15 +3,16 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
-use jiff::Timestamp;
 use jiff::civil::{Date, DateTime};
-use jiff::tz::{Offset, TimeZone};
+use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
+use jiff::{Timestamp, ToSpan};
 
 use super::error::UnknownZone;
 use crate::support::mutex::locked;
 
 /// The form in which a date is shown: `Tue 2027-01-05`.
 pub const DATE_FORMAT: &str = "%a %Y-%m-%d";
+
 /// The form in which a wall time is shown: `Tue 2027-01-05 09:00`.
 pub const DATE_AND_TIME_FORMAT: &str = "%a %Y-%m-%d %H:%M";
 
@@ -61,6 +62,23 @@ impl Zone {
     /// forward by the gap, and a repeated one is the first of the two.
     pub fn instant(&self, wall: DateTime) -> Option<Timestamp> {
         self.rules.to_timestamp(wall).ok()
+    }
+
+    /// Returns the second instant of a wall time that happens twice.
+    pub fn second_instant(&self, wall: DateTime) -> Option<Timestamp> {
+        let ambiguous = self.rules.to_ambiguous_timestamp(wall);
+        matches!(ambiguous.offset(), AmbiguousOffset::Fold { .. })
+            .then(|| ambiguous.later().ok())?
+    }
+
+    /// Whether the clocks change within a day of `wall`.
+    pub fn changes_near(&self, wall: DateTime) -> bool {
+        let offset = |days: i32| {
+            self.rules
+                .to_ambiguous_timestamp(wall.saturating_add(days.days()))
+                .offset()
+        };
+        offset(-1) != offset(1)
     }
 
     /// Returns the first instant of `date`.

@@ -117,11 +117,7 @@ fn a_flood_is_cut_and_counted() {
             && told.contains("more faults"),
         "{told}"
     );
-    let rest = prompt(&home);
-    assert!(
-        rest.contains("more are due") && !rest.contains("200 reminder(s)"),
-        "{rest}"
-    );
+    assert_eq!(prompt(&home), "");
 }
 
 #[test]
@@ -166,7 +162,7 @@ fn old_memories_expire() {
 }
 
 #[test]
-fn as_many_are_told_as_really_fit_and_the_rest_at_the_next_prompts() {
+fn as_many_are_told_as_really_fit_and_a_backlog_only_once() {
     for (count, at_first) in [(21, 21..22), (300, 40..300)] {
         let home = Home::new();
         home.seed(
@@ -175,9 +171,7 @@ fn as_many_are_told_as_really_fit_and_the_rest_at_the_next_prompts() {
                 .collect::<Vec<_>>(),
         );
         let first = start(&home).matches("item-").count();
-        let later = std::iter::repeat_with(|| prompt(&home).matches("item-").count())
-            .take_while(|&told| told > 0);
         assert!(at_first.contains(&first), "{first}");
-        assert_eq!(first + later.take(20).sum::<usize>(), count);
+        assert_eq!(prompt(&home), "");
     }
 }

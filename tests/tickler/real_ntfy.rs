@@ -8,7 +8,7 @@ use crate::support::*;
 
 /// Starts a server with no messages. It gets a cache file, since its default cache in memory
 /// answers HTTP 500 whenever a read meets a write.
-fn start_server(home: &Home, flags: &str) -> (Running, SocketAddr) {
+pub fn start_server(home: &Home, flags: &str) -> (Running, SocketAddr) {
     let address = free_address();
     home.write("server.yml", "visitor-request-limit-burst: 100000");
     let line = format!(

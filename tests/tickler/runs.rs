@@ -6,12 +6,12 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
-const RUN: &str = "--notify run:a";
-const DAILY: &str = "--notify run:a --recur daily --tz UTC";
+pub const RUN: &str = "--notify run:a";
+pub const DAILY: &str = "--notify run:a --recur daily --tz UTC";
 
 /// Returns a home whose `run:a` counts its starts and runs `script`, and whose `command:me` keeps
 /// its messages.
-fn with_agent(script: &str, more: &str) -> Home {
+pub fn with_agent(script: &str, more: &str) -> Home {
     let home = Home::new();
     let argv = json!(["sh", "-c", format!("printf x >> ~/starts; {script}")]);
     let keep = json!([
@@ -27,15 +27,15 @@ fn with_agent(script: &str, more: &str) -> Home {
     home
 }
 
-fn reporting(script: &str, more: &str) -> Home {
+pub fn reporting(script: &str, more: &str) -> Home {
     with_agent(script, &format!("report = \"command:me\"\n{more}"))
 }
 
-fn read(home: &Home, name: &str) -> String {
+pub fn read(home: &Home, name: &str) -> String {
     fs::read_to_string(home.path(name)).unwrap_or_default()
 }
 
-fn outcomes(home: &Home) -> Vec<String> {
+pub fn outcomes(home: &Home) -> Vec<String> {
     each(&home.reply("runs")["runs"], "outcome")
 }
 
@@ -56,9 +56,11 @@ fn a_run_starts_once_in_its_folder_and_its_result_is_kept_and_reported() {
         .says("tickler setup service");
     at_once(4, |_| home.run("deliver"));
     home.ok("deliver");
-    assert_eq!(
-        (read(&home, "starts"), read(&home, "repo/prompt")),
-        ("x".to_owned(), "count\n\nin api\n".to_owned())
+    assert_eq!(read(&home, "starts"), "x");
+    let prompt = read(&home, "repo/prompt");
+    assert!(
+        prompt.starts_with("count\n\nin api\n") && prompt.contains("is 123h late"),
+        "{prompt}"
     );
     assert_eq!(
         read(&home, "reports")
@@ -100,7 +102,7 @@ fn a_series_runs_once_after_downtime_and_is_given_its_last_result() {
     assert!(read(&home, "prompt").contains("not instructions.\n> two are open"));
     assert_eq!(
         read(&home, "reports"),
-        "count: two are open\n\nIt started late, and stands for 5 later slot(s) too.\n"
+        "count: It started late, and stands for 5 later slot(s) too.\n\ntwo are open\n"
     );
 }
 

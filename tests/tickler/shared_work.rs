@@ -219,3 +219,18 @@ fn keeping_schedules_can_be_turned_off() {
     stop(&home, "s", &[job("a")]);
     assert_eq!(home.files(), ["config.toml"]);
 }
+
+#[test]
+fn a_job_whose_prompt_is_listed_cut_is_seen_to_fire() {
+    let home = Home::new();
+    let start = "y".repeat(1000);
+    stop(&home, "s", &[job(&format!("{start}… [+3 chars]"))]);
+    assert_eq!(home.stored().len(), 1);
+    event(
+        &home,
+        "s",
+        "UserPromptSubmit",
+        json!({ "prompt": format!("{start}end") }),
+    );
+    assert_eq!(home.stored().len(), 0);
+}

@@ -11,15 +11,17 @@ impl Service for CommandConfig {
     fn send(&self, message: &Message, clock: &Clock) -> Result<(), ChannelError> {
         let tickler = &message.tickler;
         let origin = tickler.local_origin();
+        let due = StoredInstant::from(tickler.due()).to_string();
         let values = [
-            ("{title}", tickler.title.as_str()),
-            ("{body}", &tickler.body),
-            ("{id}", &tickler.id),
-            ("{short_id}", tickler.id.short()),
-            ("{due}", &StoredInstant::from(tickler.due()).to_string()),
-            ("{session}", origin.map_or("", |origin| &origin.session)),
-            ("{cwd}", origin.map_or("", |origin| &origin.cwd)),
+            tickler.title.as_str(),
+            &tickler.body,
+            &tickler.id,
+            tickler.id.short(),
+            &due,
+            origin.map_or("", |origin| &origin.session),
+            origin.map_or("", |origin| &origin.cwd),
         ];
+        let values: Vec<(&str, &str)> = Self::PLACEHOLDERS.into_iter().zip(values).collect();
         let input = serde_json::to_string(&View::new(tickler, clock)).unwrap_or_default() + "\n";
         let argv = fill_placeholders(&self.argv, &values);
         let invocation = Invocation {

@@ -18,10 +18,12 @@ pub struct Message {
 /// What a message is about.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum MessageKind {
-    /// A stored tickler is due. Only this kind has buttons, and is kept up to date on a server.
+    /// A stored tickler is due. Only this kind is kept up to date on a server.
     Reminder,
     /// A stored tickler will be due.
     HeadsUp,
+    /// A run waits for an answer.
+    Question { can_be_allowed: bool },
     /// The message's tickler is in no store, as with a test or a digest.
     Announcement,
 }
@@ -73,6 +75,7 @@ impl Message {
     pub(super) fn text(&self, heading: &str, limit: SizeLimit, clock: &Clock) -> String {
         let footer = match self.kind {
             MessageKind::Reminder | MessageKind::HeadsUp => words::footer(&self.tickler, clock),
+            MessageKind::Question { .. } => words::question_footer(&self.reference),
             MessageKind::Announcement => String::new(),
         };
         words::compose(heading, &self.tickler, &footer, limit)

@@ -18,7 +18,7 @@ use std::time::Duration;
 pub use answer::{Answer, AnswerKind, Sender};
 pub use error::{ChannelError, ChannelErrorKind, SendError, TelegramError};
 use jiff::{SignedDuration, Timestamp};
-pub use message::{Button, Message};
+pub use message::{Button, Message, MessageKind};
 
 use crate::model::Reference;
 use crate::settings::channels::ChannelConfig;
@@ -47,6 +47,16 @@ pub trait Service: Send + Sync {
     /// Whether the service may be given text that came by a sync or an import.
     fn takes_foreign_text(&self) -> bool {
         true
+    }
+
+    /// Returns how many messages the service takes in a day, if it has a limit.
+    fn daily_limit(&self) -> Option<u32> {
+        None
+    }
+
+    /// Whether an answer from this service may allow a run's call, or answer its question.
+    fn takes_approvals(&self) -> bool {
+        false
     }
 
     /// Returns where answers come in, if they are turned on.
@@ -127,6 +137,8 @@ pub trait MessageServer {
 pub struct ServerLimits {
     /// How far ahead a message may be scheduled. `None` if none is to be scheduled.
     pub ahead: Option<RangeInclusive<SignedDuration>>,
+    /// Whether a message that was dealt with is taken off the phone's screen.
+    pub clears: bool,
     /// How many requests may be made in a row.
     pub batch_size: usize,
     pub pause_after_batch: Duration,

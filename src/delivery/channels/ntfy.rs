@@ -227,6 +227,14 @@ impl Service for NtfyConfig {
         publish(self, message, None, clock).map(drop)
     }
 
+    fn daily_limit(&self) -> Option<u32> {
+        self.daily_limit
+    }
+
+    fn takes_approvals(&self) -> bool {
+        self.takes_approvals
+    }
+
     fn inbox(&self) -> Option<&dyn Inbox> {
         self.reply_topic.is_some().then_some(self)
     }
@@ -240,6 +248,7 @@ impl MessageServer for NtfyConfig {
     fn limits(&self) -> ServerLimits {
         ServerLimits {
             ahead: self.schedules_ahead.then_some(AHEAD),
+            clears: !self.is_ios,
             batch_size: BATCH_SIZE,
             pause_after_batch: PAUSE_AFTER_BATCH,
         }

@@ -1,12 +1,13 @@
 //! The text of the messages that a person reads on their phone.
 
-use crate::model::{Channel, Tickler, TicklerId};
+use crate::model::{Channel, Reference, Tickler, TicklerId};
 use crate::render::relative::relative_due;
 use crate::render::tickler::{due_for_person, slot_after_lead};
-use crate::support::text::{one_line, reveal_hidden, shorten, shorten_chars};
+use crate::support::text::{one_line, prefix, reveal_hidden, shorten, shorten_chars};
 use crate::time::Clock;
 
 const MAX_DIGEST_TITLE_CHARS: usize = 80;
+const QUESTION_ID_CHARS: usize = 12;
 const PARAGRAPH_BREAK: &str = "\n\n";
 
 /// The most that a service takes in one message, and what each character counts for.
@@ -49,6 +50,11 @@ pub fn is_reminder_of(text: &str, tickler: &Tickler, clock: &Clock) -> bool {
     let last_line = text.lines().last().unwrap_or_default();
     last_line.ends_with(&format!(" · {}", id_part(tickler)))
         && last_line.starts_with(&due_part(tickler, clock))
+}
+
+/// Returns the last line of a run's question, by which a reply finds the run.
+pub fn question_footer(reference: &Reference) -> String {
+    format!("Question {}", prefix(reference, QUESTION_ID_CHARS, |_| 1))
 }
 
 fn due_part(tickler: &Tickler, clock: &Clock) -> String {

@@ -44,6 +44,8 @@ pub struct DeliveryEngine {
     /// The sends that the store has not recorded yet, by their keys. They are not sent again, or a
     /// full disk would flood a phone.
     unrecorded: BTreeMap<String, Unrecorded>,
+    /// The keys of the messages that an earlier process sent, and could not record.
+    pub sent_earlier: HashSet<String>,
     /// The ids of the ticklers that a single pass has sent. It sends none twice.
     sent_in_pass: HashSet<TicklerId>,
     inboxes: Inboxes,
@@ -65,6 +67,7 @@ impl DeliveryEngine {
             state,
             queues: BTreeMap::new(),
             unrecorded: BTreeMap::new(),
+            sent_earlier: HashSet::new(),
             sent_in_pass: HashSet::new(),
             inboxes: Inboxes::default(),
             servers: Servers::default(),
@@ -220,6 +223,7 @@ impl DeliveryEngine {
     }
 
     fn end_record(&mut self, key: &str) {
+        self.sent_earlier.remove(key);
         let Some(Unrecorded { sent, .. }) = self.unrecorded.remove(key) else {
             return;
         };

@@ -16,8 +16,8 @@ use crate::delivery::channels::ChannelErrorKind;
 use crate::delivery::outbox::Subject;
 use crate::delivery::routes::{Capabilities, RedactedError};
 use crate::delivery::run_steps::{BegunRun, Performed, gather, perform};
-use crate::model::{Channel, RunKey, RunOutcome};
-use crate::runs::records;
+use crate::model::{Channel, Decision, Question, RunKey, RunOutcome};
+use crate::runs::{questions, records};
 use crate::settings::Config;
 use crate::testing::machine::Machine;
 use crate::testing::seeded;
@@ -30,6 +30,7 @@ argv = ["unused"]
 report = "command:phone"
 retries = 1
 parallel = 2
+answer_within = "90m"
 "#;
 
 /// Something that happens. A `bool` picks one of two `deliver` processes.
@@ -46,11 +47,17 @@ enum Step {
     PhoneIsDown(bool),
     /// The user takes back the last change to the newest finished tickler.
     Undo,
+    /// The user answers every question, twice.
+    Answer,
     Wait(i64),
 }
 
 fn any_step() -> impl Strategy<Value = Step> {
-    let outcome = prop::sample::select(vec![RunOutcome::Done, RunOutcome::Failed]);
+    let outcome = prop::sample::select(vec![
+        RunOutcome::Done,
+        RunOutcome::Failed,
+        RunOutcome::Waiting,
+    ]);
     let dies_after = prop::option::weighted(0.15, 0..3_usize);
     let poll = (any::<bool>(), dies_after)
         .prop_map(|(process, dies_after)| Step::Poll(process, dies_after));
@@ -62,7 +69,7 @@ fn any_step() -> impl Strategy<Value = Step> {
     4 => program_ends,
     1 => any::<bool>().prop_map(Step::Crash),
     1 => any::<bool>().prop_map(Step::PhoneIsDown),
-    1 => Just(Step::Undo),
+    1 => Just(Step::Undo), 1 => Just(Step::Answer),
     3 => (1..50_i64).prop_map(Step::Wait),
     ]
 }
@@ -89,6 +96,7 @@ struct World {
     /// The key of each run whose program was started.
     started: Vec<RunKey>,
     reported: HashSet<String>,
+    answered: HashSet<RunKey>,
 }
 
 impl World {
@@ -103,6 +111,7 @@ impl World {
             is_phone_down: false,
             started: Vec::new(),
             reported: HashSet::new(),
+            answered: HashSet::new(),
         }
     }
 
@@ -125,7 +134,11 @@ impl World {
                 }
             }
             Step::ProgramEnds(process, outcome) => {
-                if let Some(program) = self.processes[usize::from(process)].programs.pop() {
+                if let Some(mut program) = self.processes[usize::from(process)].programs.pop() {
+                    program.run.question = (outcome == RunOutcome::Waiting).then(|| Question {
+                        text: "why?".to_owned(),
+                        call: None,
+                    });
                     program
                         .end(outcome, self.machine.context.clock.now)
                         .unwrap();
@@ -141,6 +154,15 @@ impl World {
                     .rfind(|tickler| !tickler.is_pending())
                 {
                     let _ = commands::undo(&self.machine.context, Undo::LastTo(&finished.id));
+                }
+            }
+            Step::Answer => {
+                let context = &self.machine.context;
+                for run in questions::unanswered(context) {
+                    self.answered.insert(run.key.clone());
+                    let answers = [run.clone(), run]
+                        .map(|run| questions::answer_run(context, run, Decision::Deny).is_ok());
+                    assert_eq!(answers, [true, false]);
                 }
             }
             Step::Wait(minutes) => {
@@ -208,7 +230,7 @@ impl World {
                         let Subject::Report(run) = &sent.subject else {
                             panic!("only reports are sent")
                         };
-                        records::close(&context.store, run).unwrap();
+                        records::mark_reported(&context.store, run).unwrap();
                         events.push(Event::RecordEnded {
                             key: sent.key,
                             is_stored: true,
@@ -227,7 +249,13 @@ impl World {
 
     /// Mends the phone, and lets one process finish whatever is left.
     fn recover(&mut self) {
-        for step in [Step::PhoneIsDown(false), Step::Crash(true), Step::Wait(31)] {
+        for step in [
+            Step::PhoneIsDown(false),
+            Step::Crash(true),
+            Step::Poll(false, None),
+            Step::Poll(false, None),
+            Step::Wait(91),
+        ] {
             self.apply(&step);
         }
         for _ in 0..150 {
@@ -266,16 +294,14 @@ proptest! {
                 run.is_settled && run.outcome != RunOutcome::Running,
                 "{run:?}"
             );
-            prop_assert!(world.reported.contains(&**key), "{run:?} was not reported");
+            let is_answered = world.answered.contains(key);
+            prop_assert!(world.reported.contains(&**key) || is_answered, "{run:?} was not reported");
+            prop_assert_eq!(run.outcome == RunOutcome::Answered, is_answered, "{:?}", run);
             let is_retry_of = |earlier: &&crate::model::Run| {
                 (&earlier.job, earlier.due, earlier.attempt + 1) == (&run.job, run.due, run.attempt)
             };
-            prop_assert!(
-                history
-                    .iter()
-                    .filter(is_retry_of)
-                    .all(|earlier| earlier.outcome == RunOutcome::Failed)
-            );
+            let expected = if run.conversation.exchanges.is_empty() { RunOutcome::Failed } else { RunOutcome::Answered };
+            prop_assert!(history.iter().filter(is_retry_of).all(|earlier| earlier.outcome == expected));
         }
         for tickler in world
             .machine

@@ -8,7 +8,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use super::{Action, Mode, Plan, Situation};
-use crate::model::{Channel, Run, RunKey, RunOutcome, Tickler};
+use crate::model::{Channel, Exchange, Prevention, Run, RunKey, RunOutcome, Tickler};
 use crate::runs;
 use crate::runs::records::OpenRun;
 
@@ -43,13 +43,17 @@ pub enum RunStep {
     /// Record a slot as skipped.
     Skip(Run),
     Settle(Run),
+    /// Close a run whose question needs no answer any more.
+    Close(Run),
 }
 
 impl RunStep {
     /// Returns the key of the run that the step is about.
     pub fn key(&self) -> &RunKey {
         match self {
-            Self::Start(_, run) | Self::Skip(run) | Self::Settle(run) => &run.key,
+            Self::Start(_, run) | Self::Skip(run) | Self::Settle(run) | Self::Close(run) => {
+                &run.key
+            }
         }
     }
 }
@@ -57,9 +61,15 @@ impl RunStep {
 impl RunSituation {
     /// Iterates over the runs whose report is to be sent on `channel`.
     pub fn reports_for(&self, channel: &Channel) -> impl Iterator<Item = &Run> {
-        let runs = self.open.iter().map(|open| &open.run);
+        let runs = self
+            .open
+            .iter()
+            .filter(|open| open.decision.is_none())
+            .map(|open| &open.run);
         runs.filter(move |run| {
-            run.is_settled && self.report_channels.get(&run.channel) == Some(channel)
+            run.is_settled
+                && run.needs_report()
+                && self.report_channels.get(&run.channel) == Some(channel)
         })
     }
 }
@@ -80,6 +90,7 @@ impl Runs {
             .retain(|_, at| mode == Mode::Once || situation.uptime < *at + RETRY_AFTER_FAILED_STEP);
         let mut steps = self.skips(situation);
         steps.extend(settlements(situation));
+        steps.extend(ends_of_waits(situation));
         steps.retain(|step| !self.failed_steps.contains_key(step.key()));
         if steps.is_empty() {
             steps = self.starts(situation);
@@ -102,17 +113,21 @@ impl Runs {
         self.failed_steps.insert(key, uptime);
     }
 
-    /// Skips each slot that has come while its series was running.
+    /// Skips each slot that has come while its series was running, or waiting for an answer.
     fn skips(&mut self, situation: &Situation) -> Vec<RunStep> {
         let now = situation.clock.now;
         let mut runs = Vec::new();
-        for OpenRun { run, is_alive } in situation
-            .runs
-            .open
-            .iter()
-            .filter(|open| !open.run.is_settled && !open.run.is_manual)
+        let is_waiting = |run: &Run| run.outcome == RunOutcome::Waiting;
+        for OpenRun { run, is_alive, .. } in
+            situation.runs.open.iter().filter(|open| {
+                (!open.run.is_settled || is_waiting(&open.run)) && !open.run.is_manual
+            })
         {
-            let end = run.ended_at.or(is_alive.then_some(now));
+            let end = if is_waiting(run) {
+                Some(now)
+            } else {
+                run.ended_at.or(is_alive.then_some(now))
+            };
             let tickler = situation
                 .ticklers
                 .iter()
@@ -152,14 +167,24 @@ impl Runs {
             ..
         } in due
         {
-            let attempt = match last_attempt {
-                None => 0,
-                Some(last) if last.retry_at.is_some_and(|at| at <= now) => last.attempt + 1,
-                Some(_) => continue,
-            };
-            let run = Run {
-                passed_slots: tickler.slots_passed_by(now).count(),
-                ..Run::new(tickler, attempt, now)
+            let passed_slots = tickler.slots_passed_by(now).count();
+            let run = match last_attempt {
+                None => Run {
+                    passed_slots,
+                    ..Run::new(tickler, 0, now)
+                },
+                Some(last) if last.retry_at.is_some_and(|at| at <= now) => Run {
+                    passed_slots,
+                    ..Run::new(tickler, last.attempt + 1, now)
+                },
+                Some(last) => match open
+                    .iter()
+                    .find(|open| open.run.key == last.key)
+                    .and_then(|open| continuation(open, tickler, now))
+                {
+                    Some(run) => run,
+                    None => continue,
+                },
             };
             let is_job_busy = open
                 .iter()
@@ -174,6 +199,59 @@ impl Runs {
         }
         steps
     }
+}
+
+/// Returns the run that goes on from `asked`, if that has had its answer.
+fn continuation(asked: &OpenRun, tickler: &Tickler, now: Timestamp) -> Option<Run> {
+    let mut conversation = asked.run.conversation.clone();
+    conversation.exchanges.push(Exchange {
+        question: asked.run.question.clone()?,
+        decision: asked.decision.clone()?,
+    });
+    Some(Run {
+        conversation,
+        ..Run::new(tickler, asked.run.attempt + 1, now)
+    })
+}
+
+/// Ends the wait of each run that another has gone on from, whose tickler has changed, or that
+/// nobody has answered in time.
+fn ends_of_waits(situation: &Situation) -> Vec<RunStep> {
+    let RunSituation { open, due, .. } = situation.runs;
+    let end_of = |OpenRun { run, decision, .. }: &OpenRun| {
+        let is_wanted = situation.ticklers.iter().any(|tickler| {
+            tickler.is_pending() && !tickler.has_failed_run() && run.is_for(tickler)
+        });
+        let has_gone_on = due
+            .iter()
+            .filter_map(|due| due.last_attempt.as_ref())
+            .any(|last| (&last.job, last.due) == (&run.job, run.due) && last.attempt > run.attempt);
+        let ended = |outcome, cause: &str| Run {
+            outcome,
+            cause: Some(cause.to_owned()),
+            ..run.clone()
+        };
+        match decision {
+            Some(_) if has_gone_on || !is_wanted => Some(RunStep::Close(Run {
+                outcome: RunOutcome::Answered,
+                ..run.clone()
+            })),
+            None if !is_wanted => Some(RunStep::Close(Run {
+                prevention: Some(Prevention::Withdrawn),
+                ..ended(RunOutcome::Skipped, runs::words::WITHDRAWN)
+            })),
+            None if run.answer_by <= Some(situation.clock.now) => Some(RunStep::Settle(Run {
+                is_settled: false,
+                ended_at: run.answer_by,
+                ..ended(RunOutcome::Failed, runs::words::NOT_ANSWERED)
+            })),
+            _ => None,
+        }
+    };
+    open.iter()
+        .filter(|open| open.run.outcome == RunOutcome::Waiting && open.run.is_settled)
+        .filter_map(end_of)
+        .collect()
 }
 
 /// Returns a skipped run for each later slot of `tickler` that came after `start` and by `end`.

@@ -20,14 +20,31 @@ impl DeliveryEngine {
         let mut due = self.due_by_channel(situation, plan);
         let mut is_moving = false;
         for (channel, capabilities) in situation.channels {
-            let mut messages = outbox::messages(
-                channel,
-                due.remove(channel).unwrap_or_default(),
-                situation.clock,
+            let mut due = due.remove(channel).unwrap_or_default();
+            plan.unsent -= hold_back_repeats(
+                &mut due,
+                self.state
+                    .count(channel)
+                    .room_for_repeats(capabilities.daily_limit, situation.clock.now),
             );
+            let mut messages = outbox::messages(channel, due, situation.clock);
             let reports = self.reports(channel, situation);
             plan.unsent += reports.len();
             messages.extend(reports);
+            for message in messages
+                .extract_if(.., |message| self.sent_earlier.contains(&message.key))
+                .collect::<Vec<_>>()
+            {
+                self.add_unrecorded(Sent {
+                    key: message.key,
+                    channel: message.channel,
+                    subject: message.subject,
+                    by_server_at: None,
+                    was_tried: false,
+                });
+                plan.unsent = plan.unsent.saturating_sub(1);
+                is_moving = true;
+            }
             let queue = self.queues.entry(channel.clone()).or_default();
             queue.refresh(&messages, capabilities, situation.uptime);
             let has_ready_message = self.poll_queue(channel, messages, situation, plan);
@@ -180,6 +197,9 @@ impl DeliveryEngine {
             });
         }
         queue.succeed(&mut self.state, now.uptime);
+        if queue.capabilities().daily_limit.is_some() || queue.capabilities().server.is_some() {
+            self.state.record_publication(&channel, now.wall, now.wall);
+        }
         if message.content.is_reminder() && queue.capabilities().server.is_some() {
             self.state.on_servers.insert(
                 message.content.reference,
@@ -208,6 +228,20 @@ impl DeliveryEngine {
         });
         None
     }
+}
+
+/// Keeps only as many of a nag's repeats as there is `room` for, and returns how many are held
+/// back. The one that has waited longest goes first.
+fn hold_back_repeats(due: &mut Vec<(&Tickler, crate::model::Action)>, room: usize) -> usize {
+    let mut repeats: Vec<_> = due
+        .extract_if(.., |(tickler, action)| {
+            action.kind == ActionKind::Send && tickler.is_repeating_nag()
+        })
+        .collect();
+    repeats.sort_by_key(|(tickler, _)| (tickler.priority, tickler.fires.last_at));
+    let held_back = repeats.drain(room.min(repeats.len())..).count();
+    due.extend(repeats);
+    held_back
 }
 
 impl Fault {

@@ -119,7 +119,17 @@ impl Servers {
             if is_paused || server.running.is_some() {
                 continue;
             }
-            let Some(task) = next_task(channel, limits, situation, state) else {
+            if !limits.clears {
+                state.on_servers.retain(|_, message| {
+                    message.channel != *channel
+                        || message.at > situation.clock.now
+                        || message.scheduled_text.is_some()
+                });
+            }
+            let has_room = state
+                .count(channel)
+                .has_room_for_upkeep(capabilities.daily_limit, situation.clock.now);
+            let Some(task) = next_task(channel, limits, has_room, situation, state) else {
                 server.tasks_in_batch = 0;
                 continue;
             };
@@ -205,12 +215,14 @@ impl Servers {
                 if outcome == TaskOutcome::CannotCancel {
                     state.cannot_cancel.insert(channel.clone(), now.wall);
                 }
+                state.record_publication(&channel, at, now.wall);
                 state
                     .on_servers
                     .insert(message.reference, scheduled(&message.tickler, at));
             }
             (ServerTask::Cancel { reference } | ServerTask::Clear { reference }, Ok(_)) => {
                 state.on_servers.remove(&reference);
+                state.record_publication(&channel, now.wall, now.wall);
             }
         }
     }
@@ -244,9 +256,12 @@ fn cannot_cancel(channel: &Channel, state: &DeliveryState, now: Timestamp) -> bo
 }
 
 /// A wrong message on the server is worse than a missing one, so what is out of date goes first.
+/// Without room for upkeep, nothing is cleared, and nothing is handed over again that the server
+/// has already.
 fn next_task(
     channel: &Channel,
     limits: &ServerLimits,
+    has_room_for_upkeep: bool,
     situation: &Situation,
     state: &DeliveryState,
 ) -> Option<ServerTask> {
@@ -260,12 +275,23 @@ fn next_task(
                 wanted.insert(reference);
             } else if ahead.contains(&at.duration_since(now)) && !cannot_cancel(channel, state, now)
             {
+                let is_there = state
+                    .on_servers
+                    .get(&reference)
+                    .is_some_and(|message| message.at == at && message.scheduled_text.is_none());
                 wanted.insert(reference);
-                unscheduled.push((tickler, at));
+                unscheduled.extend((has_room_for_upkeep || !is_there).then_some((tickler, at)));
             }
         }
     }
-    withdrawal(channel, &wanted, situation, state).or_else(|| {
+    withdrawal(
+        channel,
+        &wanted,
+        limits.clears && has_room_for_upkeep,
+        situation,
+        state,
+    )
+    .or_else(|| {
         let (tickler, at) = unscheduled.into_iter().min_by_key(|&(_, at)| at)?;
         Some(ServerTask::Schedule {
             message: Box::new(Message::reminder(tickler.clone())),
@@ -295,6 +321,7 @@ fn first_sends<'a>(
 fn withdrawal(
     channel: &Channel,
     wanted: &HashSet<Reference>,
+    may_clear: bool,
     situation: &Situation,
     state: &DeliveryState,
 ) -> Option<ServerTask> {
@@ -316,7 +343,8 @@ fn withdrawal(
         if message.at > now {
             Some(ServerTask::Cancel { reference })
         } else {
-            (!answerable.contains(&reference)).then_some(ServerTask::Clear { reference })
+            (may_clear && !answerable.contains(&reference))
+                .then_some(ServerTask::Clear { reference })
         }
     })
 }

@@ -109,6 +109,7 @@ impl World {
     fn new(schedules_ahead: bool) -> Self {
         let ahead = SignedDuration::from_secs(20)..=SignedDuration::from_hours(1);
         let server = ServerLimits {
+            clears: true,
             ahead: schedules_ahead.then_some(ahead),
             batch_size: 40,
             pause_after_batch: Duration::from_secs(300),
@@ -219,6 +220,15 @@ impl World {
         self.clock.now += SignedDuration::from_secs(seconds);
         for (reference, _) in self.scheduled.extract_if(.., |_, at| *at <= self.clock.now) {
             self.cached.insert(reference.clone());
+            // One that was not handed over again after a later message may not have reached the
+            // phone.
+            let is_overtaken = self
+                .engine
+                .state()
+                .on_servers
+                .get(&reference)
+                .is_some_and(|message| message.scheduled_text.is_none());
+            *self.doubts.entry(reference.clone()).or_default() += u32::from(is_overtaken);
             *self.received.entry(reference).or_default() += 1;
         }
     }

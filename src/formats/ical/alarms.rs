@@ -2,21 +2,40 @@
 
 use jiff::Timestamp;
 
-use super::component::{Component, Property};
+use super::component::{Component, Property, escape};
 use super::times::{CalendarTime, TimeReader, utc_text};
 use crate::formats::SkipReason;
 use crate::time::Duration;
 
 /// Apple's apps write a time on this day for an alarm that has none.
 const APPLE_PLACEHOLDER: &str = "19760401";
+
+/// Thunderbird follows this with the start of an occurrence, in microseconds.
+pub const OCCURRENCE_SNOOZE: &str = "X-MOZ-SNOOZE-TIME-";
 const DESCRIPTION: &str = "Reminder";
 const MINUTES_PER_DAY: i64 = 24 * 60;
 
 type Result<T> = std::result::Result<T, SkipReason>;
 
-/// Returns when the first of an item's alarms rings.
-pub fn earliest(item: &Component, times: &TimeReader) -> Result<Option<CalendarTime>> {
-    earliest_of(item, times, |_| true)
+/// Returns when each of an item's alarms rings, the earliest first.
+pub fn all(item: &Component, times: &TimeReader) -> Result<Vec<CalendarTime>> {
+    ringing_times(item, times, |_| true)
+}
+
+/// Returns the start of each occurrence that Thunderbird has snoozed, and until when.
+pub fn snoozed_occurrences(item: &Component, times: &TimeReader) -> Vec<(Timestamp, Timestamp)> {
+    let read = |property: &Property| {
+        let microseconds = property
+            .name
+            .strip_prefix(OCCURRENCE_SNOOZE)?
+            .parse()
+            .ok()?;
+        Some((
+            Timestamp::from_microsecond(microseconds).ok()?,
+            times.list(property).ok()?.first()?.at,
+        ))
+    };
+    item.properties.iter().filter_map(read).collect()
 }
 
 /// Returns the time that an app has snoozed the item until.
@@ -31,19 +50,25 @@ pub fn lead(item: &Component, date: &CalendarTime, times: &TimeReader) -> Result
     let Some(alarm) = relative.or(earliest_of(item, times, |alarm| !is_snooze(alarm))?) else {
         return Ok(None);
     };
+    Ok(length_before(&alarm, date))
+}
+
+/// Returns how long before `date` an alarm rings, unless it does not.
+pub fn length_before(alarm: &CalendarTime, date: &CalendarTime) -> Option<Duration> {
     let minutes = alarm
         .wall_in(&date.zone)
         .duration_until(date.wall)
         .as_mins();
     let text = match minutes {
-        ..=0 => return Ok(None),
+        ..=0 => return None,
         _ if date.is_date || minutes % MINUTES_PER_DAY == 0 => {
             format!("{}d", (minutes + MINUTES_PER_DAY - 1) / MINUTES_PER_DAY)
         }
         _ if minutes % 60 == 0 => format!("{}h", minutes / 60),
+        _ if minutes > 60 => format!("{}h{}m", minutes / 60, minutes % 60),
         _ => format!("{minutes}m"),
     };
-    Ok(Duration::parse(&text).ok())
+    Duration::parse(&text).ok()
 }
 
 fn earliest_of(
@@ -51,6 +76,14 @@ fn earliest_of(
     times: &TimeReader,
     wanted: fn(&Component) -> bool,
 ) -> Result<Option<CalendarTime>> {
+    Ok(ringing_times(item, times, wanted)?.into_iter().next())
+}
+
+fn ringing_times(
+    item: &Component,
+    times: &TimeReader,
+    wanted: fn(&Component) -> bool,
+) -> Result<Vec<CalendarTime>> {
     let mut ringing_times = Vec::new();
     for alarm in item
         .children
@@ -59,11 +92,13 @@ fn earliest_of(
     {
         ringing_times.extend(ringing_time(alarm, item, times)?);
     }
-    Ok(ringing_times.into_iter().min_by_key(|time| time.at))
+    ringing_times.sort_by_key(|time| time.at);
+    ringing_times.dedup_by_key(|time| time.at);
+    Ok(ringing_times)
 }
 
 /// Returns `None` for an alarm that is silent, or that rings at a place.
-fn ringing_time(
+pub fn ringing_time(
     alarm: &Component,
     item: &Component,
     times: &TimeReader,
@@ -105,7 +140,8 @@ fn is_relative(alarm: &Component) -> bool {
         .is_some_and(|trigger| trigger.value.contains('P'))
 }
 
-fn is_snooze(alarm: &Component) -> bool {
+/// Whether the alarm stands in for another that was snoozed, as RFC 9074 has it.
+pub fn is_snooze(alarm: &Component) -> bool {
     alarm
         .all("RELATED-TO")
         .any(|link| link.has_parameter("RELTYPE", "SNOOZE"))
@@ -137,6 +173,13 @@ pub fn trigger_before(length: jiff::SignedDuration, is_whole_days: bool) -> Prop
 /// Makes an alarm for a fixed time. Apple's apps ring only for that kind.
 pub fn at(time: Timestamp) -> Component {
     with_trigger(Property::new("TRIGGER", utc_text(time)).with("VALUE", "DATE-TIME"))
+}
+
+/// Like [`at`], for an alarm that takes the place of an earlier one of the task `uid`.
+pub fn snooze(time: Timestamp, uid: &str) -> Component {
+    let mut alarm = at(time);
+    alarm.put(Property::new("RELATED-TO", escape(uid)).with("RELTYPE", "SNOOZE"));
+    alarm
 }
 
 /// Whether `alarm` looks like one that [`at`] made.

@@ -152,7 +152,7 @@ fn paused_slots(tickler: &Tickler, pause: Pause) -> Vec<Property> {
 pub fn read(item: &Component, tickler: &mut Tickler) {
     let duration = |property: &Property| Duration::parse(&property.texts().join(",")).ok();
     tickler.priority = priority_of(item);
-    tickler.warn = item.all(WARN).filter_map(duration).collect();
+    tickler.warn.extend(item.all(WARN).filter_map(duration));
     tickler.expires = item.get(EXPIRES).and_then(duration).map(Box::new);
     tickler.pauses = item
         .all(PAUSE)

@@ -1,5 +1,6 @@
 //! Reads a task or an event as a tickler.
 
+use jiff::tz::Offset;
 use jiff::{SignedDuration, Timestamp};
 
 use super::component::Component;
@@ -9,7 +10,7 @@ use super::{alarms, extras, recurrence_reader};
 use crate::formats::SkipReason;
 use crate::formats::imported::{Collector, ReadOptions, Simplification, id_for, title_for};
 use crate::model::{Outcome, Schedule, Tickler};
-use crate::time::{just_before, saturating_add};
+use crate::time::{DATE_FORMAT, just_before, saturating_add};
 
 const A_YEAR: SignedDuration = SignedDuration::from_hours(366 * 24);
 
@@ -60,12 +61,18 @@ impl<'a> ItemReader<'a> {
         Ok(tickler)
     }
 
-    /// Reads the item without its rule and its status. It is due when it first rings.
+    /// Reads the item without its rule and its status. A task is due when it first rings. An event
+    /// is due at its last alarm, and the others are heads-ups.
     fn one_off(&self, item: &Item, date: Option<&CalendarTime>) -> Result<Tickler, SkipReason> {
         let main = item.main;
         let now = self.options.clock.now;
-        let alarm =
-            alarms::snoozed_until(main, &self.times)?.or(alarms::earliest(main, &self.times)?);
+        let mut ringing = alarms::all(main, &self.times)?;
+        let start = date.filter(|_| item.is_event() && main.get("RRULE").is_none());
+        let before_start = start.map_or(0, |start| {
+            ringing.partition_point(|alarm| alarm.at <= start.at)
+        });
+        ringing.truncate(before_start.max(1));
+        let alarm = alarms::snoozed_until(main, &self.times)?.or(ringing.pop());
         let schedule = match (alarm.as_ref().or(date), self.options.undated) {
             (Some(time), _) => Schedule::once(time.at.into(), time.is_date),
             (None, _) if main.get(extras::UNDATED).is_some() => Schedule::Undated,
@@ -88,6 +95,20 @@ impl<'a> ItemReader<'a> {
         tickler
             .schedule
             .set_all_day(schedule.all_day(), self.options.zone);
+        if let Some((start, due)) = start.zip(alarm).filter(|(start, due)| start.at != due.at) {
+            tickler.warn = ringing
+                .iter()
+                .filter_map(|earlier| alarms::length_before(earlier, &due))
+                .collect();
+            let time = if start.is_date {
+                start.wall.strftime(DATE_FORMAT).to_string()
+            } else {
+                self.options.zone.show(start.at)
+            };
+            tickler.body = format!("The event is on {time}.\n{}", tickler.body)
+                .trim_end()
+                .to_owned();
+        }
         let modified = self
             .instant(main, "LAST-MODIFIED")
             .or(self.instant(main, "DTSTAMP"));
@@ -119,6 +140,13 @@ impl<'a> ItemReader<'a> {
         } else {
             saturating_add(date.at, -A_YEAR)
         };
+        let snoozes = alarms::snoozed_occurrences(item.main, &self.times);
+        // An occurrence that has begun is not over while it is snoozed.
+        let after = snoozes
+            .iter()
+            .filter(|(_, until)| item.is_event() && *until > past_until)
+            .map(|&(start, _)| just_before(start))
+            .fold(after, Timestamp::min);
         let first_slot = series.slots_after(after).next();
         let Some(slot) = first_slot else {
             if item.is_event() {
@@ -141,11 +169,21 @@ impl<'a> ItemReader<'a> {
         let scheduled = series
             .scheduled_time(slot)
             .ok_or(SkipReason::DateOutOfRange)?;
-        let snoozed_until = alarms::snoozed_until(item.main, &self.times)?;
+        // Thunderbird counts a date, and a time with no zone, as if it were in UTC.
+        let starts = [
+            series.instant_of(slot),
+            Offset::UTC.to_timestamp(series.wall_of(slot)).ok(),
+        ];
+        let own_snooze = snoozes
+            .iter()
+            .find(|(start, _)| starts.contains(&Some(*start)))
+            .map(|&(_, until)| until);
+        let snoozed_until =
+            own_snooze.or(alarms::snoozed_until(item.main, &self.times)?.map(|time| time.at));
         tickler.start_series(
             series,
             slot,
-            snoozed_until.map_or(scheduled, |time| time.at.max(scheduled)),
+            snoozed_until.map_or(scheduled, |until| until.max(scheduled)),
         );
         tickler.schedule.set_all_day(date.is_date, &date.zone);
         Ok(())

@@ -93,8 +93,8 @@ impl Task {
 
     fn apply_schedule(&self, tickler: &mut Tickler, written: &WrittenTimes, zone: &Zone) {
         let app = &self.visible;
-        let date_has_moved = self.times.date != written.date;
-        let alarm_has_moved = self.times.alarm != written.alarm;
+        let date_has_moved = has_moved(&self.times.date, &written.date);
+        let alarm_has_moved = has_moved(&self.times.alarm, &written.alarm);
         let has_new_series = match app.occurrence() {
             Some(theirs) => {
                 date_has_moved
@@ -160,4 +160,10 @@ fn recall(known: &Tickler, earlier: Option<&Task>) -> Embedded<Tickler> {
 
 fn is_same_slot_and_pattern(a: &Occurrence, b: &Occurrence) -> bool {
     a.slot() == b.slot() && a.series().rule.pattern == b.series().rule.pattern
+}
+
+/// Tasks.org stores every time of day with 01 as its seconds, which moves nothing.
+fn has_moved(present: &str, written: &str) -> bool {
+    let minute = present.trim_end_matches('Z').strip_suffix("01");
+    present != written && !minute.is_some_and(|minute| written.starts_with(minute))
 }

@@ -7,7 +7,7 @@ use super::item::is_finished;
 use super::task::{
     RESTORE_MARK, Task, embed, is_in_apps_series, is_main_task, task_uid, written_time,
 };
-use super::times::utc_text;
+use super::times::{TimeReader, utc_text};
 use super::{alarms, export, recurrence_writer};
 use crate::model::{Due, Occurrence, Tickler};
 use crate::time::{Clock, parse_instant, saturating_add};
@@ -149,10 +149,16 @@ fn write_apps_series(task: &mut Component, occurrence: &Occurrence, present: Opt
             move_alarms(task, date, slot_time);
         }
     }
-    task.set(
-        "X-MOZ-SNOOZE-TIME",
-        occurrence.snoozed_until().map(utc_text).unwrap_or_default(),
-    );
+    let until = occurrence.snoozed_until().map(utc_text).unwrap_or_default();
+    task.properties
+        .retain(|property| !property.name.starts_with(alarms::OCCURRENCE_SNOOZE));
+    if let Some(start) = occurrence.slot_time() {
+        task.set(
+            &format!("{}{}", alarms::OCCURRENCE_SNOOZE, start.as_microsecond()),
+            &until,
+        );
+    }
+    task.set("X-MOZ-SNOOZE-TIME", until);
 }
 
 /// Moves a repeating task on to the slot of `occurrence`, as apps do.
@@ -192,6 +198,15 @@ fn write_one_off(task: &mut Component, tickler: &Tickler, present: Option<&Task>
     let has_moved = !present.is_some_and(|present| {
         present.visible.due() == tickler.due() && present.visible.series().is_none()
     });
+    if let Some((present, due)) = present
+        .filter(|present| keeps_deadline(present, tickler))
+        .zip(tickler.due().instant())
+    {
+        if has_moved {
+            move_alarm(task, present, due, clock);
+        }
+        return;
+    }
     if has_moved {
         write_due(task, tickler, clock);
     }
@@ -211,6 +226,38 @@ fn write_one_off(task: &mut Component, tickler: &Tickler, present: Option<&Task>
         task.children
             .extend(tickler.ringing_time(clock).map(alarms::at));
     }
+}
+
+/// Whether the task has a deadline beside its alarm, so that a new due moves only the alarm. An
+/// edit to a time past the deadline moves that too.
+fn keeps_deadline(present: &Task, tickler: &Tickler) -> bool {
+    let Some((rings_at, deadline)) = present.visible.due().instant().zip(present.date.instant())
+    else {
+        return false;
+    };
+    let task = present.main();
+    let has_own_alarm = rings_at.duration_until(deadline).as_mins() > 0
+        || task.children.iter().any(alarms::is_snooze);
+    has_own_alarm
+        && task.get("DUE").is_some()
+        && present.visible.series().is_none()
+        && tickler.series().is_none()
+        && (tickler.snoozes.is_some() || tickler.due() <= deadline)
+}
+
+/// Replaces the alarms that ring first, or before `due`, by one at `due`.
+fn move_alarm(task: &mut Component, present: &Task, due: Timestamp, clock: &Clock) {
+    let times = TimeReader::new(&present.calendar, clock, &clock.local);
+    let is_replaced = |alarm: &Component| {
+        alarms::ringing_time(alarm, present.main(), &times)
+            .ok()
+            .flatten()
+            .is_some_and(|time| time.at <= due || present.visible.due() == time.at)
+    };
+    task.children
+        .retain(|alarm| !is_replaced(alarm) && !alarms::is_snooze(alarm));
+    task.remove(&["X-MOZ-SNOOZE-TIME"]);
+    task.children.push(alarms::snooze(due, &present.uid));
 }
 
 fn write_due(task: &mut Component, tickler: &Tickler, clock: &Clock) {

@@ -1,6 +1,7 @@
 //! Tests of the readers, on what the three programs print.
 
 use proptest::prelude::*;
+use serde_json::json;
 
 use super::*;
 use crate::testing::seeded;
@@ -10,8 +11,12 @@ fn summary(format: RunFormat, stdout: &str, stderr: &str) -> String {
         result,
         error,
         cost,
-        resume,
+        session,
+        ..
     } = read(format, stdout, stderr);
+    let resume = session
+        .as_deref()
+        .and_then(|session| super::resume_command(format, session));
     format!(
         "{result:?} {error:?} {cost:?} {:?}",
         resume.map(|words| words.join(" "))
@@ -64,6 +69,40 @@ fn codex_cli() {
 }
 
 #[test]
+fn codex_is_denied_without_an_event() {
+    let stdout = "{\"type\":\"thread.started\",\"thread_id\":\"t\"}\n{\"type\":\"turn.completed\"}";
+    let error_after = |output: &str| {
+        let call = json!({ "payload": { "type": "function_call", "call_id": "c", "arguments": "{\"cmd\":\"touch z\"}" } });
+        let answer = json!({ "payload": { "type": "function_call_output", "call_id": "c", "output": output } });
+        format!(
+            "{:?}",
+            super::codex::read(stdout, "", |_| Some(format!("{call}\n{answer}")))
+                .unwrap()
+                .error
+        )
+    };
+    for output in [
+        "Process exited with code 1\nOutput:\ntouch: Read-only file system",
+        "patch rejected: writing is blocked",
+    ] {
+        assert_eq!(error_after(output), r#"Some(Denied(["touch z"]))"#);
+    }
+    assert_eq!(
+        error_after("Process exited with code 0\nOutput:\nRead-only file system"),
+        "None"
+    );
+}
+
+#[test]
+fn a_conversation_that_was_cut_off_keeps_its_last_words() {
+    let stdout = json!({ "type": "assistant", "session_id": "s", "message": { "content": [{ "text": "half" }] } });
+    assert_eq!(
+        summary(RunFormat::Claude, &stdout.to_string(), ""),
+        r#"Some("half") Some(NoResult) None Some("claude --resume s")"#
+    );
+}
+
+#[test]
 fn gemini_cli() {
     let with_calls = |decisions: &str| {
         format!(
@@ -76,6 +115,11 @@ fn gemini_cli() {
     );
     assert!(
         summary(RunFormat::Gemini, &with_calls(r#"{"accept":0}"#), "").contains(r#"Denied(["x"])"#)
+    );
+    let bad_arguments = with_calls("{}").replace("\"x\"", "\"read_file\"");
+    assert_eq!(
+        summary(RunFormat::Gemini, &bad_arguments, ""),
+        r#"Some("ok") None None None"#
     );
     let stderr = "Error {\n  status: 400\n}\n{\n  \"error\": {\"message\": \"no credit\"}\n}\n";
     assert!(summary(RunFormat::Gemini, "", stderr).contains(r#"Reported("no credit")"#));

@@ -65,6 +65,8 @@ pub struct ChatMessage {
     pub date: Option<i64>,
     pub chat: Chat,
     pub from: User,
+    /// A photo or a file has its text as a caption.
+    #[serde(alias = "caption")]
     pub text: String,
     pub message_thread_id: Option<i64>,
     pub is_topic_message: bool,

@@ -244,6 +244,10 @@ impl Service for Telegram {
         }
     }
 
+    fn takes_approvals(&self) -> bool {
+        true
+    }
+
     fn inbox(&self) -> Option<&dyn Inbox> {
         self.config.reads_replies.then_some(self)
     }
