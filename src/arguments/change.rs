@@ -89,7 +89,7 @@ pub struct DetailArgs {
     #[arg(
         long,
         value_name = "ZONE",
-        help = "The IANA zone, or local, that --due is read in and a series keeps"
+        help = "The zone that --due is read in and a series keeps: an IANA name, local or floating"
     )]
     pub tz: Option<String>,
     /// Repeat; due is the first occurrence

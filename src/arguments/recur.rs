@@ -26,7 +26,7 @@ pub struct RecurArgs {
     #[schemars(extend("enum" = ["none", "hourly", "daily", "weekdays", "weekly", "monthly", "yearly"]))]
     #[arg(skip)]
     pub freq: Option<String>,
-    /// Required here or beside due: "local", or an IANA zone
+    /// Required here or beside due: local, floating or an IANA zone
     #[arg(skip)]
     pub tz: Option<String>,
     /// 2 is every other

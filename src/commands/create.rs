@@ -42,7 +42,7 @@ impl Create {
     /// Like [`Self::new`], for the tickler that `sentence` describes.
     pub fn from_sentence(sentence: &str, changes: Changes, context: &Context) -> Result<Self> {
         Self::with_default_notify(
-            changes.with_sentence(sentence, &context.clock)?,
+            changes.with_sentence(sentence, context)?,
             true,
             context,
         )

@@ -17,7 +17,7 @@ mod history;
 mod import;
 mod list;
 mod mark_sent;
-mod merge_copy;
+mod merge_copy; pub mod naming;
 pub mod other_stores;
 mod patch;
 mod pause;

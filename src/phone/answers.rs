@@ -156,7 +156,7 @@ impl Handler<'_> {
             channel: Patch::Set(self.channel.clone().into()),
             ..Changes::default()
         };
-        let changes = changes.with_sentence(sentence, &self.when_given.clock)?;
+        let changes = changes.with_sentence(sentence, &self.when_given)?;
         Ok(Applied::from_reply(
             &commands::create(&self.when_given, &Create { id, changes })?,
             words::added,
@@ -169,7 +169,7 @@ impl Handler<'_> {
             recur: Patch::Clear,
             ..Changes::default()
         };
-        let changes = changes.with_sentence(sentence, &self.when_given.clock)?;
+        let changes = changes.with_sentence(sentence, &self.when_given)?;
         match commands::edit(
             &self.when_given,
             &Edit {

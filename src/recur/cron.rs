@@ -1,4 +1,4 @@
-//! The five fields of a crontab line, by Vixie's rules, as an RRULE.
+//! The five fields of a crontab line, by Vixie's rules and with Quartz's `#` and `L`, as an RRULE.
 
 use std::collections::BTreeSet;
 
@@ -100,6 +100,27 @@ impl Field {
     }
 }
 
+/// Reads the days of the month. `L` is the last, and `L-2` is two days before it.
+fn month_days(text: &str) -> Result<Vec<i8>, RuleError> {
+let mut days = BTreeSet::new();
+for item in text.split(',') {
+match item.strip_prefix("l-").and_then(|before| before.parse::<i8>().ok()) {
+Some(before @ 0..=30) => days.extend([-1 - before]),
+_ if item == "l" => days.extend([-1]),
+_ => days.extend(DAY.parse(item)?) } }
+Ok(days.into_iter().collect()) }
+
+/// Reads the weekdays, each with its position in the month if it has one: `fri#2` is the second Friday, and `5L` the last. Sunday is 0.
+fn weekdays(text: &str) -> Result<Vec<(Option<i8>, i8)>, RuleError> {
+let mut weekdays = BTreeSet::new();
+for item in text.split(',') {
+let (name, nth) = match (item.split_once('#'), item.strip_suffix('l')) {
+(Some((name, nth @ ("1" | "2" | "3" | "4" | "5"))), _) => (name, nth.parse().ok()),
+(_, Some(name)) if !name.is_empty() => (name.trim_end_matches('#'), Some(-1)),
+_ => (item, None) };
+weekdays.extend(WEEKDAY.parse(name)?.into_iter().map(|number| (nth, number % 7))); }
+Ok(weekdays.into_iter().collect()) }
+
 /// Reads a crontab line such as `*/15 9-17 * * 1-5`.
 pub fn parse_cron(given: &str) -> Result<Rrule, RuleError> {
     let lower = given.trim().to_ascii_lowercase();
@@ -118,28 +139,23 @@ pub fn parse_cron(given: &str) -> Result<Rrule, RuleError> {
             field.parse(text)
         }
     };
-    let days = restricted(day, DAY)?;
-    let months = restricted(month, MONTH)?;
-    let weekdays: BTreeSet<i8> = restricted(weekday, WEEKDAY)?
-        .iter()
-        .map(|number| number % 7)
-        .collect();
+    let days = if day == "*" { Vec::new() } else { month_days(day)? }; let months = restricted(month, MONTH)?;
+let weekdays = if weekday == "*" { Vec::new() } else { weekdays(weekday)? };
     // If neither of the two day fields starts with a star, a day needs to match only one of them.
     let is_either_day = !day.starts_with('*') && !weekday.starts_with('*');
     if !is_either_day {
         check_dates_exist(&days, &months)?;
     }
 
-    let mut text = "FREQ=DAILY".to_owned();
+    // A weekday's position is counted within the rule's period.
+let has_position = weekdays.iter().any(|(nth, _)| nth.is_some());
+let mut text = if has_position { "FREQ=MONTHLY" } else { "FREQ=DAILY" }.to_owned();
     push_part(&mut text, "BYMONTH", months);
     push_part(&mut text, "BYMONTHDAY", days);
     push_part(
         &mut text,
         "BYDAY",
-        weekdays
-            .into_iter()
-            .map(|number| weekday_code(Weekday::Sunday.wrapping_add(number))),
-    );
+        weekdays.into_iter().map(|(nth, number)| { let code = weekday_code(Weekday::Sunday.wrapping_add(number)); nth.map_or_else(|| code.to_owned(), |nth| format!("{nth}{code}")) }));
     push_part(&mut text, "BYHOUR", HOUR.parse(hour)?);
     push_part(&mut text, "BYMINUTE", MINUTE.parse(minute)?);
     push_part(&mut text, "BYSECOND", [0]);

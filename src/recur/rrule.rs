@@ -20,6 +20,9 @@ pub const MAX_RRULE_COUNT: u32 = 100_000;
 /// Our own part. It says that a day needs to match `BYDAY` or `BYMONTHDAY`, and not both, as in
 /// cron.
 pub(super) const EITHER_DAY: &str = "X-EITHER-DAY";
+/// Our own part: the number of days on, the number of days off, and perhaps how many of those had passed at the start.
+pub const CYCLE: &str = "X-CYCLE";
+
 const PART_NAMES: [&str; 16] = [
     "FREQ",
     "UNTIL",
@@ -41,10 +44,22 @@ const PART_NAMES: [&str; 16] = [
 
 /// A checked rule. Two rules are equal if their texts are.
 #[derive(Clone, Debug)]
-pub struct Rrule {
-    text: String,
-    rule: IcalRecurRule,
-}
+pub struct Rrule { text: String, rule: IcalRecurRule, cycle: Option<DayCycle> }
+
+/// The value of the [`CYCLE`] part.
+#[derive(Clone, Copy, Debug)]
+struct DayCycle { days_on: i64, days_off: i64, days_passed: i64 }
+
+impl DayCycle {
+fn parse(text: &str) -> Option<Self> {
+let numbers: Option<Vec<u16>> = text.split(',').map(|number| number.parse().ok()).collect();
+let (days_on, days_off, days_passed) = match numbers?[..] { [on @ 1..=u16::MAX, off] => (on, off, 0), [on @ 1..=u16::MAX, off, passed] => (on, off, passed), _ => return None };
+Some(Self { days_on: days_on.into(), days_off: days_off.into(), days_passed: days_passed.into() }) }
+
+/// Returns how many days of its cycle have passed at `wall`, in a series that began at `start`.
+fn position(self, start: DateTime, wall: DateTime) -> i64 {
+let days = start.date().duration_until(wall.date()).as_hours() / 24;
+(self.days_passed + days).rem_euclid(self.days_on + self.days_off) } }
 
 impl PartialEq for Rrule {
     fn eq(&self, other: &Self) -> bool {
@@ -63,14 +78,10 @@ impl Rrule {
             .strip_prefix("RRULE:")
             .unwrap_or(&upper)
             .trim_end_matches(';');
-        let rule = parse_and_check(text).map_err(|error| RuleError::Rrule {
-            text: given.to_owned(),
-            error,
-        })?;
-        Ok(Self {
-            text: text.to_owned(),
-            rule,
-        })
+        let refuse = |error| RuleError::Rrule { text: given.to_owned(), error };
+let rule = parse_and_check(text).map_err(refuse)?;
+let cycle = value_of(text, CYCLE).map(|value| DayCycle::parse(value).ok_or_else(|| refuse(RruleError::UnknownPart(format!("{CYCLE}={value}"))))).transpose()?;
+Ok(Self { text: text.to_owned(), rule, cycle })
     }
 
     /// Returns the rule in upper case, without `RRULE:`.
@@ -80,11 +91,7 @@ impl Rrule {
 
     /// Returns the values of a part, such as `MO` and `WE` for `BYDAY`.
     pub fn values(&self, name: &str) -> Vec<&str> {
-        let part = self
-            .text
-            .split(';')
-            .find_map(|part| part.strip_prefix(name)?.strip_prefix('='));
-        part.map_or_else(Vec::new, |values| values.split(',').collect())
+        value_of(&self.text, name).map_or_else(Vec::new, |values| values.split(',').collect())
     }
 
     /// Whether the rule falls in every hour that passes, and so twice in one that the clocks
@@ -104,12 +111,12 @@ impl Rrule {
     }
 
     /// Returns the rule for a series that began at `start` and begins again at its instance `from`.
-    /// Only a `COUNT` changes.
+    /// Only a `COUNT` and the place in a cycle change.
     pub fn text_from(&self, start: DateTime, from: DateTime, zone: &Zone) -> String {
         let parts = self.text.split(';').map(|part| {
             if part.starts_with("COUNT=") {
-                format!("COUNT={}", self.instances(start, from, zone).count().max(1))
-            } else {
+                format!("COUNT={}", self.instances(start, from, zone).count().max(1)) } else if let Some(cycle) = self.cycle.filter(|_| part.starts_with(CYCLE)) {
+format!("{CYCLE}={},{},{}", cycle.days_on, cycle.days_off, cycle.position(start, from)) } else {
                 part.to_owned()
             }
         });
@@ -145,25 +152,20 @@ impl Rrule {
             };
             vec![expand(by_weekday), expand(by_month_day)]
         };
-        std::iter::from_fn(move || {
-            let next = sources
-                .iter_mut()
+        let cycle = self.cycle;
+let is_on = move |wall: &DateTime| cycle.is_none_or(|cycle| cycle.position(start, *wall) < cycle.days_on);
+std::iter::from_fn(move || { let next = sources.iter_mut()
                 .filter_map(|source| source.peek().copied())
                 .min()?;
             for source in &mut sources {
                 source.next_if_eq(&next);
             }
-            Some(next)
-        })
-    }
+            Some(next) }).filter(is_on) }
 
     /// Returns `UNTIL` as a wall time in `zone`. A date includes its whole day.
     fn until(&self, zone: &Zone) -> Option<DateTime> {
         let until = from_ical(self.rule.until?)?;
-        let written = self
-            .text
-            .split(';')
-            .find_map(|part| part.strip_prefix("UNTIL="))?;
+        let written = value_of(&self.text, "UNTIL")?;
         if written.ends_with('Z') {
             Some(zone.wall(Offset::UTC.to_timestamp(until).ok()?))
         } else if written.contains('T') {
@@ -173,6 +175,8 @@ impl Rrule {
         }
     }
 }
+
+fn value_of<'a>(text: &'a str, name: &str) -> Option<&'a str> { text.split(';').find_map(|part| part.strip_prefix(name)?.strip_prefix('=')) }
 
 fn parse_and_check(text: &str) -> Result<IcalRecurRule, RruleError> {
     if text.len() > MAX_RRULE_CHARS {

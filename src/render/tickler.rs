@@ -146,7 +146,7 @@ fn describe_series(series: &Series, assumed_zone: Option<&Zone>, with_hour: bool
         text += &format!(" {}", series.start.strftime("%H:%M"));
     }
     if assumed_zone != Some(&rule.zone) {
-        text += &format!(" {}", rule.zone.name());
+        text += &format!(" {}", rule.zone.stored_name());
     }
     if let Some(ends) = series.ends {
         text += &format!(" until {}", ends.strftime(DATE_FORMAT));

@@ -1,5 +1,6 @@
 //! A series and a nag as the file has them. JSON replies show them in the same form.
 
+use crate::time::Zone;
 use std::num::NonZeroU32;
 use std::ops::Not;
 
@@ -28,6 +29,8 @@ pub struct SeriesRecord {
     #[serialize_always]
     interval: Option<i64>,
     tz: String,
+/// For a floating series, the zone in which the record's instants were worked out.
+last_tz: Option<String>,
     anchor: StoredInstant,
     start: DateTime,
     ends: Option<Date>,
@@ -48,8 +51,8 @@ pub struct SeriesRecord {
 
 impl From<&Series> for SeriesRecord {
     fn from(series: &Series) -> Self {
-        let mut record = Self {
-            except: series.except.clone(),
+        let zone = &series.rule.zone;
+let mut record = Self { last_tz: zone.is_floating().then(|| zone.name().to_owned()), except: series.except.clone(),
             extra: series.extra.clone(),
             ..Self::for_reply(series)
         };
@@ -82,7 +85,7 @@ impl SeriesRecord {
             nth: days.nth,
             rrule: days.rrule.map(|rrule| rrule.text().to_owned()),
             interval: Some(rule.interval),
-            tz: rule.zone.name().to_owned(),
+            tz: rule.zone.stored_name().to_owned(), last_tz: None,
             anchor: series.anchor.into(),
             start: series.start,
             ends: series.ends,
@@ -96,7 +99,10 @@ impl SeriesRecord {
         }
     }
 
-    pub(super) fn into_series(self, zones: &Zones) -> Result<Series, RecordError> {
+    /// Returns the zone that a floating series was in when it was written, if that is known.
+pub(super) fn last_zone(&self, zones: &Zones) -> Option<Zone> { zones.find(self.last_tz.as_ref()?) }
+
+pub(super) fn into_series(self, zones: &Zones) -> Result<Series, RecordError> {
         let days = Days {
             weekdays: self.by_weekday.map(parse_weekdays).transpose()?,
             month_day: self.by_month_day,

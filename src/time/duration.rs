@@ -31,7 +31,10 @@ impl Duration {
         })
     }
 
-    /// Returns the text that the duration was parsed from.
+    /// Returns `None` unless `length` is at least a second.
+pub(super) fn of_length(length: Length) -> Option<Self> { Self::parse(&length.spelling()).ok() }
+
+/// Returns the text that the duration was parsed from.
     pub fn as_typed(&self) -> &str {
         &self.typed
     }

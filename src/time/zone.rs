@@ -16,26 +16,26 @@ pub const DATE_FORMAT: &str = "%a %Y-%m-%d";
 /// The form in which a wall time is shown: `Tue 2027-01-05 09:00`.
 pub const DATE_AND_TIME_FORMAT: &str = "%a %Y-%m-%d %H:%M";
 
-/// A zone's name and its rules. Two zones are equal if their names are.
+/// The name that stands for whichever zone this machine is in.
+const FLOATING: &str = "floating";
+
+/// A zone's name and its rules. Two zones are equal if they are stored by the same name.
 #[derive(Clone, Debug)]
 pub struct Zone {
-    name: Arc<str>,
-    rules: TimeZone,
-}
+    name: Arc<str>, rules: TimeZone,
+/// Whether the zone is the local one only for as long as the machine stays in it.
+is_floating: bool }
 
 impl PartialEq for Zone {
     fn eq(&self, other: &Self) -> bool {
-        self.name == other.name
+        self.stored_name() == other.stored_name()
     }
 }
 
 impl Zone {
     /// Gives `rules` a name.
     pub fn new(name: &str, rules: TimeZone) -> Self {
-        Self {
-            name: name.into(),
-            rules,
-        }
+        Self { name: name.into(), rules, is_floating: false }
     }
 
     /// Returns a zone that always has `offset`.
@@ -53,7 +53,13 @@ impl Zone {
         &self.name
     }
 
-    /// Returns what the clocks of this zone show at `at`.
+    /// Returns the name by which [`Zones::get`] finds the zone again.
+pub fn stored_name(&self) -> &str { if self.is_floating { FLOATING } else { &self.name } }
+
+/// Whether the zone follows this machine's.
+pub fn is_floating(&self) -> bool { self.is_floating }
+
+/// Returns what the clocks of this zone show at `at`.
     pub fn wall(&self, at: Timestamp) -> DateTime {
         self.rules.to_datetime(at)
     }
@@ -105,7 +111,7 @@ impl Zone {
 /// The zone database. jiff's own always prefers the host's files, even when they are the older.
 #[derive(Clone, Debug, Default)]
 pub struct Zones {
-    newer_host: Option<Arc<dyn HostRules>>,
+    newer_host: Option<Arc<dyn HostRules>>, local: Option<Zone>,
     loaded: Arc<Mutex<BTreeMap<String, Zone>>>,
 }
 
@@ -130,7 +136,13 @@ impl Zones {
         }
     }
 
-    /// Names the rules that are in use, for example `2026f (bundled)`.
+    /// Sets the zone that a floating one is at present.
+pub fn with_local(self, local: &Zone) -> Self { Self { local: Some(local.clone()), ..self } }
+
+/// Returns the zone that follows this machine's, which is iCalendar's floating time.
+pub fn floating(&self) -> Zone { Zone { is_floating: true, ..self.local.clone().unwrap_or_else(|| Zone::fixed(Offset::UTC)) } }
+
+/// Names the rules that are in use, for example `2026f (bundled)`.
     pub fn source(&self) -> String {
         match &self.newer_host {
             Some(host) => format!("{} (from {})", host.version(), host.location()),
@@ -138,7 +150,7 @@ impl Zones {
         }
     }
 
-    /// Looks up an IANA zone that the user named, in any letter case.
+    /// Looks up an IANA zone that the user named, or `floating`, in any letter case.
     pub fn get(&self, name: &str) -> Result<Zone, UnknownZone> {
         self.find(name.trim())
             .ok_or_else(|| UnknownZone(name.to_owned()))
@@ -146,7 +158,8 @@ impl Zones {
 
     /// Like [`Self::get`], for a caller that has other names to try.
     pub fn find(&self, name: &str) -> Option<Zone> {
-        let mut loaded = locked(&self.loaded);
+        if name.eq_ignore_ascii_case(FLOATING) { return Some(self.floating()); }
+let mut loaded = locked(&self.loaded);
         if let Some(zone) = loaded.get(name) {
             return Some(zone.clone());
         }

@@ -145,7 +145,7 @@ impl<'a> Scheduler<'a> {
         })?;
         self.clock
             .zones
-            .find(zone.name())
+            .find(zone.stored_name())
             .ok_or_else(|| ScheduleError::LocalZoneHasNoName {
                 local: zone.name().to_owned(),
             })

@@ -39,8 +39,8 @@ fn further_term(cursor: &mut Cursor) -> Option<Term> {
 }
 
 /// `2h`, `two and a half hours`, `an hour and a half`, `3 more days`.
-fn term(cursor: &mut Cursor) -> Option<Term> {
-    let amount = number::amount(cursor)? + added_half(cursor);
+pub fn term(cursor: &mut Cursor) -> Option<Term> {
+    let amount = number::amount(cursor)? + added_fraction(cursor);
     cursor.take(Meaning::More);
     if cursor.take(Meaning::Fortnight) {
         return Some(Term {
@@ -59,17 +59,14 @@ fn term(cursor: &mut Cursor) -> Option<Term> {
         _ => None,
     })?;
     Some(Term {
-        amount: amount + added_half(cursor),
+        amount: amount + added_fraction(cursor),
         unit,
     })
 }
 
-fn added_half(cursor: &mut Cursor) -> f64 {
-    if cursor.take(Meaning::AndAHalf) {
-        0.5
-    } else {
-        0.0
-    }
+fn added_fraction(cursor: &mut Cursor) -> f64 {
+    let fraction = cursor.take_value(|meaning| match meaning { Meaning::AndFraction(fraction) => Some(fraction), _ => None });
+fraction.unwrap_or(0.0)
 }
 
 /// In ISO 8601, `M` is months before the `T` and minutes after it.

@@ -28,7 +28,7 @@ use super::repeat::Clause;
 use super::tokens::{self, Cursor, Token};
 
 /// The first rule that matches is used, so a rule stands before any that would take only its start.
-const RULES: [Rule; 19] = [
+const RULES: [Rule; 21] = [
     date::iso_date_time,
     day_word::first_thing,
     spoken_time::minutes_from_hour,
@@ -40,13 +40,12 @@ const RULES: [Rule; 19] = [
     spoken_time::marked_time,
     date::numeric_date,
     date::spelt_date,
-    spoken_time::expected_time,
+    spoken_time::expected_time, spoken_time::digits_after_day,
     date::lone_year,
     day_word::near_day,
     day_word::weekday,
     day_word::week,
-    day_word::day_part,
-    zone::zone,
+    day_word::day_part, day_word::half_of_day, zone::zone,
     lone_number,
 ];
 
@@ -127,13 +126,8 @@ pub fn read_next(
     form: Form,
     clock: &Clock,
 ) -> Result<Vec<Part>, TimeErrorKind> {
-    let start = *cursor;
-    let mut context = Context {
-        earlier,
-        expects_time: false,
-        expects_day: false,
-        clock,
-    };
+    let start = *cursor; let mut context = Context { earlier, expects_time: false, expects_day: false, clock };
+if earlier.names_a_day() && earlier.time.is_none() { cursor.attempt(dash_before_time); }
     if !starts_with_own_lead(*cursor, &context, form) {
         context.expects_time = cursor.take(Meaning::At);
         if cursor.take(Meaning::Hedge) {
@@ -172,6 +166,11 @@ pub fn read_next(
     Ok(parts)
 }
 
+/// The dash of `6 jan 2027 - 6:37am`, which only sets the time of day apart.
+fn dash_before_time(cursor: &mut Cursor) -> Option<()> {
+cursor.literal("-").or_else(|| cursor.literal("–"))?;
+cursor.would_match(|cursor| spoken_time::clock_time(cursor, false)).then_some(()) }
+
 /// Whether a rule starts here whose first word could pass for a lead, as in German `am Morgen`.
 fn starts_with_own_lead(cursor: Cursor, context: &Context, form: Form) -> bool {
     let starts = |rule: Rule| cursor.would_match(|cursor| rule(cursor, context));
@@ -179,7 +178,7 @@ fn starts_with_own_lead(cursor: Cursor, context: &Context, form: Form) -> bool {
         || (cursor.is_before(&[Meaning::Within]) && starts(shift::shift))
         || (cursor.is_before(&[Meaning::RangeStart]) && starts(range::range))
         || (form == Form::Repeating
-            && (cursor.is_before(&[Meaning::Starting]) || starts(repeat::opening)))
+            && (cursor.is_before(&[Meaning::Starting, Meaning::WorkHours]) || starts(repeat::opening)))
 }
 
 fn lone_number(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
@@ -191,7 +190,7 @@ fn lone_number(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     rule::one(Part::LoneNumber(number))
 }
 
-/// The number is an hour in `8 tonight` and `9 tomorrow`, and a day in `15 at 8:00`.
+/// The number is an hour in `8 tonight` and `9 tomorrow`, and a day in `15 at 8:00` and `friday 8 at 16:00`.
 pub fn explain_lone_number(parts: &mut Parts) -> Result<(), TimeErrorKind> {
     let Some(number) = parts.lone_number else {
         return Ok(());
@@ -207,7 +206,8 @@ pub fn explain_lone_number(parts: &mut Parts) -> Result<(), TimeErrorKind> {
         (Some(_), 13..=31) if !parts.names_a_day() && parts.shift.is_none() => {
             parts.add(Part::Day(Day::InMonth(number)))
         }
-        _ => Err(TimeErrorKind::NotUnderstood(number.to_string())),
+        (Some(_), 1..=31) if parts.weekday.is_some() && parts.day.is_none() => parts.add(Part::Day(Day::InMonth(number))),
+_ => Err(TimeErrorKind::NotUnderstood(number.to_string())),
     }
 }
 

@@ -74,10 +74,12 @@ pub const DUTCH: Lexicon = Lexicon {
         (Amount(0.5), &["een half", "een halve"]),
         (Amount(1.5), &["anderhalf", "anderhalve"]),
         (Amount(3.0), &["een paar"]),
-        (AndAHalf, &["en een half"]),
+        (AndFraction(0.25), &["en een kwart"]),
+        (AndFraction(0.5), &["en een half"]),
 
         // Words that join parts, or lead up to one.
-        (Opening, &["herinner me eraan", "herinner me aan", "herinner me", "herinner mij"]),
+        (Opening, &["herinner me", "herinner mij"]),
+        (Infinitive, &["eraan", "aan"]),
         (Deadline, &["uiterlijk", "tegen"]),
         (Hedge, &["rond", "tegen", "circa", "ongeveer", "omstreeks", "stipt", "precies"]),
         (At, &["om"]),
@@ -161,7 +163,7 @@ pub const DUTCH: Lexicon = Lexicon {
         (Midnight, &["middernacht"]),
         (HourWord, &["uur", "u"]),
         (HourMark, &["u"]),
-        (HalfBefore, &["half"]),
+        (ShortOfHour(30), &["half"]),
         (Quarter, &["kwart"]),
         (Past, &["over", "na"]),
         (To, &["voor"]),

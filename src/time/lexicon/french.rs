@@ -49,10 +49,13 @@ pub const FRENCH: Lexicon = Lexicon {
         (Amount(0.5), &["une demi-", "une demi"]),
         (Amount(0.75), &["trois quarts d'"]),
         (Amount(3.0), &["quelques"]),
-        (AndAHalf, &["et demi", "et demie"]),
+        (AndFraction(0.25), &["et quart", "et un quart", "un quart"]),
+        (AndFraction(0.5), &["et demi", "et demie"]),
+        (AndFraction(0.75), &["trois quarts", "et trois quarts"]),
 
         // Words that join parts, or lead up to one.
-        (Opening, &["rappelle-moi de", "rappelle-moi d'", "rappelle-moi", "rappelez-moi de"]),
+        (Opening, &["rappelle-moi", "rappelez-moi"]),
+        (Infinitive, &["de", "d'"]),
         (Deadline, &["pour", "d'ici"]),
         (Hedge, &["vers", "plutôt vers", "environ", "pile", "précises"]),
         (At, &["à"]),

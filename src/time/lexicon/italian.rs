@@ -61,10 +61,13 @@ pub const ITALIAN: Lexicon = Lexicon {
         (Amount(0.75), &["tre quarti d'"]),
         (Amount(2.0), &["un paio di", "un paio d'"]),
         (Amount(3.0), &["qualche"]),
-        (AndAHalf, &["e mezza", "e mezzo"]),
+        (AndFraction(0.25), &["e un quarto"]),
+        (AndFraction(0.5), &["e mezza", "e mezzo"]),
+        (AndFraction(0.75), &["e tre quarti"]),
 
         // Words that join parts, or lead up to one.
-        (Opening, &["ricordami di", "ricordami"]),
+        (Opening, &["ricordami"]),
+        (Infinitive, &["di"]),
         (Deadline, &["entro", "per"]),
         (Hedge, &["verso", "verso le", "intorno alle", "circa", "in punto"]),
         (At, &["alle", "alle ore", "all'", "le", "ore", "a"]),

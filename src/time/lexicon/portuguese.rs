@@ -50,10 +50,13 @@ pub const PORTUGUESE: Lexicon = Lexicon {
         (DecimalComma, &[","]),
         (Amount(0.5), &["meia", "meio"]),
         (Amount(3.0), &["alguns", "algumas"]),
-        (AndAHalf, &["e meia", "e meio"]),
+        (AndFraction(0.25), &["e um quarto"]),
+        (AndFraction(0.5), &["e meia", "e meio"]),
+        (AndFraction(0.75), &["e três quartos"]),
 
         // Words that join parts, or lead up to one.
-        (Opening, &["lembre-me de", "lembra-me de", "me lembre de", "me lembra de", "lembre-me"]),
+        (Opening, &["lembre-me", "lembra-me", "me lembre", "me lembra"]),
+        (Infinitive, &["de"]),
         (Deadline, &["para", "até"]),
         (Hedge, &["por volta das", "cerca das", "em ponto"]),
         (At, &["às", "à", "ao", "pelas"]),

@@ -61,10 +61,13 @@ pub const SPANISH: Lexicon = Lexicon {
         (Amount(0.5), &["media", "medio"]),
         (Amount(0.75), &["tres cuartos de"]),
         (Amount(2.0), &["un par de"]),
-        (AndAHalf, &["y media", "y medio"]),
+        (AndFraction(0.25), &["y cuarto", "y un cuarto"]),
+        (AndFraction(0.5), &["y media", "y medio"]),
+        (AndFraction(0.75), &["y tres cuartos"]),
 
         // Words that join parts, or lead up to one.
-        (Opening, &["recuérdame que", "recuérdame", "recordarme"]),
+        (Opening, &["recuérdame", "recordarme"]),
+        (Infinitive, &["que"]),
         (Deadline, &["para", "hasta"]),
         (Hedge, &["sobre las", "hacia las", "alrededor de las", "aproximadamente", "en punto"]),
         (At, &["a las", "a la", "las", "al", "a"]),
