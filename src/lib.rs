@@ -29,6 +29,7 @@ mod setup;
 mod store;
 mod support;
 mod sync;
+mod talk;
 #[cfg(test)]
 mod testing;
 mod time;

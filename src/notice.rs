@@ -9,6 +9,8 @@ pub struct Notice {
     /// Whether the notice is about how delivery is set up, which whoever reads it on a phone can
     /// see to work.
     pub is_about_setup: bool,
+    /// Whether the notice tells of an argument, which a conversation has none of.
+    pub is_about_arguments: bool,
 }
 
 impl Notice {
@@ -18,6 +20,7 @@ impl Notice {
             text: text.into(),
             for_person: None,
             is_about_setup: false,
+            is_about_arguments: false,
         }
     }
 
@@ -25,6 +28,14 @@ impl Notice {
     pub fn about_setup(text: impl Into<String>) -> Self {
         Self {
             is_about_setup: true,
+            ..Self::new(text)
+        }
+    }
+
+    /// Makes a notice that tells of an argument.
+    pub fn about_arguments(text: impl Into<String>) -> Self {
+        Self {
+            is_about_arguments: true,
             ..Self::new(text)
         }
     }

@@ -23,7 +23,8 @@ use crate::settings::Settings;
 use crate::support::files::{self, Action, FileError};
 use crate::support::stdio;
 use crate::sync::{self, SyncRequest};
-use crate::{agents, commands, delivery, doctor, jobs, mcp, phone, platform, setup};
+use crate::talk::Say;
+use crate::{agents, commands, delivery, doctor, jobs, mcp, phone, platform, setup, talk};
 
 fn new_context() -> Result<Context> {
     Context::new(Settings::read()?, Via::Cli)
@@ -86,6 +87,10 @@ fn execute(command: Command, output: Output) -> Result<Option<Box<Reply>>> {
                 commands::create_all(context, &requests).map(Reply::boxed)
             }
         }),
+        Command::Say { sentence } => {
+            with_context(|context| talk::say(context, &Say::new(&sentence.join(" "), "cli")))
+        }
+        Command::Digest => with_context(|context| commands::digest(context, |_| true)),
         Command::Create { title, mut details } => {
             details.title = Some(title);
             with_context(|context| {

@@ -59,6 +59,16 @@ pub enum Command {
         #[command(flatten)]
         details: Box<DetailArgs>,
     },
+    /// Add, move, cancel, complete or ask, in plain words
+    #[command(after_help = examples!("tickler say move the vet to friday 10am", "tickler say done with the laundry", "tickler say \"what do I have tomorrow?\""))]
+    Say {
+        /// What you would say to a person, or the number of a choice that was offered
+        #[arg(required = true)]
+        sentence: Vec<String>,
+    },
+    /// Show what the morning's message would say
+    Digest,
+
     /// Keep a reminder until it is due
     #[command(override_usage = "tickler create [OPTIONS] --due <TIME> <TITLE>")]
     #[command(after_help = examples!(

@@ -8,7 +8,7 @@ const GROUPS: [Group; 5] = [
     Group::Described(
         "Everyday commands",
         &[
-            "add", "today", "agenda", "complete", "snooze", "undo", "check",
+            "add", "say", "today", "agenda", "complete", "snooze", "undo", "check",
         ],
     ),
     Group::Described(
@@ -28,6 +28,7 @@ const GROUPS: [Group; 5] = [
     Group::Named(
         "For agents and services",
         &[
+            "digest",
             "runs",
             "run",
             "answer",

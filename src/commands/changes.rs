@@ -1,10 +1,10 @@
 //! What a create or an edit asks for, and the limits on its text.
 
-use super::naming;
 use super::Context;
+use super::naming;
 use crate::conditions::request::parse_condition;
-use crate::time::Awaited;
 use crate::model::TicklerId;
+use crate::time::Awaited;
 use std::num::NonZeroU32;
 
 use jiff::Timestamp;
@@ -113,29 +113,60 @@ pub(super) enum Subject<'a> {
 }
 
 impl Changes {
-/// Takes the title, any tags and any options from `sentence`, and the due too unless there is one. What is given apart from the sentence wins.
-pub fn with_sentence(mut self, sentence: &str, context: &Context) -> Result<Self> {
-let clock = &context.clock;
-let is_title = |words: &str| awaited_tickler(words, context).is_some();
-let read = match self.due { Some(_) => Sentence::parse_without_time(sentence, clock, &is_title), None => Sentence::parse(sentence, clock, &is_title) };
-let read = read.map_err(|error| ChangeError::Sentence(sentence.to_owned(), error)).with_field(Field::Title)?;
-self.title = Some(read.title); self.due = self.due.or(read.due); self.doubts = read.doubts;
-if !read.tags.is_empty() { let given = self.tags.value().cloned().unwrap_or_default(); self.tags = Patch::Set([given, read.tags].concat()); }
-let options = read.options;
-self.priority = self.priority.or(options.is_urgent.then_some(Priority::High));
-if let Some(every) = options.nag_every { match &mut self.nag {
-Patch::Keep => self.nag = Patch::Set(NagChanges { every: Some(every), max: None }),
-Patch::Set(nag) => { nag.every.get_or_insert(every); }
-Patch::Clear => {} } }
-if self.warn.is_keep() && !options.warn.is_empty() { self.warn = Patch::Set(options.warn); }
-if let Some(awaited) = options.awaited.filter(|_| self.condition.is_keep()) {
-let condition = match awaited {
-Awaited::PullRequest(number) => Condition::PullRequest(number),
-Awaited::WorkflowRun(number) => Condition::WorkflowRun(number),
-Awaited::Tickler(words) => Condition::Done(awaited_tickler(&words, context).unwrap_or_else(|| words.into())) };
-self.condition = Patch::Set(parse_condition(&condition.to_string(), context)?);
-if self.delay.is_keep() { self.delay = options.delay.into(); } }
-Ok(self) }
+    /// Takes the title, any tags and any options from `sentence`, and the due too unless there is one. What is given apart from the sentence wins.
+    pub fn with_sentence(mut self, sentence: &str, context: &Context) -> Result<Self> {
+        let clock = &context.clock;
+        let is_title = |words: &str| awaited_tickler(words, context).is_some();
+        let read = match self.due {
+            Some(_) => Sentence::parse_without_time(sentence, clock, &is_title),
+            None => Sentence::parse(sentence, clock, &is_title),
+        };
+        let read = read
+            .map_err(|error| ChangeError::Sentence(sentence.to_owned(), error))
+            .with_field(Field::Title)?;
+        self.title = Some(read.title);
+        self.due = self.due.or(read.due);
+        self.doubts = read.doubts;
+        if !read.tags.is_empty() {
+            let given = self.tags.value().cloned().unwrap_or_default();
+            self.tags = Patch::Set([given, read.tags].concat());
+        }
+        let options = read.options;
+        self.priority = self
+            .priority
+            .or(options.is_urgent.then_some(Priority::High));
+        if let Some(every) = options.nag_every {
+            match &mut self.nag {
+                Patch::Keep => {
+                    self.nag = Patch::Set(NagChanges {
+                        every: Some(every),
+                        max: None,
+                    })
+                }
+                Patch::Set(nag) => {
+                    nag.every.get_or_insert(every);
+                }
+                Patch::Clear => {}
+            }
+        }
+        if self.warn.is_keep() && !options.warn.is_empty() {
+            self.warn = Patch::Set(options.warn);
+        }
+        if let Some(awaited) = options.awaited.filter(|_| self.condition.is_keep()) {
+            let condition = match awaited {
+                Awaited::PullRequest(number) => Condition::PullRequest(number),
+                Awaited::WorkflowRun(number) => Condition::WorkflowRun(number),
+                Awaited::Tickler(words) => Condition::Done(
+                    awaited_tickler(&words, context).unwrap_or_else(|| words.into()),
+                ),
+            };
+            self.condition = Patch::Set(parse_condition(&condition.to_string(), context)?);
+            if self.delay.is_keep() {
+                self.delay = options.delay.into();
+            }
+        }
+        Ok(self)
+    }
 
     /// Whether the due names a day, and so says where a series starts.
     pub(super) fn names_a_day(&self) -> bool {
@@ -346,8 +377,19 @@ Ok(self) }
 
 /// Returns the id of the one pending tickler that `words` name.
 fn awaited_tickler(words: &str, context: &Context) -> Option<TicklerId> {
-let snapshot = context.store.read(&context.clock).ok()?;
-match naming::named_by(words, snapshot.ticklers().iter().filter(|tickler| tickler.is_pending()))[..] { [only] => Some(only.id.clone()), _ => None } }
+    let snapshot = context.store.read(&context.clock).ok()?;
+    match naming::named_by(
+        words,
+        snapshot
+            .ticklers()
+            .iter()
+            .filter(|tickler| tickler.is_pending()),
+    )[..]
+    {
+        [only] => Some(only.id.clone()),
+        _ => None,
+    }
+}
 
 /// Adds a note to the tickler's log, if one was given. Returns a notice if the log was full.
 pub(super) fn add_note(

@@ -41,11 +41,7 @@ impl Create {
 
     /// Like [`Self::new`], for the tickler that `sentence` describes.
     pub fn from_sentence(sentence: &str, changes: Changes, context: &Context) -> Result<Self> {
-        Self::with_default_notify(
-            changes.with_sentence(sentence, context)?,
-            true,
-            context,
-        )
+        Self::with_default_notify(changes.with_sentence(sentence, context)?, true, context)
     }
 
     fn with_default_notify(

@@ -70,6 +70,13 @@ pub fn delete(context: &Context, request: &Delete) -> Result<Reply<Deleted>> {
     let reply = context.commit(transaction, Operation::Delete, result, ticklers)?;
     if request.is_forever {
         forget_in_side_files(&ids, context);
+        for job in reply
+            .ticklers
+            .iter()
+            .filter_map(|tickler| tickler.wait.as_ref()?.job())
+        {
+            context.store.job_files(job).output.remove();
+        }
         notices.extend(context.config.sync.as_ref().map(|_| {
             Notice::new(
                 "The shared list, and this machine's copy of it, lose the text at the next sync.",
@@ -119,6 +126,8 @@ fn forget_in_side_files(ids: &[TicklerId], context: &Context) {
     {
         file.remove_if_it_holds(&names);
     }
+    // An open choice quotes a sentence, which may name no id.
+    store.side_file(".conversation.json").remove();
     for job in jobs {
         runs::records::forget(store, &job.into());
     }

@@ -61,7 +61,7 @@ pub fn pause(context: &Context, request: &PauseRequest) -> Result<Reply<Paused>>
                 .copied()
                 .map(|other| Notice::pause_replaced(other, &context.clock)),
         );
-        tickler.pause(pause, now);
+        keeping_finished_slots(tickler, &transaction, |tickler| tickler.pause(pause, now));
         scheduler
             .notices
             .extend(add_note(tickler, request.note.as_deref(), now)?);
@@ -108,7 +108,9 @@ pub fn resume(context: &Context, selection: &Selection) -> Result<Reply<Resumed>
     let mut notices = Vec::new();
     ticklers.retain_mut(|tickler| {
         let has_one_to_end = tickler.next_pause(now).is_some_and(is_ended);
-        tickler.end_pauses(is_ended, now);
+        keeping_finished_slots(tickler, &transaction, |tickler| {
+            tickler.end_pauses(is_ended, now)
+        });
         notices.extend(
             tickler
                 .next_pause(now)
@@ -121,6 +123,20 @@ pub fn resume(context: &Context, selection: &Selection) -> Result<Reply<Resumed>
     }
     let reply = context.commit(transaction, Operation::Resume, Resumed, ticklers)?;
     Ok(reply.with_notices(notices))
+}
+
+/// Makes a change that may give slots back to a series. A dose that was taken early must not be one
+/// of them.
+fn keeping_finished_slots(
+    tickler: &mut Tickler,
+    transaction: &Transaction,
+    change: impl FnOnce(&mut Tickler),
+) {
+    let before = tickler.slot_time();
+    change(tickler);
+    if tickler.slot_time() < before {
+        tickler.pass_finished_slots(transaction.snapshot().ticklers());
+    }
 }
 
 /// A filter that selects nothing is most likely misspelt, and must not pass for a pause.
@@ -202,7 +218,7 @@ impl Notice {
 }
 
 /// The result of `pause`.
-pub struct Paused(Pause);
+pub struct Paused(pub Pause);
 
 impl CommandResult for Paused {
     fn write(&self, out: &mut Formatter, text: &Text) -> fmt::Result {

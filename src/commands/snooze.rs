@@ -43,7 +43,7 @@ pub struct SnoozeOptions {
 }
 
 /// How far a snooze moves a tickler.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Delay {
     /// Counted from the due, or from now if the tickler is overdue or undated.
     By(Duration),

@@ -8,7 +8,11 @@ use crate::{model, store};
 
 /// One or more ids, as they were typed.
 #[derive(Debug)]
-pub struct Targets(Vec<String>);
+pub struct Targets {
+    texts: Vec<String>,
+    /// Whether the ids stand for names that have been looked up already.
+    were_names: bool,
+}
 
 /// Which ticklers a change to several is about.
 #[derive(Debug)]
@@ -41,14 +45,27 @@ impl Targets {
         if ids.is_empty() {
             return Err(Error::input(Field::Id, LookupError::Missing));
         }
-        Ok(Self(ids))
+        Ok(Self {
+            texts: ids,
+            were_names: false,
+        })
+    }
+
+    /// Marks the ids as found by words of a title, which may mean another occurrence of a series.
+    pub fn found_by_name(self) -> Self {
+        Self {
+            were_names: true,
+            ..self
+        }
     }
 
     /// Whether `tickler` was named by its id, and not by its key or its title.
     pub(super) fn has_id_of(&self, tickler: &Tickler) -> bool {
-        self.0
-            .iter()
-            .any(|text| store::is_id_or_prefix(text.trim(), &tickler.id))
+        !self.were_names
+            && self
+                .texts
+                .iter()
+                .any(|text| store::is_id_or_prefix(text.trim(), &tickler.id))
     }
 
     /// Finds each record once. If any is not there, that is an error before anything has changed.
@@ -66,13 +83,13 @@ impl Targets {
 
     /// Returns the words as one name.
     pub(super) fn as_one_name(&self) -> String {
-        self.0.join(" ")
+        self.texts.join(" ")
     }
 
     /// Like [`Self::find_by_id`], but a target may be a name. Several words are one name if they
     /// fit a title together, and otherwise each is one.
     pub(super) fn find_records(&self, transaction: &mut Transaction) -> Result<Vec<Found>> {
-        Ok(match &self.0[..] {
+        Ok(match &self.texts[..] {
             [only] => vec![transaction.find(Target::IdOrName(only))?],
             _ => match self.find_by_id(transaction) {
                 Err(error) if error.is_not_found() => self.find_by_names(transaction)?,
@@ -104,7 +121,7 @@ impl Targets {
         target: fn(&str) -> Target,
     ) -> Result<Vec<Found>> {
         let mut records: Vec<Found> = Vec::new();
-        for text in &self.0 {
+        for text in &self.texts {
             let record = transaction.find(target(text))?;
             let whole_id = record.label().id;
             if !records.iter().any(|earlier| earlier.label().id == whole_id) {

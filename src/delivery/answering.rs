@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 
-use super::channels::Answer;
+use super::channels::{Answer, Response};
 use super::{DeliveryState, Routes};
 use crate::commands::Context;
 use crate::error::Result;
@@ -25,13 +25,15 @@ pub struct Conversation<'a> {
     pub inbox: &'a str,
     /// When each arrival was answered.
     pub answered: &'a BTreeMap<Reference, Timestamp>,
+    /// The arrival that each recent message is about, by its receipt.
+    pub receipts: &'a BTreeMap<String, (Reference, Timestamp)>,
 }
 
 /// What came of an answer.
 #[derive(Default)]
 pub struct Applied {
     /// What to say back. A stranger or a forged press gets nothing.
-    pub response: Option<String>,
+    pub response: Option<Response>,
     /// The arrival that was dealt with.
     pub answered: Option<Reference>,
     pub has_changed: bool,
@@ -67,6 +69,7 @@ pub fn hand_over(
                 takes_approvals: route.service.takes_approvals(),
                 inbox,
                 answered: &state.answered,
+                receipts: &state.receipts,
             },
             answer,
         ),

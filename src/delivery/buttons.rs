@@ -18,7 +18,9 @@ const SIGNATURE_BYTES: usize = 16;
 
 /// The words that always have one code, whatever the config says, with their labels. Any other
 /// words are known by a hash.
-const FIXED: [(&str, &str, &str); 7] = [
+const FIXED: [(&str, &str, &str); 9] = [
+    ("c", "choose", "Choose"),
+    ("e", "each", "Show each"),
     ("a", "allow", "Allow"),
     ("n", "deny", "Deny"),
     ("u", "undo", "Undo"),

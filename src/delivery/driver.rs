@@ -15,7 +15,7 @@ use super::routes::{Route, Routes};
 use super::run_steps::Performed;
 use super::state::DeliveryState;
 use super::workers::{Input, Worker};
-use super::{FrontEnd, answering, buttons, locks, run_steps, unrecorded};
+use super::{FrontEnd, answering, buttons, digest, locks, run_steps, unrecorded};
 use crate::commands::{Context, ContextFactory};
 use crate::conditions::ConditionTester;
 use crate::error::Result;
@@ -217,7 +217,13 @@ impl Driver {
             faults.extend(unserved(context, &self.routes, ticklers));
         }
 
+        let digest =
+            digest::due(context, &self.routes, self.engine.state()).unwrap_or_else(|error| {
+                faults.push(error.into());
+                None
+            });
         let mut plan = self.engine.poll(&Situation {
+            digest: digest.as_ref(),
             ticklers,
             clock,
             uptime: self.started.elapsed(),
@@ -391,17 +397,14 @@ impl Driver {
             _ if service.inbox().is_none() => return,
             MessageKind::Reminder => buttons::words_for(&message.tickler, context),
             MessageKind::HeadsUp => vec!["done"],
+            MessageKind::Backlog => vec!["each"],
             MessageKind::Question {
                 can_be_allowed: true,
             } if service.takes_approvals() => vec!["allow", "deny"],
             MessageKind::Question { .. } if service.takes_approvals() => vec!["deny"],
             MessageKind::Question { .. } | MessageKind::Announcement => return,
         };
-        let reference = if message.kind == MessageKind::HeadsUp {
-            message.tickler.reference()
-        } else {
-            message.reference.clone()
-        };
+        let reference = message.answered_reference();
         match Signer::for_store(&context.store) {
             Ok(signer) => message.buttons = signer.buttons(&words, &reference),
             Err(error) => self.activity.faults.push(error.into()),

@@ -9,6 +9,7 @@ mod answering;
 pub mod buttons;
 pub mod channels;
 mod config_faults;
+mod digest;
 mod driver;
 mod engine;
 mod locks;

@@ -1,16 +1,23 @@
 //! What is to be sent now: pushed ticklers at their time and at their heads-ups, and agents'
 //! ticklers that nobody has dealt with.
 
-use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::{SignedDuration, Timestamp};
 
 use super::channels::{Message, MessageKind, words};
 use crate::model::{Action, ActionKind, Channel, Run, RunOutcome, Tickler};
+use crate::render::chat;
+use crate::render::chat::ListForm;
 use crate::runs;
 use crate::support::digest::hash;
 use crate::time::Clock;
 
-/// More escalations than this go as one digest.
-const MAX_SINGLE_ESCALATIONS: usize = 5;
+/// More escalations than this go as one list, and so do more late reminders for a phone.
+const MAX_SINGLE_MESSAGES: usize = 5;
+const LATE_AFTER: SignedDuration = SignedDuration::from_hours(1);
+
+/// Every service takes a list of this size whole. A longer one goes in several messages.
+const MAX_LIST_BYTES: usize = 3500;
 
 /// A message that is due, and what is recorded once it has been sent.
 #[derive(Clone, Debug)]
@@ -28,8 +35,11 @@ pub enum Subject {
     Pushed(Box<Tickler>),
     /// The tickler as it is to be recorded, with the time of its heads-up.
     HeadsUp(Box<Tickler>),
+    /// Pushed ticklers that are late, and share a message.
+    Backlog(Vec<Tickler>),
     Escalated(Vec<Tickler>),
     Report(Box<Run>),
+    Digest(Date),
 }
 
 /// Subjects of one kind can be recorded in one write.
@@ -46,9 +56,9 @@ impl Subject {
     pub fn kind(&self) -> SubjectKind {
         match self {
             Self::Escalated(_) => SubjectKind::Escalated,
-            Self::Pushed(_) => SubjectKind::Pushed,
+            Self::Pushed(_) | Self::Backlog(_) => SubjectKind::Pushed,
             Self::HeadsUp(_) => SubjectKind::HeadsUp,
-            Self::Report(_) => SubjectKind::Report,
+            Self::Report(_) | Self::Digest(_) => SubjectKind::Report,
         }
     }
 
@@ -57,6 +67,7 @@ impl Subject {
     pub fn ids(&self) -> impl Iterator<Item = &str> {
         let run = match self {
             Self::Report(run) => Some(&*run.key),
+            Self::Digest(_) => Some("digest"),
             _ => None,
         };
         self.ticklers()
@@ -69,8 +80,8 @@ impl Subject {
     pub fn ticklers(&self) -> &[Tickler] {
         match self {
             Self::Pushed(tickler) | Self::HeadsUp(tickler) => std::slice::from_ref(tickler),
-            Self::Escalated(ticklers) => ticklers,
-            Self::Report(_) => &[],
+            Self::Backlog(ticklers) | Self::Escalated(ticklers) => ticklers,
+            Self::Report(_) | Self::Digest(_) => &[],
         }
     }
 }
@@ -85,13 +96,20 @@ pub fn is_untrusted(tickler: &Tickler, takes_foreign_text: bool) -> bool {
 pub fn messages(
     channel: &Channel,
     mut due: Vec<(&Tickler, Action)>,
+    list_form: Option<ListForm>,
     clock: &Clock,
 ) -> Vec<OutgoingMessage> {
     due.sort_by_key(|(tickler, _)| (tickler.priority, tickler.due()));
-    let mut messages = Vec::new();
-    let mut escalated = Vec::new();
+    let is_late =
+        |action: &Action| action.kind == ActionKind::Send && clock.since(action.at) > LATE_AFTER;
+    let backlog_form = list_form
+        .filter(|_| due.iter().filter(|(_, action)| is_late(action)).count() > MAX_SINGLE_MESSAGES);
+    let (mut messages, mut late, mut escalated) = (Vec::new(), Vec::new(), Vec::new());
     for (tickler, action) in due {
         match action.kind {
+            ActionKind::Send if backlog_form.is_some() && is_late(&action) => {
+                late.push(tickler.clone())
+            }
             ActionKind::Send => messages.push(reminder(channel, tickler.clone())),
             ActionKind::Warn => {
                 messages.push(heads_up(channel, tickler.clone(), action.since, clock))
@@ -100,16 +118,72 @@ pub fn messages(
             ActionKind::Show | ActionKind::Run | ActionKind::Expire => {}
         }
     }
-    if escalated.len() > MAX_SINGLE_ESCALATIONS {
-        messages.push(escalation(channel, escalated, clock));
+    let form = list_form.unwrap_or(ListForm::Plain);
+    messages.extend(
+        lists(late, form, clock)
+            .into_iter()
+            .map(|list| backlog(channel, list, form, clock)),
+    );
+    let groups = if escalated.len() > MAX_SINGLE_MESSAGES {
+        lists(escalated, form, clock)
     } else {
-        messages.extend(
-            escalated
-                .into_iter()
-                .map(|tickler| escalation(channel, vec![tickler], clock)),
-        );
-    }
+        escalated.into_iter().map(|tickler| vec![tickler]).collect()
+    };
+    messages.extend(
+        groups
+            .into_iter()
+            .map(|group| escalation(channel, group, form, clock)),
+    );
     messages
+}
+
+/// Splits ticklers into lists that each fit a message, since all in a list count as sent.
+fn lists(ticklers: Vec<Tickler>, form: ListForm, clock: &Clock) -> Vec<Vec<Tickler>> {
+    let mut lists: Vec<Vec<Tickler>> = Vec::new();
+    let mut room: usize = 0;
+    for tickler in ticklers {
+        let size = serde_json::json!(chat::line(&tickler, form, clock))
+            .to_string()
+            .len();
+        if size > room {
+            lists.push(Vec::new());
+            room = MAX_LIST_BYTES;
+        }
+        room = room.saturating_sub(size);
+        if let Some(list) = lists.last_mut() {
+            list.push(tickler);
+        }
+    }
+    lists
+}
+
+fn backlog(
+    channel: &Channel,
+    ticklers: Vec<Tickler>,
+    form: ListForm,
+    clock: &Clock,
+) -> OutgoingMessage {
+    let key = hash(&ticklers.iter().map(Tickler::fire_key).collect::<String>());
+    let content = Message {
+        kind: MessageKind::Backlog,
+        ..Message::announcement(words::overdue_list(&ticklers, form, clock))
+    };
+    OutgoingMessage {
+        key,
+        channel: channel.clone(),
+        content,
+        subject: Subject::Backlog(ticklers),
+    }
+}
+
+/// Makes the message that sums up `day`.
+pub fn digest(channel: &Channel, day: Date, content: Tickler) -> OutgoingMessage {
+    OutgoingMessage {
+        key: hash(&format!("digest of {day}")),
+        channel: channel.clone(),
+        content: Message::announcement(content),
+        subject: Subject::Digest(day),
+    }
 }
 
 fn heads_up(
@@ -160,14 +234,19 @@ pub fn report(channel: &Channel, run: &Run, clock: &Clock) -> OutgoingMessage {
     }
 }
 
-fn escalation(channel: &Channel, ticklers: Vec<Tickler>, clock: &Clock) -> OutgoingMessage {
+fn escalation(
+    channel: &Channel,
+    ticklers: Vec<Tickler>,
+    form: ListForm,
+    clock: &Clock,
+) -> OutgoingMessage {
     let arrivals: String = ticklers
         .iter()
         .map(|tickler| tickler.arrival().to_string())
         .collect();
     let content = match ticklers.as_slice() {
         [only] => Message::reminder(only.clone()),
-        several => Message::announcement(words::digest(several, clock)),
+        several => Message::announcement(words::overdue_list(several, form, clock)),
     };
     OutgoingMessage {
         key: hash(&arrivals),

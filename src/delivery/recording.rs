@@ -23,8 +23,8 @@ pub fn record(sends: &[Sent], context: &Context, activity: &mut Activity) -> boo
         .cloned()
         .collect();
     let result = match first.subject {
-        Subject::Pushed(_) => commands::record_sends(&context, &ticklers),
-        Subject::Report(_) => close_reported(sends, &context),
+        Subject::Pushed(_) | Subject::Backlog(_) => commands::record_sends(&context, &ticklers),
+        Subject::Report(_) | Subject::Digest(_) => close_reported(sends, &context),
         Subject::HeadsUp(_) => commands::record_heads_ups(&context, &ticklers),
         Subject::Escalated(_) => commands::record_escalation(&context, &ticklers),
     };

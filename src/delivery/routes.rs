@@ -10,6 +10,7 @@ use super::channels::{
 };
 use crate::fault::Fault;
 use crate::model::Channel;
+use crate::render::chat::ListForm;
 use crate::settings::channels::ChannelConfig;
 use crate::settings::{Config, ConfigError};
 use crate::support::digest::hash;
@@ -40,6 +41,7 @@ pub struct Capabilities {
     pub pace: Pace,
     pub daily_limit: Option<u32>,
     pub takes_foreign_text: bool,
+    pub list_form: Option<ListForm>,
     /// The key of the channel's inbox, if answers are turned on.
     pub inbox: Option<String>,
     pub server: Option<ServerLimits>,
@@ -147,6 +149,7 @@ impl Route {
             pace: self.service.pace(),
             daily_limit: self.service.daily_limit(),
             takes_foreign_text: self.service.takes_foreign_text(),
+            list_form: self.service.list_form(),
             inbox: self.inbox_key(),
             server: self.service.server().map(|server| server.limits()),
         }

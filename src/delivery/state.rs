@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use jiff::civil::Date;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
@@ -33,6 +34,7 @@ const REJECTION_BACKOFF: Backoff = Backoff {
     first: Duration::from_secs(15),
     longest: Duration::from_hours(1),
 };
+const RECEIPTS_KEPT_FOR: SignedDuration = SignedDuration::from_hours(7 * 24);
 const ANSWERS_KEPT_FOR: SignedDuration = SignedDuration::from_hours(30 * 24);
 
 /// The content of `<store>.deliver.json`.
@@ -64,6 +66,13 @@ pub struct DeliveryState {
     /// When a channel's server turned out to be unable to cancel a message.
     #[serde(rename = "too_old")]
     pub(super) cannot_cancel: BTreeMap<Channel, Timestamp>,
+    /// The last day that has had its digest, or needed none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) digest_day: Option<Date>,
+    /// The arrival that each recent message is about, and when it was sent, by the service's name
+    /// for the message.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) receipts: BTreeMap<String, (Reference, Timestamp)>,
 }
 
 /// The last failure of one message.
@@ -198,6 +207,12 @@ impl DeliveryState {
             ChannelErrorKind::Unconfirmed => record.unconfirmed.saturating_add(1),
             _ => 0,
         };
+    }
+
+    pub(super) fn record_receipt(&mut self, receipt: String, reference: Reference, now: Timestamp) {
+        self.receipts
+            .retain(|_, (_, at)| now.duration_since(*at) < RECEIPTS_KEPT_FOR);
+        self.receipts.insert(receipt, (reference, now));
     }
 
     pub(super) fn record_answer(

@@ -3,10 +3,10 @@
 use std::sync::mpsc::{self, Sender};
 use std::time::{Duration, Instant};
 
-use super::channels::{Answer, ChannelError, SendError, Service};
+use super::channels::{Answer, ChannelError, Message, MessageKind, Response, SendError, Service};
 use super::engine::{Event, ServerTask, TaskOutcome};
 use super::outbox::OutgoingMessage;
-use super::routes::Route;
+use super::routes::{RedactedError, Route};
 use crate::error::Result;
 use crate::model::Channel;
 use crate::time::Clock;
@@ -23,7 +23,7 @@ pub enum Input {
     Answer {
         inbox: String,
         answer: Box<Answer>,
-        outcome: Sender<Result<Option<String>>>,
+        outcome: Sender<Result<Option<Response>>>,
     },
 }
 
@@ -57,9 +57,7 @@ impl Worker {
         } in batch
         {
             if goes_on {
-                let result = self
-                    .route
-                    .call(|service| service.send(&content, &self.clock));
+                let result = self.send_one(&content, &mut events);
                 goes_on = result.is_ok() && started.elapsed() < BATCH_TIME;
                 events.push(Event::SendEnded {
                     channel,
@@ -71,6 +69,33 @@ impl Worker {
             }
         }
         events
+    }
+
+    /// Sends a message, and adds its receipt to `events`.
+    fn send_one(&self, message: &Message, events: &mut Vec<Event>) -> Result<(), RedactedError> {
+        let receipt = self
+            .route
+            .call(|service| service.send(message, &self.clock))?;
+        let receipt = receipt
+            .filter(|_| matches!(message.kind, MessageKind::Reminder | MessageKind::HeadsUp));
+        events.extend(receipt.map(|receipt| Event::Received {
+            receipt,
+            reference: message.answered_reference(),
+        }));
+        Ok(())
+    }
+
+    /// Sends the reminders that a person has asked to see again, until one fails. They can ask once
+    /// more.
+    fn send_again(&self, reminders: &[Message]) {
+        let mut events = Vec::new();
+        for message in reminders {
+            if self.send_one(message, &mut events).is_err() {
+                break;
+            }
+            std::thread::sleep(self.route.service.pace().after_success);
+        }
+        let _ = self.to_main_thread.send(Input::Events(events));
     }
 
     /// Makes one request of the channel's server.
@@ -126,7 +151,7 @@ impl Worker {
         &self,
         answer: Answer,
         inbox: &str,
-    ) -> Result<Option<String>, SendError> {
+    ) -> Result<Option<Response>, SendError> {
         let (outcome, receiver) = mpsc::channel();
         let input = Input::Answer {
             inbox: inbox.to_owned(),
@@ -137,6 +162,13 @@ impl Worker {
             .send(input)
             .map_err(|_| SendError::Panic)?;
         let result = receiver.recv().map_err(|_| SendError::Panic)?;
-        result.map_err(SendError::AnswerNotStored)
+        let response = result.map_err(SendError::AnswerNotStored)?;
+        if let Some(response) = response
+            .as_ref()
+            .filter(|response| !response.reminders.is_empty())
+        {
+            self.send_again(&response.reminders);
+        }
+        Ok(response)
     }
 }

@@ -20,7 +20,8 @@ use crate::settings::Config;
 use crate::store::StoreWatcher;
 use crate::store::change_log::Connection;
 use crate::support::text::one_line;
-use crate::{commands, render, sync};
+use crate::talk::Say;
+use crate::{commands, render, sync, talk};
 
 /// What the server tells a model about all of its tools.
 pub const INSTRUCTIONS: &str = "\
@@ -75,6 +76,9 @@ pub struct CreateArgs {
     /// In place of title and due: the user's own words
     #[schemars(extend("unlisted" = true))]
     sentence: Option<String>,
+    /// Alone: anything that the user has typed, be it a new reminder, a change or a question
+    #[schemars(extend("unlisted" = true))]
+    say: Option<String>,
 }
 
 impl Tool {
@@ -271,8 +275,32 @@ impl Tool {
 
 fn create_or_edit(
     context: &Context,
-    CreateArgs { edit, sentence }: &CreateArgs,
+    CreateArgs {
+        edit,
+        sentence,
+        say,
+    }: &CreateArgs,
 ) -> Result<Box<Reply>> {
+    if let Some(said) = say {
+        if sentence.is_some() || edit.id.is_some() || edit.details.title.is_some() {
+            return Err(Error::input(
+                Field::Named("say".to_owned()),
+                InputError::NotWith(Field::Title),
+            ));
+        }
+        let chat = context
+            .connection
+            .as_ref()
+            .map_or("mcp", |connection| &connection.id);
+        return talk::say(
+            context,
+            &Say {
+                changes: edit.details.parse_for_create(context)?,
+                ..Say::new(said, chat)
+            },
+        )
+        .map(Reply::boxed);
+    }
     if sentence.is_some() && (edit.id.is_some() || edit.details.title.is_some()) {
         let other = if edit.id.is_some() {
             Field::Id

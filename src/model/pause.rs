@@ -100,6 +100,24 @@ impl Tickler {
         self.skip_paused_slots();
     }
 
+    /// Moves on from a slot that the end of a pause has given back, if an occurrence among `all`
+    /// was finished early on it or after it.
+    pub fn pass_finished_slots(&mut self, all: &[Self]) {
+        let finished = all.iter().filter(|other| {
+            !other.is_pending()
+                && self.shares_series_with(other)
+                && other.series().map(|series| &series.rule)
+                    == self.series().map(|series| &series.rule)
+        });
+        let last = finished
+            .filter_map(Self::slot_time)
+            .max()
+            .filter(|&last| Some(last) >= self.slot_time());
+        if let Some(slot) = last.and_then(|last| self.slot_after(last)) {
+            self.move_to_slot(slot);
+        }
+    }
+
     /// Drops the pauses that no longer have any effect.
     pub(super) fn forget_old_pauses(&mut self, now: Timestamp) {
         let earliest = self

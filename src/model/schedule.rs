@@ -196,13 +196,17 @@ impl Occurrence {
     }
 
     /// Carries the series into another zone, in which it keeps its wall times. A snooze keeps its instant.
-pub fn travel_to(&mut self, zone: Zone) {
-let from = self.series.rule.zone.clone();
-self.series.travel_to(zone);
-self.slot = self.series.slot_after_travel(self.slot, &from);
-self.scheduled_time = self.series.scheduled_time(self.slot).unwrap_or(self.scheduled_time); }
+    pub fn travel_to(&mut self, zone: Zone) {
+        let from = self.series.rule.zone.clone();
+        self.series.travel_to(zone);
+        self.slot = self.series.slot_after_travel(self.slot, &from);
+        self.scheduled_time = self
+            .series
+            .scheduled_time(self.slot)
+            .unwrap_or(self.scheduled_time);
+    }
 
-fn move_to(&mut self, due: Timestamp) {
+    fn move_to(&mut self, due: Timestamp) {
         self.snoozed_until = (due != self.scheduled_time).then_some(due);
     }
 }

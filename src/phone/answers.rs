@@ -1,62 +1,37 @@
-//! What a person's answer does. It goes through the same commands as any other request. Each answer
-//! can be applied twice without harm, since a crash before it is acknowledged brings it back.
-
-use std::collections::BTreeMap;
+//! What a person's answer does. It goes through the same commands as any other request. A crash
+//! before an answer is acknowledged brings it back, so a new tickler gets its id from its message.
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::typed::Request;
-use super::{typed, words};
-use crate::commands;
+use super::replies::Reminder;
+use super::typed::{self, Request};
+use super::words;
 use crate::commands::{
-    Agenda, Changes, Complete, Context, Create, DEFAULT_AGENDA_DAYS, Delay, DueChange, Edit, List,
-    Patch, SnoozeOptions, Targets, Undo,
+    self, Agenda, Changes, Complete, Context, DEFAULT_AGENDA_DAYS, DueChange, Edit, List, Patch,
+    Targets, Undo,
 };
-use crate::delivery::buttons::Signer;
-use crate::delivery::channels::words::is_reminder_of;
-use crate::delivery::channels::{Answer, AnswerKind};
+use crate::delivery::buttons::{Press, Signer};
+use crate::delivery::channels::words::{is_a_reminder, question_footer};
+use crate::delivery::channels::{Answer, AnswerKind, Button, Response};
 use crate::delivery::{Applied, Conversation};
 use crate::error::Result;
-use crate::model::{Channel, Outcome, Reference, Status, Tickler, TicklerId, Via};
+use crate::model::{Decision, Outcome, Reference, Run, Status, Tickler, TicklerId, Via};
 use crate::render::Reply;
-use crate::store::Transaction;
-use crate::time::Clock;
+use crate::runs::{self, questions};
+use crate::store::Target;
+use crate::talk::{self, Memory, Said, Say, Shown};
 
 /// An answer that is older than this is read as if it had been given now.
 const MAX_ANSWER_AGE: SignedDuration = SignedDuration::from_hours(36);
 
-/// A reminder that was sent later than this after an answer was given cannot be what it answers.
-const CLOCK_TOLERANCE: SignedDuration = SignedDuration::from_secs(5);
-
 impl Applied {
-    fn unchanged(response: impl Into<String>) -> Self {
+    pub(super) fn unchanged(text: impl Into<String>) -> Self {
         Self {
-            response: Some(response.into()),
+            response: Some(Response {
+                text: text.into(),
+                ..Response::default()
+            }),
             ..Self::default()
-        }
-    }
-
-    fn from_reply<T>(reply: &Reply<T>, words: fn(&Reply<T>) -> String) -> Self {
-        Self {
-            response: Some(words(reply)),
-            answered: None,
-            has_changed: reply.has_changed,
-        }
-    }
-}
-
-/// How an answer names the reminder that it is about.
-enum Reminder<'a> {
-    Reference(Reference),
-    /// The text of a message that has lost its buttons.
-    Text(&'a str),
-}
-
-impl Reminder<'_> {
-    fn is_about(&self, tickler: &Tickler, clock: &Clock) -> bool {
-        match self {
-            Self::Reference(reference) => *reference == tickler.reference(),
-            Self::Text(text) => is_reminder_of(text, tickler, clock),
         }
     }
 }
@@ -72,136 +47,326 @@ pub fn apply(conversation: &Conversation, answer: &Answer) -> Result<Applied> {
     let handler = Handler {
         now: context,
         when_given,
-        answered: conversation.answered,
-        channel: conversation.channel,
+        conversation,
+        answer,
     };
     handler
-        .handle(answer, conversation.inbox)
+        .handle()
         .or_else(|error| words::refusal(&error).map(Applied::unchanged).ok_or(error))
 }
 
-struct Handler<'a> {
-    now: Context,
-    when_given: Context,
-    answered: &'a BTreeMap<Reference, Timestamp>,
-    channel: &'a Channel,
+/// One answer, and all that is needed to carry it out.
+pub(super) struct Handler<'a> {
+    pub now: Context,
+    pub when_given: Context,
+    pub conversation: &'a Conversation<'a>,
+    answer: &'a Answer,
 }
 
 impl Handler<'_> {
-    fn handle(&self, answer: &Answer, inbox: &str) -> Result<Applied> {
-        let verify = |data: &str| {
-            Signer::for_store(&self.now.store)
-                .map(|signer| signer.verify(data, &self.now.config.delivery.buttons))
-        };
-        match &answer.kind {
-            AnswerKind::Press(data) => match verify(data)? {
-                Some(press) => self.reply(
-                    self.parse_reply(&press.words),
-                    &Reminder::Reference(press.reference),
-                ),
-                None => Ok(Applied::default()),
-            },
+    fn handle(&self) -> Result<Applied> {
+        match &self.answer.kind {
+            AnswerKind::Press(data) => self
+                .verify(data)?
+                .map_or(Ok(Applied::default()), |press| self.press(press)),
             AnswerKind::Reply {
                 text,
                 original_text,
                 button_data,
-            } => {
-                let reminder = match button_data.as_deref().map(verify).transpose()?.flatten() {
-                    Some(press) => Reminder::Reference(press.reference),
-                    None => Reminder::Text(original_text),
-                };
-                self.reply(self.parse_reply(text), &reminder)
-            }
+            } => self.typed_reply(text, original_text, button_data.as_deref()),
+            AnswerKind::ThumbsUp { receipt } => match self
+                .conversation
+                .receipts
+                .get(receipt)
+                .filter(|(reference, _)| !self.conversation.answered.contains_key(reference))
+            {
+                Some((reference, _)) => self.named_reply(
+                    Request::Finish {
+                        outcome: Outcome::Done,
+                        note: None,
+                    },
+                    reference,
+                ),
+                None => Ok(Applied::default()),
+            },
             AnswerKind::Text {
                 text,
                 message_key,
                 is_edit,
             } => {
-                let message_id = TicklerId::derived(&format!("{inbox} {message_key}"));
-                if text.trim().is_empty() {
-                    Ok(Applied::unchanged(words::HELP))
-                } else if !text.trim_start().starts_with('/') {
-                    self.plain_text(text, *is_edit, message_id)
-                } else if *is_edit {
-                    Ok(Applied::unchanged(words::EDIT_IGNORED))
-                } else {
-                    self.command(
-                        text,
-                        TicklerId::derived(&format!("{inbox} {} {text}", answer.id)),
-                    )
+                let id = TicklerId::derived(&format!("{} {message_key}", self.conversation.inbox));
+                // Telegram may report a reaction, or a link's preview, as an edit.
+                let is_old = self
+                    .answer
+                    .given_at
+                    .is_some_and(|at| self.now.clock.since(at) >= MAX_ANSWER_AGE);
+                if *is_edit
+                    && Memory::load(&self.now.store)
+                        .had_text(&id, text)
+                        .unwrap_or(is_old)
+                {
+                    return Ok(Applied::default());
                 }
+                let applied = if *is_edit {
+                    self.edited(text, &id)
+                } else {
+                    self.text(text, &id)
+                };
+                if !matches!(&applied, Err(error) if words::refusal(error).is_none()) {
+                    Memory::update(&self.now.store, |memory| memory.set_text(&id, text));
+                }
+                applied
             }
         }
     }
 
-    /// Carries out a message that is neither a reply nor a command. `id` is that of the tickler it
-    /// makes, or made.
-    fn plain_text(&self, text: &str, is_edit: bool, id: TicklerId) -> Result<Applied> {
-        match (typed::parse_answer(text, &self.when_given.clock), is_edit) {
-            (Some(_), true) => Ok(Applied::unchanged(words::EDIT_IGNORED)),
-            (Some(request), false) => self.answer_latest(request),
-            (None, true) => self.change(text, id),
-            (None, false) => self.add(text, id),
+    fn verify(&self, data: &str) -> Result<Option<Press>> {
+        Ok(Signer::for_store(&self.now.store)?.verify(data, &self.now.config.delivery.buttons))
+    }
+
+    /// Makes the response to a request that went through, with a button that takes it back.
+    pub(super) fn confirm<T>(&self, reply: &Reply<T>, words: fn(&Reply<T>) -> String) -> Applied {
+        let undo = reply.change.as_ref().and_then(|change| {
+            Some(
+                Signer::for_store(&self.now.store)
+                    .ok()?
+                    .buttons(&["undo"], change),
+            )
+        });
+        Applied {
+            response: Some(Response {
+                text: words(reply),
+                buttons: Vec::from_iter(undo),
+                reminders: Vec::new(),
+            }),
+            answered: None,
+            has_changed: reply.has_changed,
         }
     }
 
-    fn parse_reply(&self, text: &str) -> Request {
-        typed::parse_reply(text, &self.when_given.clock)
+    fn press(&self, Press { words, reference }: Press) -> Result<Applied> {
+        match words.as_str() {
+            "allow" => self.answer_run(
+                |run| run.reference() == reference && runs::words::can_be_allowed_from_a_phone(run),
+                Decision::Allow,
+            ),
+            "deny" => self.answer_run(|run| run.reference() == reference, Decision::Deny),
+            "undo" => Ok(self.confirm(
+                &commands::undo(&self.now, Undo::Change(&reference))?,
+                words::undone,
+            )),
+            "each" => self.show_each(),
+            "choose" => {
+                let (offer, number) = reference.split_once('-').unwrap_or_default();
+                let request =
+                    self.request("", TicklerId::derived(&format!("choice {reference}")), None);
+                self.respond(&talk::choose(
+                    &self.now,
+                    &request,
+                    Some(offer),
+                    number.parse().unwrap_or_default(),
+                )?)
+            }
+            _ => self.reply(
+                typed::parse_reply(&words, &self.when_given.clock),
+                &Reminder::Reference(reference),
+            ),
+        }
     }
 
-    /// Adds the tickler that `sentence` describes. It gets `id`, so that a message which is read
-    /// twice adds one.
-    fn add(&self, sentence: &str, id: TicklerId) -> Result<Applied> {
-        let changes = Changes {
-            channel: Patch::Set(self.channel.clone().into()),
-            ..Changes::default()
+    /// Answers the waiting run that `is_meant`.
+    fn answer_run(&self, is_meant: impl Fn(&Run) -> bool, decision: Decision) -> Result<Applied> {
+        if !self.conversation.takes_approvals {
+            return Ok(Applied::default());
+        }
+        match questions::unanswered(&self.now).into_iter().find(is_meant) {
+            Some(run) => Ok(Applied::unchanged(
+                questions::answer_run(&self.now, run, decision)?
+                    .result
+                    .words(),
+            )),
+            None => Ok(Applied::unchanged(words::NO_QUESTION)),
+        }
+    }
+
+    /// Carries out a reply to a question of a run, to a reminder, or to any other message.
+    fn typed_reply(
+        &self,
+        text: &str,
+        original: &str,
+        button_data: Option<&str>,
+    ) -> Result<Applied> {
+        let clock = &self.when_given.clock;
+        let last_line = original.lines().last().unwrap_or_default();
+        if last_line.starts_with(&question_footer(&Reference::default())) {
+            return self.answer_run(
+                |run| question_footer(&run.reference()) == last_line,
+                Decision::Text(text.to_owned()),
+            );
+        }
+        let press = button_data
+            .map(|data| self.verify(data))
+            .transpose()?
+            .flatten()
+            .filter(|press| !["undo", "choose", "each"].contains(&press.words.as_str()));
+        let is_to_reminder = press.is_some() || is_a_reminder(original);
+        let reminder = press.map_or(Reminder::Text(original), |press| {
+            Reminder::Reference(press.reference)
+        });
+        let request = typed::parse_reply(text, clock);
+        if is_to_reminder
+            && !(matches!(request, Request::Note(_)) && talk::is_about_it(text, clock))
+        {
+            return self.reply(request, &reminder);
+        }
+        let snapshot = self.now.store.read(clock)?;
+        let is_named = |tickler: &&Tickler| {
+            tickler.is_pending()
+                && if is_to_reminder {
+                    reminder.is_about(tickler, clock)
+                } else {
+                    original.contains(tickler.id.short())
+                }
         };
-        let changes = changes.with_sentence(sentence, &self.when_given)?;
-        Ok(Applied::from_reply(
-            &commands::create(&self.when_given, &Create { id, changes })?,
-            words::added,
-        ))
+        let shown = match snapshot
+            .ticklers()
+            .iter()
+            .filter(is_named)
+            .collect::<Vec<_>>()[..]
+        {
+            [only] => Some(only),
+            _ => None,
+        };
+        match (shown, request) {
+            (None, _) if is_to_reminder => Ok(Applied::unchanged(words::STALE)),
+            (Some(tickler), request @ Request::Finish { .. }) => {
+                self.named_reply(request, &tickler.reference())
+            }
+            _ => {
+                let id = TicklerId::derived(&format!(
+                    "{} {} {text}",
+                    self.conversation.inbox, self.answer.id
+                ));
+                self.say(
+                    text,
+                    id,
+                    shown.map(|tickler| Shown {
+                        id: tickler.id.clone(),
+                        at: Timestamp::MAX,
+                    }),
+                )
+            }
+        }
     }
 
-    /// Changes the tickler that an edited message made, or adds it if the message made none.
-    fn change(&self, sentence: &str, id: TicklerId) -> Result<Applied> {
+    /// Carries out a message that is no reply. `id` is that of a tickler which it makes.
+    fn text(&self, text: &str, id: &TicklerId) -> Result<Applied> {
+        if text.trim_start().starts_with('/') {
+            return self.command(
+                text,
+                TicklerId::derived(&format!(
+                    "{} {} {text}",
+                    self.conversation.inbox, self.answer.id
+                )),
+            );
+        }
+        if let Some(request) = typed::parse_answer(text, &self.when_given.clock) {
+            return self.answer_latest(request);
+        }
+        let latest = self.open_reminders()?.into_iter().next();
+        self.say(
+            text,
+            id.clone(),
+            latest.and_then(|tickler| {
+                Some(Shown {
+                    at: tickler.fires.last_at?,
+                    id: tickler.id,
+                })
+            }),
+        )
+    }
+
+    /// Changes the tickler that an edited message made. If the message made none, it may now.
+    fn edited(&self, text: &str, id: &TicklerId) -> Result<Applied> {
+        let clock = &self.when_given.clock;
+        if text.trim_start().starts_with('/') || typed::parse_answer(text, clock).is_some() {
+            return Ok(Applied::unchanged(words::EDIT_IGNORED));
+        }
+        let store = &self.now.store;
+        match store.find(&store.read(clock)?, Target::Id(id), clock) {
+            Err(error) if error.is_not_found() && talk::is_new_reminder(text, clock) => {
+                return self.say(text, id.clone(), None);
+            }
+            Err(error) if error.is_not_found() => {
+                return Ok(Applied::unchanged(words::EDIT_IGNORED));
+            }
+            found => found?,
+        };
         let changes = Changes {
             recur: Patch::Clear,
             ..Changes::default()
-        };
-        let changes = changes.with_sentence(sentence, &self.when_given)?;
-        match commands::edit(
-            &self.when_given,
-            &Edit {
-                target: id.to_string(),
-                changes,
-                due_change: DueChange::Replace,
+        }
+        .with_sentence(text, &self.when_given)?;
+        Ok(self.confirm(
+            &commands::edit(
+                &self.when_given,
+                &Edit {
+                    target: id.to_string(),
+                    changes,
+                    due_change: DueChange::Replace,
+                },
+            )?,
+            words::changed,
+        ))
+    }
+
+    fn request<'a>(
+        &'a self,
+        sentence: &'a str,
+        new_id: TicklerId,
+        shown: Option<Shown>,
+    ) -> Say<'a> {
+        let channel = self.conversation.channel;
+        Say {
+            sentence,
+            chat: channel.name(),
+            new_id,
+            changes: Changes {
+                channel: Patch::Set(channel.clone().into()),
+                ..Changes::default()
             },
-        ) {
-            Err(error) if error.is_not_found() => self.add(sentence, id),
-            result => Ok(Applied::from_reply(&result?, words::changed)),
+            shown,
         }
     }
 
-    /// Applies `request` to the reminder that this channel sent last, of those that are still open.
-    fn answer_latest(&self, request: Request) -> Result<Applied> {
-        let given_at = self.when_given.clock.now;
-        let snapshot = self.now.store.read(&self.now.clock)?;
-        let open = snapshot.ticklers().iter().filter(|tickler| {
-            tickler.channel == *self.channel
-                && tickler.awaits_answer()
-                && tickler.fires.last_at.is_some_and(|sent_at| {
-                    tickler.due() <= sent_at && sent_at.duration_since(given_at) < CLOCK_TOLERANCE
-                })
-                && !self.answered.contains_key(&tickler.reference())
-        });
-        let Some(latest) = open.max_by_key(|tickler| tickler.fires.last_at) else {
-            return Ok(Applied::unchanged(words::NOTHING_OPEN));
-        };
-        let mut applied = self.reply(request, &Reminder::Reference(latest.reference()))?;
-        applied.response = applied
-            .response
-            .map(|response| words::about(latest, &response));
+    fn say(&self, sentence: &str, new_id: TicklerId, shown: Option<Shown>) -> Result<Applied> {
+        self.respond(&talk::say(
+            &self.when_given,
+            &self.request(sentence, new_id, shown),
+        )?)
+    }
+
+    /// Gives the interpreter's answer, with a button for each of its choices.
+    fn respond(&self, reply: &Reply<Said>) -> Result<Applied> {
+        let mut applied = self.confirm(reply, words::said);
+        if let (Some(offer), Some(response)) = (&reply.result.offer, &mut applied.response) {
+            let signer = Signer::for_store(&self.now.store)?;
+            let rows = offer
+                .choices
+                .iter()
+                .zip(1..)
+                .map(|(choice, number): (_, u32)| {
+                    let buttons = signer.buttons(&["choose"], &format!("{}-{number}", offer.id));
+                    buttons
+                        .into_iter()
+                        .map(|button| Button {
+                            label: choice.label.clone(),
+                            ..button
+                        })
+                        .collect()
+                });
+            response.buttons.splice(..0, rows);
+        }
         Ok(applied)
     }
 
@@ -228,130 +393,42 @@ impl Handler<'_> {
                 at: None,
                 note: None,
             };
-            let reply = commands::complete(&self.now, &request)?;
-            Ok(Applied::from_reply(&reply, words::completed_by_name))
+            Ok(self.confirm(
+                &commands::complete(&self.now, &request)?,
+                words::completed_by_name,
+            ))
         };
         // Telegram makes a link of `/done_407b66c5`, so that a tap on it sends it.
         if let Some(id) = name.strip_prefix("/done_") {
             return complete(id);
         }
+        let has_words = !sentence.trim().is_empty();
         Ok(match name.to_lowercase().as_str() {
-            "/add" => self.add(sentence, new_id)?,
-            "/done" if !sentence.trim().is_empty() => complete(sentence)?,
+            "/add" if has_words => self.respond(&talk::add(
+                &self.when_given,
+                &self.request(sentence, new_id, None),
+            )?)?,
+            "/say" if has_words => self.say(sentence, new_id, None)?,
+            "/delete" if has_words => {
+                self.say(&format!("delete the reminder {sentence}"), new_id, None)?
+            }
+            "/done" if has_words => complete(sentence)?,
             "/done" => self.answer_latest(Request::Finish {
                 outcome: Outcome::Done,
                 note: None,
             })?,
-            "/undo" => Applied::from_reply(
+            "/undo" => self.confirm(
                 &commands::undo(&self.now, Undo::LastOfPhone)?,
                 words::undone,
             ),
             "/list" => {
                 let mut request = List::default();
                 request.filter.status = Some(Status::Pending);
-                Applied::from_reply(&commands::list(&self.now, &request, None)?, words::pending)
+                self.confirm(&commands::list(&self.now, &request, None)?, words::pending)
             }
-            "/due" => Applied::from_reply(&agenda(0)?, words::due),
-            "/agenda" => Applied::from_reply(&agenda(DEFAULT_AGENDA_DAYS)?, words::agenda),
-            _ => Applied::unchanged(words::HELP),
+            "/due" => self.confirm(&agenda(0)?, words::due),
+            "/agenda" => self.confirm(&agenda(DEFAULT_AGENDA_DAYS)?, words::agenda),
+            _ => Applied::unchanged(words::help()),
         })
     }
-
-    /// Carries out a reply to a reminder.
-    fn reply(&self, request: Request, reminder: &Reminder) -> Result<Applied> {
-        let mut transaction = self.now.begin()?;
-        let is_meant = |tickler: &Tickler| {
-            tickler.can_be_answered() && reminder.is_about(tickler, &self.now.clock)
-        };
-        let mut found = transaction
-            .document()
-            .ticklers
-            .iter()
-            .find(|tickler| is_meant(tickler))
-            .cloned();
-        if found.is_none() && matches!(request, Request::Snooze(_)) {
-            let archived = transaction.load_archived(is_meant)?;
-            found = archived.last().and_then(|id| transaction.get(id)).cloned();
-        }
-        let Some(tickler) =
-            found.filter(|tickler| !self.answered.contains_key(&tickler.reference()))
-        else {
-            return Ok(Applied::unchanged(words::STALE));
-        };
-
-        let reference = tickler.reference();
-        let applied = match request {
-            Request::Note(note) => {
-                drop(transaction);
-                let changes = Changes {
-                    note: Some(note),
-                    ..Changes::default()
-                };
-                let reply = commands::edit(&self.now, &Edit::new(tickler.id.to_string(), changes))?;
-                // A note leaves the reminder open.
-                return Ok(Applied::from_reply(&reply, words::noted));
-            }
-
-            Request::Finish { outcome, note } => Applied::from_reply(
-                &commands::complete_found(
-                    &self.now,
-                    transaction,
-                    vec![tickler],
-                    outcome,
-                    self.now.clock.now,
-                    note.as_deref(),
-                )?,
-                words::completed,
-            ),
-            Request::Snooze(delay) => self.snooze(transaction, tickler, delay)?,
-        };
-        Ok(Applied {
-            answered: Some(reference),
-            ..applied
-        })
-    }
-
-    fn snooze(
-        &self,
-        mut transaction: Transaction,
-        mut tickler: Tickler,
-        delay: Delay,
-    ) -> Result<Applied> {
-        if !tickler.is_pending() {
-            tickler = as_one_off(tickler);
-            if transaction.get(&tickler.id).is_some() {
-                return Ok(Applied::unchanged(words::STALE));
-            }
-            transaction.put(tickler.clone());
-        }
-        // Whoever asks to hear of a tickler later must hear of it, so an exhausted nag gets one
-        // fire back.
-        if let Some(max) = tickler.nag_max() {
-            tickler.fires.nag_count = tickler.fires.nag_count.min(max - 1);
-        }
-        let options = SnoozeOptions {
-            delay,
-            said_at: Some(self.when_given.clock.now),
-            zone: None,
-            note: None,
-        };
-        Ok(Applied::from_reply(
-            &commands::snooze_found(&self.now, transaction, vec![tickler], &options)?,
-            words::snoozed,
-        ))
-    }
-}
-
-/// Returns the one-off that brings back an occurrence whose series has gone on by itself.
-fn as_one_off(occurrence: Tickler) -> Tickler {
-    let mut one_off = Tickler {
-        id: TicklerId::derived(&format!("again {}", occurrence.reference())),
-        key: None,
-        calendar_uid: None,
-        snoozes: None,
-        ..occurrence
-    };
-    one_off.end_series();
-    one_off.postpone(one_off.schedule.due());
-    one_off
 }

@@ -2,6 +2,7 @@
 //! is said back. `deliver` reads the answers, and is given [`apply`] to carry them out.
 
 mod answers;
+mod replies;
 mod typed;
 mod words;
 

@@ -6,6 +6,25 @@ use crate::time::Clock;
 
 /// What a snooze with no time stands for.
 const DEFAULT_SNOOZE: &str = "1h";
+const DONE: [&str; 16] = [
+    "done",
+    "complete",
+    "completed",
+    "finished",
+    "took it",
+    "took them",
+    "taken",
+    "paid",
+    "paid it",
+    "did it",
+    "did that",
+    "i did it",
+    "all done",
+    "👍",
+    "✅",
+    "✔️",
+];
+const SKIN_TONES: [char; 5] = ['🏻', '🏼', '🏽', '🏾', '🏿'];
 const SNOOZE_OPENINGS: [&str; 4] = ["snooze ", "remind me again ", "remind me ", "again "];
 
 /// What an answer to a reminder asks for.
@@ -32,7 +51,7 @@ pub fn parse_answer(text: &str, clock: &Clock) -> Option<Request> {
     let (first, note) = text.split_once([',', ':', '\n']).unwrap_or((text, ""));
     let note = Some(note.trim().to_owned()).filter(|note| !note.is_empty());
     match plain(first).as_str() {
-        "done" | "complete" | "completed" => {
+        word if DONE.contains(&word.trim_end_matches(SKIN_TONES)) => {
             return Some(Request::Finish {
                 outcome: Outcome::Done,
                 note,

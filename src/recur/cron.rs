@@ -102,24 +102,38 @@ impl Field {
 
 /// Reads the days of the month. `L` is the last, and `L-2` is two days before it.
 fn month_days(text: &str) -> Result<Vec<i8>, RuleError> {
-let mut days = BTreeSet::new();
-for item in text.split(',') {
-match item.strip_prefix("l-").and_then(|before| before.parse::<i8>().ok()) {
-Some(before @ 0..=30) => days.extend([-1 - before]),
-_ if item == "l" => days.extend([-1]),
-_ => days.extend(DAY.parse(item)?) } }
-Ok(days.into_iter().collect()) }
+    let mut days = BTreeSet::new();
+    for item in text.split(',') {
+        match item
+            .strip_prefix("l-")
+            .and_then(|before| before.parse::<i8>().ok())
+        {
+            Some(before @ 0..=30) => days.extend([-1 - before]),
+            _ if item == "l" => days.extend([-1]),
+            _ => days.extend(DAY.parse(item)?),
+        }
+    }
+    Ok(days.into_iter().collect())
+}
 
 /// Reads the weekdays, each with its position in the month if it has one: `fri#2` is the second Friday, and `5L` the last. Sunday is 0.
 fn weekdays(text: &str) -> Result<Vec<(Option<i8>, i8)>, RuleError> {
-let mut weekdays = BTreeSet::new();
-for item in text.split(',') {
-let (name, nth) = match (item.split_once('#'), item.strip_suffix('l')) {
-(Some((name, nth @ ("1" | "2" | "3" | "4" | "5"))), _) => (name, nth.parse().ok()),
-(_, Some(name)) if !name.is_empty() => (name.trim_end_matches('#'), Some(-1)),
-_ => (item, None) };
-weekdays.extend(WEEKDAY.parse(name)?.into_iter().map(|number| (nth, number % 7))); }
-Ok(weekdays.into_iter().collect()) }
+    let mut weekdays = BTreeSet::new();
+    for item in text.split(',') {
+        let (name, nth) = match (item.split_once('#'), item.strip_suffix('l')) {
+            (Some((name, nth @ ("1" | "2" | "3" | "4" | "5"))), _) => (name, nth.parse().ok()),
+            (_, Some(name)) if !name.is_empty() => (name.trim_end_matches('#'), Some(-1)),
+            _ => (item, None),
+        };
+        weekdays.extend(
+            WEEKDAY
+                .parse(name)?
+                .into_iter()
+                .map(|number| (nth, number % 7)),
+        );
+    }
+    Ok(weekdays.into_iter().collect())
+}
 
 /// Reads a crontab line such as `*/15 9-17 * * 1-5`.
 pub fn parse_cron(given: &str) -> Result<Rrule, RuleError> {
@@ -139,8 +153,17 @@ pub fn parse_cron(given: &str) -> Result<Rrule, RuleError> {
             field.parse(text)
         }
     };
-    let days = if day == "*" { Vec::new() } else { month_days(day)? }; let months = restricted(month, MONTH)?;
-let weekdays = if weekday == "*" { Vec::new() } else { weekdays(weekday)? };
+    let days = if day == "*" {
+        Vec::new()
+    } else {
+        month_days(day)?
+    };
+    let months = restricted(month, MONTH)?;
+    let weekdays = if weekday == "*" {
+        Vec::new()
+    } else {
+        weekdays(weekday)?
+    };
     // If neither of the two day fields starts with a star, a day needs to match only one of them.
     let is_either_day = !day.starts_with('*') && !weekday.starts_with('*');
     if !is_either_day {
@@ -148,14 +171,23 @@ let weekdays = if weekday == "*" { Vec::new() } else { weekdays(weekday)? };
     }
 
     // A weekday's position is counted within the rule's period.
-let has_position = weekdays.iter().any(|(nth, _)| nth.is_some());
-let mut text = if has_position { "FREQ=MONTHLY" } else { "FREQ=DAILY" }.to_owned();
+    let has_position = weekdays.iter().any(|(nth, _)| nth.is_some());
+    let mut text = if has_position {
+        "FREQ=MONTHLY"
+    } else {
+        "FREQ=DAILY"
+    }
+    .to_owned();
     push_part(&mut text, "BYMONTH", months);
     push_part(&mut text, "BYMONTHDAY", days);
     push_part(
         &mut text,
         "BYDAY",
-        weekdays.into_iter().map(|(nth, number)| { let code = weekday_code(Weekday::Sunday.wrapping_add(number)); nth.map_or_else(|| code.to_owned(), |nth| format!("{nth}{code}")) }));
+        weekdays.into_iter().map(|(nth, number)| {
+            let code = weekday_code(Weekday::Sunday.wrapping_add(number));
+            nth.map_or_else(|| code.to_owned(), |nth| format!("{nth}{code}"))
+        }),
+    );
     push_part(&mut text, "BYHOUR", HOUR.parse(hour)?);
     push_part(&mut text, "BYMINUTE", MINUTE.parse(minute)?);
     push_part(&mut text, "BYSECOND", [0]);

@@ -68,8 +68,8 @@ pub enum RuleError {
          each time"
     )]
     UnevenTimes,
-#[error("one rule cannot fall on just those dates; make a series for each")]
-UnevenDates,
+    #[error("one rule cannot fall on just those dates; make a series for each")]
+    UnevenDates,
     #[error(
         "a series that counts from each completion cannot stop after a number of times; say \
          \"until\" and a day"
@@ -129,9 +129,10 @@ impl From<RuleError> for Error {
             | RuleError::CronShape(_)
             | RuleError::CronField { .. }
             | RuleError::WordsDisagree => Field::Recur,
-            RuleError::NeverFalls | RuleError::UnevenTimes | RuleError::UnevenDates | RuleError::CountAfterDone => {
-                Field::Due
-            }
+            RuleError::NeverFalls
+            | RuleError::UnevenTimes
+            | RuleError::UnevenDates
+            | RuleError::CountAfterDone => Field::Due,
             RuleError::NoFrequency | RuleError::UnknownFrequency(_) => Field::Frequency,
             RuleError::UnknownWeekday(_) | RuleError::NoWeekdays => Field::ByWeekday,
             RuleError::MonthDayOutOfRange(_) => Field::ByMonthDay,

@@ -47,7 +47,19 @@ pub(super) fn check_dates_exist(month_days: &[i8], months: &[i8]) -> Result<(), 
 }
 
 fn plain_pattern(recurrence: &Recurrence) -> Option<Pattern> {
-    let RepeatDays { weekdays, nth_weekdays, month_days, nth_workdays, months, .. } = &recurrence.days; if recurrence.times.len() > 1 || recurrence.cycle.is_some() || !nth_workdays.is_empty() || !months.is_empty() && recurrence.unit != Unit::Year {
+    let RepeatDays {
+        weekdays,
+        nth_weekdays,
+        month_days,
+        nth_workdays,
+        months,
+        ..
+    } = &recurrence.days;
+    if recurrence.times.len() > 1
+        || recurrence.cycle.is_some()
+        || !nth_workdays.is_empty()
+        || !months.is_empty() && recurrence.unit != Unit::Year
+    {
         return None;
     }
     let names_no_day = recurrence.days.is_empty();
@@ -89,9 +101,10 @@ fn rrule_text(recurrence: &Recurrence) -> Result<String, RuleError> {
         Unit::Week if is_by_weekday => "DAILY",
         Unit::Week => "WEEKLY",
         Unit::Month => "MONTHLY",
-// A position is counted within the rule's period.
-Unit::Year if !days.nth_workdays.is_empty() && recurrence.interval == 1 => "MONTHLY",
-Unit::Year => "YEARLY" };
+        // A position is counted within the rule's period.
+        Unit::Year if !days.nth_workdays.is_empty() && recurrence.interval == 1 => "MONTHLY",
+        Unit::Year => "YEARLY",
+    };
     let mut text = format!("FREQ={frequency}");
     push_part(
         &mut text,
@@ -100,32 +113,61 @@ Unit::Year => "YEARLY" };
     );
     push_part(&mut text, "BYMONTH", &days.months);
     push_part(&mut text, "BYMONTHDAY", &days.month_days);
-    let named = if days.nth_workdays.is_empty() { &days.weekdays[..] } else { &WORKDAYS };
-let weekdays = named.iter().map(|&weekday| weekday_code(weekday).to_owned());
+    let named = if days.nth_workdays.is_empty() {
+        &days.weekdays[..]
+    } else {
+        &WORKDAYS
+    };
+    let weekdays = named
+        .iter()
+        .map(|&weekday| weekday_code(weekday).to_owned());
     let nth_weekdays = days
         .nth_weekdays
         .iter()
         .map(|&(nth, weekday)| format!("{nth}{}", weekday_code(weekday)));
     push_part(&mut text, "BYDAY", weekdays.chain(nth_weekdays));
     let positions = day_positions(days)?;
-match recurrence.times.len() {
-0 | 1 => push_part(&mut text, "BYSETPOS", positions),
-_ if positions.is_empty() => push_times(&mut text, &recurrence.times, frequency == "DAILY")?,
-_ => return Err(RuleError::UnevenTimes) }
-push_part(&mut text, CYCLE, recurrence.cycle.iter().flat_map(|cycle| [cycle.days_on, cycle.days_off]));
+    match recurrence.times.len() {
+        0 | 1 => push_part(&mut text, "BYSETPOS", positions),
+        _ if positions.is_empty() => {
+            push_times(&mut text, &recurrence.times, frequency == "DAILY")?
+        }
+        _ => return Err(RuleError::UnevenTimes),
+    }
+    push_part(
+        &mut text,
+        CYCLE,
+        recurrence
+            .cycle
+            .iter()
+            .flat_map(|cycle| [cycle.days_on, cycle.days_off]),
+    );
     push_part(&mut text, "COUNT", recurrence.count);
     Ok(text)
 }
 
 /// Returns the positions that pick the days which are meant from all that the rule's other parts give.
 fn day_positions(days: &RepeatDays) -> Result<Vec<i32>, RuleError> {
-if days.dates.is_empty() { return Ok(days.nth_workdays.iter().map(|&nth| nth.into()).collect()); }
-let all = days.months.iter().flat_map(|&month| days.month_days.iter().map(move |&day| (month, day)));
-let existing: Vec<(i8, i8)> = all.filter(|&(month, day)| Date::new(LEAP_YEAR, month, day).is_ok()).collect();
-// A position after 29 February would change from year to year.
-if existing.contains(&(2, 29)) || !days.dates.iter().all(|date| existing.contains(date)) { return Err(RuleError::UnevenDates); }
-let positions = existing.iter().zip(1..).filter(|(date, _)| days.dates.contains(date));
-Ok(positions.map(|(_, position)| position).collect()) }
+    if days.dates.is_empty() {
+        return Ok(days.nth_workdays.iter().map(|&nth| nth.into()).collect());
+    }
+    let all = days
+        .months
+        .iter()
+        .flat_map(|&month| days.month_days.iter().map(move |&day| (month, day)));
+    let existing: Vec<(i8, i8)> = all
+        .filter(|&(month, day)| Date::new(LEAP_YEAR, month, day).is_ok())
+        .collect();
+    // A position after 29 February would change from year to year.
+    if existing.contains(&(2, 29)) || !days.dates.iter().all(|date| existing.contains(date)) {
+        return Err(RuleError::UnevenDates);
+    }
+    let positions = existing
+        .iter()
+        .zip(1..)
+        .filter(|(date, _)| days.dates.contains(date));
+    Ok(positions.map(|(_, position)| position).collect())
+}
 
 /// An RRULE falls at each of its minutes in each of its hours. A daily one can pick some of those
 /// by their positions.

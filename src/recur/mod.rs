@@ -17,7 +17,7 @@ pub use cron::parse_cron;
 pub use error::{DaysField, RuleError};
 pub use nag::Nag;
 pub use pattern::{Days, Frequency, Pattern, WORKDAYS};
-pub use rrule::{CYCLE,MAX_RRULE_CHARS, MAX_RRULE_COUNT, Rrule};
+pub use rrule::{CYCLE, MAX_RRULE_CHARS, MAX_RRULE_COUNT, Rrule};
 pub use rule::{MAX_INTERVAL, Rule};
 pub use series::Series;
 pub use slot::Slot;

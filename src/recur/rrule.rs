@@ -44,22 +44,41 @@ const PART_NAMES: [&str; 16] = [
 
 /// A checked rule. Two rules are equal if their texts are.
 #[derive(Clone, Debug)]
-pub struct Rrule { text: String, rule: IcalRecurRule, cycle: Option<DayCycle> }
+pub struct Rrule {
+    text: String,
+    rule: IcalRecurRule,
+    cycle: Option<DayCycle>,
+}
 
 /// The value of the [`CYCLE`] part.
 #[derive(Clone, Copy, Debug)]
-struct DayCycle { days_on: i64, days_off: i64, days_passed: i64 }
+struct DayCycle {
+    days_on: i64,
+    days_off: i64,
+    days_passed: i64,
+}
 
 impl DayCycle {
-fn parse(text: &str) -> Option<Self> {
-let numbers: Option<Vec<u16>> = text.split(',').map(|number| number.parse().ok()).collect();
-let (days_on, days_off, days_passed) = match numbers?[..] { [on @ 1..=u16::MAX, off] => (on, off, 0), [on @ 1..=u16::MAX, off, passed] => (on, off, passed), _ => return None };
-Some(Self { days_on: days_on.into(), days_off: days_off.into(), days_passed: days_passed.into() }) }
+    fn parse(text: &str) -> Option<Self> {
+        let numbers: Option<Vec<u16>> = text.split(',').map(|number| number.parse().ok()).collect();
+        let (days_on, days_off, days_passed) = match numbers?[..] {
+            [on @ 1..=u16::MAX, off] => (on, off, 0),
+            [on @ 1..=u16::MAX, off, passed] => (on, off, passed),
+            _ => return None,
+        };
+        Some(Self {
+            days_on: days_on.into(),
+            days_off: days_off.into(),
+            days_passed: days_passed.into(),
+        })
+    }
 
-/// Returns how many days of its cycle have passed at `wall`, in a series that began at `start`.
-fn position(self, start: DateTime, wall: DateTime) -> i64 {
-let days = start.date().duration_until(wall.date()).as_hours() / 24;
-(self.days_passed + days).rem_euclid(self.days_on + self.days_off) } }
+    /// Returns how many days of its cycle have passed at `wall`, in a series that began at `start`.
+    fn position(self, start: DateTime, wall: DateTime) -> i64 {
+        let days = start.date().duration_until(wall.date()).as_hours() / 24;
+        (self.days_passed + days).rem_euclid(self.days_on + self.days_off)
+    }
+}
 
 impl PartialEq for Rrule {
     fn eq(&self, other: &Self) -> bool {
@@ -78,10 +97,22 @@ impl Rrule {
             .strip_prefix("RRULE:")
             .unwrap_or(&upper)
             .trim_end_matches(';');
-        let refuse = |error| RuleError::Rrule { text: given.to_owned(), error };
-let rule = parse_and_check(text).map_err(refuse)?;
-let cycle = value_of(text, CYCLE).map(|value| DayCycle::parse(value).ok_or_else(|| refuse(RruleError::UnknownPart(format!("{CYCLE}={value}"))))).transpose()?;
-Ok(Self { text: text.to_owned(), rule, cycle })
+        let refuse = |error| RuleError::Rrule {
+            text: given.to_owned(),
+            error,
+        };
+        let rule = parse_and_check(text).map_err(refuse)?;
+        let cycle = value_of(text, CYCLE)
+            .map(|value| {
+                DayCycle::parse(value)
+                    .ok_or_else(|| refuse(RruleError::UnknownPart(format!("{CYCLE}={value}"))))
+            })
+            .transpose()?;
+        Ok(Self {
+            text: text.to_owned(),
+            rule,
+            cycle,
+        })
     }
 
     /// Returns the rule in upper case, without `RRULE:`.
@@ -115,8 +146,15 @@ Ok(Self { text: text.to_owned(), rule, cycle })
     pub fn text_from(&self, start: DateTime, from: DateTime, zone: &Zone) -> String {
         let parts = self.text.split(';').map(|part| {
             if part.starts_with("COUNT=") {
-                format!("COUNT={}", self.instances(start, from, zone).count().max(1)) } else if let Some(cycle) = self.cycle.filter(|_| part.starts_with(CYCLE)) {
-format!("{CYCLE}={},{},{}", cycle.days_on, cycle.days_off, cycle.position(start, from)) } else {
+                format!("COUNT={}", self.instances(start, from, zone).count().max(1))
+            } else if let Some(cycle) = self.cycle.filter(|_| part.starts_with(CYCLE)) {
+                format!(
+                    "{CYCLE}={},{},{}",
+                    cycle.days_on,
+                    cycle.days_off,
+                    cycle.position(start, from)
+                )
+            } else {
                 part.to_owned()
             }
         });
@@ -153,14 +191,21 @@ format!("{CYCLE}={},{},{}", cycle.days_on, cycle.days_off, cycle.position(start,
             vec![expand(by_weekday), expand(by_month_day)]
         };
         let cycle = self.cycle;
-let is_on = move |wall: &DateTime| cycle.is_none_or(|cycle| cycle.position(start, *wall) < cycle.days_on);
-std::iter::from_fn(move || { let next = sources.iter_mut()
+        let is_on = move |wall: &DateTime| {
+            cycle.is_none_or(|cycle| cycle.position(start, *wall) < cycle.days_on)
+        };
+        std::iter::from_fn(move || {
+            let next = sources
+                .iter_mut()
                 .filter_map(|source| source.peek().copied())
                 .min()?;
             for source in &mut sources {
                 source.next_if_eq(&next);
             }
-            Some(next) }).filter(is_on) }
+            Some(next)
+        })
+        .filter(is_on)
+    }
 
     /// Returns `UNTIL` as a wall time in `zone`. A date includes its whole day.
     fn until(&self, zone: &Zone) -> Option<DateTime> {
@@ -176,7 +221,10 @@ std::iter::from_fn(move || { let next = sources.iter_mut()
     }
 }
 
-fn value_of<'a>(text: &'a str, name: &str) -> Option<&'a str> { text.split(';').find_map(|part| part.strip_prefix(name)?.strip_prefix('=')) }
+fn value_of<'a>(text: &'a str, name: &str) -> Option<&'a str> {
+    text.split(';')
+        .find_map(|part| part.strip_prefix(name)?.strip_prefix('='))
+}
 
 fn parse_and_check(text: &str) -> Result<IcalRecurRule, RruleError> {
     if text.len() > MAX_RRULE_CHARS {

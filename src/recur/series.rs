@@ -308,19 +308,37 @@ impl Series {
     }
 
     /// Carries the series into another zone. It keeps its wall times, unless it goes by elapsed hours.
-pub fn travel_to(&mut self, zone: Zone) {
-let from = std::mem::replace(&mut self.rule.zone, zone);
-if self.rule.pattern == Pattern::Hourly { self.start = self.rule.zone.wall(self.anchor); return; }
-self.anchor = self.rule.zone.instant(from.wall(self.anchor)).unwrap_or(self.anchor);
-let moved = |slots: &[Slot]| -> Vec<Slot> { slots.iter().map(|&slot| self.slot_after_travel(slot, &from)).collect() };
-(self.except, self.extra) = (moved(&self.except), moved(&self.extra)); }
+    pub fn travel_to(&mut self, zone: Zone) {
+        let from = std::mem::replace(&mut self.rule.zone, zone);
+        if self.rule.pattern == Pattern::Hourly {
+            self.start = self.rule.zone.wall(self.anchor);
+            return;
+        }
+        self.anchor = self
+            .rule
+            .zone
+            .instant(from.wall(self.anchor))
+            .unwrap_or(self.anchor);
+        let moved = |slots: &[Slot]| -> Vec<Slot> {
+            slots
+                .iter()
+                .map(|&slot| self.slot_after_travel(slot, &from))
+                .collect()
+        };
+        (self.except, self.extra) = (moved(&self.except), moved(&self.extra));
+    }
 
-/// Returns the slot that was `slot` while the series was in the zone `from`.
-pub fn slot_after_travel(&self, slot: Slot, from: &Zone) -> Slot { match slot {
-Slot::Instant(at) if self.rule.pattern != Pattern::Hourly => self.slot_at(from.wall(at)).unwrap_or(slot),
-_ => slot } }
+    /// Returns the slot that was `slot` while the series was in the zone `from`.
+    pub fn slot_after_travel(&self, slot: Slot, from: &Zone) -> Slot {
+        match slot {
+            Slot::Instant(at) if self.rule.pattern != Pattern::Hourly => {
+                self.slot_at(from.wall(at)).unwrap_or(slot)
+            }
+            _ => slot,
+        }
+    }
 
-/// Like [`Self::slots_near`], but starts early only near a clock change. A day of a minutely
+    /// Like [`Self::slots_near`], but starts early only near a clock change. A day of a minutely
     /// rule takes long.
     fn slots_from_about(&self, wall: DateTime) -> Box<dyn Iterator<Item = Slot> + '_> {
         match &self.rule.pattern {

@@ -1,6 +1,7 @@
 //! What all replies share: their envelope, the words for a tickler, tables, JSON, and the limits on
 //! a page. Each command words its own result with these. No rule lives here.
 
+pub mod chat;
 pub mod entry;
 pub mod json;
 pub mod page;

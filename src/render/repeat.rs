@@ -11,7 +11,8 @@ const DATES_SHOWN: usize = 3;
 const MAX_TIMES_LISTED: usize = 4;
 
 /// The parts of an RRULE that have words.
-const WORDED_PARTS: [&str; 11] = [CYCLE,
+const WORDED_PARTS: [&str; 11] = [
+    CYCLE,
     "FREQ",
     "INTERVAL",
     "COUNT",
@@ -58,9 +59,13 @@ pub fn repeats(tickler: &Tickler) -> Option<String> {
     if series.rule.after_done {
         text += " after done";
     }
-    if let Some(ends) = series.ends { text += &format!(" until {ends}"); }
-if series.rule.zone.is_floating() { text += " wherever I am"; }
-Some(text)
+    if let Some(ends) = series.ends {
+        text += &format!(" until {ends}");
+    }
+    if series.rule.zone.is_floating() {
+        text += " wherever I am";
+    }
+    Some(text)
 }
 
 fn plain(series: &Series) -> String {
@@ -115,10 +120,11 @@ fn rrule(rule: &Rrule, series: &Series, at: &str) -> Option<String> {
     let has_times = !(rule.values("BYHOUR").is_empty() && rule.values("BYMINUTE").is_empty());
     let is_within_day = matches!(frequency, "HOURLY" | "MINUTELY");
     let days = match (rule.values("BYSETPOS").is_empty(), frequency) {
-(true, _) | (false, "DAILY") => rrule_days(rule)?,
-(false, "MONTHLY") if !has_times => nth_workdays(rule)?,
-(false, "YEARLY") if !has_times => dates_of_a_year(rule, series)?,
-_ => return None };
+        (true, _) | (false, "DAILY") => rrule_days(rule)?,
+        (false, "MONTHLY") if !has_times => nth_workdays(rule)?,
+        (false, "YEARLY") if !has_times => dates_of_a_year(rule, series)?,
+        _ => return None,
+    };
     let mut text = match (has_times, is_within_day) {
         (true, true) => return None,
         (false, true) => every(interval, &unit) + &days,
@@ -135,8 +141,10 @@ _ => return None };
             }
         }
     };
-    if let [on, off, ..] = rule.values(CYCLE)[..] { text += &format!(" for {on} days then {off} days off"); }
-if let Some(count) = rule.values("COUNT").first() {
+    if let [on, off, ..] = rule.values(CYCLE)[..] {
+        text += &format!(" for {on} days then {off} days off");
+    }
+    if let Some(count) = rule.values("COUNT").first() {
         text += &format!(", {count} times");
     }
     Some(text)
@@ -160,28 +168,67 @@ fn rrule_days(rule: &Rrule) -> Option<String> {
             Err(_) => weekday,
         });
     }
-    let text = if days.is_empty() { String::new() } else { format!(" on {}", list(days)) }; Some(text + &in_months(rule)?) }
+    let text = if days.is_empty() {
+        String::new()
+    } else {
+        format!(" on {}", list(days))
+    };
+    Some(text + &in_months(rule)?)
+}
 
-fn numbers(rule: &Rrule, name: &str) -> Option<Vec<i8>> { rule.values(name).iter().map(|text| text.parse().ok()).collect() }
+fn numbers(rule: &Rrule, name: &str) -> Option<Vec<i8>> {
+    rule.values(name)
+        .iter()
+        .map(|text| text.parse().ok())
+        .collect()
+}
 
 fn in_months(rule: &Rrule) -> Option<String> {
-let name = |month: i8| Some(Date::new(2000, month, 1).ok()?.strftime("%B").to_string());
-let names: Vec<String> = numbers(rule, "BYMONTH")?.into_iter().map(name).collect::<Option<_>>()?;
-Some(if names.is_empty() { String::new() } else { format!(" in {}", list(names)) }) }
+    let name = |month: i8| Some(Date::new(2000, month, 1).ok()?.strftime("%B").to_string());
+    let names: Vec<String> = numbers(rule, "BYMONTH")?
+        .into_iter()
+        .map(name)
+        .collect::<Option<_>>()?;
+    Some(if names.is_empty() {
+        String::new()
+    } else {
+        format!(" in {}", list(names))
+    })
+}
 
 /// `on the last business day`.
 fn nth_workdays(rule: &Rrule) -> Option<String> {
-if parse_weekdays(rule.values("BYDAY")).ok()? != WORKDAYS || !rule.values("BYMONTHDAY").is_empty() { return None; }
-let positions = numbers(rule, "BYSETPOS")?.into_iter().map(position).collect();
-Some(format!(" on the {} business day{}", list(positions), in_months(rule)?)) }
+    if parse_weekdays(rule.values("BYDAY")).ok()? != WORKDAYS
+        || !rule.values("BYMONTHDAY").is_empty()
+    {
+        return None;
+    }
+    let positions = numbers(rule, "BYSETPOS")?
+        .into_iter()
+        .map(position)
+        .collect();
+    Some(format!(
+        " on the {} business day{}",
+        list(positions),
+        in_months(rule)?
+    ))
+}
 
 /// `on April 15 and October 31`, for a rule that picks among days of the month.
 fn dates_of_a_year(rule: &Rrule, series: &Series) -> Option<String> {
-let count = rule.values("BYSETPOS").len();
-let mut walls: Vec<DateTime> = rule.instances(series.start, series.start, &series.rule.zone).take(count).collect();
-walls.sort_by_key(|wall| (wall.month(), wall.day()));
-let dates = walls.iter().map(|wall| wall.strftime("%B %-d").to_string()).collect();
-(walls.len() == count && rule.values("BYDAY").is_empty()).then(|| format!(" on {}", list(dates))) }
+    let count = rule.values("BYSETPOS").len();
+    let mut walls: Vec<DateTime> = rule
+        .instances(series.start, series.start, &series.rule.zone)
+        .take(count)
+        .collect();
+    walls.sort_by_key(|wall| (wall.month(), wall.day()));
+    let dates = walls
+        .iter()
+        .map(|wall| wall.strftime("%B %-d").to_string())
+        .collect();
+    (walls.len() == count && rule.values("BYDAY").is_empty())
+        .then(|| format!(" on {}", list(dates)))
+}
 
 /// Returns the times of the first day that the rule covers whole.
 fn times_of_first_day(rule: &Rrule, series: &Series) -> Option<Vec<Time>> {

@@ -130,6 +130,30 @@ impl<T> Reply<T> {
         self
     }
 
+    /// Returns the same reply with another result.
+    pub fn with_result<R>(self, result: R) -> Reply<R> {
+        let Self {
+            clock,
+            ticklers,
+            total,
+            notices,
+            faults,
+            has_changed,
+            change,
+            ..
+        } = self;
+        Reply {
+            clock,
+            ticklers,
+            total,
+            notices,
+            faults,
+            has_changed,
+            change,
+            result,
+        }
+    }
+
     /// Returns the reply as a front end takes that of any command.
     pub fn boxed(self) -> Box<Reply>
     where

@@ -23,7 +23,7 @@ impl Session {
         let context = &machine.context;
         for sentence in sentences {
             let changes = Changes::default()
-                .with_sentence(sentence, &context.clock)
+                .with_sentence(sentence, &context)
                 .unwrap();
             commands::create(
                 context,

@@ -1,6 +1,7 @@
-//! The `[delivery]` table: the default channel, escalation and quiet hours.
+//! The `[delivery]` table: the default channel, escalation, quiet hours and the digest.
 
 use jiff::SignedDuration;
+use jiff::civil::Time;
 use serde::Deserialize;
 
 use super::ConfigError;
@@ -23,6 +24,8 @@ pub struct DeliveryConfig {
     pub default: Option<Channel>,
     pub quiet_hours: QuietHours,
     pub escalation: Option<Escalation>,
+    /// The time of day at which the digest is sent, if one is.
+    pub digest: Option<Time>,
 }
 
 impl Default for DeliveryConfig {
@@ -32,6 +35,7 @@ impl Default for DeliveryConfig {
             default: None,
             quiet_hours: QuietHours::Never,
             escalation: None,
+            digest: None,
         }
     }
 }
@@ -51,6 +55,7 @@ impl DeliveryConfig {
             quiet: Option<HourRange>,
             escalate: Option<PushChannel>,
             escalate_after: Option<Duration>,
+            digest: Option<TimeOfDay>,
         }
 
         let keys: Keys = table.deserialize()?;
@@ -72,6 +77,7 @@ impl DeliveryConfig {
             return Err(table.invalid("buttons"));
         }
         Ok(Self {
+            digest: keys.digest.map(|time| time.0),
             buttons,
             default: keys.default.map(|channel| channel.0),
             quiet_hours: keys.quiet.map_or(QuietHours::Never, |range| range.0),

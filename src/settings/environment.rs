@@ -147,7 +147,9 @@ pub(super) fn clock(config: &super::Config) -> Result<Clock> {
         None => local_zone::of_system(&zones, &rules_folder),
     };
     Ok(Clock {
-        now, zones: zones.with_local(&local), local,
+        now,
+        zones: zones.with_local(&local),
+        local,
         day_parts: config.day_parts,
         quiet_hours: config.delivery.quiet_hours,
         language: config.language.unwrap_or_else(language_of_locale),

@@ -10,6 +10,8 @@ use crate::error::{Error, Field, Result};
 use crate::model::Channel;
 use crate::settings::{Config, WebAddress};
 
+const DIGEST_TIME: &str = "07:30";
+
 /// Reads the address of a server, if one was given.
 pub fn parse_address(given: Option<&str>, field: Field) -> Result<Option<String>> {
     let Some(given) = given else { return Ok(None) };
@@ -43,6 +45,10 @@ pub fn write_channel(
         // Whoever sets up a phone expects `tickler add` to reach it.
         if config.add.notify.is_none() {
             set(table(document, &["add"])?, "notify", Channel::DEFAULT_ALIAS);
+        }
+        // A digest that was taken out since an earlier setup stays out.
+        if config.delivery.digest.is_none() && config.push_candidates().is_empty() {
+            set(table(document, &["delivery"])?, "digest", DIGEST_TIME);
         }
         // The runs that have had nowhere to report to now have a phone.
         for (run, _) in config

@@ -374,15 +374,20 @@ impl Record<'_> {
             });
         };
         let last_zone = record.last_zone(zones);
-let mut series = record.into_series(zones)
+        let mut series = record
+            .into_series(zones)
             .map_err(|error| RecordError::InField("recur", Box::new(error)))?;
-        let present_zone = last_zone.filter(|last| series.rule.zone.is_floating() && last.name() != series.rule.zone.name()).map(|last| std::mem::replace(&mut series.rule.zone, last));
-// A record that a person wrote may name no slot and no series.
+        let present_zone = last_zone
+            .filter(|last| series.rule.zone.is_floating() && last.name() != series.rule.zone.name())
+            .map(|last| std::mem::replace(&mut series.rule.zone, last));
+        // A record that a person wrote may name no slot and no series.
         let slot = self.slot.unwrap_or_else(|| series.slot_before(due));
         let series_id = self.series_id.take().unwrap_or_else(|| self.id.clone());
         let mut occurrence = Occurrence::new(series_id.into_owned(), series, slot, due);
         occurrence.all_day = self.all_day;
-if let Some(zone) = present_zone { occurrence.travel_to(zone); }
+        if let Some(zone) = present_zone {
+            occurrence.travel_to(zone);
+        }
         Ok(Schedule::Series(Box::new(occurrence)))
     }
 

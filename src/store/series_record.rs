@@ -29,8 +29,8 @@ pub struct SeriesRecord {
     #[serialize_always]
     interval: Option<i64>,
     tz: String,
-/// For a floating series, the zone in which the record's instants were worked out.
-last_tz: Option<String>,
+    /// For a floating series, the zone in which the record's instants were worked out.
+    last_tz: Option<String>,
     anchor: StoredInstant,
     start: DateTime,
     ends: Option<Date>,
@@ -52,7 +52,9 @@ last_tz: Option<String>,
 impl From<&Series> for SeriesRecord {
     fn from(series: &Series) -> Self {
         let zone = &series.rule.zone;
-let mut record = Self { last_tz: zone.is_floating().then(|| zone.name().to_owned()), except: series.except.clone(),
+        let mut record = Self {
+            last_tz: zone.is_floating().then(|| zone.name().to_owned()),
+            except: series.except.clone(),
             extra: series.extra.clone(),
             ..Self::for_reply(series)
         };
@@ -85,7 +87,8 @@ impl SeriesRecord {
             nth: days.nth,
             rrule: days.rrule.map(|rrule| rrule.text().to_owned()),
             interval: Some(rule.interval),
-            tz: rule.zone.stored_name().to_owned(), last_tz: None,
+            tz: rule.zone.stored_name().to_owned(),
+            last_tz: None,
             anchor: series.anchor.into(),
             start: series.start,
             ends: series.ends,
@@ -100,9 +103,11 @@ impl SeriesRecord {
     }
 
     /// Returns the zone that a floating series was in when it was written, if that is known.
-pub(super) fn last_zone(&self, zones: &Zones) -> Option<Zone> { zones.find(self.last_tz.as_ref()?) }
+    pub(super) fn last_zone(&self, zones: &Zones) -> Option<Zone> {
+        zones.find(self.last_tz.as_ref()?)
+    }
 
-pub(super) fn into_series(self, zones: &Zones) -> Result<Series, RecordError> {
+    pub(super) fn into_series(self, zones: &Zones) -> Result<Series, RecordError> {
         let days = Days {
             weekdays: self.by_weekday.map(parse_weekdays).transpose()?,
             month_day: self.by_month_day,

@@ -26,7 +26,8 @@ pub fn clock(now: &str, local: &str) -> Clock {
     Clock {
         now: at(now),
         local: zone(local),
-        zones: Zones::default().with_local(&zone(local)), day_parts: Default::default(),
+        zones: Zones::default().with_local(&zone(local)),
+        day_parts: Default::default(),
         quiet_hours: Default::default(),
         language: Default::default(),
     }

@@ -32,9 +32,11 @@ impl Duration {
     }
 
     /// Returns `None` unless `length` is at least a second.
-pub(super) fn of_length(length: Length) -> Option<Self> { Self::parse(&length.spelling()).ok() }
+    pub(super) fn of_length(length: Length) -> Option<Self> {
+        Self::parse(&length.spelling()).ok()
+    }
 
-/// Returns the text that the duration was parsed from.
+    /// Returns the text that the duration was parsed from.
     pub fn as_typed(&self) -> &str {
         &self.typed
     }

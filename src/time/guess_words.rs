@@ -34,8 +34,11 @@ impl From<Guess> for Notice {
                 "It is past midnight, so today is {}; if that is the day you meant, say \"today\".",
                 today.strftime(DATE_FORMAT)
             ),
-            Guess::NextYear { passed } => format!("{} has passed, so took the next; for that one, say \"{passed}\".", passed.strftime(DATE_FORMAT)),
-Guess::InEnglish { other } => format!(
+            Guess::NextYear { passed } => format!(
+                "{} has passed, so took the next; for that one, say \"{passed}\".",
+                passed.strftime(DATE_FORMAT)
+            ),
+            Guess::InEnglish { other } => format!(
                 "Read that as English; for its meaning in your language, say \"{}\".",
                 other.strftime("%F %H:%M")
             ),
@@ -59,7 +62,7 @@ impl From<Doubt> for Notice {
                 quote(&words)
             ),
             Doubt::MayRepeat => "It comes up once; for each year, add \"every year\".".to_owned(),
-Doubt::LeftInTitle(words) => format!(
+            Doubt::LeftInTitle(words) => format!(
                 "Left {} in the title, and did not read it as part of the time.",
                 quote(&words)
             ),

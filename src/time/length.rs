@@ -45,8 +45,16 @@ pub struct Term {
 }
 
 impl Term {
-/// Returns the number of days, if the term is whole days or weeks.
-pub fn days(self) -> Option<i16> { let length = Length::sum(&[self]).ok()?; length.days.try_into().ok().filter(|_| length.months == 0 && length.is_whole_days()) } }
+    /// Returns the number of days, if the term is whole days or weeks.
+    pub fn days(self) -> Option<i16> {
+        let length = Length::sum(&[self]).ok()?;
+        length
+            .days
+            .try_into()
+            .ok()
+            .filter(|_| length.months == 0 && length.is_whole_days())
+    }
+}
 
 /// A length of time. Months and whole days go by the calendar and keep the wall time, and the rest
 /// is elapsed time.
@@ -104,13 +112,23 @@ impl Length {
     }
 
     /// Spells the length, if it is positive, in the way that a duration is typed.
-pub fn spelling(self) -> String {
-let seconds = self.milliseconds / 1000;
-let terms = [(self.months, "mo"), (self.days, "d"), (seconds / 3600, "h"), (seconds / 60 % 60, "m"), (seconds % 60, "s")];
-let named = terms.into_iter().filter(|&(amount, _)| amount > 0).map(|(amount, unit)| format!("{amount}{unit}"));
-named.collect() }
+    pub fn spelling(self) -> String {
+        let seconds = self.milliseconds / 1000;
+        let terms = [
+            (self.months, "mo"),
+            (self.days, "d"),
+            (seconds / 3600, "h"),
+            (seconds / 60 % 60, "m"),
+            (seconds % 60, "s"),
+        ];
+        let named = terms
+            .into_iter()
+            .filter(|&(amount, _)| amount > 0)
+            .map(|(amount, unit)| format!("{amount}{unit}"));
+        named.collect()
+    }
 
-/// Returns the elapsed time if no clock changes and a month has 30 days.
+    /// Returns the elapsed time if no clock changes and a month has 30 days.
     pub fn nominal(self) -> SignedDuration {
         SignedDuration::from_millis((self.months * 30 + self.days) * DAY_MS + self.milliseconds)
     }

@@ -65,16 +65,29 @@ pub fn calendar_date(year: i16, month: i8, day: i8) -> Result<Date, TimeErrorKin
 
 /// The `nth` of some days of a month, counted from the month's end if `nth` is negative.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct NthDay { pub nth: i8, pub among: Among }
+pub struct NthDay {
+    pub nth: i8,
+    pub among: Among,
+}
 
 impl NthDay {
-/// Counts every day of the month.
-pub const fn of_all(nth: i8) -> Self { Self { nth, among: Among::AllDays } } }
+    /// Counts every day of the month.
+    pub const fn of_all(nth: i8) -> Self {
+        Self {
+            nth,
+            among: Among::AllDays,
+        }
+    }
+}
 
 /// The days that an [`NthDay`] counts.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Among { AllDays, /// Monday to Friday. Holidays are not known.
-Workdays, Weekday(Weekday) }
+pub enum Among {
+    AllDays,
+    /// Monday to Friday. Holidays are not known.
+    Workdays,
+    Weekday(Weekday),
+}
 
 /// The month that an [`NthDay`] is counted in.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -175,8 +188,8 @@ pub struct Parts {
     pub time: Option<ClockTime>,
     pub minutes_from_hour: i8,
     pub day_part: Option<DayPart>,
-/// The part of the day that the other words of a sentence suggest, as `dinner` does.
-pub likely_day_part: Option<DayPart>,
+    /// The part of the day that the other words of a sentence suggest, as `dinner` does.
+    pub likely_day_part: Option<DayPart>,
     pub offset: Option<Offset>,
     pub zone: Option<Zone>,
     pub lone_number: Option<i8>,
@@ -239,9 +252,11 @@ impl Parts {
     }
 
     /// Whether any part names a day, or the days of a repeat.
-pub fn names_days(&self) -> bool { self.names_a_day() || self.repeat.is_some() }
+    pub fn names_days(&self) -> bool {
+        self.names_a_day() || self.repeat.is_some()
+    }
 
-/// Whether any part says which day it is.
+    /// Whether any part says which day it is.
     pub fn names_a_day(&self) -> bool {
         self.day.is_some() || self.weekday.is_some() || self.weeks_from_this.is_some()
     }

@@ -44,6 +44,14 @@ impl Phrase {
         phrase.map_err(|cause| not_a_time(text, cause))
     }
 
+    /// Like [`Self::parse`], in English or the user's language alone. Among other words, a third
+    /// language's short ones would pass for times.
+    pub fn parse_own(text: &str, clock: &Clock) -> Option<Self> {
+        [Language::English, clock.language]
+            .into_iter()
+            .find_map(|language| Self::parse_in(language, text, clock).ok())
+    }
+
     pub(super) fn new(text: String, mut parts: Parts, language: Language) -> Self {
         parts.has_24_hour_habit = language != Language::English;
         Self {

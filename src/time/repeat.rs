@@ -26,13 +26,17 @@ pub enum Clause {
     Start(Box<Parts>),
     End(End),
     AfterDone,
-/// `during work hours`, which rests at the weekend unless other clauses pick the days.
-OnWorkdays,
-Cycle(Cycle), }
+    /// `during work hours`, which rests at the weekend unless other clauses pick the days.
+    OnWorkdays,
+    Cycle(Cycle),
+}
 
 /// So many days with occurrences and then so many without, over and over.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Cycle { pub days_on: i16, pub days_off: i16 }
+pub struct Cycle {
+    pub days_on: i16,
+    pub days_off: i16,
+}
 
 /// How a repeat ends.
 #[derive(Clone, Debug)]
@@ -48,11 +52,12 @@ pub struct RepeatDays {
     pub weekdays: Vec<Weekday>,
     pub nth_weekdays: Vec<(i8, Weekday)>,
     pub month_days: Vec<i8>,
-/// Positions among the days of a month that are Monday to Friday.
-pub nth_workdays: Vec<i8>,
-pub months: Vec<i8>,
-/// Pairs of a month and a day. If there are any, only these of `months` and `month_days` are meant.
-pub dates: Vec<(i8, i8)> }
+    /// Positions among the days of a month that are Monday to Friday.
+    pub nth_workdays: Vec<i8>,
+    pub months: Vec<i8>,
+    /// Pairs of a month and a day. If there are any, only these of `months` and `month_days` are meant.
+    pub dates: Vec<(i8, i8)>,
+}
 
 impl RepeatDays {
     /// Whether no day and no month is named.
@@ -61,26 +66,46 @@ impl RepeatDays {
     }
 
     /// Whether the days are counted within a month.
-pub fn is_by_month(&self) -> bool { !(self.month_days.is_empty() && self.nth_weekdays.is_empty() && self.nth_workdays.is_empty()) }
+    pub fn is_by_month(&self) -> bool {
+        !(self.month_days.is_empty()
+            && self.nth_weekdays.is_empty()
+            && self.nth_workdays.is_empty())
+    }
 
-/// Returns each pair of a month and a day that is named.
-fn all_dates(&self) -> Vec<(i8, i8)> {
-if !self.dates.is_empty() { return self.dates.clone(); }
-self.months.iter().flat_map(|&month| self.month_days.iter().map(move |&day| (month, day))).collect() }
+    /// Returns each pair of a month and a day that is named.
+    fn all_dates(&self) -> Vec<(i8, i8)> {
+        if !self.dates.is_empty() {
+            return self.dates.clone();
+        }
+        self.months
+            .iter()
+            .flat_map(|&month| self.month_days.iter().map(move |&day| (month, day)))
+            .collect()
+    }
 
-/// Adds the dates of `other`, as in `march 1 and april 2`, which does not fall on both days of both months.
-fn add_dates(&mut self, other: Self) -> Result<(), TimeErrorKind> {
-let (ours, theirs) = (self.all_dates(), other.all_dates());
-if ours.is_empty() || theirs.is_empty() { return Err(TimeErrorKind::RepeatDoesNotFit); }
-self.extend(other);
-self.dates = [ours, theirs].concat();
-for numbers in [&mut self.months, &mut self.month_days] { numbers.sort_unstable(); numbers.dedup(); }
-self.dates.sort_unstable(); self.dates.dedup();
-if self.dates.len() == self.months.len() * self.month_days.len() { self.dates.clear(); }
-Ok(()) }
+    /// Adds the dates of `other`, as in `march 1 and april 2`, which does not fall on both days of both months.
+    fn add_dates(&mut self, other: Self) -> Result<(), TimeErrorKind> {
+        let (ours, theirs) = (self.all_dates(), other.all_dates());
+        if ours.is_empty() || theirs.is_empty() {
+            return Err(TimeErrorKind::RepeatDoesNotFit);
+        }
+        self.extend(other);
+        self.dates = [ours, theirs].concat();
+        for numbers in [&mut self.months, &mut self.month_days] {
+            numbers.sort_unstable();
+            numbers.dedup();
+        }
+        self.dates.sort_unstable();
+        self.dates.dedup();
+        if self.dates.len() == self.months.len() * self.month_days.len() {
+            self.dates.clear();
+        }
+        Ok(())
+    }
 
-/// Adds the days of `other`.
-pub fn extend(&mut self, other: Self) { self.nth_workdays.extend(other.nth_workdays);
+    /// Adds the days of `other`.
+    pub fn extend(&mut self, other: Self) {
+        self.nth_workdays.extend(other.nth_workdays);
         self.weekdays.extend(other.weekdays);
         self.weekdays
             .sort_by_key(|weekday| weekday.to_monday_zero_offset());
@@ -101,7 +126,11 @@ pub struct Repeat {
     pub except_dates: Vec<Parts>,
     pub further_times: Vec<ClockTime>,
     pub start: Option<Box<Parts>>,
-    pub end: Option<End>, pub after_done: bool, pub is_on_workdays: bool, pub cycle: Option<Cycle> }
+    pub end: Option<End>,
+    pub after_done: bool,
+    pub is_on_workdays: bool,
+    pub cycle: Option<Cycle>,
+}
 
 impl Repeat {
     /// Adds a clause, unless it contradicts an earlier one.
@@ -112,9 +141,11 @@ impl Repeat {
             }
             Clause::Interval(count) => set_once(&mut self.interval, count, PartKind::Repeat)?,
             Clause::Always => {}
-            Clause::Days(days) if !days.months.is_empty() && !self.days.months.is_empty() => self.days.add_dates(days)?,
-Clause::OnWorkdays => self.is_on_workdays = true,
-Clause::Cycle(cycle) => set_once(&mut self.cycle, cycle, PartKind::Repeat)?,
+            Clause::Days(days) if !days.months.is_empty() && !self.days.months.is_empty() => {
+                self.days.add_dates(days)?
+            }
+            Clause::OnWorkdays => self.is_on_workdays = true,
+            Clause::Cycle(cycle) => set_once(&mut self.cycle, cycle, PartKind::Repeat)?,
             Clause::Days(days) => self.days.extend(days),
             Clause::ExceptDays(days) => self.except_days.extend(days),
             Clause::ExceptDate(parts) => self.except_dates.push(*parts),
@@ -142,9 +173,11 @@ pub struct Recurrence {
     pub except_dates: Vec<Date>,
     pub last_day: Option<Date>,
     pub count: Option<u32>,
-    pub after_done: bool, pub cycle: Option<Cycle>,
-/// How long before each occurrence the user wants to hear of it.
-pub lead: Option<Duration>, pub guesses: Vec<Guess>,
+    pub after_done: bool,
+    pub cycle: Option<Cycle>,
+    /// How long before each occurrence the user wants to hear of it.
+    pub lead: Option<Duration>,
+    pub guesses: Vec<Guess>,
 }
 
 impl Recurrence {

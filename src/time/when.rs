@@ -42,8 +42,8 @@ pub enum Guess {
     /// `tomorrow` was said soon after midnight, when people often mean the day that has just begun.
     AfterMidnight { today: Date },
     /// `Dec 24` was said a few days after that date, and was taken for the next one.
-NextYear { passed: Date },
-/// The English reading was taken, and the user's language has another.
+    NextYear { passed: Date },
+    /// The English reading was taken, and the user's language has another.
     InEnglish { other: DateTime },
     /// `every other friday` does not say which Fridays, and was counted from the first to come.
     CountedFrom { first: Date },

@@ -22,9 +22,11 @@ const FLOATING: &str = "floating";
 /// A zone's name and its rules. Two zones are equal if they are stored by the same name.
 #[derive(Clone, Debug)]
 pub struct Zone {
-    name: Arc<str>, rules: TimeZone,
-/// Whether the zone is the local one only for as long as the machine stays in it.
-is_floating: bool }
+    name: Arc<str>,
+    rules: TimeZone,
+    /// Whether the zone is the local one only for as long as the machine stays in it.
+    is_floating: bool,
+}
 
 impl PartialEq for Zone {
     fn eq(&self, other: &Self) -> bool {
@@ -35,7 +37,11 @@ impl PartialEq for Zone {
 impl Zone {
     /// Gives `rules` a name.
     pub fn new(name: &str, rules: TimeZone) -> Self {
-        Self { name: name.into(), rules, is_floating: false }
+        Self {
+            name: name.into(),
+            rules,
+            is_floating: false,
+        }
     }
 
     /// Returns a zone that always has `offset`.
@@ -54,12 +60,20 @@ impl Zone {
     }
 
     /// Returns the name by which [`Zones::get`] finds the zone again.
-pub fn stored_name(&self) -> &str { if self.is_floating { FLOATING } else { &self.name } }
+    pub fn stored_name(&self) -> &str {
+        if self.is_floating {
+            FLOATING
+        } else {
+            &self.name
+        }
+    }
 
-/// Whether the zone follows this machine's.
-pub fn is_floating(&self) -> bool { self.is_floating }
+    /// Whether the zone follows this machine's.
+    pub fn is_floating(&self) -> bool {
+        self.is_floating
+    }
 
-/// Returns what the clocks of this zone show at `at`.
+    /// Returns what the clocks of this zone show at `at`.
     pub fn wall(&self, at: Timestamp) -> DateTime {
         self.rules.to_datetime(at)
     }
@@ -111,7 +125,8 @@ pub fn is_floating(&self) -> bool { self.is_floating }
 /// The zone database. jiff's own always prefers the host's files, even when they are the older.
 #[derive(Clone, Debug, Default)]
 pub struct Zones {
-    newer_host: Option<Arc<dyn HostRules>>, local: Option<Zone>,
+    newer_host: Option<Arc<dyn HostRules>>,
+    local: Option<Zone>,
     loaded: Arc<Mutex<BTreeMap<String, Zone>>>,
 }
 
@@ -137,12 +152,25 @@ impl Zones {
     }
 
     /// Sets the zone that a floating one is at present.
-pub fn with_local(self, local: &Zone) -> Self { Self { local: Some(local.clone()), ..self } }
+    pub fn with_local(self, local: &Zone) -> Self {
+        Self {
+            local: Some(local.clone()),
+            ..self
+        }
+    }
 
-/// Returns the zone that follows this machine's, which is iCalendar's floating time.
-pub fn floating(&self) -> Zone { Zone { is_floating: true, ..self.local.clone().unwrap_or_else(|| Zone::fixed(Offset::UTC)) } }
+    /// Returns the zone that follows this machine's, which is iCalendar's floating time.
+    pub fn floating(&self) -> Zone {
+        Zone {
+            is_floating: true,
+            ..self
+                .local
+                .clone()
+                .unwrap_or_else(|| Zone::fixed(Offset::UTC))
+        }
+    }
 
-/// Names the rules that are in use, for example `2026f (bundled)`.
+    /// Names the rules that are in use, for example `2026f (bundled)`.
     pub fn source(&self) -> String {
         match &self.newer_host {
             Some(host) => format!("{} (from {})", host.version(), host.location()),
@@ -158,8 +186,10 @@ pub fn floating(&self) -> Zone { Zone { is_floating: true, ..self.local.clone().
 
     /// Like [`Self::get`], for a caller that has other names to try.
     pub fn find(&self, name: &str) -> Option<Zone> {
-        if name.eq_ignore_ascii_case(FLOATING) { return Some(self.floating()); }
-let mut loaded = locked(&self.loaded);
+        if name.eq_ignore_ascii_case(FLOATING) {
+            return Some(self.floating());
+        }
+        let mut loaded = locked(&self.loaded);
         if let Some(zone) = loaded.get(name) {
             return Some(zone.clone());
         }

@@ -99,6 +99,7 @@ impl Reader {
             .filter_map(|line| line.strip_prefix("tickler "))
         {
             let arguments = line.split(['#', '>', '|']).next().unwrap();
+            let arguments = arguments.split(" -- ").next().unwrap();
             let command = format!("tickler {arguments} --help");
             Output::of(self.home.program("sh").args(["-c", &command]), "").exits(0);
         }
@@ -293,7 +294,7 @@ fn the_page_of_the_config_has_every_key_and_no_other() {
         );
         // A key that the messages do not know would be told to take "something else".
         for key in keys.split(", ") {
-            home.configure(&format!("{table}\n{key} = 0.5"));
+            home.configure(&format!("{table}\n{key} = -0.5"));
             let report = home.run("doctor").out + &home.run("create x --due 1h --when NAME:x").err;
             assert!(
                 report.contains(&format!("key {key}: it must be")),

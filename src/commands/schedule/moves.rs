@@ -100,7 +100,7 @@ impl Scheduler<'_> {
                     return Ok(false);
                 }
                 if present_rule.is_some() && changes.recur.is_keep() {
-                    self.notices.push(Notice::new(
+                    self.notices.push(Notice::about_arguments(
                         "The whole series moved. To move one occurrence, undo this and give \
                          --only (only).",
                     ));

@@ -42,7 +42,10 @@ impl Scheduler<'_> {
             return Err(RuleError::WordsDisagree.into());
         }
         recurrence.after_done |= recur.after_done == Some(true);
-        let mut lead = recurrence.lead.clone().or(present.and_then(|rule| rule.lead));
+        let mut lead = recurrence
+            .lead
+            .clone()
+            .or(present.and_then(|rule| rule.lead));
         recur.lead.apply(&mut lead);
         let rule = Rule::from_recurrence(&recurrence)?.with_lead(lead);
 

@@ -2,6 +2,8 @@
 
 use jiff::Timestamp;
 
+use super::{Button, Message};
+
 /// A button press or some text, as an inbox read it.
 pub struct Answer {
     /// This tells the answer from every other in its inbox, and is the same each time that it is
@@ -33,6 +35,8 @@ pub enum AnswerKind {
         /// The data of one of the original's buttons, if it still has them.
         button_data: Option<String>,
     },
+    /// A thumbs-up was put on the message that has this receipt.
+    ThumbsUp { receipt: String },
     /// Text was typed by itself.
     Text {
         text: String,
@@ -41,4 +45,14 @@ pub enum AnswerKind {
         message_key: String,
         is_edit: bool,
     },
+}
+
+/// What is said back to an answer.
+#[derive(Default)]
+pub struct Response {
+    pub text: String,
+    /// The rows of buttons under the text.
+    pub buttons: Vec<Vec<Button>>,
+    /// Reminders to send again, each by itself.
+    pub reminders: Vec<Message>,
 }

@@ -8,7 +8,7 @@ use crate::support::process::{Invocation, ProgramError, fill_placeholders};
 use crate::time::Clock;
 
 impl Service for CommandConfig {
-    fn send(&self, message: &Message, clock: &Clock) -> Result<(), ChannelError> {
+    fn send(&self, message: &Message, clock: &Clock) -> Result<Option<String>, ChannelError> {
         let tickler = &message.tickler;
         let origin = tickler.local_origin();
         let due = StoredInstant::from(tickler.due()).to_string();
@@ -28,7 +28,7 @@ impl Service for CommandConfig {
             stdin: input.as_bytes(),
             ..Invocation::new(&argv, self.timeout)
         };
-        invocation.run(&[0]).map(drop).map_err(classify)
+        invocation.run(&[0]).map(|_| None).map_err(classify)
     }
 
     /// Whoever can write to the synced list would choose this program's arguments.

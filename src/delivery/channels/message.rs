@@ -24,6 +24,8 @@ pub enum MessageKind {
     HeadsUp,
     /// A run waits for an answer.
     Question { can_be_allowed: bool },
+    /// The message lists reminders that are late.
+    Backlog,
     /// The message's tickler is in no store, as with a test or a digest.
     Announcement,
 }
@@ -71,12 +73,22 @@ impl Message {
         self.kind == MessageKind::Reminder
     }
 
+    /// Returns what an answer to the message is about. For a heads-up, that is the reminder to
+    /// come.
+    pub fn answered_reference(&self) -> Reference {
+        if self.kind == MessageKind::HeadsUp {
+            self.tickler.reference()
+        } else {
+            self.reference.clone()
+        }
+    }
+
     /// Returns the message's text, under `heading` unless that is empty.
     pub(super) fn text(&self, heading: &str, limit: SizeLimit, clock: &Clock) -> String {
         let footer = match self.kind {
             MessageKind::Reminder | MessageKind::HeadsUp => words::footer(&self.tickler, clock),
             MessageKind::Question { .. } => words::question_footer(&self.reference),
-            MessageKind::Announcement => String::new(),
+            MessageKind::Backlog | MessageKind::Announcement => String::new(),
         };
         words::compose(heading, &self.tickler, &footer, limit)
     }

@@ -15,12 +15,13 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use answer::{Answer, AnswerKind, Sender};
+pub use answer::{Answer, AnswerKind, Response, Sender};
 pub use error::{ChannelError, ChannelErrorKind, SendError, TelegramError};
 use jiff::{SignedDuration, Timestamp};
 pub use message::{Button, Message, MessageKind};
 
 use crate::model::Reference;
+use crate::render::chat::ListForm;
 use crate::settings::channels::ChannelConfig;
 use crate::time::Clock;
 
@@ -36,8 +37,15 @@ pub fn service(config: &ChannelConfig) -> Option<Arc<dyn Service>> {
 
 /// Something that takes messages to a person.
 pub trait Service: Send + Sync {
-    /// Sends one message, and waits until the service has taken it.
-    fn send(&self, message: &Message, clock: &Clock) -> Result<(), ChannelError>;
+    /// Sends one message, and waits until the service has taken it. Returns its receipt, if an
+    /// answer may name the message by one.
+    fn send(&self, message: &Message, clock: &Clock) -> Result<Option<String>, ChannelError>;
+
+    /// Returns how a list of ticklers is written, if the service shows messages to a person. A
+    /// program is given each tickler by itself.
+    fn list_form(&self) -> Option<ListForm> {
+        None
+    }
 
     /// Returns how far apart sends must be.
     fn pace(&self) -> Pace {
@@ -105,7 +113,7 @@ pub trait Inbox {
 
 /// Applies an answer, and returns what to say back, if anything. After an error, the answer is read
 /// again later.
-pub type AnswerHandler<'a> = dyn Fn(Answer) -> Result<Option<String>, SendError> + 'a;
+pub type AnswerHandler<'a> = dyn Fn(Answer) -> Result<Option<Response>, SendError> + 'a;
 
 /// A service that keeps messages, and can schedule, cancel or clear one.
 pub trait MessageServer {

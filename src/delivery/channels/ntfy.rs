@@ -19,6 +19,7 @@ use super::{
 };
 use crate::http::{Client, HttpError, HttpRequest};
 use crate::model::{Priority, Reference};
+use crate::render::chat::ListForm;
 use crate::settings::channels::{NtfyConfig, TopicUrl};
 use crate::support::text::{one_line, shorten};
 use crate::time::Clock;
@@ -223,8 +224,12 @@ fn next_event(stream: &mut impl BufRead) -> Result<Option<Event>, HttpError> {
 }
 
 impl Service for NtfyConfig {
-    fn send(&self, message: &Message, clock: &Clock) -> Result<(), ChannelError> {
-        publish(self, message, None, clock).map(drop)
+    fn send(&self, message: &Message, clock: &Clock) -> Result<Option<String>, ChannelError> {
+        publish(self, message, None, clock).map(|_| None)
+    }
+
+    fn list_form(&self) -> Option<ListForm> {
+        Some(ListForm::Plain)
     }
 
     fn daily_limit(&self) -> Option<u32> {

@@ -1,12 +1,13 @@
 //! The text of the messages that a person reads on their phone.
 
 use crate::model::{Channel, Reference, Tickler, TicklerId};
+use crate::render::chat;
+use crate::render::chat::ListForm;
 use crate::render::relative::relative_due;
 use crate::render::tickler::{due_for_person, slot_after_lead};
-use crate::support::text::{one_line, prefix, reveal_hidden, shorten, shorten_chars};
+use crate::support::text::{prefix, reveal_hidden, shorten};
 use crate::time::Clock;
 
-const MAX_DIGEST_TITLE_CHARS: usize = 80;
 const QUESTION_ID_CHARS: usize = 12;
 const PARAGRAPH_BREAK: &str = "\n\n";
 
@@ -52,6 +53,12 @@ pub fn is_reminder_of(text: &str, tickler: &Tickler, clock: &Clock) -> bool {
         && last_line.starts_with(&due_part(tickler, clock))
 }
 
+/// Whether `text` is, or began as, that of some reminder.
+pub fn is_a_reminder(text: &str) -> bool {
+    text.lines()
+        .any(|line| line.starts_with("Due ") && line.contains(" · id "))
+}
+
 /// Returns the last line of a run's question, by which a reply finds the run.
 pub fn question_footer(reference: &Reference) -> String {
     format!("Question {}", prefix(reference, QUESTION_ID_CHARS, |_| 1))
@@ -92,21 +99,23 @@ fn paragraphs(texts: &[&str]) -> String {
 }
 
 /// Makes the tickler that stands for many overdue ones in one message. It is never stored.
-pub fn digest(ticklers: &[Tickler], clock: &Clock) -> Tickler {
-    let mut digest = Tickler::new(
-        TicklerId::random(),
-        format!("{} reminders are overdue", ticklers.len()),
-        clock.now.into(),
-    );
-    for tickler in ticklers {
-        let title = one_line(&tickler.title);
-        digest.body += &format!(
-            "{} {}\n",
-            tickler.id.short(),
-            shorten_chars(&title, MAX_DIGEST_TITLE_CHARS)
-        );
+pub fn overdue_list(ticklers: &[Tickler], form: ListForm, clock: &Clock) -> Tickler {
+    Tickler {
+        body: ticklers
+            .iter()
+            .map(|tickler| chat::line(tickler, form, clock) + "\n")
+            .collect(),
+        priority: ticklers
+            .iter()
+            .map(|tickler| tickler.priority)
+            .min()
+            .unwrap_or_default(),
+        ..Tickler::new(
+            TicklerId::random(),
+            format!("{} reminders are overdue", ticklers.len()),
+            clock.now.into(),
+        )
     }
-    digest
 }
 
 /// Makes the tickler that a heads-up shows. It has the id of the real one, and is never stored.

@@ -154,6 +154,7 @@ fn sent_by_engine(context: &Context, ticklers: &[Tickler]) -> [Ids; 3] {
     };
     loop {
         let plan = engine.poll(&Situation {
+            digest: None,
             ticklers,
             clock: &context.clock,
             uptime: now.uptime,

@@ -202,6 +202,9 @@ impl DeliveryEngine {
                     None => self.state.inbox_errors.remove(&inbox),
                 };
             }
+            Event::Received { receipt, reference } => {
+                self.state.record_receipt(receipt, reference, now.wall)
+            }
             Event::RunStepFailed { key } => self.runs.fail(key, now.uptime),
             Event::SendPutBack { channel, key } => {
                 self.queues.get_mut(&channel)?.end(&key);

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 
 use super::{RunSituation, RunStep};
 use crate::delivery::channels::Message;
+use crate::delivery::digest::DueDigest;
 use crate::delivery::outbox::{OutgoingMessage, Subject};
 use crate::delivery::routes::{Capabilities, RedactedError};
 use crate::fault::Fault;
@@ -45,6 +46,7 @@ pub struct Situation<'a> {
     /// The ids of the ticklers that other processes are sending.
     pub sent_by_others: &'a HashSet<String>,
     pub runs: &'a RunSituation,
+    pub digest: Option<&'a DueDigest>,
 }
 
 /// What the engine has decided.
@@ -126,6 +128,11 @@ pub enum Event {
         channel: Channel,
         key: String,
         result: Result<(), RedactedError>,
+    },
+    /// The service has named the message about the arrival that has this reference.
+    Received {
+        receipt: String,
+        reference: Reference,
     },
     /// A message of a batch was not tried.
     SendPutBack {

@@ -181,6 +181,7 @@ impl World {
         };
         let snapshot = context.store.read(&context.clock).unwrap();
         let plan = process.engine.poll(&Situation {
+            digest: None,
             ticklers: snapshot.ticklers(),
             clock: &context.clock,
             uptime: self.uptime,

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::queue::ChannelQueue;
 use super::{Action, DeliveryEngine, Mode, Now, Plan, Sent, Situation};
-use crate::delivery::outbox::{self, OutgoingMessage};
+use crate::delivery::outbox::{self, OutgoingMessage, Subject};
 use crate::delivery::routes::RedactedError;
 use crate::delivery::state::{Hold, ServerMessage};
 use crate::fault::Fault;
@@ -27,10 +27,12 @@ impl DeliveryEngine {
                     .count(channel)
                     .room_for_repeats(capabilities.daily_limit, situation.clock.now),
             );
-            let mut messages = outbox::messages(channel, due, situation.clock);
+            let mut messages =
+                outbox::messages(channel, due, capabilities.list_form, situation.clock);
             let reports = self.reports(channel, situation);
             plan.unsent += reports.len();
             messages.extend(reports);
+            messages.extend(self.digest(channel, situation));
             for message in messages
                 .extract_if(.., |message| self.sent_earlier.contains(&message.key))
                 .collect::<Vec<_>>()
@@ -77,6 +79,22 @@ impl DeliveryEngine {
             .filter(|run| !is_taken(&run.key) && !situation.clock.is_quiet());
         runs.map(|run| outbox::report(channel, run, situation.clock))
             .collect()
+    }
+
+    /// Returns the digest, if one is to be sent on `channel` now.
+    fn digest(&mut self, channel: &Channel, situation: &Situation) -> Option<OutgoingMessage> {
+        let due = situation
+            .digest
+            .filter(|due| due.channel == *channel && self.state.digest_day != Some(due.day))?;
+        let Some(content) = due.content.clone() else {
+            self.state.digest_day = Some(due.day);
+            return None;
+        };
+        let message = outbox::digest(channel, due.day, content);
+        let is_taken = message.subject.ids().any(|id| {
+            situation.sent_by_others.contains(id) || self.ids_under_way().any(|other| other == id)
+        });
+        (!is_taken).then_some(message)
     }
 
     /// Returns the ticklers that each usable channel is to send, and counts the unsent ones in
@@ -209,6 +227,11 @@ impl DeliveryEngine {
                     scheduled_text: None,
                 },
             );
+        }
+        // The store has nothing to record of a digest.
+        if let Subject::Digest(day) = message.subject {
+            self.state.digest_day = Some(day);
+            return None;
         }
         if self.mode == Mode::Once {
             self.sent_in_pass.extend(

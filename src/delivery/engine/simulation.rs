@@ -244,6 +244,7 @@ impl World {
             self.engine.handle_event(event, now);
         }
         let plan = self.engine.poll(&Situation {
+            digest: None,
             ticklers: &self.ticklers,
             clock: &self.clock,
             uptime: self.uptime,

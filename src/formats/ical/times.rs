@@ -66,7 +66,9 @@ impl CalendarTime {
         let zone = self.zone.name();
         if self.is_date {
             Property::new(name, self.wall.strftime("%Y%m%d").to_string()).with("VALUE", "DATE")
-        } else if self.zone.is_floating() { Property::new(name, self.wall.strftime("%Y%m%dT%H%M%S").to_string()) } else if zone.contains('/') {
+        } else if self.zone.is_floating() {
+            Property::new(name, self.wall.strftime("%Y%m%dT%H%M%S").to_string())
+        } else if zone.contains('/') {
             Property::new(name, self.wall.strftime("%Y%m%dT%H%M%S").to_string()).with("TZID", zone)
         } else {
             Property::new(name, utc_text(self.at))
@@ -163,7 +165,8 @@ impl<'a> TimeReader<'a> {
             _ if value.ends_with(['Z', 'z']) => Zone::fixed(Offset::UTC),
             Some(name) => self.zone_named(name)?,
             None if *self.default_zone == self.clock.local => self.clock.zones.floating(),
-None => self.default_zone.clone() };
+            None => self.default_zone.clone(),
+        };
         parse_wall(value)
             .and_then(|wall| CalendarTime::new(wall, &zone, is_date))
             .ok_or_else(|| SkipReason::NotADate(property.name.clone()))

@@ -149,12 +149,20 @@ pub fn day_part(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
 
 /// The `pm` of `tuesday pm`.
 pub fn half_of_day(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
-let earlier = context.earlier;
-if !earlier.names_days() || earlier.time.is_some() || earlier.lone_number.is_some() { return None; }
-let part = cursor.take_value(|meaning| match meaning { Meaning::Am => Some(DayPart::Morning), Meaning::Pm => Some(DayPart::Afternoon), _ => None })?;
-// Before a word, these letters may be anything, as in `monday PM review`.
-let is_last = cursor.rest().first().is_none_or(Token::is_symbol) || cursor.is_before(&[Meaning::Connective]);
-is_last.then(|| Ok(vec![Part::DayPart(part)])) }
+    let earlier = context.earlier;
+    if !earlier.names_days() || earlier.time.is_some() || earlier.lone_number.is_some() {
+        return None;
+    }
+    let part = cursor.take_value(|meaning| match meaning {
+        Meaning::Am => Some(DayPart::Morning),
+        Meaning::Pm => Some(DayPart::Afternoon),
+        _ => None,
+    })?;
+    // Before a word, these letters may be anything, as in `monday PM review`.
+    let is_last = cursor.rest().first().is_none_or(Token::is_symbol)
+        || cursor.is_before(&[Meaning::Connective]);
+    is_last.then(|| Ok(vec![Part::DayPart(part)]))
+}
 
 /// The `end of` in `end of tomorrow`. The day is left for the next rule.
 fn end_of_named_day(cursor: &mut Cursor, context: &Context) -> Option<DayPart> {

@@ -65,8 +65,11 @@ pub fn term(cursor: &mut Cursor) -> Option<Term> {
 }
 
 fn added_fraction(cursor: &mut Cursor) -> f64 {
-    let fraction = cursor.take_value(|meaning| match meaning { Meaning::AndFraction(fraction) => Some(fraction), _ => None });
-fraction.unwrap_or(0.0)
+    let fraction = cursor.take_value(|meaning| match meaning {
+        Meaning::AndFraction(fraction) => Some(fraction),
+        _ => None,
+    });
+    fraction.unwrap_or(0.0)
 }
 
 /// In ISO 8601, `M` is months before the `T` and minutes after it.

@@ -40,12 +40,15 @@ const RULES: [Rule; 21] = [
     spoken_time::marked_time,
     date::numeric_date,
     date::spelt_date,
-    spoken_time::expected_time, spoken_time::digits_after_day,
+    spoken_time::expected_time,
+    spoken_time::digits_after_day,
     date::lone_year,
     day_word::near_day,
     day_word::weekday,
     day_word::week,
-    day_word::day_part, day_word::half_of_day, zone::zone,
+    day_word::day_part,
+    day_word::half_of_day,
+    zone::zone,
     lone_number,
 ];
 
@@ -126,8 +129,16 @@ pub fn read_next(
     form: Form,
     clock: &Clock,
 ) -> Result<Vec<Part>, TimeErrorKind> {
-    let start = *cursor; let mut context = Context { earlier, expects_time: false, expects_day: false, clock };
-if earlier.names_a_day() && earlier.time.is_none() { cursor.attempt(dash_before_time); }
+    let start = *cursor;
+    let mut context = Context {
+        earlier,
+        expects_time: false,
+        expects_day: false,
+        clock,
+    };
+    if earlier.names_a_day() && earlier.time.is_none() {
+        cursor.attempt(dash_before_time);
+    }
     if !starts_with_own_lead(*cursor, &context, form) {
         context.expects_time = cursor.take(Meaning::At);
         if cursor.take(Meaning::Hedge) {
@@ -168,8 +179,11 @@ if earlier.names_a_day() && earlier.time.is_none() { cursor.attempt(dash_before_
 
 /// The dash of `6 jan 2027 - 6:37am`, which only sets the time of day apart.
 fn dash_before_time(cursor: &mut Cursor) -> Option<()> {
-cursor.literal("-").or_else(|| cursor.literal("–"))?;
-cursor.would_match(|cursor| spoken_time::clock_time(cursor, false)).then_some(()) }
+    cursor.literal("-").or_else(|| cursor.literal("–"))?;
+    cursor
+        .would_match(|cursor| spoken_time::clock_time(cursor, false))
+        .then_some(())
+}
 
 /// Whether a rule starts here whose first word could pass for a lead, as in German `am Morgen`.
 fn starts_with_own_lead(cursor: Cursor, context: &Context, form: Form) -> bool {
@@ -178,7 +192,8 @@ fn starts_with_own_lead(cursor: Cursor, context: &Context, form: Form) -> bool {
         || (cursor.is_before(&[Meaning::Within]) && starts(shift::shift))
         || (cursor.is_before(&[Meaning::RangeStart]) && starts(range::range))
         || (form == Form::Repeating
-            && (cursor.is_before(&[Meaning::Starting, Meaning::WorkHours]) || starts(repeat::opening)))
+            && (cursor.is_before(&[Meaning::Starting, Meaning::WorkHours])
+                || starts(repeat::opening)))
 }
 
 fn lone_number(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
@@ -206,8 +221,10 @@ pub fn explain_lone_number(parts: &mut Parts) -> Result<(), TimeErrorKind> {
         (Some(_), 13..=31) if !parts.names_a_day() && parts.shift.is_none() => {
             parts.add(Part::Day(Day::InMonth(number)))
         }
-        (Some(_), 1..=31) if parts.weekday.is_some() && parts.day.is_none() => parts.add(Part::Day(Day::InMonth(number))),
-_ => Err(TimeErrorKind::NotUnderstood(number.to_string())),
+        (Some(_), 1..=31) if parts.weekday.is_some() && parts.day.is_none() => {
+            parts.add(Part::Day(Day::InMonth(number)))
+        }
+        _ => Err(TimeErrorKind::NotUnderstood(number.to_string())),
     }
 }
 

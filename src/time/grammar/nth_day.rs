@@ -1,31 +1,41 @@
 //! Days that are counted within a month or a year: `last friday of january`, `20th of next month`,
 //! `end of month`, `next year`.
 
-use crate::time::parts::WhichWeekday;
-use crate::time::parts::Among;
 use super::rule::{self, Context, Matched};
 use super::{date, day_word, number};
 use crate::time::lexicon::Meaning;
+use crate::time::parts::Among;
+use crate::time::parts::WhichWeekday;
 use crate::time::parts::{Day, Month, NthDay, Part};
 use crate::time::tokens::Cursor;
 
-const FIRST: NthDay = NthDay::of_all(1); const MIDDLE: NthDay = NthDay::of_all(15); const LAST: NthDay = NthDay::of_all(-1);
+const FIRST: NthDay = NthDay::of_all(1);
+const MIDDLE: NthDay = NthDay::of_all(15);
+const LAST: NthDay = NthDay::of_all(-1);
 
 /// Reads any of the forms of this module.
 pub fn nth_day(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
-    if let Some(parts) = cursor.attempt(month_then_day) { return Some(Ok(parts)); }
-let day = cursor.attempt(|cursor| day_then_month(cursor, context))
+    if let Some(parts) = cursor.attempt(month_then_day) {
+        return Some(Ok(parts));
+    }
+    let day = cursor
+        .attempt(|cursor| day_then_month(cursor, context))
         .or_else(|| cursor.attempt(edge_of_period))
         .or_else(|| cursor.attempt(whole_period))?;
     rule::one(Part::Day(day))
 }
 
-
-
 /// `next month on the 20th`, `next month on saturday the 20th`.
-fn month_then_day(cursor: &mut Cursor) -> Option<Vec<Part>> { let month = relative_month(cursor)?; cursor.skip_symbols(","); cursor.take(Meaning::On);
-let weekday = day_word::weekday_name(cursor).map(|weekday| Part::Weekday(weekday, WhichWeekday::Coming));
-cursor.take(Meaning::The); let day = Part::Day(Day::Nth(NthDay::of_all(number::ordinal(cursor)?), month)); Some(weekday.into_iter().chain([day]).collect()) }
+fn month_then_day(cursor: &mut Cursor) -> Option<Vec<Part>> {
+    let month = relative_month(cursor)?;
+    cursor.skip_symbols(",");
+    cursor.take(Meaning::On);
+    let weekday =
+        day_word::weekday_name(cursor).map(|weekday| Part::Weekday(weekday, WhichWeekday::Coming));
+    cursor.take(Meaning::The);
+    let day = Part::Day(Day::Nth(NthDay::of_all(number::ordinal(cursor)?), month));
+    Some(weekday.into_iter().chain([day]).collect())
+}
 
 /// `second tuesday of march`, `last day of the month`, `20th of next month`.
 fn day_then_month(cursor: &mut Cursor, context: &Context) -> Option<Day> {
@@ -39,7 +49,11 @@ fn day_then_month(cursor: &mut Cursor, context: &Context) -> Option<Day> {
         position?
     };
     let says_day = cursor.take(Meaning::DayNoun);
-let among = if cursor.take(Meaning::Workday) { Among::Workdays } else { day_word::weekday_name(cursor).map_or(Among::AllDays, Among::Weekday) };
+    let among = if cursor.take(Meaning::Workday) {
+        Among::Workdays
+    } else {
+        day_word::weekday_name(cursor).map_or(Among::AllDays, Among::Weekday)
+    };
     let has_preposition = cursor.take_any(&[Meaning::Of, Meaning::In]);
     let month = month(cursor)?;
     let needs_no_preposition = among == Among::AllDays && matches!(month, Month::FromThis(_));

@@ -12,10 +12,18 @@ pub fn range(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     let has_lead = cursor.take(Meaning::RangeStart);
     let is_start_marked = cursor.would_match(|cursor| clock_time(cursor, false));
     // In `6 jan 2027 - 6:37am`, the first number is the year.
-if !has_lead && context.earlier.day.is_some() && cursor.would_match(date::year) { return None; }
-let start = clock_time(cursor, true)?.ok()?;
-// In French `vendredi 15 à 16h`, it is the day of the month.
-if !has_lead && !is_start_marked && context.earlier.weekday.is_some() && cursor.is_before(&[Meaning::At]) { return None; }
+    if !has_lead && context.earlier.day.is_some() && cursor.would_match(date::year) {
+        return None;
+    }
+    let start = clock_time(cursor, true)?.ok()?;
+    // In French `vendredi 15 à 16h`, it is the day of the month.
+    if !has_lead
+        && !is_start_marked
+        && context.earlier.weekday.is_some()
+        && cursor.is_before(&[Meaning::At])
+    {
+        return None;
+    }
     // A minus sign starts an offset after a full date, and after a space, as in `9:00 -05:00`.
     let is_offset = cursor.would_match(|cursor| clock_time::offset(cursor, 2))
         && (!cursor.is_joined() || matches!(context.earlier.day, Some(Day::Full(_))));

@@ -1,18 +1,22 @@
 //! The clauses of a repeat: `every 3 days`, `starting monday`, `until may`, `except sundays`.
 
-use crate::time::parts::ClockTime;
-use crate::time::Cycle;
 use super::rule::{Context, Matched, Rule};
 use super::{length, number, range, repeat_days, spoken_time};
+use crate::time::Cycle;
 use crate::time::error::TimeErrorKind;
 use crate::time::length::Unit;
 use crate::time::lexicon::Meaning;
+use crate::time::parts::ClockTime;
 use crate::time::parts::{Day, Month, NthDay, Part, Parts};
 use crate::time::repeat::{Clause, End, RepeatDays};
 use crate::time::tokens::{self, Cursor};
 
 /// In a phrase that repeats, these are tried before the rules for a single time.
-pub const RULES: [Rule; 11] = [opening, after_done, work_hours, edge_of_month,
+pub const RULES: [Rule; 11] = [
+    opening,
+    after_done,
+    work_hours,
+    edge_of_month,
     further_time,
     count,
     start,
@@ -39,7 +43,10 @@ pub fn opening(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     let parts = cursor
         .attempt(every)
         .or_else(|| cursor.attempt(plural_days))
-        .or_else(|| cursor.attempt(cycle)).or_else(|| cursor.attempt(workdays_of_the_month)).or_else(|| cursor.attempt(|cursor| times_on_weekdays(cursor, context))).or_else(|| one_word(cursor))?;
+        .or_else(|| cursor.attempt(cycle))
+        .or_else(|| cursor.attempt(workdays_of_the_month))
+        .or_else(|| cursor.attempt(|cursor| times_on_weekdays(cursor, context)))
+        .or_else(|| one_word(cursor))?;
     Some(Ok(parts))
 }
 
@@ -67,27 +74,41 @@ fn plural_days(cursor: &mut Cursor) -> Option<Vec<Part>> {
 
 /// `for 21 days then 7 days off`, `3 weeks on, 1 week off`.
 fn cycle(cursor: &mut Cursor) -> Option<Vec<Part>> {
-cursor.take(Meaning::Lasting);
-let days_on = length::term(cursor)?.days()?;
-cursor.take(Meaning::On); cursor.skip_symbols(",/"); cursor.take(Meaning::Then);
-let days_off = length::term(cursor)?.days()?;
-cursor.require(Meaning::Off)?;
-Some(clauses([Clause::Cycle(Cycle { days_on, days_off })])) }
+    cursor.take(Meaning::Lasting);
+    let days_on = length::term(cursor)?.days()?;
+    cursor.take(Meaning::On);
+    cursor.skip_symbols(",/");
+    cursor.take(Meaning::Then);
+    let days_off = length::term(cursor)?.days()?;
+    cursor.require(Meaning::Off)?;
+    Some(clauses([Clause::Cycle(Cycle { days_on, days_off })]))
+}
 
 /// `last business day of the month`, which is said of every month far more often than of one.
 fn workdays_of_the_month(cursor: &mut Cursor) -> Option<Vec<Part>> {
-let days = repeat_days::within_month(cursor).filter(|days| !days.nth_workdays.is_empty() && days.months.is_empty())?;
-Some(clauses([Clause::Days(days)])) }
+    let days = repeat_days::within_month(cursor)
+        .filter(|days| !days.nth_workdays.is_empty() && days.months.is_empty())?;
+    Some(clauses([Clause::Days(days)]))
+}
 
 /// `at 9am and 5pm on monday and thursday` is a timetable, although it has no `every`.
 fn times_on_weekdays(cursor: &mut Cursor, context: &Context) -> Option<Vec<Part>> {
-cursor.take(Meaning::At);
-let mut parts = vec![Part::Time(spoken_time::clock_time(cursor, true)?.ok()?)];
-while let Some(time) = cursor.attempt(|cursor| { repeat_days::separator(cursor)?; cursor.take(Meaning::At); spoken_time::clock_time(cursor, false)?.ok() }) { parts.push(Part::Repeat(Clause::FurtherTime(time))); }
-cursor.take(Meaning::On);
-let days = repeat_days::weekdays(cursor).filter(|days| days.weekdays.len() > 1 && parts.len() > 1 && context.earlier.time.is_none())?;
-parts.push(Part::Repeat(Clause::Days(days)));
-Some(parts) }
+    cursor.take(Meaning::At);
+    let mut parts = vec![Part::Time(spoken_time::clock_time(cursor, true)?.ok()?)];
+    while let Some(time) = cursor.attempt(|cursor| {
+        repeat_days::separator(cursor)?;
+        cursor.take(Meaning::At);
+        spoken_time::clock_time(cursor, false)?.ok()
+    }) {
+        parts.push(Part::Repeat(Clause::FurtherTime(time)));
+    }
+    cursor.take(Meaning::On);
+    let days = repeat_days::weekdays(cursor).filter(|days| {
+        days.weekdays.len() > 1 && parts.len() > 1 && context.earlier.time.is_none()
+    })?;
+    parts.push(Part::Repeat(Clause::Days(days)));
+    Some(parts)
+}
 
 /// `every 3 days`, `every other friday`, `every morning`, `of each month`, `once a week`.
 fn every(cursor: &mut Cursor) -> Option<Vec<Part>> {
@@ -100,8 +121,11 @@ fn every(cursor: &mut Cursor) -> Option<Vec<Part>> {
     if let Some(days) = cursor.attempt(repeat_days::within_month) {
         return Some(clauses([Clause::Days(days)]));
     }
-    if let Some(days) = cursor.attempt(repeat_days::numbered_days) { return Some(clauses([Clause::Days(days)])); }
-let counted = cursor.attempt(|cursor| { let count = interval(cursor)?;
+    if let Some(days) = cursor.attempt(repeat_days::numbered_days) {
+        return Some(clauses([Clause::Days(days)]));
+    }
+    let counted = cursor.attempt(|cursor| {
+        let count = interval(cursor)?;
         cursor
             .attempt(|cursor| period(cursor, count))
             .or_else(|| {
@@ -192,16 +216,33 @@ fn after_done(cursor: &mut Cursor, _: &Context) -> Matched<Vec<Part>> {
 
 /// `during work hours` lasts from the user's morning to the end of their day.
 fn work_hours(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
-cursor.require(Meaning::WorkHours)?;
-let hours = &context.clock.day_parts;
-Some(Ok(vec![Part::Time(ClockTime::Certain(hours.morning)), Part::RangeEnd(ClockTime::Certain(hours.end_of_day)), Part::Repeat(Clause::OnWorkdays)])) }
+    cursor.require(Meaning::WorkHours)?;
+    let hours = &context.clock.day_parts;
+    Some(Ok(vec![
+        Part::Time(ClockTime::Certain(hours.morning)),
+        Part::RangeEnd(ClockTime::Certain(hours.end_of_day)),
+        Part::Repeat(Clause::OnWorkdays),
+    ]))
+}
 
 /// The `at the end` of `each month at the end`.
 fn edge_of_month(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
-let period = context.earlier.repeat.as_ref()?.period;
-if !matches!(period, Some((_, Unit::Month))) || cursor.is_before(&[Meaning::StartOf, Meaning::EndOf]) || !(context.expects_time || context.expects_day) { return None; }
-let day = cursor.take_value(|meaning| match meaning { Meaning::EdgeOfMonth(day) => Some(day), _ => None })?;
-one(Clause::Days(RepeatDays { month_days: vec![day], ..RepeatDays::default() })) }
+    let period = context.earlier.repeat.as_ref()?.period;
+    if !matches!(period, Some((_, Unit::Month)))
+        || cursor.is_before(&[Meaning::StartOf, Meaning::EndOf])
+        || !(context.expects_time || context.expects_day)
+    {
+        return None;
+    }
+    let day = cursor.take_value(|meaning| match meaning {
+        Meaning::EdgeOfMonth(day) => Some(day),
+        _ => None,
+    })?;
+    one(Clause::Days(RepeatDays {
+        month_days: vec![day],
+        ..RepeatDays::default()
+    }))
+}
 
 /// The `and 5pm` of `at 9am and 5pm`.
 fn further_time(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {

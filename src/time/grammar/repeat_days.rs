@@ -13,7 +13,10 @@ const MIN_WORKDAYS_IN_MONTH: i8 = 20;
 
 /// Reads any of the forms of this module.
 pub fn days(cursor: &mut Cursor) -> Option<RepeatDays> {
-    cursor.attempt(within_month).or_else(|| cursor.attempt(nth_weekdays)).or_else(|| cursor.attempt(nth_workdays))
+    cursor
+        .attempt(within_month)
+        .or_else(|| cursor.attempt(nth_weekdays))
+        .or_else(|| cursor.attempt(nth_workdays))
         .or_else(|| weekdays(cursor))
         .or_else(|| cursor.attempt(month_then_days))
         .or_else(|| cursor.attempt(month_days))
@@ -111,24 +114,40 @@ fn nth_weekdays(cursor: &mut Cursor) -> Option<RepeatDays> {
 
 /// `last business day`, `first and last working day`.
 fn nth_workdays(cursor: &mut Cursor) -> Option<RepeatDays> {
-let nth_workdays = list(cursor, position).filter(|all| all.iter().all(|nth| (1..=MIN_WORKDAYS_IN_MONTH).contains(&nth.abs())))?;
-cursor.require(Meaning::Workday)?;
-Some(RepeatDays { nth_workdays, ..RepeatDays::default() }) }
+    let nth_workdays = list(cursor, position).filter(|all| {
+        all.iter()
+            .all(|nth| (1..=MIN_WORKDAYS_IN_MONTH).contains(&nth.abs()))
+    })?;
+    cursor.require(Meaning::Workday)?;
+    Some(RepeatDays {
+        nth_workdays,
+        ..RepeatDays::default()
+    })
+}
 
 /// After `every`, the `dia 15` of Portuguese `todo dia 15 às 9h` is a day of each month.
 pub fn numbered_days(cursor: &mut Cursor) -> Option<RepeatDays> {
-let leads_to_date = cursor.is_before(&[Meaning::On]);
-cursor.require(Meaning::Unit(Unit::Day))?;
-let month_days = list(cursor, month_day)?;
-let is_hour = day_word::is_day_part(*cursor) || cursor.is_before(&[Meaning::HourWord]);
-let is_count = cursor.clone().take_if(|meaning| matches!(meaning, Meaning::Unit(_)));
-let is_date = (leads_to_date || cursor.is_before(&[Meaning::At])) && !is_hour && !is_count;
-is_date.then(|| RepeatDays { month_days, ..RepeatDays::default() }) }
+    let leads_to_date = cursor.is_before(&[Meaning::On]);
+    cursor.require(Meaning::Unit(Unit::Day))?;
+    let month_days = list(cursor, month_day)?;
+    let is_hour = day_word::is_day_part(*cursor) || cursor.is_before(&[Meaning::HourWord]);
+    let is_count = cursor
+        .clone()
+        .take_if(|meaning| matches!(meaning, Meaning::Unit(_)));
+    let is_date = (leads_to_date || cursor.is_before(&[Meaning::At])) && !is_hour && !is_count;
+    is_date.then(|| RepeatDays {
+        month_days,
+        ..RepeatDays::default()
+    })
+}
 
 /// Days that say which month they are counted in: `2nd friday of the month`, `20th and 30th of
 /// aug`.
 pub fn within_month(cursor: &mut Cursor) -> Option<RepeatDays> {
-    let mut days = cursor.attempt(nth_weekdays).or_else(|| cursor.attempt(nth_workdays)).or_else(|| month_days(cursor))?;
+    let mut days = cursor
+        .attempt(nth_weekdays)
+        .or_else(|| cursor.attempt(nth_workdays))
+        .or_else(|| month_days(cursor))?;
     let has_preposition = cursor.take_any(&[Meaning::Of, Meaning::In]);
     if has_preposition && cursor.take(Meaning::TheMonth) {
         return Some(days);

@@ -26,18 +26,31 @@ pub fn shift(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
         };
         return Some(Ok(vec![Part::Day(Day::TODAY), Part::Shift(shift)]));
     }
-    if let Some(parts) = cursor.attempt(|cursor| evening_before(cursor, context)) { return Some(Ok(parts)); }
-let shift = cursor.attempt(same_time_ahead)
+    if let Some(parts) = cursor.attempt(|cursor| evening_before(cursor, context)) {
+        return Some(Ok(parts));
+    }
+    let shift = cursor
+        .attempt(same_time_ahead)
         .or_else(|| counted(cursor, context))?;
     Some(shift.map(|shift| vec![Part::Shift(shift)]))
 }
 
 /// `the night before`.
 fn evening_before(cursor: &mut Cursor, context: &Context) -> Option<Vec<Part>> {
-let part = cursor.take_value(|meaning| match meaning { Meaning::DayPart(part) if context.expects_day => Some(part), _ => None })?;
-cursor.require(Meaning::Before)?;
-let step = Step::Length(Length::one(Unit::Day).ok()?.negated());
-Some(vec![Part::Shift(Shift { step, from: ShiftBase::RestOfPhrase }), Part::DayPart(part)]) }
+    let part = cursor.take_value(|meaning| match meaning {
+        Meaning::DayPart(part) if context.expects_day => Some(part),
+        _ => None,
+    })?;
+    cursor.require(Meaning::Before)?;
+    let step = Step::Length(Length::one(Unit::Day).ok()?.negated());
+    Some(vec![
+        Part::Shift(Shift {
+            step,
+            from: ShiftBase::RestOfPhrase,
+        }),
+        Part::DayPart(part),
+    ])
+}
 
 /// `this time next week` is a week from now, whereas `next week` is its Monday.
 fn same_time_ahead(cursor: &mut Cursor) -> Matched<Shift> {
@@ -54,8 +67,10 @@ fn same_time_ahead(cursor: &mut Cursor) -> Matched<Shift> {
 
 fn counted(cursor: &mut Cursor, context: &Context) -> Matched<Shift> {
     // Spanish `medio día` is noon, and not half a day.
-if cursor.is_before(&[Meaning::Noon, Meaning::Midnight]) { return None; }
-let is_forwards = cursor.take(Meaning::Within);
+    if cursor.is_before(&[Meaning::Noon, Meaning::Midnight]) {
+        return None;
+    }
+    let is_forwards = cursor.take(Meaning::Within);
     cursor.take(Meaning::Roughly);
     // In `the day after friday`, the article stands for an amount of one.
     let is_the_day = context.expects_day && cursor.take(Meaning::DayNoun);

@@ -1,7 +1,7 @@
 //! Times of day as they are said: `9am`, `three twenty`, `half past 3`, `15h30`, `at 1430`.
 
-use super::rule;
 use super::clock_time::{self, Digits};
+use super::rule;
 use super::rule::{Context, Matched};
 use super::{date, day_word, length, number, shift};
 use crate::time::error::TimeErrorKind;
@@ -129,7 +129,9 @@ pub fn is_bare_hour(cursor: Cursor) -> bool {
 
 /// `half past 3`, `a quarter to noon`, `20 minutes past 3pm`, `half three`.
 pub fn minutes_from_hour(cursor: &mut Cursor, _: &Context) -> Matched<Vec<Part>> {
-    if let Some((minutes, hour)) = cursor.attempt(short_of_hour) { return Some(hour.map(|hour| vec![Part::MinutesFromHour(-minutes), Part::Time(hour)])); }
+    if let Some((minutes, hour)) = cursor.attempt(short_of_hour) {
+        return Some(hour.map(|hour| vec![Part::MinutesFromHour(-minutes), Part::Time(hour)]));
+    }
     cursor.take(Meaning::One);
     let is_half = cursor.take(Meaning::Half);
     let is_quarter = !is_half && cursor.take(Meaning::Quarter);
@@ -151,7 +153,14 @@ pub fn minutes_from_hour(cursor: &mut Cursor, _: &Context) -> Matched<Vec<Part>>
     });
     let sign = direction.or(is_half.then_some(1))?;
     // Dutch `tien voor half vier` counts from the half hour.
-    if let Some((short, hour)) = cursor.attempt(short_of_hour).filter(|_| minutes < 30) { return Some(hour.map(|hour| vec![Part::MinutesFromHour(sign * minutes - short), Part::Time(hour)])); }
+    if let Some((short, hour)) = cursor.attempt(short_of_hour).filter(|_| minutes < 30) {
+        return Some(hour.map(|hour| {
+            vec![
+                Part::MinutesFromHour(sign * minutes - short),
+                Part::Time(hour),
+            ]
+        }));
+    }
     let hour = clock_time(cursor, true)?;
     // `9 to 5` is more likely a range than 4:51.
     let is_range = sign < 0 && !has_unit && minutes < 12 && ![5, 10].contains(&minutes);
@@ -161,19 +170,30 @@ pub fn minutes_from_hour(cursor: &mut Cursor, _: &Context) -> Matched<Vec<Part>>
     Some(hour.map(|hour| vec![Part::MinutesFromHour(sign * minutes), Part::Time(hour)]))
 }
 
-
-
 /// German `halb vier` is 30 minutes short of four. Returns those minutes, and the hour.
 fn short_of_hour(cursor: &mut Cursor) -> Option<(i8, Result<ClockTime, TimeErrorKind>)> {
-let minutes = cursor.take_value(|meaning| match meaning { Meaning::ShortOfHour(minutes) => Some(minutes), _ => None })?;
-let hour = number::cardinal(cursor).filter(|hour| (1..=12).contains(hour))?; cursor.take(Meaning::HourWord); Some((minutes, clock_time::bare_hour(hour))) }
+    let minutes = cursor.take_value(|meaning| match meaning {
+        Meaning::ShortOfHour(minutes) => Some(minutes),
+        _ => None,
+    })?;
+    let hour = number::cardinal(cursor).filter(|hour| (1..=12).contains(hour))?;
+    cursor.take(Meaning::HourWord);
+    Some((minutes, clock_time::bare_hour(hour)))
+}
 
 /// `17.30` and `0645`, which are times of day directly after a day.
 pub fn digits_after_day(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
-let has_form = cursor.would_match(|cursor| { cursor.digits(1..=2)?; cursor.joined_literal(".")?; cursor.joined()?.digits(2..=2) })
- || (cursor.starts_with(&['0']) && cursor.would_match(|cursor| cursor.digits(4..=4)));
-if !has_form || context.earlier.time.is_some() || !context.earlier.names_days() { return None; }
-rule::one(Part::Time(time(cursor, BareNumber::IsTime)?.ok()?)) }
+    let has_form = cursor.would_match(|cursor| {
+        cursor.digits(1..=2)?;
+        cursor.joined_literal(".")?;
+        cursor.joined()?.digits(2..=2)
+    }) || (cursor.starts_with(&['0'])
+        && cursor.would_match(|cursor| cursor.digits(4..=4)));
+    if !has_form || context.earlier.time.is_some() || !context.earlier.names_days() {
+        return None;
+    }
+    rule::one(Part::Time(time(cursor, BareNumber::IsTime)?.ok()?))
+}
 
 /// `15h30`, `at 20h`, `friday 19h`. Alone, `15h` is a duration and `1h30` is ambiguous.
 pub fn with_hour_mark(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {

@@ -23,7 +23,9 @@ pub fn zone(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
 
 /// `Europe/Berlin`, `in Europe/Berlin`, `[Europe/Berlin]`, `local time`.
 fn named(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
-if cursor.take(Meaning::FloatingZone) { return rule::one(Part::Zone(context.clock.zones.floating())); }
+    if cursor.take(Meaning::FloatingZone) {
+        return rule::one(Part::Zone(context.clock.zones.floating()));
+    }
     cursor.take(Meaning::In);
     if cursor.take(Meaning::LocalZone) {
         return rule::one(Part::Zone(context.clock.local.clone()));

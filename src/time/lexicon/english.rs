@@ -142,7 +142,7 @@ pub const ENGLISH: Lexicon = Lexicon {
         (AlarmNoun, &["alarm", "alert", "notification"]),
         (ToReminders, &["to my reminders", "to reminders", "to the reminders", "in my reminders"]),
         (ToReminders, &["on my reminders", "to my reminder list", "to my reminders list"]),
-        (ToReminders, &["to my list of reminders", "to my reminder", "as a reminder"]),
+        (ToReminders, &["to my list of reminders", "as a reminder"]),
         (Infinitive, &["to", "to remember to"]),
         (That, &["that", "saying", "that says", "stating"]),
         (Topic, &["about", "of", "for", "on", "regarding", "called", "titled", "named"]),

@@ -98,7 +98,7 @@ pub enum Meaning {
     /// What may stand between a fraction and its unit.
     OfOne,
     /// What adds a part of one unit to an amount, as `and a half` does.
-AndFraction(f64),
+    AndFraction(f64),
     /// The zero before the minutes of `three oh five`.
     LeadingZero,
     /// The word between the tens and the units, as in Spanish `treinta y uno`.
@@ -124,64 +124,64 @@ AndFraction(f64),
 
     // Words that matter only in a sentence.
     /// What asks for a reminder, and is no part of its title.
-Opening,
-/// An `Opening` that is an ordinary verb anywhere but at the start.
-OpeningAtStart,
-/// The verb of a request that names someone else, as in `remind Ann`.
-Remind,
-/// What may lead up to an opening and changes nothing, such as `can you` or an assistant's name.
-LeadIn,
-/// What may stand before or after a request.
-Courtesy,
-/// What may follow an opening and changes nothing.
-ForMe,
-/// The verb of `set a reminder`.
-Make,
-/// A `Make` that fits an alarm too.
-Set,
-/// A verb whose reminder goes to someone else, and so belongs to the title.
-Send,
-/// What may stand between `Make` and the noun and changes nothing.
-NewOne,
-ReminderNoun,
-/// A noun that stands for a reminder only after `Set`, or beside a `ReminderNoun`.
-AlarmNoun,
-/// The end of `add milk to my reminders`.
-ToReminders,
-/// What joins an opening to the thing to do.
-Infinitive,
-/// What joins an opening to a statement.
-That,
-/// What joins an opening to a subject.
-Topic,
-/// What shows that a noun follows.
-Determiner,
-/// A verb that has nothing left to say once the time after it is gone.
-Copula,
-/// What makes a day describe something, as in `monday's meeting`.
-Possessive,
-/// The preposition of a time that the thing to do is for, as in `pack for saturday`.
-Purpose,
-/// A word that shows which half of the day an hour is in.
-Suggests(DayPart),
-/// A word for something that comes back every year.
-YearlyEvent,
+    Opening,
+    /// An `Opening` that is an ordinary verb anywhere but at the start.
+    OpeningAtStart,
+    /// The verb of a request that names someone else, as in `remind Ann`.
+    Remind,
+    /// What may lead up to an opening and changes nothing, such as `can you` or an assistant's name.
+    LeadIn,
+    /// What may stand before or after a request.
+    Courtesy,
+    /// What may follow an opening and changes nothing.
+    ForMe,
+    /// The verb of `set a reminder`.
+    Make,
+    /// A `Make` that fits an alarm too.
+    Set,
+    /// A verb whose reminder goes to someone else, and so belongs to the title.
+    Send,
+    /// What may stand between `Make` and the noun and changes nothing.
+    NewOne,
+    ReminderNoun,
+    /// A noun that stands for a reminder only after `Set`, or beside a `ReminderNoun`.
+    AlarmNoun,
+    /// The end of `add milk to my reminders`.
+    ToReminders,
+    /// What joins an opening to the thing to do.
+    Infinitive,
+    /// What joins an opening to a statement.
+    That,
+    /// What joins an opening to a subject.
+    Topic,
+    /// What shows that a noun follows.
+    Determiner,
+    /// A verb that has nothing left to say once the time after it is gone.
+    Copula,
+    /// What makes a day describe something, as in `monday's meeting`.
+    Possessive,
+    /// The preposition of a time that the thing to do is for, as in `pack for saturday`.
+    Purpose,
+    /// A word that shows which half of the day an hour is in.
+    Suggests(DayPart),
+    /// A word for something that comes back every year.
+    YearlyEvent,
 
-// Options that a sentence may give.
-Nag,
-/// A `Nag` that may as well ask for a series.
-KeepReminding,
-UntilDone,
-Warn,
-Urgent,
-Not,
-When,
-PullRequest,
-WorkflowRun,
-Merged,
-Finished,
+    // Options that a sentence may give.
+    Nag,
+    /// A `Nag` that may as well ask for a series.
+    KeepReminding,
+    UntilDone,
+    Warn,
+    Urgent,
+    Not,
+    When,
+    PullRequest,
+    WorkflowRun,
+    Merged,
+    Finished,
 
-// Words beside a time, in a sentence.
+    // Words beside a time, in a sentence.
     /// A word that cannot be what a number before it counts.
     Connective,
     /// A word that may change the meaning of a time after it, in a way that no rule reads.
@@ -262,7 +262,7 @@ Finished,
     HourWord,
     Half,
     /// So many minutes before the hour that follows, as in German `halb vier` and `dreiviertel acht`.
-ShortOfHour(i8),
+    ShortOfHour(i8),
     /// Half an hour after the hour that came before, as in Spanish `tres y media`.
     HalfAfter,
     /// What adds the minutes after it to the hour before it.
@@ -285,8 +285,8 @@ ShortOfHour(i8),
 
     // Zones.
     LocalZone,
-/// Whichever zone the user is in at the time.
-FloatingZone,
+    /// Whichever zone the user is in at the time.
+    FloatingZone,
     Utc,
     /// A name that has this offset in hours in a mail header, and is ambiguous elsewhere.
     MailZone(i8),
@@ -327,12 +327,12 @@ FloatingZone,
     AtMost,
     Except,
     AfterDone,
-WorkHours,
-/// The day of each month, by its number, in `each month at the end`.
-EdgeOfMonth(i8),
-Then,
-/// The word after the days on which a cycle rests.
-Off,
+    WorkHours,
+    /// The day of each month, by its number, in `each month at the end`.
+    EdgeOfMonth(i8),
+    Then,
+    /// The word after the days on which a cycle rests.
+    Off,
 }
 
 impl Meaning {

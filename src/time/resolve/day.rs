@@ -176,16 +176,32 @@ fn nth_day(nth: NthDay, month: Month, year: Option<i16>, today: Date) -> Option<
     nth_day_of(first_of_month.ok()?, nth)
 }
 
-fn nth_day_of(month: Date, NthDay { nth, among }: NthDay) -> Option<Date> { match among {
-Among::Weekday(weekday) => month.nth_weekday_of_month(nth, weekday).ok(),
-Among::AllDays if nth < 0 => month.with().day(month.days_in_month() + 1 + nth).build().ok(),
-Among::AllDays => month.with().day(nth).build().ok(),
-Among::Workdays => {
-let outside = match nth.signum() { 1 => month.yesterday(), -1 => month.last_of_month().tomorrow(), _ => return None };
-after_step(outside.ok()?, Step::Workdays(nth.into())).filter(|date| date.month() == month.month()) } } }
+fn nth_day_of(month: Date, NthDay { nth, among }: NthDay) -> Option<Date> {
+    match among {
+        Among::Weekday(weekday) => month.nth_weekday_of_month(nth, weekday).ok(),
+        Among::AllDays if nth < 0 => month
+            .with()
+            .day(month.days_in_month() + 1 + nth)
+            .build()
+            .ok(),
+        Among::AllDays => month.with().day(nth).build().ok(),
+        Among::Workdays => {
+            let outside = match nth.signum() {
+                1 => month.yesterday(),
+                -1 => month.last_of_month().tomorrow(),
+                _ => return None,
+            };
+            after_step(outside.ok()?, Step::Workdays(nth.into()))
+                .filter(|date| date.month() == month.month())
+        }
+    }
+}
 
 /// Returns the date that a day and a month would be if it had not passed a few days ago.
 pub fn just_passed(parts: &Parts, today: Date) -> Option<Date> {
-let (Some(Day::InYear { month, day }), None) = (parts.day, parts.year) else { return None; };
-let mut recent = today.series((-1).days()).skip(1).take(DAYS_JUST_PASSED);
-recent.find(|date| date.month() == month && date.day() == day) }
+    let (Some(Day::InYear { month, day }), None) = (parts.day, parts.year) else {
+        return None;
+    };
+    let mut recent = today.series((-1).days()).skip(1).take(DAYS_JUST_PASSED);
+    recent.find(|date| date.month() == month && date.day() == day)
+}

@@ -82,10 +82,16 @@ fn midnight() -> ResolvedHour {
 
 fn without_day_part(clock_time: ClockTime, parts: &Parts) -> ResolvedHour {
     let has_day = parts.names_a_day() || parts.shift.is_some() || parts.repeat.is_some();
-    if let (ClockTime::BareHour(time) | ClockTime::Plain(time), Some(likely)) = (clock_time, parts.likely_day_part)
- && time.hour() < 12 && !parts.has_numeric_date
- && let Some(hour) = in_day_part(clock_time, likely).filter(|hour| hour.ambiguity.is_none()) { return hour.guessed(Ambiguity::HalfOfDay); }
-match clock_time { ClockTime::Midnight if has_day => midnight().guessed(Ambiguity::EndOfDay),
+    if let (ClockTime::BareHour(time) | ClockTime::Plain(time), Some(likely)) =
+        (clock_time, parts.likely_day_part)
+        && time.hour() < 12
+        && !parts.has_numeric_date
+        && let Some(hour) = in_day_part(clock_time, likely).filter(|hour| hour.ambiguity.is_none())
+    {
+        return hour.guessed(Ambiguity::HalfOfDay);
+    }
+    match clock_time {
+        ClockTime::Midnight if has_day => midnight().guessed(Ambiguity::EndOfDay),
         ClockTime::Midnight | ClockTime::EndOfDay => midnight(),
         ClockTime::Certain(time) | ClockTime::Padded(time) => ResolvedHour::certain(time),
         ClockTime::BareHour(time) => {

@@ -44,8 +44,10 @@ pub fn resolve(parts: &Parts, default_zone: &Zone, clock: &Clock) -> Result<When
             today: resolver.today,
         });
     }
-    if let Some(passed) = day::just_passed(parts, resolver.today) { when.guesses.push(Guess::NextYear { passed }); }
-if when.wall.year() < 1 || when.at < START_OF_YEAR_ONE {
+    if let Some(passed) = day::just_passed(parts, resolver.today) {
+        when.guesses.push(Guess::NextYear { passed });
+    }
+    if when.wall.year() < 1 || when.at < START_OF_YEAR_ONE {
         return Err(TimeErrorKind::OutOfRange);
     }
     // By RFC 9557, `Z` before a zone's name says nothing about the offset there.

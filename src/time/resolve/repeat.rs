@@ -1,8 +1,7 @@
 //! Ties the clauses of a repeat to a zone and a present.
 
-
-use super::ShiftBase;
 use super::Shift;
+use super::ShiftBase;
 use crate::time::Duration;
 use jiff::civil::{Date, DateTime, Time, Weekday};
 use jiff::{SignedDuration, ToSpan};
@@ -11,7 +10,7 @@ use super::hour::{self, A_DAY, Ambiguity};
 use crate::time::clock::Clock;
 use crate::time::error::{PartKind, TimeErrorKind};
 use crate::time::length::{Length, Term, Unit};
-use crate::time::parts::{Step, ClockTime, Parts};
+use crate::time::parts::{ClockTime, Parts, Step};
 use crate::time::repeat::{End, Recurrence, Repeat, RepeatDays};
 use crate::time::when::{Guess, Precision};
 use crate::time::zone::Zone;
@@ -38,7 +37,10 @@ pub fn resolve(
         except_dates: Vec::new(),
         last_day: None,
         count: None,
-        after_done: repeat.after_done, cycle: repeat.cycle, lead: parts.shift.and_then(lead), guesses: Vec::new(),
+        after_done: repeat.after_done,
+        cycle: repeat.cycle,
+        lead: parts.shift.and_then(lead),
+        guesses: Vec::new(),
     };
     set_times(&mut recurrence, parts, repeat, clock)?;
     let start = start_date(&mut recurrence, parts, repeat, clock)?;
@@ -55,9 +57,13 @@ pub fn resolve(
         let date = super::resolve(parts, &recurrence.zone, &at_start)?.date();
         recurrence.except_dates.push(date);
     }
-    let doses = match repeat.end { Some(End::After(length)) => doses(&recurrence, length), _ => None };
-match &repeat.end { Some(End::After(_)) if doses.is_some() => recurrence.count = doses,
-Some(End::On(parts)) => {
+    let doses = match repeat.end {
+        Some(End::After(length)) => doses(&recurrence, length),
+        _ => None,
+    };
+    match &repeat.end {
+        Some(End::After(_)) if doses.is_some() => recurrence.count = doses,
+        Some(End::On(parts)) => {
             let base = if parts.shift.is_some() || parts.weekday.is_some() {
                 clock
             } else {
@@ -104,9 +110,11 @@ fn period(repeat: &Repeat) -> Result<(i16, Unit), TimeErrorKind> {
     let fits = match unit {
         Unit::Second => false,
         _ if repeat.cycle.is_some() => unit <= Unit::Day && days.is_empty() && !repeat.after_done,
-// A rule can pick by position among one kind of day only.
-_ if !days.nth_workdays.is_empty() => unit >= Unit::Month && days.month_days.is_empty() && days.nth_weekdays.is_empty(),
-Unit::Minute | Unit::Hour | Unit::Day => days.nth_weekdays.is_empty(),
+        // A rule can pick by position among one kind of day only.
+        _ if !days.nth_workdays.is_empty() => {
+            unit >= Unit::Month && days.month_days.is_empty() && days.nth_weekdays.is_empty()
+        }
+        Unit::Minute | Unit::Hour | Unit::Day => days.nth_weekdays.is_empty(),
         Unit::Week => !is_by_month,
         Unit::Month => days.weekdays.is_empty(),
         Unit::Year => days.weekdays.is_empty() && is_by_month != days.months.is_empty(),
@@ -125,9 +133,11 @@ Unit::Minute | Unit::Hour | Unit::Day => days.nth_weekdays.is_empty(),
 fn days(repeat: &Repeat, unit: Unit) -> Result<RepeatDays, TimeErrorKind> {
     let except = &repeat.except_days;
     let mut days = repeat.days.clone();
-    if repeat.is_on_workdays && days.is_empty() && unit <= Unit::Day { days.weekdays = Weekday::Monday.cycle_forward().take(5).collect(); }
-let can_drop_weekdays = unit <= Unit::Day || !days.weekdays.is_empty(); if except.is_by_month() || !(except.weekdays.is_empty() || can_drop_weekdays)
-    {
+    if repeat.is_on_workdays && days.is_empty() && unit <= Unit::Day {
+        days.weekdays = Weekday::Monday.cycle_forward().take(5).collect();
+    }
+    let can_drop_weekdays = unit <= Unit::Day || !days.weekdays.is_empty();
+    if except.is_by_month() || !(except.weekdays.is_empty() || can_drop_weekdays) {
         return Err(TimeErrorKind::RepeatDoesNotFit);
     }
     let week = Weekday::Monday.cycle_forward().take(7);
@@ -226,16 +236,32 @@ fn steps(start: Time, end: Time, step: SignedDuration) -> Vec<Time> {
 
 /// Counts a course that has several doses a day. It may begin in the middle of a day, so its last day alone would cut it short.
 fn doses(recurrence: &Recurrence, length: Length) -> Option<u32> {
-if !length.is_whole_days() || !recurrence.days.is_empty() || recurrence.after_done || recurrence.cycle.is_some() { return None; }
-let days = u32::try_from(length.nominal().as_hours() / 24).ok()?;
-let count = match (recurrence.unit, recurrence.interval, recurrence.times.len()) {
-(Unit::Minute | Unit::Hour, ..) => count_within(recurrence, length).ok()?,
-(Unit::Day, 1, times @ 2..) => days.checked_mul(times.try_into().ok()?)?,
-_ => return None };
-(count <= MAX_DOSES).then_some(count) }
+    if !length.is_whole_days()
+        || !recurrence.days.is_empty()
+        || recurrence.after_done
+        || recurrence.cycle.is_some()
+    {
+        return None;
+    }
+    let days = u32::try_from(length.nominal().as_hours() / 24).ok()?;
+    let count = match (recurrence.unit, recurrence.interval, recurrence.times.len()) {
+        (Unit::Minute | Unit::Hour, ..) => count_within(recurrence, length).ok()?,
+        (Unit::Day, 1, times @ 2..) => days.checked_mul(times.try_into().ok()?)?,
+        _ => return None,
+    };
+    (count <= MAX_DOSES).then_some(count)
+}
 
 /// Returns the lead that `20 minutes before` asks for.
-fn lead(shift: Shift) -> Option<Duration> { match shift { Shift { step: Step::Length(length), from: ShiftBase::RestOfPhrase } => Duration::of_length(length.negated()), _ => None } }
+fn lead(shift: Shift) -> Option<Duration> {
+    match shift {
+        Shift {
+            step: Step::Length(length),
+            from: ShiftBase::RestOfPhrase,
+        } => Duration::of_length(length.negated()),
+        _ => None,
+    }
+}
 
 /// Returns how many occurrences `every 15 minutes for 2 hours` has.
 fn count_within(recurrence: &Recurrence, length: Length) -> Result<u32, TimeErrorKind> {
@@ -256,7 +282,9 @@ fn start_date(
     let is_dated = parts.day.is_some()
         || parts.weekday.is_some()
         || parts.weeks_from_this.is_some()
-        || (parts.shift.is_some() && recurrence.lead.is_none()) || parts.year.is_some() || parts.now.is_some();
+        || (parts.shift.is_some() && recurrence.lead.is_none())
+        || parts.year.is_some()
+        || parts.now.is_some();
     if parts.someday.is_some() {
         return Err(TimeErrorKind::SomedayWithTime);
     }
@@ -266,8 +294,10 @@ fn start_date(
     let Some(start) = &repeat.start else {
         return Ok(None);
     };
-    if start.weeks_from_this == Some(0) && start.weekday.is_none() { return Ok(Some(recurrence.earliest.date())); }
-let when = super::resolve(start, &recurrence.zone, clock)?;
+    if start.weeks_from_this == Some(0) && start.weekday.is_none() {
+        return Ok(Some(recurrence.earliest.date()));
+    }
+    let when = super::resolve(start, &recurrence.zone, clock)?;
     let date = when.date();
     recurrence.guesses.extend(when.guesses);
     Ok(Some(date))
@@ -289,8 +319,8 @@ fn earliest(recurrence: &Recurrence, start: Option<Date>) -> Option<DateTime> {
             Some(start.to_datetime(first_time))
         }
         (_, Some(time)) => Some(today.to_datetime(time)),
-// The rent that is due on every 1st is due today, if today is a 1st.
-_ if recurrence.is_all_day() && recurrence.days.is_by_month() => Some(today.into()),
+        // The rent that is due on every 1st is due today, if today is a 1st.
+        _ if recurrence.is_all_day() && recurrence.days.is_by_month() => Some(today.into()),
         _ if recurrence.unit < Unit::Day => {
             let from = recurrence
                 .times

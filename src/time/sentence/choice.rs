@@ -26,18 +26,30 @@ pub struct Choice {
     pub taken: Vec<usize>,
     /// Those of the taken pieces that may belong to the title.
     pub doubted: Vec<usize>,
-/// Pieces that the thing to do is for, as in `pack for saturday`. They stay in the title, and are no cause for doubt.
-pub purposes: Vec<usize> }
+    /// Pieces that the thing to do is for, as in `pack for saturday`. They stay in the title, and are no cause for doubt.
+    pub purposes: Vec<usize>,
+}
 
 /// Takes the likeliest run of pieces, and then whatever else fits it.
 pub fn choose(found: &Found, clock: &Clock) -> Result<Choice, SentenceError> {
     let refuse =
         |indices: &[usize], cause| SentenceError::Time(not_a_time(&found.words_of(indices), cause));
     let mut choice = Choice::default();
-choice.parts.likely_day_part = (0..found.tokens.len()).find_map(|index| found.cursor_at(index).take_value(|meaning| match meaning { Meaning::Suggests(part) => Some(part), _ => None }));
-for run in clear_runs(found, clock) {
-if choice.leaves_to_title(&run, found, clock) { choice.purposes.extend(run.iter().filter(|_| is_purpose(&found.pieces[run[0]], found))); continue; }
-match choice.with(&run, found, clock) {
+    choice.parts.likely_day_part = (0..found.tokens.len()).find_map(|index| {
+        found.cursor_at(index).take_value(|meaning| match meaning {
+            Meaning::Suggests(part) => Some(part),
+            _ => None,
+        })
+    });
+    for run in clear_runs(found, clock) {
+        if choice.leaves_to_title(&run, found, clock) {
+            choice.purposes.extend(
+                run.iter()
+                    .filter(|_| is_purpose(&found.pieces[run[0]], found)),
+            );
+            continue;
+        }
+        match choice.with(&run, found, clock) {
             Ok(longer) => choice = longer,
             Err(cause) if is_mistake(&cause, &run, found, clock) => {
                 return Err(refuse(&run, cause));
@@ -58,8 +70,13 @@ match choice.with(&run, found, clock) {
             if confidence == Confidence::LastResort && check(&choice.parts, clock).is_ok() {
                 break;
             }
-            if choice.leaves_to_title(&[index], found, clock) { continue; }
-match choice.with(&[index], found, clock) { Ok(longer) if counts_from_another(&longer.parts) == counts_from_another(&choice.parts) => {
+            if choice.leaves_to_title(&[index], found, clock) {
+                continue;
+            }
+            match choice.with(&[index], found, clock) {
+                Ok(longer)
+                    if counts_from_another(&longer.parts) == counts_from_another(&choice.parts) =>
+                {
                     choice = longer;
                     choice.doubted.push(index);
                 }
@@ -68,7 +85,8 @@ match choice.with(&[index], found, clock) { Ok(longer) if counts_from_another(&l
             }
         }
     }
-    choice.taken.sort_unstable(); if choice.taken.is_empty() {
+    choice.taken.sort_unstable();
+    if choice.taken.is_empty() {
         return Err(first_error.unwrap_or(SentenceError::NoTime));
     }
     let explained = grammar::explain_lone_number(&mut choice.parts);
@@ -83,17 +101,36 @@ match choice.with(&[index], found, clock) { Ok(longer) if counts_from_another(&l
 
 impl Choice {
     /// Whether a run belongs to the thing to do, because the time to be reminded stands beside the frame.
-fn leaves_to_title(&self, run: &[usize], found: &Found, clock: &Clock) -> bool {
-let first = &found.pieces[run[0]];
-let frame = self.taken.iter().find_map(|&index| found.frame_before(found.pieces[index].tokens.start));
-let Some(frame) = frame.filter(|frame| frame.end < first.tokens.start && frame.link.is_some()) else { return false; };
-if found.form == Form::Repeating || check(&self.parts, clock).is_err() { return false; }
-let has = |is_wanted: fn(&Part) -> bool| run.iter().any(|&index| found.pieces[index].has(is_wanted));
-// `remind me at five to call her tomorrow` is one time.
-let is_near_day = has(|part| matches!(part, Part::Day(Day::FromToday(_)))) && frame.link == Some(Meaning::Infinitive);
-is_purpose(first, found) || (has(|part| matches!(part, Part::Day(_) | Part::Weekday(..) | Part::WeeksFromThis(_))) && !is_near_day) }
+    fn leaves_to_title(&self, run: &[usize], found: &Found, clock: &Clock) -> bool {
+        let first = &found.pieces[run[0]];
+        let frame = self
+            .taken
+            .iter()
+            .find_map(|&index| found.frame_before(found.pieces[index].tokens.start));
+        let Some(frame) =
+            frame.filter(|frame| frame.end < first.tokens.start && frame.link.is_some())
+        else {
+            return false;
+        };
+        if found.form == Form::Repeating || check(&self.parts, clock).is_err() {
+            return false;
+        }
+        let has = |is_wanted: fn(&Part) -> bool| {
+            run.iter().any(|&index| found.pieces[index].has(is_wanted))
+        };
+        // `remind me at five to call her tomorrow` is one time.
+        let is_near_day = has(|part| matches!(part, Part::Day(Day::FromToday(_))))
+            && frame.link == Some(Meaning::Infinitive);
+        is_purpose(first, found)
+            || (has(|part| {
+                matches!(
+                    part,
+                    Part::Day(_) | Part::Weekday(..) | Part::WeeksFromThis(_)
+                )
+            }) && !is_near_day)
+    }
 
-/// Returns this choice with some more pieces, unless they contradict it.
+    /// Returns this choice with some more pieces, unless they contradict it.
     fn with(&self, indices: &[usize], found: &Found, clock: &Clock) -> Result<Self, TimeErrorKind> {
         let mut longer = self.clone();
         for &index in indices {
@@ -112,14 +149,28 @@ is_purpose(first, found) || (has(|part| matches!(part, Part::Day(_) | Part::Week
     }
 }
 
-fn is_purpose(piece: &Piece, found: &Found) -> bool { found.cursor_at(piece.tokens.start).is_before(&[Meaning::Purpose]) }
+fn is_purpose(piece: &Piece, found: &Found) -> bool {
+    found
+        .cursor_at(piece.tokens.start)
+        .is_before(&[Meaning::Purpose])
+}
 
 /// Whether a run says when to remind: it follows the frame, or stands between `remind Ann` and what she is to be told.
 fn is_announced(tokens: Range<usize>, found: &Found) -> bool {
-let is_before_frame = tokens.start == 0 && found.frames.iter().any(|frame| frame.start <= tokens.end + 1);
-let names_someone = (tokens.start.saturating_sub(MAX_NAME_TOKENS)..tokens.start).any(|index| found.cursor_at(index).is_before(&[Meaning::Remind]));
-let is_linked = found.cursor_at(tokens.end).is_before(&[Meaning::Infinitive, Meaning::That, Meaning::Topic]);
-is_before_frame || found.frame_before(tokens.start).is_some() || (names_someone && is_linked) }
+    let is_before_frame = tokens.start == 0
+        && found
+            .frames
+            .iter()
+            .any(|frame| frame.start <= tokens.end + 1);
+    let names_someone = (tokens.start.saturating_sub(MAX_NAME_TOKENS)..tokens.start)
+        .any(|index| found.cursor_at(index).is_before(&[Meaning::Remind]));
+    let is_linked = found.cursor_at(tokens.end).is_before(&[
+        Meaning::Infinitive,
+        Meaning::That,
+        Meaning::Topic,
+    ]);
+    is_before_frame || found.frame_before(tokens.start).is_some() || (names_someone && is_linked)
+}
 
 /// Whether the time counts from another, as in `15 minutes before my 3pm call`.
 pub fn counts_from_another(parts: &Parts) -> bool {
@@ -167,7 +218,10 @@ fn clear_runs(found: &Found, clock: &Clock) -> Vec<Vec<usize>> {
             && Cursor::new(&found.tokens[start - 1..])
                 .is_before(&[Meaning::Through, Meaning::Qualifier]);
         let is_at_edge = start == 0 || found.tokens[end..].iter().all(|token| token.is_symbol());
-        Reverse((opens(run, found, clock), is_announced(start..end, found), !is_qualified,
+        Reverse((
+            opens(run, found, clock),
+            is_announced(start..end, found),
+            !is_qualified,
             is_at_edge,
             end - start,
             start,

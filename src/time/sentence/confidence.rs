@@ -91,9 +91,13 @@ impl Subject<'_> {
         let after = Cursor::new(&self.found.tokens[self.piece().tokens.end..]);
         after.rest().first().is_none_or(|token| token.is_symbol())
             || after.is_before(&[Meaning::Connective, Meaning::And])
-            || self.next_piece().is_some() || self.found.is_in_frame(self.piece().tokens.end) }
-/// Whether the piece is the first thing after `remind me`.
-fn follows_frame(&self) -> bool { self.found.frame_before(self.piece().tokens.start).is_some() }
+            || self.next_piece().is_some()
+            || self.found.is_in_frame(self.piece().tokens.end)
+    }
+    /// Whether the piece is the first thing after `remind me`.
+    fn follows_frame(&self) -> bool {
+        self.found.frame_before(self.piece().tokens.start).is_some()
+    }
 
     fn clear_if_closed(&self, otherwise: Verdict) -> Verdict {
         if self.is_closed() {
@@ -132,10 +136,15 @@ fn follows_frame(&self) -> bool { self.found.frame_before(self.piece().tokens.st
             Err(_) => return self.clear_if_closed(Is(LastResort)),
         };
         if self.found.is_possessive(self.piece().tokens.end) {
-// A reminder of `monday's meeting` is for that day, but `read monday's notes` need not be.
-let is_subject = self.found.frames.iter().any(|frame| frame.link == Some(Meaning::Topic));
-return Is(if is_subject { Doubtful } else { Never }); }
-if let Some(verdict) = self.judge_ordinary_word() {
+            // A reminder of `monday's meeting` is for that day, but `read monday's notes` need not be.
+            let is_subject = self
+                .found
+                .frames
+                .iter()
+                .any(|frame| frame.link == Some(Meaning::Topic));
+            return Is(if is_subject { Doubtful } else { Never });
+        }
+        if let Some(verdict) = self.judge_ordinary_word() {
             return verdict;
         }
         match parts.as_slice() {
@@ -242,7 +251,10 @@ if let Some(verdict) = self.judge_ordinary_word() {
     }
 
     fn judge_shift(&self, shift: &Shift) -> Verdict {
-        if shift.from == ShiftBase::RestOfPhrase { return if self.follows_frame() || self.piece().tokens.start == 0 { Is(Clear) } else if self.next_piece().is_some() {
+        if shift.from == ShiftBase::RestOfPhrase {
+            return if self.follows_frame() || self.piece().tokens.start == 0 {
+                Is(Clear)
+            } else if self.next_piece().is_some() {
                 ClearBeside(LastResort)
             } else {
                 Is(LastResort)
@@ -302,7 +314,9 @@ if let Some(verdict) = self.judge_ordinary_word() {
             Meaning::Midnight,
             Meaning::Ish,
             Meaning::Half,
-            Meaning::ShortOfHour(15), Meaning::ShortOfHour(30), Meaning::ShortOfHour(45),
+            Meaning::ShortOfHour(15),
+            Meaning::ShortOfHour(30),
+            Meaning::ShortOfHour(45),
             Meaning::HalfAfter,
             Meaning::Quarter,
         ];
@@ -330,11 +344,19 @@ if let Some(verdict) = self.judge_ordinary_word() {
         match clause {
             _ if is_explicit => Is(Clear),
             // `weekly` describes the report in `send the weekly report on friday`.
-            Clause::Period(..) if self.found.frames.iter().any(|frame| (frame.start..=frame.end).contains(&self.piece().tokens.start)) => Is(Clear),
-// `from the 3rd` may be where something comes from, but `starting on the 3rd` is a start.
-Clause::Start(_) if !self.cursor().is_before(&[Meaning::From]) && self.is_closed() => Is(Clear),
-Clause::Days(days) if !days.nth_workdays.is_empty() => Is(Clear),
-Clause::Period(..) => self.clear_if_closed(ClearBehind(LastResort)),
+            Clause::Period(..)
+                if self.found.frames.iter().any(|frame| {
+                    (frame.start..=frame.end).contains(&self.piece().tokens.start)
+                }) =>
+            {
+                Is(Clear)
+            }
+            // `from the 3rd` may be where something comes from, but `starting on the 3rd` is a start.
+            Clause::Start(_) if !self.cursor().is_before(&[Meaning::From]) && self.is_closed() => {
+                Is(Clear)
+            }
+            Clause::Days(days) if !days.nth_workdays.is_empty() => Is(Clear),
+            Clause::Period(..) => self.clear_if_closed(ClearBehind(LastResort)),
             Clause::Days(_) if is_plural => Is(Clear),
             Clause::Days(days) if self.holds(&[Meaning::On]) && days.month_days.is_empty() => {
                 Is(Clear)

@@ -24,14 +24,24 @@ pub fn list(found: &Found, choice: &Choice, language: Language) -> Vec<Doubt> {
         .map(|&index| &found.pieces[index])
         .collect();
     let is_in_title = |span: &Range<usize>| {
-        let read = taken.iter().copied().chain(choice.purposes.iter().map(|&index| &found.pieces[index]));
-let mut others = read.map(|piece| &piece.span).chain(&found.quotations);
+        let read = taken
+            .iter()
+            .copied()
+            .chain(choice.purposes.iter().map(|&index| &found.pieces[index]));
+        let mut others = read.map(|piece| &piece.span).chain(&found.quotations);
         !others.any(|other| other.contains(&span.start))
     };
-let pieces = found.pieces.iter().filter(|piece| may_be_meant(piece, found, choice))
+    let pieces = found
+        .pieces
+        .iter()
+        .filter(|piece| may_be_meant(piece, found, choice))
         .map(|piece| piece.span.clone());
     let words = (0..found.tokens.len())
-        .filter(|&index| !found.is_in_frame(index) && (is_time_word(found, index, &taken, choice) || touches_time(found, index, &taken)))
+        .filter(|&index| {
+            !found.is_in_frame(index)
+                && (is_time_word(found, index, &taken, choice)
+                    || touches_time(found, index, &taken))
+        })
         .map(|index| found.tokens[index].span.clone());
     let mut left: Vec<Range<usize>> = pieces
         .chain(words)
@@ -48,8 +58,13 @@ let pieces = found.pieces.iter().filter(|piece| may_be_meant(piece, found, choic
     let left = left
         .into_iter()
         .map(|span| Doubt::LeftInTitle(found.text[span].to_owned()));
-    let is_yearly = matches!(choice.parts.day, Some(Day::InYear { .. })) && Cursor::new(found.tokens).has_later(Meaning::YearlyEvent);
-doubted.chain(left).take(MAX_DOUBTS).chain(is_yearly.then_some(Doubt::MayRepeat)).collect()
+    let is_yearly = matches!(choice.parts.day, Some(Day::InYear { .. }))
+        && Cursor::new(found.tokens).has_later(Meaning::YearlyEvent);
+    doubted
+        .chain(left)
+        .take(MAX_DOUBTS)
+        .chain(is_yearly.then_some(Doubt::MayRepeat))
+        .collect()
 }
 
 /// Whether a piece, if it is left in the title, could have been meant as part of the time.
@@ -136,19 +151,51 @@ fn is_time_word(found: &Found, index: usize, taken: &[&Piece], choice: &Choice) 
 
 /// Whether the token at `index` touches the time, and may be a part of it that no rule has read: a number, a word for a part of an hour or a day, or a word between two of its pieces.
 fn touches_time(found: &Found, index: usize, taken: &[&Piece]) -> bool {
-let token = &found.tokens[index];
-let is_before = taken.iter().any(|piece| piece.tokens.start == index + 1);
-let is_after = taken.iter().any(|piece| piece.tokens.end == index);
-let is_whole_word = found.starts_word(index) && !token.is_symbol();
-let has = |is_wanted: fn(Meaning) -> bool| found.cursor_at(index).take_if(is_wanted);
-let is_number = |index: usize| found.tokens.get(index).is_some_and(|token| token.text.parse::<u8>().is_ok_and(|number| number < 60))
- || found.cursor_at(index).take_if(|meaning| matches!(meaning, Meaning::Cardinal(2..) | Meaning::Tens(_) | Meaning::Quarter | Meaning::Half));
-let is_fraction = has(|meaning| matches!(meaning, Meaning::ShortOfHour(_) | Meaning::HalfAfter | Meaning::AndFraction(_) | Meaning::StartOf | Meaning::MiddleOf | Meaning::EndOf));
-// In `morgen kurz acht` and `in two hours and ten`, one word parts a number from the time.
-let ends_with_number = is_number(index + 1) && found.tokens[index + 2..].iter().all(Token::is_symbol);
-let is_whole_title = taken.iter().map(|piece| piece.tokens.len()).sum::<usize>() + 1 == (0..found.tokens.len()).filter(|&index| !found.is_in_frame(index)).count();
-let is_minutes = is_before && token.is_joined && found.tokens[index - 1].text == "." && is_number(index);
-is_minutes || (is_whole_word && (((is_before || is_after) && (is_number(index) || is_fraction)) || (is_after && !is_whole_title && !has(|meaning| meaning == Meaning::Determiner) && (is_before || ends_with_number)))) }
+    let token = &found.tokens[index];
+    let is_before = taken.iter().any(|piece| piece.tokens.start == index + 1);
+    let is_after = taken.iter().any(|piece| piece.tokens.end == index);
+    let is_whole_word = found.starts_word(index) && !token.is_symbol();
+    let has = |is_wanted: fn(Meaning) -> bool| found.cursor_at(index).take_if(is_wanted);
+    let is_number = |index: usize| {
+        found
+            .tokens
+            .get(index)
+            .is_some_and(|token| token.text.parse::<u8>().is_ok_and(|number| number < 60))
+            || found.cursor_at(index).take_if(|meaning| {
+                matches!(
+                    meaning,
+                    Meaning::Cardinal(2..) | Meaning::Tens(_) | Meaning::Quarter | Meaning::Half
+                )
+            })
+    };
+    let is_fraction = has(|meaning| {
+        matches!(
+            meaning,
+            Meaning::ShortOfHour(_)
+                | Meaning::HalfAfter
+                | Meaning::AndFraction(_)
+                | Meaning::StartOf
+                | Meaning::MiddleOf
+                | Meaning::EndOf
+        )
+    });
+    // In `morgen kurz acht` and `in two hours and ten`, one word parts a number from the time.
+    let ends_with_number =
+        is_number(index + 1) && found.tokens[index + 2..].iter().all(Token::is_symbol);
+    let is_whole_title = taken.iter().map(|piece| piece.tokens.len()).sum::<usize>() + 1
+        == (0..found.tokens.len())
+            .filter(|&index| !found.is_in_frame(index))
+            .count();
+    let is_minutes =
+        is_before && token.is_joined && found.tokens[index - 1].text == "." && is_number(index);
+    is_minutes
+        || (is_whole_word
+            && (((is_before || is_after) && (is_number(index) || is_fraction))
+                || (is_after
+                    && !is_whole_title
+                    && !has(|meaning| meaning == Meaning::Determiner)
+                    && (is_before || ends_with_number))))
+}
 
 /// Whether the word at `index`, or the one after its article, is a number or a word for a time.
 fn is_known(found: &Found, index: usize) -> bool {

@@ -1,25 +1,30 @@
 //! Finds the time among the words of a sentence, and leaves the rest as a title.
 //!
-//! [`options`] takes out what is neither. [`pieces`] finds everything that the grammar can read, [`frame`] finds the words that ask for a reminder, [`confidence`] judges each piece by its neighbours, [`choice`] takes those that make one time, and [`doubts`] names whatever else may have been meant.
+//! [`options`] takes out what is neither. [`pieces`] finds everything that the grammar can read,
+//! [`frame`] finds the words that ask for a reminder, [`confidence`] judges each piece by its
+//! neighbours, [`choice`] takes those that make one time, and [`doubts`] names whatever else may
+//! have been meant.
 
 mod choice;
 mod confidence;
 mod doubts;
-mod frame; mod options; mod pieces;
+mod frame;
+mod options;
+mod pieces;
 #[cfg(test)]
 mod tests;
 mod title;
 
-pub use options::{Awaited, IsTitle, Options};
-
-use crate::time::parts::Part;
 use std::ops::Range;
+
+pub use options::{Awaited, IsTitle, Options};
 
 use super::clock::Clock;
 use super::error::TimeError;
 use super::lexicon::{Language, Meaning};
 use super::phrase::Phrase;
 use super::tokens::{Cursor, Token, tokenize};
+use crate::time::parts::Part;
 
 /// The longest sentence.
 pub const MAX_SENTENCE_CHARS: usize = 2000;
@@ -30,7 +35,9 @@ pub struct Sentence {
     pub title: String,
     pub tags: Vec<String>,
     /// This is `None` if no time was looked for.
-    pub due: Option<Phrase>, pub options: Options, pub doubts: Vec<Doubt>,
+    pub due: Option<Phrase>,
+    pub options: Options,
+    pub doubts: Vec<Doubt>,
 }
 
 /// Words of a sentence that may have been read wrongly. The user must be told of each.
@@ -39,59 +46,132 @@ pub enum Doubt {
     /// The words were taken for the time, but may belong to the title.
     Taken(String),
     /// The words were left in the title, but may belong to the time.
-    LeftInTitle(String), /// The sentence names a birthday or the like, and no repeat.
-MayRepeat }
+    LeftInTitle(String),
+    /// The sentence names a birthday or the like, and no repeat.
+    MayRepeat,
+}
 
 /// The time that one language finds in a sentence.
 struct Reading {
     phrase: Phrase,
     /// The bytes of the time that leave the title.
-spans: Vec<Range<usize>>,
+    spans: Vec<Range<usize>>,
     /// How many bytes were taken without a doubt.
     clear_bytes: usize,
     doubts: Vec<Doubt>,
 }
 
 impl Sentence {
-/// Reads a sentence in English and in the user's language, and keeps whichever understands more of it. One with a nag or a condition needs no time.
-pub fn parse(sentence: &str, clock: &Clock, is_title: IsTitle) -> Result<Self, SentenceError> {
-let (text, tags) = title::take_tags(check_length(sentence)?);
-let (options, text) = options::take(&text, clock, is_title);
-let english = read(&text, Language::English, clock);
-let reading = match clock.language { Language::English => english, language => better(english, read(&text, language, clock), clock) };
-let reading = reading.or_else(|error| match error { SentenceError::NoTime => implied_time(&options, clock).ok_or(error), _ => Err(error) })?;
-Ok(Self { title: title_of(&text, reading.spans, clock)?, tags, due: Some(reading.phrase), options, doubts: reading.doubts }) }
+    /// Reads a sentence in English and in the user's language, and keeps whichever understands more
+    /// of it. One with a nag or a condition needs no time.
+    pub fn parse(sentence: &str, clock: &Clock, is_title: IsTitle) -> Result<Self, SentenceError> {
+        let (text, tags) = title::take_tags(check_length(sentence)?);
+        let (options, text) = options::take(&text, clock, is_title);
+        let english = read(&text, Language::English, clock);
+        let reading = match clock.language {
+            Language::English => english,
+            language => better(english, read(&text, language, clock), clock),
+        };
+        let reading = reading.or_else(|error| match error {
+            SentenceError::NoTime => implied_time(&options, clock).ok_or(error),
+            _ => Err(error),
+        })?;
+        Ok(Self {
+            title: title_of(&text, reading.spans, clock)?,
+            tags,
+            due: Some(reading.phrase),
+            options,
+            doubts: reading.doubts,
+        })
+    }
 
-/// Reads a sentence whose time is given apart from it.
-pub fn parse_without_time(sentence: &str, clock: &Clock, is_title: IsTitle) -> Result<Self, SentenceError> {
-let (text, tags) = title::take_tags(check_length(sentence)?);
-let (options, text) = options::take(&text, clock, is_title);
-Ok(Self { title: title_of(&text, Vec::new(), clock)?, tags, due: None, options, doubts: Vec::new() }) }
+    /// Reads a sentence whose time is given apart from it.
+    pub fn parse_without_time(
+        sentence: &str,
+        clock: &Clock,
+        is_title: IsTitle,
+    ) -> Result<Self, SentenceError> {
+        let (text, tags) = title::take_tags(check_length(sentence)?);
+        let (options, text) = options::take(&text, clock, is_title);
+        Ok(Self {
+            title: title_of(&text, Vec::new(), clock)?,
+            tags,
+            due: None,
+            options,
+            doubts: Vec::new(),
+        })
+    }
 
-/// Whether `text` has words that ask for a new reminder, such as `remind me to`.
-pub fn has_frame(text: &str, clock: &Clock) -> bool {
-check_length(text).is_ok() && !pieces::find(text, &tokenize(text, Language::English), clock).frames.is_empty() } }
+    /// Returns how many words of `text` stand before a request for a new reminder, such as `remind
+    /// me to` or `set a reminder`.
+    pub fn words_before_request(text: &str, clock: &Clock) -> Option<usize> {
+        let tokens = tokenize(text, Language::English);
+        let frame = pieces::find(text, &tokens, clock)
+            .frames
+            .into_iter()
+            .find(|frame| frame.has_verb)?;
+        Some(
+            text[..tokens[frame.start].span.start]
+                .split_whitespace()
+                .count(),
+        )
+    }
+}
 
 /// A condition needs no deadline, and a nag starts after its first interval.
 fn implied_time(options: &Options, clock: &Clock) -> Option<Reading> {
-let text = match (&options.awaited, &options.nag_every) { (Some(_), _) => "someday".to_owned(), (None, every) => format!("in {}", every.as_ref()?.as_typed()) };
-Some(Reading { phrase: Phrase::parse(&text, clock).ok()?, spans: Vec::new(), clear_bytes: 0, doubts: Vec::new() }) }
+    let text = match (&options.awaited, &options.nag_every) {
+        (Some(_), _) => "someday".to_owned(),
+        (None, every) => format!("in {}", every.as_ref()?.as_typed()),
+    };
+    Some(Reading {
+        phrase: Phrase::parse(&text, clock).ok()?,
+        spans: Vec::new(),
+        clear_bytes: 0,
+        doubts: Vec::new(),
+    })
+}
 
-/// Returns `text` without the bytes of its time, and without its frames in English or the user's language.
-fn title_of(text: &str, mut spans: Vec<Range<usize>>, clock: &Clock) -> Result<String, SentenceError> {
-let mut noun = None;
-let own = (clock.language != Language::English).then_some(clock.language);
-for language in std::iter::once(Language::English).chain(own) {
-let tokens = tokenize(text, language);
-let found = pieces::find(text, &tokens, clock);
-let framed = found.frames.iter().flat_map(|frame| frame.removed.iter().cloned());
-spans.extend(framed.chain(frame::courtesies(&found)).filter(|tokens| !tokens.is_empty()).map(|tokens| found.bytes_of(tokens)));
-noun = noun.or_else(|| found.frames.iter().find_map(|frame| Some(tokens[frame.noun?].span.clone()))); }
-spans.sort_by_key(|span| span.start);
-let title = title::without(text, &spans);
-let title = title::without_loose_words(&title);
-let has_words = title.contains(|character: char| !character.is_ascii_punctuation() && character != ' ');
-match noun { _ if has_words => Ok(title.to_owned()), Some(noun) => Ok(text[noun].to_owned()), None => Err(SentenceError::NoTitle) } }
+/// Returns `text` without the bytes of its time, and without its frames in English or the user's
+/// language.
+fn title_of(
+    text: &str,
+    mut spans: Vec<Range<usize>>,
+    clock: &Clock,
+) -> Result<String, SentenceError> {
+    let mut noun = None;
+    let own = (clock.language != Language::English).then_some(clock.language);
+    for language in std::iter::once(Language::English).chain(own) {
+        let tokens = tokenize(text, language);
+        let found = pieces::find(text, &tokens, clock);
+        let framed = found
+            .frames
+            .iter()
+            .flat_map(|frame| frame.removed.iter().cloned());
+        spans.extend(
+            framed
+                .chain(frame::courtesies(&found))
+                .filter(|tokens| !tokens.is_empty())
+                .map(|tokens| found.bytes_of(tokens)),
+        );
+        noun = noun.or_else(|| {
+            found
+                .frames
+                .iter()
+                .find_map(|frame| Some(tokens[frame.noun?].span.clone()))
+        });
+    }
+    spans.sort_by_key(|span| span.start);
+    let title = title::without(text, &spans);
+    let title = title::without_loose_words(&title);
+    let has_words =
+        title.contains(|character: char| !character.is_ascii_punctuation() && character != ' ');
+    match noun {
+        _ if has_words => Ok(title.to_owned()),
+        Some(noun) => Ok(text[noun].to_owned()),
+        None => Err(SentenceError::NoTitle),
+    }
+}
 
 fn check_length(sentence: &str) -> Result<&str, SentenceError> {
     match sentence.chars().nth(MAX_SENTENCE_CHARS) {
@@ -106,17 +186,26 @@ fn read(text: &str, language: Language, clock: &Clock) -> Result<Reading, Senten
     let choice = choice::choose(&found, clock)?;
     let taken = || choice.taken.iter().map(|&index| &found.pieces[index]);
     // `my 3pm call` keeps its time, which is not the tickler's.
-let shift = taken().find(|piece| piece.has(|part| matches!(part, Part::Shift(_))));
-let is_apart = |shift: &&pieces::Piece| taken().all(|piece| piece.tokens.start != shift.tokens.end);
-let shift = shift.filter(|_| choice::counts_from_another(&choice.parts) && choice.parts.repeat.is_none()).filter(is_apart);
-let is_counted_from = |piece: &pieces::Piece| shift.is_some_and(|shift| shift.tokens != piece.tokens);
-let doubted: usize = choice
+    let shift = taken().find(|piece| piece.has(|part| matches!(part, Part::Shift(_))));
+    let is_apart =
+        |shift: &&pieces::Piece| taken().all(|piece| piece.tokens.start != shift.tokens.end);
+    let shift = shift
+        .filter(|_| choice::counts_from_another(&choice.parts) && choice.parts.repeat.is_none())
+        .filter(is_apart);
+    let is_counted_from =
+        |piece: &pieces::Piece| shift.is_some_and(|shift| shift.tokens != piece.tokens);
+    let doubted: usize = choice
         .doubted
         .iter()
         .map(|&index| found.pieces[index].span.len())
         .sum();
     Ok(Reading {
-        spans: taken().filter(|piece| !is_needed_in_title(piece, &tokens) && !is_counted_from(piece) && !found.is_possessive(piece.tokens.end))
+        spans: taken()
+            .filter(|piece| {
+                !is_needed_in_title(piece, &tokens)
+                    && !is_counted_from(piece)
+                    && !found.is_possessive(piece.tokens.end)
+            })
             .map(|piece| piece.span.clone())
             .collect(),
         clear_bytes: taken().map(|piece| piece.span.len()).sum::<usize>() - doubted,

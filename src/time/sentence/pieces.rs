@@ -1,8 +1,8 @@
 //! Finds the runs of words in a sentence that the grammar can read.
 
-use crate::time::parts::Day;
-use super::frame::Frame;
 use super::frame;
+use super::frame::Frame;
+use crate::time::parts::Day;
 use std::ops::Range;
 
 use super::confidence::{self, Confidence};
@@ -43,7 +43,9 @@ pub struct Found<'a> {
     pub form: Form,
     pub pieces: Vec<Piece>,
     /// The bytes that stand in quotes, and are never a time.
-    pub quotations: Vec<Range<usize>>, pub frames: Vec<Frame> }
+    pub quotations: Vec<Range<usize>>,
+    pub frames: Vec<Frame>,
+}
 
 impl Found<'_> {
     /// Returns the words of some pieces, as they were typed.
@@ -56,15 +58,24 @@ impl Found<'_> {
     }
 
     /// Returns the bytes of some tokens.
-pub fn bytes_of(&self, tokens: Range<usize>) -> Range<usize> { self.tokens[tokens.start].span.start..self.tokens[tokens.end - 1].span.end }
+    pub fn bytes_of(&self, tokens: Range<usize>) -> Range<usize> {
+        self.tokens[tokens.start].span.start..self.tokens[tokens.end - 1].span.end
+    }
 
-/// Returns the frame that the token at `index` directly follows.
-pub fn frame_before(&self, index: usize) -> Option<&Frame> { self.frames.iter().find(|frame| frame.end == index) }
+    /// Returns the frame that the token at `index` directly follows.
+    pub fn frame_before(&self, index: usize) -> Option<&Frame> {
+        self.frames.iter().find(|frame| frame.end == index)
+    }
 
-/// Whether the token at `index` is a word of a frame.
-pub fn is_in_frame(&self, index: usize) -> bool { self.frames.iter().flat_map(|frame| &frame.removed).any(|tokens| tokens.contains(&index)) }
+    /// Whether the token at `index` is a word of a frame.
+    pub fn is_in_frame(&self, index: usize) -> bool {
+        self.frames
+            .iter()
+            .flat_map(|frame| &frame.removed)
+            .any(|tokens| tokens.contains(&index))
+    }
 
-/// Whether the token at `index` stands in quotes.
+    /// Whether the token at `index` stands in quotes.
     pub fn is_quoted(&self, index: usize) -> bool {
         self.quotations
             .iter()
@@ -72,7 +83,8 @@ pub fn is_in_frame(&self, index: usize) -> bool { self.frames.iter().flat_map(|f
     }
 
     /// Returns a cursor at the token `index`, which ends before the next quotation.
-    pub fn cursor_at(&self, index: usize) -> Cursor<'_> { let index = index.min(self.tokens.len());
+    pub fn cursor_at(&self, index: usize) -> Cursor<'_> {
+        let index = index.min(self.tokens.len());
         let limit = self.tokens.len().min(index + MAX_PIECE_TOKENS);
         let end = (index..limit)
             .find(|&index| self.is_quoted(index))
@@ -81,9 +93,12 @@ pub fn is_in_frame(&self, index: usize) -> bool { self.frames.iter().flat_map(|f
     }
 
     /// Whether the token at `index` starts the `'s` of a word.
-pub fn is_possessive(&self, index: usize) -> bool { let cursor = self.cursor_at(index); cursor.is_joined() && cursor.is_before(&[Meaning::Possessive]) }
+    pub fn is_possessive(&self, index: usize) -> bool {
+        let cursor = self.cursor_at(index);
+        cursor.is_joined() && cursor.is_before(&[Meaning::Possessive])
+    }
 
-/// Whether a word starts at the token `index`, perhaps after an opening bracket.
+    /// Whether a word starts at the token `index`, perhaps after an opening bracket.
     pub fn starts_word(&self, index: usize) -> bool {
         !self.tokens[index].is_joined
             || ["(", "[", ",", ";", "—", "'"].contains(&self.tokens[index - 1].text.as_str())
@@ -139,11 +154,16 @@ pub fn is_possessive(&self, index: usize) -> bool { let cursor = self.cursor_at(
                 | TimeErrorKind::AmbiguousZone(_)
                 | TimeErrorKind::Repeated(_))
         );
-        let is_possessive = self.is_possessive(end) && matches!(parts.as_deref(), Ok([Part::Day(Day::FromToday(_)) | Part::Weekday(..), ..]));
-// A compound such as German `Freitagabend` is two pieces in one word.
+        let is_possessive = self.is_possessive(end)
+            && matches!(
+                parts.as_deref(),
+                Ok([Part::Day(Day::FromToday(_)) | Part::Weekday(..), ..])
+            );
+        // A compound such as German `Freitagabend` is two pieces in one word.
         let is_compound = self.tokens.get(end).is_some_and(|next| next.is_joined)
             && grammar::is_day_part(self.cursor_at(end));
-        (is_read && end > start && (self.ends_word(end) || is_compound || is_possessive)).then_some((end, parts))
+        (is_read && end > start && (self.ends_word(end) || is_compound || is_possessive))
+            .then_some((end, parts))
     }
 }
 
@@ -154,7 +174,9 @@ pub fn find<'a>(text: &'a str, tokens: &'a [Token], clock: &Clock) -> Found<'a> 
         tokens,
         form: Form::Repeating,
         pieces: Vec::new(),
-        quotations: quotations(text), frames: Vec::new() };
+        quotations: quotations(text),
+        frames: Vec::new(),
+    };
     scan(&mut found, clock);
     let repeats = found
         .pieces
@@ -169,8 +191,11 @@ pub fn find<'a>(text: &'a str, tokens: &'a [Token], clock: &Clock) -> Found<'a> 
 
 /// Whether the piece holds the words that make a sentence repeat.
 pub fn opens_repeat(found: &Found, piece: &Piece, clock: &Clock) -> bool {
-    let mut cursor = found.cursor_at(piece.tokens.start); if grammar::starts_repeat(cursor, clock) { return true; }
-cursor.take(Meaning::Deadline);
+    let mut cursor = found.cursor_at(piece.tokens.start);
+    if grammar::starts_repeat(cursor, clock) {
+        return true;
+    }
+    cursor.take(Meaning::Deadline);
     cursor.take(Meaning::On);
     cursor.take(Meaning::The);
     grammar::starts_repeat(cursor, clock)
@@ -220,9 +245,11 @@ fn scan(found: &mut Found, clock: &Clock) {
         index = end;
     }
     found.pieces = pieces;
-// The frames are found among the likely times, and then make those beside them likelier.
-found.frames.clear();
-confidence::judge_all(found);
-found.frames = frame::find(found);
-if !found.frames.is_empty() { confidence::judge_all(found); }
+    // The frames are found among the likely times, and then make those beside them likelier.
+    found.frames.clear();
+    confidence::judge_all(found);
+    found.frames = frame::find(found);
+    if !found.frames.is_empty() {
+        confidence::judge_all(found);
+    }
 }

@@ -2,6 +2,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::testing::{clock, seeded};
+use crate::time::Unit;
 
 /// Noon on Friday 25 December.
 fn noon(language: Language) -> Clock {
@@ -13,8 +14,8 @@ fn noon(language: Language) -> Clock {
 
 fn read_as(sentence: &str, language: Language) -> (String, String, usize) {
     let clock = noon(language);
-    let read =
-        Sentence::parse(sentence, &clock).unwrap_or_else(|error| panic!("{sentence}: {error:?}"));
+    let read = Sentence::parse(sentence, &clock, &|_| false)
+        .unwrap_or_else(|error| panic!("{sentence}: {error:?}"));
     let when = read.due.unwrap().resolve(&clock.local, &clock).unwrap();
     (
         read.title,
@@ -50,7 +51,59 @@ fn the_parts_of_a_time_may_stand_anywhere() {
             "12-25 20:00",
         ),
         ("file taxes by 20 next month", "file taxes", "01-20 00:00"),
-        ("clean room 5 tomorrow", "clean room 5", "12-26 00:00"),
+        ("train tomorrow 17.30", "train", "12-26 17:30"),
+        ("train 6 jan 2027 - 6:37am", "train", "01-06 06:37"),
+        (
+            "Could you set up a reminder for me to call Al at 5pm, please?",
+            "call Al",
+            "12-25 17:00",
+        ),
+        (
+            "I need to post it by 9pm; can you remind me?",
+            "I need to post it",
+            "12-25 21:00",
+        ),
+        ("dentist reminder for monday", "dentist", "12-28 00:00"),
+        (
+            "add milk to my reminders for tomorrow",
+            "milk",
+            "12-26 00:00",
+        ),
+        (
+            "send a payment reminder to Bob tomorrow",
+            "send a payment reminder to Bob",
+            "12-26 00:00",
+        ),
+        (
+            "add an alert for disk usage tomorrow",
+            "add an alert for disk usage",
+            "12-26 00:00",
+        ),
+        (
+            "ask Bob to remind me tomorrow",
+            "ask Bob to remind me",
+            "12-26 00:00",
+        ),
+        (
+            "remind me at 8pm to pack for saturday",
+            "pack for saturday",
+            "12-25 20:00",
+        ),
+        (
+            "remind me at 5pm to call mum tomorrow",
+            "call mum",
+            "12-26 17:00",
+        ),
+        (
+            "remind me 15 minutes before my 3pm call",
+            "my 3pm call",
+            "12-25 14:45",
+        ),
+        (
+            "remind me the night before the exam on monday",
+            "the exam on monday",
+            "12-27 20:00",
+        ),
         (
             "hear “Monday Monday” at 15h30m",
             "hear “Monday Monday”",
@@ -74,6 +127,10 @@ fn nothing_is_half_read_in_silence() {
     for sentence in [
         "tomorrow move the monday meeting",
         "run 800m",
+        "clean room 5 tomorrow",
+        "train 17.30 tomorrow",
+        "remind me at 5pm to confirm the table on monday",
+        "call in two hours and ten",
         "call at 3pm London time",
         "sit in the sun",
         "in 2 hours 5 minute stretch",
@@ -95,7 +152,7 @@ fn a_time_with_a_mistake_is_refused_with_its_cause() {
         "pills twice a day",
         "stretch every hour until 5pm",
     ] {
-        let result = Sentence::parse(sentence, &noon(Language::English));
+        let result = Sentence::parse(sentence, &noon(Language::English), &|_| false);
         assert!(
             matches!(result, Err(SentenceError::Time(_))),
             "{sentence}: {result:?}"
@@ -112,6 +169,25 @@ fn each_language_is_read() {
             "Oma anrufen",
             "12-28 19:30",
         ),
+        (
+            Language::German,
+            "erinnere mich morgen früh dreiviertel acht an den Müll",
+            "den Müll",
+            "12-26 07:45",
+        ),
+        (
+            Language::Italian,
+            "forno tra due ore e un quarto",
+            "forno",
+            "12-25 14:15",
+        ),
+        (
+            Language::French,
+            "dentiste vendredi 15 à 16h",
+            "dentiste",
+            "01-15 16:00",
+        ),
+        (Language::Spanish, "comer medio día", "comer", "12-26 12:00"),
         (
             Language::German,
             "Miete am 03/04/2027",
@@ -153,6 +229,39 @@ fn each_language_is_read() {
     }
 }
 
+#[test]
+fn a_meal_says_which_half_of_the_day_an_hour_is_in() {
+    assert_eq!(
+        read_as("dinner monday at 7", Language::English).1,
+        "12-28 19:00"
+    );
+    assert_eq!(
+        read_as("breakfast monday at 6", Language::English).1,
+        "12-28 06:00"
+    );
+}
+
+#[test]
+fn a_numbered_day_after_every_is_monthly() {
+    let clock = noon(Language::Portuguese);
+    let unit = |text: &str| {
+        Phrase::parse(text, &clock)
+            .unwrap()
+            .recurrence(&clock.local, &clock)
+            .unwrap()
+            .unwrap()
+            .unit
+    };
+    assert_eq!(
+        (
+            unit("todo dia 15 às 9h"),
+            unit("todo dia às 9h"),
+            unit("todo dia 9 da manhã")
+        ),
+        (Unit::Month, Unit::Day, Unit::Day)
+    );
+}
+
 const WORDS: &str = concat!(
     "(every|other|monday|fridays|at|on|the|of|from|to|until|except|in|and|month|hours|minutes|",
     "weekly|9am|3|31st|0|feb|sun|last|times|for|starting|tomorrow|morgen|um|à|uhr|milk|",
@@ -169,7 +278,7 @@ proptest! {
     ) {
         let text = words.join(" ");
         let clock = noon(Language::all().nth(language).unwrap());
-        if let Ok(sentence) = Sentence::parse(&text, &clock) {
+        if let Ok(sentence) = Sentence::parse(&text, &clock, &|_| false) {
             prop_assert!(!sentence.title.is_empty());
         }
         if let Ok(phrase) = Phrase::parse(&text, &clock) {
@@ -182,7 +291,7 @@ proptest! {
 
     #[test]
     fn every_word_is_in_the_title_or_the_time(words in prop::collection::vec(WORDS, 1..10)) {
-        if let Ok(sentence) = Sentence::parse(&words.join(" "), &noon(Language::English)) {
+        if let Ok(sentence) = Sentence::parse(&words.join(" "), &noon(Language::English), &|_| false) {
             let kept = format!("{} {}", sentence.title, sentence.due.unwrap().text());
             for word in words
                 .iter()

@@ -66,25 +66,51 @@ pub fn take_tags(sentence: &str) -> (String, Vec<String>) {
 
 /// Returns `text` without `spans`, which are in order, and without the punctuation that only they needed.
 pub fn without(text: &str, spans: &[Range<usize>]) -> String {
-let mut title = String::new(); let mut position = 0;
-for span in spans { append(&mut title, &text[position..span.start.max(position)]); position = span.end.max(position); }
-match &text[position..] { "." | "..." | "…" | "?" if !spans.is_empty() => {} rest => append(&mut title, rest) }
-let mut rest = title.as_str();
-if let Some(first) = spans.first() {
-// A minus sign may open a title, as in `-5 degrees`.
-rest = rest.trim_end_matches(SEPARATORS);
-while let Some(shorter) = rest.strip_prefix(SEPARATORS).filter(|shorter| first.start == 0 && shorter.starts_with(' ')) { rest = shorter.trim_start(); } }
-rest.trim_end_matches([',', ' ']).to_owned() }
+    let mut title = String::new();
+    let mut position = 0;
+    for span in spans {
+        append(&mut title, &text[position..span.start.max(position)]);
+        position = span.end.max(position);
+    }
+    match &text[position..] {
+        "." | "..." | "…" | "?" if !spans.is_empty() => {}
+        rest => append(&mut title, rest),
+    }
+    let mut rest = title.as_str();
+    if let Some(first) = spans.first() {
+        // A minus sign may open a title, as in `-5 degrees`.
+        rest = rest.trim_end_matches(SEPARATORS);
+        while let Some(shorter) = rest
+            .strip_prefix(SEPARATORS)
+            .filter(|shorter| first.start == 0 && shorter.starts_with(' '))
+        {
+            rest = shorter.trim_start();
+        }
+    }
+    rest.trim_end_matches([',', ' ']).to_owned()
+}
 
 /// Takes from a title the `to` that opens it, and an `is` that ends it.
 pub fn without_loose_words(title: &str) -> &str {
-let tokens = tokenize(title, Language::English);
-let is = |index: usize, meaning: Meaning| Cursor::new(&tokens[index..=index]).is_before(&[meaning]);
-let [first, second, ..] = &tokens[..] else { return title; };
-let start = if is(0, Meaning::Infinitive) && !second.is_joined { second.span.start } else { first.span.start };
-let last = tokens.len() - 1;
-let end = if last > 1 && is(last, Meaning::Copula) && !tokens[last].is_joined { tokens[last - 1].span.end } else { title.len() };
-&title[start..end] }
+    let tokens = tokenize(title, Language::English);
+    let is =
+        |index: usize, meaning: Meaning| Cursor::new(&tokens[index..=index]).is_before(&[meaning]);
+    let [first, second, ..] = &tokens[..] else {
+        return title;
+    };
+    let start = if is(0, Meaning::Infinitive) && !second.is_joined {
+        second.span.start
+    } else {
+        first.span.start
+    };
+    let last = tokens.len() - 1;
+    let end = if last > 1 && is(last, Meaning::Copula) && !tokens[last].is_joined {
+        tokens[last - 1].span.end
+    } else {
+        title.len()
+    };
+    &title[start..end]
+}
 
 /// Joins the words on either side of a time.
 fn append(title: &mut String, words: &str) {
@@ -96,7 +122,9 @@ fn append(title: &mut String, words: &str) {
         }
     }
     title.truncate(title.trim_end().len());
-    if title.is_empty() || title.ends_with([',', ';']) { words = words.trim_start_matches([',', ';', ' ']); }
+    if title.is_empty() || title.ends_with([',', ';']) {
+        words = words.trim_start_matches([',', ';', ' ']);
+    }
     let is_joined = title.is_empty()
         || title.ends_with(['(', '['])
         || words.starts_with([',', '.', ';', ':', '!', '?', ')', ']']);
@@ -105,5 +133,3 @@ fn append(title: &mut String, words: &str) {
     }
     title.push_str(words);
 }
-
-

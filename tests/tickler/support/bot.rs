@@ -23,7 +23,7 @@ impl Bot {
             if !request.head.contains("/getUpdates") {
                 return Response::With(
                     "200 OK",
-                    json!({ "ok": true, "result": { "message_id": 1, "username": "a_bot" } })
+                    json!({ "ok": true, "result": { "message_id": 1, "chat": { "id": 42 }, "username": "a_bot" } })
                         .to_string(),
                 );
             }
@@ -65,7 +65,12 @@ impl Bot {
 
     pub fn press(&self, chat: i64, sent: &Value, button: usize) {
         let message = json!({ "message_id": 1, "chat": { "id": chat }, "text": sent["text"] });
-        let data = &sent["reply_markup"]["inline_keyboard"][0][button]["callback_data"];
+        let rows = sent["reply_markup"]["inline_keyboard"].as_array().unwrap();
+        let data = &rows
+            .iter()
+            .flat_map(|row| row.as_array().unwrap())
+            .nth(button)
+            .unwrap()["callback_data"];
         self.receive(
             "callback_query",
             json!({ "id": "q", "from": { "id": 7 }, "message": message, "data": data }),

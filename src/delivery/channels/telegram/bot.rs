@@ -45,6 +45,33 @@ pub struct Update {
     pub message: Option<ChatMessage>,
     pub edited_message: Option<ChatMessage>,
     pub callback_query: Option<CallbackQuery>,
+    pub message_reaction: Option<Reaction>,
+}
+
+/// A change of one person's reactions to a message.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Reaction {
+    pub chat: Chat,
+    pub message_id: i64,
+    pub user: User,
+    pub date: Option<i64>,
+    old_reaction: Vec<Emoji>,
+    new_reaction: Vec<Emoji>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Emoji {
+    emoji: String,
+}
+
+impl Reaction {
+    /// Whether a thumbs-up was added.
+    pub fn is_thumbs_up(&self) -> bool {
+        let has = |all: &[Emoji]| all.iter().any(|reaction| reaction.emoji == "👍");
+        has(&self.new_reaction) && !has(&self.old_reaction)
+    }
 }
 
 /// A press of a button.
@@ -152,7 +179,7 @@ impl Bot {
         let wait = if waits { LONG_POLL } else { Duration::ZERO };
         let mut body = json!({
             "timeout": wait.as_secs(),
-            "allowed_updates": ["message", "edited_message", "callback_query"],
+            "allowed_updates": ["message", "edited_message", "callback_query", "message_reaction"],
         });
         if let Some(offset) = offset {
             body["offset"] = offset.into();

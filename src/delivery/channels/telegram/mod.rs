@@ -13,9 +13,12 @@ use super::{
     Answer, AnswerHandler, AnswerKind, ChannelError, ChannelErrorKind, Inbox, Message, Pace,
     Sender, Service,
 };
-use crate::delivery::channels::SendError;
+use crate::delivery::channels::telegram::bot::{Chat, Reaction};
 use crate::delivery::channels::words::SizeLimit;
+use crate::delivery::channels::{Button, Response, SendError};
+use crate::render::chat::ListForm;
 use crate::settings::channels::{ChatId, TelegramConfig};
+use crate::support::digest::hash;
 use crate::support::text::shorten;
 use crate::time::Clock;
 
@@ -99,11 +102,16 @@ impl Telegram {
         let message = &press.message;
         let answer = Answer {
             id: format!("{update_id} {}", press.id),
-            sender: sender(message, &press.from),
+            sender: sender(&message.chat, message.topic(), &press.from),
             given_at: None,
             kind: AnswerKind::Press(press.data),
         };
-        let Some(outcome) = handler(answer)? else {
+        let Some(Response {
+            text: outcome,
+            buttons,
+            ..
+        }) = handler(answer)?
+        else {
             return Ok(());
         };
         let popup = shorten(&outcome, MAX_POPUP_UNITS, char::len_utf16);
@@ -118,7 +126,7 @@ impl Telegram {
             char::len_utf16,
         );
         let text = format!("{original}\n\n{outcome}");
-        let mut edit = plain_text(message.chat.id.into(), None, text.trim_start());
+        let mut edit = plain_text(message.chat.id.into(), None, text.trim_start(), &buttons);
         edit["message_id"] = message.message_id.into();
         self.confirm("editMessageText", &edit);
         Ok(())
@@ -140,14 +148,51 @@ impl Telegram {
                 message.chat.id,
                 message.date.unwrap_or_default()
             ),
-            sender: sender(message, &message.from),
+            sender: sender(&message.chat, message.topic(), &message.from),
             given_at,
             kind,
         };
-        if let Some(outcome) = handler(answer)? {
+        if let Some(response) = handler(answer)? {
             self.confirm(
                 "sendMessage",
-                &plain_text(message.chat.id.into(), message.topic(), &outcome),
+                &plain_text(
+                    message.chat.id.into(),
+                    message.topic(),
+                    &response.text,
+                    &response.buttons,
+                ),
+            );
+        }
+        Ok(())
+    }
+
+    fn handle_thumbs_up(
+        &self,
+        update_id: i64,
+        reaction: &Reaction,
+        handler: &AnswerHandler,
+    ) -> Result<(), SendError> {
+        let answer = Answer {
+            id: format!(
+                "{update_id} {} {}",
+                reaction.chat.id,
+                reaction.date.unwrap_or_default()
+            ),
+            sender: sender(&reaction.chat, None, &reaction.user),
+            given_at: None,
+            kind: AnswerKind::ThumbsUp {
+                receipt: receipt(reaction.chat.id, reaction.message_id),
+            },
+        };
+        if let Some(response) = handler(answer)? {
+            self.confirm(
+                "sendMessage",
+                &plain_text(
+                    reaction.chat.id.into(),
+                    self.config.topic,
+                    &response.text,
+                    &response.buttons,
+                ),
             );
         }
         Ok(())
@@ -160,17 +205,17 @@ impl Telegram {
     }
 }
 
-fn sender(message: &ChatMessage, user: &User) -> Sender {
+fn sender(chat: &Chat, topic: Option<i64>, user: &User) -> Sender {
     Sender {
-        chat: message.chat.id.to_string(),
-        chat_name: message
-            .chat
-            .username
-            .as_ref()
-            .map(|name| format!("@{name}")),
-        thread: message.topic().map(|topic| topic.to_string()),
+        chat: chat.id.to_string(),
+        chat_name: chat.username.as_ref().map(|name| format!("@{name}")),
+        thread: topic.map(|topic| topic.to_string()),
         user: user.id.to_string(),
     }
+}
+
+fn receipt(chat: i64, message: i64) -> String {
+    hash(&format!("{chat} {message}"))
 }
 
 fn answer_kind(message: &ChatMessage) -> AnswerKind {
@@ -202,7 +247,7 @@ fn text_kind(message: &ChatMessage, is_edit: bool) -> AnswerKind {
 
 /// Makes the body of a message. It has no `parse_mode`, or Telegram would reject a title with a
 /// stray `_` or `<`. It has no preview, or Telegram would fetch a URL in the text.
-fn plain_text(chat: Value, topic: Option<i64>, text: &str) -> Value {
+fn plain_text(chat: Value, topic: Option<i64>, text: &str, buttons: &[Vec<Button>]) -> Value {
     let mut body = json!({
         "text": shorten(text, TEXT_LIMIT.max, TEXT_LIMIT.size_of),
         "link_preview_options": { "is_disabled": true },
@@ -211,26 +256,47 @@ fn plain_text(chat: Value, topic: Option<i64>, text: &str) -> Value {
     if let Some(topic) = topic {
         body["message_thread_id"] = topic.into();
     }
+    let key = |button: &Button| json!({ "text": button.label, "callback_data": button.data });
+    let rows: Vec<Vec<Value>> = buttons
+        .iter()
+        .filter(|row| !row.is_empty())
+        .map(|row| row.iter().map(key).collect())
+        .collect();
+    if !rows.is_empty() {
+        body["reply_markup"] = json!({ "inline_keyboard": rows });
+    }
     body
 }
 
 impl Service for Telegram {
-    fn send(&self, message: &Message, clock: &Clock) -> Result<(), ChannelError> {
+    fn send(&self, message: &Message, clock: &Clock) -> Result<Option<String>, ChannelError> {
         let chat = match &self.config.chat {
             ChatId::Number(id) => json!(id),
             ChatId::Name(name) => json!(name),
         };
         let text = message.text(&message.tickler.title, TEXT_LIMIT, clock);
-        let mut body = plain_text(chat, self.config.topic, &text);
-        if !message.buttons.is_empty() {
-            let row: Vec<Value> = message
-                .buttons
-                .iter()
-                .map(|button| json!({ "text": button.label, "callback_data": button.data }))
-                .collect();
-            body["reply_markup"] = json!({ "inline_keyboard": [row] });
-        }
-        self.bot.call("sendMessage", &body).map(drop)
+        let sent = self.bot.call(
+            "sendMessage",
+            &plain_text(
+                chat,
+                self.config.topic,
+                &text,
+                std::slice::from_ref(&message.buttons),
+            ),
+        )?;
+        let ids = sent["chat"]["id"]
+            .as_i64()
+            .zip(sent["message_id"].as_i64())
+            .filter(|_| self.config.reads_replies);
+        Ok(ids.map(|(chat, message)| receipt(chat, message)))
+    }
+
+    fn list_form(&self) -> Option<ListForm> {
+        Some(if self.config.reads_replies {
+            ListForm::WithCommands
+        } else {
+            ListForm::Plain
+        })
     }
 
     fn pace(&self) -> Pace {
@@ -312,7 +378,12 @@ impl Inbox for Telegram {
                             handler,
                         )
                     }
-                    _ => Ok(()),
+                    _ => match update.message_reaction.filter(Reaction::is_thumbs_up) {
+                        Some(reaction) => {
+                            self.handle_thumbs_up(update.update_id, &reaction, handler)
+                        }
+                        None => Ok(()),
+                    },
                 };
                 handled.map_err(|cause| ChannelErrorKind::Unclear.because(cause))?;
                 offset = Some(update.update_id.saturating_add(1));
