@@ -60,13 +60,18 @@ pub enum Command {
         details: Box<DetailArgs>,
     },
     /// Add, move, cancel, complete or ask, in plain words
-    #[command(after_help = examples!("tickler say move the vet to friday 10am", "tickler say done with the laundry", "tickler say \"what do I have tomorrow?\""))]
+    #[command(after_help = examples!(
+        "tickler say move the vet to friday 10am",
+        "tickler say done with the laundry",
+        "tickler say \"what do I have tomorrow?\""
+    ))]
     Say {
         /// What you would say to a person, or the number of a choice that was offered
         #[arg(required = true)]
         sentence: Vec<String>,
     },
     /// Show what the morning's message would say
+    #[command(after_help = examples!("tickler digest"))]
     Digest,
 
     /// Keep a reminder until it is due
@@ -335,7 +340,10 @@ pub enum Command {
         target: Option<crate::setup::Target>,
     },
     /// Start a command in the background, and come due when it ends
-    #[command(after_help = examples!("tickler after -- cargo test", "tickler after --title deploy --notify both -- sh -c 'make && make deploy'"))]
+    #[command(after_help = examples!(
+        "tickler after -- cargo test",
+        "tickler after --title deploy --notify both -- sh -c 'make && make deploy'"
+    ))]
     After {
         /// What to call it [default: the command]
         #[arg(long)]

@@ -146,10 +146,7 @@ impl Handler<'_> {
 
     fn press(&self, Press { words, reference }: Press) -> Result<Applied> {
         match words.as_str() {
-            "allow" => self.answer_run(
-                |run| run.reference() == reference && runs::words::can_be_allowed_from_a_phone(run),
-                Decision::Allow,
-            ),
+            "allow" => self.answer_run(|run| run.reference() == reference, Decision::Allow),
             "deny" => self.answer_run(|run| run.reference() == reference, Decision::Deny),
             "undo" => Ok(self.confirm(
                 &commands::undo(&self.now, Undo::Change(&reference))?,
@@ -179,14 +176,25 @@ impl Handler<'_> {
         if !self.conversation.takes_approvals {
             return Ok(Applied::default());
         }
-        match questions::unanswered(&self.now).into_iter().find(is_meant) {
-            Some(run) => Ok(Applied::unchanged(
-                questions::answer_run(&self.now, run, decision)?
-                    .result
-                    .words(),
-            )),
-            None => Ok(Applied::unchanged(words::NO_QUESTION)),
+        let Some(run) = questions::unanswered(&self.now).into_iter().find(is_meant) else {
+            return Ok(Applied::unchanged(words::NO_QUESTION));
+        };
+        let asks_permission = run
+            .question
+            .as_ref()
+            .is_some_and(|question| question.call.is_some());
+        let decision = match decision {
+            Decision::Text(text) if asks_permission && typed::is_consent(&text) => Decision::Allow,
+            other => other,
+        };
+        if matches!(decision, Decision::Allow) && !runs::words::can_be_allowed_from_a_phone(&run) {
+            return Ok(Applied::unchanged(words::TOO_LONG_TO_ALLOW));
         }
+        Ok(Applied::unchanged(
+            questions::answer_run(&self.now, run, decision)?
+                .result
+                .words(),
+        ))
     }
 
     /// Carries out a reply to a question of a run, to a reminder, or to any other message.

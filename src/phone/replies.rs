@@ -153,7 +153,8 @@ impl Handler<'_> {
                     note: Some(note),
                     ..Changes::default()
                 };
-                let reply = commands::edit(&self.now, &Edit::new(tickler.id.to_string(), changes))?; // A note leaves the reminder open.
+                let reply = commands::edit(&self.now, &Edit::new(tickler.id.to_string(), changes))?;
+                // A note leaves the reminder open.
                 return Ok(self.confirm(&reply, words::noted));
             }
             Request::Finish { outcome, note } => self.confirm(

@@ -77,6 +77,11 @@ pub fn parse_answer(text: &str, clock: &Clock) -> Option<Request> {
     )
 }
 
+/// Whether a reply to a request for a permission gives it.
+pub fn is_consent(text: &str) -> bool {
+    ["allow", "yes"].contains(&plain(text).as_str())
+}
+
 fn plain(text: &str) -> String {
     text.trim().trim_end_matches(['.', '!']).to_lowercase()
 }

@@ -54,7 +54,7 @@ fn a_thing_to_do_is_not_taken_for_a_command() {
         "change the alarm battery tomorrow",
         "send the reminder to Kim tomorrow",
         "no school tomorrow",
-        "when PR 12 is merged, deploy",
+        "when the shop opens tomorrow, cancel the order",
         "do the dishes tonight",
         "baked beans tomorrow",
         "remind me to buy oat milk instead of milk tomorrow",

@@ -119,6 +119,15 @@ fn an_approval_is_for_that_one_call_once() {
 }
 
 #[test]
+fn a_typed_yes_allows_the_call() {
+    let bot = Bot::start();
+    let home = with_claude(&bot, "git push\n");
+    bot.say("Yes", &last_question(&bot));
+    home.ok("deliver");
+    assert_eq!(read(&home, "ran"), "git push\n");
+}
+
+#[test]
 fn a_command_that_is_too_long_to_show_is_allowed_only_on_the_command_line() {
     let bot = Bot::start();
     let home = with_claude(&bot, &format!("echo {}\n", "x".repeat(5000)));

@@ -90,7 +90,7 @@ fn a_new_message_goes_before_those_that_were_rejected() {
     let (home, server) = with_channels();
     home.seed(
         &(0..20)
-            .map(|_| record(json!({ "title": "bad", "notify": "ntfy:phone" })))
+            .map(|_| record(json!({ "title": "bad", "notify": "ntfy:phone", "due": NOW })))
             .collect::<Vec<_>>(),
     );
     server.respond_with(|sent| match sent.body["title"].as_str() {

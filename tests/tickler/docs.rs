@@ -100,6 +100,12 @@ impl Reader {
         {
             let arguments = line.split(['#', '>', '|']).next().unwrap();
             let arguments = arguments.split(" -- ").next().unwrap();
+            // A run's answer takes every word to the end of the line.
+            let arguments = if arguments.starts_with("answer ") {
+                "answer"
+            } else {
+                arguments
+            };
             let command = format!("tickler {arguments} --help");
             Output::of(self.home.program("sh").args(["-c", &command]), "").exits(0);
         }

@@ -13,13 +13,15 @@ fn added(sentence: &str) -> (Home, Value) {
 /// Completes each occurrence at its due, and returns the dues.
 fn walk(home: &Home, limit: usize) -> Vec<String> {
     let mut dues = Vec::new();
-    while let Some(next) = home.reply("list --status pending")["ticklers"]
+    let mut now = NOW.to_owned();
+    while let Some(next) = home.at(&now).reply("list --status pending")["ticklers"]
         .get(0)
         .filter(|_| dues.len() < limit)
     {
         let due = text(&next["due"]);
         home.at(&due).ok(&format!("complete {}", text(&next["id"])));
         dues.push(due[..16].to_owned());
+        now = due;
     }
     dues
 }

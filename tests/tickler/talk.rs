@@ -28,6 +28,13 @@ fn assert_turns(home: &Home, turns: &[(&str, &[&str])]) {
     }
 }
 
+fn written(message_id: i64, words: &str) -> serde_json::Value {
+    json!({
+        "message_id": message_id, "date": 1_798_200_000,
+        "chat": { "id": 42 }, "from": { "id": 7 }, "text": words,
+    })
+}
+
 #[test]
 fn a_reminder_is_corrected_moved_renamed_and_cancelled() {
     assert_turns(
@@ -134,7 +141,7 @@ fn a_question_is_answered_with_every_occurrence() {
 
 /// Says something in the private chat, and returns the bot's last message.
 fn tell(bot: &Bot, home: &Home, message: i64, words: &str) -> Value {
-    bot.receive("message", json!({ "message_id": message, "date": 1_798_200_000, "chat": { "id": 42 }, "from": { "id": 7 }, "text": words }));
+    bot.receive("message", written(message, words));
     home.ok("deliver");
     bot.calls("sendMessage").pop().unwrap()
 }
@@ -171,7 +178,10 @@ fn on_telegram_choices_and_undo_are_buttons() {
 
 #[test]
 fn a_reminder_takes_a_thumbs_up_a_report_or_a_sentence_about_it() {
-    let reaction = json!({ "chat": { "id": 42 }, "message_id": 1, "user": { "id": 7 }, "new_reaction": [{ "emoji": "👍" }] });
+    let reaction = json!({
+        "chat": { "id": 42 }, "message_id": 1, "user": { "id": 7 },
+        "new_reaction": [{ "emoji": "👍" }],
+    });
     for (reply, left) in [
         (None, &[][..]),
         (Some("took it"), &[]),
@@ -200,7 +210,7 @@ fn an_edit_that_leaves_the_text_alone_does_nothing() {
     tell(&bot, &home, 10, "call Al at 5pm");
     home.ok("done Al");
     let edit = |words: &str| {
-        bot.receive("edited_message", json!({ "message_id": 10, "date": 1_798_200_000, "chat": { "id": 42 }, "from": { "id": 7 }, "text": words }));
+        bot.receive("edited_message", written(10, words));
         home.ok("deliver");
         pending(&home)
     };

@@ -301,7 +301,8 @@ proptest! {
             let is_retry_of = |earlier: &&crate::model::Run| {
                 (&earlier.job, earlier.due, earlier.attempt + 1) == (&run.job, run.due, run.attempt)
             };
-            let expected = if run.conversation.exchanges.is_empty() { RunOutcome::Failed } else { RunOutcome::Answered };
+            let has_asked = !run.conversation.exchanges.is_empty();
+let expected = if !has_asked { RunOutcome::Failed } else { RunOutcome::Answered };
             prop_assert!(history.iter().filter(is_retry_of).all(|earlier| earlier.outcome == expected));
         }
         for tickler in world

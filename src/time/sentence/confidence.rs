@@ -94,6 +94,7 @@ impl Subject<'_> {
             || self.next_piece().is_some()
             || self.found.is_in_frame(self.piece().tokens.end)
     }
+
     /// Whether the piece is the first thing after `remind me`.
     fn follows_frame(&self) -> bool {
         self.found.frame_before(self.piece().tokens.start).is_some()
@@ -136,7 +137,8 @@ impl Subject<'_> {
             Err(_) => return self.clear_if_closed(Is(LastResort)),
         };
         if self.found.is_possessive(self.piece().tokens.end) {
-            // A reminder of `monday's meeting` is for that day, but `read monday's notes` need not be.
+            // A reminder of `monday's meeting` is for that day, but `read monday's notes` need not
+            // be.
             let is_subject = self
                 .found
                 .frames
@@ -144,6 +146,10 @@ impl Subject<'_> {
                 .any(|frame| frame.link == Some(Meaning::Topic));
             return Is(if is_subject { Doubtful } else { Never });
         }
+        if let [Part::Shift(shift), Part::DayPart(_)] = parts.as_slice() {
+            return self.judge_shift(shift);
+        }
+
         if let Some(verdict) = self.judge_ordinary_word() {
             return verdict;
         }
@@ -194,6 +200,11 @@ impl Subject<'_> {
             })
         };
         let is_weekday = piece.has(|part| matches!(part, Part::Weekday(..)));
+        let is_repeat = piece.has(|part| match part {
+            Part::Repeat(clause) => !matches!(clause, Clause::FurtherTime(_)),
+            _ => false,
+        });
+
         let is_one_word = cursor.rest().iter().all(|token| token.is_symbol());
         Some(if !is_one_word {
             self.clear_if_closed(Is(Doubtful))
@@ -212,8 +223,7 @@ impl Subject<'_> {
             && self.next_piece().is_none_or(names_day)
         {
             Is(LastResort)
-        } else if (is_weekday || piece.has(|part| matches!(part, Part::Repeat(clause) if !matches!(clause, Clause::FurtherTime(_))))) && !has_article
-        {
+        } else if (is_weekday || is_repeat) && !has_article {
             ClearBeside(LastResort)
         } else if piece.has(|part| matches!(part, Part::Zone(_))) {
             ClearBehind(Never)
@@ -351,7 +361,8 @@ impl Subject<'_> {
             {
                 Is(Clear)
             }
-            // `from the 3rd` may be where something comes from, but `starting on the 3rd` is a start.
+            // `from the 3rd` may be where something comes from, but `starting on the 3rd` is a
+            // start.
             Clause::Start(_) if !self.cursor().is_before(&[Meaning::From]) && self.is_closed() => {
                 Is(Clear)
             }

@@ -23,8 +23,10 @@ impl Bot {
             if !request.head.contains("/getUpdates") {
                 return Response::With(
                     "200 OK",
-                    json!({ "ok": true, "result": { "message_id": 1, "chat": { "id": 42 }, "username": "a_bot" } })
-                        .to_string(),
+                    json!({ "ok": true, "result": {
+                        "message_id": 1, "chat": { "id": 42 }, "username": "a_bot",
+                    } })
+                    .to_string(),
                 );
             }
             let waiting = &mut updates.lock().unwrap().0;
