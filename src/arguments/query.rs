@@ -9,7 +9,8 @@ use serde::Deserialize;
 use super::values::{non_blank, one_as_list, parse_project};
 use crate::commands;
 use crate::commands::{
-    Agenda, Check, ClaimRequest, Context, DEFAULT_AGENDA_DAYS, Days, Filter, List, RecapRequest,
+    Agenda, Check, ClaimRequest, Context, DEFAULT_AGENDA_DAYS, Days, Filter, List, OverviewRequest,
+    RecapRequest,
 };
 use crate::error::{Error, Field, InputError, Result, WithField};
 use crate::model::Status;
@@ -216,6 +217,15 @@ impl ListArgs {
             }
             (None, None, None) => commands::list(context, &list, page).map(Reply::boxed),
         }
+    }
+
+    /// Returns the overview for `days`, unless the arguments ask for something else.
+    pub fn overview(&self, rows: usize, context: &Context) -> Result<Option<OverviewRequest>> {
+        let filter = self.parse(context)?.filter;
+        let days = self
+            .days
+            .filter(|_| self.id.is_none() && self.since.is_none() && self.after.is_none());
+        Ok(days.map(|days| OverviewRequest { filter, days, rows }))
     }
 
     fn has_status(&self, name: &str) -> bool {

@@ -71,14 +71,7 @@ impl CommandResult for Days {
 pub fn agenda(context: &Context, request: &Agenda, page: Option<&dyn Page>) -> Result<Reply<Days>> {
     let clock = &context.clock;
     let List { filter, window } = &request.list;
-    let days = u16::try_from(request.days)
-        .ok()
-        .filter(|&days| days <= MAX_DAYS)
-        .ok_or(InputError::OutOfRange {
-            value: request.days,
-            max: MAX_DAYS.into(),
-        })
-        .with_field(Field::Days)?;
+    let days = checked_days(request.days)?;
     let from = filter
         .due_from
         .as_ref()
@@ -148,8 +141,20 @@ pub fn agenda(context: &Context, request: &Agenda, page: Option<&dyn Page>) -> R
     Ok(reply)
 }
 
+/// Refuses more days than an agenda covers.
+pub(super) fn checked_days(days: i64) -> Result<u16> {
+    u16::try_from(days)
+        .ok()
+        .filter(|&days| days <= MAX_DAYS)
+        .ok_or(InputError::OutOfRange {
+            value: days,
+            max: MAX_DAYS.into(),
+        })
+        .with_field(Field::Days)
+}
+
 /// Returns a pending tickler as an agenda shows it, unless no time will bring it up.
-fn first_entry(tickler: &Tickler, clock: &Clock) -> Option<Tickler> {
+pub(super) fn first_entry(tickler: &Tickler, clock: &Clock) -> Option<Tickler> {
     let shown = tickler
         .next_action(Recipient::Agenda, clock)
         .filter(|action| action.kind == ActionKind::Show)?;

@@ -1,31 +1,22 @@
 //! What a create or an edit asks for, and the limits on its text.
 
-use super::Context;
-use super::naming;
+use super::{Context, DueChange, naming};
 use crate::conditions::request::parse_condition;
-use crate::model::TicklerId;
-use crate::time::Awaited;
+use crate::model::{
+    Condition, Key, Label, MAX_NOTE_CHARS, MAX_NOTES, MAX_TITLE_CHARS, Notify, Priority, Project,
+    Tickler, TicklerId, Wait,
+};
+use crate::time::{Awaited, Doubt, Duration, Phrase, Sentence, SentenceError, Zone};
 use std::num::NonZeroU32;
 
 use jiff::Timestamp;
 
-use super::DueChange;
 use super::patch::Patch;
 use super::schedule::Scheduler;
 use crate::error::{Error, Field, InputError, Result, WithField};
-use crate::model::{
-    Condition, Key, Label, MAX_NOTE_CHARS, MAX_NOTES, MAX_TITLE_CHARS, Notify, Priority, Project,
-    Tickler, Wait,
-};
 use crate::notice::Notice;
 use crate::recur::{Days, Nag, Pattern};
 use crate::support::text::{fold_case, quote, same_name};
-use crate::time::Doubt;
-use crate::time::Duration;
-use crate::time::Phrase;
-use crate::time::Sentence;
-use crate::time::SentenceError;
-use crate::time::Zone;
 
 const MAX_BODY_CHARS: usize = 100_000;
 const MAX_TAG_CHARS: usize = 100;
@@ -113,7 +104,8 @@ pub(super) enum Subject<'a> {
 }
 
 impl Changes {
-    /// Takes the title, any tags and any options from `sentence`, and the due too unless there is one. What is given apart from the sentence wins.
+    /// Takes the title, any tags and any options from `sentence`, and the due too unless there is
+    /// one. What is given apart from the sentence wins.
     pub fn with_sentence(mut self, sentence: &str, context: &Context) -> Result<Self> {
         let clock = &context.clock;
         let is_title = |words: &str| awaited_tickler(words, context).is_some();

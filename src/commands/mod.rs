@@ -21,6 +21,8 @@ mod mark_sent;
 mod merge_copy;
 pub mod naming;
 pub mod other_stores;
+mod overview;
+
 mod patch;
 mod pause;
 mod recap;
@@ -54,6 +56,8 @@ pub use history::history;
 pub use import::{Import, Imported, import};
 pub use list::{List, Listed, list, show};
 pub use mark_sent::{mark_sent, record_escalation, record_heads_ups, record_sends};
+pub use overview::{OverviewRequest, Section, overview};
+
 pub use patch::Patch;
 pub use pause::{PAUSED_WITH_NO_END, PauseRequest, pause, resume};
 pub use recap::{DEFAULT_RECAP, RecapRequest, recap};

@@ -1,4 +1,5 @@
-//! Which ticklers some words of a conversation name. People say `the vet` for `call the vet about Rex`.
+//! Which ticklers some words of a conversation name. People say `the vet` for `call the vet about
+//! Rex`.
 
 use crate::model::Tickler;
 use crate::store::is_id_or_prefix;

@@ -6,8 +6,11 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use super::app::calls::{self, ViewCall};
 use super::coercion::{CallError, Object, coerce_call, is_blank};
 use super::schema::Schema;
+use crate::render::paging::Page;
+
 use crate::arguments::{
     ArgumentError, CheckArgs, CompleteArgs, EditArgs, ListArgs, SnoozeArgs, TargetArgs,
 };
@@ -189,34 +192,61 @@ impl Tool {
     pub fn call(
         self,
         watcher: &mut StoreWatcher,
-        given: Object,
+        mut given: Object,
         connection: Connection,
     ) -> CallToolResult {
+        if let Some(view) = given.remove(calls::ARGUMENT) {
+            return self
+                .answer_view(watcher, given, connection, &view)
+                .unwrap_or_else(|error| calls::failure(&error));
+        }
         let is_codex = connection
             .client
             .as_ref()
             .is_some_and(|name| name.to_lowercase().contains("codex"));
         let page = if is_codex { &CODEX } else { &MCP };
-        self.answer(watcher, given, connection, page)
-            .map_or_else(|error| failure(&error), |reply| success(reply, page))
+        let reply = context_for(connection)
+            .and_then(|context| self.answer(&context, watcher, &self.coerce(given)?, page));
+        reply.map_or_else(|error| failure(&error), |reply| success(reply, page))
     }
 
-    fn answer(
+    fn answer_view(
         self,
         watcher: &mut StoreWatcher,
         given: Object,
         connection: Connection,
-        page: &PageLimits,
-    ) -> Result<Box<Reply>> {
+        view: &Value,
+    ) -> Result<CallToolResult> {
+        let view: ViewCall = read(view)?;
+        let context = context_for(view.connection(connection))?;
+        let given = self.coerce(given)?;
+        let overview = match self {
+            Self::List => read::<ListArgs>(&given)?.overview(view.rows, &context)?,
+            _ => None,
+        };
+        let reply = match overview {
+            Some(request) => commands::overview(&context, &request)?.boxed(),
+            None => self.answer(&context, watcher, &given, &view)?,
+        };
+        Ok(calls::success(reply, &context))
+    }
+
+    fn coerce(self, given: Object) -> Result<Value> {
         let cleared = blanks_that_clear(&given);
         let mut arguments = coerce_call(&self.schema(), given)?;
         arguments.extend(cleared);
-        let context = Context {
-            connection: Some(connection),
-            ..super::new_context()?
-        };
-        let reply = self.run(&context, watcher, &Value::Object(arguments), page)?;
-        sync::background::start_after(&context, &reply);
+        Ok(Value::Object(arguments))
+    }
+
+    fn answer(
+        self,
+        context: &Context,
+        watcher: &mut StoreWatcher,
+        given: &Value,
+        page: &dyn Page,
+    ) -> Result<Box<Reply>> {
+        let reply = self.run(context, watcher, given, page)?;
+        sync::background::start_after(context, &reply);
         other_stores::record(&context.store);
         Ok(reply)
     }
@@ -226,7 +256,7 @@ impl Tool {
         context: &Context,
         watcher: &mut StoreWatcher,
         given: &Value,
-        page: &PageLimits,
+        page: &dyn Page,
     ) -> Result<Box<Reply>> {
         let targets: Undoable<TargetArgs> = read(given)?;
         if targets.undo {
@@ -271,6 +301,13 @@ impl Tool {
             Self::Snooze => read::<SnoozeArgs>(given)?.run(context),
         }
     }
+}
+
+fn context_for(connection: Connection) -> Result<Context> {
+    Ok(Context {
+        connection: Some(connection),
+        ..super::new_context()?
+    })
 }
 
 fn create_or_edit(

@@ -195,7 +195,8 @@ impl Occurrence {
         self.series.except.extend(slots);
     }
 
-    /// Carries the series into another zone, in which it keeps its wall times. A snooze keeps its instant.
+    /// Carries the series into another zone, in which it keeps its wall times. A snooze keeps its
+    /// instant.
     pub fn travel_to(&mut self, zone: Zone) {
         let from = self.series.rule.zone.clone();
         self.series.travel_to(zone);

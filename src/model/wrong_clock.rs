@@ -102,9 +102,8 @@ fn rewind(ticklers: &mut [Tickler], mut occurrences: Vec<usize>, clock: &Clock) 
             .slot_time()
             .and_then(|at| ticklers[last].slot_after(at))
             .is_none();
-    if !ticklers[last].is_pending()
-        && !(has_ended && ticklers[last].has_lapsed_in_the_future(clock))
-    {
+    let was_used_up = has_ended && ticklers[last].has_lapsed_in_the_future(clock);
+    if !ticklers[last].is_pending() && !was_used_up {
         return None;
     }
     let count = earlier

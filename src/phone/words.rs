@@ -24,10 +24,11 @@ pub const EDIT_IGNORED: &str = "Nothing was changed by that edit. Send it as a n
 pub const STALE: &str =
     "That reminder was dealt with, or has changed, since this message. Nothing was changed.";
 
-/// The answer to a reply or a press that came after a run's question was closed.
+/// The answer to an approval of a call that the phone has not shown whole.
 pub const TOO_LONG_TO_ALLOW: &str = "That call is too long to show here. Read it with `tickler \
                                      runs`, and then use `tickler allow`.";
 
+/// The answer to a reply or a press that came after a run's question was closed.
 pub const NO_QUESTION: &str =
     "That question has been answered, or has lapsed. Nothing was changed.";
 

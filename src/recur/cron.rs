@@ -116,7 +116,8 @@ fn month_days(text: &str) -> Result<Vec<i8>, RuleError> {
     Ok(days.into_iter().collect())
 }
 
-/// Reads the weekdays, each with its position in the month if it has one: `fri#2` is the second Friday, and `5L` the last. Sunday is 0.
+/// Reads the weekdays, each with its position in the month if it has one: `fri#2` is the second
+/// Friday, and `5L` the last. Sunday is 0.
 fn weekdays(text: &str) -> Result<Vec<(Option<i8>, i8)>, RuleError> {
     let mut weekdays = BTreeSet::new();
     for item in text.split(',') {

@@ -1,8 +1,7 @@
 //! Makes a rule of a repeat that was given in words. The plain patterns are used wherever they can
 //! say it.
 
-use super::CYCLE;
-use super::WORKDAYS;
+use super::{CYCLE, WORKDAYS};
 use jiff::civil::{Date, Time};
 
 use super::error::RuleError;
@@ -146,7 +145,8 @@ fn rrule_text(recurrence: &Recurrence) -> Result<String, RuleError> {
     Ok(text)
 }
 
-/// Returns the positions that pick the days which are meant from all that the rule's other parts give.
+/// Returns the positions that pick the days which are meant from all that the rule's other parts
+/// give.
 fn day_positions(days: &RepeatDays) -> Result<Vec<i32>, RuleError> {
     if days.dates.is_empty() {
         return Ok(days.nth_workdays.iter().map(|&nth| nth.into()).collect());

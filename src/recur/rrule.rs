@@ -20,7 +20,8 @@ pub const MAX_RRULE_COUNT: u32 = 100_000;
 /// Our own part. It says that a day needs to match `BYDAY` or `BYMONTHDAY`, and not both, as in
 /// cron.
 pub(super) const EITHER_DAY: &str = "X-EITHER-DAY";
-/// Our own part: the number of days on, the number of days off, and perhaps how many of those had passed at the start.
+/// Our own part: the number of days on, the number of days off, and perhaps how many of those had
+/// passed at the start.
 pub const CYCLE: &str = "X-CYCLE";
 
 const PART_NAMES: [&str; 16] = [

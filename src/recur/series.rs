@@ -1,6 +1,6 @@
 //! A rule that is anchored in time, and the slots that it gives.
 
-use crate::time::Zone;
+use crate::time::{When, Zone, just_before};
 use std::cmp::Reverse;
 use std::collections::VecDeque;
 
@@ -12,7 +12,6 @@ use super::rrule::Rrule;
 use super::rule::Rule;
 use super::slot::Slot;
 use crate::support::json::UnknownFields;
-use crate::time::{When, just_before};
 
 /// A lead is checked against this many gaps, which is enough to meet the shortest month and a leap
 /// day.
@@ -307,7 +306,8 @@ impl Series {
         }
     }
 
-    /// Carries the series into another zone. It keeps its wall times, unless it goes by elapsed hours.
+    /// Carries the series into another zone. It keeps its wall times, unless it goes by elapsed
+    /// hours.
     pub fn travel_to(&mut self, zone: Zone) {
         let from = std::mem::replace(&mut self.rule.zone, zone);
         if self.rule.pattern == Pattern::Hourly {

@@ -36,10 +36,10 @@ impl Window {
     pub fn notice(self, shown: usize, total: usize) -> Option<Notice> {
         let next_offset = self.offset.saturating_add(shown);
         if next_offset < total {
-            return Notice::counted(
-                total - next_offset,
-                &format!("more were left out. To get them, list again with offset {next_offset}."),
-            );
+            let left_out = total - next_offset;
+            return Some(Notice::about_arguments(format!(
+                "{left_out} more were left out. To get them, list again with offset {next_offset}."
+            )));
         }
         (shown == 0 && total > 0).then_some(Notice::offset_past_end(self.offset, total))
     }

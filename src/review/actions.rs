@@ -3,8 +3,8 @@
 use super::state::Prompt;
 use super::words::{Message, completed, confirmation, refusal};
 use crate::commands::{
-    Changes, Complete, Context, Create, Delay, Edit, Filter, NOTHING_UNDONE, Selection, Snooze,
-    SnoozeOptions, Targets, Undo,
+    Changes, Complete, Context, Create, Delay, Delete, Edit, Filter, NOTHING_UNDONE, Selection,
+    Snooze, SnoozeOptions, Targets, Undo,
 };
 use crate::error::Result;
 use crate::model::{Outcome, Tickler};
@@ -17,6 +17,8 @@ pub enum Action<'a> {
     Finish(&'a Tickler, Outcome),
     Snooze(&'a Tickler, &'a str),
     Note(&'a Tickler, &'a str),
+    Delete(&'a Tickler),
+    Resume(&'a Tickler),
     /// The new tickler gets the tags and the project that the review is narrowed to.
     Add(&'a str, &'a Filter),
     Undo,
@@ -63,6 +65,18 @@ pub fn perform(action: Action, context: &Context) -> Result<(Box<Reply>, Message
             };
             commands::create(context, &Create::from_sentence(sentence, changes, context)?)?.boxed()
         }
+        Action::Delete(tickler) => commands::delete(
+            context,
+            &Delete {
+                targets: targets(tickler)?,
+                is_forever: false,
+            },
+        )?
+        .boxed(),
+        Action::Resume(tickler) => {
+            commands::resume(context, &Selection::Named(targets(tickler)?))?.boxed()
+        }
+
         Action::Undo => commands::undo(context, Undo::LastOfConnection)?.boxed(),
     };
     sync::background::start_after(context, &reply);
@@ -72,6 +86,13 @@ pub fn perform(action: Action, context: &Context) -> Result<(Box<Reply>, Message
             format!("Snoozed {title} until {due}.")
         }),
         Action::Note(..) => confirmation(&reply, |title, _, _| format!("Added a note to {title}.")),
+        Action::Delete(_) => confirmation(&reply, |title, _, _| {
+            format!("Deleted {title}; u brings it back.")
+        }),
+        Action::Resume(_) => confirmation(&reply, |title, due, _| {
+            format!("Resumed {title}, due {due}.")
+        }),
+
         Action::Add(..) => confirmation(&reply, |title, due, rule| {
             format!("Added {title} for {due}{rule}.")
         }),

@@ -8,20 +8,23 @@ use ratatui::widgets::{Block, Borders, List, ListState, Paragraph, Wrap};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
-use super::state::{Mode, Prompt, Review, Row, Section};
+use super::state::{Mode, Prompt, Review, Row};
+use crate::commands::{Filter, Section};
 use crate::model::{Priority, Tickler};
-use crate::render::Medium;
 use crate::render::entry::Entry;
 use crate::render::relative::relative_due;
 use crate::render::table::cut_to_width;
+use crate::render::{Medium, repeat};
 use crate::support::text::one_line;
 use crate::time::Clock;
 
-const HELP: [(&str, &str); 11] = [
+const HELP: [(&str, &str); 13] = [
     ("d", "done"),
     ("s", "snooze to a time that you type"),
     ("t", "snooze to tomorrow"),
     ("x", "skip"),
+    ("D", "delete; a series ends"),
+    ("r", "resume one that is paused"),
     ("n", "add a note"),
     ("a", "add a tickler"),
     ("/", "search; Esc shows all again"),
@@ -130,12 +133,29 @@ fn summary(review: &Review) -> Line<'static> {
         "" => format!(
             "{} overdue, {} this week, {} someday",
             count(Section::Overdue),
-            count(Section::Week),
+            count(Section::Coming),
             count(Section::Someday)
         ),
         words => format!("{} with \"{}\"", review.rows.len(), one_line(words)),
     };
-    Line::from(text).bold()
+    let Filter {
+        tags,
+        project,
+        creator,
+        ..
+    } = &review.filter;
+    let scope: Vec<String> = tags
+        .iter()
+        .map(|tag| format!("#{tag}"))
+        .chain(project.iter().map(|project| format!("@{}", project.name)))
+        .chain(creator.iter().map(|creator| format!("by {creator}")))
+        .collect();
+    let only = if scope.is_empty() {
+        String::new()
+    } else {
+        format!(" (only {})", one_line(&scope.join(" ")))
+    };
+    Line::from(text + &only).bold()
 }
 
 fn draw_list(frame: &mut Frame, area: Rect, review: &Review, clock: &Clock) {
@@ -177,8 +197,9 @@ fn draw_list(frame: &mut Frame, area: Rect, review: &Review, clock: &Clock) {
 fn heading(section: Section) -> &'static str {
     match section {
         Section::Overdue => "Overdue",
-        Section::Week => "The coming week",
+        Section::Coming => "The coming week",
         Section::Later => "Later",
+        Section::Paused => "Paused",
         Section::Someday => "Someday",
     }
 }
@@ -186,8 +207,8 @@ fn heading(section: Section) -> &'static str {
 fn colour(section: Section) -> Color {
     match section {
         Section::Overdue => Color::Red,
-        Section::Week => Color::Green,
-        Section::Later | Section::Someday => Color::Blue,
+        Section::Coming => Color::Green,
+        Section::Later | Section::Paused | Section::Someday => Color::Blue,
     }
 }
 
@@ -202,10 +223,10 @@ fn row_line(
         .wall(tickler.shown_due(clock).instant().unwrap_or(clock.now));
     let time = match section {
         Section::Someday => String::new(),
-        _ if tickler.is_paused_when_due(clock.now) => "paused".to_owned(),
+        Section::Paused => "paused".to_owned(),
         Section::Overdue | Section::Later => relative_due(tickler, clock),
-        Section::Week if tickler.is_all_day(clock) => wall.strftime("%a %e").to_string(),
-        Section::Week => wall.strftime("%a %e %H:%M").to_string(),
+        Section::Coming if tickler.is_all_day(clock) => wall.strftime("%a %e").to_string(),
+        Section::Coming => wall.strftime("%a %e %H:%M").to_string(),
     };
     let pointer = if is_chosen { "›" } else { " " };
     let urgent = if tickler.priority == Priority::High {
@@ -213,13 +234,16 @@ fn row_line(
     } else {
         ""
     };
-    let repeats = if tickler.series().is_some() {
-        " ↻"
-    } else {
-        ""
-    };
+    let marks = [
+        (tickler.series().is_some(), " ↻"),
+        (tickler.nag.is_some(), " (nags)"),
+    ];
+    let marks: String = marks
+        .into_iter()
+        .filter_map(|(holds, mark)| holds.then_some(mark))
+        .collect();
     let room =
-        width.saturating_sub(TIME_COLUMN + "› ".width() + 1 + urgent.width() + repeats.width());
+        width.saturating_sub(TIME_COLUMN + "› ".width() + 1 + urgent.width() + marks.width());
     let time = Span::from(format!("{pointer} {time:TIME_COLUMN$} "));
     Line::from(vec![
         if is_chosen {
@@ -229,7 +253,7 @@ fn row_line(
         },
         Span::from(urgent).bold(),
         Span::from(cut_to_width(&one_line(&tickler.title), room)),
-        Span::from(repeats),
+        Span::from(marks),
     ])
 }
 
@@ -253,6 +277,9 @@ fn details(tickler: &Tickler, clock: &Clock) -> Paragraph<'static> {
         Line::from(format!("Due {}", entry.due())),
     ];
     lines.extend(
+        repeat::repeats(tickler).map(|rule| Line::from(format!("Repeats {}", one_line(&rule)))),
+    );
+    lines.extend(
         tickler
             .body
             .lines()
@@ -265,6 +292,7 @@ fn details(tickler: &Tickler, clock: &Clock) -> Paragraph<'static> {
     lines.extend(
         entry
             .optional_fields()
+            .filter(|(label, _)| *label != "Recur")
             .map(|(label, value)| Line::from(format!("{label}: {}", one_line(&value))).dim()),
     );
     let block = Block::new()

@@ -6,9 +6,9 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use super::actions::{self, Action};
 use super::words::{Message, refusal};
-use crate::commands::{Context, DEFAULT_AGENDA_DAYS, Filter};
+use crate::commands::{Context, DEFAULT_AGENDA_DAYS, Filter, Section};
 use crate::error::Field;
-use crate::model::{Outcome, Recipient, Tickler, TicklerId};
+use crate::model::{Outcome, Tickler, TicklerId};
 use crate::store::StoreWatcher;
 use crate::store::change_log::Connection;
 use crate::support::digest::random_hex;
@@ -16,16 +16,6 @@ use crate::support::text::fold_case;
 use crate::time::{Clock, MAX_SENTENCE_CHARS};
 
 const ROWS_IN_A_PAGE: isize = 10;
-
-/// The parts of the list, in their order.
-#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
-pub enum Section {
-    Overdue,
-    Week,
-    /// What is due after the week, or paused with no end. Only a search shows it.
-    Later,
-    Someday,
-}
 
 /// One pending tickler in the list.
 pub struct Row {
@@ -74,7 +64,7 @@ pub struct Review {
     pub message: Option<Message>,
     /// What is wrong with the store, for as long as it is.
     pub fault: Option<String>,
-    filter: Filter,
+    pub filter: Filter,
     watcher: StoreWatcher,
     /// This tells the review's own changes from others', so that `u` takes back only those.
     connection: Connection,
@@ -216,6 +206,15 @@ impl Review {
             (KeyCode::Char('t'), Some(tickler)) => {
                 self.act(Action::Snooze(&tickler, "tomorrow"), context)
             }
+            (KeyCode::Char('D') | KeyCode::Delete, Some(tickler)) => {
+                self.act(Action::Delete(&tickler), context)
+            }
+            (KeyCode::Char('r'), Some(tickler))
+                if tickler.next_pause(context.clock.now).is_some() =>
+            {
+                self.act(Action::Resume(&tickler), context)
+            }
+
             (KeyCode::Char('u'), _) => self.act(Action::Undo, context),
             _ => {}
         }
@@ -281,7 +280,10 @@ impl Review {
             connection: Some(self.connection.clone()),
             ..context.clone()
         };
-        let moves_on = matches!(action, Action::Finish(..) | Action::Snooze(..));
+        let moves_on = matches!(
+            action,
+            Action::Finish(..) | Action::Snooze(..) | Action::Delete(_)
+        );
         match actions::perform(action, &context) {
             Ok((reply, message)) => {
                 let below = self.rows.get(self.selected + 1).map(|row| &row.tickler);
@@ -308,7 +310,8 @@ fn rows(all: &[Tickler], filter: &Filter, clock: &Clock) -> Vec<Row> {
         .iter()
         .filter(|tickler| tickler.is_pending() && filter.matches(tickler));
     let is_searching = !filter.words.is_empty();
-    let sections = pending.map(|tickler| (section_of(tickler, clock), tickler));
+    let last_day = clock.today().saturating_add(DEFAULT_AGENDA_DAYS.days());
+    let sections = pending.map(|tickler| (Section::of(tickler, last_day, clock), tickler));
     let mut rows: Vec<Row> = sections
         .filter(|&(section, _)| section != Section::Later || is_searching)
         .map(|(section, tickler)| Row {
@@ -317,25 +320,8 @@ fn rows(all: &[Tickler], filter: &Filter, clock: &Clock) -> Vec<Row> {
         })
         .collect();
     rows.sort_by_key(|row| {
-        let priority = (row.section != Section::Week).then_some(row.tickler.priority);
+        let priority = (row.section != Section::Coming).then_some(row.tickler.priority);
         (row.section, priority, row.tickler.due())
     });
     rows
-}
-
-fn section_of(tickler: &Tickler, clock: &Clock) -> Section {
-    let last_day = clock.today().saturating_add(DEFAULT_AGENDA_DAYS.days());
-    let is_in_week = |at| clock.local.wall(at).date() <= last_day;
-    if tickler.is_undated() {
-        Section::Someday
-    } else if tickler.is_overdue(clock.now) {
-        Section::Overdue
-    } else if tickler
-        .next_action(Recipient::Agenda, clock)
-        .is_some_and(|action| is_in_week(action.at))
-    {
-        Section::Week
-    } else {
-        Section::Later
-    }
 }

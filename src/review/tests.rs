@@ -22,9 +22,7 @@ impl Session {
         let machine = Machine::new();
         let context = &machine.context;
         for sentence in sentences {
-            let changes = Changes::default()
-                .with_sentence(sentence, &context)
-                .unwrap();
+            let changes = Changes::default().with_sentence(sentence, context).unwrap();
             commands::create(
                 context,
                 &Create {

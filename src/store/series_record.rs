@@ -1,6 +1,6 @@
 //! A series and a nag as the file has them. JSON replies show them in the same form.
 
-use crate::time::Zone;
+use crate::time::{Duration, Zone, Zones};
 use std::num::NonZeroU32;
 use std::ops::Not;
 
@@ -14,7 +14,6 @@ use crate::recur::{
     Days, Frequency, Nag, Pattern, Rrule, Rule, Series, Slot, parse_weekdays, weekday_code,
 };
 use crate::support::json::{JsonObject, UnknownFields};
-use crate::time::{Duration, Zones};
 
 /// The `recur` field of a record.
 #[skip_serializing_none]

@@ -55,7 +55,8 @@ pub struct RepeatDays {
     /// Positions among the days of a month that are Monday to Friday.
     pub nth_workdays: Vec<i8>,
     pub months: Vec<i8>,
-    /// Pairs of a month and a day. If there are any, only these of `months` and `month_days` are meant.
+    /// Pairs of a month and a day. If there are any, only these of `months` and `month_days` are
+    /// meant.
     pub dates: Vec<(i8, i8)>,
 }
 
@@ -83,7 +84,8 @@ impl RepeatDays {
             .collect()
     }
 
-    /// Adds the dates of `other`, as in `march 1 and april 2`, which does not fall on both days of both months.
+    /// Adds the dates of `other`, as in `march 1 and april 2`, which does not fall on both days of
+    /// both months.
     fn add_dates(&mut self, other: Self) -> Result<(), TimeErrorKind> {
         let (ours, theirs) = (self.all_dates(), other.all_dates());
         if ours.is_empty() || theirs.is_empty() {

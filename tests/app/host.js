@@ -65,6 +65,8 @@ export async function startHost() {
     store: join(home, ".tickler", "ticklers.json"),
     /** @param {string[]} args */
     tickler: (...args) => JSON.parse(execFileSync(BINARY, [...args, "--json"], { env, encoding: "utf8" })),
+    /** @type {(name: string, args: Record<string, unknown>) => Promise<unknown>} A call of the model, on the page's connection. */
+    asModel: (name, args) => client.callTool({ name, arguments: args }),
     async stop() {
       server.close();
       server.closeAllConnections();

@@ -400,7 +400,7 @@ fn every_command_has_examples_and_completions() {
         .flat_map(|names| names.split(", "))
         .filter(|&name| name != "done")
         .collect();
-    assert!(commands.len() >= 30 && help.lines().count() < 48, "{help}");
+    assert!(commands.len() >= 30 && help.lines().count() <= 48, "{help}");
     for command in commands {
         home.ok(&format!("{command} --help"))
             .says("Examples:")

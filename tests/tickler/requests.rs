@@ -218,6 +218,7 @@ fn a_floating_series_keeps_its_hours_wherever_the_machine_is() {
     assert_eq!(walk(&berlin, 1), ["2026-12-26T19:00"]);
 
     let calendar = berlin
+        .at("2026-12-26T19:00:00Z")
         .ok("export --format ics")
         .says("DTSTART:20261227T080000\r")
         .out;

@@ -12,8 +12,9 @@
  * @property {string} [outcome]
  * @property {string} [priority]
  * @property {string} [project]
- * @property {string} [rule]
- * @property {string} [repeats]
+ * @property {string | null} [repeats] The rule of its series, in words.
+ * @property {{every: string}} [nag]
+ * @property {{until?: string}} [pause]
  * @property {string} [when]
  * @property {boolean} [allDay]
  * @property {boolean} [undated]
@@ -21,12 +22,33 @@
  * @property {boolean} [projected]
  * @property {{at: string, text: string}[]} [log]
  */
-/** @typedef {{now: string, today?: string, ticklers: Tickler[], total: number, notes: string[]}} Reply */
-/** @typedef {{isError?: boolean, content?: {text?: string}[], structuredContent?: Reply}} ToolResult */
+/** @typedef {"overdue" | "coming" | "later" | "paused" | "someday"} SectionName */
+/**
+ * @typedef {object} Reply
+ * @property {string} now
+ * @property {Tickler[]} ticklers
+ * @property {number} total
+ * @property {string[]} notes
+ * @property {string} [change] The id by which the change is undone.
+ * @property {string[]} [undone]
+ * @property {{kind: string, text: string, choices: string[]}} [said] The answer to what was typed.
+ * @property {string} [today]
+ * @property {{section: SectionName, moreThatDay: number}[]} [places] Where each tickler stands in an overview.
+ * @property {Partial<Record<SectionName, number>>} [totals]
+ * @property {string | null} [lastChange] The last change that this page made.
+ */
+/** @typedef {{isError?: boolean, content?: {text?: string}[], structuredContent?: Reply & {refusal?: string}}} ToolResult */
+/** @typedef {"list" | "create" | "complete" | "delete" | "snooze"} Tool */
 /** @typedef {{theme?: string, styles?: {variables?: Record<string, string>}}} HostContext */
 /** @typedef {{resolve: (result: any) => void, reject: (error: Error) => void}} Waiter */
 
-const ANSWER_TIMEOUT_MS = 60_000;
+/** The server has turned a call down, so it is certain that nothing was changed. */
+class Refusal extends Error {}
+
+const ANSWER_TIMEOUT_MS = 120_000;
+const FIRST_ROWS = 30;
+/** What each call says of this page: an id that tells its changes from the model's, and how many rows a section shows. */
+const view = { id: crypto.getRandomValues(new Uint32Array(2)).join("-"), rows: FIRST_ROWS };
 /** @type {Map<number, Waiter>} */
 const waiters = new Map();
 /** @type {Map<string, (params: any) => void>} */
@@ -103,6 +125,9 @@ async function connect() {
  * @returns {Reply}
  */
 function replyOf(result) {
+  if (result.structuredContent?.refusal) {
+    throw new Refusal(result.structuredContent.refusal);
+  }
   if (result.isError || !result.structuredContent) {
     throw new Error(result.content?.[0]?.text ?? "The tool gave no result.");
   }
@@ -110,12 +135,12 @@ function replyOf(result) {
 }
 
 /**
- * @param {"list" | "create" | "complete" | "snooze"} tool
+ * @param {Tool} tool
  * @param {Record<string, unknown>} args
  * @returns {Promise<Reply>}
  */
 async function callTool(tool, args) {
-  return replyOf(await request("tools/call", { name: `tickler_${tool}`, arguments: args }));
+  return replyOf(await request("tools/call", { name: `tickler_${tool}`, arguments: { ...args, view } }));
 }
 
 /** @type {string[]} */

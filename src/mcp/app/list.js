@@ -1,16 +1,11 @@
-// Turns ticklers into the sections and rows of the page. Stored text only ever becomes a text node.
+// Turns a reply into the sections and rows of the page. Stored text only ever becomes a text node.
 
-/** @typedef {{heading: string, date?: string, isOverdue?: boolean, ticklers: Tickler[], leftOut?: number}} Section */
-/** @typedef {{id: string, kind: "snooze" | "details", whole?: Tickler}} Panel What is unfolded below one row. */
-/**
- * @typedef {object} RowActions
- * @property {(tickler: Tickler) => void} complete
- * @property {(tickler: Tickler, time: string) => void} snooze
- * @property {(tickler: Tickler, kind: Panel["kind"]) => void} toggle
- */
+/** @typedef {{tickler: Tickler, moreThatDay?: number}} Row */
+/** @typedef {{name?: SectionName, heading: string, date?: string, rows: Row[], leftOut: number}} Section */
+/** @typedef {{id: string, kind: "snooze" | "details", typed: string, whole?: Tickler}} Panel What is unfolded below one row. */
 
-const DAY_MS = 86_400_000;
-const SNOOZE_CHOICES = [["1 hour", "1h"], ["Tomorrow", "tomorrow"], ["Next week", "next week"]];
+/** @type {[SectionName, string][]} */
+const SECTIONS = [["overdue", "Overdue"], ["coming", ""], ["later", "Later"], ["paused", "Paused"], ["someday", "Someday"]];
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -28,12 +23,13 @@ function element(tag, attributes, ...children) {
 }
 
 /**
+ * @param {string} control The name by which the button is found again after a redraw.
  * @param {Record<string, string>} attributes
  * @param {() => void} onClick
  * @param {(Node | string)[]} children
  */
-function button(attributes, onClick, ...children) {
-  const made = element("button", { type: "button", ...attributes }, ...children);
+function button(control, attributes, onClick, ...children) {
+  const made = element("button", { type: "button", "data-control": control, ...attributes }, ...children);
   // The second click of a double click would land on whichever row has moved up meanwhile.
   made.addEventListener("click", (event) => event.detail > 1 || onClick());
   return made;
@@ -54,161 +50,136 @@ function onEnter(input, submit) {
 }
 
 /**
- * Returns the date and the time in the server's zone, which the browser's may not be.
- * @param {Tickler} tickler
- */
-function localDue(tickler) {
-  const [, date = "", time = ""] = tickler.dueLocal.split(" ");
-  return { date, time };
-}
-
-/**
- * @param {string} date As in 2027-01-05.
- * @param {Intl.DateTimeFormatOptions} parts
- */
-function formatDate(date, parts) {
-  return new Date(date).toLocaleDateString("en-GB", { ...parts, timeZone: "UTC" });
-}
-
-/**
- * Words a due: `Tue 5 Jan 09:00`, with the year if it is far from `now`.
- * @param {Tickler} tickler
- * @param {string} now
- */
-function describeDue(tickler, now) {
-  if (tickler.undated) {
-    return "someday";
-  }
-  const { date, time } = localDue(tickler);
-  const isFar = Math.abs(Date.parse(tickler.due) - Date.parse(now)) > 180 * DAY_MS;
-  const day = formatDate(date, { weekday: "short", day: "numeric", month: "short", year: isFar ? "numeric" : undefined });
-  return (tickler.allDay ? day : `${day} ${time}`).replace(",", "");
-}
-
-/**
- * Splits an agenda into what is overdue and its days.
- * @param {Reply} agenda
+ * @param {Reply} reply
  * @returns {Section[]}
  */
-function agendaSections({ ticklers, now, today = "", total }) {
-  const overdue = ticklers.filter((tickler) => tickler.due <= now);
-  /** @type {Section[]} */
-  const sections = [{ heading: "Overdue", isOverdue: true, ticklers: overdue }];
-  for (const tickler of ticklers.slice(overdue.length)) {
-    const { date } = localDue(tickler);
-    if (sections.at(-1)?.date !== date) {
-      const daysAhead = (Date.parse(date) - Date.parse(today)) / DAY_MS;
-      const heading = ["Today", "Tomorrow"][daysAhead] ?? formatDate(date, { weekday: "long" });
-      sections.push({ heading, date, ticklers: [] });
-    }
-    sections.at(-1)?.ticklers.push(tickler);
+function sectionsOf({ ticklers, total, places, totals = {}, today = "" }) {
+  if (!places) {
+    return [{ heading: "Found", rows: ticklers.map((tickler) => ({ tickler })), leftOut: total - ticklers.length }];
   }
-  overdue.sort((a, b) => Number(b.priority === "high") - Number(a.priority === "high"));
-  return [...sections, { heading: "", ticklers: [], leftOut: total - ticklers.length }];
+  const all = ticklers.map((tickler, index) => ({ tickler, ...places[index] }));
+  return SECTIONS.flatMap(([name, heading]) => {
+    const rows = all.filter((row) => row.section === name);
+    const leftOut = (totals[name] ?? 0) - rows.length;
+    return name === "coming" ? daySections(rows, leftOut, today) : [{ name, heading, rows, leftOut }];
+  });
+}
+
+/**
+ * @param {Row[]} rows
+ * @param {number} leftOut
+ * @param {string} today
+ * @returns {Section[]}
+ */
+function daySections(rows, leftOut, today) {
+  const dates = [...new Set(rows.map((row) => localDue(row.tickler).date))];
+  return dates.map((date) => ({
+    heading: describeDay(date, today),
+    date,
+    rows: rows.filter((row) => localDue(row.tickler).date === date),
+    leftOut: date === dates.at(-1) ? leftOut : 0,
+  }));
 }
 
 /**
  * @param {Section} section
- * @param {string} now
- * @param {Panel | undefined} panel
- * @param {RowActions} actions
+ * @param {Reply} reply
  */
-function sectionElement(section, now, panel, actions) {
-  const date = section.date && element("span", {}, formatDate(section.date, { day: "numeric", month: "long" }));
-  const rows = section.ticklers.map((tickler) => {
+function sectionElement({ name, heading, date, rows, leftOut }, reply) {
+  /** @param {Tickler} tickler */
+  const timeOf = (tickler) => {
     const hour = tickler.allDay ? "all day" : localDue(tickler).time;
-    const time = section.date ? hour : describeDue(tickler, now);
-    const isUnfolded = panel?.id === tickler.id && !tickler.projected;
-    return rowElement(tickler, time, isUnfolded ? panel : undefined, actions);
-  });
+    return date ? hour : describeDue(tickler, reply.now);
+  };
+  const day = date ? element("span", {}, formatDate(date, { day: "numeric", month: "long" })) : undefined;
+  const more = button(`more ${name}`, {}, showMore, "Show more");
   return element(
     "section",
-    { class: section.isOverdue ? "overdue" : "" },
-    rows.length > 0 && element("h2", {}, section.heading, date || undefined),
-    element("ul", {}, ...rows),
-    Boolean(section.leftOut) &&
-      element("p", { class: "cut" }, `${section.leftOut} more are not shown. Ask for them by tag, words or date.`),
+    { class: name ?? "" },
+    element("h2", {}, heading, day),
+    element("ul", {}, ...rows.map((row) => rowElement(row, timeOf(row.tickler), reply))),
+    leftOut > 0 && element("p", { class: "cut" }, more, `${leftOut} not shown`),
   );
 }
 
 /**
  * An occurrence that is still to follow, and a finished tickler, have nothing to complete or snooze.
- * @param {Tickler} tickler
+ * @param {Row} row
  * @param {string} time
- * @param {Panel | undefined} panel
- * @param {RowActions} actions
+ * @param {Reply} reply
  */
-function rowElement(tickler, time, panel, actions) {
+function rowElement(row, time, reply) {
+  const { tickler } = row;
   const { id, title, projected, outcome } = tickler;
-  const text = [element("span", { class: "title", dir: "auto" }, title), factsElement(tickler, time)];
+  const facts = element(
+    "span",
+    { class: "facts" },
+    !tickler.undated && element("span", { class: "time" }, time),
+    ...factsOf(row).map((fact) => element("span", {}, fact)),
+    ...tickler.tags.map((tag) => element("span", { class: "tag" }, `#${tag}`)),
+  );
+  const text = [element("span", { class: "title", dir: "auto" }, title), facts];
   if (projected) {
     const mark = element("span", { class: "mark", title: "This occurrence follows an earlier one" }, "↻");
     return element("li", { class: "row projected" }, mark, element("div", { class: "open" }, ...text));
   }
+  const panel = page.panel?.id === id ? page.panel : undefined;
   /** @param {Panel["kind"]} kind */
   const expanded = (kind) => ({ "aria-expanded": String(panel?.kind === kind) });
-  const toggleDetails = () => actions.toggle(tickler, "details");
-  const toggleSnooze = () => actions.toggle(tickler, "snooze");
+  const snoozeAttributes = { class: "quiet", "aria-label": `Snooze: ${title}`, ...expanded("snooze") };
   return element(
     "li",
-    { class: `row ${outcome ? "finished" : (tickler.priority ?? "")}`, "data-id": id },
+    { class: `row ${outcome ? "finished" : (tickler.priority ?? "")}`, "data-id": id, "aria-busy": String(busy.has(id)) },
     outcome
       ? element("span", { class: "mark" }, outcome === "done" ? "✓" : "–")
-      : button({ class: "done", "aria-label": `Done: ${title}`, title: "Done" }, () => actions.complete(tickler)),
-    button({ class: "open", ...expanded("details") }, toggleDetails, ...text),
-    !outcome &&
-      button({ class: "snooze quiet", "aria-label": `Snooze: ${title}`, ...expanded("snooze") }, toggleSnooze, "Snooze"),
-    panel?.kind === "snooze" && snoozeElement(tickler, actions),
+      : button("done", { class: "done", "aria-label": `Done: ${title}`, title: "Done" }, () => complete(tickler)),
+    button("open", { class: "open", ...expanded("details") }, () => toggle(id, "details"), ...text),
+    !outcome && button("snooze", snoozeAttributes, () => toggle(id, "snooze"), "Snooze"),
+    panel?.kind === "snooze" && snoozeElement(tickler, panel, reply.today ?? reply.now.slice(0, 10)),
     panel?.kind === "details" && detailsElement(panel.whole ?? tickler),
   );
 }
 
 /**
  * @param {Tickler} tickler
- * @param {string} time
+ * @param {Panel} panel
+ * @param {string} today
  */
-function factsElement(tickler, time) {
-  const facts = [
-    tickler.outcome,
-    tickler.paused && "paused",
-    tickler.priority && `${tickler.priority} priority`,
-    tickler.rule && !tickler.projected && "↻ repeats",
-    tickler.when && "waits for something",
-    tickler.notify !== "agent" && `→ ${tickler.notify}`,
-    tickler.project && `@${tickler.project}`,
-  ];
-  return element(
-    "span",
-    { class: "facts" },
-    !tickler.undated && element("span", { class: "time" }, time),
-    ...facts.map((fact) => Boolean(fact) && element("span", {}, String(fact))),
-    ...tickler.tags.map((tag) => element("span", { class: "tag" }, `#${tag}`)),
-  );
-}
-
-/**
- * @param {Tickler} tickler
- * @param {RowActions} actions
- */
-function snoozeElement(tickler, actions) {
-  const choices = SNOOZE_CHOICES.map(([label, time]) => button({}, () => actions.snooze(tickler, time), label));
-  const input = element("input", { "aria-label": "Snooze until", placeholder: "or type: friday 3pm" });
-  onEnter(input, () => input.value.trim() && actions.snooze(tickler, input.value));
-  return element("div", { class: "panel choices" }, ...choices, input);
+function snoozeElement(tickler, panel, today) {
+  const presets = snoozePresets(tickler, today).map(([label, time]) => button(time, {}, () => snooze(tickler, time), label));
+  const input = element("input", { "data-control": "time", "aria-label": "Snooze until", placeholder: "or type: friday 3pm" });
+  input.value = panel.typed;
+  input.addEventListener("input", () => {
+    panel.typed = input.value;
+  });
+  const submit = () => (input.value.trim() ? snooze(tickler, input.value) : input.focus());
+  onEnter(input, submit);
+  const entry = element("div", { class: "entry" }, input, button("set", {}, submit, "Set"));
+  return element("div", { class: "panel choices" }, ...presets, entry);
 }
 
 /** @param {Tickler} tickler */
-function detailsElement({ body, log = [], rule, when, dueLocal }) {
+function detailsElement(tickler) {
+  const { body, log = [], repeats, when, dueLocal, outcome } = tickler;
   const notes = log.map(({ at, text }) => {
     const day = new Date(at).toLocaleDateString("en-GB", { day: "numeric", month: "short" });
     return element("li", { dir: "auto" }, element("time", { datetime: at }, day), " ", text);
   });
-  const facts = [`Due ${dueLocal}`, rule, when && `Comes due when ${when}`].filter(Boolean);
+  const facts = [`Due ${dueLocal}`, repeats && `Repeats ${repeats}`, when && `Comes due when ${when}`].filter(Boolean);
+  const isOpenSeries = Boolean(repeats) && !outcome;
   return element(
     "div",
     { class: "panel details" },
     body !== "" && element("p", { dir: "auto" }, body),
     notes.length > 0 && element("ul", {}, ...notes),
     element("p", { class: "faint" }, facts.join("\n")),
+    element(
+      "div",
+      { class: "choices" },
+      Boolean(tickler.pause) && !outcome && button("resume", {}, () => resume(tickler), "Resume"),
+      isOpenSeries && button("skip", {}, () => skip(tickler), "Skip this one"),
+      isOpenSeries && button("end", {}, () => endSeries(tickler), "End the series after this one"),
+      button("delete", { class: "danger" }, () => remove(tickler), isOpenSeries ? "Delete the series" : "Delete"),
+    ),
   );
 }

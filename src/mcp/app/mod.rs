@@ -1,6 +1,8 @@
 //! The agenda that a client with MCP Apps shows in the chat. It is one page, which calls the six
 //! tools like any other caller.
 
+pub mod calls;
+
 use rmcp::model::{
     ClientCapabilities, ExtensionCapabilities, MetaObject, Resource, ResourceContents,
 };
@@ -18,7 +20,10 @@ const PAGE: &str = concat!(
     include_str!("body.html"),
     "<script>\n\"use strict\";\n",
     include_str!("host.js"),
+    include_str!("words.js"),
     include_str!("list.js"),
+    include_str!("redraw.js"),
+    include_str!("changes.js"),
     include_str!("page.js"),
     "</script>\n</html>\n",
 );

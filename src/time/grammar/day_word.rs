@@ -1,14 +1,13 @@
 //! Days, weeks and parts of a day that go by a word: `tomorrow`, `next friday`, `next week`,
 //! `tonight`.
 
-use crate::time::tokens::Token;
+use crate::time::tokens::{Cursor, Token};
 use jiff::civil::Weekday;
 
 use super::rule::{self, Context, Matched};
 use crate::time::day_parts::DayPart;
 use crate::time::lexicon::Meaning;
 use crate::time::parts::{Day, Part, WhichWeekday};
-use crate::time::tokens::Cursor;
 
 /// `now`, `someday`, `today`, `the day after tomorrow`.
 pub fn near_day(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {

@@ -205,7 +205,8 @@ fn lone_number(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     rule::one(Part::LoneNumber(number))
 }
 
-/// The number is an hour in `8 tonight` and `9 tomorrow`, and a day in `15 at 8:00` and `friday 8 at 16:00`.
+/// The number is an hour in `8 tonight` and `9 tomorrow`, and a day in `15 at 8:00` and `friday 8
+/// at 16:00`.
 pub fn explain_lone_number(parts: &mut Parts) -> Result<(), TimeErrorKind> {
     let Some(number) = parts.lone_number else {
         return Ok(());

@@ -4,9 +4,7 @@
 use super::rule::{self, Context, Matched};
 use super::{date, day_word, number};
 use crate::time::lexicon::Meaning;
-use crate::time::parts::Among;
-use crate::time::parts::WhichWeekday;
-use crate::time::parts::{Day, Month, NthDay, Part};
+use crate::time::parts::{Among, Day, Month, NthDay, Part, WhichWeekday};
 use crate::time::tokens::Cursor;
 
 const FIRST: NthDay = NthDay::of_all(1);

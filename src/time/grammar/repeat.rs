@@ -6,8 +6,7 @@ use crate::time::Cycle;
 use crate::time::error::TimeErrorKind;
 use crate::time::length::Unit;
 use crate::time::lexicon::Meaning;
-use crate::time::parts::ClockTime;
-use crate::time::parts::{Day, Month, NthDay, Part, Parts};
+use crate::time::parts::{ClockTime, Day, Month, NthDay, Part, Parts};
 use crate::time::repeat::{Clause, End, RepeatDays};
 use crate::time::tokens::{self, Cursor};
 

@@ -1,9 +1,8 @@
 //! Times of day as they are said: `9am`, `three twenty`, `half past 3`, `15h30`, `at 1430`.
 
 use super::clock_time::{self, Digits};
-use super::rule;
 use super::rule::{Context, Matched};
-use super::{date, day_word, length, number, shift};
+use super::{date, day_word, length, number, rule, shift};
 use crate::time::error::TimeErrorKind;
 use crate::time::length::Unit;
 use crate::time::lexicon::Meaning;

@@ -129,7 +129,8 @@ pub enum Meaning {
     OpeningAtStart,
     /// The verb of a request that names someone else, as in `remind Ann`.
     Remind,
-    /// What may lead up to an opening and changes nothing, such as `can you` or an assistant's name.
+    /// What may lead up to an opening and changes nothing, such as `can you` or an assistant's
+    /// name.
     LeadIn,
     /// What may stand before or after a request.
     Courtesy,
@@ -261,7 +262,8 @@ pub enum Meaning {
     /// What makes a number an hour, and may have minutes after it, as in German `9 Uhr 30`.
     HourWord,
     Half,
-    /// So many minutes before the hour that follows, as in German `halb vier` and `dreiviertel acht`.
+    /// So many minutes before the hour that follows, as in German `halb vier` and `dreiviertel
+    /// acht`.
     ShortOfHour(i8),
     /// Half an hour after the hour that came before, as in Spanish `tres y media`.
     HalfAfter,

@@ -1,11 +1,10 @@
 //! Works out which day a phrase names.
 
-use crate::time::parts::Among;
+use crate::time::parts::{Among, Day, Month, NthDay, Parts, Step, WhichWeekday, calendar_date};
 use jiff::ToSpan;
 use jiff::civil::{Date, Weekday};
 
 use crate::time::error::{PartKind, TimeErrorKind};
-use crate::time::parts::{Day, Month, NthDay, Parts, Step, WhichWeekday, calendar_date};
 
 /// Eight years reach the next 29 February, even across 2100.
 pub const DAYS_SEARCHED: usize = 8 * 366;

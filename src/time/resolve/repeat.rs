@@ -1,7 +1,6 @@
 //! Ties the clauses of a repeat to a zone and a present.
 
-use super::Shift;
-use super::ShiftBase;
+use super::{Shift, ShiftBase};
 use crate::time::Duration;
 use jiff::civil::{Date, DateTime, Time, Weekday};
 use jiff::{SignedDuration, ToSpan};
@@ -234,7 +233,8 @@ fn steps(start: Time, end: Time, step: SignedDuration) -> Vec<Time> {
     offsets.map(|offset| start.wrapping_add(offset)).collect()
 }
 
-/// Counts a course that has several doses a day. It may begin in the middle of a day, so its last day alone would cut it short.
+/// Counts a course that has several doses a day. It may begin in the middle of a day, so its last
+/// day alone would cut it short.
 fn doses(recurrence: &Recurrence, length: Length) -> Option<u32> {
     if !length.is_whole_days()
         || !recurrence.days.is_empty()

@@ -1,12 +1,10 @@
 //! Chooses the pieces of a sentence that together make its time.
 
-use super::Range;
-use super::pieces::Piece;
+use super::pieces::{Found, Piece, opens_repeat};
+use super::{Range, SentenceError};
 use std::cmp::Reverse;
 
-use super::SentenceError;
 use super::confidence::Confidence;
-use super::pieces::{Found, opens_repeat};
 use crate::time::clock::Clock;
 use crate::time::error::TimeErrorKind;
 use crate::time::grammar::{self, Form};
@@ -26,7 +24,8 @@ pub struct Choice {
     pub taken: Vec<usize>,
     /// Those of the taken pieces that may belong to the title.
     pub doubted: Vec<usize>,
-    /// Pieces that the thing to do is for, as in `pack for saturday`. They stay in the title, and are no cause for doubt.
+    /// Pieces that the thing to do is for, as in `pack for saturday`. They stay in the title, and
+    /// are no cause for doubt.
     pub purposes: Vec<usize>,
 }
 
@@ -100,7 +99,8 @@ pub fn choose(found: &Found, clock: &Clock) -> Result<Choice, SentenceError> {
 }
 
 impl Choice {
-    /// Whether a run belongs to the thing to do, because the time to be reminded stands beside the frame.
+    /// Whether a run belongs to the thing to do, because the time to be reminded stands beside the
+    /// frame.
     fn leaves_to_title(&self, run: &[usize], found: &Found, clock: &Clock) -> bool {
         let first = &found.pieces[run[0]];
         let frame = self
@@ -155,7 +155,8 @@ fn is_purpose(piece: &Piece, found: &Found) -> bool {
         .is_before(&[Meaning::Purpose])
 }
 
-/// Whether a run says when to remind: it follows the frame, or stands between `remind Ann` and what she is to be told.
+/// Whether a run says when to remind: it follows the frame, or stands between `remind Ann` and what
+/// she is to be told.
 fn is_announced(tokens: Range<usize>, found: &Found) -> bool {
     let is_before_frame = tokens.start == 0
         && found

@@ -1,6 +1,6 @@
 //! Names whatever in a sentence may have been misread, so that none is half-read in silence.
 
-use crate::time::parts::Day;
+use crate::time::parts::{ClockTime, Day, Part, ShiftBase};
 use std::ops::Range;
 
 use super::Doubt;
@@ -9,7 +9,6 @@ use super::confidence::Confidence;
 use super::pieces::{Found, Piece};
 use crate::time::grammar::Form;
 use crate::time::lexicon::{Language, Meaning};
-use crate::time::parts::{ClockTime, Part, ShiftBase};
 use crate::time::tokens::{Cursor, Token, tokenize_where};
 
 /// A shorter word of another language is more likely an abbreviation of something else.
@@ -149,7 +148,8 @@ fn is_time_word(found: &Found, index: usize, taken: &[&Piece], choice: &Choice) 
         })
 }
 
-/// Whether the token at `index` touches the time, and may be a part of it that no rule has read: a number, a word for a part of an hour or a day, or a word between two of its pieces.
+/// Whether the token at `index` touches the time, and may be a part of it that no rule has read: a
+/// number, a word for a part of an hour or a day, or a word between two of its pieces.
 fn touches_time(found: &Found, index: usize, taken: &[&Piece]) -> bool {
     let token = &found.tokens[index];
     let is_before = taken.iter().any(|piece| piece.tokens.start == index + 1);

@@ -168,7 +168,7 @@ impl Finder<'_> {
             (self.is_at_start(start) && is_linked).then_some(end)
         })?;
         Some(Frame {
-            removed: vec![start..end],
+            removed: std::iter::once(start..end).collect(),
             start,
             end,
             link: None,

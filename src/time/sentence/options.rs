@@ -1,11 +1,11 @@
-//! Takes the options that a sentence gives in words out of it: a nag, heads-ups, a priority and a condition.
+//! Takes the options that a sentence gives in words out of it: a nag, heads-ups, a priority and a
+//! condition.
 
-use crate::time::length::Term;
+use crate::time::length::{Length, Term, Unit};
 use std::ops::Range;
 
 use super::title;
 use crate::time::grammar::{self, length};
-use crate::time::length::{Length, Unit};
 use crate::time::lexicon::Meaning;
 use crate::time::tokens::{Cursor, Token, tokenize};
 use crate::time::{Clock, Duration, Language};
@@ -74,7 +74,8 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    /// Returns the first match of `rule`, outside quotations and what has been read, with its tokens.
+    /// Returns the first match of `rule`, outside quotations and what has been read, with its
+    /// tokens.
     fn find<T>(
         &self,
         rule: impl Fn(&mut Cursor<'a>, usize) -> Option<T>,
@@ -231,7 +232,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Reads the longest run of words that names a tickler. It must end its clause, unless the thing to do is still to come.
+    /// Reads the longest run of words that names a tickler. It must end its clause, unless the
+    /// thing to do is still to come.
     fn other_tickler(
         &self,
         cursor: &mut Cursor<'a>,

@@ -2,7 +2,7 @@
 
 use super::frame;
 use super::frame::Frame;
-use crate::time::parts::Day;
+use crate::time::parts::{Day, Part, Parts};
 use std::ops::Range;
 
 use super::confidence::{self, Confidence};
@@ -11,7 +11,6 @@ use crate::time::clock::Clock;
 use crate::time::error::TimeErrorKind;
 use crate::time::grammar::{self, Form};
 use crate::time::lexicon::Meaning;
-use crate::time::parts::{Part, Parts};
 use crate::time::tokens::{Cursor, Token};
 
 /// No one part of a time has more tokens than this. The limit keeps the work linear.

@@ -64,7 +64,8 @@ pub fn take_tags(sentence: &str) -> (String, Vec<String>) {
     (words.join(" "), tags)
 }
 
-/// Returns `text` without `spans`, which are in order, and without the punctuation that only they needed.
+/// Returns `text` without `spans`, which are in order, and without the punctuation that only they
+/// needed.
 pub fn without(text: &str, spans: &[Range<usize>]) -> String {
     let mut title = String::new();
     let mut position = 0;
