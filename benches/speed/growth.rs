@@ -1,4 +1,4 @@
-//! Three costs that must not grow faster than their cause, each at a usual size and at ten times
+//! Costs that must not grow faster than their cause, each at a usual size and at ten times
 //! that.
 
 use std::fs;
@@ -16,6 +16,18 @@ pub fn print_table() -> Result<()> {
     println!("| change log after 10 and 100 notes of 2 KB | {usual} KB | {tenfold} KB |");
     let [usual, tenfold] = [milliseconds_per_push(200)?, milliseconds_per_push(2000)?];
     println!("| each push of a backlog of 200 and 2,000 | {usual:.1} ms | {tenfold:.1} ms |");
+    for command in ["hook", "check"] {
+        let [usual, tenfold] = [after_a_month(100, command)?, after_a_month(1000, command)?];
+        println!(
+            "| first `{command}` after a month away, 100 and 1,000 daily pushes | {usual:.0} ms | {tenfold:.0} ms |"
+        );
+    }
+    let [usual, tenfold] = [minutely_agenda("3")?, minutely_agenda("30")?];
+    println!(
+        "| agenda of 3 and 30 days with a minutely series | {usual:.0} ms | {tenfold:.0} ms |"
+    );
+    let [usual, tenfold] = [chain_import(2000)?, chain_import(20_000)?];
+    println!("| import of a `done:` chain of 2,000 and 20,000 | {usual:.0} ms | {tenfold:.0} ms |");
     if let [Ok(usual), Ok(tenfold)] = [idle_percent(200), idle_percent(2000)] {
         println!(
             "| idle `watch`, 200 and 2,000 `file:` conditions | {usual:.2}% | {tenfold:.2}% |"
@@ -26,7 +38,8 @@ pub fn print_table() -> Result<()> {
 
 /// Makes a home whose store has `count` records, each of which is `template` with an id of its own.
 fn home_with(count: usize, template: impl Fn(&Home) -> Value) -> Result<Home> {
-    let home = Home::with(1, 0)?;
+    let home = Home::empty()?;
+    fs::create_dir(home.path(".tickler"))?;
     let mut records = vec![template(&home); count];
     for (number, record) in records.iter_mut().enumerate() {
         record["id"] = json!(format!("record-{number}"));
@@ -56,9 +69,42 @@ fn milliseconds_per_push(count: usize) -> Result<f64> {
         ".tickler/config.toml",
         "[channels.\"command:c\"]\nargv = [\"true\"]",
     )?;
+    Ok(milliseconds(&home, &["deliver"])? / count as f64)
+}
+
+fn after_a_month(count: usize, command: &str) -> Result<f64> {
+    let start = Timestamp::now() - SignedDuration::from_hours(30 * 24);
+    let series =
+        json!({ "due": start, "notify": "telegram:me", "recur": { "freq": "daily", "tz": "UTC" } });
+    milliseconds(&home_with(count, |_| series.clone())?, &[command])
+}
+
+fn minutely_agenda(days: &str) -> Result<f64> {
+    let home = Home::empty()?;
+    home.run(BIN, &["add", "stretch every minute"])?;
+    milliseconds(&home, &["agenda", "--days", days])
+}
+
+fn chain_import(length: usize) -> Result<f64> {
+    let link = |number: usize| {
+        let when = number
+            .checked_sub(1)
+            .map(|earlier| format!("done:link-{earlier}"));
+        json!({ "id": format!("link-{number}"), "title": "A step", "due": "2099-01-01T00:00:00Z", "when": when })
+    };
+    let home = Home::empty()?;
+    home.write(
+        "chain.json",
+        &json!({ "ticklers": Vec::from_iter((0..length).map(link)) }).to_string(),
+    )?;
+    milliseconds(&home, &["import", "chain.json"])
+}
+
+/// Times one run, for a cost that comes only once.
+fn milliseconds(home: &Home, arguments: &[&str]) -> Result<f64> {
     let started = Instant::now();
-    home.run(BIN, &["deliver"])?;
-    Ok(started.elapsed().as_secs_f64() * 1000.0 / count as f64)
+    home.run(BIN, arguments)?;
+    Ok(started.elapsed().as_secs_f64() * 1000.0)
 }
 
 fn idle_percent(count: usize) -> Result<f64> {

@@ -8,6 +8,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use crate::kinds::Kind;
 use crate::{BIN, Result};
 
 /// How many of the pending ticklers are due.
@@ -17,32 +18,36 @@ const DUE: usize = 10;
 pub struct Home(TempDir);
 
 /// One reminder, which each program gets in its own format.
-struct Item {
+struct Item<'a> {
     id: uuid::Uuid,
     title: String,
     due: Timestamp,
     is_done: bool,
+    /// Only what is still to come has a kind.
+    kind: Option<&'a Kind>,
 }
 
-impl Item {
-    fn new(number: usize, pending: usize) -> Self {
-        let is_coming = (DUE..pending).contains(&number);
-        let hours = if is_coming {
-            500 + number as i64
-        } else {
-            -1 - number as i64
-        };
+impl<'a> Item<'a> {
+    fn new(number: usize, pending: usize, kinds: &'a [Kind]) -> Self {
+        let kind = (DUE..pending)
+            .contains(&number)
+            .then(|| &kinds[number % kinds.len()]);
+        let past = Timestamp::now() - SignedDuration::from_hours(1 + number as i64);
         Self {
             id: uuid::Uuid::new_v4(),
             title: format!("Follow up on item {number}"),
-            due: Timestamp::now() + SignedDuration::from_hours(hours),
+            due: kind.map_or(past, Kind::due),
             is_done: number >= pending,
+            kind,
         }
     }
 
-    fn record(&self) -> Value {
+    fn record(&self) -> Result<Value> {
+        if let Some(kind) = self.kind {
+            return kind.record(&self.id.to_string(), &self.title);
+        }
         let due = format!("{:.3}", self.due);
-        json!({
+        Ok(json!({
             "id": self.id.to_string(),
             "title": self.title,
             "body": "Check whether the vendor replied.",
@@ -52,7 +57,7 @@ impl Item {
             "status": if self.is_done { "done" } else { "pending" },
             "createdAt": due,
             "completedAt": self.is_done.then_some(&due),
-        })
+        }))
     }
 
     fn taskwarrior_line(&self) -> String {
@@ -64,37 +69,57 @@ impl Item {
     }
 
     fn remind_line(&self) -> String {
-        format!(
-            "REM {} MSG {}\n",
-            self.due.strftime("%Y-%m-%d AT %H:%M"),
-            self.title
-        )
+        let trigger = self
+            .kind
+            .map_or_else(|| self.due.strftime("%F AT %R").to_string(), Kind::trigger);
+        format!("REM {trigger} MSG {}\n", self.title)
     }
 }
 
 impl Home {
+    /// Makes a home with no store, and the input of a hook before a prompt and before a tool call.
+    pub fn empty() -> Result<Self> {
+        let home = Self(tempfile::tempdir()?);
+        let prompt = json!({ "hook_event_name": "UserPromptSubmit", "session_id": "s" });
+        let input = json!({ "command": "cargo test && git status" });
+        let call =
+            json!({ "hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": input });
+        home.write("hook.json", &prompt.to_string())?;
+        home.write("call.json", &call.to_string())?;
+        Ok(home)
+    }
+
     /// Makes a home with so many ticklers. They are in `source.json` too, ready to be imported.
     pub fn with(pending: usize, finished: usize) -> Result<Self> {
-        let home = Self(tempfile::tempdir()?);
+        let home = Self::empty()?;
+        let kinds = Kind::all()?;
         let items: Vec<Item> = (0..pending + finished)
-            .map(|number| Item::new(number, pending))
+            .map(|number| Item::new(number, pending, &kinds))
             .collect();
         let (open, done) = items.split_at(pending);
         let lines = |items: &[Item], line: fn(&Item) -> String| -> String {
             items.iter().map(line).collect()
         };
-        let records: Vec<Value> = items.iter().map(Item::record).collect();
-        let hook_input = json!({ "hook_event_name": "UserPromptSubmit", "session_id": "s" });
+        let records = items
+            .iter()
+            .map(Item::record)
+            .collect::<Result<Vec<Value>>>()?;
         let taskrc = format!(
             "data.location={}\nverbose=nothing\n",
             home.path("").display()
         );
-        home.write("source.json", &json!({ "ticklers": records }).to_string())?;
-        home.write("hook.json", &hook_input.to_string())?;
+        home.write(
+            "source.json",
+            &json!({ "version": 2, "ticklers": records }).to_string(),
+        )?;
+
         home.write(".taskrc", &taskrc)?;
-        home.write("pending.data", &lines(open, Item::taskwarrior_line))?;
-        home.write("completed.data", &lines(done, Item::taskwarrior_line))?;
-        home.write("reminders", &lines(open, Item::remind_line))?;
+        home.write("pending.data", &lines(open, |item| item.taskwarrior_line()))?;
+        home.write(
+            "completed.data",
+            &lines(done, |item| item.taskwarrior_line()),
+        )?;
+        home.write("reminders", &lines(open, |item| item.remind_line()))?;
         home.run(BIN, &["import", "source.json"])?;
         Ok(home)
     }

@@ -6,6 +6,7 @@
 
 mod growth;
 mod home;
+mod kinds;
 mod measure;
 mod server;
 
@@ -13,6 +14,7 @@ use home::Home;
 use measure::{Idling, Job, medians, resident_megabytes, time_and_memory};
 use serde_json::json;
 use server::Server;
+use std::fs::File;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -42,6 +44,7 @@ fn main() -> Result<()> {
 fn daily_use() -> Result<()> {
     let usual = Home::with(200, 800)?;
     let old = Home::with(200, 100_000)?;
+    let busy = Home::with(2000, 800)?;
     let synced = Home::with(200, 800)?;
     let config = "[sync]\nurl = \"https://dav.invalid/list/\"\nauto = false";
     synced.write(".tickler/config.toml", config)?;
@@ -49,10 +52,16 @@ fn daily_use() -> Result<()> {
     let mut jobs = vec![
         Job::program("`check`", &usual, BIN, &["check"]),
         Job::program("`check`, 100,000 finished", &old, BIN, &["check"]),
+        Job::program("`check`, 2,000 pending", &busy, BIN, &["check"]),
         Job::program("`check`, with sync configured", &synced, BIN, &["check"]),
         Job::program("`create`", &usual, BIN, CREATE),
         Job::program("`create`, 100,000 finished", &old, BIN, CREATE),
         Job::program("`hook`", &usual, BIN, &["hook"]),
+        Job::new("`hook` before a tool call", || {
+            let call = File::open(usual.path("call.json"))?;
+            usual.command(BIN, &["hook"])?.stdin(call).status()?;
+            Ok(())
+        }),
         Job::program(
             "`hook` through the plugin's launcher",
             &usual,
@@ -72,6 +81,12 @@ fn daily_use() -> Result<()> {
             TASK_EXPORT,
         ),
         Job::program("`remind -q`", &usual, "remind", &["-q", "reminders"]),
+        Job::program(
+            "`remind -q`, 2,000 pending",
+            &busy,
+            "remind",
+            &["-q", "reminders"],
+        ),
         Job::program("`node -e 0`", &usual, "node", &["-e", "0"]),
     ];
     jobs.retain_mut(|job| {

@@ -111,7 +111,7 @@ fn before_call(event: &HookEvent) -> Result<()> {
     if context.environment.run.is_some() {
         return Ok(());
     }
-    let mut due = cues::meet(event, &context, &context.store.read(&context.clock)?)?;
+    let mut due = cues::meet(event, &context, &context.store.read_active(&context.clock)?)?;
     // Text from elsewhere holds back no call.
     due.retain(|tickler| {
         tickler.bookkeeping.source.is_none() && tickler.awaits_agent(&context.clock)
@@ -176,13 +176,13 @@ fn gather_news(
     before: &SessionState,
 ) -> Result<News> {
     let mut told = before.told.clone();
-    let mut snapshot = context.store.read(&context.clock)?;
+    let mut snapshot = context.store.read_active(&context.clock)?;
     // What cannot be written must not keep the news from being told.
     let has_met = cues::meet(event, context, &snapshot).is_ok_and(|met| !met.is_empty());
     let has_dropped = event.kind == EventKind::Prompt
         && usage_limit::drop_kept(context, &snapshot).unwrap_or_default();
     if has_met || has_dropped {
-        snapshot = context.store.read(&context.clock)?;
+        snapshot = context.store.read_active(&context.clock)?;
     }
     let filter = Filter::for_project(context.present_project()?);
     let mut extras = Briefing::default();
@@ -205,7 +205,7 @@ fn gather_news(
             }
         }
     }
-    let deleted = deletions::unread(context, Reader::Hook, snapshot.ticklers(), true);
+    let deleted = deletions::unread(context, Reader::Hook, true);
     extras.notices.splice(..0, deleted.notices());
     let reply = told.take_news(context, &snapshot, &filter, extras, Some(&HOOK));
     Ok(News {

@@ -11,13 +11,12 @@ use serde_json::Value;
 use super::hook_event::HookEvent;
 use crate::commands::{Context, default_notify};
 use crate::error::Result;
+use crate::model::dormancy::USAGE_LIMIT_CREATOR;
 use crate::model::{Notify, Tickler, TicklerId, Via};
 use crate::render::tickler::resume_command;
 use crate::store::Snapshot;
 use crate::store::change_log::Operation;
 use crate::time::{Clock, Phrase, saturating_add};
-
-const CREATOR: &str = "usage-limit";
 
 /// The wait for a limit whose reset the client does not tell.
 const UNKNOWN_WAIT: SignedDuration = SignedDuration::from_hours(1);
@@ -25,11 +24,6 @@ const UNKNOWN_WAIT: SignedDuration = SignedDuration::from_hours(1);
 /// A client's words cut the seconds off a reset.
 const A_MINUTE: SignedDuration = SignedDuration::from_mins(1);
 const TRANSCRIPT_END_BYTES: u64 = 32 << 10;
-
-/// Whether `tickler` is one that was kept here.
-pub fn is_kept(tickler: &Tickler) -> bool {
-    tickler.creator == CREATOR
-}
 
 /// Keeps the tickler if a limit has stopped the conversation's last turn. Returns what to tell the
 /// user.
@@ -50,7 +44,7 @@ pub fn keep(event: &HookEvent, context: &Context) -> Result<Option<String>> {
     let title = format!("The usage limit has reset: go on in {}", project.name);
     let mut tickler = Tickler {
         body: format!("A usage limit stopped a conversation. To go on with it: {way_back}"),
-        creator: CREATOR.to_owned(),
+        creator: USAGE_LIMIT_CREATOR.to_owned(),
         project: Some(project),
         created_at: Some(clock.now),
         ..Tickler::new(id_for(&origin.session), title, reset.into())
@@ -84,7 +78,7 @@ pub fn keep(event: &HookEvent, context: &Context) -> Result<Option<String>> {
 /// Removes the conversation's tickler, since it has gone on. Returns whether it had one.
 pub fn drop_kept(context: &Context, snapshot: &Snapshot) -> Result<bool> {
     let is_its_own = |tickler: &&Tickler| {
-        is_kept(tickler)
+        tickler.is_for_usage_limit()
             && tickler.is_pending()
             && context
                 .environment

@@ -7,7 +7,6 @@ use std::time::{Duration, Instant, SystemTime};
 use serde::{Deserialize, Serialize};
 
 use super::sessions::{Session, wake_record};
-use super::usage_limit;
 use crate::commands::{Checked, Context, Filter};
 use crate::error::Result;
 use crate::model::{self, Arrival, Project, Tickler};
@@ -132,7 +131,7 @@ impl Waker {
     /// Text from elsewhere never starts an agent's turn. A failed run and a usage limit concern
     /// only the conversation that they are from.
     fn may_be_woken_for(&self, tickler: &Tickler, context: &Context) -> bool {
-        let is_concerned = if usage_limit::is_kept(tickler) {
+        let is_concerned = if tickler.is_for_usage_limit() {
             context.config.agents.resumes_after_limit() && self.has_made(tickler)
         } else {
             !tickler.channel.is_run() || self.has_made(tickler)

@@ -1,6 +1,5 @@
 //! What a conversation is told without asking: by a hook, or by a wake.
 
-use super::usage_limit;
 use crate::error::Error;
 use crate::model::Tickler;
 use crate::render::page::HOOK;
@@ -136,7 +135,7 @@ pub fn wake_lines(news: &Reply) -> Vec<String> {
 
 fn wake_line(news: &Reply, tickler: &Tickler) -> String {
     let title = short(&tickler.title, 300);
-    if usage_limit::is_kept(tickler) {
+    if tickler.is_for_usage_limit() {
         return format!(
             "{title} — tickler: the user has set this conversation to resume after a usage limit. \
              Go on with what you were doing."

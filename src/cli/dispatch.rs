@@ -298,7 +298,8 @@ fn export(format: &str, as_events: bool) -> Result<()> {
     for fault in &export.faults {
         stdio::warn(&fault.text);
     }
-    stdio::print(|out| format.write(&export.document, &context.clock, out))?;
+    stdio::print(|out| format.write(&export.document, &export.ticklers, &context.clock, out))?;
+    export.ticklers.ensure_complete()?;
     if export.is_partial {
         return Err(Error::broken(commands::PartialExport));
     }

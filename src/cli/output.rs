@@ -14,6 +14,7 @@ use crate::render::{Medium, Reply};
 use crate::runs;
 use crate::setup::progress;
 use crate::setup::progress::Progress;
+use crate::store::Catalog;
 use crate::support::stdio::{self, Sink};
 use crate::support::text::one_line;
 
@@ -46,7 +47,10 @@ impl Output {
         for fault in &reply.faults {
             stdio::warn(&fault.text);
         }
-        Ok(())
+        reply
+            .result
+            .catalog()
+            .map_or(Ok(()), Catalog::ensure_complete)
     }
 
     /// Prints a step of `setup`, which goes on even if nobody reads it.

@@ -117,7 +117,7 @@ fn announce(news: &Reply, output: Output) -> Result<Pipe> {
     Ok(stdio::print(|out| {
         for tickler in &news.ticklers {
             if output == Output::Json {
-                let reply = Reply::new(clock, Listed, vec![tickler.clone()]);
+                let reply = Reply::new(clock, Listed::default(), vec![tickler.clone()]);
                 stdio::json_line(out, &json::reply(&reply))?;
             } else {
                 writeln!(

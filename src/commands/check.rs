@@ -166,7 +166,7 @@ pub fn check(
         .transpose()?;
     let snapshot = match watcher {
         Some(watcher) => watcher.read(&context.store, &context.clock)?,
-        None => &context.store.read(&context.clock)?,
+        None => &context.store.read_active(&context.clock)?,
     };
     let mut reply = due_for_agent(context, snapshot, request, page);
     let is_corrected =
@@ -350,7 +350,7 @@ fn due_for_agent(
     let waiting = reports.drain(most_reports.min(reports.len())..).count();
     let mut missed = missed_series(all.iter(), filter);
     missed.truncate(most_notices);
-    let deletions = deletions::unread(context, Reader::Check, all, page.is_some());
+    let deletions = deletions::unread(context, Reader::Check, page.is_some());
     let passed_slots = due
         .iter()
         .filter_map(|tickler| passed_slots_notice(tickler, clock));

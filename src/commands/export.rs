@@ -3,11 +3,13 @@
 use super::context::Context;
 use crate::error::Result;
 use crate::fault::Fault;
-use crate::store::Document;
+use crate::store::{Catalog, Document};
 
 /// Every tickler, the archive included.
 pub struct Export {
+    /// All but the ticklers.
     pub document: Document,
+    pub ticklers: Catalog,
     /// What may make that less than everything.
     pub faults: Vec<Fault>,
     /// Whether the archive is known to be missing from it, so that it must not replace a backup.
@@ -16,15 +18,17 @@ pub struct Export {
 
 /// Reads every tickler.
 pub fn export(context: &Context) -> Result<Export> {
-    let snapshot = context.store.read_with_archive(&context.clock, |_| true)?;
+    let (snapshot, mut ticklers) = context.store.read_with_catalog(&context.clock, |_| true)?;
     let faults = context.faults(&snapshot);
     let is_partial = context.store.has_lost_archive(&snapshot.document);
     let mut document = snapshot.document;
+    ticklers.extend(std::mem::take(&mut document.ticklers));
     // These describe this machine's files.
     document.imported.clear();
     document.has_archive = false;
     Ok(Export {
         document,
+        ticklers,
         faults,
         is_partial,
     })

@@ -16,7 +16,7 @@ use crate::render::paging::{Page, Pager, Window};
 use crate::render::{CommandResult, Form, Reply, Text};
 use crate::runs;
 use crate::runs::records;
-use crate::store::{Snapshot, Target};
+use crate::store::{Catalog, Snapshot, Target};
 use crate::time::Clock;
 
 /// How many runs a lookup of one tickler shows.
@@ -39,7 +39,7 @@ pub fn list(context: &Context, request: &List, page: Option<&dyn Page>) -> Resul
             page,
             store.read(clock)?,
             0,
-            Listed,
+            Listed::default(),
         ));
     }
     if page.is_some()
@@ -48,8 +48,25 @@ pub fn list(context: &Context, request: &List, page: Option<&dyn Page>) -> Resul
     {
         return Ok(reply);
     }
-    let snapshot = store.read_with_archive(clock, |tickler| request.filter.matches(tickler))?;
-    Ok(reply_from(context, request, page, snapshot, 0, Listed))
+    let (snapshot, mut catalog) =
+        store.read_with_catalog(clock, |tickler| request.filter.matches(tickler))?;
+    let mut reply = matching(context, &request.filter, snapshot, Listed::default());
+    catalog.extend(std::mem::take(&mut reply.ticklers));
+    catalog.sort();
+    reply.total = catalog.count();
+    catalog.narrow(request.window.offset, request.window.limit);
+    let mut shown = catalog.count();
+    if page.is_some() {
+        reply.ticklers = Pager::new(page, &reply).take_fitting(catalog.iter());
+        shown = reply.ticklers.len();
+        catalog.ensure_complete()?;
+    } else {
+        reply.result.catalog = Some(catalog);
+    }
+    reply
+        .notices
+        .extend(request.window.notice(shown, reply.total));
+    Ok(reply)
 }
 
 /// Returns the one tickler that `target` stands for, if it matches the request.
@@ -94,7 +111,14 @@ fn page_without_archive(
         .iter()
         .filter(|tickler| tickler.is_pending())
         .count();
-    let reply = reply_from(context, request, page, snapshot, archived, Listed);
+    let reply = reply_from(
+        context,
+        request,
+        page,
+        snapshot,
+        archived,
+        Listed::default(),
+    );
     let page_end = request.window.offset.saturating_add(reply.ticklers.len());
     Ok((archived == 0 || page_end < pending).then_some(reply))
 }
@@ -108,18 +132,12 @@ pub(super) fn reply_from<T: CommandResult + 'static>(
     unread: usize,
     result: T,
 ) -> Reply<T> {
-    let mut reply = Reply::new(&context.clock, result, Vec::new())
-        .with_notices(request.filter.notices(snapshot.ticklers(), &context.clock))
-        .with_faults(context.faults(&snapshot));
-    let mut ticklers = snapshot.document.ticklers;
-    let later = later_occurrences(&ticklers, &request.filter, &mut reply);
-    ticklers.retain(|tickler| request.filter.matches(tickler));
-    ticklers.extend(later);
+    let mut reply = matching(context, &request.filter, snapshot, result);
+    let mut ticklers = std::mem::take(&mut reply.ticklers);
     model::sort(&mut ticklers);
     let total = ticklers.len() + unread;
     request.window.apply(&mut ticklers);
     Pager::new(page, &reply).keep_fitting(&mut ticklers);
-
     reply
         .notices
         .extend(request.window.notice(ticklers.len(), total));
@@ -128,6 +146,23 @@ pub(super) fn reply_from<T: CommandResult + 'static>(
         ticklers,
         ..reply
     }
+}
+
+/// Returns a reply with the ticklers of `snapshot` that match, in no order.
+fn matching<T: CommandResult>(
+    context: &Context,
+    filter: &Filter,
+    snapshot: Snapshot,
+    result: T,
+) -> Reply<T> {
+    let mut reply = Reply::new(&context.clock, result, Vec::new())
+        .with_notices(filter.notices(snapshot.ticklers(), &context.clock))
+        .with_faults(context.faults(&snapshot));
+    let mut ticklers = snapshot.document.ticklers;
+    let later = later_occurrences(&ticklers, filter, &mut reply);
+    ticklers.retain(|tickler| filter.matches(tickler));
+    ticklers.extend(later);
+    Reply { ticklers, ..reply }
 }
 
 /// Returns the occurrences in the filter's range that are not stored yet. If the range has no end,
@@ -160,14 +195,28 @@ fn later_occurrences<T: CommandResult>(
 }
 
 /// The result of `list`.
-pub struct Listed;
+#[derive(Default)]
+pub struct Listed {
+    /// The ticklers, if they may include the archive and no page limits them.
+    catalog: Option<Catalog>,
+}
 
 impl CommandResult for Listed {
     fn write(&self, out: &mut Formatter, text: &Text) -> fmt::Result {
         match text.reply.total {
             0 => writeln!(out, "No ticklers found."),
-            total => writeln!(out, "{total} tickler(s):\n{}", text.entries()),
+            total => {
+                writeln!(out, "{total} tickler(s):")?;
+                for tickler in text.reply.shown() {
+                    write!(out, "{}", text.entry(&tickler))?;
+                }
+                writeln!(out)
+            }
         }
+    }
+
+    fn catalog(&self) -> Option<&Catalog> {
+        self.catalog.as_ref()
     }
 
     fn form(&self) -> Form {
@@ -182,7 +231,7 @@ pub struct Shown {
 
 impl CommandResult for Shown {
     fn write(&self, out: &mut Formatter, text: &Text) -> fmt::Result {
-        Listed.write(out, text)?;
+        Listed::default().write(out, text)?;
         if !self.runs.is_empty() {
             writeln!(
                 out,

@@ -9,6 +9,7 @@ mod taskwarrior;
 #[cfg(test)]
 mod tests;
 
+use std::borrow::Cow;
 use std::io;
 use std::path::Path;
 
@@ -16,7 +17,7 @@ pub use error::{ImportError, SkipReason};
 pub use imported::{ImportedFile, ReadOptions, left_out};
 
 use crate::error::{Error, Field, InputError, Result, WithField};
-use crate::store::{Document, DocumentError};
+use crate::store::{Catalog, Document, DocumentError};
 use crate::support::files;
 use crate::support::stdio::Sink;
 use crate::time::Clock;
@@ -71,11 +72,25 @@ impl ExportFormat {
         }
     }
 
-    /// Writes `document` in this format.
-    pub fn write(self, document: &Document, clock: &Clock, out: &mut Sink) -> io::Result<()> {
+    /// Writes `document` with these `ticklers` in this format.
+    pub fn write(
+        self,
+        document: &Document,
+        ticklers: &Catalog,
+        clock: &Clock,
+        out: &mut Sink,
+    ) -> io::Result<()> {
         match self {
-            Self::Json => document.write(out),
-            Self::Ics(kind) => ical::write(&document.ticklers, kind, clock, out),
+            Self::Json => document.write_with(ticklers.iter(), out),
+            Self::Ics(kind) => {
+                let pending = ticklers.iter().filter(|tickler| tickler.is_pending());
+                ical::write(
+                    &pending.map(Cow::into_owned).collect::<Vec<_>>(),
+                    kind,
+                    clock,
+                    out,
+                )
+            }
         }
     }
 }

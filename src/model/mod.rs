@@ -4,6 +4,7 @@ pub mod chain;
 mod channel;
 mod claim;
 mod condition;
+pub mod dormancy;
 mod due;
 mod firing;
 mod id;

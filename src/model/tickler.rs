@@ -11,7 +11,7 @@ use super::firing::Fires;
 use super::log::Note;
 use super::schedule::{Occurrence, Schedule};
 use super::state::{Outcome, State};
-use super::{Condition, Due, JobKey, Label, Pause, Priority, Project, TicklerId, Wait};
+use super::{Condition, Due, JobKey, Label, Pause, Priority, Project, Status, TicklerId, Wait};
 use crate::recur::{Nag, Series};
 use crate::support::json::UnknownFields;
 use crate::support::text::fold_case;
@@ -117,6 +117,10 @@ pub enum Source {
 }
 
 impl Tickler {
+    /// Returns what a list is sorted by.
+    pub fn order(&self) -> (Status, Due) {
+        (self.state.status(), self.due())
+    }
     /// Makes a pending one-off for the agent.
     pub fn new(id: TicklerId, title: String, due: Due) -> Self {
         Self {
@@ -358,5 +362,5 @@ impl Tickler {
 
 /// Puts ticklers in the order of every list: pending before finished, and each by due.
 pub fn sort(ticklers: &mut [Tickler]) {
-    ticklers.sort_by_cached_key(|tickler| (tickler.state.status(), tickler.due()));
+    ticklers.sort_by_cached_key(Tickler::order);
 }

@@ -7,6 +7,7 @@ use super::view::View;
 use super::{Form, Medium, Reply};
 use crate::model::{ChangeId, Tickler};
 use crate::store::StoredInstant;
+use serde::ser::SerializeSeq;
 
 /// A reply as JSON.
 #[derive(Serialize)]
@@ -37,13 +38,15 @@ pub fn reply(reply: &Reply) -> ReplyView<'_> {
 /// Serializes the ticklers one at a time, so that a long list is not held twice.
 fn serialize_ticklers<S: Serializer>(reply: &&Reply, serializer: S) -> Result<S::Ok, S::Error> {
     let form = reply.result.form();
-    serializer.collect_seq(reply.ticklers.iter().map(|tickler| {
-        let mut view = View::new(tickler, &reply.clock);
+    let mut views = serializer.serialize_seq(None)?;
+    for tickler in reply.shown() {
+        let mut view = View::new(&tickler, &reply.clock);
         if form == Form::Saved {
-            view.explain_series(tickler);
+            view.explain_series(&tickler);
         }
-        view
-    }))
+        views.serialize_element(&view)?;
+    }
+    views.end()
 }
 
 /// A tickler as `check --notify-due` shows it. Existing pollers expect exactly these five fields.

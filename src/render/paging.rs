@@ -1,6 +1,6 @@
 //! Choosing which ticklers fit in a reply of limited size.
 
-use std::borrow::Borrow;
+use std::borrow::{Borrow, Cow};
 
 use super::reply::Reply;
 use crate::model::Tickler;
@@ -71,6 +71,17 @@ impl<'a> Pager<'a> {
     pub fn keep_fitting(&mut self, ticklers: &mut Vec<impl Borrow<Tickler>>) {
         let count = self.fill(ticklers, 0);
         ticklers.truncate(count);
+    }
+
+    /// Like [`Self::keep_fitting`], for ticklers that are read one at a time.
+    pub fn take_fitting<'t>(
+        &mut self,
+        ticklers: impl Iterator<Item = Cow<'t, Tickler>>,
+    ) -> Vec<Tickler> {
+        ticklers
+            .take_while(|tickler| self.fill(&[&**tickler], 0) == 1)
+            .map(Cow::into_owned)
+            .collect()
     }
 
     /// Keeps what fits of two lists. `favoured` gets at least its first tickler and one part in

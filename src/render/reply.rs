@@ -1,5 +1,6 @@
 //! What a command returns.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::fmt;
 use std::fmt::Formatter;
@@ -11,6 +12,7 @@ use super::{Medium, Text};
 use crate::fault::Fault;
 use crate::model::{ChangeId, Tickler};
 use crate::notice::Notice;
+use crate::store::Catalog;
 use crate::time::Clock;
 
 /// The reply to a request. `result` is the command's own, and the rest is what every reply's JSON
@@ -43,6 +45,11 @@ pub trait CommandResult: Send {
     /// Returns what the reply's ticklers are.
     fn form(&self) -> Form {
         Form::Other
+    }
+
+    /// Returns ticklers that follow the reply's own, and are too many to hold.
+    fn catalog(&self) -> Option<&Catalog> {
+        None
     }
 
     /// Returns the ticklers that are shown as coming, beside those that are due.
@@ -170,6 +177,11 @@ impl<T: CommandResult + 'static> From<Reply<T>> for Box<Reply> {
 }
 
 impl Reply {
+    /// Iterates over the reply's ticklers and those of its catalog.
+    pub fn shown(&self) -> impl Iterator<Item = Cow<'_, Tickler>> {
+        let listed = self.result.catalog().into_iter().flat_map(Catalog::iter);
+        self.ticklers.iter().map(Cow::Borrowed).chain(listed)
+    }
     /// Returns the words of the notices. One that several ticklers share is given once.
     pub fn notes(&self, medium: Medium) -> Vec<&str> {
         let mut seen = HashSet::new();

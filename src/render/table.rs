@@ -1,5 +1,6 @@
 //! Lays out rows in a given width, measured in the columns that a terminal gives each character.
 
+use std::borrow::Borrow;
 use std::fmt::{self, Write};
 
 use anstyle::Style;
@@ -75,17 +76,18 @@ pub struct Layout {
 
 impl Layout {
     /// Measures `rows`, which must all have the same number of columns.
-    pub fn new(rows: &[Row], width: usize, has_colour: bool) -> Self {
-        let column_count = rows.first().map_or(0, |row| row.columns.len());
-        let widest = |column: usize| {
-            rows.iter()
-                .map(|row| row.columns[column].width())
-                .max()
-                .unwrap_or(0)
-        };
+    pub fn new(rows: impl IntoIterator<Item: Borrow<Row>>, width: usize, has_colour: bool) -> Self {
+        let mut column_widths = Vec::new();
+        for row in rows {
+            let columns = &row.borrow().columns;
+            column_widths.resize(columns.len(), 0);
+            for (widest, cell) in column_widths.iter_mut().zip(columns) {
+                *widest = cell.width().max(*widest);
+            }
+        }
         Self {
             width,
-            column_widths: (0..column_count).map(widest).collect(),
+            column_widths,
             has_colour,
         }
     }

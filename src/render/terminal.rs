@@ -37,7 +37,7 @@ impl<'a> TicklerTable<'a> {
     /// that is not a list of ticklers.
     pub fn for_terminal(reply: &'a Reply, width: usize, has_colour: bool) -> Option<Self> {
         let is_list = matches!(reply.result.form(), Form::Due | Form::Listed | Form::Agenda);
-        (is_list && !reply.ticklers.is_empty()).then(|| Self {
+        (is_list && reply.shown().next().is_some()).then(|| Self {
             reply,
             notes: reply.notes(Medium::Terminal),
             width,
@@ -150,16 +150,11 @@ impl<'a> TicklerTable<'a> {
 
 impl Display for TicklerTable<'_> {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        let rows: Vec<Row> = self
-            .reply
-            .ticklers
-            .iter()
-            .map(|tickler| self.row(tickler))
-            .collect();
-        let layout = Layout::new(&rows, self.width, self.has_colour);
+        let rows = self.reply.shown().map(|tickler| self.row(&tickler));
+        let layout = Layout::new(rows, self.width, self.has_colour);
         let mut last_heading = None;
-        for (tickler, row) in self.reply.ticklers.iter().zip(&rows) {
-            let heading = self.heading(tickler);
+        for tickler in self.reply.shown() {
+            let heading = self.heading(&tickler);
             if last_heading.as_ref() != Some(&heading) {
                 if last_heading.is_some() {
                     writeln!(out)?;
@@ -167,7 +162,7 @@ impl Display for TicklerTable<'_> {
                 layout.write_heading(out, &Cell::new(&heading, BOLD))?;
                 last_heading = Some(heading);
             }
-            layout.write_row(out, row)?;
+            layout.write_row(out, &self.row(&tickler))?;
         }
         let upcoming = self.reply.result.upcoming();
         if !upcoming.is_empty() {

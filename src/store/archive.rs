@@ -28,9 +28,10 @@ use crate::time::Clock;
 pub const MIN_BYTES: usize = 8;
 
 /// What was read from the archive.
-#[derive(Default)]
-pub struct Archived {
-    pub ticklers: Vec<Tickler>,
+pub struct Archived<T = Tickler> {
+    /// What was kept of each tickler.
+    pub ticklers: Vec<T>,
+    pub unlinked: Unlinked,
     pub faults: Vec<Fault>,
     /// The ids that the live file has too, and that are therefore not among `ticklers`.
     pub shadowed: Vec<TicklerId>,
@@ -41,6 +42,13 @@ pub struct Archived {
 pub struct Position {
     pub offset: u64,
     pub line: usize,
+}
+
+/// Where a line is in the archive.
+#[derive(Clone, Copy)]
+pub struct Line {
+    offset: u64,
+    length: usize,
 }
 
 /// Calls `visit` with the end of each line, and with its tickler if it has one.
@@ -78,37 +86,56 @@ pub fn read_from(
     clock: &Clock,
     wanted: impl Fn(&Tickler) -> bool,
 ) -> Result<Archived> {
+    let mut archived = read_as(|tickler, _| tickler, start, file, path, live, clock, wanted)?;
+    archived.unlinked.link(&mut archived.ticklers, live);
+    Ok(archived)
+}
+
+/// Like [`read_from`], but keeps of each tickler only what `keep` makes of it.
+pub fn read_as<T>(
+    keep: impl Fn(Tickler, Line) -> T,
+    start: Position,
+    file: &File,
+    path: &Path,
+    live: &[Tickler],
+    clock: &Clock,
+    wanted: impl Fn(&Tickler) -> bool,
+) -> Result<Archived<T>> {
     let live_ids = live
         .iter()
         .map(|tickler| &tickler.id)
         .collect::<HashSet<_>>();
     let mut positions = HashMap::new();
-    let mut archived = Archived::default();
-    let mut has_replaced = false;
+    let (mut kept, mut faults, mut shadowed) = (Vec::new(), Vec::new(), Vec::new());
     let mut unlinked = Unlinked::default();
     let mut line_number = start.line;
+    let mut offset = start.offset;
     for_each_line(file, start.offset, |line| {
         line_number += 1;
+        let place = Line {
+            offset,
+            length: line.len(),
+        };
+        offset += line.len() as u64;
         match parse_line(line, &mut unlinked, clock) {
-            Ok(tickler) if live_ids.contains(&tickler.id) => archived.shadowed.push(tickler.id),
+            Ok(tickler) if live_ids.contains(&tickler.id) => shadowed.push(tickler.id),
             Ok(tickler) => {
                 if tickler.is_pending() {
-                    archived.faults.push(Fault::pending_in_archive(
+                    faults.push(Fault::pending_in_archive(
                         path.to_owned(),
                         line_number,
                         tickler.id.clone(),
                     ));
                 }
                 if let Some(&earlier) = positions.get(&tickler.id) {
-                    archived.ticklers[earlier] = tickler;
-                    has_replaced = true;
+                    kept[earlier] = wanted(&tickler).then(|| keep(tickler, place));
                 } else if wanted(&tickler) {
-                    positions.insert(tickler.id.clone(), archived.ticklers.len());
-                    archived.ticklers.push(tickler);
+                    positions.insert(tickler.id.clone(), kept.len());
+                    kept.push(Some(keep(tickler, place)));
                 }
             }
             Err(_) if line.trim_ascii().is_empty() || is_interrupted_append(line, live) => {}
-            Err(error) => archived.faults.push(Fault::unusable_archive_line(
+            Err(error) => faults.push(Fault::unusable_archive_line(
                 path.to_owned(),
                 line_number,
                 error,
@@ -117,11 +144,23 @@ pub fn read_from(
         Ok(())
     })
     .map_err(FileError::io(Action::Read, path))?;
-    if has_replaced {
-        archived.ticklers.retain(&wanted);
-    }
-    unlinked.link(&mut archived.ticklers, live);
-    Ok(archived)
+    drop(positions);
+    let ticklers = kept.into_iter().flatten().collect();
+    Ok(Archived {
+        ticklers,
+        unlinked,
+        faults,
+        shadowed,
+    })
+}
+
+/// Reads the tickler that [`read_as`] has found at `line`.
+pub fn read_line(mut file: &File, line: Line, clock: &Clock) -> io::Result<Tickler> {
+    let mut bytes = vec![0; line.length];
+    file.seek(SeekFrom::Start(line.offset))?;
+    file.read_exact(&mut bytes)?;
+    parse_line(&bytes, &mut Unlinked::default(), clock)
+        .map_err(|_| io::Error::other("it has been changed meanwhile"))
 }
 
 /// Appends `batch` and syncs it. Its ticklers must still be among those that are `live`.

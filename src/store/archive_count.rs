@@ -6,6 +6,7 @@ use std::fs::File;
 use serde::{Deserialize, Serialize};
 
 use super::archive;
+use super::archive::Position;
 use super::location::Store;
 use crate::model::{Tickler, TicklerId};
 use crate::support::files::Revision;
@@ -31,7 +32,16 @@ pub fn count(store: &Store, file: &File, live: &[Tickler], clock: &Clock) -> Opt
     {
         return Some(cached.count);
     }
-    let archived = archive::read(file, &store.archive_path(), live, clock, |_| true).ok()?;
+    let archived = archive::read_as(
+        |_, _| (),
+        Position::default(),
+        file,
+        &store.archive_path(),
+        live,
+        clock,
+        |_| true,
+    )
+    .ok()?;
     if !archived.faults.is_empty() {
         return None;
     }

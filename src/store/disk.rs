@@ -123,11 +123,6 @@ impl Draft {
         })
     }
 
-    /// Returns the draft's size in bytes.
-    pub fn size(&self) -> u64 {
-        fs::metadata(&self.temporary).map_or(0, |metadata| metadata.len())
-    }
-
     /// Renames the draft to its target. The rename is durable only after [`sync_entry`].
     pub fn publish(self) -> Result<()> {
         platform::replace(&self.temporary, &self.target)

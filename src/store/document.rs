@@ -1,12 +1,12 @@
 //! A whole store as one JSON value, and how it is written.
 
+use std::borrow::Borrow;
 use std::collections::{BTreeMap, HashSet};
 use std::io::{self, Write};
 use std::ops::Not;
 use std::path::{Path, PathBuf};
 
 use serde::{Serialize, Serializer};
-use serde_json::value::RawValue;
 
 use super::RecordError;
 use super::deletions::Deletions;
@@ -18,6 +18,7 @@ use crate::fault::Fault;
 use crate::model::{Tickler, TicklerId};
 use crate::support::json::UnknownFields;
 use crate::support::stdio::Sink;
+use serde::ser::SerializeSeq;
 
 /// No more unusable records are named than anyone would read.
 const MAX_UNUSABLE_NAMED: usize = 100;
@@ -86,12 +87,15 @@ impl Document {
 
     /// Writes the document as indented JSON.
     pub fn write(&self, out: &mut Sink) -> io::Result<()> {
-        self.write_without(&[], out)
+        self.write_with(self.ticklers.iter(), out)
     }
 
-    /// Like [`Self::write`], without the ticklers at the indices in `left_out`, which must be
-    /// sorted.
-    pub(super) fn write_without(&self, left_out: &[usize], out: &mut Sink) -> io::Result<()> {
+    /// Like [`Self::write`], with `ticklers` in place of the document's own.
+    pub fn write_with(
+        &self,
+        ticklers: impl Iterator<Item: Borrow<Tickler>> + Clone,
+        out: &mut impl Write,
+    ) -> io::Result<()> {
         let file = File {
             version: FORMAT_VERSION,
             imported: &self.imported,
@@ -99,8 +103,8 @@ impl Document {
             has_archive: self.has_archive,
             unknown: &self.unknown,
             ticklers: Records {
-                document: self,
-                left_out,
+                ticklers,
+                unusable: &self.unusable,
             },
         };
         serde_json::to_writer_pretty(&mut *out, &file)?;
@@ -110,7 +114,7 @@ impl Document {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct File<'a> {
+struct File<'a, T> {
     version: i64,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     imported: &'a BTreeMap<String, String>,
@@ -120,41 +124,33 @@ struct File<'a> {
     has_archive: bool,
     #[serde(flatten)]
     unknown: &'a UnknownFields,
-    ticklers: Records<'a>,
+    ticklers: T,
 }
 
 /// The ticklers, with each unusable record back in its place among them.
-struct Records<'a> {
-    document: &'a Document,
-    left_out: &'a [usize],
+struct Records<'a, I> {
+    ticklers: I,
+    unusable: &'a [UnusableRecord],
 }
 
-#[derive(Serialize)]
-#[serde(untagged)]
-enum AnyRecord<'a> {
-    Tickler(Stored<'a>),
-    Unusable(&'a RawValue),
-}
-
-impl Serialize for Records<'_> {
+impl<I: Iterator<Item: Borrow<Tickler>> + Clone> Serialize for Records<'_, I> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut ticklers = self
-            .document
-            .ticklers
-            .iter()
-            .enumerate()
-            .filter(|(index, _)| self.left_out.binary_search(index).is_err())
-            .map(|(_, tickler)| tickler)
-            .peekable();
-        let mut unusable = self.document.unusable.iter().peekable();
-        serializer.collect_seq((0..).map_while(|position| {
-            match unusable
-                .next_if(|record| record.position <= position || ticklers.peek().is_none())
-            {
-                Some(record) => Some(AnyRecord::Unusable(&record.raw)),
-                None => Some(AnyRecord::Tickler(Stored(ticklers.next()?))),
+        let mut records = serializer.serialize_seq(None)?;
+        let mut ticklers = self.ticklers.clone();
+        let mut unusable = self.unusable.iter().peekable();
+        for position in 0.. {
+            if let Some(record) = unusable.next_if(|record| record.position <= position) {
+                records.serialize_element(&record.raw)?;
+            } else if let Some(tickler) = ticklers.next() {
+                records.serialize_element(&Stored(tickler.borrow()))?;
+            } else {
+                break;
             }
-        }))
+        }
+        for record in unusable {
+            records.serialize_element(&record.raw)?;
+        }
+        records.end()
     }
 }
 

@@ -91,6 +91,15 @@ impl Document {
     }
 }
 
+/// Returns the offset at which each record ends in the text of a store.
+pub(super) fn record_ends(text: &[u8]) -> Option<Vec<usize>> {
+    let records = serde_json::from_slice::<Outline>(text).ok()?.records?;
+    let end = |record: &&RawValue| {
+        record.get().as_bytes().as_ptr_range().end.addr() - text.as_ptr().addr()
+    };
+    Some(records.iter().map(end).collect())
+}
+
 /// The top level of a store. It borrows each value from the text, so that a bad record can be kept
 /// as it is.
 #[derive(Default)]

@@ -94,7 +94,7 @@ impl Store {
 
     /// Opens both files with no write between. A tickler that was reopened between the two would be
     /// found in neither.
-    fn read_and_open_archive(&self, clock: &Clock) -> Result<(Snapshot, Option<File>)> {
+    pub(super) fn read_and_open_archive(&self, clock: &Clock) -> Result<(Snapshot, Option<File>)> {
         loop {
             let before = Revision::of(self.path());
             let live = files::open_if_present(self.path())?;

@@ -155,10 +155,14 @@ fn fields_from_1(fields: &mut JsonObject) {
 pub struct Unlinked(HashSet<TicklerId>);
 
 impl Unlinked {
+    /// Whether every record so far has named its series.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
     /// Puts each of these among `ticklers` into the series of the latest occurrence that is like
     /// it. One of the `known` ticklers goes before any other.
     pub fn link(&self, ticklers: &mut [Tickler], known: &[Tickler]) {
-        if self.0.is_empty() {
+        if self.is_empty() {
             return;
         }
         let mut by_title: HashMap<&str, Vec<(bool, &Tickler)>> = HashMap::new();

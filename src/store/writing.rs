@@ -2,6 +2,7 @@
 //! record reaches its new file before it leaves the old one.
 
 use std::collections::HashSet;
+use std::io::Write;
 
 use jiff::SignedDuration;
 
@@ -14,7 +15,7 @@ use super::snapshot::Snapshot;
 use crate::error::{Error, Result};
 use crate::fault::Fault;
 use crate::model::{Tickler, TicklerId};
-use crate::support::files::{self, Revision};
+use crate::support::files::{self, Action, FileError, Revision};
 use crate::time::Clock;
 
 /// The live file keeps the ticklers that were finished within this time, since their messages may
@@ -72,11 +73,21 @@ impl Store {
             self.archive_oldest(snapshot.ticklers(), &plan.unarchived, clock)
         };
         snapshot.document.has_archive = has_vanished || self.archive_has_content();
-        let mut faults = Vec::from_iter(self.write_live_file(
-            snapshot,
-            archived.as_deref().unwrap_or_default(),
-            &plan,
-        )?);
+        let left_out = archived.as_deref().unwrap_or_default();
+        let kept: Vec<&Tickler> = snapshot
+            .ticklers()
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| left_out.binary_search(index).is_err())
+            .map(|(_, tickler)| tickler)
+            .collect();
+        let mut text = Vec::new();
+        snapshot
+            .document
+            .write_with(kept.iter().copied(), &mut text)
+            .map_err(FileError::io(Action::Write, self.path()))?;
+        let mut faults = Vec::from_iter(self.write_live_file(snapshot, &text, &plan)?);
+        self.write_summary(&text, &kept, clock);
         let tidied = archive::remove(self, &plan.unarchived);
         faults.extend(archived.and(tidied).err().map(Fault::archive_not_updated));
         Ok(faults)
@@ -122,16 +133,14 @@ impl Store {
     fn write_live_file(
         &self,
         snapshot: &Snapshot,
-        left_out: &[usize],
+        text: &[u8],
         plan: &WritePlan,
     ) -> Result<Option<Fault>> {
         let path = self.path();
-        let draft = Draft::write(path, Some(path), |out| {
-            snapshot.document.write_without(left_out, out)
-        })?;
-        if draft.size() > files::MAX_BYTES {
+        if text.len() as u64 > files::MAX_BYTES {
             return Err(self.error(StoreError::WouldBeTooLarge));
         }
+        let draft = Draft::write(path, Some(path), |out| out.write_all(text))?;
         // An editor or a file-syncing program takes no lock.
         if Revision::of(path) != plan.revision {
             return Err(self.error(StoreError::ChangedDuringWrite));

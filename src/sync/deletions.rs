@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::commands::Context;
 use crate::error::Result;
-use crate::model::{Label, Tickler, TicklerId};
+use crate::model::{Label, TicklerId};
 use crate::notice::Notice;
 use crate::store::Store;
 
@@ -75,19 +75,29 @@ impl Unread {
     }
 }
 
-/// Returns the deletions that `reader` has not shown, but for the ticklers that are back in
-/// `present`. A page gets a few at a time.
-pub fn unread(context: &Context, reader: Reader, present: &[Tickler], is_paged: bool) -> Unread {
+/// Returns the deletions that `reader` has not shown, but for the ticklers that are back. A page
+/// gets a few at a time.
+pub fn unread(context: &Context, reader: Reader, is_paged: bool) -> Unread {
     let file = context
         .config
         .sync
         .as_ref()
         .map(|_| context.store.side_file(FILE));
-    let entries: Vec<Entry> = file.and_then(|file| file.load()).unwrap_or_default();
+    let mut entries: Vec<Entry> = file.and_then(|file| file.load()).unwrap_or_default();
+    entries.retain(|entry| entry.unread_by.contains(&reader));
+    // The caller may have read only the active ticklers.
+    let snapshot = (!entries.is_empty())
+        .then(|| context.store.read(&context.clock).ok())
+        .flatten()
+        .unwrap_or_default();
     let mut labels = entries
         .into_iter()
-        .filter(|entry| entry.unread_by.contains(&reader))
-        .filter(|entry| !present.iter().any(|tickler| tickler.id == entry.id))
+        .filter(|entry| {
+            !snapshot
+                .ticklers()
+                .iter()
+                .any(|tickler| tickler.id == entry.id)
+        })
         .map(|entry| Label {
             id: entry.id,
             title: entry.title,

@@ -2,6 +2,7 @@
 
 use jiff::SignedDuration;
 use proptest::prelude::*;
+use std::borrow::Cow;
 
 use super::{NOW, at, clock};
 use crate::arguments::{DetailArgs, EditArgs};
@@ -13,7 +14,6 @@ use crate::error::Result;
 use crate::model::{Outcome, Tickler, Via};
 use crate::render::Reply;
 use crate::settings::Settings;
-use crate::support::stdio::buffered;
 
 /// How many of the newest ticklers an action picks from. They are the likeliest to be pending.
 const CANDIDATES: usize = 6;
@@ -80,8 +80,8 @@ impl Machine {
 
     /// Returns every tickler, the archive included.
     pub fn all(&self) -> Vec<Tickler> {
-        let document = commands::export(&self.context).unwrap().document;
-        document.ticklers
+        let export = commands::export(&self.context).unwrap();
+        export.ticklers.iter().map(Cow::into_owned).collect()
     }
 
     /// Returns what the `wanted` ticklers say, in an order that is the same on every machine.
@@ -108,9 +108,12 @@ impl Machine {
 
     /// Returns what `export` prints.
     pub fn export(&self) -> Vec<u8> {
-        let document = commands::export(&self.context).unwrap().document;
+        let export = commands::export(&self.context).unwrap();
         let mut content = Vec::new();
-        buffered(&mut content, |out| document.write(out)).unwrap();
+        export
+            .document
+            .write_with(export.ticklers.iter(), &mut content)
+            .unwrap();
         content
     }
 

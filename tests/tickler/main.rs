@@ -55,6 +55,7 @@ mod setup;
 mod shared_work;
 mod silence;
 mod store;
+mod summary;
 mod support;
 mod sync;
 mod sync_edges;

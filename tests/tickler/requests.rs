@@ -224,7 +224,7 @@ fn a_floating_series_keeps_its_hours_wherever_the_machine_is() {
         .out;
     let other = Home::new().with("TZ", "Asia/Tokyo");
     other.ok(&format!(
-        "import {}",
+        "import '{}'",
         other.write("pill.ics", calendar).display()
     ));
     assert_eq!(

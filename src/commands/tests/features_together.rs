@@ -3,6 +3,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 use proptest::prelude::*;
+use serde_json::json;
 
 use crate::arguments::{DetailArgs, SnoozeArgs};
 use crate::commands;
@@ -10,6 +11,7 @@ use crate::commands::{Check, Checked, Undo};
 use crate::model::{ActionKind, Outcome, Recipient, Tickler, TicklerId};
 use crate::notice::Notice;
 use crate::render::{CommandResult, Reply};
+use crate::store::StoreWatcher;
 use crate::testing::machine::Machine;
 use crate::testing::{at, seeded, zone};
 
@@ -50,6 +52,7 @@ fn any_step() -> impl Strategy<Value = Step> {
         "daily at 2:30am",
         "every 6 hours",
         "every monday",
+        "every week on friday at 8am wherever I am",
         "every month on the 27th at 9am",
     ];
     let create = (
@@ -148,6 +151,28 @@ fn dry_check(machine: &Machine, now: Timestamp) -> Reply<Checked> {
     commands::check(&machine.context.at(now), None, &Check::default(), None).unwrap()
 }
 
+/// Asserts that leaving out what is dormant changes nothing in a check, now or at other times and
+/// in other zones.
+fn assert_summary_hides_nothing(machine: &Machine) {
+    for (hours, place) in [
+        (0, "Europe/Berlin"),
+        (-30, "UTC"),
+        (25, "Pacific/Kiritimati"),
+        (70, "Pacific/Pago_Pago"),
+        (900, "Europe/Berlin"),
+    ] {
+        let mut context = machine
+            .context
+            .at(machine.context.clock.now + SignedDuration::from_hours(hours));
+        context.clock.local = zone(place);
+        let shown = |watcher| {
+            let reply = commands::check(&context, watcher, &Check::default(), None).unwrap();
+            json!(crate::render::json::reply(&reply))
+        };
+        assert_eq!(shown(None), shown(Some(&mut StoreWatcher::default())));
+    }
+}
+
 fn assert_paused_ones_are_silent(machine: &Machine) {
     let clock = &machine.context.clock;
     let check = dry_check(machine, clock.now);
@@ -218,6 +243,7 @@ proptest! {
             take(&step, here, &machines[usize::from(!is_second)]);
             here.assert_invariants();
             assert_paused_ones_are_silent(here);
+            assert_summary_hides_nothing(here);
         }
         for machine in &machines {
             let pending = pending(machine);

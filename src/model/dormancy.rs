@@ -1,0 +1,75 @@
+//! Which ticklers a check or a hook need not read, and for how long.
+
+use std::collections::{HashMap, HashSet};
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::firing::Fires;
+use super::{Recipient, Tickler, TicklerId};
+use crate::time::{Clock, saturating_add};
+
+/// A reader may have another zone or other hours than the writer, which moves a floating series or
+/// a whole day by less than this.
+const MARGIN: SignedDuration = SignedDuration::from_hours(48);
+
+/// The creator of a tickler that is kept until a usage limit resets.
+pub const USAGE_LIMIT_CREATOR: &str = "usage-limit";
+
+/// Returns for each of `ticklers` the time until which it is dormant: from now until then, it adds
+/// nothing to any check or hook, and time changes nothing in it or through it.
+pub fn dormant_until(ticklers: &[&Tickler], clock: &Clock) -> Vec<Option<Timestamp>> {
+    let awaited: HashSet<&TicklerId> = ticklers
+        .iter()
+        .filter_map(|tickler| tickler.awaited_id())
+        .collect();
+    // What becomes of an occurrence depends on the others of its series, so they wake together.
+    let mut by_series: HashMap<&TicklerId, Option<Timestamp>> = HashMap::new();
+    for tickler in ticklers {
+        let own = tickler
+            .dormant_until(clock)
+            .filter(|_| !awaited.contains(&tickler.id));
+        let earliest = by_series.entry(series_of(tickler)).or_insert(own);
+        *earliest = own.min(*earliest);
+    }
+    ticklers
+        .iter()
+        .map(|tickler| by_series[series_of(tickler)])
+        .collect()
+}
+
+fn series_of(tickler: &Tickler) -> &TicklerId {
+    tickler.series_id().unwrap_or(&tickler.id)
+}
+
+impl Tickler {
+    /// Whether the tickler is kept until a usage limit resets.
+    pub fn is_for_usage_limit(&self) -> bool {
+        self.creator == USAGE_LIMIT_CREATOR
+    }
+
+    fn dormant_until(&self, clock: &Clock) -> Option<Timestamp> {
+        if self.created_at > Some(clock.now) {
+            return None;
+        }
+        if !self.is_pending() {
+            let is_settled = self.finished_at() <= clock.now && !self.is_unreported_miss();
+            return is_settled.then_some(Timestamp::MAX);
+        }
+        // Each of these is counted, watched or corrected before the tickler's time.
+        if self.open_wait().is_some()
+            || !self.pauses.is_empty()
+            || self.fires != Fires::default()
+            || self.channel.is_run()
+            || self.is_for_usage_limit()
+        {
+            return None;
+        }
+        let Some(due) = self.due().instant() else {
+            return Some(Timestamp::MAX);
+        };
+        let first = self
+            .next_action(Recipient::Check, clock)
+            .map_or(due, |action| action.since.min(due));
+        Some(saturating_add(first, -MARGIN))
+    }
+}

@@ -1,0 +1,133 @@
+//! A list of ticklers that may be too long to hold in memory. Of an archived tickler it keeps the
+//! place, and reads it when its turn comes.
+
+use std::borrow::Cow;
+use std::cell::RefCell;
+use std::fs::File;
+use std::io;
+use std::path::PathBuf;
+
+use super::archive::{self, Line, Position};
+use super::{Snapshot, Store};
+use crate::error::Result;
+use crate::model::{Due, Status, Tickler};
+use crate::support::files::{Action, FileError};
+use crate::time::Clock;
+
+/// The ticklers, in an order.
+pub struct Catalog {
+    entries: Vec<Entry>,
+    /// The file stays open, so its lines stay where they are even if a write replaces the archive.
+    archive: Option<File>,
+    path: PathBuf,
+    clock: Clock,
+    /// Why an iteration ended early.
+    error: RefCell<Option<io::Error>>,
+}
+
+enum Entry {
+    Held(Box<Tickler>),
+    Archived { line: Line, order: (Status, Due) },
+}
+
+impl Store {
+    /// Like [`Self::read`], with a catalog of the archived ticklers that are `wanted`.
+    pub fn read_with_catalog(
+        &self,
+        clock: &Clock,
+        wanted: impl Fn(&Tickler) -> bool,
+    ) -> Result<(Snapshot, Catalog)> {
+        let (mut snapshot, archive) = self.read_and_open_archive(clock)?;
+        let path = self.archive_path();
+        let mut entries = Vec::new();
+        if let Some(file) = &archive {
+            let place = |tickler: Tickler, line| Entry::Archived {
+                line,
+                order: tickler.order(),
+            };
+            let archived = archive::read_as(
+                place,
+                Position::default(),
+                file,
+                &path,
+                snapshot.ticklers(),
+                clock,
+                &wanted,
+            )?;
+            entries = if archived.unlinked.is_empty() {
+                archived.ticklers
+            } else {
+                // Such a record finds its series only among all the others.
+                archive::read(file, &path, snapshot.ticklers(), clock, wanted)?
+                    .ticklers
+                    .into_iter()
+                    .map(Entry::from)
+                    .collect()
+            };
+            snapshot.other_faults.extend(archived.faults);
+        }
+        Ok((
+            snapshot,
+            Catalog {
+                entries,
+                archive,
+                path,
+                clock: clock.clone(),
+                error: RefCell::default(),
+            },
+        ))
+    }
+}
+
+impl From<Tickler> for Entry {
+    fn from(tickler: Tickler) -> Self {
+        Self::Held(Box::new(tickler))
+    }
+}
+
+impl Catalog {
+    /// Returns how many ticklers there are.
+    pub fn count(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// Adds ticklers at the end.
+    pub fn extend(&mut self, ticklers: Vec<Tickler>) {
+        self.entries.extend(ticklers.into_iter().map(Entry::from));
+    }
+
+    /// Puts the ticklers in the order of a list.
+    pub fn sort(&mut self) {
+        self.entries.sort_by_key(|entry| match entry {
+            Entry::Held(tickler) => tickler.order(),
+            Entry::Archived { order, .. } => *order,
+        });
+    }
+
+    /// Keeps at most `limit` ticklers, from `offset` on.
+    pub fn narrow(&mut self, offset: usize, limit: Option<usize>) {
+        self.entries.drain(..offset.min(self.count()));
+        self.entries.truncate(limit.unwrap_or(usize::MAX));
+    }
+
+    /// Iterates over the ticklers. It ends early if the archive cannot be read again, so call
+    /// [`Self::ensure_complete`] afterwards.
+    pub fn iter(&self) -> impl Iterator<Item = Cow<'_, Tickler>> + Clone {
+        self.entries.iter().map_while(|entry| match entry {
+            Entry::Held(tickler) => Some(Cow::Borrowed(&**tickler)),
+            Entry::Archived { line, .. } => {
+                let read = archive::read_line(self.archive.as_ref()?, *line, &self.clock);
+                read.map_err(|error| self.error.replace(Some(error)))
+                    .ok()
+                    .map(Cow::Owned)
+            }
+        })
+    }
+
+    /// Returns the error that cut an iteration short, if any did.
+    pub fn ensure_complete(&self) -> Result<()> {
+        self.error.take().map_or(Ok(()), |error| {
+            Err(FileError::io(Action::Read, &self.path)(error).into())
+        })
+    }
+}
