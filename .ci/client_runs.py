@@ -55,11 +55,14 @@ def try_agent(agent: str, topic: str, variables: dict[str, str]) -> None:
     assert created() == before + 1
     assert outcome_of(READ_WORD)[0] == "done" and "the-notes" in heard[-1][1]
     outcome, report = outcome_of(WRITE_WORD)
-    assert outcome == "failed" and "was denied" in report and "resume" in report, report
+    if agent == "claude":
+        assert outcome == "waiting" and f"touch {WRITE_WORD}" in report, report
+    else:
+        assert outcome == "failed" and "was denied" in report and "resume" in report, report
     assert created() == before + 1 and not Path(WRITE_WORD).exists()
     outcome, report = outcome_of(ERROR_WORD)
     assert outcome == "failed" and "out of credit" in report, report
-    print(f"{agent} used a tool and read the project; a denial and an API error each reached ntfy")
+    print(f"{agent} used a tool and read the project; a refused call and an API error each reached ntfy")
 
 
 def each_agent_runs_a_tickler(url: str) -> None:

@@ -28,7 +28,8 @@ def wait_for(what: str, holds: Callable[[], object], seconds: int = 45) -> None:
     deadline = time.time() + seconds
     while not holds():
         if time.time() > deadline:
-            sys.exit(f"never saw {what}:\n{run('tmux', 'capture-pane', '-p')}")
+            screen = subprocess.run(["tmux", "capture-pane", "-p"], capture_output=True, text=True).stdout
+            sys.exit(f"never saw {what}:\n{screen}")
         time.sleep(0.1)
 
 

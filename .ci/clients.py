@@ -4,14 +4,17 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 import threading
 import time
 from http.server import ThreadingHTTPServer
 from pathlib import Path
 
+from client_questions import runs_are_confined_and_ask
 from client_runs import each_agent_runs_a_tickler
 from client_schedules import a_conversations_jobs_are_kept
 from client_support import BINARY, HOME, PACKAGED, ROOT, converse, run, say, times_of, tools_in, wait_for
+from client_waking import conversations_are_brought_back
 from mock_model import CALL_WORD, Model, heard
 
 
@@ -104,6 +107,29 @@ def unattended_clients_may_call_the_tools(url: str) -> None:
     print("gemini ran tickler_create, with wait_for_previous")
 
 
+def the_plugin_and_the_settings_work(url: str) -> None:
+    print(run("claude", "plugin", "validate", "--strict", str(ROOT)).splitlines()[-1])
+    one_of_two_conversations_is_woken()
+    a_blocked_prompt_loses_nothing()
+    assert "noted" in run("claude", "-p", "hi", "--plugin-dir", str(HOME / "plugin"), TICKLER_BIN=BINARY)
+    print("claude -p ended by itself")
+    the_first_launch_needs_no_reconnect()
+    if PACKAGED.exists():
+        the_packaged_plugin_has_its_tools_at_once()
+    other_clients_list_the_server()
+    unattended_clients_may_call_the_tools(url)
+
+
+TRIALS = {
+    "plugin": the_plugin_and_the_settings_work,
+    "runs": each_agent_runs_a_tickler,
+    "schedules": lambda _url: a_conversations_jobs_are_kept(),
+    "waking": conversations_are_brought_back,
+    # These come last, since they leave generous settings in the project.
+    "questions": runs_are_confined_and_ask,
+}
+
+
 def main() -> None:
     server = ThreadingHTTPServer(("127.0.0.1", 0), Model)
     threading.Thread(target=server.serve_forever, daemon=True).start()
@@ -125,18 +151,8 @@ def main() -> None:
     blocker = {"hooks": [{"type": "command", "command": "! grep -q block-me || exit 2"}]}
     (HOME / ".claude/settings.json").write_text(json.dumps({"hooks": {"UserPromptSubmit": [blocker]}}))
     try:
-        print(run("claude", "plugin", "validate", "--strict", str(ROOT)).splitlines()[-1])
-        one_of_two_conversations_is_woken()
-        a_blocked_prompt_loses_nothing()
-        assert "noted" in run("claude", "-p", "hi", "--plugin-dir", str(HOME / "plugin"), TICKLER_BIN=BINARY)
-        print("claude -p ended by itself")
-        the_first_launch_needs_no_reconnect()
-        if PACKAGED.exists():
-            the_packaged_plugin_has_its_tools_at_once()
-        other_clients_list_the_server()
-        unattended_clients_may_call_the_tools(os.environ["ANTHROPIC_BASE_URL"])
-        each_agent_runs_a_tickler(os.environ["ANTHROPIC_BASE_URL"])
-        a_conversations_jobs_are_kept()
+        for name in sys.argv[2:] or TRIALS:
+            TRIALS[name](os.environ["ANTHROPIC_BASE_URL"])
     finally:
         subprocess.run(["tmux", "kill-server"], check=False)
         shutil.rmtree(HOME, ignore_errors=True)

@@ -25,7 +25,7 @@ heard: list[tuple[float, str]] = []
 
 # A tool's name and its arguments.
 Call = tuple[str, Json]
-# What the model says, the calls that it makes at once, or the Unix time until which it is over its usage limit.
+# What the model says, the calls that it makes at once, or the Unix time at which its usage limit resets.
 Turn = str | list[Call] | int
 # Each request that has a word of these is answered with the next of that word's turns.
 scripts: dict[str, list[Turn]] = {}
@@ -69,7 +69,13 @@ def messages_events(turn: str | list[Call]) -> list[Json]:
             for name, arguments in turn
         ]
     usage = {"input_tokens": 1, "output_tokens": 1}
-    message = {"id": f"m{next(call_numbers)}", "type": "message", "role": "assistant", "model": "mock", "content": []}
+    message = {
+        "id": f"m{next(call_numbers)}",
+        "type": "message",
+        "role": "assistant",
+        "model": "mock",
+        "content": [],
+    }
     events: list[Json] = [{"type": "message_start", "message": {**message, "usage": usage}}]
     for index, (block, delta) in enumerate(blocks):
         events += [
@@ -78,7 +84,11 @@ def messages_events(turn: str | list[Call]) -> list[Json]:
             {"type": "content_block_stop", "index": index},
         ]
     reason = "end_turn" if isinstance(turn, str) else "tool_use"
-    return [*events, {"type": "message_delta", "delta": {"stop_reason": reason}, "usage": usage}, {"type": "message_stop"}]
+    return [
+        *events,
+        {"type": "message_delta", "delta": {"stop_reason": reason}, "usage": usage},
+        {"type": "message_stop"},
+    ]
 
 
 def codex_call(body: str) -> Call | None:
@@ -149,7 +159,11 @@ class Model(BaseHTTPRequestHandler):
             call_for, events_for = claude_call, messages_events
         turn = scripted_turn(body)
         if ERROR_WORD in body:
-            self.refuse(400, {"type": "invalid_request_error", "code": 400, "message": "the mock is out of credit"}, {})
+            self.refuse(
+                400,
+                {"type": "invalid_request_error", "code": 400, "message": "the mock is out of credit"},
+                {},
+            )
         elif isinstance(turn, int):
             self.refuse_until(turn)
         else:
@@ -159,7 +173,12 @@ class Model(BaseHTTPRequestHandler):
     def refuse_until(self, reset: int) -> None:
         """Answers as each service does when a subscription's usage limit is reached."""
         kind = "usage_limit_reached" if "/responses" in self.path else "rate_limit_error"
-        limits = {"status": "rejected", "reset": reset, "representative-claim": "five_hour", "5h-reset": reset}
+        limits = {
+            "status": "rejected",
+            "reset": reset,
+            "representative-claim": "five_hour",
+            "5h-reset": reset,
+        }
         headers = {f"anthropic-ratelimit-unified-{name}": str(value) for name, value in limits.items()}
         error = {"type": kind, "message": "the limit is reached", "resets_at": reset}
         self.refuse(429, error, headers | {"x-should-retry": "false"})

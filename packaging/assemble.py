@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -13,6 +14,9 @@ from typing import NamedTuple
 
 # The packages' name on npm and PyPI. `tickler` and `tickler-mcp` belong to others there.
 NAME = "tickler-mcp-rs"
+# The registry wants a namespace that the publisher can prove to own. A workflow on GitHub has its owner's.
+OWNER = os.environ.get("GITHUB_REPOSITORY_OWNER")
+SERVER_NAME = f"io.github.{OWNER}/{NAME}" if OWNER else f"local.unpublished/{NAME}"
 PROGRAMS = ("tickler", "tickler-mcp")
 CRATE = tomllib.loads(Path("Cargo.toml").read_text())["package"]
 VERSION, DIST = CRATE["version"], Path("dist").resolve()
@@ -62,7 +66,12 @@ def dispatched(folder: str) -> dict[str, Path]:
 
 def npm(work: Path) -> None:
     names = {system: f"{NAME}-{system.os}-{system.cpu}" for system in SYSTEMS}
-    main = {"name": NAME, **ABOUT, "bin": dict.fromkeys((*PROGRAMS, NAME), "tickler.js")}
+    main = {
+        "name": NAME,
+        "mcpName": SERVER_NAME,
+        **ABOUT,
+        "bin": dict.fromkeys((*PROGRAMS, NAME), "tickler.js"),
+    }
     main["optionalDependencies"] = dict.fromkeys(names.values(), VERSION)
     files = {"package.json": main, "tickler.js": Path("packaging/tickler.js"), "README.md": Path("README.md")}
     folders = [fill(work / NAME, files)]
@@ -116,6 +125,21 @@ def plugin() -> None:
     fill(DIST / "plugin", {".claude-plugin/plugin.json": manifest, **launchers, **dispatched("bin")})
 
 
+def server_description() -> None:
+    """Writes what the MCP registry is told. It lists npm's package, whose `mcpName` proves who owns it."""
+    package = {"registryType": "npm", "identifier": NAME, "version": VERSION, "transport": {"type": "stdio"}}
+    store = {"name": "TICKLER_PATH", "description": "The store's file", "format": "filepath"}
+    server = {
+        "$schema": "https://static.modelcontextprotocol.io/schemas/2025-12-11/server.schema.json",
+        "name": SERVER_NAME,
+        "title": "tickler",
+        "description": CRATE["description"],
+        "version": VERSION,
+        "packages": [package | {"environmentVariables": [store]}],
+    }
+    (DIST / "server.json").write_text(json.dumps(server, indent=2) + "\n")
+
+
 def manuals(binary: str) -> dict[str, str]:
     files = {
         f"completions/tickler.{shell}": run(binary, "completions", shell) for shell in ("bash", "zsh", "fish")
@@ -141,6 +165,7 @@ def main() -> None:
         npm(work)
         desktop_bundle(work)
         plugin()
+        server_description()
         for system in SYSTEMS:
             wheel(work, system)
             archive(work, system, extras)

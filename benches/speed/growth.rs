@@ -4,6 +4,7 @@
 use std::fs;
 use std::time::Instant;
 
+use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
 use crate::home::Home;

@@ -104,7 +104,7 @@ fn execute(command: Command, output: Output) -> Result<Option<Box<Reply>>> {
             notify_due: false,
             request,
             ..
-        } => with_context(|context| commands::check(context, None, &request.parse(context)?, None)),
+        } => with_context(|context| commands::check(context, &request.parse(context)?, None)),
         Command::Check {
             notify_due: true,
             request,

@@ -26,8 +26,8 @@ use crate::render::{CommandResult, Form, Reply, Text, Verdict, View};
 use crate::runs::confinement::is_confined;
 use crate::runs::listing::{late_runs, waiting_reports};
 use crate::runs::records;
+use crate::store::Snapshot;
 use crate::store::change_log::Operation;
-use crate::store::{Snapshot, StoreWatcher};
 use crate::sync::deletions;
 use crate::sync::deletions::Reader;
 use crate::time::{Clock, Duration};
@@ -151,11 +151,10 @@ impl CommandResult for Checked {
     }
 }
 
-/// Returns the agent's ticklers that are due. A process that checks again and again keeps a
-/// `watcher`.
+/// Returns the agent's ticklers that are due.
 pub fn check(
     context: &Context,
-    watcher: Option<&mut StoreWatcher>,
+
     request: &Check,
     page: Option<&dyn Page>,
 ) -> Result<Reply<Checked>> {
@@ -164,10 +163,7 @@ pub fn check(
         .as_ref()
         .map(|claim| claim.starting_now(&context.clock))
         .transpose()?;
-    let snapshot = match watcher {
-        Some(watcher) => watcher.read(&context.store, &context.clock)?,
-        None => &context.store.read_active(&context.clock)?,
-    };
+    let snapshot = &context.store.read_active(&context.clock)?;
     let mut reply = due_for_agent(context, snapshot, request, page);
     let is_corrected =
         snapshot.time_effects.is_unsaved && !snapshot.time_effects.corrected.is_empty();

@@ -25,9 +25,9 @@ pub fn listing() -> Resource {
 }
 
 /// Returns the resource's content.
-pub fn read(watcher: &mut StoreWatcher) -> Result<String> {
+pub fn read() -> Result<String> {
     let context = super::new_context()?;
-    let due = check(&context, watcher.read(&context.store, &context.clock)?);
+    let due = check(&context, &context.store.read_active(&context.clock)?);
     Ok(json!(render::json::reply(&due)).to_string())
 }
 

@@ -21,7 +21,6 @@ use super::due_resource::{self, DueWatcher, URI};
 use super::tools::{self, Access, Tool};
 use crate::error::Error;
 use crate::settings::Settings;
-use crate::store::StoreWatcher;
 use crate::store::change_log::Connection;
 use crate::support::digest::random_hex;
 use crate::support::mutex::locked;
@@ -34,10 +33,10 @@ type Request = RequestContext<RoleServer>;
 pub struct Server {
     /// Every request takes this lock first, so pipelined calls reach the store in the order that
     /// they were sent.
-    order: Arc<FairMutex<StoreWatcher>>,
+    order: Arc<FairMutex<()>>,
     /// A call that may wait for the store's lock holds this too. A check then lets go of `order`,
     /// so that reads wait only behind the changes that their client asked for.
-    writer: Arc<FairMutex<StoreWatcher>>,
+    writer: Arc<FairMutex<()>>,
     /// The task that `resources/subscribe` started.
     subscription: Mutex<Option<JoinHandle<()>>>,
     /// The watchers for the `subscriptions/listen` requests that are being acknowledged.
@@ -60,11 +59,11 @@ impl Server {
         }
     }
 
-    async fn wait_for_turn(&self) -> OwnedMutexGuard<StoreWatcher> {
+    async fn wait_for_turn(&self) -> OwnedMutexGuard<()> {
         Arc::clone(&self.order).lock_owned().await
     }
 
-    async fn wait_for_writer(&self) -> OwnedMutexGuard<StoreWatcher> {
+    async fn wait_for_writer(&self) -> OwnedMutexGuard<()> {
         Arc::clone(&self.writer).lock_owned().await
     }
 
@@ -185,7 +184,7 @@ impl ServerHandler for Server {
         let tool = find_tool(&params.name)?;
         let given = params.arguments.unwrap_or_default();
         let turn = self.wait_for_turn().await;
-        let (mut watcher, _turn) = match tool.access(&given) {
+        let turns = match tool.access(&given) {
             Access::Read => (turn, None),
             Access::Change => (self.wait_for_writer().await, Some(turn)),
             Access::MarkFires => {
@@ -200,8 +199,12 @@ impl ServerHandler for Server {
                 shorten_chars(&client.name, super::MAX_CLIENT_NAME_CHARS).into_owned()
             }),
         };
-        let result =
-            run_blocking(&request, move || tool.call(&mut watcher, given, connection)).await;
+        let result = run_blocking(&request, move || {
+            // A call that is cancelled keeps its turn until it has ended.
+            let _turns = turns;
+            tool.call(given, connection)
+        })
+        .await;
         Ok(result.unwrap_or_else(|error| tools::failure(&error)).into())
     }
 
@@ -224,8 +227,8 @@ impl ServerHandler for Server {
             return Ok(ReadResourceResult::new(vec![app::contents()]).into());
         }
         require_due_resource(&params.uri)?;
-        let mut watcher = self.wait_for_turn().await;
-        let text = run_blocking(&request, move || due_resource::read(&mut watcher))
+        let _turn = self.wait_for_turn().await;
+        let text = run_blocking(&request, due_resource::read)
             .await
             .flatten()
             .map_err(internal_error)?;

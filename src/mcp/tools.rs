@@ -20,7 +20,6 @@ use crate::render::page::{CODEX, MCP, PageLimits};
 use crate::render::text::Text;
 use crate::render::{Medium, Reply};
 use crate::settings::Config;
-use crate::store::StoreWatcher;
 use crate::store::change_log::Connection;
 use crate::support::text::one_line;
 use crate::talk::Say;
@@ -189,15 +188,10 @@ impl Tool {
 
     /// Runs the tool. Whatever goes wrong is a result that the model can read, and not an error of
     /// the protocol.
-    pub fn call(
-        self,
-        watcher: &mut StoreWatcher,
-        mut given: Object,
-        connection: Connection,
-    ) -> CallToolResult {
+    pub fn call(self, mut given: Object, connection: Connection) -> CallToolResult {
         if let Some(view) = given.remove(calls::ARGUMENT) {
             return self
-                .answer_view(watcher, given, connection, &view)
+                .answer_view(given, connection, &view)
                 .unwrap_or_else(|error| calls::failure(&error));
         }
         let is_codex = connection
@@ -206,13 +200,12 @@ impl Tool {
             .is_some_and(|name| name.to_lowercase().contains("codex"));
         let page = if is_codex { &CODEX } else { &MCP };
         let reply = context_for(connection)
-            .and_then(|context| self.answer(&context, watcher, &self.coerce(given)?, page));
+            .and_then(|context| self.answer(&context, &self.coerce(given)?, page));
         reply.map_or_else(|error| failure(&error), |reply| success(reply, page))
     }
 
     fn answer_view(
         self,
-        watcher: &mut StoreWatcher,
         given: Object,
         connection: Connection,
         view: &Value,
@@ -226,7 +219,7 @@ impl Tool {
         };
         let reply = match overview {
             Some(request) => commands::overview(&context, &request)?.boxed(),
-            None => self.answer(&context, watcher, &given, &view)?,
+            None => self.answer(&context, &given, &view)?,
         };
         Ok(calls::success(reply, &context))
     }
@@ -238,26 +231,14 @@ impl Tool {
         Ok(Value::Object(arguments))
     }
 
-    fn answer(
-        self,
-        context: &Context,
-        watcher: &mut StoreWatcher,
-        given: &Value,
-        page: &dyn Page,
-    ) -> Result<Box<Reply>> {
-        let reply = self.run(context, watcher, given, page)?;
+    fn answer(self, context: &Context, given: &Value, page: &dyn Page) -> Result<Box<Reply>> {
+        let reply = self.run(context, given, page)?;
         sync::background::start_after(context, &reply);
         other_stores::record(&context.store);
         Ok(reply)
     }
 
-    fn run(
-        self,
-        context: &Context,
-        watcher: &mut StoreWatcher,
-        given: &Value,
-        page: &dyn Page,
-    ) -> Result<Box<Reply>> {
+    fn run(self, context: &Context, given: &Value, page: &dyn Page) -> Result<Box<Reply>> {
         let targets: Undoable<TargetArgs> = read(given)?;
         if targets.undo {
             let TargetArgs { id, ids } = &targets.arguments;
@@ -283,7 +264,6 @@ impl Tool {
             Self::Create => create_or_edit(context, &read(given)?),
             Self::Check => commands::check(
                 context,
-                Some(watcher),
                 &read::<CheckArgs>(given)?.parse(context)?,
                 Some(page),
             )

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use jiff::{SignedDuration, Timestamp};
 
 use super::firing::Fires;
-use super::{Recipient, Tickler, TicklerId};
+use super::{Tickler, TicklerId};
 use crate::time::{Clock, saturating_add};
 
 /// A reader may have another zone or other hours than the writer, which moves a floating series or
@@ -67,9 +67,11 @@ impl Tickler {
         let Some(due) = self.due().instant() else {
             return Some(Timestamp::MAX);
         };
-        let first = self
-            .next_action(Recipient::Check, clock)
-            .map_or(due, |action| action.since.min(due));
+        let heads_ups = self
+            .warn
+            .iter()
+            .filter_map(|length| length.before(due, self.zone(clock)));
+        let first = heads_ups.fold(due, Timestamp::min);
         Some(saturating_add(first, -MARGIN))
     }
 }

@@ -7,6 +7,7 @@
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::ops::Range;
+use std::thread;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -55,12 +56,27 @@ impl Store {
         }
     }
 
-    /// Sums up the live file, which has just been written with this `text` and these `ticklers`.
-    pub(super) fn write_summary(&self, text: &[u8], ticklers: &[&Tickler], clock: &Clock) {
+    /// Calls `write`, which is to make `text` the live file, and sums up its `ticklers` meanwhile.
+    /// Done in turn, the two make a write a tenth slower.
+    pub(super) fn write_with_summary<T>(
+        &self,
+        text: &[u8],
+        ticklers: &[&Tickler],
+        clock: &Clock,
+        write: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
         let file = self.summary_file();
-        if Summary::of(text, ticklers, clock).is_none_or(|summary| file.save(&summary).is_err()) {
+        if ticklers.len() < MIN_RECORDS {
             file.remove();
+            return write();
         }
+        thread::scope(|scope| {
+            // A summary that is not saved, or whose file is not written after all, fails its hash.
+            let _ = thread::Builder::new().spawn_scoped(scope, || {
+                Summary::of(text, ticklers, clock).map(|summary| file.save(&summary))
+            });
+            write()
+        })
     }
 
     fn summary_file(&self) -> SideFile {
@@ -69,12 +85,9 @@ impl Store {
 }
 
 impl Summary {
-    /// Returns `None` for a small file, and for one with an unusable record, whose fault names its
+    /// Returns `None` for a file with an unusable record, whose fault names its
     /// place.
     fn of(text: &[u8], ticklers: &[&Tickler], clock: &Clock) -> Option<Self> {
-        if ticklers.len() < MIN_RECORDS {
-            return None;
-        }
         let ends = record_ends(text).filter(|ends| ends.len() == ticklers.len())?;
         let lengths = ends.windows(2).map(|pair| pair[1] - pair[0]);
         let times = dormancy::dormant_until(ticklers, clock).into_iter().skip(1);

@@ -86,8 +86,8 @@ impl Store {
             .document
             .write_with(kept.iter().copied(), &mut text)
             .map_err(FileError::io(Action::Write, self.path()))?;
-        let mut faults = Vec::from_iter(self.write_live_file(snapshot, &text, &plan)?);
-        self.write_summary(&text, &kept, clock);
+        let write = || self.write_live_file(snapshot, &text, &plan);
+        let mut faults = Vec::from_iter(self.write_with_summary(&text, &kept, clock, write)?);
         let tidied = archive::remove(self, &plan.unarchived);
         faults.extend(archived.and(tidied).err().map(Fault::archive_not_updated));
         Ok(faults)

@@ -7,7 +7,6 @@ use crate::arguments::DetailArgs;
 use crate::commands::{Check, check, mark_sent};
 use crate::model::TicklerId;
 use crate::render::Verdict;
-use crate::store::StoreWatcher;
 use crate::testing::machine::Machine;
 use crate::testing::{NOW, at, seeded};
 use crate::time::format_instant;
@@ -100,7 +99,6 @@ fn instant(hour: i64) -> Timestamp {
 /// A real store and its model, which take each step together.
 struct Pair {
     machine: Machine,
-    watcher: StoreWatcher,
     model: Vec<Entry>,
     now: i64,
 }
@@ -160,13 +158,7 @@ impl Pair {
             marks_fired,
             ..Check::default()
         };
-        let reply = check(
-            &self.machine.context,
-            Some(&mut self.watcher),
-            &request,
-            None,
-        )
-        .unwrap();
+        let reply = check(&self.machine.context, &request, None).unwrap();
         let mut ready: Vec<&mut Entry> = self
             .model
             .iter_mut()
@@ -252,7 +244,6 @@ proptest! {
     fn the_store_follows_the_model(steps in prop::collection::vec(any_step(), 10..50)) {
         let mut pair = Pair {
             machine: Machine::new(),
-            watcher: StoreWatcher::default(),
             model: Vec::new(),
             now: 0,
         };

@@ -10,8 +10,8 @@ use crate::commands;
 use crate::commands::{Check, Checked, Undo};
 use crate::model::{ActionKind, Outcome, Recipient, Tickler, TicklerId};
 use crate::notice::Notice;
+use crate::render::page::MCP;
 use crate::render::{CommandResult, Reply};
-use crate::store::StoreWatcher;
 use crate::testing::machine::Machine;
 use crate::testing::{at, seeded, zone};
 
@@ -148,7 +148,7 @@ fn take(step: &Step, here: &Machine, there: &Machine) {
 }
 
 fn dry_check(machine: &Machine, now: Timestamp) -> Reply<Checked> {
-    commands::check(&machine.context.at(now), None, &Check::default(), None).unwrap()
+    commands::check(&machine.context.at(now), &Check::default(), None).unwrap()
 }
 
 /// Asserts that leaving out what is dormant changes nothing in a check, now or at other times and
@@ -165,11 +165,13 @@ fn assert_summary_hides_nothing(machine: &Machine) {
             .context
             .at(machine.context.clock.now + SignedDuration::from_hours(hours));
         context.clock.local = zone(place);
-        let shown = |watcher| {
-            let reply = commands::check(&context, watcher, &Check::default(), None).unwrap();
-            json!(crate::render::json::reply(&reply))
-        };
-        assert_eq!(shown(None), shown(Some(&mut StoreWatcher::default())));
+        let whole = context.store.read(&context.clock).unwrap();
+        let [with, without] = [
+            commands::check(&context, &Check::default(), Some(&MCP)).unwrap(),
+            commands::dry_check(&context, &whole, &MCP),
+        ]
+        .map(|reply| json!(crate::render::json::reply(&reply)));
+        assert_eq!(with, without);
     }
 }
 

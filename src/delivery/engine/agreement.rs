@@ -116,7 +116,6 @@ fn take(step: &Step, machine: &mut Machine) {
         Step::Serve => {
             commands::check(
                 context,
-                None,
                 &Check {
                     marks_fired: true,
                     ..Check::default()
@@ -215,7 +214,7 @@ fn assert_agreement(context: &Context, waker: &mut Waker, woken: &mut HashSet<Ar
             .map(|tickler| tickler.id.clone())
             .collect()
     };
-    let check = commands::check(context, None, &Check::default(), None).unwrap();
+    let check = commands::check(context, &Check::default(), None).unwrap();
     assert_eq!(
         ids(&check.ticklers),
         due_to(ActionKind::Show, Recipient::Check)
