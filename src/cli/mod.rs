@@ -23,7 +23,17 @@ pub fn run() -> ExitCode {
         let _ = overview::command().print_long_help();
         return ExitCode::SUCCESS;
     }
-    let verdict = match Cli::try_parse() {
+    // A client waits for the server, which has no arguments to parse.
+    let is_server = std::env::args_os().len() == 1;
+    let cli = if is_server {
+        Ok(Cli {
+            command: None,
+            json: false,
+        })
+    } else {
+        Cli::try_parse()
+    };
+    let verdict = match cli {
         Ok(cli) => dispatch::run(cli).unwrap_or_else(|error| report_error(&error)),
         Err(usage) => report_usage(&usage),
     };

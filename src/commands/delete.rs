@@ -114,7 +114,7 @@ fn other_occurrences(
 /// reminder.
 fn forget_in_side_files(ids: &[TicklerId], context: &Context) {
     let store = &context.store;
-    let jobs: Vec<String> = ids.iter().map(|id| hash(id)).collect();
+    let assignments: Vec<String> = ids.iter().map(|id| hash(id)).collect();
     let names: Vec<&str> = ids.iter().map(TicklerId::short).collect();
     for file in [
         store.old_file(),
@@ -128,8 +128,8 @@ fn forget_in_side_files(ids: &[TicklerId], context: &Context) {
     }
     // An open choice quotes a sentence, which may name no id.
     store.side_file(".conversation.json").remove();
-    for job in jobs {
-        runs::records::forget(store, &job.into());
+    for assignment in assignments {
+        runs::records::forget(store, &assignment.into());
     }
 }
 

@@ -78,7 +78,7 @@ pub fn show(context: &Context, target: &str, request: &List) -> Result<Reply<Sho
     let runs = if tickler.channel.is_run() {
         records::history(
             &context.store,
-            Some(&tickler.job()),
+            Some(&tickler.assignment()),
             RUNS_IN_A_LOOKUP,
             context.clock.now,
         )

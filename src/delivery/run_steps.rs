@@ -12,7 +12,7 @@ use crate::platform;
 use crate::render::Reply;
 use crate::runs::launch::Launch;
 use crate::runs::settle::settle;
-use crate::runs::{budget, jobs, records};
+use crate::runs::{assignments, budget, records};
 use crate::settings::environment::RUN_VARIABLE;
 
 /// Reads what the engine must know about runs. The caller must hold the delivery lock.
@@ -52,7 +52,7 @@ pub fn gather(context: &Context, ticklers: &[Tickler]) -> RunSituation {
         .filter(is_due)
         .map(|tickler| DueRun {
             tickler: tickler.clone(),
-            is_approved: jobs::is_approved(store, tickler, clock),
+            is_approved: assignments::is_approved(store, tickler, clock),
             last_attempt: records::last_attempt(store, tickler, clock.now),
         })
         .collect();

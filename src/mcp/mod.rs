@@ -44,7 +44,7 @@ fn run() -> io::Result<()> {
         .enable_time()
         .build()?;
     runtime.block_on(async {
-        let transport = transport::StdioTransport::start();
+        let transport = transport::StdioTransport::new();
         let server = server::Server::new(transport.input_ended());
         rmcp::service::serve_directly(server, transport, None)
             .waiting()

@@ -19,9 +19,11 @@ use crate::support::stdio;
 /// How many lines are read ahead of the server.
 const READ_AHEAD: usize = 16;
 
-/// Reads stdin on a thread of its own, and writes to stdout.
+/// Reads stdin, and writes to stdout.
 pub struct StdioTransport {
-    lines: mpsc::Receiver<Line>,
+    /// What a thread reads ahead, once the handshake is over. Until then nothing else has to be
+    /// done, and waking a thread for each line would make the start a tenth slower.
+    lines: Option<mpsc::Receiver<Line>>,
     /// The messages that have been read, and not yet given to the server.
     queue: VecDeque<ClientJsonRpcMessage>,
     unanswered: HashSet<RequestId>,
@@ -37,19 +39,10 @@ struct Batch {
 }
 
 impl StdioTransport {
-    /// Starts reading stdin.
-    pub fn start() -> Self {
-        let (sender, lines) = mpsc::channel(READ_AHEAD);
-        std::thread::spawn(move || {
-            let mut stdin = io::stdin().lock();
-            while let Ok(Some(line)) = lines::next(&mut stdin) {
-                if sender.blocking_send(line).is_err() {
-                    break;
-                }
-            }
-        });
+    /// Makes a transport that has read nothing yet.
+    pub fn new() -> Self {
         Self {
-            lines,
+            lines: None,
             queue: VecDeque::new(),
             unanswered: HashSet::new(),
             batches: Vec::new(),
@@ -60,6 +53,21 @@ impl StdioTransport {
     /// Returns a value that turns true when the input has ended.
     pub fn input_ended(&self) -> watch::Receiver<bool> {
         self.input_ended.subscribe()
+    }
+
+    /// Returns the next line, or `None` when the input has ended.
+    async fn next_line(&mut self) -> Option<Line> {
+        if let Some(lines) = &mut self.lines {
+            return lines.recv().await;
+        }
+        if !self.unanswered.is_empty() {
+            return std::future::pending().await;
+        }
+        let line = lines::next(&mut io::stdin().lock()).ok().flatten()?;
+        if !is_handshake(&line) {
+            self.lines = Some(read_ahead());
+        }
+        Some(line)
     }
 
     /// Queues the valid messages of `line`, and answers the others.
@@ -136,7 +144,7 @@ impl Transport<RoleServer> for StdioTransport {
     /// write is ignored here, since the next send meets it too.
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
         while self.queue.is_empty() {
-            let Some(line) = self.lines.recv().await else {
+            let Some(line) = self.next_line().await else {
                 self.input_ended.send_replace(true);
                 return if self.unanswered.is_empty() {
                     None
@@ -157,6 +165,38 @@ impl Transport<RoleServer> for StdioTransport {
 
     async fn close(&mut self) -> io::Result<()> {
         Ok(())
+    }
+}
+
+fn read_ahead() -> mpsc::Receiver<Line> {
+    let (sender, lines) = mpsc::channel(READ_AHEAD);
+    std::thread::spawn(move || {
+        let mut stdin = io::stdin().lock();
+        while let Ok(Some(line)) = lines::next(&mut stdin) {
+            if sender.blocking_send(line).is_err() {
+                break;
+            }
+        }
+    });
+    lines
+}
+
+/// Whether `line` is one of those with which a client starts, which are answered at once and start
+/// nothing.
+fn is_handshake(line: &Line) -> bool {
+    let Line::Single(Incoming::Valid(message)) = line else {
+        return false;
+    };
+    match &**message {
+        JsonRpcMessage::Request(call) => matches!(
+            call.request,
+            ClientRequest::InitializeRequest(_) | ClientRequest::ListToolsRequest(_)
+        ),
+        JsonRpcMessage::Notification(message) => matches!(
+            message.notification,
+            ClientNotification::InitializedNotification(_)
+        ),
+        _ => false,
     }
 }
 

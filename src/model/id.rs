@@ -54,7 +54,7 @@ id_type! {
 
 id_type! {
     /// What a one-off's runs share, or those of a whole series.
-    JobKey
+    AssignmentKey
 }
 
 id_type! {

@@ -32,7 +32,7 @@ pub use claim::Claim;
 pub use condition::{Condition, Cue, Wait};
 pub use due::{Due, SOMEDAY};
 pub use firing::Fires;
-pub use id::{Arrival, ChangeId, JobKey, Label, Reference, RunKey, TicklerId};
+pub use id::{Arrival, AssignmentKey, ChangeId, Label, Reference, RunKey, TicklerId};
 pub use log::{MAX_NOTE_CHARS, MAX_NOTES, Note};
 pub use next_action::{Action, ActionKind, Escalation, Recipient};
 pub use pause::Pause;

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::firing::REFERENCE_CHARS;
 use super::{
-    Channel, Decision, Exchange, JobKey, Label, Question, Reference, RunKey, Tickler, TicklerId,
-    ToolCall,
+    AssignmentKey, Channel, Decision, Exchange, Label, Question, Reference, RunKey, Tickler,
+    TicklerId, ToolCall,
 };
 use crate::support::digest::hash;
 use crate::time::saturating_add;
@@ -33,11 +33,12 @@ const RETRY_WAITS: [SignedDuration; 3] = [
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Run {
-    /// The run's name. It follows from the job, the due and the attempt, so that no run can be
-    /// claimed twice.
+    /// The run's name. It follows from the assignment, the due and the attempt, so that no run can
+    /// be claimed twice.
     pub key: RunKey,
-    /// The [job](Tickler::job) that the run belongs to.
-    pub job: JobKey,
+    /// The [assignment](Tickler::assignment) that the run belongs to.
+    #[serde(rename = "job")]
+    pub assignment: AssignmentKey,
     pub tickler_id: TicklerId,
     pub title: String,
     pub channel: Channel,
@@ -174,7 +175,7 @@ impl RunOutcome {
 
 impl Tickler {
     /// Returns the key that a one-off's runs share, or those of a whole series.
-    pub fn job(&self) -> JobKey {
+    pub fn assignment(&self) -> AssignmentKey {
         hash(self.series_id().unwrap_or(&self.id)).into()
     }
 
@@ -185,13 +186,13 @@ impl Tickler {
             .due()
             .instant()
             .map_or(0, Timestamp::as_millisecond);
-        format!("{}_{due}_{attempt}", self.job()).into()
+        format!("{}_{due}_{attempt}", self.assignment()).into()
     }
 }
 
 impl RunKey {
-    /// Returns the job that the run belongs to.
-    pub fn job(&self) -> JobKey {
+    /// Returns the assignment that the run belongs to.
+    pub fn assignment(&self) -> AssignmentKey {
         self.split('_').next().unwrap_or_default().to_owned().into()
     }
 }
@@ -201,7 +202,7 @@ impl Run {
     pub fn new(tickler: &Tickler, attempt: u32, now: Timestamp) -> Self {
         Self {
             key: tickler.run_key(attempt),
-            job: tickler.job(),
+            assignment: tickler.assignment(),
             tickler_id: tickler.id.clone(),
             title: tickler.title.clone(),
             channel: tickler.channel.clone(),

@@ -11,7 +11,9 @@ use super::firing::Fires;
 use super::log::Note;
 use super::schedule::{Occurrence, Schedule};
 use super::state::{Outcome, State};
-use super::{Condition, Due, JobKey, Label, Pause, Priority, Project, Status, TicklerId, Wait};
+use super::{
+    AssignmentKey, Condition, Due, Label, Pause, Priority, Project, Status, TicklerId, Wait,
+};
 use crate::recur::{Nag, Series};
 use crate::support::json::UnknownFields;
 use crate::support::text::fold_case;
@@ -58,8 +60,8 @@ pub struct Tickler {
     pub log: Vec<Note>,
     pub created_at: Option<Timestamp>,
     pub origin: Option<Box<Origin>>,
-    /// The job whose run made the tickler, and may therefore change it.
-    pub made_by_run: Option<JobKey>,
+    /// The assignment whose run made the tickler, and may therefore change it.
+    pub made_by_run: Option<AssignmentKey>,
     /// The UID of the calendar task that stands for this tickler, if another app made that task.
     pub calendar_uid: Option<String>,
     pub bookkeeping: Bookkeeping,

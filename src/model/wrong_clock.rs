@@ -26,8 +26,14 @@ impl Tickler {
         let was_escalated_early = self.fires.escalated_for.is_some()
             && self.due() > saturating_add(clock.now, MAX_LAPSE_AHEAD)
             && self.fires.escalated_for == Some(self.arrival());
+        // The agent has been shown such a tickler again and again, and it really is due.
+        let was_nagged_enough = !self.channel.is_push()
+            && self.is_exhausted()
+            && self.fires.nag_count > 1
+            && self.is_overdue(clock.now);
         // A run is never started twice.
         !self.channel.is_run()
+            && !was_nagged_enough
             && (was_escalated_early
                 || self
                     .fires

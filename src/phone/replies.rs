@@ -55,7 +55,7 @@ impl Handler<'_> {
                     .answered
                     .contains_key(&tickler.reference())
         });
-        open.sort_by_key(|tickler| tickler.fires.last_at);
+        open.sort_by_key(|tickler| (tickler.fires.last_at, tickler.due()));
         open.reverse();
         Ok(open)
     }

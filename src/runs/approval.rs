@@ -1,8 +1,8 @@
 //! Who may make or change a run. A run's text, time and folder come from the command line on this
 //! machine, or over MCP if its channel allows agents.
 
-use super::jobs::Job;
-use super::{ScheduleRunError, jobs, records};
+use super::assignments::Assignment;
+use super::{ScheduleRunError, assignments, records};
 use crate::commands::Context;
 use crate::error::{Error, Result};
 use crate::model::{Tickler, Via};
@@ -32,27 +32,28 @@ pub fn approve(
     }
     let before = before.filter(|before| before.channel.is_run());
     let is_same = before.is_some_and(|before| {
-        before.is_pending() && jobs::digests(before, clock) == jobs::digests(after, clock)
+        before.is_pending()
+            && assignments::digests(before, clock) == assignments::digests(after, clock)
     });
     if is_same && scope == ApprovalScope::ChangeOnly {
         return Ok(None);
     }
     ensure_may_schedule(context, after)?;
     if scope == ApprovalScope::ChangeOnly
-        && !before.is_some_and(|before| jobs::is_approved(store, before, clock))
+        && !before.is_some_and(|before| assignments::is_approved(store, before, clock))
     {
         return Ok(None);
     }
-    let mut job = Job::load(store, &before.unwrap_or(after).job());
+    let mut assignment = Assignment::load(store, &before.unwrap_or(after).assignment());
     if scope == ApprovalScope::Whole {
-        job.folder = match context.via {
+        assignment.folder = match context.via {
             Via::Mcp => context.project_folder()?.to_owned(),
             _ => context.working_folder()?.to_owned(),
         };
-        job.main_folder = project::in_main_checkout(&job.folder);
+        assignment.main_folder = project::in_main_checkout(&assignment.folder);
     }
-    job.approve(after, clock);
-    job.save(store, &after.job())?;
+    assignment.approve(after, clock);
+    assignment.save(store, &after.assignment())?;
     let is_unattended = context.config.run_channel(&after.channel).is_some()
         && !records::has_starter(store, clock.now);
     Ok(is_unattended.then_some(Notice::nothing_starts_runs()))

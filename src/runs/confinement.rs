@@ -38,31 +38,31 @@ pub fn confine(context: &Context, transaction: &mut Transaction) -> Result<()> {
     else {
         return Ok(());
     };
-    let job = key.job();
+    let assignment = key.assignment();
     let is_confined = is_confined(context);
     let mut made = Vec::new();
     for (before, after) in transaction.changes() {
         for tickler in before
             .into_iter()
             .chain(after)
-            .filter(|tickler| tickler.job() != job)
+            .filter(|tickler| tickler.assignment() != assignment)
         {
             super::approval::ensure_may_schedule(context, tickler)?;
         }
         match (before, after) {
             (Some(before), _)
                 if is_confined
-                    && before.job() != job
-                    && before.made_by_run.as_ref() != Some(&job) =>
+                    && before.assignment() != assignment
+                    && before.made_by_run.as_ref() != Some(&assignment) =>
             {
                 return Err(Error::refused(NotItsOwn(before.label())));
             }
             (None, Some(after))
-                if after.job() != job
+                if after.assignment() != assignment
                     && after.series_id().is_none_or(|first| *first == after.id) =>
             {
                 made.push(Tickler {
-                    made_by_run: Some(job.clone()),
+                    made_by_run: Some(assignment.clone()),
                     ..after.clone()
                 })
             }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use super::jobs::Job;
+use super::assignments::Assignment;
 use super::output::{self, RunOutput};
 use super::{RunError, prompt, questions, words};
 use crate::commands::Context;
@@ -68,8 +68,10 @@ impl From<RunError> for ErrorAndStderr {
 impl Launch {
     /// Prepares `run`, which is one of `tickler`.
     pub fn new(tickler: &Tickler, run: &Run, config: &RunConfig, context: &Context) -> Self {
-        let job = Job::load(&context.store, &tickler.job());
-        let main_folder = job.main_folder.filter(|_| !job.folder.is_dir());
+        let assignment = Assignment::load(&context.store, &tickler.assignment());
+        let main_folder = assignment
+            .main_folder
+            .filter(|_| !assignment.folder.is_dir());
         let RunConversation {
             session, exchanges, ..
         } = &run.conversation;
@@ -83,14 +85,20 @@ impl Launch {
                 config.argv = argv;
                 prompt::answer(exchange)
             }
-            None => prompt::task(tickler, job.last_result.as_ref(), exchanges, &context.clock),
+            None => prompt::task(
+                tickler,
+                assignment.last_result.as_ref(),
+                exchanges,
+                &context.clock,
+            ),
         };
         // A run that goes on has passed its tests.
         let test = |condition: Option<&Condition>| {
             condition.filter(|_| exchanges.is_empty()).map(|condition| {
-                context
-                    .config
-                    .test_of(condition, main_folder.as_ref().unwrap_or(&job.folder))
+                context.config.test_of(
+                    condition,
+                    main_folder.as_ref().unwrap_or(&assignment.folder),
+                )
             })
         };
         let mut variables = context.config.github_tokens.clone();
@@ -108,7 +116,7 @@ impl Launch {
                     .unwrap_or("Its condition never can hold.")
                     .to_owned()
             }),
-            folder: job.folder,
+            folder: assignment.folder,
             main_folder,
             store: context.store.clone(),
             variables,

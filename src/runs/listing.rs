@@ -6,7 +6,7 @@ use std::fmt::Formatter;
 use jiff::SignedDuration;
 use serde_json::Value;
 
-use super::{ScheduleRunError, jobs, questions, records, words};
+use super::{ScheduleRunError, assignments, questions, records, words};
 use crate::commands::Context;
 use crate::error::Result;
 use crate::fault::Fault;
@@ -31,14 +31,14 @@ pub fn list_runs(context: &Context, target: Option<&str>) -> Result<Reply<Runs>>
     let found = target
         .map(|target| store.find(&snapshot, Target::IdOrName(target), clock))
         .transpose()?;
-    let job = found.as_ref().map(Tickler::job);
-    let runs = records::history(store, job.as_ref(), usize::MAX, clock.now);
+    let assignment = found.as_ref().map(Tickler::assignment);
+    let runs = records::history(store, assignment.as_ref(), usize::MAX, clock.now);
     let total = runs.len();
     let reply = Reply::new(
         clock,
         Runs {
             runs,
-            in_full: job.is_some(),
+            in_full: assignment.is_some(),
         },
         Vec::new(),
     );
@@ -59,7 +59,7 @@ pub fn unapproved_runs(context: &Context, all: &[Tickler]) -> Vec<Fault> {
     let ours = all
         .iter()
         .filter(|tickler| tickler.is_pending() && config.run_channel(&tickler.channel).is_some());
-    let unapproved = ours.filter(|tickler| !jobs::is_approved(store, tickler, clock));
+    let unapproved = ours.filter(|tickler| !assignments::is_approved(store, tickler, clock));
     unapproved
         .map(|tickler| {
             Fault::new(format!(
@@ -101,7 +101,7 @@ pub fn late_runs(context: &Context, all: &[Tickler]) -> Vec<Fault> {
     late.retain(|tickler| {
         let is_running = open.iter().any(|open| {
             (open.is_alive || open.run.outcome == RunOutcome::Waiting)
-                && open.run.job == tickler.job()
+                && open.run.assignment == tickler.assignment()
         });
         let retry_at =
             records::last_attempt(store, tickler, clock.now).and_then(|run| run.retry_at);

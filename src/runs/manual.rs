@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::approval::ensure_may_schedule;
 use super::launch::Launch;
-use super::{ScheduleRunError, confinement, jobs, records, words};
+use super::{ScheduleRunError, assignments, confinement, records, words};
 use crate::commands::{Context, ContextFactory};
 use crate::error::{Error, Field, Result};
 use crate::model::{Channel, Run, Tickler, TicklerId};
@@ -37,20 +37,20 @@ pub fn run_now(context: &Context, new_context: ContextFactory, target: &str) -> 
         .run_channel(&tickler.channel)
         .ok_or_else(|| Error::input(Field::Id, ScheduleRunError::NotARun(tickler.label())))?;
     ensure_may_schedule(context, &tickler)?;
-    if !jobs::is_approved(store, &tickler, clock) {
+    if !assignments::is_approved(store, &tickler, clock) {
         return Err(Error::refused(ScheduleRunError::RunNotApproved {
             tickler: tickler.label(),
             channel: tickler.channel,
         }));
     }
     let mut run = Run {
-        key: format!("{}_{}", tickler.job(), random_hex()).into(),
+        key: format!("{}_{}", tickler.assignment(), random_hex()).into(),
         is_manual: true,
         ..Run::new(&tickler, 0, clock.now)
     };
     let is_running = records::open(store)
         .iter()
-        .any(|open| open.is_alive && open.run.job == run.job);
+        .any(|open| open.is_alive && open.run.assignment == run.assignment);
     let lock = if is_running {
         None
     } else {

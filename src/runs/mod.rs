@@ -2,10 +2,10 @@
 //! `<store>.runs/`. The engine of `deliver` decides when.
 
 pub mod approval;
+pub mod assignments;
 pub mod budget;
 pub mod confinement;
 mod error;
-pub mod jobs;
 pub mod launch;
 pub mod listing;
 pub mod manual;

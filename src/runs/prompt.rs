@@ -2,7 +2,7 @@
 
 use jiff::SignedDuration;
 
-use super::jobs::LastResult;
+use super::assignments::LastResult;
 use crate::model::{ASK, Decision, Exchange, FAILED, NOTHING_TO_REPORT, Tickler};
 use crate::time::Clock;
 

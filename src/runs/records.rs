@@ -11,7 +11,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::questions;
 use crate::error::Result;
-use crate::model::{Decision, JobKey, Run, RunKey, RunOutcome, Tickler};
+use crate::model::{AssignmentKey, Decision, Run, RunKey, RunOutcome, Tickler};
 use crate::store::{Lock, SideFile, Store};
 use crate::support::files::FileError;
 use crate::time::{saturating_add, system_time};
@@ -185,10 +185,15 @@ pub fn last_attempt(store: &Store, tickler: &Tickler, now: Timestamp) -> Option<
     }))
 }
 
-/// Returns the newest runs, of one job or of all, the newest first. One whose process has died
-/// shows as unknown.
-pub fn history(store: &Store, job: Option<&JobKey>, limit: usize, now: Timestamp) -> Vec<Run> {
-    let is_wanted = |key: &str| job.is_none_or(|job| key.starts_with(&**job));
+/// Returns the newest runs, of one assignment or of all, the newest first. One whose process has
+/// died shows as unknown.
+pub fn history(
+    store: &Store,
+    assignment: Option<&AssignmentKey>,
+    limit: usize,
+    now: Timestamp,
+) -> Vec<Run> {
+    let is_wanted = |key: &str| assignment.is_none_or(|assignment| key.starts_with(&**assignment));
     let mut runs: Vec<Run> = open(store)
         .into_iter()
         .filter(|open| is_wanted(&open.run.key))
@@ -231,15 +236,15 @@ pub fn history(store: &Store, job: Option<&JobKey>, limit: usize, now: Timestamp
     runs
 }
 
-/// Removes all that is kept of a job, but for a run that is still going.
-pub fn forget(store: &Store, job: &JobKey) {
+/// Removes all that is kept of an assignment, but for a run that is still going.
+pub fn forget(store: &Store, assignment: &AssignmentKey) {
     for folder in ["open", "closed", "jobs", "questions"] {
         for file in records(&store.side_file(&format!(".runs/{folder}/any"))) {
-            let is_of_job = file
+            let is_of_assignment = file
                 .path()
                 .file_name()
-                .is_some_and(|name| name.to_string_lossy().starts_with(&**job));
-            if is_of_job && !Lock::is_held(&file.path().with_extension("flock")) {
+                .is_some_and(|name| name.to_string_lossy().starts_with(&**assignment));
+            if is_of_assignment && !Lock::is_held(&file.path().with_extension("flock")) {
                 file.remove();
             }
         }

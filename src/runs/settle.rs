@@ -1,8 +1,8 @@
 //! Makes the store show what came of a run. Settling a run twice does no harm, since a crash may
 //! come before its record says so.
 
-use super::jobs::{Job, LastResult};
-use super::{confinement, jobs, records};
+use super::assignments::{Assignment, LastResult};
+use super::{assignments, confinement, records};
 use crate::commands::{Context, successors};
 use crate::error::Result;
 use crate::model::{Note, Outcome, Pause, Run, RunOutcome, Tickler, Via};
@@ -31,7 +31,7 @@ pub fn settle(context: &Context, mut run: Run) -> Result<Reply<Option<Run>>> {
         let is_third_failure = remember(&run, &tickler, context)?;
         run.has_paused_series |= is_third_failure;
         apply(&run, tickler, &mut transaction);
-        jobs::expire(store, transaction.snapshot().ticklers());
+        assignments::expire(store, transaction.snapshot().ticklers());
     }
     let mut reply = context.commit(transaction, Operation::Run, None, Vec::new())?;
     // A run that is settled again, as after an undo, has had its report.
@@ -55,27 +55,27 @@ fn remember(run: &Run, tickler: &Tickler, context: &Context) -> Result<bool> {
     {
         return Ok(false);
     }
-    let mut job = Job::load(&context.store, &run.job);
+    let mut assignment = Assignment::load(&context.store, &run.assignment);
     if run.outcome == RunOutcome::Done {
-        job.failures.clear();
+        assignment.failures.clear();
         let is_bare =
             |text: &&String| run.has_nothing_to_report() && text.trim().lines().count() == 1;
         let result = run.result.as_ref().filter(|text| !is_bare(text));
-        job.last_result = result
+        assignment.last_result = result
             .map(|text| LastResult {
                 at: run.started_at,
                 text: text.clone(),
             })
-            .or(job.last_result);
-    } else if !job.failures.contains(&run.key) {
+            .or(assignment.last_result);
+    } else if !assignment.failures.contains(&run.key) {
         // A series that was resumed gets as many tries as a new one.
-        if job.failures.len() >= FAILURES_THAT_PAUSE {
-            job.failures.clear();
+        if assignment.failures.len() >= FAILURES_THAT_PAUSE {
+            assignment.failures.clear();
         }
-        job.failures.push(run.key.clone());
+        assignment.failures.push(run.key.clone());
     }
-    job.save(&context.store, &run.job)?;
-    Ok(job.failures.len() >= FAILURES_THAT_PAUSE)
+    assignment.save(&context.store, &run.assignment)?;
+    Ok(assignment.failures.len() >= FAILURES_THAT_PAUSE)
 }
 
 fn apply(run: &Run, mut tickler: Tickler, transaction: &mut Transaction) {

@@ -1,37 +1,74 @@
 //! Reads a whole store from its text. One bad record costs nothing but itself.
 
 use std::collections::HashSet;
-use std::fmt;
+use std::marker::PhantomData;
 use std::sync::Arc;
 
-use serde::de::{IgnoredAny, MapAccess, Visitor};
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use super::document::Document;
+use super::outline::{Outline, SoundRecords, read_outline};
 use super::unusable::UnusableRecord;
 use super::upgrade::FORMAT_VERSION;
 use super::{DocumentError, RecordError, lenient, upgrade};
+use crate::model::TicklerId;
 use crate::support::json;
 use crate::time::Clock;
+
+/// Hardly a record that tickler writes is shorter.
+const SHORT_RECORD_BYTES: usize = 400;
 
 impl Document {
     /// Parses the text of a store of any version, or of the Node program.
     pub fn parse(text: &str, clock: &Clock) -> Result<Self, DocumentError> {
+        if let Some(document) = Self::parse_if_sound(text, clock) {
+            return Ok(document);
+        }
         let Outline {
             records,
             other_fields,
-        } = serde_json::from_str(text).map_err(|_| diagnose(text))?;
-        let mut document = Self::default();
-        for (name, value) in other_fields {
-            document.read_field(&name, value)?;
-        }
-        if let Some(version) = document.version.filter(|&version| version > FORMAT_VERSION) {
-            return Err(DocumentError::NewerFormat(version));
-        }
+        } = read_outline(text, PhantomData::<Vec<&RawValue>>).map_err(|_| diagnose(text))?;
+        let mut document = Self::from_fields(other_fields)?;
         document.read_records(&records.ok_or(DocumentError::NoTicklerList)?, clock)?;
         document.unlinked.link(&mut document.ticklers, &[]);
         Ok(document)
+    }
+
+    /// Reads a store of the present format in one pass, unless a record needs more care. The second
+    /// pass of the general way makes a write a tenth slower.
+    fn parse_if_sound(text: &str, clock: &Clock) -> Option<Self> {
+        let seed = SoundRecords {
+            zones: &clock.zones,
+            capacity: text.len() / SHORT_RECORD_BYTES,
+        };
+        let Outline {
+            records,
+            other_fields,
+        } = read_outline(text, seed).ok()?;
+        let document = Self {
+            ticklers: records?,
+            ..Self::from_fields(other_fields).ok()?
+        };
+        let ids: HashSet<&TicklerId> = document
+            .ticklers
+            .iter()
+            .map(|tickler| &tickler.id)
+            .collect();
+        (document.version == Some(FORMAT_VERSION) && ids.len() == document.ticklers.len())
+            .then_some(document)
+    }
+
+    fn from_fields(fields: Vec<(String, &RawValue)>) -> Result<Self, DocumentError> {
+        let mut document = Self::default();
+        for (name, value) in fields {
+            document.read_field(&name, value)?;
+        }
+        match document.version {
+            Some(version) if version > FORMAT_VERSION => Err(DocumentError::NewerFormat(version)),
+            _ => Ok(document),
+        }
     }
 
     fn read_records(&mut self, records: &[&RawValue], clock: &Clock) -> Result<(), DocumentError> {
@@ -88,49 +125,6 @@ impl Document {
             self.unknown.set_raw(name, Some(value));
         }
         Ok(())
-    }
-}
-
-/// Returns the offset at which each record ends in the text of a store.
-pub(super) fn record_ends(text: &[u8]) -> Option<Vec<usize>> {
-    let records = serde_json::from_slice::<Outline>(text).ok()?.records?;
-    let end = |record: &&RawValue| {
-        record.get().as_bytes().as_ptr_range().end.addr() - text.as_ptr().addr()
-    };
-    Some(records.iter().map(end).collect())
-}
-
-/// The top level of a store. It borrows each value from the text, so that a bad record can be kept
-/// as it is.
-#[derive(Default)]
-struct Outline<'a> {
-    records: Option<Vec<&'a RawValue>>,
-    other_fields: Vec<(String, &'a RawValue)>,
-}
-
-impl<'de> Deserialize<'de> for Outline<'de> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Self::default())
-    }
-}
-
-impl<'de> Visitor<'de> for Outline<'de> {
-    type Value = Self;
-
-    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str("a store")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some(name) = map.next_key::<String>()? {
-            if !name.eq_ignore_ascii_case("ticklers") {
-                self.other_fields.push((name, map.next_value()?));
-            } else if self.records.replace(map.next_value()?).is_some() {
-                // Keeping either of two lists would drop the other.
-                return Err(serde::de::Error::duplicate_field("ticklers"));
-            }
-        }
-        Ok(self)
     }
 }
 

@@ -24,6 +24,7 @@ mod location;
 mod lock;
 mod lookup;
 pub mod merge;
+mod outline;
 mod reading;
 mod record;
 mod series_record;

@@ -19,8 +19,8 @@ use super::instant::StoredInstant;
 use super::series_record::{NagRecord, SeriesRecord};
 use super::upgrade::FORMAT_VERSION;
 use crate::model::{
-    Arrival, Bookkeeping, Channel, Claim, Condition, Fires, JobKey, Key, Note, Occurrence, Origin,
-    Outcome, Pause, Priority, Project, Schedule, Snoozes, Source, State, Status, Tickler,
+    Arrival, AssignmentKey, Bookkeeping, Channel, Claim, Condition, Fires, Key, Note, Occurrence,
+    Origin, Outcome, Pause, Priority, Project, Schedule, Snoozes, Source, State, Status, Tickler,
     TicklerId, Wait,
 };
 use crate::recur::Slot;
@@ -81,7 +81,7 @@ pub struct Record<'a> {
     when_main_folder: Option<Text<'a>>,
     when_met_at: Option<StoredInstant>,
     when_failed: Option<bool>,
-    made_by_run: Option<Cow<'a, JobKey>>,
+    made_by_run: Option<Cow<'a, AssignmentKey>>,
     escalated_for: Option<Cow<'a, Arrival>>,
     came_by: Option<Source>,
     imported_at: Option<StoredInstant>,

@@ -54,6 +54,19 @@ impl SideFile {
         Ok(draft.publish()?)
     }
 
+    /// Like [`Self::save`], for a file whose reader can tell that it is torn. Replacing a file by a
+    /// rename would make ext4 flush it, and the store's own sync would wait for that.
+    pub fn overwrite(&self, value: &impl Serialize) -> io::Result<()> {
+        let text = serde_json::to_vec(value)?;
+        let mut file = platform::private_file()
+            .create(true)
+            .truncate(false)
+            .open(&self.path)?;
+        disk::copy_permissions(&self.store, &file)?;
+        file.write_all(&text)?;
+        file.set_len(text.len() as u64)
+    }
+
     /// Like [`Self::save`], for a file that must outlast a power cut.
     pub fn save_durably(&self, value: &impl Serialize) -> Result<()> {
         disk::create_folder_for(&self.path)?;

@@ -13,7 +13,6 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_128;
 
-use super::document_reader::record_ends;
 use super::{SideFile, Snapshot, Store};
 use crate::error::Result;
 use crate::model::{Tickler, dormancy};
@@ -23,6 +22,8 @@ use crate::time::Clock;
 /// A file with fewer records is parsed as fast as its summary is read. Unit tests have few, and are
 /// to use the summary all the same.
 const MIN_RECORDS: usize = if cfg!(test) { 2 } else { 50 };
+/// How each record ends in a file that tickler has written. No JSON string can hold a line break.
+const RECORD_END: &str = "\n    }";
 /// The file is read through a buffer, since fresh memory for all of it costs more than the reading.
 const BUFFER_BYTES: usize = 1 << 15;
 
@@ -62,18 +63,20 @@ impl Store {
         &self,
         text: &[u8],
         ticklers: &[&Tickler],
+        has_unusable: bool,
         clock: &Clock,
         write: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
         let file = self.summary_file();
-        if ticklers.len() < MIN_RECORDS {
+        // The fault of an unusable record names its place among all the others.
+        if ticklers.len() < MIN_RECORDS || has_unusable {
             file.remove();
             return write();
         }
         thread::scope(|scope| {
             // A summary that is not saved, or whose file is not written after all, fails its hash.
             let _ = thread::Builder::new().spawn_scoped(scope, || {
-                Summary::of(text, ticklers, clock).map(|summary| file.save(&summary))
+                Summary::of(text, ticklers, clock).map(|summary| file.overwrite(&summary))
             });
             write()
         })
@@ -85,10 +88,16 @@ impl Store {
 }
 
 impl Summary {
-    /// Returns `None` for a file with an unusable record, whose fault names its
-    /// place.
+    /// Returns `None` if a field that was kept as it was typed looks like the end of a record.
     fn of(text: &[u8], ticklers: &[&Tickler], clock: &Clock) -> Option<Self> {
-        let ends = record_ends(text).filter(|ends| ends.len() == ticklers.len())?;
+        let ends: Vec<usize> = str::from_utf8(text)
+            .ok()?
+            .match_indices(RECORD_END)
+            .map(|(start, _)| start + RECORD_END.len())
+            .collect();
+        if ends.len() != ticklers.len() {
+            return None;
+        }
         let lengths = ends.windows(2).map(|pair| pair[1] - pair[0]);
         let times = dormancy::dormant_until(ticklers, clock).into_iter().skip(1);
         let seconds = times.map(|until| until.unwrap_or(Timestamp::MIN).as_second());

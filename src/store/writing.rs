@@ -41,6 +41,8 @@ pub struct WritePlan<'a> {
     pub unarchived: Vec<&'a TicklerId>,
     /// Whether the backup must be of the new version, since the old one has text that is to go.
     pub forgets_old_version: bool,
+    /// The buffer that the file was read into, which spares the new text the cost of fresh memory.
+    pub buffer: Vec<u8>,
 }
 
 impl Store {
@@ -81,13 +83,20 @@ impl Store {
             .filter(|(index, _)| left_out.binary_search(index).is_err())
             .map(|(_, tickler)| tickler)
             .collect();
-        let mut text = Vec::new();
+        let mut text = std::mem::take(&mut plan.buffer);
+        text.clear();
         snapshot
             .document
             .write_with(kept.iter().copied(), &mut text)
             .map_err(FileError::io(Action::Write, self.path()))?;
         let write = || self.write_live_file(snapshot, &text, &plan);
-        let mut faults = Vec::from_iter(self.write_with_summary(&text, &kept, clock, write)?);
+        let mut faults = Vec::from_iter(self.write_with_summary(
+            &text,
+            &kept,
+            !snapshot.document.unusable.is_empty(),
+            clock,
+            write,
+        )?);
         let tidied = archive::remove(self, &plan.unarchived);
         faults.extend(archived.and(tidied).err().map(Fault::archive_not_updated));
         Ok(faults)

@@ -33,7 +33,8 @@ pub enum FileError {
 impl FileError {
     /// Whether the disk or the quota is full.
     pub fn is_out_of_space(&self) -> bool {
-        matches!(self, Self::Io { source, .. } if matches!(source.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded))
+        let kinds = [io::ErrorKind::StorageFull, io::ErrorKind::QuotaExceeded];
+        matches!(self, Self::Io { source, .. } if kinds.contains(&source.kind()))
     }
 }
 
@@ -100,8 +101,13 @@ pub fn read_file(file: &File, path: &Path) -> Result<Vec<u8>, FileError> {
     if metadata.len() > MAX_BYTES {
         return Err(FileError::TooLarge(path.to_owned()));
     }
-    // One spare byte lets the read find the end without growing the buffer.
-    read_into(Vec::with_capacity(metadata.len() as usize + 1), file, path)
+    // Spare room lets the read find the end, and a store's next version fit, without growing the
+    // buffer.
+    read_into(
+        Vec::with_capacity(metadata.len() as usize + 4096),
+        file,
+        path,
+    )
 }
 
 /// Like [`read_file`], for a stream of unknown length.

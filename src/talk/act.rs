@@ -1,6 +1,6 @@
 //! Decides what a sentence is about, and offers choices if that is in doubt.
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
 use super::intent::{self, Action, Change, Direction, Doubt, Intent};
 use super::memory::{Choice, Last, Memory, Offer, Reading};
@@ -18,6 +18,9 @@ use crate::time::{Clock, MAX_SENTENCE_CHARS, Phrase};
 
 /// More choices than this are of no help.
 const MAX_CHOICES: usize = 6;
+
+/// A time that is said within this long after a reminder has come is meant for it.
+const JUST_NOW: SignedDuration = SignedDuration::from_mins(10);
 
 /// The times that are offered for a reminder which was given none.
 const OFFERED_TIMES: [(&str, &str); 3] = [
@@ -191,7 +194,7 @@ impl<'a> Turn<'a> {
             (Intent::Pick(number), _) => return choose(context, self.request, None, number),
             (Intent::Time(time), _) => match self
                 .it()
-                .filter(|(tickler, _)| tickler.is_undated() || self.is_reply())
+                .filter(|(tickler, _)| tickler.is_undated() || self.has_just_come(tickler))
             {
                 Some((tickler, is_whole)) => self.move_to(tickler, &time, is_whole)?,
                 None => answer(context, Kind::InDoubt, words::ONLY_A_TIME),
@@ -204,6 +207,7 @@ impl<'a> Turn<'a> {
                 Some((tickler, is_whole)) => self.move_to(tickler, &time, is_whole)?,
                 None => answer(context, Kind::NotFound, words::NOTHING_TO_CORRECT),
             },
+            (Intent::LookBack, _) => questions::look_back(context)?,
             (Intent::Ask(subject), _) => questions::answer(context, &subject, &pending)?,
             (Intent::MayAsk, _) => self.offer(
                 answer(context, Kind::InDoubt, words::MAY_ASK),
@@ -222,6 +226,13 @@ impl<'a> Turn<'a> {
             .shown
             .as_ref()
             .is_some_and(|shown| shown.at == Timestamp::MAX)
+    }
+
+    /// Whether the person is replying to `tickler`, or has only just been sent it.
+    fn has_just_come(&self, tickler: &Tickler) -> bool {
+        self.request.shown.as_ref().is_some_and(|shown| {
+            shown.id == tickler.id && self.when_said.clock.since(shown.at) < JUST_NOW
+        })
     }
 
     fn find(&self, id: &TicklerId) -> Option<&Tickler> {
@@ -301,6 +312,20 @@ impl<'a> Turn<'a> {
             Doubt::MayBeNew | Doubt::Likely => true,
         };
         let named = mention.by_words(pending);
+        // `got the milk` may well speak of `buy milk`, and a thing to do is seldom put in the past.
+        let is_report = matches!(change.action, Action::Complete)
+            && change.doubt == Doubt::Likely
+            && mention.span.is_none();
+        if is_report && named.is_empty() && !mention.near_misses(pending).is_empty() {
+            return Ok(self.none_fits(change, &mention, true, pending));
+        }
+        // `nag me about it every hour` has no words, and is no new reminder.
+        let may_be_new = may_be_new
+            && !(mention.is_pronoun
+                && matches!(
+                    change.action,
+                    Action::Note(_) | Action::Warn(_) | Action::Nag(_)
+                ));
         if may_be_new && (named.is_empty() || !mention.has_words()) {
             return self.add();
         }
@@ -485,6 +510,7 @@ fn reads_as_new(change: &Change, mention: &Mention, fitting: &[&Tickler], clock:
         .as_ref()
         .is_some_and(|span| span.start.date() > clock.today());
     match (&change.doubt, &change.action) {
+        (Doubt::MayBeNew, Action::Skip) => true,
         (Doubt::None, _) | (_, Action::Skip) => false,
         (_, Action::Delete)
             if mention.span.is_some()

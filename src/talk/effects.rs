@@ -9,7 +9,7 @@ use super::said::{Kind, Said};
 use super::words;
 use crate::commands::{
     self, ChangeError, Changes, Complete, Context, Create, Delay, Delete, DueChange, Edit,
-    PauseRequest, Selection, Snooze, SnoozeOptions, Targets, Undo,
+    NagChanges, Patch, PauseRequest, Selection, Snooze, SnoozeOptions, Targets, Undo,
 };
 use crate::error::{Error, Field, Result, WithField};
 use crate::model::{Outcome, SOMEDAY, Tickler, Via};
@@ -197,10 +197,63 @@ pub fn apply(
                 )
             }))
         }
-        (Action::MoveBy(..) | Action::Rename(_) | Action::Unclear, ..) => {
-            Ok(answer(context, Kind::InDoubt, words::UNCLEAR))
+        (Action::Note(text), [only], _) => {
+            let changes = Changes {
+                note: Some(text.clone()),
+                ..Changes::default()
+            };
+            let reply = commands::edit(context, &Edit::new(only.id.to_string(), changes))?;
+            Ok(changed(reply, |_| {
+                format!("Added the note to {}.", only.label())
+            }))
         }
+        (Action::Warn(ahead), [only], _) => {
+            let others = only.warn.iter().filter(|other| *other != ahead);
+            let warn = Patch::Set(others.chain([ahead]).cloned().collect());
+            edit(
+                context,
+                only,
+                Changes {
+                    warn,
+                    ..Changes::default()
+                },
+            )
+        }
+        (Action::Nag(every), [only], _) => {
+            let nag = Patch::Set(NagChanges {
+                every: Some(every.clone()),
+                max: None,
+            });
+            edit(
+                context,
+                only,
+                Changes {
+                    nag,
+                    ..Changes::default()
+                },
+            )
+        }
+        (
+            Action::MoveBy(..)
+            | Action::Rename(_)
+            | Action::Note(_)
+            | Action::Warn(_)
+            | Action::Nag(_)
+            | Action::Unclear,
+            ..,
+        ) => Ok(answer(context, Kind::InDoubt, words::UNCLEAR)),
     }
+}
+
+fn edit(context: &Context, tickler: &Tickler, changes: Changes) -> Result<Reply<Said>> {
+    let reply = commands::edit(context, &Edit::new(tickler.id.to_string(), changes))?;
+    Ok(changed(reply, |reply| {
+        reply
+            .ticklers
+            .iter()
+            .map(|tickler| words::changed(tickler, &reply.clock))
+            .collect()
+    }))
 }
 
 fn bring_forward(context: &Context, tickler: &Tickler, duration: &Duration) -> Result<Reply<Said>> {

@@ -1,5 +1,6 @@
 //! What a sentence asks for, as far as that can be told without the store.
 
+use super::forms;
 use super::utterance::{self, Word, Words};
 use super::vocabulary::*;
 use crate::commands::Delay;
@@ -7,7 +8,7 @@ use crate::error::Field;
 use crate::time::{Clock, Duration, Phrase, Sentence};
 
 /// What a snooze with no time stands for.
-const USUAL_SNOOZE: &str = "1h";
+pub(super) const USUAL_SNOOZE: &str = "1h";
 
 /// `my early morning workout reminder` has so many words before its noun.
 const MAX_WORDS_BEFORE_NOUN: usize = 7;
@@ -27,6 +28,8 @@ pub enum Intent {
     Correct(Phrase),
     /// The words are those of the question that may name a tickler or a time.
     Ask(Vec<Word>),
+    /// The sentence asks what was finished lately.
+    LookBack,
     /// The sentence ends like a question, and starts like none.
     MayAsk,
     Change(Change),
@@ -67,6 +70,9 @@ pub enum Action {
     },
     Resume,
     Rename(String),
+    Note(String),
+    Warn(Duration),
+    Nag(Duration),
     /// The sentence does not say what is to change, or not in a way that is understood.
     Unclear,
 }
@@ -92,6 +98,12 @@ pub fn read(sentence: &str, clock: &Clock) -> Intent {
     if let (1, Ok(number @ 1..=9)) = (words.len(), words.first().parse()) {
         return Intent::Pick(number);
     }
+    if words.starts_with(PAST_QUESTIONS) {
+        return Intent::LookBack;
+    }
+    if let Some(change) = forms::read(sentence, words, clock) {
+        return Intent::Change(change);
+    }
     if let Some(intent) = correction(words, clock).or_else(|| question(words, clock)) {
         return intent;
     }
@@ -111,7 +123,7 @@ pub fn read(sentence: &str, clock: &Clock) -> Intent {
     }
 }
 
-fn change(action: Action, subject: Words, doubt: Doubt) -> Change {
+pub(super) fn change(action: Action, subject: Words, doubt: Doubt) -> Change {
     Change {
         action,
         subject: subject.0.to_vec(),
@@ -120,7 +132,7 @@ fn change(action: Action, subject: Words, doubt: Doubt) -> Change {
 }
 
 /// `no, I meant next week`, `make that 5pm`, `friday instead`.
-fn correction(words: Words, clock: &Clock) -> Option<Intent> {
+pub(super) fn correction(words: Words, clock: &Clock) -> Option<Intent> {
     let after_opening = words.skip(HESITATIONS).after(CORRECTIONS);
     let rest = after_opening.unwrap_or(words.skip(HESITATIONS));
     // In `not monday, tuesday`, the time that is meant comes last.

@@ -6,6 +6,7 @@
 
 mod act;
 mod effects;
+mod forms;
 mod intent;
 mod memory;
 mod mention;

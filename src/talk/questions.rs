@@ -1,21 +1,36 @@
 //! Answers a question about what is pending. Nothing here writes.
 
+use jiff::SignedDuration;
+
 use super::mention::{Mention, occurrences_in};
 use super::said::{Kind, Said};
 use super::utterance::{Word, Words};
-use super::vocabulary::{ALARM_NOUNS, QUESTION_WORDS};
+use super::vocabulary::{ALARM_NOUNS, OVERDUE, QUESTION_WORDS};
 use super::{utterance, words};
 use crate::commands::Context;
 use crate::error::Result;
-use crate::model::Tickler;
+use crate::model::{Outcome, Tickler};
 use crate::notice::Notice;
-use crate::render::Reply;
+use crate::render::{Reply, chat};
+use crate::time::saturating_add;
+use std::cmp::Reverse;
+
+const A_WEEK: SignedDuration = SignedDuration::from_hours(7 * 24);
+const MAX_DONE_NAMED: usize = 20;
 
 /// Lists what `subject` asks about: the occurrences in a time, the ticklers that have some words,
 /// or all.
 pub fn answer(context: &Context, subject: &[Word], pending: &[&Tickler]) -> Result<Reply<Said>> {
     let clock = &context.clock;
-    let mut mention = Mention::read(subject, pending, clock);
+    let subject_without = Words(subject).without(OVERDUE);
+    let is_about_overdue = subject_without.len() < subject.len();
+    let pending: Vec<&Tickler> = pending
+        .iter()
+        .copied()
+        .filter(|tickler| !is_about_overdue || tickler.is_overdue(clock.now))
+        .collect();
+    let pending = &pending;
+    let mut mention = Mention::read(&subject_without, pending, clock);
     mention.words = Words(
         &Words(&Words(&utterance::split(&mention.words)).without(QUESTION_WORDS))
             .without(ALARM_NOUNS),
@@ -52,7 +67,9 @@ pub fn answer(context: &Context, subject: &[Word], pending: &[&Tickler]) -> Resu
         Kind::Listed
     };
     if listed.is_empty() {
-        text = if mention.span.is_none() && !mention.has_words() {
+        text = if is_about_overdue && pending.is_empty() {
+            "Nothing is overdue.".to_owned()
+        } else if mention.span.is_none() && !mention.has_words() {
             "Nothing is pending.".to_owned()
         } else {
             words::none_found(
@@ -70,4 +87,32 @@ pub fn answer(context: &Context, subject: &[Word], pending: &[&Tickler]) -> Resu
         kind,
         text,
     ))
+}
+
+/// Names what was completed in the last week.
+pub fn look_back(context: &Context) -> Result<Reply<Said>> {
+    let clock = &context.clock;
+    let since = saturating_add(clock.now, -A_WEEK);
+    let mut done = context
+        .store
+        .read_with_archive_since(since, clock)?
+        .document
+        .ticklers;
+    done.retain(|tickler| {
+        tickler.state.outcome() == Some(Outcome::Done) && tickler.finished_at() >= since
+    });
+    done.sort_by_key(|tickler| Reverse(tickler.finished_at()));
+    let line = |tickler: &Tickler| {
+        format!(
+            "\n{} {}",
+            clock
+                .local
+                .wall(tickler.finished_at())
+                .strftime("%a %-d %b %H:%M"),
+            chat::title(tickler)
+        )
+    };
+    let lines: String = done.iter().take(MAX_DONE_NAMED).map(line).collect();
+    let text = format!("{} done in the last 7 days.{lines}", done.len());
+    Ok(super::act::answer(context, Kind::Listed, text))
 }

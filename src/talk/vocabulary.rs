@@ -151,6 +151,34 @@ pub const STOP_REMINDING: Phrases = &[
     "no need to remind me", "you don't need to remind me", "stop nagging me",
 ];
 
+/// What puts off the reminder that has just come, if it is all that was said.
+pub const NOT_NOW: Phrases = &[
+    "not now",
+    "not yet",
+    "later",
+    "maybe later",
+    "remind me later",
+];
+
+/// What opens a note, whose text follows a colon.
+#[rustfmt::skip]
+pub const NOTE_OPENINGS: Phrases = &[
+    "add a note to", "add note to", "add a note on", "note on", "note for", "note about",
+];
+
+/// What asks for a heads-up, if a length of time and `before` follow.
+pub const WARN_OPENINGS: Phrases = &["remind me", "warn me", "tell me", "give me a heads-up"];
+
+/// What asks about the ticklers that are finished.
+#[rustfmt::skip]
+pub const PAST_QUESTIONS: Phrases = &[
+    "what did i do", "what did i finish", "what did i get done", "what have i done",
+    "what have i finished",
+];
+
+/// The words by which a question asks only about what is overdue.
+pub const OVERDUE: Phrases = &["overdue", "miss", "missed", "forget", "forgot", "forgotten"];
+
 /// Phrases that start like a command and are none.
 pub const NOT_COMMANDS: Phrases = &[
     "stop by", "stop at", "stop for", "stop in", "move in", "move out", "push ups",

@@ -151,6 +151,9 @@ pub(super) fn verb(action: &Action) -> &'static str {
         Action::Pause { .. } => "Pause",
         Action::Resume => "Resume",
         Action::Rename(_) => "Rename",
+        Action::Note(_) => "Add the note to",
+        Action::Warn(_) => "Warn before",
+        Action::Nag(_) => "Nag about",
     }
 }
 

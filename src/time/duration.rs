@@ -2,6 +2,8 @@
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use std::collections::BTreeMap;
+use std::sync::Mutex;
 
 use super::error::{TimeError, TimeErrorKind};
 use super::grammar;
@@ -10,6 +12,7 @@ use super::lexicon::Language;
 use super::tokens::{Cursor, check_length, tokenize};
 use super::zone::Zone;
 use crate::support::json;
+use crate::support::mutex::locked;
 
 /// A positive length of time. It is stored and shown as it was typed.
 #[derive(Clone, Debug, PartialEq)]
@@ -89,7 +92,21 @@ impl Serialize for Duration {
 
 impl<'de> Deserialize<'de> for Duration {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        json::deserialize_text(deserializer, "a duration", |text| Self::parse(text).ok())
+        // A store has the same few durations many times over. Parsing each anew makes a write a
+        // tenth slower.
+        static KNOWN: Mutex<BTreeMap<String, Duration>> = Mutex::new(BTreeMap::new());
+        const MAX_KNOWN: usize = 256;
+        json::deserialize_text(deserializer, "a duration", |text| {
+            let mut known = locked(&KNOWN);
+            if let Some(duration) = known.get(text) {
+                return Some(duration.clone());
+            }
+            let duration = Self::parse(text).ok()?;
+            if known.len() < MAX_KNOWN {
+                known.insert(text.to_owned(), duration.clone());
+            }
+            Some(duration)
+        })
     }
 }
 

@@ -94,10 +94,9 @@ impl Reader {
 
     /// The commands of an `sh` block need other programs or a network, so they are only parsed.
     fn check_flags(&self, lines: &str) {
-        for line in lines
-            .lines()
-            .filter_map(|line| line.strip_prefix("tickler "))
-        {
+        // Each command of a line must get its own `--help`, or it would really run.
+        let commands = lines.split(['\n', '&', ';']);
+        for line in commands.filter_map(|command| command.trim_start().strip_prefix("tickler ")) {
             let arguments = line.split(['#', '>', '|']).next().unwrap();
             let arguments = arguments.split(" -- ").next().unwrap();
             // A run's answer takes every word to the end of the line.

@@ -167,3 +167,21 @@ fn what_a_clock_that_was_ahead_used_up_is_armed_again_with_one_note() {
         [flight]
     );
 }
+
+#[test]
+fn an_agents_nag_that_ran_out_while_it_was_really_due_stays_exhausted() {
+    let home = Home::new();
+    home.create("overdue", "--due yesterday --nag 1d --nag-max 2");
+    home.create("ahead", "--due 2d --nag 1d --nag-max 2");
+    for later in ["5d", "7d"] {
+        home.after(later).run("check");
+    }
+    let states = each(&home.reply("list")["ticklers"], "nagState");
+    assert_eq!(
+        states,
+        [
+            "every 1d, fired 2 of 2, nag-exhausted",
+            "every 1d, fired 0 of 2"
+        ]
+    );
+}

@@ -5,7 +5,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::support::{Home, each, finished, record};
+use crate::support::{Client, Home, each, finished, record};
 
 /// Makes a store with enough ticklers for a summary, all of them due in 2030.
 fn summed_up() -> Home {
@@ -70,8 +70,8 @@ fn a_damaged_summary_hides_nothing() {
     }
 }
 
-#[test]
-fn a_list_takes_its_part_from_the_archive_in_order() {
+#[tokio::test]
+async fn a_list_takes_its_part_from_the_archive_in_order() {
     let home = Home::new();
     home.seed(&finished(300));
     home.create("pending", "--due 2030-01-01");
@@ -82,8 +82,11 @@ fn a_list_takes_its_part_from_the_archive_in_order() {
         (301, &json!("pending"))
     );
     assert!(each(&all, "due")[1..].is_sorted());
-    assert_eq!(
-        each(&home.reply("list --offset 40 --limit 5")["ticklers"], "id"),
-        each(&all, "id")[40..45]
-    );
+    let page = Client::start(&home)
+        .await
+        .call("list", json!({ "offset": 40, "limit": 5 }))
+        .await
+        .structured_content
+        .unwrap();
+    assert_eq!(each(&page["ticklers"], "id"), each(&all, "id")[40..45]);
 }

@@ -217,3 +217,76 @@ fn an_edit_that_leaves_the_text_alone_does_nothing() {
     assert_eq!(edit("call Al at 5pm"), NONE);
     assert_eq!(edit("call Al at 6pm"), ["call Al 12-25T18:00"]);
 }
+
+#[test]
+fn a_note_a_heads_up_and_a_nag_go_to_the_reminder_that_is_named() {
+    let home = Home::new();
+    home.ok("say dentist on thursday at 3pm");
+    for sentence in [
+        "remind me a day before the dentist",
+        "nag me about the dentist every 10 minutes",
+        "add a note to dentist: bring the card, and 2 coins",
+    ] {
+        home.ok(&format!("say {sentence}"));
+    }
+    assert_eq!(pending(&home), ["dentist 12-31T15:00"]);
+    let dentist = first(&home, "list");
+    assert_eq!(
+        json!([
+            dentist["warn"],
+            dentist["nag"]["every"],
+            dentist["log"][0]["text"]
+        ]),
+        json!([["a day"], "10 minutes", "bring the card, and 2 coins"])
+    );
+}
+
+#[test]
+fn what_may_speak_of_a_reminder_or_names_several_days_adds_nothing() {
+    let home = Home::new();
+    for sentence in [
+        "buy milk tomorrow",
+        "gym every monday at 6pm",
+        "pay the rent on the 6th",
+    ] {
+        home.ok(&format!("say {sentence}"));
+    }
+    let before = pending(&home);
+    for sentence in ["got the milk", "no gym on monday", "make the rent monthly"] {
+        home.run(&format!("say {sentence}"))
+            .exits(2)
+            .says("Say a number");
+    }
+    for sentence in ["swim mon wed fri 6pm", "swim monday and friday at 6pm"] {
+        home.refuses(&format!("add {sentence}"), "names several days");
+    }
+    assert_eq!(pending(&home), before);
+}
+
+#[test]
+fn a_nag_takes_a_period_that_stands_apart() {
+    let bins = first(
+        &Home::new(),
+        "add nag me to take the bins out every 10 minutes",
+    );
+    assert_eq!(
+        json!([bins["title"], bins["nag"]["every"], bins["recur"]]),
+        json!(["take the bins out", "10m", null])
+    );
+}
+
+#[test]
+fn a_question_may_be_about_what_is_overdue_or_was_done() {
+    let home = Home::new();
+    for sentence in ["oven in an hour", "tea in 2 hours", "vet monday"] {
+        home.ok(&format!("say {sentence}"));
+    }
+    home.run("say what did I miss?").says("Nothing is overdue.");
+    let home = home.at("2026-12-25T20:00:00Z");
+    home.ok("done tea");
+    let missed = home.ok("say what did I miss?").says("oven");
+    assert!(!missed.out.contains("vet"));
+    home.ok("say what did I do this week?")
+        .says("1 done")
+        .says("tea");
+}

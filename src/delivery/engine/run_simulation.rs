@@ -299,7 +299,7 @@ proptest! {
             prop_assert!(world.reported.contains(&**key) || is_answered, "{run:?} was not reported");
             prop_assert_eq!(run.outcome == RunOutcome::Answered, is_answered, "{:?}", run);
             let is_retry_of = |earlier: &&crate::model::Run| {
-                (&earlier.job, earlier.due, earlier.attempt + 1) == (&run.job, run.due, run.attempt)
+                (&earlier.assignment, earlier.due, earlier.attempt + 1) == (&run.assignment, run.due, run.attempt)
             };
             let has_asked = !run.conversation.exchanges.is_empty();
 let expected = if !has_asked { RunOutcome::Failed } else { RunOutcome::Answered };

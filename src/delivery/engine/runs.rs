@@ -146,8 +146,8 @@ impl Runs {
             .collect()
     }
 
-    /// Starts what has room, by priority and then the oldest first. A job has one run under way at
-    /// most.
+    /// Starts what has room, by priority and then the oldest first. An assignment has one run under
+    /// way at most.
     fn starts(&self, situation: &Situation) -> Vec<RunStep> {
         let RunSituation {
             open, due, limits, ..
@@ -186,12 +186,12 @@ impl Runs {
                     None => continue,
                 },
             };
-            let is_job_busy = open
+            let is_assignment_busy = open
                 .iter()
-                .any(|open| open.run.job == run.job && !open.run.is_settled);
+                .any(|open| open.run.assignment == run.assignment && !open.run.is_settled);
             if let Some(room @ 1..) = room
                 .get_mut(&run.channel)
-                .filter(|_| !is_job_busy && !self.failed_steps.contains_key(&run.key))
+                .filter(|_| !is_assignment_busy && !self.failed_steps.contains_key(&run.key))
             {
                 *room -= 1;
                 steps.push(RunStep::Start(Box::new(tickler.clone()), run));
@@ -225,7 +225,10 @@ fn ends_of_waits(situation: &Situation) -> Vec<RunStep> {
         let has_gone_on = due
             .iter()
             .filter_map(|due| due.last_attempt.as_ref())
-            .any(|last| (&last.job, last.due) == (&run.job, run.due) && last.attempt > run.attempt);
+            .any(|last| {
+                (&last.assignment, last.due) == (&run.assignment, run.due)
+                    && last.attempt > run.attempt
+            });
         let ended = |outcome, cause: &str| Run {
             outcome,
             cause: Some(cause.to_owned()),

@@ -179,6 +179,7 @@ impl Transaction<'_> {
             removed: Vec::new(),
             unarchived: Vec::new(),
             forgets_old_version: self.purged.is_some(),
+            buffer: std::mem::take(&mut self.buffer),
         };
         let mut deleted = Vec::new();
         for (id, change) in &self.changes {

@@ -38,6 +38,8 @@ pub struct Transaction<'a> {
     positions: HashMap<TicklerId, usize>,
     /// The revision that the live file had when it was read.
     revision: Option<Revision>,
+    /// The bytes that were read.
+    buffer: Vec<u8>,
     /// The archived ticklers that have been looked up, by id.
     archived: HashMap<TicklerId, Tickler>,
     changes: Changes,
@@ -107,13 +109,15 @@ impl Store {
 impl<'a> Transaction<'a> {
     fn new(store: &'a Store, clock: &'a Clock, lock: Option<Lock>) -> Result<Self> {
         let revision = Revision::of(store.path());
-        let snapshot = store.parse(&store.read_bytes()?, clock)?;
+        let buffer = store.read_bytes()?;
+        let snapshot = store.parse(&buffer, clock)?;
         Ok(Self {
             store,
             clock,
             positions: positions_in(snapshot.ticklers()),
             snapshot,
             revision,
+            buffer,
             archived: HashMap::new(),
             changes: Changes::default(),
             discarded: Vec::new(),

@@ -66,6 +66,35 @@ pub fn list(found: &Found, choice: &Choice, language: Language) -> Vec<Doubt> {
         .collect()
 }
 
+/// Whether a weekday that was read is one of a list, whose others would be left in the title.
+pub fn is_one_of_several_days(found: &Found, choice: &Choice) -> bool {
+    let is_taken = |index: usize| {
+        choice
+            .taken
+            .iter()
+            .any(|&piece| found.pieces[piece].tokens.contains(&index))
+    };
+    let is_weekday = |index: usize| {
+        found
+            .cursor_at(index)
+            .take_if(|meaning| matches!(meaning, Meaning::Weekday(_)))
+            && !found
+                .quotations
+                .iter()
+                .any(|span| span.contains(&found.tokens[index].span.start))
+    };
+    let is_separator = |index: usize| {
+        [",", "/", "&", "+"].contains(&found.tokens[index].text.as_str())
+            || found.cursor_at(index).take(Meaning::And)
+    };
+    let words: Vec<usize> = (0..found.tokens.len())
+        .filter(|&index| !is_separator(index))
+        .collect();
+    words.windows(2).any(|pair| {
+        is_weekday(pair[0]) && is_weekday(pair[1]) && is_taken(pair[0]) != is_taken(pair[1])
+    })
+}
+
 /// Whether a piece, if it is left in the title, could have been meant as part of the time.
 fn may_be_meant(piece: &Piece, found: &Found, choice: &Choice) -> bool {
     let has_day = choice.parts.names_a_day() || choice.parts.shift.is_some();

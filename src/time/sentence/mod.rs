@@ -184,6 +184,9 @@ fn read(text: &str, language: Language, clock: &Clock) -> Result<Reading, Senten
     let tokens = tokenize(text, language);
     let found = pieces::find(text, &tokens, clock);
     let choice = choice::choose(&found, clock)?;
+    if doubts::is_one_of_several_days(&found, &choice) {
+        return Err(SentenceError::SeveralDays);
+    }
     let taken = || choice.taken.iter().map(|&index| &found.pieces[index]);
     // `my 3pm call` keeps its time, which is not the tickler's.
     let shift = taken().find(|piece| piece.has(|part| matches!(part, Part::Shift(_))));
@@ -264,6 +267,10 @@ pub enum SentenceError {
     NoTime,
     #[error("needs words that say what to do, as in \"call the dentist tomorrow morning\"")]
     NoTitle,
+    #[error(
+        "names several days; put \"every\" before them for a repeat, or add one reminder for each"
+    )]
+    SeveralDays,
     #[error("has a wrong time: {0}")]
     Time(TimeError),
 }

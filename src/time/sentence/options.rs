@@ -140,7 +140,19 @@ impl<'a> Reader<'a> {
                 if !is_plain && until.is_none() && is_series {
                     return;
                 }
-                every = every.or(*period);
+                // In `nag me about the bins every 10 minutes`, the period stands apart.
+                let apart = self.find(|cursor, _| {
+                    self::period(cursor).filter(|length| {
+                        !length.is_whole_days() && cursor.rest().iter().all(Token::is_symbol)
+                    })
+                });
+                let apart = apart.filter(|_| *is_plain && every.or(*period).is_none());
+                every = every
+                    .or(*period)
+                    .or(apart.as_ref().map(|(length, _)| *length));
+                if let Some((_, tokens)) = apart {
+                    self.remove(tokens);
+                }
             }
             None if every.is_none() => return,
             None => {}

@@ -1,5 +1,5 @@
-//! What this machine knows of each job: which versions of it were approved here, where it runs, and
-//! how its last runs went.
+//! What this machine knows of each assignment: which versions of it were approved here, where it
+//! runs, and how its last runs went.
 //!
 //! None of this is in the store, so no import or sync can bring an approval along.
 //! The files are written only under the store's lock.
@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::error::Result;
-use crate::model::{JobKey, RunKey, Tickler};
+use crate::model::{AssignmentKey, RunKey, Tickler};
 use crate::store::{SeriesRecord, SideFile, Store, StoredInstant};
 use crate::support::digest::hash;
 use crate::time::Clock;
@@ -20,10 +20,10 @@ use crate::time::Clock;
 /// An undo may bring back an earlier version, so this many approvals are kept.
 const MAX_DIGESTS: usize = 64;
 
-/// The file of one job.
+/// The file of one assignment.
 #[derive(Default, Deserialize, Serialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Job {
+pub struct Assignment {
     /// The folder that the program is started in.
     pub folder: PathBuf,
     /// Where it is started if `folder` is in a worktree, and that is removed.
@@ -41,14 +41,14 @@ pub struct LastResult {
     pub text: String,
 }
 
-impl Job {
-    /// Reads the file of the job with this key. A missing or damaged one approves nothing.
-    pub fn load(store: &Store, key: &JobKey) -> Self {
+impl Assignment {
+    /// Reads the file of the assignment with this key. A missing or damaged one approves nothing.
+    pub fn load(store: &Store, key: &AssignmentKey) -> Self {
         file(store, key).load().unwrap_or_default()
     }
 
-    /// Writes the file of the job with this key.
-    pub fn save(&self, store: &Store, key: &JobKey) -> Result<()> {
+    /// Writes the file of the assignment with this key.
+    pub fn save(&self, store: &Store, key: &AssignmentKey) -> Result<()> {
         file(store, key).save_durably(self)
     }
 
@@ -64,7 +64,7 @@ impl Job {
 
 /// Whether the tickler's text and time are as somebody on this machine gave them.
 pub fn is_approved(store: &Store, tickler: &Tickler, clock: &Clock) -> bool {
-    let approved = Job::load(store, &tickler.job()).digests;
+    let approved = Assignment::load(store, &tickler.assignment()).digests;
     tickler.bookkeeping.source.is_none()
         && digests(tickler, clock)
             .iter()
@@ -104,15 +104,15 @@ pub fn digests(tickler: &Tickler, clock: &Clock) -> Vec<String> {
     std::iter::once(content).chain(time).collect()
 }
 
-/// Removes the files of the jobs that have long had no pending tickler.
+/// Removes the files of the assignments that have long had no pending tickler.
 pub fn expire(store: &Store, all: &[Tickler]) {
     let pending = all
         .iter()
         .filter(|tickler| tickler.is_pending() && tickler.channel.is_run());
     let kept: HashSet<PathBuf> = pending
-        .map(|tickler| file(store, &tickler.job()).path().to_owned())
+        .map(|tickler| file(store, &tickler.assignment()).path().to_owned())
         .collect();
-    for other in file(store, &JobKey::default()).siblings() {
+    for other in file(store, &AssignmentKey::default()).siblings() {
         if !kept.contains(other.path())
             && other.age() > Some(super::records::KEPT_FOR.unsigned_abs())
         {
@@ -121,6 +121,6 @@ pub fn expire(store: &Store, all: &[Tickler]) {
     }
 }
 
-fn file(store: &Store, key: &JobKey) -> SideFile {
+fn file(store: &Store, key: &AssignmentKey) -> SideFile {
     store.side_file(&format!(".runs/jobs/{key}.json"))
 }
