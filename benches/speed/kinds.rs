@@ -13,14 +13,14 @@ const KINDS: [(&str, bool, &str); 8] = [
     ("--tags work,vendor --project shop", true, "%F AT %R"),
     ("--warn 3d --priority high", false, "%F +3 AT %R"),
     ("--nag 2h --nag-max 3", true, "%F AT %R"),
-    ("--notify telegram:me --expires 1h", false, "%F AT %R"),
+    ("--notify telegram:dave --expires 1h", false, "%F AT %R"),
     ("--recur daily --tz Europe/Berlin", false, "AT %R FROM %F"),
     (
         "--recur weekly:TU,FR --tz America/Chicago",
         true,
         "Tue Fri AT %R FROM %F",
     ),
-    ("--recur yearly --warn 1w", false, "%d %b +7"),
+    ("--recur yearly --tz UTC --warn 1w", false, "%d %b +7"),
 ];
 const BODY: &str = "They wrote \"by Friday\".\nAsk for Zoë, and have the order's number at hand.";
 
