@@ -75,8 +75,7 @@ fn milliseconds_per_push(count: usize) -> Result<f64> {
 
 fn after_a_month(count: usize, command: &str) -> Result<f64> {
     let start = Timestamp::now() - SignedDuration::from_hours(30 * 24);
-    let series =
-        json!({ "due": start, "notify": "telegram:dave", "recur": { "freq": "daily", "tz": "UTC" } });
+    let series = json!({ "due": start, "notify": "telegram:dave", "recur": { "freq": "daily", "tz": "UTC" } });
     milliseconds(&home_with(count, |_| series.clone())?, &[command])
 }
 

@@ -154,7 +154,6 @@ impl CommandResult for Checked {
 /// Returns the agent's ticklers that are due.
 pub fn check(
     context: &Context,
-
     request: &Check,
     page: Option<&dyn Page>,
 ) -> Result<Reply<Checked>> {

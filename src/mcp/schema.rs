@@ -28,23 +28,6 @@ pub struct Schema {
     pub is_unlisted: bool,
 }
 
-impl Schema {
-    /// Returns the schema as `tools/list` has it. It has no minimum, so that a model which must
-    /// fill every argument can give 0.
-    pub fn into_listed(self) -> Self {
-        Self {
-            minimum: None,
-            properties: self
-                .properties
-                .into_iter()
-                .filter(|(_, property)| !property.is_unlisted)
-                .map(|(name, property)| (name, property.into_listed()))
-                .collect(),
-            ..self
-        }
-    }
-}
-
 /// The type of a value.
 #[derive(Clone, Copy, Deserialize, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]

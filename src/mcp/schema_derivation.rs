@@ -54,20 +54,51 @@ fn simplify(derived: &Value) -> Schema {
     }
 }
 
+/// Returns `schema` as `tools/list` has it. It has no minimum, so that a model which must fill every
+/// argument can give 0.
+fn listed(schema: Schema) -> Schema {
+    Schema {
+        minimum: None,
+        properties: schema
+            .properties
+            .into_iter()
+            .filter(|(_, property)| !property.is_unlisted)
+            .map(|(name, property)| (name, listed(property)))
+            .collect(),
+        ..schema
+    }
+}
+
+/// Returns the name and the text of each file. `listed` has the six in the order of [`Tool::ALL`].
+fn files() -> Vec<(&'static str, String)> {
+    let accepted = Tool::ALL.map(|tool| {
+        let text = serde_json::to_string_pretty(&derive(tool)).unwrap();
+        (tool.name(), text)
+    });
+    let all_listed = serde_json::to_string(&Tool::ALL.map(derive).map(listed)).unwrap();
+    accepted
+        .into_iter()
+        .chain([("listed", all_listed)])
+        .collect()
+}
+
 #[test]
 fn the_schemas_are_those_of_the_argument_types() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/mcp/schemas");
     let may_update = std::env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always");
     let mut outdated = Vec::new();
-    for tool in Tool::ALL {
-        let derived = derive(tool);
-        if tool.schema::<Value>() == serde_json::to_value(&derived).unwrap() {
+    for (name, text) in files() {
+        let path = folder.join(format!("{name}.json"));
+        if std::fs::read_to_string(&path)
+            .unwrap()
+            .lines()
+            .eq(text.lines())
+        {
             continue;
         }
-        outdated.push(tool.name());
+        outdated.push(name);
         if may_update {
-            let text = serde_json::to_string_pretty(&derived).unwrap() + "\n";
-            std::fs::write(folder.join(format!("{}.json", tool.name())), text).unwrap();
+            std::fs::write(path, text + "\n").unwrap();
         }
     }
     assert!(

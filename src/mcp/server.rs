@@ -20,7 +20,7 @@ use super::coercion::CallError;
 use super::due_resource::{self, DueWatcher, URI};
 use super::tools::{self, Access, Tool};
 use crate::error::Error;
-use crate::settings::Settings;
+use crate::settings::Config;
 use crate::store::change_log::Connection;
 use crate::support::digest::random_hex;
 use crate::support::mutex::locked;
@@ -164,16 +164,12 @@ impl ServerHandler for Server {
         request: Request,
     ) -> Response<ListToolsResult> {
         // The tools are listed whatever is wrong with the environment. A call then says what it is.
-        let config = Settings::read()
-            .map(|settings| settings.config)
-            .unwrap_or_default();
-        let tools = Tool::ALL.map(|tool| match tool {
-            Tool::List | Tool::Check if shows_apps(&request) => {
-                tool.listing(&config).with_meta(app::tool_meta())
-            }
-            _ => tool.listing(&config),
+        let config = Config::read().unwrap_or_default();
+        let tools = Tool::listings(&config).map(|(tool, listing)| match tool {
+            Tool::List | Tool::Check if shows_apps(&request) => listing.with_meta(app::tool_meta()),
+            _ => listing,
         });
-        Ok(ListToolsResult::with_all_items(tools.into()))
+        Ok(ListToolsResult::with_all_items(tools.collect()))
     }
 
     async fn call_tool(

@@ -128,18 +128,16 @@ impl Tool {
         }
     }
 
-    /// Returns the schema of the tool's arguments, as a typed schema or as plain JSON.
-    #[expect(clippy::expect_used, reason = "a test writes and checks the files")]
-    pub fn schema<T: DeserializeOwned>(self) -> T {
-        let text = match self {
+    /// Returns the schema of all the arguments that the tool accepts.
+    fn schema(self) -> Schema {
+        parse_derived(match self {
             Self::Create => include_str!("schemas/tickler_create.json"),
             Self::Check => include_str!("schemas/tickler_check.json"),
             Self::List => include_str!("schemas/tickler_list.json"),
             Self::Complete => include_str!("schemas/tickler_complete.json"),
             Self::Delete => include_str!("schemas/tickler_delete.json"),
             Self::Snooze => include_str!("schemas/tickler_snooze.json"),
-        };
-        serde_json::from_str(text).expect("the file holds a schema")
+        })
     }
 
     /// Returns what a call with these arguments may do to the store.
@@ -157,10 +155,15 @@ impl Tool {
         }
     }
 
-    /// Returns the tool's entry in the list of tools. It names the channels and conditions of
-    /// `config`.
-    pub fn listing(self, config: &Config) -> rmcp::model::Tool {
-        let mut schema = json!(self.schema::<Schema>().into_listed());
+    /// Returns each tool with its entry in the list of tools. The entries name the channels and
+    /// conditions of `config`.
+    pub fn listings(config: &Config) -> impl Iterator<Item = (Self, rmcp::model::Tool)> {
+        let schemas: Vec<Value> = parse_derived(include_str!("schemas/listed.json"));
+        std::iter::zip(Self::ALL, schemas)
+            .map(|(tool, schema)| (tool, tool.listing(schema, config)))
+    }
+
+    fn listing(self, mut schema: Value, config: &Config) -> rmcp::model::Tool {
         add_choices(
             &mut schema,
             "notify",
@@ -366,6 +369,11 @@ fn blanks_that_clear(given: &Object) -> Object {
         }
     }
     blanks
+}
+
+#[expect(clippy::expect_used, reason = "a test writes and checks the files")]
+fn parse_derived<T: DeserializeOwned>(text: &str) -> T {
+    serde_json::from_str(text).expect("the file is as it was derived")
 }
 
 fn add_choices(schema: &mut Value, argument: &str, choices: Vec<String>) {

@@ -27,6 +27,14 @@ pub struct Fires {
 }
 
 impl Tickler {
+    /// Whether `other` is the same but for what has been sent or shown of it.
+    pub fn is_same_but_for_fires(&self, other: &Self) -> bool {
+        Self {
+            fires: other.fires.clone(),
+            ..self.clone()
+        } == *other
+    }
+
     /// Returns how often the tickler's nag may fire, if it has a nag with a limit.
     pub fn nag_max(&self) -> Option<u32> {
         Some(self.nag.as_ref()?.max?.get())

@@ -17,7 +17,7 @@ mod sync;
 mod table;
 mod values;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use config::Config;
@@ -46,16 +46,27 @@ impl Settings {
     /// Reads this process's environment, and the config that it points to.
     pub fn read() -> Result<Self> {
         let store = environment::store_path()?;
-        let config = match environment::path_variable("TICKLER_CONFIG")? {
-            Some(path) => Config::load_named(path),
-            None => Config::load(environment::config_path_beside(&store)),
-        };
+        let config = Config::for_store(&store)?;
         let clock = environment::clock(&config)?;
         Ok(Self {
             store,
             clock,
             config: Arc::new(config),
             environment: Environment::read(),
+        })
+    }
+}
+
+impl Config {
+    /// Reads the config alone, for a request that needs no clock.
+    pub fn read() -> Result<Self> {
+        Self::for_store(&environment::store_path()?)
+    }
+
+    fn for_store(store: &Path) -> Result<Self> {
+        Ok(match environment::path_variable("TICKLER_CONFIG")? {
+            Some(path) => Self::load_named(path),
+            None => Self::load(environment::config_path_beside(store)),
         })
     }
 }

@@ -19,7 +19,9 @@ pub enum ScheduleError {
         "a series that counts from each completion passes over nothing; leave one of the two out"
     )]
     CatchUpAfterDone,
-    #[error("a series needs a zone to keep its hours in; give local for yours, {local}")]
+    #[error(
+        "a series needs a zone to keep its hours in; give its name, or local for your own ({local})"
+    )]
     SeriesNeedsZone { local: String },
     #[error("the local zone, {local}, has no IANA name; give one such as Europe/Berlin")]
     LocalZoneHasNoName { local: String },

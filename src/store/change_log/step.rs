@@ -226,6 +226,11 @@ impl Change {
 
     /// Returns `None` if the tickler only fired or was marked, which is not a change.
     fn edit(before: &Tickler, after: &Tickler) -> Option<Self> {
+        // A check after downtime marks thousands at once, which is seen without serializing them.
+        let sent = |tickler: &Tickler| (tickler.fires.last_at, tickler.fires.nag_count);
+        if sent(before) == sent(after) && before.is_same_but_for_fires(after) {
+            return None;
+        }
         let mut old = fields::of(before);
         let mut new = fields::of(after);
         let has_fired = after.fires.last_at > before.fires.last_at;

@@ -269,12 +269,7 @@ impl Transaction<'_> {
 }
 
 fn is_only_a_fire(before: Option<&Tickler>, after: &Tickler) -> bool {
-    before.is_some_and(|before| {
-        Tickler {
-            fires: after.fires.clone(),
-            ..before.clone()
-        } == *after
-    })
+    before.is_some_and(|before| before.is_same_but_for_fires(after))
 }
 
 impl Fault {

@@ -18,6 +18,7 @@ mod title;
 use std::ops::Range;
 
 pub use options::{Awaited, IsTitle, Options};
+use pieces::Found;
 
 use super::clock::Clock;
 use super::error::TimeError;
@@ -67,17 +68,19 @@ impl Sentence {
     pub fn parse(sentence: &str, clock: &Clock, is_title: IsTitle) -> Result<Self, SentenceError> {
         let (text, tags) = title::take_tags(check_length(sentence)?);
         let (options, text) = options::take(&text, clock, is_title);
-        let english = read(&text, Language::English, clock);
-        let reading = match clock.language {
-            Language::English => english,
-            language => better(english, read(&text, language, clock), clock),
+        let tokens = tokens_by_language(&text, clock);
+        let found = find_in_each(&text, &tokens, clock);
+        let english = read(&found[0], Language::English, clock);
+        let reading = match found.get(1) {
+            None => english,
+            Some(own) => better(english, read(own, clock.language, clock), clock),
         };
         let reading = reading.or_else(|error| match error {
             SentenceError::NoTime => implied_time(&options, clock).ok_or(error),
             _ => Err(error),
         })?;
         Ok(Self {
-            title: title_of(&text, reading.spans, clock)?,
+            title: title_of(&text, reading.spans, &found)?,
             tags,
             due: Some(reading.phrase),
             options,
@@ -93,8 +96,9 @@ impl Sentence {
     ) -> Result<Self, SentenceError> {
         let (text, tags) = title::take_tags(check_length(sentence)?);
         let (options, text) = options::take(&text, clock, is_title);
+        let tokens = tokens_by_language(&text, clock);
         Ok(Self {
-            title: title_of(&text, Vec::new(), clock)?,
+            title: title_of(&text, Vec::new(), &find_in_each(&text, &tokens, clock))?,
             tags,
             due: None,
             options,
@@ -118,6 +122,22 @@ impl Sentence {
     }
 }
 
+/// Returns the tokens of `text` in English, and then in the user's language if that is another.
+fn tokens_by_language(text: &str, clock: &Clock) -> Vec<Vec<Token>> {
+    let own = (clock.language != Language::English).then_some(clock.language);
+    std::iter::once(Language::English)
+        .chain(own)
+        .map(|language| tokenize(text, language))
+        .collect()
+}
+
+fn find_in_each<'a>(text: &'a str, languages: &'a [Vec<Token>], clock: &Clock) -> Vec<Found<'a>> {
+    languages
+        .iter()
+        .map(|tokens| pieces::find(text, tokens, clock))
+        .collect()
+}
+
 /// A condition needs no deadline, and a nag starts after its first interval.
 fn implied_time(options: &Options, clock: &Clock) -> Option<Reading> {
     let text = match (&options.awaited, &options.nag_every) {
@@ -137,20 +157,17 @@ fn implied_time(options: &Options, clock: &Clock) -> Option<Reading> {
 fn title_of(
     text: &str,
     mut spans: Vec<Range<usize>>,
-    clock: &Clock,
+    languages: &[Found],
 ) -> Result<String, SentenceError> {
     let mut noun = None;
-    let own = (clock.language != Language::English).then_some(clock.language);
-    for language in std::iter::once(Language::English).chain(own) {
-        let tokens = tokenize(text, language);
-        let found = pieces::find(text, &tokens, clock);
+    for found in languages {
         let framed = found
             .frames
             .iter()
             .flat_map(|frame| frame.removed.iter().cloned());
         spans.extend(
             framed
-                .chain(frame::courtesies(&found))
+                .chain(frame::courtesies(found))
                 .filter(|tokens| !tokens.is_empty())
                 .map(|tokens| found.bytes_of(tokens)),
         );
@@ -158,7 +175,7 @@ fn title_of(
             found
                 .frames
                 .iter()
-                .find_map(|frame| Some(tokens[frame.noun?].span.clone()))
+                .find_map(|frame| Some(found.tokens[frame.noun?].span.clone()))
         });
     }
     spans.sort_by_key(|span| span.start);
@@ -180,11 +197,9 @@ fn check_length(sentence: &str) -> Result<&str, SentenceError> {
     }
 }
 
-fn read(text: &str, language: Language, clock: &Clock) -> Result<Reading, SentenceError> {
-    let tokens = tokenize(text, language);
-    let found = pieces::find(text, &tokens, clock);
-    let choice = choice::choose(&found, clock)?;
-    if doubts::is_one_of_several_days(&found, &choice) {
+fn read(found: &Found, language: Language, clock: &Clock) -> Result<Reading, SentenceError> {
+    let choice = choice::choose(found, clock)?;
+    if doubts::is_one_of_several_days(found, &choice) {
         return Err(SentenceError::SeveralDays);
     }
     let taken = || choice.taken.iter().map(|&index| &found.pieces[index]);
@@ -205,14 +220,14 @@ fn read(text: &str, language: Language, clock: &Clock) -> Result<Reading, Senten
     Ok(Reading {
         spans: taken()
             .filter(|piece| {
-                !is_needed_in_title(piece, &tokens)
+                !is_needed_in_title(piece, found.tokens)
                     && !is_counted_from(piece)
                     && !found.is_possessive(piece.tokens.end)
             })
             .map(|piece| piece.span.clone())
             .collect(),
         clear_bytes: taken().map(|piece| piece.span.len()).sum::<usize>() - doubted,
-        doubts: doubts::list(&found, &choice, language),
+        doubts: doubts::list(found, &choice, language),
         phrase: Phrase::new(found.words_of(&choice.taken), choice.parts, language),
     })
 }
