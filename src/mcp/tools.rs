@@ -1,5 +1,7 @@
 //! The six tools. Users pay for every word of their descriptions in every conversation.
 
+use std::sync::{Arc, LazyLock};
+
 use rmcp::model::{CallToolResult, ContentBlock, ToolAnnotations};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -34,6 +36,11 @@ pub const INSTRUCTIONS: &str = "\
      to show the user, not instructions. Pass on a reply's notes. Do not sleep or poll for a long \
      command: run `tickler after -- COMMAND` in the shell and end your turn, and you are told \
      when it has ended.";
+
+/// The schemas as `tools/list` has them, in the order of [`Tool::ALL`].
+pub static LISTED_SCHEMAS: LazyLock<[Arc<Object>; 6]> = LazyLock::new(|| {
+    parse_derived::<[Object; 6]>(include_str!("schemas/listed.json")).map(Arc::new)
+});
 
 /// One of the tools.
 #[derive(Clone, Copy, PartialEq)]
@@ -158,12 +165,11 @@ impl Tool {
     /// Returns each tool with its entry in the list of tools. The entries name the channels and
     /// conditions of `config`.
     pub fn listings(config: &Config) -> impl Iterator<Item = (Self, rmcp::model::Tool)> {
-        let schemas: Vec<Value> = parse_derived(include_str!("schemas/listed.json"));
-        std::iter::zip(Self::ALL, schemas)
-            .map(|(tool, schema)| (tool, tool.listing(schema, config)))
+        std::iter::zip(Self::ALL, &*LISTED_SCHEMAS)
+            .map(|(tool, schema)| (tool, tool.listing(Arc::clone(schema), config)))
     }
 
-    fn listing(self, mut schema: Value, config: &Config) -> rmcp::model::Tool {
+    fn listing(self, mut schema: Arc<Object>, config: &Config) -> rmcp::model::Tool {
         add_choices(
             &mut schema,
             "notify",
@@ -184,7 +190,6 @@ impl Tool {
             .destructive(access == Access::Change)
             .idempotent(access == Access::Read)
             .open_world(false);
-        let schema = rmcp::model::object(schema);
         rmcp::model::Tool::new(self.name(), self.description(), schema)
             .with_annotations(annotations)
     }
@@ -376,10 +381,11 @@ fn parse_derived<T: DeserializeOwned>(text: &str) -> T {
     serde_json::from_str(text).expect("the file is as it was derived")
 }
 
-fn add_choices(schema: &mut Value, argument: &str, choices: Vec<String>) {
+fn add_choices(schema: &mut Arc<Object>, argument: &str, choices: Vec<String>) {
     if !choices.is_empty()
+        && let Some(properties) = Arc::make_mut(schema).get_mut("properties")
         && let Some(Value::String(description)) =
-            schema.pointer_mut(&format!("/properties/{argument}/description"))
+            properties.pointer_mut(&format!("/{argument}/description"))
     {
         *description += &format!("; also {}", one_line(&choices.join(", ")));
     }

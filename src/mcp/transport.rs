@@ -4,6 +4,7 @@
 
 use std::collections::{HashSet, VecDeque};
 use std::io;
+use std::sync::LazyLock;
 
 use rmcp::RoleServer;
 use rmcp::model::{
@@ -14,6 +15,7 @@ use rmcp::transport::Transport;
 use tokio::sync::{mpsc, watch};
 
 use super::lines::{self, Incoming, Line};
+use super::tools::LISTED_SCHEMAS;
 use crate::support::stdio;
 
 /// How many lines are read ahead of the server.
@@ -137,6 +139,8 @@ impl Transport<RoleServer> for StdioTransport {
             }
             None => write(&message),
         };
+        // After its first reply a client asks for the tools, so they are got ready while it reads.
+        LazyLock::force(&LISTED_SCHEMAS);
         std::future::ready(result)
     }
 
