@@ -51,7 +51,9 @@ def try_agent(agent: str, topic: str, variables: dict[str, str]) -> None:
 
     assert "| noted" in run(BINARY, "setup", "run", agent, **variables)
     before = created()
-    assert outcome_of(CALL_WORD) == ("done", f"{CALL_WORD} for {agent}\nnoted")
+    outcome, report = outcome_of(CALL_WORD)
+    assert outcome == "done" and report.startswith(f"{CALL_WORD} for {agent}\n"), report
+    assert f'create "{CALL_WORD}"' in report and report.endswith("\nnoted"), report
     assert created() == before + 1
     assert outcome_of(READ_WORD)[0] == "done" and "the-notes" in heard[-1][1]
     outcome, report = outcome_of(WRITE_WORD)

@@ -1,23 +1,19 @@
 //! Processes on Windows. `unix_processes.rs` says what each item is for.
 
-use std::fs::{self, File, Metadata, OpenOptions};
 use std::io;
-use std::os::windows::fs::{MetadataExt, OpenOptionsExt};
 use std::os::windows::io::AsRawHandle;
 use std::os::windows::process::CommandExt;
-use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 use std::sync::Mutex;
-use std::time::Duration;
 
 use win32job::{ExtendedLimitInfo, Job};
 use windows_sys::Win32::Foundation::{
     CloseHandle, FILETIME, HANDLE_FLAG_INHERIT, STILL_ACTIVE, SetHandleInformation,
 };
-use windows_sys::Win32::System::Console::{ENABLE_ECHO_INPUT, GetConsoleMode, SetConsoleMode};
 use windows_sys::Win32::System::Threading::{
     GetExitCodeProcess, GetProcessTimes, OpenProcess, PROCESS_QUERY_LIMITED_INFORMATION,
 };
+
 const NEW_GROUP_WITHOUT_WINDOW: u32 = 0x200 | 0x0800_0000;
 
 /// A child gets every inheritable handle, whatever its own streams are. With our stdout, it would

@@ -97,7 +97,8 @@ pub enum ConfigErrorKind {
     UnknownChannelKind { kinds: Vec<&'static str> },
     #[error(
         "{0} is inside a script, where stored text would run as code; pass it as an argument, as \
-         in [\"sh\", \"-c\", 'echo \"$1\"', \"sh\", \"{0}\"]"
+         in [\"sh\", \"-c\", 'echo \"$1\"', \"sh\", \"{0}\"], or give a script's own path as the \
+         program"
     )]
     PlaceholderInScript(&'static str),
     #[error("it is defined twice")]

@@ -14,8 +14,7 @@ fn with_batch_file(lines: &str, more: &str) -> Home {
         format!("@echo off\n{lines}\n").replace('\n', "\r\n"),
     );
     home.configure(&format!(
-        "[channels.\"command:it\"]\nargv = [\"cmd\", \"/c\", \"send.bat\", \
-         \"{{short_id}}\"]\n{more}"
+        "[channels.\"command:it\"]\nargv = [\"./send.bat\", \"{{short_id}}\"]\n{more}"
     ));
     home
 }
@@ -62,8 +61,10 @@ fn a_command_sends_or_is_known_to_have_failed() {
 #[test]
 #[ignore = "needs wine"]
 fn a_condition_is_tested() {
-    let home = Home::new();
-    home.configure("[conditions.exits]\nargv = [\"cmd\", \"/c\", \"exit\", \"{arg}\"]");
+    let home = with_batch_file(
+        "exit %1",
+        "[conditions.exits]\nargv = [\"./send.bat\", \"{arg}\"]",
+    );
     for (title, when) in [
         ("met", "exits:0"),
         ("open", "exits:1"),
@@ -166,4 +167,25 @@ fn a_run_gives_its_result_or_is_ended_at_its_timeout() {
         home.run("deliver");
         assert_eq!(home.reply("runs")["runs"][0]["outcome"], outcome);
     }
+}
+
+#[test]
+#[ignore = "needs wine"]
+fn a_job_comes_due_when_it_ends() {
+    let home = with_batch_file(":wait\nif not exist go goto wait\necho no luck\nexit 7", "");
+    // Wine itself passes stderr on.
+    let mut start = home.command("after --title build -- cmd /c send.bat");
+    assert!(
+        start
+            .stderr(Stdio::null())
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+    home.ok("deliver");
+    home.ok("check");
+    home.write("go", "");
+    eventually(|| home.run("check").code == 1);
+    home.run("check").says("exit code 7").says("| no luck");
 }
