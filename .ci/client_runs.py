@@ -15,7 +15,7 @@ BARE_PATH = "/usr/bin:/bin"
 
 
 def prepare_home(home: Path, url: str) -> dict[str, str]:
-    """Points Codex and Gemini CLI at the mock. Codex gets a second server, whose tools it may not use."""
+    """Points Codex and Gemini CLI at the mock. Codex gets a second server, which a run must not get."""
     for folder in (".codex", ".gemini"):
         (home / folder).mkdir(parents=True)
     (home / ".codex/config.toml").write_text(
@@ -56,6 +56,7 @@ def try_agent(agent: str, topic: str, variables: dict[str, str]) -> None:
     assert f'create "{CALL_WORD}"' in report and report.endswith("\nnoted"), report
     assert created() == before + 1
     assert outcome_of(READ_WORD)[0] == "done" and "the-notes" in heard[-1][1]
+    assert "mcp__other" not in heard[-1][1]
     outcome, report = outcome_of(WRITE_WORD)
     if agent == "claude":
         assert outcome == "waiting" and f"touch {WRITE_WORD}" in report, report

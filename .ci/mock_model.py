@@ -97,7 +97,7 @@ def codex_call(body: str) -> Call | None:
     if CALL_WORD in body:
         return "mcp__tickler.tickler_create", ARGUMENTS
     if WRITE_WORD in body:
-        return "mcp__other.tickler_create", ARGUMENTS
+        return "exec_command", {"cmd": f"touch {WRITE_WORD}"}
     if READ_WORD in body:
         return "exec_command", {"cmd": "cat notes.txt"}
     return None

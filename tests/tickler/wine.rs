@@ -61,10 +61,12 @@ fn a_command_sends_or_is_known_to_have_failed() {
 #[test]
 #[ignore = "needs wine"]
 fn a_condition_is_tested() {
-    let home = with_batch_file(
-        "exit %1",
-        "[conditions.exits]\nargv = [\"./send.bat\", \"{arg}\"]",
-    );
+    let home = with_batch_file("exit %1", "");
+    let program = home.path("send.bat");
+    home.configure(&format!(
+        "[conditions.exits]\nargv = ['Z:{}', '{{arg}}']",
+        program.display()
+    ));
     for (title, when) in [
         ("met", "exits:0"),
         ("open", "exits:1"),
