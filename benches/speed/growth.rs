@@ -10,6 +10,8 @@ use serde_json::{Value, json};
 use crate::home::Home;
 use crate::{BIN, Result, measure};
 
+const ROUNDS: usize = 7;
+
 /// Prints the table.
 pub fn print_table() -> Result<()> {
     println!("\n| cost | usual | ten times that |\n| --- | ---: | ---: |");
@@ -37,14 +39,14 @@ pub fn print_table() -> Result<()> {
     Ok(())
 }
 
-/// Makes a home whose store has `count` records, each of which is `template` with an id of its own.
+/// Makes a home whose store has `count` records, each `template` with its own id and title.
 fn home_with(count: usize, template: impl Fn(&Home) -> Value) -> Result<Home> {
     let home = Home::empty()?;
     fs::create_dir(home.path(".tickler"))?;
     let mut records = vec![template(&home); count];
     for (number, record) in records.iter_mut().enumerate() {
         record["id"] = json!(format!("record-{number}"));
-        record["title"] = json!("A reminder");
+        record["title"] = json!(format!("Reminder {number}"));
     }
     home.write(
         ".tickler/ticklers.json",
@@ -76,13 +78,13 @@ fn milliseconds_per_push(count: usize) -> Result<f64> {
 fn after_a_month(count: usize, command: &str) -> Result<f64> {
     let start = Timestamp::now() - SignedDuration::from_hours(30 * 24);
     let series = json!({ "due": start, "notify": "telegram:dave", "recur": { "freq": "daily", "tz": "UTC" } });
-    milliseconds(&home_with(count, |_| series.clone())?, &[command])
+    median(|| milliseconds(&home_with(count, |_| series.clone())?, &[command]))
 }
 
 fn minutely_agenda(days: &str) -> Result<f64> {
     let home = Home::empty()?;
     home.run(BIN, &["add", "stretch every minute"])?;
-    milliseconds(&home, &["agenda", "--days", days])
+    median(|| milliseconds(&home, &["agenda", "--days", days]))
 }
 
 fn chain_import(length: usize) -> Result<f64> {
@@ -92,12 +94,20 @@ fn chain_import(length: usize) -> Result<f64> {
             .map(|earlier| format!("done:link-{earlier}"));
         json!({ "id": format!("link-{number}"), "title": "A step", "due": "2099-01-01T00:00:00Z", "when": when })
     };
-    let home = Home::empty()?;
-    home.write(
-        "chain.json",
-        &json!({ "ticklers": Vec::from_iter((0..length).map(link)) }).to_string(),
-    )?;
-    milliseconds(&home, &["import", "chain.json"])
+    let chain = json!({ "ticklers": Vec::from_iter((0..length).map(link)) }).to_string();
+    median(|| {
+        let home = Home::empty()?;
+        home.write("chain.json", &chain)?;
+        milliseconds(&home, &["import", "chain.json"])
+    })
+}
+
+fn median(measure: impl Fn() -> Result<f64>) -> Result<f64> {
+    let mut samples = (0..ROUNDS)
+        .map(|_| measure())
+        .collect::<Result<Vec<f64>>>()?;
+    samples.sort_by(f64::total_cmp);
+    Ok(samples[ROUNDS / 2])
 }
 
 /// Times one run, for a cost that comes only once.
