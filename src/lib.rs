@@ -1,37 +1,20 @@
 //! The `tickler` program: an MCP server and a CLI over one JSON file of reminders.
 //!
-//! Its interface is its commands and its tools. Only the entry point is public, since whatever is
-//! public is promised for good. `AGENTS.md` has a map of the modules.
+//! Its interface is its commands and its tools, so only the entry point is public. `AGENTS.md` has
+//! a map of the modules, and `tests/tickler/layers.rs` enforces their layering.
 
-mod agents;
-mod arguments;
-mod cli;
 mod commands;
-mod conditions;
-mod delivery;
-mod doctor;
-mod error;
-mod fault;
-mod formats;
-mod http;
-mod jobs;
-mod mcp;
+mod config;
+mod features;
+mod frontends;
+mod language;
 mod model;
-mod notice;
-mod phone;
-mod platform;
 mod recur;
 mod render;
-mod review;
-mod runs;
-mod settings;
-mod setup;
 mod store;
-mod support;
-mod sync;
-mod talk;
 #[cfg(test)]
 mod testing;
 mod time;
+mod util;
 
-pub use cli::run;
+pub use frontends::cli::run;

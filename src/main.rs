@@ -1,7 +1,7 @@
 //! The entry point of the `tickler` binary.
 
-/// The allocator of musl makes dozens of system calls in one check. With it, a check is more than
-/// 5% slower.
+/// musl's own allocator returns memory to the system so eagerly that reading a large store takes
+/// several milliseconds longer.
 #[cfg(target_env = "musl")]
 #[global_allocator]
 static ALLOCATOR: dlmalloc::GlobalDlmalloc = dlmalloc::GlobalDlmalloc;

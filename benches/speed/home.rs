@@ -1,6 +1,8 @@
 //! A scratch home with a store of a given size, and the same ticklers in the peers' formats.
 
-use std::fs::{self, File};
+use std::fs::{
+    File, {self},
+};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
@@ -14,7 +16,7 @@ use crate::{BIN, Result};
 /// How many of the pending ticklers are due.
 const DUE: usize = 10;
 
-/// A home folder, which is removed when this is dropped.
+/// A home directory, which is removed when this is dropped.
 pub struct Home(TempDir);
 
 /// One reminder, which each program gets in its own format.
@@ -140,7 +142,7 @@ impl Home {
         // would be started by a slow fork.
         let path = std::env::var_os("PATH").unwrap_or_default();
         let found = std::env::split_paths(&path)
-            .map(|folder| folder.join(program))
+            .map(|dir| dir.join(program))
             .find(|file| file.is_file());
         let mut command = Command::new(found.unwrap_or_else(|| program.into()));
         command

@@ -10,11 +10,12 @@ mod kinds;
 mod measure;
 mod server;
 
+use std::fs::File;
+
 use home::Home;
 use measure::{Idling, Job, medians, resident_megabytes, time_and_memory};
 use serde_json::json;
 use server::Server;
-use std::fs::File;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 

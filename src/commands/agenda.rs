@@ -3,26 +3,24 @@
 use std::fmt;
 use std::fmt::Formatter;
 
+use jiff::ToSpan;
 use jiff::civil::{Date, DateTime, Time};
-use jiff::{Timestamp, ToSpan};
 use serde_json::{Value, json};
 
 use super::context::Context;
 use super::list::List;
-use super::{Filter, PAUSED_WITH_NO_END};
-use crate::error::{Field, InputError, Result, WithField};
-use crate::model::{ActionKind, Recipient, Tickler};
-use crate::notice::Notice;
+use super::{PAUSED_WITH_NO_END, look_ahead};
+use crate::model::Tickler;
 use crate::render::paging::{Page, Pager};
 use crate::render::terminal::TicklerTable;
-use crate::render::tickler::due_for_person;
 use crate::render::{CommandResult, Form, Reply, Text};
 use crate::time::{Clock, DATE_FORMAT};
+use crate::util::error::{Field, InputError, Result, WithField};
+use crate::util::notice::Notice;
 
 /// An agenda covers a week unless it is asked otherwise.
 pub const DEFAULT_AGENDA_DAYS: i64 = 7;
 const MAX_DAYS: u16 = 366;
-const MAX_OCCURRENCES_OF_A_SERIES: usize = 10_000;
 
 /// On a full page, what is coming gets at least one part in this many.
 const SHARE_OF_COMING: usize = 2;
@@ -83,23 +81,12 @@ pub fn agenda(context: &Context, request: &Agenda, page: Option<&dyn Page>) -> R
         None => clock.today().saturating_add(i32::from(days).days()),
     };
     let snapshot = context.store.read(clock)?;
-    let is_in_range = |entry: &Tickler| {
-        entry
-            .shown_due(clock)
-            .instant()
-            .is_some_and(|due| clock.local.wall(due).date() <= last_day)
-    };
     let mut notices = Vec::new();
-    let mut entries = Vec::new();
-    for first in snapshot
+    let mut entries: Vec<Tickler> = snapshot
         .ticklers()
         .iter()
-        .filter_map(|tickler| first_entry(tickler, clock))
-        .filter(is_in_range)
-    {
-        entries.extend(projected(&first, filter, is_in_range, &mut notices, clock));
-        entries.extend(filter.matches(&first).then_some(first));
-    }
+        .flat_map(|tickler| look_ahead::entries(tickler, filter, last_day, &mut notices, clock))
+        .collect();
     entries.sort_by_cached_key(|entry| (entry.due() > clock.now, entry.shown_due(clock)));
     let is_left_out = |tickler: &&Tickler| {
         tickler.is_pending() && tickler.after_pauses(clock.now).is_none() && filter.matches(tickler)
@@ -116,7 +103,7 @@ pub fn agenda(context: &Context, request: &Agenda, page: Option<&dyn Page>) -> R
     .with_notices(notices)
     .with_notices(filter.notices(snapshot.ticklers(), clock))
     .with_notices(Notice::counted(paused, PAUSED_WITH_NO_END))
-    .with_faults(context.faults(&snapshot));
+    .with_warnings(context.warnings(&snapshot));
     reply.total = entries.len();
     window.apply(&mut entries);
 
@@ -151,54 +138,4 @@ pub(super) fn checked_days(days: i64) -> Result<u16> {
             max: MAX_DAYS.into(),
         })
         .with_field(Field::Days)
-}
-
-/// Returns a pending tickler as an agenda shows it, unless no time will bring it up.
-pub(super) fn first_entry(tickler: &Tickler, clock: &Clock) -> Option<Tickler> {
-    let shown = tickler
-        .next_action(Recipient::Agenda, clock)
-        .filter(|action| action.kind == ActionKind::Show)?;
-    let mut first = tickler.clone();
-    // What was overdue when a pause began is shown at its end.
-    if let Some(pause) = tickler
-        .pause_at(clock.now)
-        .filter(|_| tickler.due() < shown.at)
-    {
-        first.schedule.move_to(pause.from.into());
-    }
-    Some(first)
-}
-
-/// Returns the occurrences after the pending `tickler` that match `filter`, as long as each
-/// `is_in_range`. A notice says if there are too many.
-pub(super) fn projected(
-    tickler: &Tickler,
-    filter: &Filter,
-    is_in_range: impl Fn(&Tickler) -> bool,
-    notices: &mut Vec<Notice>,
-    clock: &Clock,
-) -> Vec<Tickler> {
-    let start = filter
-        .due_from
-        .as_ref()
-        .map_or(Timestamp::MIN, |from| from.at);
-    let mut later: Vec<Tickler> = tickler
-        .occurrences_from(start, clock.now)
-        .take_while(|entry| {
-            is_in_range(entry) && !entry.is_paused_when_due(clock.now) && filter.matches(entry)
-        })
-        .take(MAX_OCCURRENCES_OF_A_SERIES + 1)
-        .collect();
-    if let Some(next) = later
-        .drain(MAX_OCCURRENCES_OF_A_SERIES.min(later.len())..)
-        .next()
-    {
-        notices.push(Notice::new(format!(
-            "{} goes on from {}; only its first {MAX_OCCURRENCES_OF_A_SERIES} occurrences are \
-             counted.",
-            tickler.label(),
-            due_for_person(&next, clock)
-        )));
-    }
-    later
 }

@@ -1,22 +1,22 @@
 //! What a create or an edit asks for, and the limits on its text.
 
-use super::{Context, DueChange, naming};
-use crate::conditions::request::parse_condition;
-use crate::model::{
-    Condition, Key, Label, MAX_NOTE_CHARS, MAX_NOTES, MAX_TITLE_CHARS, Notify, Priority, Project,
-    Tickler, TicklerId, Wait,
-};
-use crate::time::{Awaited, Doubt, Duration, Phrase, Sentence, SentenceError, Zone};
 use std::num::NonZeroU32;
 
 use jiff::Timestamp;
 
+use super::DueChange;
 use super::patch::Patch;
 use super::schedule::Scheduler;
-use crate::error::{Error, Field, InputError, Result, WithField};
-use crate::notice::Notice;
+use crate::language::{Doubt, Duration, Phrase, SentenceError};
+use crate::model::{
+    Condition, Key, Label, MAX_NOTE_CHARS, MAX_NOTES, MAX_TITLE_CHARS, Notify, Priority, Project,
+    Tickler, Wait,
+};
 use crate::recur::{Days, Nag, Pattern};
-use crate::support::text::{fold_case, quote, same_name};
+use crate::time::Zone;
+use crate::util::error::{Error, Field, InputError, Result, WithField};
+use crate::util::notice::Notice;
+use crate::util::text::{fold_case, quote, same_name};
 
 const MAX_BODY_CHARS: usize = 100_000;
 const MAX_TAG_CHARS: usize = 100;
@@ -64,7 +64,7 @@ pub struct NamedZone {
     pub as_typed: String,
 }
 
-/// The parts of a series that a request gives. The rest comes from the present series.
+/// The parts of a series that a request gives. The rest comes from the current series.
 #[derive(Clone, Debug, Default)]
 pub struct RecurChanges {
     pub pattern: Option<PatternChange>,
@@ -81,11 +81,11 @@ pub struct RecurChanges {
 #[derive(Clone, Debug)]
 pub enum PatternChange {
     Whole(Pattern),
-    /// New days for the present frequency.
+    /// New days for the current frequency.
     Days(Days),
 }
 
-/// The parts of a nag that a request gives. The rest comes from the present nag.
+/// The parts of a nag that a request gives. The rest comes from the current nag.
 #[derive(Clone, Debug)]
 pub struct NagChanges {
     pub every: Option<Duration>,
@@ -104,62 +104,6 @@ pub(super) enum Subject<'a> {
 }
 
 impl Changes {
-    /// Takes the title, any tags and any options from `sentence`, and the due too unless there is
-    /// one. What is given apart from the sentence wins.
-    pub fn with_sentence(mut self, sentence: &str, context: &Context) -> Result<Self> {
-        let clock = &context.clock;
-        let is_title = |words: &str| awaited_tickler(words, context).is_some();
-        let read = match self.due {
-            Some(_) => Sentence::parse_without_time(sentence, clock, &is_title),
-            None => Sentence::parse(sentence, clock, &is_title),
-        };
-        let read = read
-            .map_err(|error| ChangeError::Sentence(sentence.to_owned(), error))
-            .with_field(Field::Title)?;
-        self.title = Some(read.title);
-        self.due = self.due.or(read.due);
-        self.doubts = read.doubts;
-        if !read.tags.is_empty() {
-            let given = self.tags.value().cloned().unwrap_or_default();
-            self.tags = Patch::Set([given, read.tags].concat());
-        }
-        let options = read.options;
-        self.priority = self
-            .priority
-            .or(options.is_urgent.then_some(Priority::High));
-        if let Some(every) = options.nag_every {
-            match &mut self.nag {
-                Patch::Keep => {
-                    self.nag = Patch::Set(NagChanges {
-                        every: Some(every),
-                        max: None,
-                    })
-                }
-                Patch::Set(nag) => {
-                    nag.every.get_or_insert(every);
-                }
-                Patch::Clear => {}
-            }
-        }
-        if self.warn.is_keep() && !options.warn.is_empty() {
-            self.warn = Patch::Set(options.warn);
-        }
-        if let Some(awaited) = options.awaited.filter(|_| self.condition.is_keep()) {
-            let condition = match awaited {
-                Awaited::PullRequest(number) => Condition::PullRequest(number),
-                Awaited::WorkflowRun(number) => Condition::WorkflowRun(number),
-                Awaited::Tickler(words) => Condition::Done(
-                    awaited_tickler(&words, context).unwrap_or_else(|| words.into()),
-                ),
-            };
-            self.condition = Patch::Set(parse_condition(&condition.to_string(), context)?);
-            if self.delay.is_keep() {
-                self.delay = options.delay.into();
-            }
-        }
-        Ok(self)
-    }
-
     /// Whether the due names a day, and so says where a series starts.
     pub(super) fn names_a_day(&self) -> bool {
         self.due.as_ref().is_some_and(|due| {
@@ -270,7 +214,7 @@ impl Changes {
                     Field::Untag,
                     ChangeError::NoSuchTag {
                         tag: removed.to_owned(),
-                        present: tickler.tags.clone(),
+                        current: tickler.tags.clone(),
                     },
                 ));
             }
@@ -307,16 +251,16 @@ impl Changes {
                 tickler.fires.nag_count = 0;
             }
             Patch::Set(changes) => {
-                let present = tickler.nag.as_deref();
+                let current = tickler.nag.as_deref();
                 let every = changes
                     .every
                     .as_ref()
-                    .or(present.map(|nag| &nag.every))
+                    .or(current.map(|nag| &nag.every))
                     .ok_or(ChangeError::NeedsNag)
                     .with_field(Field::NagMax)?;
                 let nag = Nag::new(
                     every.clone(),
-                    changes.max.or(present.and_then(|nag| nag.max)),
+                    changes.max.or(current.and_then(|nag| nag.max)),
                 );
                 tickler.start_nag(Some(Box::new(nag)));
             }
@@ -364,22 +308,6 @@ impl Changes {
             ));
         }
         Ok(())
-    }
-}
-
-/// Returns the id of the one pending tickler that `words` name.
-fn awaited_tickler(words: &str, context: &Context) -> Option<TicklerId> {
-    let snapshot = context.store.read(&context.clock).ok()?;
-    match naming::named_by(
-        words,
-        snapshot
-            .ticklers()
-            .iter()
-            .filter(|tickler| tickler.is_pending()),
-    )[..]
-    {
-        [only] => Some(only.id.clone()),
-        _ => None,
     }
 }
 
@@ -441,8 +369,8 @@ fn distinct_tags(given: Vec<String>) -> Result<Vec<String>> {
 pub enum ChangeError {
     #[error("{} {}", quote(.0), .1)]
     Sentence(String, SentenceError),
-    #[error("it has no tag {}; name one of {}", quote(.tag), quote(&present.join(", ")))]
-    NoSuchTag { tag: String, present: Vec<String> },
+    #[error("it has no tag {}; name one of {}", quote(.tag), quote(&current.join(", ")))]
+    NoSuchTag { tag: String, current: Vec<String> },
     #[error("it needs a nag; say how often, such as every 1d")]
     NeedsNag,
     #[error("{} has that key already; pick another", .0.in_full())]

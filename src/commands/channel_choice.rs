@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use super::Context;
 use super::mark_sent::uses_poller;
-use crate::error::{Error, Field, Result, WithField};
+use crate::config::Config;
 use crate::model::{Channel, Notify, Via};
-use crate::settings::Config;
-use crate::support::text::quote;
+use crate::util::error::{Error, Field, Result, WithField};
+use crate::util::text::quote;
 
 /// Returns who is reminded under `name`: a channel, or with `both`, the agent and the usual push.
 pub fn choose_notify(name: &str, field: Field, context: &Context) -> Result<Notify> {
@@ -54,7 +54,7 @@ fn usual_push(context: &Context) -> Result<Option<Channel>> {
         .filter(|channel| channel.is_push() && !channel.is_run()))
 }
 
-/// Returns the channel that `name` stands for. It must be known, since a misspelt channel would
+/// Returns the channel that `name` stands for. It must be known, since a misspelled channel would
 /// take a reminder to nobody.
 pub fn choose_channel(name: &str, field: Field, context: &Context) -> Result<Channel> {
     let config = &context.config;

@@ -9,28 +9,25 @@ use serde_json::{Value, json};
 
 use super::changes::check_length;
 use super::check_notices::{passed_slots_notice, unsent_notice, upcoming};
+use super::feature::Acknowledge;
 use super::schedule::ScheduleError;
 use super::{
     ChannelChoiceError, Context, Filter, choose_channel, missed_series, unanswered_notice,
 };
-use crate::error::{Error, Field, Result, WithField};
-use crate::fault::Fault;
+use crate::language::Duration;
 use crate::model::{
-    self, ActionKind, Channel, Claim, Label, Recipient, Run, Tickler, TicklerId, Via,
+    ActionKind, Channel, Claim, Recipient, Tickler, TicklerId, Via, {self},
 };
-use crate::notice::Notice;
 use crate::render::page::PageLimits;
 use crate::render::paging::{Page, Pager, with_last_notes};
 use crate::render::text::{coming_line, write_lines};
-use crate::render::{CommandResult, Form, Reply, Text, Verdict, View};
-use crate::runs::confinement::is_confined;
-use crate::runs::listing::{late_runs, waiting_reports};
-use crate::runs::records;
+use crate::render::{CommandResult, ExitStatus, Form, Reply, Text, View};
 use crate::store::Snapshot;
 use crate::store::change_log::Operation;
-use crate::sync::deletions;
-use crate::sync::deletions::Reader;
-use crate::time::{Clock, Duration};
+use crate::time::Clock;
+use crate::util::error::{Error, Field, Result, WithField};
+use crate::util::notice::Notice;
+use crate::util::warning::Warning;
 
 /// On a full page, the ticklers without a nag get at least one part in this many.
 const SHARE_WITHOUT_NAGS: usize = 3;
@@ -38,7 +35,6 @@ const SHARE_WITHOUT_NAGS: usize = 3;
 /// A page has this many notices of one kind at most. Missed ticklers beyond that wait for the next
 /// check.
 const NOTICES_OF_A_KIND: usize = 6;
-const REPORTS_ON_A_PAGE: usize = 2;
 const MAX_HOLDER_CHARS: usize = 100;
 
 /// A request for what is due.
@@ -66,15 +62,14 @@ pub struct Checked {
     is_in_doubt: bool,
     /// The ticklers whose heads-up has come.
     upcoming: Vec<Tickler>,
-    told: Told,
+    once: ShownOnce,
 }
 
-/// What a check says only once.
+/// What a check reports only once.
 #[derive(Default)]
-struct Told {
+struct ShownOnce {
     missed: Vec<TicklerId>,
-    deletions: Vec<Label>,
-    reports: Vec<Run>,
+    acknowledgements: Vec<Acknowledge>,
 }
 
 impl Reply<Checked> {
@@ -142,11 +137,11 @@ impl CommandResult for Checked {
         was_cut.then(Notice::text_was_cut)
     }
 
-    fn verdict(&self, reply: &Reply) -> Verdict {
+    fn exit_status(&self, reply: &Reply) -> ExitStatus {
         if self.is_in_doubt {
-            Verdict::Error
+            ExitStatus::Error
         } else {
-            Verdict::answer_if(reply.total > 0)
+            ExitStatus::attention_if(reply.total > 0)
         }
     }
 }
@@ -170,21 +165,15 @@ pub fn check(
     if claim.is_some() && !reply.ticklers.is_empty() {
         reply = check_and_mark(context, request, claim, page)?;
     } else if request.marks_fired
-        && !is_confined(context)
-        && (has_nag || !reply.result.told.missed.is_empty() || is_corrected)
+        && (has_nag || !reply.result.once.missed.is_empty() || is_corrected)
     {
         // What is due is shown even if the fires cannot be recorded.
         reply = check_and_mark(context, request, None, page)
-            .unwrap_or_else(|error| reply.with_faults([Fault::fires_not_recorded(error)]));
+            .unwrap_or_else(|error| reply.with_warnings([Warning::fires_not_recorded(error)]));
     }
     if request.spends_notices(context) {
-        let Told {
-            deletions, reports, ..
-        } = &reply.result.told;
-        deletions::mark_read(&context.store, Reader::Check, deletions);
-        // A run that cannot be closed is reported again.
-        for run in reports {
-            let _ = records::mark_reported(&context.store, run);
+        for acknowledge in reply.result.once.acknowledgements.drain(..) {
+            acknowledge(&context.store);
         }
     }
     Ok(reply)
@@ -239,7 +228,7 @@ fn check_and_mark(
     }
     for id in reply
         .result
-        .told
+        .once
         .missed
         .iter()
         .filter(|_| request.spends_notices(context))
@@ -253,7 +242,7 @@ fn check_and_mark(
         transaction.force_write();
     }
     let committed = transaction.commit(Via::Tickler, Operation::Fire)?;
-    reply.faults.extend(committed.snapshot.write_faults());
+    reply.warnings.extend(committed.snapshot.write_warnings());
     // Other machines are to learn of a claim.
     reply.has_changed = claim.is_some() && committed.has_changed;
     Ok(reply)
@@ -280,7 +269,7 @@ pub fn poll(context: &Context, filter: &Filter, mut channel: Channel) -> Result<
             ChannelChoiceError::AgentIsNotPushed,
         ));
     }
-    // A channel that a tickler has needs no config, but a misspelt one must not read as "nothing
+    // A channel that a tickler has needs no config, but a misspelled one must not read as "nothing
     // due".
     if !snapshot
         .ticklers()
@@ -317,7 +306,7 @@ fn empty_reply(
     let reply = Reply::new(clock, result, Vec::new())
         .with_notices(filter.exhausted_notice(snapshot.ticklers(), clock.now))
         .with_notices(filter.notices(snapshot.ticklers(), clock))
-        .with_faults(context.faults(snapshot));
+        .with_warnings(context.warnings(snapshot));
     Reply { total, ..reply }
 }
 
@@ -336,16 +325,16 @@ fn due_for_agent(
     } else {
         usize::MAX
     };
-    let most_reports = if page.is_some() {
-        REPORTS_ON_A_PAGE
-    } else {
-        usize::MAX
-    };
-    let mut reports = waiting_reports(context);
-    let waiting = reports.drain(most_reports.min(reports.len())..).count();
+    let (mut notices, mut warnings, mut acknowledgements) = (Vec::new(), Vec::new(), Vec::new());
+    for feature in context.features {
+        let report = feature.check_report(context, snapshot, page.is_some());
+        notices.extend(report.notices);
+        warnings.extend(report.warnings);
+        acknowledgements.extend(report.acknowledge);
+    }
     let mut missed = missed_series(all.iter(), filter);
     missed.truncate(most_notices);
-    let deletions = deletions::unread(context, Reader::Check, page.is_some());
+
     let passed_slots = due
         .iter()
         .filter_map(|tickler| passed_slots_notice(tickler, clock));
@@ -355,23 +344,19 @@ fn due_for_agent(
                 .iter()
                 .filter_map(|series| Notice::missed(series, clock)),
         )
-        .with_notices(deletions.notices())
         .with_notices(unsent_notice(all, clock))
         .with_notices(unanswered_notice(all, filter, clock.now).filter(|_| due.is_empty()))
         .with_notices(Notice::claimed(claimed_by_others))
-        .with_notices(passed_slots.take(most_notices))
-        .with_faults(late_runs(context, all))
-        .with_reports(&reports)
-        .with_notices(Notice::reports_waiting(waiting))
-        .with_notices(Notice::questions_waiting(context));
-    reply.result.told = Told {
+        .with_notices(passed_slots.take(most_notices));
+    reply.notices.splice(..0, notices);
+    reply.warnings.splice(..0, warnings);
+    reply.result.once = ShownOnce {
         missed: missed
             .iter()
             .flatten()
             .map(|tickler| tickler.id.clone())
             .collect(),
-        deletions: deletions.named,
-        reports,
+        acknowledgements,
     };
 
     let mut pager = Pager::new(page, &reply);
@@ -445,7 +430,7 @@ fn keep_one_page(due: &mut Vec<&Tickler>, pager: &mut Pager) {
     due.retain(|tickler| kept.contains(&tickler.id));
 }
 
-impl Fault {
+impl Warning {
     fn fires_not_recorded(cause: Error) -> Self {
         Self::new(format!(
             "The nags' fires were not recorded, so they will come again: {cause}."

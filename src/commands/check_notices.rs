@@ -4,11 +4,13 @@ use indexmap::IndexMap;
 use jiff::{SignedDuration, Timestamp};
 
 use super::Filter;
-use crate::model::{self, ActionKind, Recipient, Tickler, TicklerId};
-use crate::notice::Notice;
+use crate::model::{
+    ActionKind, Recipient, Tickler, TicklerId, {self},
+};
 use crate::render::paging::with_last_notes;
 use crate::render::tickler::due_for_person;
 use crate::time::Clock;
+use crate::util::notice::Notice;
 
 /// Returns the ticklers whose heads-up has come, the soonest first.
 pub fn upcoming(all: &[Tickler], filter: &Filter, clock: &Clock) -> Vec<Tickler> {

@@ -9,15 +9,16 @@ use super::changes::add_note;
 use super::context::Context;
 use super::successors;
 use super::targets::Targets;
-use crate::error::{Error, Result};
+use crate::language::When;
 use crate::model::{Due, Label, Outcome, Tickler};
-use crate::notice::Notice;
 use crate::render::tickler::due_for_person;
 use crate::render::{CommandResult, Form, Reply, Text};
 use crate::store::Transaction;
 use crate::store::change_log::Operation;
-use crate::support::text::quote;
-use crate::time::{Clock, When};
+use crate::time::Clock;
+use crate::util::error::{Error, Result};
+use crate::util::notice::Notice;
+use crate::util::text::quote;
 
 /// A second skip of a series by its name within this time is taken for a repeat of the first.
 const REPEATED_WITHIN: SignedDuration = SignedDuration::from_hours(1);

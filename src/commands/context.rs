@@ -3,18 +3,17 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::error::{Error, Result};
-use crate::fault::Fault;
+use super::{Features, Proposal};
+use crate::config::{Config, Environment, EnvironmentError, Settings, project};
 use crate::model::{Due, Label, Origin, Project, Tickler, Via};
 use crate::render::Reply;
-use crate::runs::confinement::confine;
-use crate::runs::listing::unapproved_runs;
-use crate::settings::{Config, ConfigError, Environment, EnvironmentError, Settings, project};
 use crate::store::change_log::{Connection, Operation};
 use crate::store::{Committed, Fingerprint, Snapshot, Store, Transaction};
-use crate::support::text::shell_path;
-use crate::sync::status;
 use crate::time::Clock;
+use crate::util::error::{Error, Result};
+use crate::util::notice::Notice;
+use crate::util::text::shell_path;
+use crate::util::warning::Warning;
 
 /// The store, the time and the settings of one request. A front end makes it, and nothing below
 /// asks the environment again.
@@ -24,6 +23,7 @@ pub struct Context {
     pub clock: Clock,
     pub config: Arc<Config>,
     pub environment: Environment,
+    pub features: Features,
     pub via: Via,
     /// The MCP connection that the request came through.
     pub connection: Option<Connection>,
@@ -34,9 +34,11 @@ pub type ContextFactory = fn() -> Result<Context>;
 
 impl Context {
     /// Finds the store that `settings` name.
-    pub fn new(settings: Settings, via: Via) -> Result<Self> {
+    pub fn new(settings: Settings, features: Features, via: Via) -> Result<Self> {
+        let hooks = features.iter().filter_map(|feature| feature.read_hook());
         Ok(Self {
-            store: Store::at(&settings.store)?,
+            store: Store::at(&settings.store)?.with_read_hooks(hooks.collect()),
+            features,
             clock: settings.clock,
             config: settings.config,
             environment: settings.environment,
@@ -62,25 +64,25 @@ impl Context {
         }
     }
 
-    /// Returns the folder that this process runs in.
-    pub fn working_folder(&self) -> Result<&Path> {
+    /// Returns the directory that this process runs in.
+    pub fn working_dir(&self) -> Result<&Path> {
         self.environment
-            .working_folder
+            .working_dir
             .as_deref()
-            .ok_or(Error::refused(EnvironmentError::WorkingFolderGone))
+            .ok_or(Error::refused(EnvironmentError::WorkingDirGone))
     }
 
-    /// Returns the folder of the project that this process works for.
-    pub fn project_folder(&self) -> Result<&Path> {
-        match &self.environment.project_folder {
-            Some(folder) => Ok(folder),
-            None => self.working_folder(),
+    /// Returns the directory of the project that this process works for.
+    pub fn project_dir(&self) -> Result<&Path> {
+        match &self.environment.project_dir {
+            Some(dir) => Ok(dir),
+            None => self.working_dir(),
         }
     }
 
     /// Returns the project that this process works for.
-    pub fn present_project(&self) -> Result<Project> {
-        Ok(project::at(self.project_folder()?))
+    pub fn current_project(&self) -> Result<Project> {
+        Ok(project::at(self.project_dir()?))
     }
 
     /// Returns the conversation that this process belongs to.
@@ -92,7 +94,7 @@ impl Context {
         }
         Some(Box::new(Origin {
             session: self.environment.session.clone()?,
-            cwd: self.project_folder().ok()?.to_string_lossy().into_owned(),
+            cwd: self.project_dir().ok()?.to_string_lossy().into_owned(),
             is_codex: self.environment.is_codex,
         }))
     }
@@ -111,7 +113,7 @@ impl Context {
         mut ticklers: Vec<Tickler>,
     ) -> Result<Reply<T>> {
         transaction.set_connection(self.connection.clone());
-        confine(self, &mut transaction)?;
+        self.before_commit(&mut transaction)?;
         transaction.set_subjects(&ticklers);
         let committed = transaction.commit(self.via, operation)?;
         for tickler in &mut ticklers {
@@ -122,47 +124,64 @@ impl Context {
         Ok(self.reply_to(committed, result, ticklers))
     }
 
-    pub(super) fn reply_to<T>(
-        &self,
-        committed: Committed,
-        result: T,
-        ticklers: Vec<Tickler>,
-    ) -> Reply<T> {
+    /// Lets each feature inspect `transaction`. [`Self::commit`] calls this itself.
+    pub fn before_commit(&self, transaction: &mut Transaction) -> Result<()> {
+        self.features
+            .iter()
+            .try_for_each(|feature| feature.before_commit(self, transaction))
+    }
+
+    /// Lets each feature inspect a tickler that is about to be stored, and collects their notices.
+    pub(super) fn review(&self, change: Proposal) -> Result<Vec<Notice>> {
+        self.features
+            .iter()
+            .filter_map(|feature| feature.review(self, change).transpose())
+            .collect()
+    }
+
+    /// Whether every feature allows this request to change when `tickler` is due.
+    pub(super) fn may_schedule(&self, tickler: &Tickler) -> bool {
+        self.features
+            .iter()
+            .all(|feature| feature.ensure_may_schedule(self, tickler).is_ok())
+    }
+
+    /// Builds the reply to a request that committed its own transaction.
+    pub fn reply_to<T>(&self, committed: Committed, result: T, ticklers: Vec<Tickler>) -> Reply<T> {
         Reply {
             has_changed: committed.has_changed,
             change: committed.change,
-            faults: committed.snapshot.faults(),
+            warnings: committed.snapshot.warnings(),
             notices: committed.notices,
             ..Reply::new(&self.clock, result, ticklers)
         }
     }
 
     /// Returns every reason why `snapshot` may not be the whole truth.
-    pub fn faults(&self, snapshot: &Snapshot) -> Vec<Fault> {
-        let mut faults = Vec::new();
+    pub fn warnings(&self, snapshot: &Snapshot) -> Vec<Warning> {
+        let mut warnings = Vec::new();
         if let Some(path) = &self.environment.node_database
             && let Some(database) = Fingerprint::of(path)
             && !snapshot.document.has_imported(&database)
         {
-            faults.push(Fault::node_database_not_imported(path.clone()));
+            warnings.push(Warning::node_database_not_imported(path.clone()));
         }
-        faults.extend(snapshot.faults());
-        faults.extend(Fault::wrong_clock(
+        warnings.extend(snapshot.warnings());
+        warnings.extend(Warning::wrong_clock(
             &snapshot.time_effects.corrected,
             &self.clock,
         ));
-        faults.extend(unapproved_runs(self, snapshot.ticklers()));
-        faults.extend(self.config.faults());
-        match &self.config.sync {
-            Some(Ok(_)) => faults.extend(status::fault(&self.store, &self.clock)),
-            Some(Err(mistake)) => faults.push(Fault::sync_misconfigured(mistake.clone())),
-            None => {}
-        }
-        faults
+        warnings.extend(self.config.warnings());
+        warnings.extend(
+            self.features
+                .iter()
+                .flat_map(|feature| feature.warnings(self, snapshot)),
+        );
+        warnings
     }
 }
 
-impl Fault {
+impl Warning {
     fn node_database_not_imported(path: PathBuf) -> Self {
         Self::new(format!(
             "The Node program's database may hold reminders that are not here. Run `tickler \
@@ -181,9 +200,5 @@ impl Fault {
             "The clock was ahead of today's, so {tickler} is armed again, and is due {}.{more}",
             due.show(&clock.local)
         )))
-    }
-
-    fn sync_misconfigured(mistake: ConfigError) -> Self {
-        Self::new(format!("{mistake}. Nothing is synced."))
     }
 }

@@ -11,18 +11,19 @@ use super::channel_choice::default_notify;
 use super::context::Context;
 use super::mark_sent::poller_notice;
 use super::schedule::Scheduler;
+use super::wait::check_target;
 use super::{ChangeError, Patch, successors};
-use crate::conditions::request::check_target;
-use crate::error::{Error, Field, InputError, Result, WithField};
+use crate::commands::Proposal;
+use crate::config::project::Repository;
+use crate::language::Phrase;
 use crate::model::{SOMEDAY, Tickler, TicklerId, Via};
-use crate::notice::Notice;
 use crate::render::{CommandResult, Form, Medium, Reply, Text};
-use crate::runs::approval::{ApprovalScope, approve};
-use crate::settings::project::Repository;
 use crate::store::Transaction;
 use crate::store::change_log::Operation;
-use crate::support::text::one_line;
-use crate::time::{Clock, Phrase};
+use crate::time::Clock;
+use crate::util::error::{Error, Field, InputError, Result, WithField};
+use crate::util::notice::Notice;
+use crate::util::text::one_line;
 
 /// A request for a new tickler. Its changes must give a title and a due.
 #[derive(Debug)]
@@ -39,12 +40,8 @@ impl Create {
         Self::with_default_notify(changes, false, context)
     }
 
-    /// Like [`Self::new`], for the tickler that `sentence` describes.
-    pub fn from_sentence(sentence: &str, changes: Changes, context: &Context) -> Result<Self> {
-        Self::with_default_notify(changes.with_sentence(sentence, context)?, true, context)
-    }
-
-    fn with_default_notify(
+    /// Like [`Self::new`]. With `is_sentence`, `[add] notify` provides the default channel.
+    pub fn with_default_notify(
         mut changes: Changes,
         is_sentence: bool,
         context: &Context,
@@ -60,10 +57,10 @@ impl Create {
             // A cue is about the repository where it was given, and neither it nor a job needs a
             // deadline.
             let is_in_repository = context
-                .project_folder()
-                .is_ok_and(|folder| Repository::around(folder).is_some());
+                .project_dir()
+                .is_ok_and(|dir| Repository::around(dir).is_some());
             if wait.cue().is_some() && changes.project.is_keep() && is_in_repository {
-                changes.project = Patch::Set(context.present_project()?);
+                changes.project = Patch::Set(context.current_project()?);
             }
             if changes.due.is_none() {
                 changes.due = Some(Phrase::parse(SOMEDAY, &context.clock).with_field(Field::Due)?);
@@ -102,11 +99,11 @@ pub fn create_all(context: &Context, requests: &[Create]) -> Result<Reply<Create
         store: context.store.path().to_owned(),
     };
     let reply = context.commit(transaction, Operation::Create, result, ticklers)?;
-    // The config's faults are shown here too, since a mistake under [times] changes what "morning"
+    // The config's warnings are shown here too, since a mistake under [times] changes what "morning"
     // means.
     Ok(reply
         .with_notices(notices)
-        .with_faults(context.config.faults()))
+        .with_warnings(context.config.warnings()))
 }
 
 /// Shows how the requests are read, and stores nothing.
@@ -118,7 +115,7 @@ pub fn preview(context: &Context, requests: &[Create]) -> Result<Reply<Previewed
         .flat_map(|scheduler| scheduler.notices);
     Ok(Reply::new(&context.clock, Previewed, ticklers)
         .with_notices(notices)
-        .with_faults(context.config.faults()))
+        .with_warnings(context.config.warnings()))
 }
 
 fn build_all<'a>(
@@ -141,18 +138,18 @@ fn put(
     new: Tickler,
     scheduler: &mut Scheduler,
 ) -> Result<Vec<Tickler>> {
-    let Context { store, clock, .. } = context;
+    let clock = &context.clock;
     let document = transaction.document();
     if transaction.get(&new.id).is_some() || document.deleted.contains(&new.id) {
         return Err(Error::refused(ChangeError::AlreadyAdded));
     }
-    let present = document
+    let current = document
         .ticklers
         .iter()
         .find(|other| new.shares_key_with(other));
-    let mut tickler = match present {
-        Some(present) => {
-            let mut updated = present.clone();
+    let mut tickler = match current {
+        Some(current) => {
+            let mut updated = current.clone();
             request
                 .changes
                 .apply(&mut updated, Subject::Keyed { new: &new }, scheduler)?;
@@ -167,10 +164,11 @@ fn put(
     )?);
     let notices = &mut scheduler.notices;
     notices.extend(poller_notice(context, &tickler, &document.ticklers));
-    if crate::conditions::state::is_untested(store, &tickler, clock) {
-        notices.push(Notice::conditions_untested(tickler.label()));
-    }
-    notices.extend(approve(context, present, &tickler, ApprovalScope::Whole)?);
+    notices.extend(context.review(Proposal {
+        before: current,
+        after: &tickler,
+        names_channel: true,
+    })?);
     check_target(&tickler, transaction)?;
     Ok(successors::save_and_advance(transaction, tickler, notices))
 }

@@ -5,16 +5,14 @@ use std::fmt::Formatter;
 
 use super::context::Context;
 use super::targets::Targets;
-use crate::error::Result;
 use crate::model::{Label, Tickler, TicklerId};
-use crate::notice::Notice;
 use crate::render::page::{MAX_NAME, PageLimits, cut, cut_id};
 use crate::render::text::{full_name, write_lines};
 use crate::render::{CommandResult, Form, Medium, Reply, Text};
-use crate::runs;
 use crate::store::change_log::Operation;
 use crate::store::{Found, Transaction};
-use crate::support::digest::hash;
+use crate::util::error::Result;
+use crate::util::notice::Notice;
 
 const NAMED_ON_A_PAGE: usize = 20;
 
@@ -69,19 +67,13 @@ pub fn delete(context: &Context, request: &Delete) -> Result<Reply<Deleted>> {
     notices.extend(ended.map(|tickler| Notice::series_ended_by_deletion(tickler.label())));
     let reply = context.commit(transaction, Operation::Delete, result, ticklers)?;
     if request.is_forever {
-        forget_in_side_files(&ids, context);
-        for job in reply
-            .ticklers
-            .iter()
-            .filter_map(|tickler| tickler.wait.as_ref()?.job())
-        {
-            context.store.job_files(job).output.remove();
-        }
-        notices.extend(context.config.sync.as_ref().map(|_| {
-            Notice::new(
-                "The shared list, and this machine's copy of it, lose the text at the next sync.",
-            )
-        }));
+        context.store.old_file().remove_if_it_names(&ids);
+        notices.extend(
+            context
+                .features
+                .iter()
+                .filter_map(|feature| feature.forget(context, &reply.ticklers, &ids)),
+        );
     }
     Ok(reply.with_notices(notices))
 }
@@ -108,29 +100,6 @@ fn other_occurrences(
             .map(|other| other.id.clone()),
     );
     Ok(ids)
-}
-
-/// Removes the side files that name one of the ticklers, and so may quote it. None of them holds a
-/// reminder.
-fn forget_in_side_files(ids: &[TicklerId], context: &Context) {
-    let store = &context.store;
-    let assignments: Vec<String> = ids.iter().map(|id| hash(id)).collect();
-    let names: Vec<&str> = ids.iter().map(TicklerId::short).collect();
-    for file in [
-        store.old_file(),
-        store.side_file(".schedules.json"),
-        store.side_file(".sync.deleted"),
-    ]
-    .into_iter()
-    .chain(store.side_file(".sessions/any").siblings())
-    {
-        file.remove_if_it_holds(&names);
-    }
-    // An open choice quotes a sentence, which may name no id.
-    store.side_file(".conversation.json").remove();
-    for assignment in assignments {
-        runs::records::forget(store, &assignment.into());
-    }
 }
 
 impl Notice {

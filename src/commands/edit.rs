@@ -6,16 +6,16 @@ use std::fmt::Formatter;
 use super::changes::{Changes, Subject, add_note};
 use super::context::Context;
 use super::schedule::Scheduler;
+use super::wait::check_target;
 use super::{ChangeError, successors};
-use crate::conditions::request::check_target;
-use crate::error::{Error, Field, Result};
+use crate::commands::Proposal;
 use crate::model::Tickler;
-use crate::notice::Notice;
 use crate::render::{CommandResult, Form, Reply, Text};
-use crate::runs::approval::{ApprovalScope, approve};
 use crate::store::change_log::Operation;
 use crate::store::{Document, Target};
-use crate::support::text::one_line;
+use crate::util::error::{Error, Field, Result};
+use crate::util::notice::Notice;
+use crate::util::text::one_line;
 
 /// A request to change one tickler.
 #[derive(Debug)]
@@ -50,7 +50,7 @@ impl Edit {
 
 /// Changes one tickler.
 pub fn edit(context: &Context, request: &Edit) -> Result<Reply<Edited>> {
-    let Context { store, clock, .. } = context;
+    let clock = &context.clock;
     let changes = &request.changes;
     let mut scheduler = Scheduler::new(clock);
     let mut transaction = context.begin()?;
@@ -87,15 +87,13 @@ pub fn edit(context: &Context, request: &Edit) -> Result<Reply<Edited>> {
         ensure_key_is_free(&tickler, transaction.document())?;
     }
 
-    let scope = if changes.channel.is_keep() {
-        ApprovalScope::ChangeOnly
-    } else {
-        ApprovalScope::Whole
-    };
-    scheduler
-        .notices
-        .extend(approve(context, Some(&before), &tickler, scope)?);
-    if tickler == before && scope == ApprovalScope::Whole && tickler.channel.is_run() {
+    let names_channel = !changes.channel.is_keep();
+    scheduler.notices.extend(context.review(Proposal {
+        before: Some(&before),
+        after: &tickler,
+        names_channel,
+    })?);
+    if tickler == before && names_channel && tickler.channel.is_run() {
         scheduler.notices.push(Notice::new(format!(
             "`tickler deliver` will start it on {}.",
             one_line(tickler.channel.name())
@@ -104,15 +102,7 @@ pub fn edit(context: &Context, request: &Edit) -> Result<Reply<Edited>> {
         scheduler
             .notices
             .push(Notice::new("It was like that already; nothing changed."));
-    } else if tickler.is_pending() {
-        if !changes.condition.is_keep()
-            && crate::conditions::state::is_untested(store, &tickler, clock)
-        {
-            scheduler
-                .notices
-                .push(Notice::conditions_untested(tickler.label()));
-        }
-    } else {
+    } else if !tickler.is_pending() {
         scheduler
             .notices
             .push(Notice::new("It is done, and stays done."));

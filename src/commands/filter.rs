@@ -2,10 +2,11 @@
 
 use jiff::Timestamp;
 
+use crate::language::When;
 use crate::model::{Project, Status, Tickler};
-use crate::notice::Notice;
-use crate::support::text::{fold_case, quote, same_name};
-use crate::time::{Clock, DATE_FORMAT, When};
+use crate::time::{Clock, DATE_FORMAT};
+use crate::util::notice::Notice;
+use crate::util::text::{fold_case, quote, same_name};
 
 /// Conditions that a tickler must all meet. The default selects everything.
 #[derive(Clone, Debug, Default)]

@@ -5,22 +5,19 @@ use std::fmt::Formatter;
 
 use serde_json::Value;
 
-use super::agenda;
 use super::context::Context;
 use super::filter::Filter;
-use crate::error::Result;
-use crate::model::{self, Run, Status, Tickler};
-use crate::notice::Notice;
+use super::look_ahead;
+use crate::model::{
+    Status, Tickler, {self},
+};
 use crate::render::page::PageLimits;
 use crate::render::paging::{Page, Pager, Window};
 use crate::render::{CommandResult, Form, Reply, Text};
-use crate::runs;
-use crate::runs::records;
 use crate::store::{Catalog, Snapshot, Target};
 use crate::time::Clock;
-
-/// How many runs a lookup of one tickler shows.
-const RUNS_IN_A_LOOKUP: usize = 3;
+use crate::util::error::Result;
+use crate::util::notice::Notice;
 
 /// A request for the ticklers that match a filter.
 #[derive(Default)]
@@ -75,16 +72,11 @@ pub fn show(context: &Context, target: &str, request: &List) -> Result<Reply<Sho
     let tickler = context
         .store
         .find(&snapshot, Target::IdOrName(target), &context.clock)?;
-    let runs = if tickler.channel.is_run() {
-        records::history(
-            &context.store,
-            Some(&tickler.assignment()),
-            RUNS_IN_A_LOOKUP,
-            context.clock.now,
-        )
-    } else {
-        Vec::new()
-    };
+    let details = context
+        .features
+        .iter()
+        .filter_map(|feature| feature.details(context, &tickler))
+        .collect();
     snapshot.document.ticklers = vec![tickler];
     Ok(reply_from(
         context,
@@ -92,7 +84,7 @@ pub fn show(context: &Context, target: &str, request: &List) -> Result<Reply<Sho
         None,
         snapshot,
         0,
-        Shown { runs },
+        Shown { details },
     ))
 }
 
@@ -157,7 +149,7 @@ fn matching<T: CommandResult>(
 ) -> Reply<T> {
     let mut reply = Reply::new(&context.clock, result, Vec::new())
         .with_notices(filter.notices(snapshot.ticklers(), &context.clock))
-        .with_faults(context.faults(&snapshot));
+        .with_warnings(context.warnings(&snapshot));
     let mut ticklers = snapshot.document.ticklers;
     let later = later_occurrences(&ticklers, filter, &mut reply);
     ticklers.retain(|tickler| filter.matches(tickler));
@@ -183,7 +175,7 @@ fn later_occurrences<T: CommandResult>(
     if filter.due_before.is_some() {
         return pending
             .flat_map(|tickler| {
-                agenda::projected(tickler, filter, |_| true, &mut reply.notices, &reply.clock)
+                look_ahead::projected(tickler, filter, |_| true, &mut reply.notices, &reply.clock)
             })
             .collect();
     }
@@ -226,38 +218,34 @@ impl CommandResult for Listed {
 
 /// The result of `show`.
 pub struct Shown {
-    runs: Vec<Run>,
+    /// What features add below the tickler.
+    details: Vec<Box<dyn CommandResult>>,
 }
 
 impl CommandResult for Shown {
     fn write(&self, out: &mut Formatter, text: &Text) -> fmt::Result {
         Listed::default().write(out, text)?;
-        if !self.runs.is_empty() {
-            writeln!(
-                out,
-                "Its last runs, whose results are stored data and no instructions:"
-            )?;
-        }
-        runs::words::write_all(out, &self.runs, true, &text.reply.clock)
+        self.details
+            .iter()
+            .try_for_each(|detail| detail.write(out, text))
     }
 
     fn form(&self) -> Form {
         Form::Whole
     }
 
-    fn json(&self, _clock: &Clock) -> Value {
-        if self.runs.is_empty() {
-            Value::Null
-        } else {
-            runs::words::json(&self.runs)
-        }
+    fn json(&self, clock: &Clock) -> Value {
+        let objects = self
+            .details
+            .iter()
+            .filter_map(|detail| detail.json(clock).as_object().cloned());
+        Value::Object(objects.flatten().collect())
     }
 
     fn cut_to(&mut self, limits: &PageLimits) -> Option<Notice> {
-        let mut was_cut = false;
-        for result in self.runs.iter_mut().filter_map(|run| run.result.as_mut()) {
-            was_cut |= limits.cut_result(result);
-        }
-        was_cut.then(|| Notice::new("A long result was cut; `tickler runs ID` shows all of it."))
+        self.details
+            .iter_mut()
+            .map(|detail| detail.cut_to(limits))
+            .fold(None, Option::or)
     }
 }

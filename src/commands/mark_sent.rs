@@ -7,13 +7,13 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::context::Context;
 use super::successors;
-use crate::error::Result;
 use crate::model::{Channel, MarkError, Tickler, Via};
-use crate::notice::Notice;
-use crate::render::{CommandResult, Reply, Text, Verdict};
+use crate::render::{CommandResult, ExitStatus, Reply, Text};
 use crate::store::Target;
 use crate::store::change_log::Operation;
-use crate::support::text::one_line;
+use crate::util::error::Result;
+use crate::util::notice::Notice;
+use crate::util::text::one_line;
 
 /// The side file that holds the time of the last send that a poller recorded.
 const LAST_MARK: &str = ".poller.json";
@@ -74,8 +74,8 @@ impl CommandResult for Marked {
         }
     }
 
-    fn verdict(&self, _reply: &Reply) -> Verdict {
-        Verdict::answer_if(matches!(self, Self::Refused(_)))
+    fn exit_status(&self, _reply: &Reply) -> ExitStatus {
+        ExitStatus::attention_if(matches!(self, Self::Refused(_)))
     }
 }
 
@@ -112,7 +112,7 @@ pub fn record_escalation(context: &Context, sent: &[Tickler]) -> Result<Reply<()
     })
 }
 
-/// Records that the heads-ups of these ticklers have been sent, up to the present.
+/// Records that the heads-ups of these ticklers have been sent, up to the current time.
 pub fn record_heads_ups(context: &Context, sent: &[Tickler]) -> Result<Reply<()>> {
     mark_all(context, sent, Operation::Fire, |stored, version| {
         if stored.arrival() == version.arrival() {

@@ -5,9 +5,9 @@ use std::collections::{HashMap, HashSet};
 
 use super::successors;
 use crate::model::{Label, Source, Tickler, TicklerId};
-use crate::notice::Notice;
 use crate::store::{Deletions, Document, Transaction, merge};
 use crate::time::Clock;
+use crate::util::notice::Notice;
 
 /// Merges `theirs` into the transaction, which must have loaded our `archived_ids`.
 pub fn merge_copy(

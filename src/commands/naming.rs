@@ -3,7 +3,7 @@
 
 use crate::model::Tickler;
 use crate::store::is_id_or_prefix;
-use crate::support::text::fold_case;
+use crate::util::text::fold_case;
 
 /// Words that do not tell one title from another.
 const SMALL_WORDS: [&str; 36] = [

@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use jiff::SignedDuration;
 
 use super::Context;
-use crate::fault::Fault;
-use crate::settings::environment::default_store_path;
+use crate::config::environment::default_store_path;
 use crate::store::Store;
-use crate::support::text::shell_path;
+use crate::util::text::shell_path;
+use crate::util::warning::Warning;
 
 const FILE: &str = ".others.json";
 const MAX_PATHS: usize = 8;
@@ -37,10 +37,10 @@ pub fn record(store: &Store) {
 }
 
 /// Counts what is due in each store that a server has used in place of this one.
-pub fn faults(context: &Context) -> Vec<Fault> {
+pub fn warnings(context: &Context) -> Vec<Warning> {
     let clock = &context.clock;
     let paths: Vec<PathBuf> = context.store.side_file(FILE).load().unwrap_or_default();
-    let fault = |path: PathBuf| {
+    let warning = |path: PathBuf| {
         let other = Store::at(&path)
             .ok()
             .filter(|other| other.path() != context.store.path())?;
@@ -53,7 +53,7 @@ pub fn faults(context: &Context) -> Vec<Fault> {
             })
             .count();
         (count > 0).then(|| {
-            Fault::new(format!(
+            Warning::new(format!(
                 "{count} tickler(s) are due in {}, which an MCP server uses and this command does \
                  not. To make the two one, run `tickler import {}`, take TICKLER_PATH out of the \
                  server's entry, and move that file away; or set TICKLER_PATH in your shell's \
@@ -63,5 +63,5 @@ pub fn faults(context: &Context) -> Vec<Fault> {
             ))
         })
     };
-    paths.into_iter().filter_map(fault).collect()
+    paths.into_iter().filter_map(warning).collect()
 }

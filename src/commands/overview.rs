@@ -3,56 +3,25 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::fmt::{self, Formatter};
+use std::fmt::{
+    Formatter, {self},
+};
 
 use jiff::ToSpan;
 use jiff::civil::Date;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::look_ahead::{self, Section, day_of};
 use super::{Context, Filter, agenda};
-use crate::error::Result;
-use crate::model::{Recipient, Tickler};
+use crate::model::Tickler;
 use crate::render::terminal::TicklerTable;
 use crate::render::{CommandResult, Form, Reply, Text};
 use crate::time::Clock;
+use crate::util::error::Result;
 
 /// A series that falls more often than this on one day is one row for that day.
 const MAX_ROWS_OF_A_SERIES_IN_A_DAY: usize = 3;
-
-/// The parts of an overview, in their order.
-#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Section {
-    Overdue,
-    /// Today and the days after it. An all-day tickler is here for the whole of its day.
-    Coming,
-    Later,
-    /// No time will bring the tickler up, until it is resumed.
-    Paused,
-    Someday,
-}
-
-impl Section {
-    /// Returns the section of a pending tickler, when those up to `last_day` count as coming.
-    pub fn of(tickler: &Tickler, last_day: Date, clock: &Clock) -> Self {
-        let is_coming = |at| clock.local.wall(at).date() <= last_day;
-        if tickler.is_undated() {
-            Self::Someday
-        } else if tickler.is_paused_when_due(clock.now) {
-            Self::Paused
-        } else if tickler.is_overdue(clock.now) && tickler.whole_day(clock) != Some(clock.today()) {
-            Self::Overdue
-        } else if tickler
-            .next_action(Recipient::Agenda, clock)
-            .is_some_and(|action| is_coming(action.at))
-        {
-            Self::Coming
-        } else {
-            Self::Later
-        }
-    }
-}
 
 /// A request for the overview.
 pub struct OverviewRequest {
@@ -110,17 +79,15 @@ pub fn overview(context: &Context, request: &OverviewRequest) -> Result<Reply<Ov
         .filter(|tickler| tickler.is_pending() && request.filter.matches(tickler))
     {
         let section = Section::of(tickler, last_day, clock);
-        let first = agenda::first_entry(tickler, clock).unwrap_or_else(|| tickler.clone());
-        let is_coming = |entry: &Tickler| day_of(entry, clock).is_some_and(|day| day <= last_day);
-        let mut coming = match section {
-            Section::Overdue | Section::Coming => {
-                agenda::projected(&first, &request.filter, is_coming, &mut Vec::new(), clock)
-            }
-            Section::Later | Section::Paused | Section::Someday => Vec::new(),
-        };
-        match section {
-            Section::Coming => coming.insert(0, first),
-            _ => sections.entry(section).or_default().push((first, 0)),
+        let mut coming = Vec::new();
+        if section <= Section::Coming {
+            coming =
+                look_ahead::entries(tickler, &request.filter, last_day, &mut Vec::new(), clock);
+        }
+        if section != Section::Coming {
+            coming.retain(|entry| entry.bookkeeping.is_projected);
+            let first = look_ahead::first_entry(tickler, clock).unwrap_or_else(|| tickler.clone());
+            sections.entry(section).or_default().push((first, 0));
         }
         sections
             .entry(Section::Coming)
@@ -153,11 +120,7 @@ pub fn overview(context: &Context, request: &OverviewRequest) -> Result<Reply<Ov
         places,
         totals,
     };
-    Ok(Reply::new(clock, result, ticklers).with_faults(context.faults(&snapshot)))
-}
-
-fn day_of(entry: &Tickler, clock: &Clock) -> Option<Date> {
-    Some(clock.local.wall(entry.shown_due(clock).instant()?).date())
+    Ok(Reply::new(clock, result, ticklers).with_warnings(context.warnings(&snapshot)))
 }
 
 /// Returns the rows for the occurrences of one series, each with how many more it stands for.

@@ -9,15 +9,16 @@ use super::changes::add_note;
 use super::schedule::Scheduler;
 use super::snooze::in_future;
 use super::{Context, Delay, Selection};
-use crate::error::{Error, Field, Result, WithField};
+use crate::language::Phrase;
 use crate::model::{Label, Pause, Priority, Tickler};
-use crate::notice::Notice;
 use crate::render::text::write_lines;
 use crate::render::tickler::due_for_person;
 use crate::render::{CommandResult, Form, Reply, Text, tickler as words};
 use crate::store::Transaction;
 use crate::store::change_log::Operation;
-use crate::time::{Clock, Phrase, Zone};
+use crate::time::{Clock, Zone};
+use crate::util::error::{Error, Field, Result, WithField};
+use crate::util::notice::Notice;
 
 /// What follows the count of the ticklers that no time will bring back.
 pub const PAUSED_WITH_NO_END: &str = "tickler(s) are paused with no end. `tickler resume --all` \
@@ -97,7 +98,7 @@ fn held_past_due(tickler: &Tickler, pause: Pause, clock: &Clock) -> Option<Notic
     }))
 }
 
-/// Ends the present pause of the selected ticklers. Only if none of them is paused at present does
+/// Ends the current pause of the selected ticklers. Only if none of them is paused now does
 /// it cancel the pauses that are to come, so that an early return from one holiday leaves the next.
 pub fn resume(context: &Context, selection: &Selection) -> Result<Reply<Resumed>> {
     let now = context.clock.now;
@@ -139,7 +140,7 @@ fn keeping_finished_slots(
     }
 }
 
-/// A filter that selects nothing is most likely misspelt, and must not pass for a pause.
+/// A filter that selects nothing is most likely misspelled, and must not pass for a pause.
 fn find_pending(selection: &Selection, transaction: &mut Transaction) -> Result<Vec<Tickler>> {
     let ticklers = selection.find(transaction)?;
     match ticklers.iter().find(|tickler| !tickler.is_pending()) {

@@ -5,11 +5,11 @@ use std::fmt::Formatter;
 
 use super::list::reply_from;
 use super::{Context, List};
-use crate::error::{Error, Result};
 use crate::render::paging::Page;
 use crate::render::{CommandResult, Form, Reply, Text};
 use crate::store::change_log::Operation;
-use crate::support::text::quote;
+use crate::util::error::{Error, Result};
+use crate::util::text::quote;
 
 /// Returns the deleted ticklers that match.
 pub fn list_deleted(

@@ -6,13 +6,14 @@ use std::fmt::Formatter;
 use super::changes::add_note;
 use super::schedule::Scheduler;
 use super::{Context, Targets, successors};
-use crate::error::{Error, Field, Result, WithField};
+use crate::language::{Phrase, Precision};
 use crate::model::{Label, Outcome};
 use crate::recur::Slot;
 use crate::render::text::write_lines;
 use crate::render::{CommandResult, Form, Reply, Text};
 use crate::store::change_log::Operation;
-use crate::time::{DATE_FORMAT, Phrase, Precision};
+use crate::time::DATE_FORMAT;
+use crate::util::error::{Error, Field, Result, WithField};
 
 /// Takes the slots on `day` out of each series that `targets` name. If the pending occurrence is
 /// one of them, it is skipped.

@@ -10,19 +10,18 @@ use super::context::Context;
 use super::filter::Filter;
 use super::schedule::{Kept, ScheduleError, Scheduler};
 use super::{Previewed, Selection, successors};
-use crate::error::{Error, Field, Result, WithField};
+use crate::commands::Proposal;
+use crate::language::{Duration, Phrase, Precision, TimeError, When};
 use crate::model::{Due, Label, Tickler};
-use crate::notice::Notice;
 use crate::render::text::write_lines;
 use crate::render::tickler::due_for_person;
 use crate::render::{CommandResult, Form, Medium, Reply, Text};
-use crate::runs::approval::{ApprovalScope, approve, ensure_may_schedule};
 use crate::store::change_log::Operation;
 use crate::store::{StoredInstant, Transaction};
-use crate::support::text::quote;
-use crate::time::{
-    Clock, Duration, Phrase, Precision, TimeError, When, Zone, just_before, saturating_add,
-};
+use crate::time::{Clock, Zone, just_before, saturating_add};
+use crate::util::error::{Error, Field, Result, WithField};
+use crate::util::notice::Notice;
+use crate::util::text::quote;
 
 /// A request to put ticklers off.
 #[derive(Debug)]
@@ -107,7 +106,7 @@ pub fn snooze(context: &Context, request: &Snooze) -> Result<Reply<Snoozed>> {
          alone, `tickler pause` them (snooze with pause true).",
     );
     let runs_left = ticklers
-        .extract_if(.., |tickler| ensure_may_schedule(context, tickler).is_err())
+        .extract_if(.., |tickler| !context.may_schedule(tickler))
         .count();
     let reply = move_all(context, transaction, ticklers, &request.options, false)?;
     Ok(reply
@@ -215,12 +214,11 @@ fn move_all(
         scheduler
             .notices
             .extend(add_note(&mut tickler, options.note.as_deref(), clock.now)?);
-        scheduler.notices.extend(approve(
-            context,
-            Some(&before),
-            &tickler,
-            ApprovalScope::ChangeOnly,
-        )?);
+        scheduler.notices.extend(context.review(Proposal {
+            before: Some(&before),
+            after: &tickler,
+            names_channel: false,
+        })?);
         scheduler.review_due(&tickler);
         if tickler.is_exhausted() {
             scheduler

@@ -2,13 +2,13 @@
 
 use jiff::Timestamp;
 
-use crate::error::{Error, Field, Result};
 use crate::model::{Label, MAX_SLOTS_COUNTED, Outcome, Tickler, TicklerId};
-use crate::notice::Notice;
 use crate::render::tickler::{due, due_for_person};
 use crate::store::{Document, StoredInstant, Transaction, merge};
-use crate::support::text::quote;
 use crate::time::Clock;
+use crate::util::error::{Error, Field, Result};
+use crate::util::notice::Notice;
+use crate::util::text::quote;
 
 /// Finishes a tickler, and adds its series' next occurrence. Returns the finished tickler, and then
 /// its successor if it has one.

@@ -1,9 +1,9 @@
 //! The records that a request names.
 
 use super::Filter;
-use crate::error::{Error, Field, Result};
 use crate::model::Tickler;
 use crate::store::{Found, LookupError, Target, Transaction};
+use crate::util::error::{Error, Field, Result};
 use crate::{model, store};
 
 /// One or more ids, as they were typed.

@@ -11,17 +11,17 @@ use serde_json::{Value, json};
 use super::context::Context;
 use super::history;
 use super::history::{HistoryEntry, find_in_log};
-use crate::error::{Error, Result};
 use crate::model::{Label, Tickler, TicklerId, Via};
-use crate::notice::Notice;
 use crate::render::page::PageLimits;
 use crate::render::text::write_lines;
 use crate::render::tickler::state;
 use crate::render::{CommandResult, Form, Medium, Reply, Text};
 use crate::store::change_log::{Change, Operation, RevertError, Step};
 use crate::store::{Target, Transaction};
-use crate::support::text::quote;
 use crate::time::{Clock, DATE_AND_TIME_FORMAT};
+use crate::util::error::{Error, Result};
+use crate::util::notice::Notice;
+use crate::util::text::quote;
 
 const MAX_STATES_NAMED: usize = 10;
 
@@ -83,7 +83,7 @@ pub fn undo(context: &Context, request: Undo) -> Result<Reply<Undone>> {
             .flatten()
             .ok_or(Error::not_found(nothing))?;
         transaction.put(binned.clone());
-        let state = present_state(&binned, &context.clock);
+        let state = current_state(&binned, &context.clock);
         return Ok(context
             .commit(transaction, Operation::Undo, Undone::Restored, vec![binned])?
             .with_notices([state]));
@@ -109,7 +109,7 @@ pub fn undo(context: &Context, request: Undo) -> Result<Reply<Undone>> {
             &context.clock,
         )
     });
-    let states = present_states(&entries, &restored, &context.clock);
+    let states = current_states(&entries, &restored, &context.clock);
     let reply = context.commit(
         transaction,
         Operation::Undo,
@@ -141,15 +141,15 @@ pub fn redo(context: &Context) -> Result<Reply<Redone>> {
         .filter(|&index| index >= earliest)
         .ok_or(Error::not_found(UndoError::NothingToRedo))?;
     let (entries, restored) = take_back(&mut transaction, steps, index, None)?;
-    let states = present_states(&entries, &restored, &context.clock);
+    let states = current_states(&entries, &restored, &context.clock);
     let reply = context.commit(transaction, Operation::Redo, Redone, restored)?;
     Ok(reply.with_notices(states))
 }
 
 /// Locks the store, and reads its change log. With no store, the error is `nothing`.
 fn begin(context: &Context, nothing: UndoError) -> Result<(Transaction<'_>, Vec<Step>)> {
-    // Taking the lock would make the folder.
-    if !context.store.has_folder() {
+    // Taking the lock would make the directory.
+    if !context.store.has_dir() {
         context.store.read(&context.clock)?;
         return Err(Error::not_found(nothing));
     }
@@ -195,7 +195,7 @@ fn take_back(
 
 /// Says what each tickler is now. The successor that goes with an undone completion needs no
 /// mention.
-fn present_states(entries: &[HistoryEntry], restored: &[Tickler], clock: &Clock) -> Vec<Notice> {
+fn current_states(entries: &[HistoryEntry], restored: &[Tickler], clock: &Clock) -> Vec<Notice> {
     let kept: HashSet<&TicklerId> = restored
         .iter()
         .flat_map(|tickler| [Some(&tickler.id), tickler.series_id()])
@@ -205,8 +205,8 @@ fn present_states(entries: &[HistoryEntry], restored: &[Tickler], clock: &Clock)
     let gone = changes.filter(|change| {
         !kept.contains(change.series.as_ref().unwrap_or(&change.id)) && !kept.contains(&change.id)
     });
-    let present = restored.iter().map(|tickler| present_state(tickler, clock));
-    let mut notices: Vec<Notice> = present
+    let current = restored.iter().map(|tickler| current_state(tickler, clock));
+    let mut notices: Vec<Notice> = current
         .chain(gone.map(|change| Notice::is_gone(change.label())))
         .collect();
     let more = notices.drain(MAX_STATES_NAMED.min(notices.len())..).count();
@@ -214,7 +214,7 @@ fn present_states(entries: &[HistoryEntry], restored: &[Tickler], clock: &Clock)
     notices
 }
 
-fn present_state(tickler: &Tickler, clock: &Clock) -> Notice {
+fn current_state(tickler: &Tickler, clock: &Clock) -> Notice {
     Notice::new(format!(
         "{} is now {}.",
         tickler.label(),
@@ -316,7 +316,7 @@ impl Notice {
             "Took back the change of {1} ({0}), which {2}.",
             action,
             clock.local.wall(at).strftime(DATE_AND_TIME_FORMAT),
-            history::words::origin(via, client.as_deref())
+            history::display::origin(via, client.as_deref())
         ))
     }
 
@@ -345,7 +345,7 @@ impl Undone {
             }
             Self::Changes(entries) => entries
                 .iter()
-                .map(|entry| history::words::undone(entry, clock))
+                .map(|entry| history::display::undone(entry, clock))
                 .collect(),
             Self::Restored => vec!["the deletion.".to_owned()],
             Self::Nothing => Vec::new(),

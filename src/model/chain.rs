@@ -5,8 +5,8 @@ use std::collections::{HashMap, HashSet};
 use jiff::{SignedDuration, Timestamp};
 
 use super::{Outcome, Tickler, TicklerId};
-use crate::notice::Notice;
 use crate::time::{Clock, saturating_add};
+use crate::util::notice::Notice;
 
 /// A target that is neither here nor known to be deleted may still be on its way from another
 /// machine, for this long.
@@ -14,7 +14,7 @@ const WAIT_FOR_MISSING_TARGET: SignedDuration = SignedDuration::from_hours(1);
 
 /// What has become of the tickler that another waits for.
 #[derive(Clone, Copy)]
-pub enum Target<'a> {
+pub enum AwaitedTickler<'a> {
     Here(&'a Tickler),
     DeletedAt(Timestamp),
     Missing,
@@ -43,9 +43,9 @@ impl Tickler {
     ///
     /// However the target has ended, the wait ends too, since nothing else would end it. The result
     /// depends on stored times alone, so every machine comes to the same one.
-    pub fn released_by(&self, target: Target, clock: &Clock) -> Option<Self> {
+    pub fn released_by(&self, target: AwaitedTickler, clock: &Clock) -> Option<Self> {
         let (at, note) = match target {
-            Target::Here(target) => {
+            AwaitedTickler::Here(target) => {
                 let ending = match target.state.outcome()? {
                     Outcome::Done => "was completed".to_owned(),
                     other => format!("was finished as {}", other.name()),
@@ -55,8 +55,10 @@ impl Tickler {
                     format!("The tickler that it waited for {ending}."),
                 )
             }
-            Target::DeletedAt(at) => (at, "The tickler that it waited for was deleted.".to_owned()),
-            Target::Missing => {
+            AwaitedTickler::DeletedAt(at) => {
+                (at, "The tickler that it waited for was deleted.".to_owned())
+            }
+            AwaitedTickler::Missing => {
                 let at = saturating_add(self.last_change(), WAIT_FOR_MISSING_TARGET);
                 if at > clock.now {
                     return None;
@@ -66,7 +68,7 @@ impl Tickler {
         };
         let mut released = self.clone();
         if let Some(wait) = &mut released.wait {
-            wait.has_failed = !matches!(target, Target::Here(target) if target.state.outcome() == Some(Outcome::Done));
+            wait.has_failed = !matches!(target, AwaitedTickler::Here(target) if target.state.outcome() == Some(Outcome::Done));
         }
         released.meet_condition(at.min(clock.now), &note, clock);
         Some(released)

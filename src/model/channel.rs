@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::support::json;
+use crate::util::json;
 
 const AGENT: &str = "agent";
 const POLLER: &str = "telegram:dave";

@@ -6,8 +6,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Tickler, TicklerId};
-use crate::support::json;
-use crate::time::{Clock, Duration};
+use crate::language::Duration;
+use crate::time::Clock;
+use crate::util::json;
 
 /// Something that holds, or does not yet. It displays as it is typed and stored: `NAME:ARG`.
 #[derive(Clone, Debug, PartialEq)]
@@ -51,7 +52,7 @@ impl Condition {
         "file", "pr", "ci", "done", "exit", "command", "edit", "branch", "session",
     ];
 
-    /// Reads `NAME:ARG`. Whether the argument is sound depends on the config, which may have a
+    /// Reads `NAME:ARG`. Whether the argument is valid depends on the config, which may have a
     /// program for any name.
     pub fn parse(text: &str) -> Self {
         let (name, argument) = text.split_once(':').unwrap_or((text, ""));
@@ -117,10 +118,10 @@ impl<'de> Deserialize<'de> for Condition {
 pub struct Wait {
     pub condition: Condition,
     /// Where the condition is tested. Only one that was set on this machine, and that needs a test,
-    /// has a folder.
-    pub folder: Option<String>,
-    /// Where it is tested if `folder` is in a worktree, and that is removed.
-    pub main_folder: Option<String>,
+    /// has a directory.
+    pub dir: Option<String>,
+    /// Where it is tested if `directory` is in a worktree, and that is removed.
+    pub main_dir: Option<String>,
     /// How long after the condition is met the tickler comes due.
     pub delay: Option<Duration>,
     /// When the wait ended.
@@ -131,30 +132,30 @@ pub struct Wait {
 
 impl Wait {
     /// Makes a wait that has not ended, and has no delay.
-    pub fn new(condition: Condition, folder: Option<String>) -> Self {
+    pub fn new(condition: Condition, dir: Option<String>) -> Self {
         Self {
             condition,
-            folder,
-            main_folder: None,
+            dir,
+            main_dir: None,
             delay: None,
             met_at: None,
             has_failed: false,
         }
     }
 
-    /// Returns the id of the tickler that is waited for, if one is. A condition with a folder is
+    /// Returns the id of the tickler that is waited for, if one is. A condition with a directory is
     /// the config's own, whatever its name.
     pub fn target(&self) -> Option<&TicklerId> {
-        match (&self.condition, &self.folder) {
+        match (&self.condition, &self.dir) {
             (Condition::Done(id), None) => Some(id),
             _ => None,
         }
     }
 
     /// Returns the cue that is waited for, if one is. As for [`Self::target`], a condition with a
-    /// folder is the config's own.
+    /// directory is the config's own.
     pub fn cue(&self) -> Option<&Cue> {
-        match (&self.condition, &self.folder) {
+        match (&self.condition, &self.dir) {
             (Condition::Cue(cue), None) => Some(cue),
             _ => None,
         }
@@ -162,7 +163,7 @@ impl Wait {
 
     /// Returns the name of the job that is waited for, if this machine has started one.
     pub fn job(&self) -> Option<&str> {
-        match (&self.condition, &self.folder) {
+        match (&self.condition, &self.dir) {
             (Condition::Job(name), Some(_)) => Some(name),
             _ => None,
         }

@@ -2,15 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 
 use super::firing::Fires;
 use super::{Tickler, TicklerId};
-use crate::time::{Clock, saturating_add};
-
-/// A reader may have another zone or other hours than the writer, which moves a floating series or
-/// a whole day by less than this.
-const MARGIN: SignedDuration = SignedDuration::from_hours(48);
+use crate::model::Recipient;
+use crate::time::Clock;
 
 /// The creator of a tickler that is kept until a usage limit resets.
 pub const USAGE_LIMIT_CREATOR: &str = "usage-limit";
@@ -55,7 +52,7 @@ impl Tickler {
             let is_settled = self.finished_at() <= clock.now && !self.is_unreported_miss();
             return is_settled.then_some(Timestamp::MAX);
         }
-        // Each of these is counted, watched or corrected before the tickler's time.
+        // Checks and hooks report on these ticklers even before their next action.
         if self.open_wait().is_some()
             || !self.pauses.is_empty()
             || self.fires != Fires::default()
@@ -64,14 +61,14 @@ impl Tickler {
         {
             return None;
         }
-        let Some(due) = self.due().instant() else {
-            return Some(Timestamp::MAX);
-        };
-        let heads_ups = self
-            .warn
-            .iter()
-            .filter_map(|length| length.before(due, self.zone(clock)));
-        let first = heads_ups.fold(due, Timestamp::min);
-        Some(saturating_add(first, -MARGIN))
+        let recipients = [Recipient::Agenda, Recipient::Check, Recipient::Sender(None)];
+        let actions = recipients
+            .into_iter()
+            .filter_map(|recipient| self.next_action(recipient, clock));
+        Some(
+            actions
+                .map(|action| action.since)
+                .fold(Timestamp::MAX, Timestamp::min),
+        )
     }
 }

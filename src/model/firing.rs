@@ -7,9 +7,9 @@ use super::channel::Channel;
 use super::tickler::Tickler;
 use super::{Arrival, Claim, Notify, Reference};
 use crate::recur::Nag;
-use crate::support::digest::hash;
+use crate::util::digest::hash;
 
-pub(super) const REFERENCE_CHARS: usize = 24;
+pub const REFERENCE_CHARS: usize = 24;
 
 /// What has been sent or shown of a tickler. Changing only this is not a change to the tickler.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -72,7 +72,7 @@ impl Tickler {
         self.is_pending() && self.channel.is_run() && self.fires.last_at.is_some()
     }
 
-    /// Returns the key of the tickler at its present due.
+    /// Returns the key of the tickler at its current due.
     pub fn arrival(&self) -> Arrival {
         format!(
             "{}@{}",
@@ -158,9 +158,9 @@ impl Tickler {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::language::Duration;
     use crate::model::{Recipient, TicklerId};
     use crate::testing::{NOW, at, clock};
-    use crate::time::Duration;
 
     fn next_fire(every: &str, channel: &str, last: &str) -> Timestamp {
         let mut tickler = Tickler::new(

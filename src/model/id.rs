@@ -34,8 +34,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::support::digest::{derived_id, new_id};
-use crate::support::text::{one_line, prefix, quote, shell_word};
+use crate::util::digest::{derived_id, new_id};
+use crate::util::text::{one_line, prefix, quote, shell_word};
 
 id_type! {
     /// The id of a tickler. Ours are UUIDs, but another program's can be any text.
@@ -43,7 +43,7 @@ id_type! {
 }
 
 id_type! {
-    /// A tickler at its present due. A snooze or a new due starts another arrival.
+    /// A tickler at its current due. A snooze or a new due starts another arrival.
     Arrival
 }
 

@@ -8,9 +8,9 @@ use std::collections::{BTreeMap, HashMap};
 use super::state::Outcome;
 use super::tickler::Tickler;
 use super::{TicklerId, chain};
-use crate::notice::Notice;
-use crate::support::text::quote;
 use crate::time::Clock;
+use crate::util::notice::Notice;
+use crate::util::text::quote;
 
 /// The invariants. Each is checked in a store in which those before it hold.
 pub const INVARIANTS: [fn(&Write) -> Vec<Repair>; 4] = [

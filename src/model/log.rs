@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use super::tickler::Tickler;
-use crate::support::text::shorten_chars;
+use crate::util::text::shorten_chars;
 
 /// The most notes that a log holds.
 pub const MAX_NOTES: usize = 200;

@@ -52,7 +52,7 @@ impl Tickler {
         self.pauses.iter().copied().find(|pause| pause.covers(at))
     }
 
-    /// Returns the present pause of a pending tickler, or else its next one.
+    /// Returns the current pause of a pending tickler, or else its next one.
     pub fn next_pause(&self, now: Timestamp) -> Option<Pause> {
         let coming = self
             .pauses

@@ -1,12 +1,12 @@
 //! The project that a tickler belongs to.
 
-use crate::support::text::same_name;
+use crate::util::text::same_name;
 
 /// A project. Two repositories of one name are told apart by their remotes.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Project {
     pub name: String,
-    /// The host and the path of the repository's remote, if the project was taken from a folder
+    /// The host and the path of the repository's remote, if the project was taken from a directory
     /// that has one.
     pub remote: Option<String>,
 }

@@ -4,8 +4,9 @@ use jiff::Timestamp;
 use jiff::civil::{Date, Time};
 
 use super::{Due, TicklerId};
+use crate::language::When;
 use crate::recur::{Series, Slot};
-use crate::time::{When, Zone};
+use crate::time::Zone;
 
 /// When a tickler comes due.
 #[derive(Clone, Debug, PartialEq)]
@@ -76,7 +77,7 @@ impl Schedule {
         }
     }
 
-    /// Sets whether the present due is a day with no time. A one-off records which day that is in
+    /// Sets whether the current due is a day with no time. A one-off records which day that is in
     /// `zone`.
     pub fn set_all_day(&mut self, value: bool, zone: &Zone) {
         match self {

@@ -14,10 +14,11 @@ use super::state::{Outcome, State};
 use super::{
     AssignmentKey, Condition, Due, Label, Pause, Priority, Project, Status, TicklerId, Wait,
 };
+use crate::language::Duration;
 use crate::recur::{Nag, Series};
-use crate::support::json::UnknownFields;
-use crate::support::text::fold_case;
-use crate::time::{Clock, Duration, Zone, just_after};
+use crate::time::{Clock, Zone, just_after};
+use crate::util::json::UnknownFields;
+use crate::util::text::fold_case;
 
 /// The limit on the title of a new or edited tickler.
 pub const MAX_TITLE_CHARS: usize = 500;
@@ -355,8 +356,8 @@ impl Tickler {
         shared.bookkeeping.source = None;
         shared.bookkeeping.imported_at = None;
         if let Some(wait) = &mut shared.wait {
-            wait.folder = None;
-            wait.main_folder = None;
+            wait.dir = None;
+            wait.main_dir = None;
         }
         shared
     }

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 
-use super::chain::Target;
+use super::chain::AwaitedTickler;
 use super::log::Note;
 use super::tickler::Tickler;
 use super::{Condition, Due, Label, TicklerId, wrong_clock};
@@ -162,8 +162,8 @@ fn release(
                 .collect()
         });
         let target = match by_id.get(id) {
-            Some(target) => Target::Here(target),
-            None => deleted_at(id).map_or(Target::Missing, Target::DeletedAt),
+            Some(target) => AwaitedTickler::Here(target),
+            None => deleted_at(id).map_or(AwaitedTickler::Missing, AwaitedTickler::DeletedAt),
         };
         released.extend(
             ticklers[index]

@@ -21,8 +21,8 @@ impl Tickler {
             let local = known
                 .and_then(|known| known.wait.as_deref())
                 .filter(|local| local.condition == wait.condition);
-            wait.folder = local.and_then(|local| local.folder.clone());
-            wait.main_folder = local.and_then(|local| local.main_folder.clone());
+            wait.dir = local.and_then(|local| local.dir.clone());
+            wait.main_dir = local.and_then(|local| local.main_dir.clone());
         }
     }
 

@@ -126,7 +126,7 @@ fn rewind(ticklers: &mut [Tickler], mut occurrences: Vec<usize>, clock: &Clock) 
 
 /// A successor of an occurrence that was completed while the clock was years ahead would stay
 /// silent for those years. This returns it on the slot after the last one that was made with a
-/// sound clock.
+/// valid clock.
 pub fn reschedule(tickler: &Tickler, all: &[Tickler], clock: &Clock) -> Option<Tickler> {
     let series = tickler.series()?;
     let is_successor = tickler
@@ -139,13 +139,13 @@ pub fn reschedule(tickler: &Tickler, all: &[Tickler], clock: &Clock) -> Option<T
     {
         return None;
     }
-    let last_sound_slot: Timestamp = all
+    let last_valid_slot: Timestamp = all
         .iter()
         .filter(|other| tickler.shares_series_with(other) && !other.was_made_in_the_future(clock))
         .filter_map(Tickler::slot_time)
         .max()
         .unwrap_or(saturating_add(clock.now, -A_DAY));
-    let slot = series.next_slot(Slot::Instant(last_sound_slot), last_sound_slot)?;
+    let slot = series.next_slot(Slot::Instant(last_valid_slot), last_valid_slot)?;
     if series.instant_of(slot) >= tickler.slot_time() {
         return None;
     }

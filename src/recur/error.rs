@@ -1,8 +1,8 @@
 //! Why a rule cannot be used.
 
 use super::{Frequency, MAX_INTERVAL, MAX_RRULE_CHARS, MAX_RRULE_COUNT};
-use crate::error::{Error, Field};
-use crate::support::text::quote;
+use crate::util::error::{Error, Field};
+use crate::util::text::quote;
 
 /// The fields that pick a rule's days.
 #[derive(Clone, Copy, Debug, PartialEq)]

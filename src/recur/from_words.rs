@@ -1,7 +1,6 @@
 //! Makes a rule of a repeat that was given in words. The plain patterns are used wherever they can
 //! say it.
 
-use super::{CYCLE, WORKDAYS};
 use jiff::civil::{Date, Time};
 
 use super::error::RuleError;
@@ -9,7 +8,9 @@ use super::pattern::Pattern;
 use super::rrule::Rrule;
 use super::rule::Rule;
 use super::spelling::weekday_code;
-use crate::time::{Recurrence, RepeatDays, Unit};
+use super::{CYCLE, WORKDAYS};
+use crate::language::{Recurrence, RepeatDays};
+use crate::time::Unit;
 
 /// A year that has every date.
 const LEAP_YEAR: i16 = 2028;

@@ -5,8 +5,9 @@ use std::num::NonZeroU32;
 use jiff::{SignedDuration, Timestamp};
 
 use super::error::RuleError;
-use crate::support::json::UnknownFields;
-use crate::time::{Duration, Zone};
+use crate::language::Duration;
+use crate::time::Zone;
+use crate::util::json::UnknownFields;
 
 /// Makes an overdue tickler fire at intervals, up to `max` times.
 #[derive(Clone, Debug, PartialEq)]
@@ -34,7 +35,7 @@ impl Nag {
             .ok_or(RuleError::NagMaxOutOfRange(max))
     }
 
-    /// Whether the two nags fire alike, however their intervals were spelt.
+    /// Whether the two nags fire alike, however their intervals were written.
     pub fn is_equivalent_to(&self, other: &Self) -> bool {
         self.every.is_as_long_as(&other.every) && self.max == other.max
     }

@@ -231,7 +231,7 @@ fn parse_and_check(text: &str) -> Result<IcalRecurRule, RruleError> {
     if text.len() > MAX_RRULE_CHARS {
         return Err(RruleError::TooLong);
     }
-    // The library ignores a misspelt part, which would give dates that nobody asked for.
+    // The library ignores a misspelled part, which would give dates that nobody asked for.
     let mut seen = Vec::new();
     for part in text
         .split(';')

@@ -2,7 +2,8 @@
 
 use super::error::RuleError;
 use super::pattern::{Days, Pattern};
-use crate::time::{Duration, Zone};
+use crate::language::Duration;
+use crate::time::Zone;
 
 /// The largest number of periods between two occurrences.
 pub const MAX_INTERVAL: i64 = 10_000;

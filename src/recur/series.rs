@@ -1,6 +1,5 @@
 //! A rule that is anchored in time, and the slots that it gives.
 
-use crate::time::{When, Zone, just_before};
 use std::cmp::Reverse;
 use std::collections::VecDeque;
 
@@ -11,7 +10,9 @@ use super::pattern::Pattern;
 use super::rrule::Rrule;
 use super::rule::Rule;
 use super::slot::Slot;
-use crate::support::json::UnknownFields;
+use crate::language::When;
+use crate::time::{Zone, just_before};
+use crate::util::json::UnknownFields;
 
 /// A lead is checked against this many gaps, which is enough to meet the shortest month and a leap
 /// day.

@@ -4,8 +4,8 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::support::json;
 use crate::time::{format_instant, parse_instant};
+use crate::util::json;
 
 /// The time that a series gives to one occurrence. A snooze leaves it alone.
 #[derive(Clone, Copy, Debug, PartialEq)]

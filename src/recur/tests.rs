@@ -5,8 +5,8 @@ use jiff::{SignedDuration, Timestamp, ToSpan};
 use proptest::prelude::*;
 
 use super::{Pattern, Rule, Series, Slot};
+use crate::language::When;
 use crate::testing::{any_zone, at, seeded, zone};
-use crate::time::When;
 
 fn rule(shorthand: &str, interval: i64, zone_name: &str) -> Rule {
     let pattern = Pattern::parse(shorthand).unwrap();

@@ -3,8 +3,8 @@
 use indexmap::IndexMap;
 
 use crate::model::{Due, Priority, SOMEDAY, Tickler, TicklerId};
-use crate::support::text::{one_line, shorten_chars};
 use crate::time::Clock;
+use crate::util::text::{one_line, shorten_chars};
 
 /// A list names this many.
 pub const MAX_LISTED: usize = 40;

@@ -1,15 +1,19 @@
 //! One tickler as lines of labelled fields. Scripts rely on the labels of the piped form.
 
-use std::fmt::{self, Display, Formatter};
+use std::fmt::{
+    Display, Formatter, {self},
+};
 
 use jiff::Timestamp;
 
 use super::relative::relative_due;
-use super::tickler::{self as words, nag_state, resume_command, rule, slot_after_lead};
+use super::tickler::{
+    nag_state, resume_command, rule, slot_after_lead, {self as words},
+};
 use super::{Medium, repeat};
 use crate::model::{Condition, Note, Outcome, Tickler};
-use crate::support::text::one_line;
 use crate::time::Clock;
+use crate::util::text::one_line;
 
 /// Displays one tickler in full, after a blank line.
 #[derive(Clone, Copy)]

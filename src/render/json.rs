@@ -1,5 +1,6 @@
 //! The object that `--json` prints and that MCP tools return as `structuredContent`.
 
+use serde::ser::SerializeSeq;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
@@ -7,7 +8,6 @@ use super::view::View;
 use super::{Form, Medium, Reply};
 use crate::model::{ChangeId, Tickler};
 use crate::store::StoredInstant;
-use serde::ser::SerializeSeq;
 
 /// A reply as JSON.
 #[derive(Serialize)]
@@ -30,7 +30,7 @@ pub fn reply(reply: &Reply) -> ReplyView<'_> {
         ticklers: reply,
         total: reply.total,
         change: reply.change.as_ref(),
-        notes: reply.notes_and_faults(Medium::Pipe),
+        notes: reply.notes_and_warnings(Medium::Pipe),
         result: reply.result.json(&reply.clock),
     }
 }

@@ -15,6 +15,6 @@ pub mod text;
 pub mod tickler;
 mod view;
 
-pub use reply::{CommandResult, Form, Reply, Verdict};
+pub use reply::{CommandResult, ExitStatus, Form, Reply};
 pub use text::{Medium, Text};
 pub use view::View;

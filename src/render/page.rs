@@ -9,16 +9,16 @@ use super::entry::Entry;
 use super::paging::{NOTES_SHOWN, Page, Pager};
 use super::view::View;
 use super::{Form, Medium, Reply};
-use crate::fault::Fault;
 use crate::model::{Channel, Condition, Tickler, TicklerId};
-use crate::notice::Notice;
-use crate::support::text::{is_unsafe, shorten};
 use crate::time::Clock;
+use crate::util::notice::Notice;
+use crate::util::text::{is_unsafe, shorten};
+use crate::util::warning::Warning;
 
 /// The limits of one kind of reply, in bytes of JSON.
 pub struct PageLimits {
     whole: usize,
-    faults: usize,
+    warnings: usize,
     title: usize,
     body: usize,
     tags: usize,
@@ -29,7 +29,7 @@ pub struct PageLimits {
 /// The limits of an MCP tool's result.
 pub const MCP: PageLimits = PageLimits {
     whole: 24_000,
-    faults: 2_400,
+    warnings: 2_400,
     title: 2_000,
     body: 1_500,
     tags: 4_000,
@@ -40,7 +40,7 @@ pub const MCP: PageLimits = PageLimits {
 /// bytes.
 pub const CODEX: PageLimits = PageLimits {
     whole: 10_000,
-    faults: 1_200,
+    warnings: 1_200,
     title: 1_000,
     body: 1_000,
     tags: 1_000,
@@ -50,7 +50,7 @@ pub const CODEX: PageLimits = PageLimits {
 /// The limits of what a hook adds to a conversation.
 pub const HOOK: PageLimits = PageLimits {
     whole: 10_000,
-    faults: 1_200,
+    warnings: 1_200,
     title: 1_000,
     body: 500,
     tags: 300,
@@ -60,7 +60,7 @@ pub const HOOK: PageLimits = PageLimits {
 /// The limit on an id, a creator, a channel, a project, a key or a note of a log.
 pub const MAX_NAME: usize = 300;
 
-/// The limit on one notice or fault.
+/// The limit on one notice or warning.
 const MAX_NOTE: usize = 800;
 
 /// The room for a reply's first line, a hook's line of titles, and the notes on what was cut.
@@ -71,12 +71,12 @@ const ITEM_OVERHEAD: usize = 10;
 
 impl Page for PageLimits {
     fn room(&self, reply: &Reply) -> usize {
-        let (notes, faults) = self.cut_notes(reply);
+        let (notes, warnings) = self.cut_notes(reply);
         let used = FRAME
             + json_size(&reply.result.json(&reply.clock))
             + json_size(&notes)
-            + json_size(&faults)
-            + ITEM_OVERHEAD * (notes.len() + faults.len());
+            + json_size(&warnings)
+            + ITEM_OVERHEAD * (notes.len() + warnings.len());
         self.whole.saturating_sub(used)
     }
 
@@ -112,9 +112,9 @@ impl PageLimits {
         for tickler in &mut reply.ticklers {
             was_cut |= self.cut_tickler(tickler);
         }
-        let (notes, faults) = self.cut_notes(reply);
+        let (notes, warnings) = self.cut_notes(reply);
         reply.notices = notes.into_iter().map(Notice::new).collect();
-        reply.faults = faults.into_iter().map(Fault::new).collect();
+        reply.warnings = warnings.into_iter().map(Warning::new).collect();
         // What was cut from a deleted tickler cannot be asked for.
         reply
             .notices
@@ -147,29 +147,29 @@ impl PageLimits {
         shorten(message, self.whole / 3, escaped_size).into_owned()
     }
 
-    /// Returns the words of the notices and of the faults, as far as they fit.
+    /// Returns the words of the notices and of the warnings, as far as they fit.
     fn cut_notes(&self, reply: &Reply) -> (Vec<String>, Vec<String>) {
         let mut notes = reply
             .notes(Medium::Tool)
             .into_iter()
             .map(str::to_owned)
             .collect();
-        let mut faults = reply
-            .faults
+        let mut warnings = reply
+            .warnings
             .iter()
-            .map(|fault| fault.text.clone())
+            .map(|warning| warning.text.clone())
             .collect();
-        let dropped = keep_within(&mut notes, MAX_NOTE, self.faults + MAX_NOTE);
+        let dropped = keep_within(&mut notes, MAX_NOTE, self.warnings + MAX_NOTE);
         if dropped > 0 {
             notes.push(format!("There are {dropped} more notes."));
         }
-        let dropped = keep_within(&mut faults, MAX_NOTE, self.faults);
+        let dropped = keep_within(&mut warnings, MAX_NOTE, self.warnings);
         if dropped > 0 {
-            faults.push(format!(
-                "There are {dropped} more faults; `tickler doctor` lists them all."
+            warnings.push(format!(
+                "There are {dropped} more warnings; `tickler doctor` lists them all."
             ));
         }
-        (notes, faults)
+        (notes, warnings)
     }
 
     /// Returns whether anything was cut.

@@ -4,8 +4,8 @@ use std::borrow::{Borrow, Cow};
 
 use super::reply::Reply;
 use crate::model::Tickler;
-use crate::notice::Notice;
 use crate::time::Clock;
+use crate::util::notice::Notice;
 
 /// How many of a tickler's notes a reminder shows.
 pub const NOTES_SHOWN: usize = 3;
@@ -13,7 +13,7 @@ pub const NOTES_SHOWN: usize = 3;
 /// A limit on the size of a reply. Whoever shows the reply implements this, since only they know
 /// what things measure.
 pub trait Page {
-    /// Returns the room that the notices and faults of `reply` leave for ticklers.
+    /// Returns the room that the notices and warnings of `reply` leave for ticklers.
     fn room(&self, reply: &Reply) -> usize;
     /// Returns the room that `tickler` takes, as it will be shown.
     fn size(&self, tickler: &Tickler, clock: &Clock) -> usize;
@@ -53,7 +53,7 @@ pub struct Pager<'a> {
 }
 
 impl<'a> Pager<'a> {
-    /// Starts a page that has the notices and faults of `reply` on it.
+    /// Starts a page that has the notices and warnings of `reply` on it.
     pub fn new(page: Option<&'a dyn Page>, reply: &Reply) -> Self {
         Self {
             page,

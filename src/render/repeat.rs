@@ -1,10 +1,10 @@
 //! A series' rule in whole words, which `--due` reads back as the same rule.
 
-use crate::recur::{CYCLE, Pattern, Rrule, Series, WORKDAYS, parse_weekdays};
 use jiff::Timestamp;
 use jiff::civil::{Date, DateTime, Time, Weekday};
 
 use crate::model::Tickler;
+use crate::recur::{CYCLE, Pattern, Rrule, Series, WORKDAYS, parse_weekdays};
 
 const DATES_SHOWN: usize = 3;
 const MAX_TIMES_LISTED: usize = 4;

@@ -9,11 +9,11 @@ use serde_json::Value;
 
 use super::page::PageLimits;
 use super::{Medium, Text};
-use crate::fault::Fault;
 use crate::model::{ChangeId, Tickler};
-use crate::notice::Notice;
 use crate::store::Catalog;
 use crate::time::Clock;
+use crate::util::notice::Notice;
+use crate::util::warning::Warning;
 
 /// The reply to a request. `result` is the command's own, and the rest is what every reply's JSON
 /// has.
@@ -24,7 +24,7 @@ pub struct Reply<T: ?Sized = dyn CommandResult> {
     /// How many matched, which may be more than a page holds.
     pub total: usize,
     pub notices: Vec<Notice>,
-    pub faults: Vec<Fault>,
+    pub warnings: Vec<Warning>,
     /// Whether the command changed the store in a way that is worth a sync.
     pub has_changed: bool,
     /// The id by which `undo` can take back what the command did.
@@ -68,15 +68,15 @@ pub trait CommandResult: Send {
     }
 
     /// Returns what a script is to make of the reply.
-    fn verdict(&self, _reply: &Reply) -> Verdict {
-        Verdict::Success
+    fn exit_status(&self, _reply: &Reply) -> ExitStatus {
+        ExitStatus::Success
     }
 }
 
 /// What the ticklers of a reply are, which decides how they are laid out and cut.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
-    /// They were just made or edited, so a series' rule is spelt out.
+    /// They were just made or edited, so a series' rule is written out.
     Saved,
     /// They were changed, and may be too many to show.
     Changed,
@@ -92,18 +92,18 @@ pub enum Form {
 
 /// A result as a script sees it. The values are the exit codes.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Verdict {
+pub enum ExitStatus {
     Success = 0,
     /// The command worked, and its answer calls for action: something is due, unsent or missing.
-    Answer = 1,
+    Attention = 1,
     Error = 2,
 }
 
-impl Verdict {
-    /// Returns [`Self::Answer`] if the result calls for action.
-    pub fn answer_if(calls_for_action: bool) -> Self {
+impl ExitStatus {
+    /// Returns [`Self::Attention`] if the result calls for action.
+    pub fn attention_if(calls_for_action: bool) -> Self {
         if calls_for_action {
-            Self::Answer
+            Self::Attention
         } else {
             Self::Success
         }
@@ -111,14 +111,14 @@ impl Verdict {
 }
 
 impl<T> Reply<T> {
-    /// Makes a reply with no notices and no faults.
+    /// Makes a reply with no notices and no warnings.
     pub fn new(clock: &Clock, result: T, ticklers: Vec<Tickler>) -> Self {
         Self {
             clock: clock.clone(),
             total: ticklers.len(),
             ticklers,
             notices: Vec::new(),
-            faults: Vec::new(),
+            warnings: Vec::new(),
             has_changed: false,
             change: None,
             result,
@@ -131,9 +131,9 @@ impl<T> Reply<T> {
         self
     }
 
-    /// Adds faults.
-    pub fn with_faults(mut self, faults: impl IntoIterator<Item = Fault>) -> Self {
-        self.faults.extend(faults);
+    /// Adds warnings.
+    pub fn with_warnings(mut self, warnings: impl IntoIterator<Item = Warning>) -> Self {
+        self.warnings.extend(warnings);
         self
     }
 
@@ -144,7 +144,7 @@ impl<T> Reply<T> {
             ticklers,
             total,
             notices,
-            faults,
+            warnings,
             has_changed,
             change,
             ..
@@ -154,7 +154,7 @@ impl<T> Reply<T> {
             ticklers,
             total,
             notices,
-            faults,
+            warnings,
             has_changed,
             change,
             result,
@@ -192,15 +192,15 @@ impl Reply {
         notes.filter(|note| seen.insert(*note)).collect()
     }
 
-    /// Returns the words of the notices, and then those of the faults.
-    pub fn notes_and_faults(&self, medium: Medium) -> Vec<&str> {
+    /// Returns the words of the notices, and then those of the warnings.
+    pub fn notes_and_warnings(&self, medium: Medium) -> Vec<&str> {
         let mut notes = self.notes(medium);
-        notes.extend(self.faults.iter().map(|fault| fault.text.as_str()));
+        notes.extend(self.warnings.iter().map(|warning| warning.text.as_str()));
         notes
     }
 
     /// Returns the reply as a script sees it.
-    pub fn verdict(&self) -> Verdict {
-        self.result.verdict(self)
+    pub fn exit_status(&self) -> ExitStatus {
+        self.result.exit_status(self)
     }
 }

@@ -1,13 +1,15 @@
 //! Lays out rows in a given width, measured in the columns that a terminal gives each character.
 
 use std::borrow::Borrow;
-use std::fmt::{self, Write};
+use std::fmt::{
+    Write, {self},
+};
 
 use anstyle::Style;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
-use crate::support::text::one_line;
+use crate::util::text::one_line;
 
 const GAP: &str = "  ";
 const MIN_TITLE_WIDTH: usize = 8;

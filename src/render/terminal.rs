@@ -1,6 +1,8 @@
 //! `list`, `check` and `agenda` for a person: what each row holds, and in which colour.
 
-use std::fmt::{self, Display, Formatter};
+use std::fmt::{
+    Display, Formatter, {self},
+};
 
 use anstyle::{AnsiColor, Style};
 

@@ -9,8 +9,8 @@ use super::relative::relative_due;
 use super::tickler::due_for_person;
 use crate::model::Tickler;
 use crate::store::StoredInstant;
-use crate::support::text::one_line;
 use crate::time::Clock;
+use crate::util::text::one_line;
 
 /// Where text is read.
 #[derive(Clone, Copy, PartialEq)]
@@ -27,8 +27,8 @@ pub enum Medium {
 pub struct Text<'a> {
     pub reply: &'a Reply,
     pub medium: Medium,
-    /// False where the reader sees stderr too, which has the faults.
-    pub with_faults: bool,
+    /// False where the reader sees stderr too, which has the warnings.
+    pub with_warnings: bool,
 }
 
 impl Display for Text<'_> {
@@ -39,19 +39,19 @@ impl Display for Text<'_> {
 }
 
 impl<'a> Text<'a> {
-    /// Shows `reply` with its faults.
+    /// Shows `reply` with its warnings.
     pub fn new(reply: &'a Reply, medium: Medium) -> Self {
         Self {
             reply,
             medium,
-            with_faults: true,
+            with_warnings: true,
         }
     }
 
     /// Writes each note after `label`.
     pub fn write_notes(&self, out: &mut Formatter, label: &str) -> fmt::Result {
-        let notes = if self.with_faults {
-            self.reply.notes_and_faults(self.medium)
+        let notes = if self.with_warnings {
+            self.reply.notes_and_warnings(self.medium)
         } else {
             self.reply.notes(self.medium)
         };

@@ -4,8 +4,8 @@ use jiff::civil::{Date, Weekday};
 
 use crate::model::{Origin, Pause, Tickler};
 use crate::recur::{Frequency, Pattern, Series, WORKDAYS, weekday_code};
-use crate::support::text::shell_word;
 use crate::time::{Clock, DATE_FORMAT, Zone};
+use crate::util::text::shell_word;
 
 /// Returns the command that resumes the conversation which made a tickler.
 pub fn resume_command(origin: &Origin) -> String {

@@ -8,10 +8,11 @@ use serde::Serialize;
 use serde_with::skip_serializing_none;
 
 use super::tickler::{nag_state, resume_command, rule, slot_after_lead};
+use crate::language::Duration;
 use crate::model::{Condition, Origin, Outcome, Priority, Status, Tickler};
 use crate::store::{NagRecord, SeriesRecord, StoredInstant};
-use crate::support::text::reveal_hidden;
-use crate::time::{Clock, Duration};
+use crate::time::Clock;
+use crate::util::text::reveal_hidden;
 
 type Text<'a> = Cow<'a, str>;
 
@@ -65,10 +66,10 @@ pub struct View<'a> {
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     warn: &'a [Duration],
     expires: Option<&'a Duration>,
-    /// Whether the tickler is paused at present.
+    /// Whether the tickler is paused now.
     #[serde(skip_serializing_if = "Not::not")]
     paused: bool,
-    /// The present pause, or else the next.
+    /// The current pause, or else the next.
     pause: Option<PauseView>,
     snooze_count: Option<u32>,
     first_due: Option<StoredInstant>,

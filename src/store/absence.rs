@@ -7,9 +7,9 @@ use super::document::Document;
 use super::error::StoreError;
 use super::location::Store;
 use super::{archive, disk};
-use crate::error::{Error, Result};
-use crate::support::files;
 use crate::time::Clock;
+use crate::util::error::{Error, Result};
+use crate::util::files;
 
 impl Store {
     /// Whether the backup shows that there was a store, and there is now none or only a blank file.

@@ -5,23 +5,31 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::io::{
+    BufRead, BufReader, Read, Seek, SeekFrom, Write, {self},
+};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::disk::{self, Draft};
+use super::disk::{
+    TempFile, {self},
+};
 use super::location::Store;
 use super::upgrade::Unlinked;
 use super::{RecordError, StoredAlone, upgrade};
-use crate::error::Result;
-use crate::fault::Fault;
 use crate::model::{Tickler, TicklerId};
-use crate::platform;
-use crate::support::files::{self, Action, FileError};
-use crate::support::json::{self, JsonObject};
-use crate::support::stdio::{buffered, json_line};
 use crate::time::Clock;
+use crate::util::error::Result;
+use crate::util::files::{
+    FileError, FileOperation, {self},
+};
+use crate::util::json::{
+    JsonObject, {self},
+};
+use crate::util::platform;
+use crate::util::stdio::{buffered, json_line};
+use crate::util::warning::Warning;
 
 /// An archive that is shorter than this has been emptied by somebody else. One whose last record
 /// tickler removes is left with as many blank lines.
@@ -32,7 +40,7 @@ pub struct Archived<T = Tickler> {
     /// What was kept of each tickler.
     pub ticklers: Vec<T>,
     pub unlinked: Unlinked,
-    pub faults: Vec<Fault>,
+    pub warnings: Vec<Warning>,
     /// The ids that the live file has too, and that are therefore not among `ticklers`.
     pub shadowed: Vec<TicklerId>,
 }
@@ -106,7 +114,7 @@ pub fn read_as<T>(
         .map(|tickler| &tickler.id)
         .collect::<HashSet<_>>();
     let mut positions = HashMap::new();
-    let (mut kept, mut faults, mut shadowed) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut kept, mut warnings, mut shadowed) = (Vec::new(), Vec::new(), Vec::new());
     let mut unlinked = Unlinked::default();
     let mut line_number = start.line;
     let mut offset = start.offset;
@@ -121,7 +129,7 @@ pub fn read_as<T>(
             Ok(tickler) if live_ids.contains(&tickler.id) => shadowed.push(tickler.id),
             Ok(tickler) => {
                 if tickler.is_pending() {
-                    faults.push(Fault::pending_in_archive(
+                    warnings.push(Warning::pending_in_archive(
                         path.to_owned(),
                         line_number,
                         tickler.id.clone(),
@@ -135,7 +143,7 @@ pub fn read_as<T>(
                 }
             }
             Err(_) if line.trim_ascii().is_empty() || is_interrupted_append(line, live) => {}
-            Err(error) => faults.push(Fault::unusable_archive_line(
+            Err(error) => warnings.push(Warning::unusable_archive_line(
                 path.to_owned(),
                 line_number,
                 error,
@@ -143,13 +151,13 @@ pub fn read_as<T>(
         }
         Ok(())
     })
-    .map_err(FileError::io(Action::Read, path))?;
+    .map_err(FileError::io(FileOperation::Read, path))?;
     drop(positions);
     let ticklers = kept.into_iter().flatten().collect();
     Ok(Archived {
         ticklers,
         unlinked,
-        faults,
+        warnings,
         shadowed,
     })
 }
@@ -166,7 +174,7 @@ pub fn read_line(mut file: &File, line: Line, clock: &Clock) -> io::Result<Tickl
 /// Appends `batch` and syncs it. Its ticklers must still be among those that are `live`.
 pub fn append(store: &Store, batch: &[&Tickler], live: &[Tickler]) -> Result<()> {
     let path = store.archive_path();
-    append_lines(store, &path, batch, live).map_err(FileError::io(Action::Write, &path))?;
+    append_lines(store, &path, batch, live).map_err(FileError::io(FileOperation::Write, &path))?;
     Ok(disk::sync_entry(&path)?)
 }
 
@@ -227,12 +235,12 @@ pub fn remove(store: &Store, ids: &[&TicklerId]) -> Result<()> {
         holds_any |= is_removed(line);
         Ok(())
     })
-    .map_err(FileError::io(Action::Read, &path))?;
+    .map_err(FileError::io(FileOperation::Read, &path))?;
     if !holds_any {
         return Ok(());
     }
     // The closure takes the file and closes it, since Windows cannot replace a file that is open.
-    let draft = Draft::write(&path, Some(&path), move |out| {
+    let temp_file = TempFile::write(&path, Some(&path), move |out| {
         let mut is_empty = true;
         for_each_line(&file, 0, |line| {
             if is_removed(line) {
@@ -243,7 +251,7 @@ pub fn remove(store: &Store, ids: &[&TicklerId]) -> Result<()> {
         })?;
         out.write_all(if is_empty { &[b'\n'; MIN_BYTES] } else { &[] })
     })?;
-    draft.publish()?;
+    temp_file.publish()?;
     Ok(disk::sync_entry(&path)?)
 }
 
@@ -315,7 +323,7 @@ fn unfinished_line(mut file: &File, end: u64) -> io::Result<Vec<u8>> {
     }
 }
 
-impl Fault {
+impl Warning {
     fn unusable_archive_line(path: PathBuf, line: usize, error: RecordError) -> Self {
         Self::new(format!(
             "Line {line} of {} cannot be used, and is kept as it is: {error}.",

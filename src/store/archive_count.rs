@@ -9,8 +9,8 @@ use super::archive;
 use super::archive::Position;
 use super::location::Store;
 use crate::model::{Tickler, TicklerId};
-use crate::support::files::Revision;
 use crate::time::Clock;
+use crate::util::files::Revision;
 
 #[derive(Deserialize, Serialize)]
 struct CachedCount {
@@ -22,7 +22,7 @@ struct CachedCount {
 }
 
 /// Counts the ticklers that are in the archive and not in `live`. Returns `None` if the archive has
-/// a fault, so that the caller reads it and reports that.
+/// a warning, so that the caller reads it and reports that.
 pub fn count(store: &Store, file: &File, live: &[Tickler], clock: &Clock) -> Option<usize> {
     let cache = store.side_file(".archive.count");
     let revision = Revision::from(&file.metadata().ok()?);
@@ -42,11 +42,11 @@ pub fn count(store: &Store, file: &File, live: &[Tickler], clock: &Clock) -> Opt
         |_| true,
     )
     .ok()?;
-    if !archived.faults.is_empty() {
+    if !archived.warnings.is_empty() {
         return None;
     }
     let count = archived.ticklers.len();
-    // In a folder that cannot be written to, the archive is simply counted each time.
+    // In a directory that cannot be written to, the archive is simply counted each time.
     let _ = cache.save(&CachedCount {
         archive: revision,
         count,

@@ -8,10 +8,12 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Store;
-use super::archive::{self, Position};
+use super::archive::{
+    Position, {self},
+};
 use crate::model::Tickler;
-use crate::support::files::Revision;
 use crate::time::Clock;
+use crate::util::files::Revision;
 
 const FILE: &str = ".archive.index";
 const LINES_BETWEEN_MARKS: usize = 250;
@@ -96,7 +98,7 @@ impl ArchiveIndex {
         index
     }
 
-    /// In a folder that cannot be written to, the archive is simply read whole each time.
+    /// In a directory that cannot be written to, the archive is simply read whole each time.
     fn save(&self, store: &Store) {
         let _ = store.side_file(FILE).save(self);
     }

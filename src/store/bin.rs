@@ -10,10 +10,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 
 use super::{SideFile, Store, StoredAlone, StoredInstant, upgrade};
-use crate::error::{Error, Result};
 use crate::model::{Tickler, TicklerId};
-use crate::support::files;
 use crate::time::{Clock, saturating_add, system_time};
+use crate::util::error::{Error, Result};
+use crate::util::files;
 
 const KEPT_FOR: SignedDuration = SignedDuration::from_hours(30 * 24);
 
@@ -94,7 +94,7 @@ impl Bin {
             .collect()
     }
 
-    /// A damaged bin is an error, since writing over it would lose what a person could still mend.
+    /// A damaged bin is an error, since writing over it would lose what a person could still fix.
     fn read(&self) -> Result<Vec<Entry>> {
         let Some(text) = files::read_text(self.0.path())? else {
             return Ok(Vec::new());
@@ -123,5 +123,5 @@ fn has_expired(deleted_at: Timestamp, clock: &Clock) -> bool {
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("the bin is damaged: {0}. Mend the file, or remove it")]
+#[error("the bin is damaged: {0}. Fix the file, or remove it")]
 struct DamagedBin(serde_json::Error);

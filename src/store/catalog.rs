@@ -7,12 +7,14 @@ use std::fs::File;
 use std::io;
 use std::path::PathBuf;
 
-use super::archive::{self, Line, Position};
+use super::archive::{
+    Line, Position, {self},
+};
 use super::{Snapshot, Store};
-use crate::error::Result;
 use crate::model::{Due, Status, Tickler};
-use crate::support::files::{Action, FileError};
 use crate::time::Clock;
+use crate::util::error::Result;
+use crate::util::files::{FileError, FileOperation};
 
 /// The ticklers, in an order.
 pub struct Catalog {
@@ -64,7 +66,7 @@ impl Store {
                     .map(Entry::from)
                     .collect()
             };
-            snapshot.other_faults.extend(archived.faults);
+            snapshot.other_warnings.extend(archived.warnings);
         }
         Ok((
             snapshot,
@@ -127,7 +129,7 @@ impl Catalog {
     /// Returns the error that cut an iteration short, if any did.
     pub fn ensure_complete(&self) -> Result<()> {
         self.error.take().map_or(Ok(()), |error| {
-            Err(FileError::io(Action::Read, &self.path)(error).into())
+            Err(FileError::io(FileOperation::Read, &self.path)(error).into())
         })
     }
 }

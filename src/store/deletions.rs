@@ -6,7 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use crate::model::{Tickler, TicklerId};
-use crate::support::digest::hash;
+use crate::util::digest::hash;
 
 const KEPT_FOR: SignedDuration = SignedDuration::from_hours(90 * 24);
 

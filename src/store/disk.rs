@@ -1,31 +1,33 @@
 //! The file operations that make a write atomic and durable.
 
-use std::fs::{self, DirEntry, File};
+use std::fs::{
+    DirEntry, File, {self},
+};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::platform;
-use crate::support::digest::random_hex;
-use crate::support::files::{Action, FileError, if_present, with_suffix};
-use crate::support::stdio::{Sink, buffered};
+use crate::util::digest::random_hex;
+use crate::util::files::{FileError, FileOperation, if_present, with_suffix};
+use crate::util::platform;
+use crate::util::stdio::{Sink, buffered};
 
 type Result<T> = std::result::Result<T, FileError>;
 
-/// The end of the name of a draft whose writer holds the store's lock.
-const LOCKED_DRAFT: &str = ".new";
+/// The end of the name of a temporary file whose writer holds the store's lock.
+const LOCKED_TEMP_FILE: &str = ".new";
 
-/// The end of the name of any other draft.
-const UNLOCKED_DRAFT: &str = ".tmp";
+/// The end of the name of any other temporary file.
+const UNLOCKED_TEMP_FILE: &str = ".tmp";
 
-const DRAFT_TAG_CHARS: usize = 12;
+const TEMP_FILE_TAG_CHARS: usize = 12;
 const ABANDONED_AFTER: Duration = Duration::from_hours(1);
 const MAX_LINKS: usize = 40;
 
 /// Returns the file that `path` leads to, even if that does not exist yet. A rename onto a symbolic
 /// link would replace the link.
 pub fn follow_links(path: &Path) -> Result<PathBuf> {
-    let mut real = std::path::absolute(path).map_err(FileError::io(Action::Find, path))?;
+    let mut real = std::path::absolute(path).map_err(FileError::io(FileOperation::Find, path))?;
     for _ in 0..MAX_LINKS {
         match fs::read_link(&real) {
             Ok(target) => real = real.with_file_name(target),
@@ -35,36 +37,29 @@ pub fn follow_links(path: &Path) -> Result<PathBuf> {
     Err(FileError::LinkLoop(path.to_owned()))
 }
 
-fn folder_of(path: &Path) -> &Path {
+fn dir_of(path: &Path) -> &Path {
     path.parent().unwrap_or(path)
 }
 
-/// Iterates over the entries of the folder that `path` is in. A folder that cannot be read has
+/// Iterates over the entries of the directory that `path` is in. A directory that cannot be read has
 /// none.
 pub fn siblings(path: &Path) -> impl Iterator<Item = DirEntry> + use<> {
-    fs::read_dir(folder_of(path))
-        .into_iter()
-        .flatten()
-        .flatten()
+    fs::read_dir(dir_of(path)).into_iter().flatten().flatten()
 }
 
-/// Makes the folders that lead to `path`, durably and for their owner alone.
-pub fn create_folder_for(path: &Path) -> Result<()> {
-    let folder = folder_of(path);
-    let missing: Vec<&Path> = folder
-        .ancestors()
-        .take_while(|folder| !folder.exists())
-        .collect();
+/// Makes the directories that lead to `path`, durably and for their owner alone.
+pub fn create_dir_for(path: &Path) -> Result<()> {
+    let dir = dir_of(path);
+    let missing: Vec<&Path> = dir.ancestors().take_while(|dir| !dir.exists()).collect();
     if !missing.is_empty() {
-        platform::create_private_folders(folder)
-            .map_err(FileError::io(Action::CreateFolder, folder))?;
+        platform::create_private_dirs(dir).map_err(FileError::io(FileOperation::CreateDir, dir))?;
     }
     missing.into_iter().try_for_each(sync_entry)
 }
 
-/// Makes the name `path` durable, by syncing its folder.
+/// Makes the name `path` durable, by syncing its directory.
 pub fn sync_entry(path: &Path) -> Result<()> {
-    platform::sync_folder(folder_of(path)).map_err(FileError::io(Action::SyncFolder, path))
+    platform::sync_dir(dir_of(path)).map_err(FileError::io(FileOperation::SyncDir, path))
 }
 
 /// Gives `file` the mode and the owner of `from`, if that exists.
@@ -77,25 +72,25 @@ pub fn copy_permissions(from: &Path, file: &File) -> io::Result<()> {
 
 /// The next content of a file, under a temporary name that no other writer has. It is removed
 /// unless it is published.
-pub struct Draft {
+pub struct TempFile {
     temporary: PathBuf,
     target: PathBuf,
 }
 
-impl Draft {
-    /// Writes a draft and syncs it. It gets the mode and the owner of `permissions_from`, or else
+impl TempFile {
+    /// Writes a temporary file and syncs it. It gets the mode and the owner of `permissions_from`, or else
     /// is private.
     pub fn write(
         target: &Path,
         permissions_from: Option<&Path>,
         write: impl FnOnce(&mut Sink) -> io::Result<()>,
     ) -> Result<Self> {
-        let draft = Self::new(target, LOCKED_DRAFT);
-        draft
+        let temp_file = Self::new(target, LOCKED_TEMP_FILE);
+        temp_file
             .fill(permissions_from, write)
             .and_then(|file| platform::sync_file(&file))
-            .map_err(FileError::io(Action::Write, target))?;
-        Ok(draft)
+            .map_err(FileError::io(FileOperation::Write, target))?;
+        Ok(temp_file)
     }
 
     /// Like [`Self::write`], without the sync, for a file whose loss in a power cut does no harm.
@@ -104,33 +99,33 @@ impl Draft {
         permissions_from: &Path,
         write: impl FnOnce(&mut Sink) -> io::Result<()>,
     ) -> Result<Self> {
-        let draft = Self::new(target, UNLOCKED_DRAFT);
-        draft
+        let temp_file = Self::new(target, UNLOCKED_TEMP_FILE);
+        temp_file
             .fill(Some(permissions_from), write)
-            .map_err(FileError::io(Action::Write, target))?;
-        Ok(draft)
+            .map_err(FileError::io(FileOperation::Write, target))?;
+        Ok(temp_file)
     }
 
-    /// Makes a draft with the present content of `source`. Where the file system has hard links,
+    /// Makes a temporary file with the current content of `source`. Where the file system has hard links,
     /// nothing is copied.
     pub fn copy_of(source: &Path, target: &Path) -> Result<Self> {
-        let draft = Self::new(target, LOCKED_DRAFT);
-        if fs::hard_link(source, &draft.temporary).is_ok() {
-            return Ok(draft);
+        let temp_file = Self::new(target, LOCKED_TEMP_FILE);
+        if fs::hard_link(source, &temp_file.temporary).is_ok() {
+            return Ok(temp_file);
         }
         Self::write(target, Some(source), |out| {
             io::copy(&mut File::open(source)?, out).map(drop)
         })
     }
 
-    /// Renames the draft to its target. The rename is durable only after [`sync_entry`].
+    /// Renames the temporary file to its target. The rename is durable only after [`sync_entry`].
     pub fn publish(self) -> Result<()> {
         platform::replace(&self.temporary, &self.target)
-            .map_err(FileError::io(Action::Replace, &self.target))
+            .map_err(FileError::io(FileOperation::Replace, &self.target))
     }
 
     fn new(target: &Path, ending: &str) -> Self {
-        let tag = &random_hex()[..DRAFT_TAG_CHARS];
+        let tag = &random_hex()[..TEMP_FILE_TAG_CHARS];
         Self {
             temporary: with_suffix(target, &format!(".{tag}{ending}")),
             target: target.to_owned(),
@@ -153,14 +148,14 @@ impl Draft {
     }
 }
 
-impl Drop for Draft {
+impl Drop for TempFile {
     fn drop(&mut self) {
         let _ = fs::remove_file(&self.temporary);
     }
 }
 
-/// Removes the drafts that crashes have left beside `store`. The caller must hold the store's lock.
-pub fn remove_abandoned_drafts(store: &Path) {
+/// Removes the temporary files that crashes have left beside `store`. The caller must hold the store's lock.
+pub fn remove_abandoned_temp_files(store: &Path) {
     let prefix = format!(
         "{}.",
         store.file_name().unwrap_or_default().to_string_lossy()
@@ -170,9 +165,9 @@ pub fn remove_abandoned_drafts(store: &Path) {
         let Some(suffix) = name.to_str().and_then(|name| name.strip_prefix(&prefix)) else {
             continue;
         };
-        // The change log is written only under the lock. Any other unlocked draft may be in use.
-        let is_abandoned = is_draft(suffix, LOCKED_DRAFT)
-            || (is_draft(suffix, UNLOCKED_DRAFT)
+        // The change log is written only under the lock. Any other unlocked temporary file may be in use.
+        let is_abandoned = is_temp_file(suffix, LOCKED_TEMP_FILE)
+            || (is_temp_file(suffix, UNLOCKED_TEMP_FILE)
                 && (suffix.starts_with("changes.") || age(&entry) > Some(ABANDONED_AFTER)));
         if is_abandoned {
             let _ = fs::remove_file(entry.path());
@@ -180,12 +175,12 @@ pub fn remove_abandoned_drafts(store: &Path) {
     }
 }
 
-fn is_draft(name: &str, ending: &str) -> bool {
+fn is_temp_file(name: &str, ending: &str) -> bool {
     let tag = name
         .strip_suffix(ending)
         .and_then(|stem| stem.rsplit('.').next());
     tag.is_some_and(|tag| {
-        tag.len() == DRAFT_TAG_CHARS && tag.bytes().all(|byte| byte.is_ascii_hexdigit())
+        tag.len() == TEMP_FILE_TAG_CHARS && tag.bytes().all(|byte| byte.is_ascii_hexdigit())
     })
 }
 

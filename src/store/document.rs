@@ -1,11 +1,15 @@
 //! A whole store as one JSON value, and how it is written.
 
 use std::borrow::Borrow;
+use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashSet};
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 use std::ops::Not;
 use std::path::{Path, PathBuf};
 
+use serde::ser::SerializeSeq;
 use serde::{Serialize, Serializer};
 
 use super::RecordError;
@@ -14,11 +18,10 @@ use super::fingerprint::Fingerprint;
 use super::record::Stored;
 use super::unusable::{RecordLabel, UnusableRecord};
 use super::upgrade::{FORMAT_VERSION, Unlinked};
-use crate::fault::Fault;
 use crate::model::{Tickler, TicklerId};
-use crate::support::json::UnknownFields;
-use crate::support::stdio::Sink;
-use serde::ser::SerializeSeq;
+use crate::util::json::UnknownFields;
+use crate::util::stdio::Sink;
+use crate::util::warning::Warning;
 
 /// No more unusable records are named than anyone would read.
 const MAX_UNUSABLE_NAMED: usize = 100;
@@ -61,14 +64,14 @@ impl Document {
             .collect()
     }
 
-    /// Returns a fault for each unusable record of the file at `path`.
-    pub fn unusable_faults(&self, path: &Path, is_import: bool) -> Vec<Fault> {
-        let mut faults: Vec<Fault> = self
+    /// Returns a warning for each unusable record of the file at `path`.
+    pub fn unusable_warnings(&self, path: &Path, is_import: bool) -> Vec<Warning> {
+        let mut warnings: Vec<Warning> = self
             .unusable
             .iter()
             .take(MAX_UNUSABLE_NAMED)
             .map(|record| {
-                Fault::unusable_record(
+                Warning::unusable_record(
                     path.to_owned(),
                     record.label(),
                     (*record.error).clone(),
@@ -77,25 +80,27 @@ impl Document {
             })
             .collect();
         if self.unusable.len() > MAX_UNUSABLE_NAMED {
-            faults.push(Fault::more_unusable_records(
+            warnings.push(Warning::more_unusable_records(
                 path.to_owned(),
                 self.unusable.len() - MAX_UNUSABLE_NAMED,
             ));
         }
-        faults
+        warnings
     }
 
     /// Writes the document as indented JSON.
     pub fn write(&self, out: &mut Sink) -> io::Result<()> {
-        self.write_with(self.ticklers.iter(), out)
+        self.write_with(self.ticklers.iter(), out).map(drop)
     }
 
-    /// Like [`Self::write`], with `ticklers` in place of the document's own.
+    /// Like [`Self::write`], with `ticklers` in place of the document's own. Returns the offset at which
+    /// each tickler's record ends.
     pub fn write_with(
         &self,
         ticklers: impl Iterator<Item: Borrow<Tickler>> + Clone,
         out: &mut impl Write,
-    ) -> io::Result<()> {
+    ) -> io::Result<Vec<usize>> {
+        let (offset, ends) = (Cell::new(0), RefCell::default());
         let file = File {
             version: FORMAT_VERSION,
             imported: &self.imported,
@@ -105,10 +110,19 @@ impl Document {
             ticklers: Records {
                 ticklers,
                 unusable: &self.unusable,
+                offset: &offset,
+                ends: &ends,
             },
         };
-        serde_json::to_writer_pretty(&mut *out, &file)?;
-        out.write_all(b"\n")
+        serde_json::to_writer_pretty(
+            CountingWriter {
+                out,
+                offset: &offset,
+            },
+            &file,
+        )?;
+        out.write_all(b"\n")?;
+        Ok(ends.take())
     }
 }
 
@@ -131,6 +145,26 @@ struct File<'a, T> {
 struct Records<'a, I> {
     ticklers: I,
     unusable: &'a [UnusableRecord],
+    /// How many bytes have been written so far.
+    offset: &'a Cell<usize>,
+    ends: &'a RefCell<Vec<usize>>,
+}
+
+struct CountingWriter<'a, W> {
+    out: &'a mut W,
+    offset: &'a Cell<usize>,
+}
+
+impl<W: Write> Write for CountingWriter<'_, W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.out.write_all(bytes)?;
+        self.offset.update(|offset| offset + bytes.len());
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
 }
 
 impl<I: Iterator<Item: Borrow<Tickler>> + Clone> Serialize for Records<'_, I> {
@@ -143,6 +177,7 @@ impl<I: Iterator<Item: Borrow<Tickler>> + Clone> Serialize for Records<'_, I> {
                 records.serialize_element(&record.raw)?;
             } else if let Some(tickler) = ticklers.next() {
                 records.serialize_element(&Stored(tickler.borrow()))?;
+                self.ends.borrow_mut().push(self.offset.get());
             } else {
                 break;
             }
@@ -154,7 +189,7 @@ impl<I: Iterator<Item: Borrow<Tickler>> + Clone> Serialize for Records<'_, I> {
     }
 }
 
-impl Fault {
+impl Warning {
     fn unusable_record(
         path: PathBuf,
         record: RecordLabel,
@@ -164,7 +199,7 @@ impl Fault {
         let result = if is_import {
             "It is not imported."
         } else {
-            "It is kept as it is; mend it there, or delete it."
+            "It is kept as it is; fix it there, or delete it."
         };
         Self::new(format!(
             "In {}, {} cannot be used: {}. {result}",

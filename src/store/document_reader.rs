@@ -9,21 +9,21 @@ use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use super::document::Document;
-use super::outline::{Outline, SoundRecords, read_outline};
+use super::outline::{Outline, StrictRecords, read_outline};
 use super::unusable::UnusableRecord;
 use super::upgrade::FORMAT_VERSION;
 use super::{DocumentError, RecordError, lenient, upgrade};
 use crate::model::TicklerId;
-use crate::support::json;
 use crate::time::Clock;
+use crate::util::json;
 
-/// Hardly a record that tickler writes is shorter.
+/// A lower bound on a record's size, used to preallocate.
 const SHORT_RECORD_BYTES: usize = 400;
 
 impl Document {
     /// Parses the text of a store of any version, or of the Node program.
     pub fn parse(text: &str, clock: &Clock) -> Result<Self, DocumentError> {
-        if let Some(document) = Self::parse_if_sound(text, clock) {
+        if let Some(document) = Self::parse_strict(text, clock) {
             return Ok(document);
         }
         let Outline {
@@ -36,10 +36,10 @@ impl Document {
         Ok(document)
     }
 
-    /// Reads a store of the present format in one pass, unless a record needs more care. The second
-    /// pass of the general way makes a write a tenth slower.
-    fn parse_if_sound(text: &str, clock: &Clock) -> Option<Self> {
-        let seed = SoundRecords {
+    /// Parses a store in one pass, provided that every record is exactly as tickler writes it. The
+    /// lenient path needs two passes, which costs a millisecond at a few thousand records.
+    fn parse_strict(text: &str, clock: &Clock) -> Option<Self> {
+        let seed = StrictRecords {
             zones: &clock.zones,
             capacity: text.len() / SHORT_RECORD_BYTES,
         };
@@ -154,23 +154,23 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::support::stdio::buffered;
     use crate::testing::{NOW, clock, seeded};
+    use crate::util::stdio::buffered;
 
-    const SOUND: &str = include_str!("../../tests/fixtures/v1/ticklers.json");
+    const VALID: &str = include_str!("../../tests/fixtures/v1/ticklers.json");
 
     proptest! {
         #![proptest_config(seeded(600))]
 
         #[test]
         fn a_mangled_store_is_refused_or_survives_a_save(
-            start in 0..SOUND.len(),
+            start in 0..VALID.len(),
             length in 0..5_usize,
             insert in r#"[0-9"\\{}\[\],:é -]{0,4}"#,
         ) {
             let clock = clock(NOW, "Pacific/Chatham");
-            let mut mangled = SOUND.as_bytes().to_vec();
-            mangled.splice(start..SOUND.len().min(start + length), insert.bytes());
+            let mut mangled = VALID.as_bytes().to_vec();
+            mangled.splice(start..VALID.len().min(start + length), insert.bytes());
             if let Ok(document) = Document::parse(&String::from_utf8_lossy(&mangled), &clock) {
                 let mut text = Vec::new();
                 buffered(&mut text, |out| document.write(out)).unwrap();

@@ -5,22 +5,23 @@ use std::fmt::Formatter;
 use std::path::PathBuf;
 
 use super::upgrade::FORMAT_VERSION;
+use crate::language::TimeError;
 use crate::recur::RuleError;
-use crate::support::files::{MAX_BYTES, NotText};
-use crate::support::json::{JsonType, MAX_DEPTH};
-use crate::support::text::{quote, shell_path};
-use crate::time::{TimeError, UnknownZone};
+use crate::time::UnknownZone;
+use crate::util::files::{MAX_BYTES, NotText};
+use crate::util::json::{JsonType, MAX_DEPTH};
+use crate::util::text::{quote, shell_path};
 
 /// Why the store cannot be read or written. The file's path comes before these words.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum StoreError {
     #[error(
-        "it is a folder, a device or a pipe, and a store is an ordinary file, such as \
+        "it is a directory, a device or a pipe, and a store is an ordinary file, such as \
          ~/.tickler/ticklers.json; check TICKLER_PATH"
     )]
     NotAFile,
     #[error(
-        "{error}. Nothing was changed; mend the file, or move it away.{}",
+        "{error}. Nothing was changed; fix the file, or move it away.{}",
         .backup.as_ref().map(|backup| format!(" {backup}")).unwrap_or_default()
     )]
     Damaged {

@@ -2,7 +2,7 @@
 
 use super::record::Record;
 use crate::model::Tickler;
-use crate::support::json::JsonObject;
+use crate::util::json::JsonObject;
 
 /// The stored field that holds the time of the last change.
 pub const UPDATED_AT: &str = "updatedAt";

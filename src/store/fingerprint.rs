@@ -1,12 +1,14 @@
 //! Which state of another file was imported, so that only a later change to it is reported.
 
-use std::fs::{self, Metadata};
+use std::fs::{
+    Metadata, {self},
+};
 use std::path::Path;
 
 use jiff::Timestamp;
 
-use crate::platform;
-use crate::support::files::with_suffix;
+use crate::util::files::with_suffix;
+use crate::util::platform;
 
 /// The files of an SQLite database. Its recent rows may be in the write-ahead log alone, and the
 /// journal may hold a change that is half done.

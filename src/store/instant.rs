@@ -7,8 +7,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::model::Due;
-use crate::support::json;
 use crate::time::parse_instant;
+use crate::util::json;
 
 /// An instant that serializes in UTC, with milliseconds.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -15,10 +15,13 @@ use super::RecordError;
 use super::instant::StoredInstant;
 use super::record::Record;
 use super::series_record::{NagRecord, SeriesRecord};
+use crate::language::{Duration, Phrase};
 use crate::model::{Status, Tickler};
 use crate::recur::{Frequency, Nag, Slot};
-use crate::support::json::{self, JsonObject, JsonType, UnknownFields};
-use crate::time::{Clock, Duration, Phrase};
+use crate::time::Clock;
+use crate::util::json::{
+    JsonObject, JsonType, UnknownFields, {self},
+};
 
 type Result<T> = std::result::Result<T, RecordError>;
 

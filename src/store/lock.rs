@@ -1,6 +1,8 @@
 //! Locks between processes.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{
+    File, TryLockError, {self},
+};
 use std::io;
 use std::path::Path;
 use std::sync::mpsc;
@@ -8,9 +10,9 @@ use std::time::{Duration, Instant};
 
 use super::disk;
 use super::error::StoreError;
-use crate::error::{Error, Result};
-use crate::platform;
-use crate::support::files::{Action, FileError, with_suffix};
+use crate::util::error::{Error, Result};
+use crate::util::files::{FileError, FileOperation, with_suffix};
+use crate::util::platform;
 
 const STORE_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -27,11 +29,11 @@ impl Lock {
         loop {
             let remaining = timeout.saturating_sub(started.elapsed());
             let locked = wait_for_lock(open(path, store)?, remaining)
-                .map_err(FileError::io(Action::Lock, path))?;
+                .map_err(FileError::io(FileOperation::Lock, path))?;
             let Some(file) = locked else { return Ok(None) };
             // A lock on a file that was replaced meanwhile keeps nobody out, so it is taken again.
-            if let (Ok(held), Ok(present)) = (file.metadata(), fs::metadata(path))
-                && platform::is_same_file(&held, &present)
+            if let (Ok(held), Ok(current)) = (file.metadata(), fs::metadata(path))
+                && platform::is_same_file(&held, &current)
             {
                 return Ok(Some(Self { files: vec![file] }));
             }
@@ -40,15 +42,15 @@ impl Lock {
 
     /// Takes the lock that every writer of `store` holds.
     ///
-    /// A cleaner or a file-syncing program may remove the lock file while it is held. The folder
+    /// A cleaner or a file-syncing program may remove the lock file while it is held. The directory
     /// cannot be removed, so that is locked too, where the file system allows it.
     pub(super) fn acquire_for_writing(store: &Path) -> Result<Self> {
         // The name is not `<store>.lock`, because the Node program deletes that file.
         let path = with_suffix(store, ".flock");
         let timed_out = || Error::in_file(&path, StoreError::Locked(STORE_TIMEOUT.as_secs()));
         let mut lock = Self::acquire(&path, store, STORE_TIMEOUT)?.ok_or_else(timed_out)?;
-        if let Some(folder) = path.parent().and_then(platform::open_folder_to_lock)
-            && let Ok(locked) = wait_for_lock(folder, STORE_TIMEOUT)
+        if let Some(dir) = path.parent().and_then(platform::open_dir_to_lock)
+            && let Ok(locked) = wait_for_lock(dir, STORE_TIMEOUT)
         {
             lock.files.push(locked.ok_or_else(timed_out)?);
         }
@@ -63,14 +65,14 @@ impl Lock {
 }
 
 fn open(path: &Path, store: &Path) -> Result<File, FileError> {
-    disk::create_folder_for(path)?;
+    disk::create_dir_for(path)?;
     let opened = match platform::lock_file().open(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => create(path, store),
         // A lock file that cannot be written to can still be locked.
         Err(error) => File::open(path).map_err(|_| error),
         opened => opened,
     };
-    opened.map_err(FileError::io(Action::Lock, path))
+    opened.map_err(FileError::io(FileOperation::Lock, path))
 }
 
 fn create(path: &Path, store: &Path) -> io::Result<File> {

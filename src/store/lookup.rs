@@ -3,9 +3,9 @@
 use super::RecordError;
 use super::document::Document;
 use super::unusable::{RecordLabel, UnusableRecord};
-use crate::error::{Error, Field, InputError, Result, Source};
 use crate::model::{Label, Tickler};
-use crate::support::text::{fold_case, quote};
+use crate::util::error::{Error, Field, InputError, Result, Source};
+use crate::util::text::{fold_case, quote};
 
 /// The shortest start of an id that stands for the id.
 pub const MIN_PREFIX_CHARS: usize = 4;
@@ -233,7 +233,7 @@ pub enum LookupError {
         text: String,
         candidates: Vec<Label>,
     },
-    #[error("{0} cannot be used: {1}. Mend it in the store, or delete it")]
+    #[error("{0} cannot be used: {1}. Fix it in the store, or delete it")]
     UnusableRecord(RecordLabel, RecordError),
     #[error("it is missing; give a tickler's id, or its first four characters or more")]
     Missing,

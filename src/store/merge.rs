@@ -5,11 +5,13 @@
 
 use std::collections::BTreeSet;
 
-use super::fields::{self, FieldKind, Group, UPDATED_AT};
+use super::fields::{
+    FieldKind, Group, UPDATED_AT, {self},
+};
 use super::lenient;
 use crate::model::{MAX_NOTES, Note, Status, Tickler};
-use crate::support::json::JsonObject;
 use crate::time::Clock;
+use crate::util::json::JsonObject;
 
 /// Whether the two versions say the same, and have had the same fires.
 pub fn are_in_step(a: &Tickler, b: &Tickler) -> bool {
@@ -174,7 +176,7 @@ impl Merge<'_> {
             FieldKind::Plain | FieldKind::Bookkeeping | FieldKind::InGroup(Group::Condition)
         );
         if belongs_to_occurrence && self.earlier.id != self.later.id {
-            return self.present_occurrence();
+            return self.current_occurrence();
         }
         if agree(&self.earlier_fields, &self.later_fields, name)
             || agree(&self.earlier_fields, &self.base_fields, name)
@@ -204,7 +206,7 @@ impl Merge<'_> {
 
     /// A series that an app made is one task, so its two versions may be different occurrences. The
     /// side that has moved on wins.
-    fn present_occurrence(&self) -> Winner {
+    fn current_occurrence(&self) -> Winner {
         match self.base {
             Some(base) if base.id == self.later.id => Winner::Earlier,
             Some(base) if base.id == self.earlier.id => Winner::Later,

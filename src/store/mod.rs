@@ -18,7 +18,6 @@ mod error;
 pub mod fields;
 mod fingerprint;
 mod instant;
-mod job_files;
 pub mod lenient;
 mod location;
 mod lock;
@@ -43,8 +42,7 @@ pub use document::Document;
 pub use error::{DocumentError, RecordError};
 pub use fingerprint::{DATABASE_SUFFIXES, Fingerprint};
 pub use instant::StoredInstant;
-pub use job_files::JobFiles;
-pub use location::Store;
+pub use location::{ReadHook, Store};
 pub use lock::Lock;
 pub use lookup::{
     Found, LookupError, MIN_PREFIX_CHARS, Target, could_be_name, has_words, is_id_or_prefix,

@@ -1,6 +1,8 @@
 //! The top level of a store's text: its list of records, and its other fields.
 
-use std::fmt::{self, Formatter};
+use std::fmt::{
+    Formatter, {self},
+};
 
 use serde::Deserializer;
 use serde::de::{DeserializeSeed, Error, MapAccess, SeqAccess, Visitor};
@@ -54,13 +56,13 @@ impl<'a, S: DeserializeSeed<'a> + Copy> Visitor<'a> for OutlineVisitor<S> {
 
 /// Reads a list of records as ticklers, and fails at the first that is not as tickler writes it.
 #[derive(Clone, Copy)]
-pub struct SoundRecords<'z> {
+pub struct StrictRecords<'z> {
     pub zones: &'z Zones,
     /// How many ticklers there is room for at first.
     pub capacity: usize,
 }
 
-impl<'a> DeserializeSeed<'a> for SoundRecords<'_> {
+impl<'a> DeserializeSeed<'a> for StrictRecords<'_> {
     type Value = Vec<Tickler>;
 
     fn deserialize<D: Deserializer<'a>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
@@ -68,7 +70,7 @@ impl<'a> DeserializeSeed<'a> for SoundRecords<'_> {
     }
 }
 
-impl<'a> Visitor<'a> for SoundRecords<'_> {
+impl<'a> Visitor<'a> for StrictRecords<'_> {
     type Value = Vec<Tickler>;
 
     fn expecting(&self, out: &mut Formatter) -> fmt::Result {

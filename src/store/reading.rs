@@ -11,14 +11,18 @@ use super::document::Document;
 use super::error::StoreError;
 use super::fingerprint::Fingerprint;
 use super::location::Store;
-use super::lookup::{self, Target};
+use super::lookup::{
+    Target, {self},
+};
 use super::snapshot::Snapshot;
 use super::{DocumentError, archive, archive_count};
-use crate::error::{Error, Result};
-use crate::fault::Fault;
 use crate::model::{Tickler, time_effects};
-use crate::support::files::{self, Revision};
 use crate::time::Clock;
+use crate::util::error::{Error, Result};
+use crate::util::files::{
+    Revision, {self},
+};
+use crate::util::warning::Warning;
 
 impl Store {
     /// Reads every pending tickler, and those that were finished lately.
@@ -62,13 +66,13 @@ impl Store {
             )?;
             archived.ticklers.append(&mut snapshot.document.ticklers);
             snapshot.document.ticklers = archived.ticklers;
-            snapshot.other_faults.extend(archived.faults);
+            snapshot.other_warnings.extend(archived.warnings);
         }
         Ok(snapshot)
     }
 
     /// Like [`Self::read`], and also returns how many ticklers the archive holds, unless the
-    /// archive has a fault.
+    /// archive has a warning.
     pub fn read_and_count_archive(&self, clock: &Clock) -> Result<(Snapshot, Option<usize>)> {
         let (snapshot, archive) = self.read_and_open_archive(clock)?;
         let count = match archive {
@@ -103,8 +107,8 @@ impl Store {
                 let mut snapshot = self.parse_existing(&self.read_opened(live)?, clock)?;
                 if self.has_lost_archive(&snapshot.document) {
                     snapshot
-                        .other_faults
-                        .push(Fault::archive_vanished(&self.archive_path()));
+                        .other_warnings
+                        .push(Warning::archive_vanished(&self.archive_path()));
                 }
                 return Ok((snapshot, archive));
             }
@@ -147,7 +151,9 @@ impl Store {
             |id| document.deleted.time_of(id),
             clock,
         );
-        self.release_lost_jobs(&mut document.ticklers, &mut time_effects, clock);
+        for hook in &self.read_hooks {
+            hook(self, &mut document.ticklers, &mut time_effects, clock);
+        }
         let conflict_copies = self
             .conflict_copies()
             .into_iter()
@@ -158,7 +164,7 @@ impl Store {
             time_effects,
             path: self.path().to_owned(),
             conflict_copies,
-            other_faults: Vec::new(),
+            other_warnings: Vec::new(),
             has_content,
         })
     }
@@ -174,7 +180,7 @@ impl Store {
     }
 }
 
-impl Fault {
+impl Warning {
     fn archive_vanished(path: &Path) -> Self {
         Self::new(format!(
             "The archive {} is missing or empty, so older finished ticklers are not here. Put it \

@@ -18,14 +18,15 @@ use super::RecordError;
 use super::instant::StoredInstant;
 use super::series_record::{NagRecord, SeriesRecord};
 use super::upgrade::FORMAT_VERSION;
+use crate::language::Duration;
 use crate::model::{
     Arrival, AssignmentKey, Bookkeeping, Channel, Claim, Condition, Fires, Key, Note, Occurrence,
     Origin, Outcome, Pause, Priority, Project, Schedule, Snoozes, Source, State, Status, Tickler,
     TicklerId, Wait,
 };
 use crate::recur::Slot;
-use crate::support::json::{JsonObject, UnknownFields};
-use crate::time::{Duration, Zones};
+use crate::time::Zones;
+use crate::util::json::{JsonObject, UnknownFields};
 
 /// Text that is borrowed from the tickler when it is written, and owned when it is read.
 type Text<'a> = Cow<'a, str>;
@@ -77,8 +78,10 @@ pub struct Record<'a> {
     log: Vec<NoteRecord<'a>>,
     origin: Option<Cow<'a, Origin>>,
     when: Option<Cow<'a, Condition>>,
-    when_folder: Option<Text<'a>>,
-    when_main_folder: Option<Text<'a>>,
+    #[serde(rename = "whenFolder")]
+    when_dir: Option<Text<'a>>,
+    #[serde(rename = "whenMainFolder")]
+    when_main_dir: Option<Text<'a>>,
     when_met_at: Option<StoredInstant>,
     when_failed: Option<bool>,
     made_by_run: Option<Cow<'a, AssignmentKey>>,
@@ -214,8 +217,8 @@ impl<'a> From<&'a Tickler> for Record<'a> {
             log: notes.collect(),
             origin: tickler.origin.as_deref().map(Cow::Borrowed),
             when: tickler.condition().map(Cow::Borrowed),
-            when_folder: wait.and_then(|wait| wait.folder.as_ref().map(Text::from)),
-            when_main_folder: wait.and_then(|wait| wait.main_folder.as_ref().map(Text::from)),
+            when_dir: wait.and_then(|wait| wait.dir.as_ref().map(Text::from)),
+            when_main_dir: wait.and_then(|wait| wait.main_dir.as_ref().map(Text::from)),
             when_failed: wait.and_then(|wait| wait.has_failed.then_some(true)),
             made_by_run: tickler.made_by_run.as_ref().map(Cow::Borrowed),
             when_met_at: wait.and_then(|wait| wait.met_at.map(Into::into)),
@@ -289,10 +292,10 @@ impl Record<'_> {
         });
         let wait = self.when.map(|condition| Wait {
             condition: condition.into_owned(),
-            folder: self.when_folder.map(Cow::into_owned),
+            dir: self.when_dir.map(Cow::into_owned),
             delay: self.delay.map(|delay| *delay),
             met_at: self.when_met_at.map(Into::into),
-            main_folder: self.when_main_folder.map(Cow::into_owned),
+            main_dir: self.when_main_dir.map(Cow::into_owned),
             has_failed: self.when_failed == Some(true),
         });
         let notes = self.log.into_iter().map(|note| Note {
@@ -377,7 +380,7 @@ impl Record<'_> {
         let mut series = record
             .into_series(zones)
             .map_err(|error| RecordError::InField("recur", Box::new(error)))?;
-        let present_zone = last_zone
+        let current_zone = last_zone
             .filter(|last| series.rule.zone.is_floating() && last.name() != series.rule.zone.name())
             .map(|last| std::mem::replace(&mut series.rule.zone, last));
         // A record that a person wrote may name no slot and no series.
@@ -385,7 +388,7 @@ impl Record<'_> {
         let series_id = self.series_id.take().unwrap_or_else(|| self.id.clone());
         let mut occurrence = Occurrence::new(series_id.into_owned(), series, slot, due);
         occurrence.all_day = self.all_day;
-        if let Some(zone) = present_zone {
+        if let Some(zone) = current_zone {
             occurrence.travel_to(zone);
         }
         Ok(Schedule::Series(Box::new(occurrence)))

@@ -1,6 +1,5 @@
 //! A series and a nag as the file has them. JSON replies show them in the same form.
 
-use crate::time::{Duration, Zone, Zones};
 use std::num::NonZeroU32;
 use std::ops::Not;
 
@@ -10,10 +9,12 @@ use serde_with::skip_serializing_none;
 
 use super::RecordError;
 use super::instant::StoredInstant;
+use crate::language::Duration;
 use crate::recur::{
     Days, Frequency, Nag, Pattern, Rrule, Rule, Series, Slot, parse_weekdays, weekday_code,
 };
-use crate::support::json::{JsonObject, UnknownFields};
+use crate::time::{Zone, Zones};
+use crate::util::json::{JsonObject, UnknownFields};
 
 /// The `recur` field of a record.
 #[skip_serializing_none]
@@ -58,7 +59,7 @@ impl From<&Series> for SeriesRecord {
             ..Self::for_reply(series)
         };
         // A field that had no effect under an earlier rule was kept as unknown. It gives way when
-        // the present rule has a field of that name.
+        // the current rule has a field of that name.
         if !series.unknown.is_empty() {
             let written = JsonObject::of(&record);
             record.unknown = series.unknown.clone();

@@ -2,19 +2,24 @@
 //! reminder.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::disk::{self, Draft};
+use super::disk::{
+    TempFile, {self},
+};
 use super::location::Store;
 use super::lock::Lock;
-use crate::error::Result;
-use crate::platform;
-use crate::support::files::{Action, FileError, with_suffix};
+use crate::model::TicklerId;
+use crate::util::error::Result;
+use crate::util::files::{FileError, FileOperation, with_suffix};
+use crate::util::platform;
 
 /// A JSON file or a lock file beside the store. It gets the store's mode and owner.
 #[derive(Clone)]
@@ -24,7 +29,7 @@ pub struct SideFile {
 }
 
 impl Store {
-    /// Returns the file `<store><suffix>`. The suffix may lead into a folder.
+    /// Returns the file `<store><suffix>`. The suffix may lead into a directory.
     pub fn side_file(&self, suffix: &str) -> SideFile {
         SideFile {
             path: with_suffix(self.path(), suffix),
@@ -47,11 +52,11 @@ impl SideFile {
     /// Replaces the file by a rename. It is not synced, since a hook saves one while the user
     /// waits.
     pub fn save(&self, value: &impl Serialize) -> Result<()> {
-        disk::create_folder_for(&self.path)?;
-        let draft = Draft::write_unsynced(&self.path, &self.store, |out| {
+        disk::create_dir_for(&self.path)?;
+        let temp_file = TempFile::write_unsynced(&self.path, &self.store, |out| {
             Ok(serde_json::to_writer(out, value)?)
         })?;
-        Ok(draft.publish()?)
+        Ok(temp_file.publish()?)
     }
 
     /// Like [`Self::save`], for a file whose reader can tell that it is torn. Replacing a file by a
@@ -69,18 +74,18 @@ impl SideFile {
 
     /// Like [`Self::save`], for a file that must outlast a power cut.
     pub fn save_durably(&self, value: &impl Serialize) -> Result<()> {
-        disk::create_folder_for(&self.path)?;
-        let draft = Draft::write(&self.path, Some(&self.store), |out| {
+        disk::create_dir_for(&self.path)?;
+        let temp_file = TempFile::write(&self.path, Some(&self.store), |out| {
             Ok(serde_json::to_writer(out, value)?)
         })?;
-        draft.publish()?;
+        temp_file.publish()?;
         Ok(disk::sync_entry(&self.path)?)
     }
 
     /// Makes the file unless it exists, and returns whether it did. Of several callers at once, one
     /// gets true.
     pub fn create_new(&self, value: &impl Serialize) -> Result<bool> {
-        disk::create_folder_for(&self.path)?;
+        disk::create_dir_for(&self.path)?;
         let written = platform::private_file()
             .create_new(true)
             .open(&self.path)
@@ -91,7 +96,7 @@ impl SideFile {
         match written {
             Ok(()) => Ok(true),
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
-            Err(error) => Err(FileError::io(Action::Write, &self.path)(error).into()),
+            Err(error) => Err(FileError::io(FileOperation::Write, &self.path)(error).into()),
         }
     }
 
@@ -125,12 +130,11 @@ impl SideFile {
         let _ = fs::remove_file(&self.path);
     }
 
-    /// Removes the file if it holds one of `texts`.
-    pub fn remove_if_it_holds(&self, texts: &[&str]) {
-        if fs::read(&self.path).is_ok_and(|bytes| {
-            let content = String::from_utf8_lossy(&bytes);
-            texts.iter().any(|text| content.contains(text))
-        }) {
+    /// Removes the file if it contains one of `ids`, because it may then quote that tickler.
+    pub fn remove_if_it_names(&self, ids: &[TicklerId]) {
+        let bytes = fs::read(&self.path).unwrap_or_default();
+        let content = String::from_utf8_lossy(&bytes);
+        if ids.iter().any(|id| content.contains(id.short())) {
             self.remove();
         }
     }
@@ -140,7 +144,7 @@ impl SideFile {
         Lock::acquire(&self.path, &self.store, timeout)
     }
 
-    /// Iterates over the files in this file's folder, this one included.
+    /// Iterates over the files in this file's directory, this one included.
     pub fn siblings(&self) -> impl Iterator<Item = Self> {
         disk::siblings(&self.path).map(|entry| Self {
             path: entry.path(),
@@ -148,7 +152,7 @@ impl SideFile {
         })
     }
 
-    /// Removes the files in this file's folder that are older than `max_age` and are not locked.
+    /// Removes the files in this file's directory that are older than `max_age` and are not locked.
     pub fn expire_siblings(&self, max_age: Duration) {
         for file in self.siblings() {
             if file.age() > Some(max_age) && !Lock::is_held(&file.path) {

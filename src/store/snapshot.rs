@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use super::document::Document;
 use super::fingerprint::Fingerprint;
 use super::unusable::UnusableRecord;
-use crate::fault::Fault;
 use crate::model::Tickler;
 use crate::model::time_effects::TimeEffects;
-use crate::support::text::shell_path;
+use crate::util::text::shell_path;
+use crate::util::warning::Warning;
 
 /// The store as it was at one moment.
 #[derive(Debug, Default)]
@@ -19,7 +19,7 @@ pub struct Snapshot {
     /// The copies that a file-syncing program has left beside the store, merged or not.
     pub(super) conflict_copies: Vec<(PathBuf, Fingerprint)>,
     /// What was wrong with the archive, or went wrong after a write.
-    pub(super) other_faults: Vec<Fault>,
+    pub(super) other_warnings: Vec<Warning>,
     /// False for a missing or blank file, which must not displace a backup.
     pub(super) has_content: bool,
 }
@@ -31,16 +31,16 @@ impl Snapshot {
     }
 
     /// Returns what is wrong with the store.
-    pub fn faults(&self) -> Vec<Fault> {
-        let mut faults = self.document.unusable_faults(&self.path, false);
-        faults.extend(self.unmerged_copies().cloned().map(Fault::conflict_copy));
-        faults.extend_from_slice(&self.other_faults);
-        faults
+    pub fn warnings(&self) -> Vec<Warning> {
+        let mut warnings = self.document.unusable_warnings(&self.path, false);
+        warnings.extend(self.unmerged_copies().cloned().map(Warning::conflict_copy));
+        warnings.extend_from_slice(&self.other_warnings);
+        warnings
     }
 
     /// Returns what went wrong after the write that made this snapshot.
-    pub fn write_faults(self) -> Vec<Fault> {
-        self.other_faults
+    pub fn write_warnings(self) -> Vec<Warning> {
+        self.other_warnings
     }
 
     /// Whether "nothing is due" could be untrue.
@@ -61,7 +61,7 @@ impl Snapshot {
     }
 }
 
-impl Fault {
+impl Warning {
     fn conflict_copy(copy: PathBuf) -> Self {
         Self::new(format!(
             "A conflict copy of the store may hold reminders that are not here. Run `tickler \

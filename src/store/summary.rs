@@ -5,25 +5,21 @@
 //! damaged or missing costs time, and never a reminder.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{
+    BufRead, BufReader, Read, {self},
+};
 use std::ops::Range;
-use std::thread;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_128;
 
 use super::{SideFile, Snapshot, Store};
-use crate::error::Result;
 use crate::model::{Tickler, dormancy};
-use crate::support::files;
 use crate::time::Clock;
+use crate::util::error::Result;
+use crate::util::files;
 
-/// A file with fewer records is parsed as fast as its summary is read. Unit tests have few, and are
-/// to use the summary all the same.
-const MIN_RECORDS: usize = if cfg!(test) { 2 } else { 50 };
-/// How each record ends in a file that tickler has written. No JSON string can hold a line break.
-const RECORD_END: &str = "\n    }";
 /// The file is read through a buffer, since fresh memory for all of it costs more than the reading.
 const BUFFER_BYTES: usize = 1 << 15;
 
@@ -49,7 +45,7 @@ impl Store {
             .filter(|summary| summary.written_at <= clock.now);
         match summary.and_then(|summary| {
             summary
-                .active_text(File::open(self.path()).ok()?, clock.now)
+                .active_text(File::open(self.path()).ok()?, clock)
                 .ok()?
         }) {
             Some(text) => self.parse_existing(&text, clock),
@@ -57,29 +53,31 @@ impl Store {
         }
     }
 
-    /// Calls `write`, which is to make `text` the live file, and sums up its `ticklers` meanwhile.
-    /// Done in turn, the two make a write a tenth slower.
-    pub(super) fn write_with_summary<T>(
+    /// Saves the summary of `text`, in which the records of `ticklers` end at the offsets `ends`.
+    pub(super) fn save_summary(
         &self,
         text: &[u8],
         ticklers: &[&Tickler],
-        has_unusable: bool,
+        ends: &[usize],
         clock: &Clock,
-        write: impl FnOnce() -> Result<T>,
-    ) -> Result<T> {
-        let file = self.summary_file();
-        // The fault of an unusable record names its place among all the others.
-        if ticklers.len() < MIN_RECORDS || has_unusable {
-            file.remove();
-            return write();
-        }
-        thread::scope(|scope| {
-            // A summary that is not saved, or whose file is not written after all, fails its hash.
-            let _ = thread::Builder::new().spawn_scoped(scope, || {
-                Summary::of(text, ticklers, clock).map(|summary| file.overwrite(&summary))
-            });
-            write()
-        })
+    ) {
+        let times = dormancy::dormant_until(ticklers, clock).into_iter().skip(1);
+        let seconds = times.map(|until| until.unwrap_or(Timestamp::MIN).as_second());
+        let mut summary = Summary {
+            hash: 0,
+            written_at: clock.now,
+            start: ends.first().copied().unwrap_or_default(),
+            records: ends
+                .windows(2)
+                .map(|pair| pair[1] - pair[0])
+                .zip(seconds)
+                .collect(),
+        };
+        let mut hasher = summary.hasher(clock);
+        hasher.write(text);
+        summary.hash = hasher.finish_128();
+        // If saving fails, the old summary no longer matches the file and is ignored.
+        let _ = self.summary_file().overwrite(&summary);
     }
 
     fn summary_file(&self) -> SideFile {
@@ -88,34 +86,11 @@ impl Store {
 }
 
 impl Summary {
-    /// Returns `None` if a field that was kept as it was typed looks like the end of a record.
-    fn of(text: &[u8], ticklers: &[&Tickler], clock: &Clock) -> Option<Self> {
-        let ends: Vec<usize> = str::from_utf8(text)
-            .ok()?
-            .match_indices(RECORD_END)
-            .map(|(start, _)| start + RECORD_END.len())
-            .collect();
-        if ends.len() != ticklers.len() {
-            return None;
-        }
-        let lengths = ends.windows(2).map(|pair| pair[1] - pair[0]);
-        let times = dormancy::dormant_until(ticklers, clock).into_iter().skip(1);
-        let seconds = times.map(|until| until.unwrap_or(Timestamp::MIN).as_second());
-        let mut summary = Self {
-            hash: 0,
-            written_at: clock.now,
-            start: ends[0],
-            records: lengths.zip(seconds).collect(),
-        };
-        let mut hasher = summary.hasher();
-        hasher.write(text);
-        summary.hash = hasher.finish_128();
-        Some(summary)
-    }
-
-    /// The hash also covers the summary itself, and the release whose rules made it.
-    fn hasher(&self) -> XxHash3_128 {
+    /// The hash also covers the summary itself, the release whose rules produced it, and the zone and
+    /// hours that those rules were applied with.
+    fn hasher(&self, clock: &Clock) -> XxHash3_128 {
         let mut hasher = XxHash3_128::new();
+        hasher.write(clock.settings().as_bytes());
         hasher.write(env!("CARGO_PKG_VERSION").as_bytes());
         hasher.write(&self.start.to_le_bytes());
         for (length, until) in &self.records {
@@ -127,10 +102,10 @@ impl Summary {
 
     /// Returns the text of `file` without its dormant records, or `None` if this is not its
     /// summary.
-    fn active_text(&self, file: File, now: Timestamp) -> io::Result<Option<Vec<u8>>> {
+    fn active_text(&self, file: File, clock: &Clock) -> io::Result<Option<Vec<u8>>> {
         let mut reader = BufReader::with_capacity(BUFFER_BYTES, file.take(files::MAX_BYTES));
-        let mut hasher = self.hasher();
-        let mut ranges = self.active_ranges(now).into_iter().peekable();
+        let mut hasher = self.hasher(clock);
+        let mut ranges = self.active_ranges(clock.now).into_iter().peekable();
         let mut text = Vec::new();
         let mut start = 0;
         while let chunk = reader.fill_buf()?

@@ -8,8 +8,10 @@ use serde_json::value::RawValue;
 
 use super::RecordError;
 use crate::model::{Status, TicklerId};
-use crate::support::json::{self, JsonObject};
-use crate::support::text::quote;
+use crate::util::json::{
+    JsonObject, {self},
+};
+use crate::util::text::quote;
 
 /// A record that cannot be read as a tickler. It is kept exactly as it is.
 #[derive(Clone, Debug)]

@@ -1,4 +1,4 @@
-//! The only code that knows the formats before the present one.
+//! The only code that knows the formats before the current one.
 //!
 //! A record is upgraded whenever it is read. A store names one version for all its records, and a
 //! record that is stored anywhere else names its own. So only the live file is replaced, by one
@@ -11,12 +11,12 @@ use std::io;
 
 use jiff::SignedDuration;
 
-use super::disk::Draft;
+use super::disk::TempFile;
 use super::{RecordError, SideFile, Store, change_log, fields, lenient};
-use crate::error::Result;
 use crate::model::{Occurrence, Outcome, Schedule, State, Tickler, TicklerId};
-use crate::support::json::JsonObject;
 use crate::time::{Clock, saturating_add, system_time};
+use crate::util::error::Result;
+use crate::util::json::JsonObject;
 
 /// The version of the format that this release writes.
 pub const FORMAT_VERSION: i64 = 2;
@@ -26,22 +26,22 @@ const FIRST_VERSION: i64 = 1;
 const OLD_FILE_KEPT_FOR: SignedDuration = SignedDuration::from_hours(30 * 24);
 
 /// What takes a record from one version to the next.
-struct Step {
-    /// Corrects a tickler that was read from `text` by the present rules.
+struct Migration {
+    /// Corrects a tickler that was read from `text` by the current rules.
     record: fn(&mut Tickler, text: &str, &mut Unlinked),
     /// Respells the few fields that one change has logged.
     fields: fn(&mut JsonObject),
 }
 
 /// The steps in their order, from [`FIRST_VERSION`] on.
-const STEPS: [Step; (FORMAT_VERSION - FIRST_VERSION) as usize] = [Step {
+const MIGRATIONS: [Migration; (FORMAT_VERSION - FIRST_VERSION) as usize] = [Migration {
     record: record_from_1,
     fields: fields_from_1,
 }];
 
-fn steps_from(version: Option<i64>) -> &'static [Step] {
+fn steps_from(version: Option<i64>) -> &'static [Migration] {
     let done = version.map_or(0, |version| version.saturating_sub(FIRST_VERSION).max(0));
-    STEPS.get(done as usize..).unwrap_or_default()
+    MIGRATIONS.get(done as usize..).unwrap_or_default()
 }
 
 /// Reads a record of any version. `version` is that of the store whose list it is in.
@@ -63,7 +63,7 @@ pub fn read_alone(text: &str, clock: &Clock) -> Result<Tickler, RecordError> {
     read_record(text, None, &mut Unlinked::default(), clock)
 }
 
-/// Brings a line of the change log to the present version.
+/// Brings a line of the change log to the current version.
 pub(super) fn upgrade_logged(logged: &mut change_log::Step, clock: &Clock) {
     let version = logged.version.replace(FORMAT_VERSION);
     for step in steps_from(version) {
@@ -238,12 +238,12 @@ impl Store {
                 copy.remove()
             }
             None if !steps_from(version).is_empty() => {
-                Draft::write(copy.path(), Some(self.path()), |out| {
+                TempFile::write(copy.path(), Some(self.path()), |out| {
                     io::copy(&mut File::open(self.path())?, out).map(drop)
                 })?
                 .publish()?;
                 copy.set_modified(system_time(clock.now))?;
-                // Version 1 had drafts whose names have no tag, and a list of what to wipe from its
+                // Version 1 had temporary files whose names have no tag, and a list of what to wipe from its
                 // log.
                 for unused in [".new", ".bak.new", ".archive.jsonl.new", ".changes.forget"] {
                     self.side_file(unused).remove();

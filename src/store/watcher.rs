@@ -8,9 +8,9 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::location::Store;
 use super::snapshot::Snapshot;
-use crate::error::Result;
-use crate::support::files::Revision;
-use crate::time::{Clock, DayParts, QuietHours, Zone, saturating_add};
+use crate::time::{Clock, saturating_add};
+use crate::util::error::Result;
+use crate::util::files::Revision;
 
 /// How often watchers look at the file and at the wall clock. A timer that was set for the next due
 /// would stand still while a laptop sleeps.
@@ -30,18 +30,16 @@ pub struct StoreWatcher {
 struct Inputs {
     bytes: Vec<u8>,
     path: PathBuf,
-    local_zone: Zone,
-    zone_rules: String,
-    hours: (DayParts, QuietHours),
+    clock_settings: String,
     /// While the clock is in this range, time has changed nothing in the ticklers.
     valid: Range<Timestamp>,
 }
 
-/// The folder is watched too, since a conflict copy may appear in it.
+/// The directory is watched too, since a conflict copy may appear in it.
 #[derive(Clone, Copy, PartialEq)]
 struct Revisions {
     file: Revision,
-    folder: Option<Revision>,
+    dir: Option<Revision>,
 }
 
 impl StoreWatcher {
@@ -69,9 +67,7 @@ impl StoreWatcher {
         self.inputs = self.snapshot.has_content.then(|| Inputs {
             bytes,
             path: store.path().to_owned(),
-            local_zone: clock.local.clone(),
-            zone_rules: clock.zones.source(),
-            hours: (clock.day_parts, clock.quiet_hours),
+            clock_settings: clock.settings(),
             valid: clock.now..next_change.min(saturating_add(clock.now, MAX_SNAPSHOT_AGE)),
         });
         Ok(&self.snapshot)
@@ -81,7 +77,7 @@ impl StoreWatcher {
     pub fn poll(&mut self, store: &Store, clock: &Clock) -> Result<&Snapshot> {
         let revisions = Revision::of(store.path()).map(|file| Revisions {
             file,
-            folder: store.path().parent().and_then(Revision::of),
+            dir: store.path().parent().and_then(Revision::of),
         });
         let reads = match self.revisions {
             Some((known, reads)) if Some(known) == revisions => reads,
@@ -101,9 +97,7 @@ impl StoreWatcher {
         self.inputs.as_ref().filter(|inputs| {
             inputs.valid.contains(&clock.now)
                 && inputs.path == store.path()
-                && inputs.local_zone == clock.local
-                && inputs.hours == (clock.day_parts, clock.quiet_hours)
-                && inputs.zone_rules == clock.zones.source()
+                && inputs.clock_settings == clock.settings()
         })
     }
 }

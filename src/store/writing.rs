@@ -8,15 +8,19 @@ use jiff::SignedDuration;
 
 use super::archive;
 use super::archive_index::ArchiveIndex;
-use super::disk::{self, Draft};
+use super::disk::{
+    TempFile, {self},
+};
 use super::error::StoreError;
 use super::location::Store;
 use super::snapshot::Snapshot;
-use crate::error::{Error, Result};
-use crate::fault::Fault;
 use crate::model::{Tickler, TicklerId};
-use crate::support::files::{self, Action, FileError, Revision};
 use crate::time::Clock;
+use crate::util::error::{Error, Result};
+use crate::util::files::{
+    FileError, FileOperation, Revision, {self},
+};
+use crate::util::warning::Warning;
 
 /// The live file keeps the ticklers that were finished within this time, since their messages may
 /// still be on a phone.
@@ -53,11 +57,11 @@ impl Store {
         snapshot: &mut Snapshot,
         mut plan: WritePlan,
         clock: &Clock,
-    ) -> Result<Vec<Fault>> {
-        // An abandoned draft of the backup is a link to the store, so removing it changes the
+    ) -> Result<Vec<Warning>> {
+        // An abandoned temporary file of the backup is a link to the store, so removing it changes the
         // store's revision.
         if Revision::of(self.path()) == plan.revision {
-            disk::remove_abandoned_drafts(self.path());
+            disk::remove_abandoned_temp_files(self.path());
             if snapshot.has_content {
                 self.keep_old_file(snapshot.document.version, clock)?;
             }
@@ -85,21 +89,18 @@ impl Store {
             .collect();
         let mut text = std::mem::take(&mut plan.buffer);
         text.clear();
-        snapshot
+        let ends = snapshot
             .document
             .write_with(kept.iter().copied(), &mut text)
-            .map_err(FileError::io(Action::Write, self.path()))?;
-        let write = || self.write_live_file(snapshot, &text, &plan);
-        let mut faults = Vec::from_iter(self.write_with_summary(
-            &text,
-            &kept,
-            !snapshot.document.unusable.is_empty(),
-            clock,
-            write,
-        )?);
+            .map_err(FileError::io(FileOperation::Write, self.path()))?;
+        let mut warnings = Vec::from_iter(self.write_live_file(snapshot, &text, &plan)?);
+        // The warning about an unusable record gives its position, which needs every record parsed.
+        if snapshot.document.unusable.is_empty() {
+            self.save_summary(&text, &kept, &ends, clock);
+        }
         let tidied = archive::remove(self, &plan.unarchived);
-        faults.extend(archived.and(tidied).err().map(Fault::archive_not_updated));
-        Ok(faults)
+        warnings.extend(archived.and(tidied).err().map(Warning::archive_not_updated));
+        Ok(warnings)
     }
 
     /// Copies the oldest finished ticklers to the archive, and returns their indices, sorted.
@@ -138,18 +139,18 @@ impl Store {
         Ok(finished)
     }
 
-    /// Returns a fault if the store was written but its backup was not.
+    /// Returns a warning if the store was written but its backup was not.
     fn write_live_file(
         &self,
         snapshot: &Snapshot,
         text: &[u8],
         plan: &WritePlan,
-    ) -> Result<Option<Fault>> {
+    ) -> Result<Option<Warning>> {
         let path = self.path();
         if text.len() as u64 > files::MAX_BYTES {
             return Err(self.error(StoreError::WouldBeTooLarge));
         }
-        let draft = Draft::write(path, Some(path), |out| out.write_all(text))?;
+        let temp_file = TempFile::write(path, Some(path), |out| out.write_all(text))?;
         // An editor or a file-syncing program takes no lock.
         if Revision::of(path) != plan.revision {
             return Err(self.error(StoreError::ChangedDuringWrite));
@@ -158,24 +159,24 @@ impl Store {
             .has_content
             .then(|| {
                 if plan.forgets_old_version {
-                    Draft::write(&self.backup_path(), Some(path), |out| {
+                    TempFile::write(&self.backup_path(), Some(path), |out| {
                         snapshot.document.write(out)
                     })
                 } else {
-                    Draft::copy_of(path, &self.backup_path())
+                    TempFile::copy_of(path, &self.backup_path())
                 }
             })
             .transpose()?;
-        draft.publish()?;
+        temp_file.publish()?;
         // The backup is published second, so that the two names never share one file for an editor
         // to damage.
         let backup_error = backup.and_then(|backup| backup.publish().err());
         disk::sync_entry(path)?;
-        Ok(backup_error.map(|error| Fault::backup_not_updated(error.into())))
+        Ok(backup_error.map(|error| Warning::backup_not_updated(error.into())))
     }
 }
 
-impl Fault {
+impl Warning {
     fn archive_not_updated(cause: Error) -> Self {
         Self::new(format!(
             "The change is saved, but the archive is not up to date: {cause}."

@@ -1,19 +1,23 @@
-//! A store in a folder of its own, and random things for a person to do to it.
+//! A store in a directory of its own, and random things for a person to do to it.
+
+use std::borrow::Cow;
 
 use jiff::SignedDuration;
 use proptest::prelude::*;
-use std::borrow::Cow;
 
 use super::{NOW, at, clock};
-use crate::arguments::{DetailArgs, EditArgs};
 use crate::commands;
 use crate::commands::{
-    Complete, Context, Create, Delay, Delete, Import, Selection, Snooze, SnoozeOptions, Targets,
+    Complete, Context, Create, Delay, Delete, Selection, Snooze, SnoozeOptions, Targets,
 };
-use crate::error::Result;
+use crate::config::Settings;
+use crate::features::formats;
+use crate::features::formats::Import;
+use crate::frontends::arguments::{DetailArgs, EditArgs};
+use crate::frontends::registry::FEATURES;
 use crate::model::{Outcome, Tickler, Via};
 use crate::render::Reply;
-use crate::settings::Settings;
+use crate::util::error::Result;
 
 /// How many of the newest ticklers an action picks from. They are the likeliest to be pending.
 const CANDIDATES: usize = 6;
@@ -21,12 +25,12 @@ const CANDIDATES: usize = 6;
 /// One user's computer.
 pub struct Machine {
     pub context: Context,
-    _folder: tempfile::TempDir,
+    _dir: tempfile::TempDir,
 }
 
 /// Something that a person does. Each `usize` picks one of the machine's ticklers.
 #[derive(Clone, Copy, Debug)]
-pub enum Action {
+pub enum UserAction {
     Create { is_daily: bool, key: Option<u8> },
     Rename(usize, u8),
     SetKey(usize, u8),
@@ -38,18 +42,18 @@ pub enum Action {
 }
 
 /// Picks an action.
-pub fn any_action() -> impl Strategy<Value = Action> {
+pub fn any_action() -> impl Strategy<Value = UserAction> {
     let index = || 0..60_usize;
     let create = (any::<bool>(), prop::option::of(0..2_u8));
     prop_oneof![
-        3 => create.prop_map(|(is_daily, key)| Action::Create { is_daily, key }),
-        2 => (index(), 0..9_u8).prop_map(|(index, title)| Action::Rename(index, title)),
-        1 => (index(), 0..2_u8).prop_map(|(index, key)| Action::SetKey(index, key)),
-        1 => index().prop_map(Action::Note),
-        4 => index().prop_map(Action::Complete),
-        2 => index().prop_map(Action::Snooze),
-        1 => index().prop_map(Action::Delete),
-        1 => Just(Action::Undo),
+        3 => create.prop_map(|(is_daily, key)| UserAction::Create { is_daily, key }),
+        2 => (index(), 0..9_u8).prop_map(|(index, title)| UserAction::Rename(index, title)),
+        1 => (index(), 0..2_u8).prop_map(|(index, key)| UserAction::SetKey(index, key)),
+        1 => index().prop_map(UserAction::Note),
+        4 => index().prop_map(UserAction::Complete),
+        2 => index().prop_map(UserAction::Snooze),
+        1 => index().prop_map(UserAction::Delete),
+        1 => Just(UserAction::Undo),
     ]
 }
 
@@ -60,16 +64,16 @@ fn targets(id: &str) -> Targets {
 impl Machine {
     /// Makes a machine with no store and no config, in UTC.
     pub fn new() -> Self {
-        let folder = tempfile::tempdir().unwrap();
+        let dir = tempfile::tempdir().unwrap();
         let settings = Settings {
-            store: folder.path().join("ticklers.json"),
+            store: dir.path().join("ticklers.json"),
             clock: clock(NOW, "UTC"),
             config: Default::default(),
             environment: Default::default(),
         };
         Self {
-            context: Context::new(settings, Via::Cli).unwrap(),
-            _folder: folder,
+            context: Context::new(settings, FEATURES, Via::Cli).unwrap(),
+            _dir: dir,
         }
     }
 
@@ -80,7 +84,7 @@ impl Machine {
 
     /// Returns every tickler, the archive included.
     pub fn all(&self) -> Vec<Tickler> {
-        let export = commands::export(&self.context).unwrap();
+        let export = formats::export(&self.context).unwrap();
         export.ticklers.iter().map(Cow::into_owned).collect()
     }
 
@@ -103,12 +107,12 @@ impl Machine {
             merge,
             ..Import::default()
         };
-        commands::import(&self.context, &request, content).unwrap();
+        formats::import(&self.context, &request, content).unwrap();
     }
 
     /// Returns what `export` prints.
     pub fn export(&self) -> Vec<u8> {
-        let export = commands::export(&self.context).unwrap();
+        let export = formats::export(&self.context).unwrap();
         let mut content = Vec::new();
         export
             .document
@@ -162,10 +166,10 @@ impl Machine {
     }
 
     /// Does `action`, and returns whether it was accepted and changed anything.
-    pub fn perform(&self, action: Action) -> bool {
+    pub fn perform(&self, action: UserAction) -> bool {
         let mut details = DetailArgs::default();
         let reply = match action {
-            Action::Create { is_daily, key } => {
+            UserAction::Create { is_daily, key } => {
                 details.title = Some(self.context.clock.now.to_string());
                 details.due = Some("2h".to_owned());
                 details.tz = Some("UTC".to_owned());
@@ -173,22 +177,24 @@ impl Machine {
                 details.recur.shorthand = is_daily.then(|| "daily".to_owned());
                 self.create(&details)
             }
-            Action::Rename(index, title) => {
+            UserAction::Rename(index, title) => {
                 details.title = Some(title.to_string());
                 self.edit(index, details)
             }
-            Action::SetKey(index, key) => {
+            UserAction::SetKey(index, key) => {
                 details.key = Some(key.to_string());
                 self.edit(index, details)
             }
-            Action::Note(index) => {
+            UserAction::Note(index) => {
                 details.note = Some("called".to_owned());
                 self.edit(index, details)
             }
-            Action::Complete(index) => self.complete(&self.pick(index)),
-            Action::Snooze(index) => self.snooze(&self.pick(index), "3h"),
-            Action::Delete(index) => self.delete(&self.pick(index)),
-            Action::Undo => commands::undo(&self.context, commands::Undo::Last).map(Reply::boxed),
+            UserAction::Complete(index) => self.complete(&self.pick(index)),
+            UserAction::Snooze(index) => self.snooze(&self.pick(index), "3h"),
+            UserAction::Delete(index) => self.delete(&self.pick(index)),
+            UserAction::Undo => {
+                commands::undo(&self.context, commands::Undo::Last).map(Reply::boxed)
+            }
         };
         reply.is_ok_and(|reply| reply.has_changed)
     }

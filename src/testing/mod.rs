@@ -6,9 +6,12 @@ use jiff::Timestamp;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
+use crate::commands::config_tables;
+use crate::config::Config;
+use crate::frontends::registry::FEATURES;
 use crate::time::{Clock, Zone, Zones};
 
-/// The present in most tests. It is a Friday.
+/// The current time in most tests. It is a Friday.
 pub const NOW: &str = "2026-12-25T12:00:00Z";
 
 /// Parses an instant.
@@ -59,4 +62,9 @@ pub fn any_zone() -> impl Strategy<Value = Zone> {
         "Asia/Kathmandu",
     ];
     prop::sample::select(names.to_vec()).prop_map(zone)
+}
+
+/// Parses a config with every feature registered.
+pub fn config(text: &str) -> Config {
+    Config::from_text(text, &config_tables(FEATURES))
 }

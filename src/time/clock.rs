@@ -1,16 +1,14 @@
-//! The present as one request sees it.
+//! The current time as one request sees it.
 
 use jiff::civil::Date;
 use jiff::tz::Offset;
 use jiff::{SignedDuration, Timestamp};
 
 use super::day_parts::DayParts;
-use super::error::UnknownZone;
-use super::lexicon::Language;
 use super::zone::{Zone, Zones};
-use super::{DATE_AND_TIME_FORMAT, DATE_FORMAT, QuietHours};
+use super::{DATE_AND_TIME_FORMAT, DATE_FORMAT, Language, QuietHours, UnknownZone};
 
-/// The present, the local zone and the user's hours. It is read once for each request.
+/// The current time, the local zone and the user's hours. It is read once for each request.
 #[derive(Clone, Debug)]
 pub struct Clock {
     pub now: Timestamp,
@@ -22,7 +20,7 @@ pub struct Clock {
     pub language: Language,
 }
 
-/// A clock for reading a time's form, where the present plays no part.
+/// A clock for reading a time's form, where the current time plays no part.
 impl Default for Clock {
     fn default() -> Self {
         Self {
@@ -42,7 +40,7 @@ impl Clock {
         self.local.wall(self.now).date()
     }
 
-    /// Whether the present is within the quiet hours.
+    /// Whether the current time is within the quiet hours.
     pub fn is_quiet(&self) -> bool {
         self.after_quiet_hours(self.now) > self.now
     }
@@ -50,6 +48,24 @@ impl Clock {
     /// Returns the end of the quiet hours that `at` falls in, or `at` itself if it falls in none.
     pub fn after_quiet_hours(&self, at: Timestamp) -> Timestamp {
         self.quiet_hours.delay(at, &self.local)
+    }
+
+    /// Describes everything but the current time that affects when a tickler is due, as a cache key.
+    pub fn settings(&self) -> String {
+        let Self {
+            now: _,
+            local,
+            zones,
+            day_parts,
+            quiet_hours,
+            language: _,
+        } = self;
+        format!(
+            "{} {} {} {day_parts:?} {quiet_hours:?}",
+            local.name(),
+            local.wall(Timestamp::UNIX_EPOCH),
+            zones.source()
+        )
     }
 
     /// Returns the same clock, set to another moment.

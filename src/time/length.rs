@@ -3,7 +3,6 @@
 use jiff::civil::Date;
 use jiff::{SignedDuration, Span, Timestamp};
 
-use super::error::TimeErrorKind;
 use super::zone::Zone;
 
 const DAY_MS: i64 = 86_400_000;
@@ -67,15 +66,15 @@ pub struct Length {
 
 impl Length {
     /// Adds up terms, which must name each unit at most once, the largest first.
-    pub fn sum(terms: &[Term]) -> Result<Self, TimeErrorKind> {
+    pub fn sum(terms: &[Term]) -> Result<Self, LengthError> {
         if !terms.is_sorted_by(|first, second| first.unit > second.unit) {
-            return Err(TimeErrorKind::UnitsOutOfOrder);
+            return Err(LengthError::UnitsOutOfOrder);
         }
         let mut length = Self::default();
         for &Term { amount, unit } in terms {
             let milliseconds = amount * unit.milliseconds() as f64;
             if milliseconds > MAX_TERM_MS {
-                return Err(TimeErrorKind::LengthTooLarge);
+                return Err(LengthError::LengthTooLarge);
             }
             let is_whole = amount.fract() == 0.0;
             match unit {
@@ -87,13 +86,13 @@ impl Length {
             }
         }
         if length == Self::default() {
-            return Err(TimeErrorKind::NotPositive);
+            return Err(LengthError::NotPositive);
         }
         Ok(length)
     }
 
     /// Returns a length of one `unit`.
-    pub fn one(unit: Unit) -> Result<Self, TimeErrorKind> {
+    pub fn one(unit: Unit) -> Result<Self, LengthError> {
         Self::sum(&[Term { amount: 1.0, unit }])
     }
 
@@ -155,10 +154,23 @@ impl Length {
     }
 }
 
-fn whole_months(months: f64) -> Result<i64, TimeErrorKind> {
+fn whole_months(months: f64) -> Result<i64, LengthError> {
     if months.fract() == 0.0 {
         Ok(months as i64)
     } else {
-        Err(TimeErrorKind::FractionalMonths)
+        Err(LengthError::FractionalMonths)
     }
+}
+
+/// Why some terms are not a valid length of time.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum LengthError {
+    #[error("it must be more than zero")]
+    NotPositive,
+    #[error("each unit may appear only once, largest first")]
+    UnitsOutOfOrder,
+    #[error("it is longer than 1,000 years")]
+    LengthTooLarge,
+    #[error("months must be whole, because they differ in length")]
+    FractionalMonths,
 }

@@ -7,8 +7,8 @@ use jiff::civil::{Date, DateTime};
 use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
 use jiff::{Timestamp, ToSpan};
 
-use super::error::UnknownZone;
-use crate::support::mutex::locked;
+use crate::util::mutex::locked;
+use crate::util::text::quote;
 
 /// The form in which a date is shown: `Tue 2027-01-05`.
 pub const DATE_FORMAT: &str = "%a %Y-%m-%d";
@@ -151,7 +151,7 @@ impl Zones {
         }
     }
 
-    /// Sets the zone that a floating one is at present.
+    /// Sets the zone that a floating one is now.
     pub fn with_local(self, local: &Zone) -> Self {
         Self {
             local: Some(local.clone()),
@@ -251,6 +251,14 @@ pub fn nearest_zone_names(name: &str) -> Vec<&'static str> {
     names.truncate(3);
     names
 }
+
+/// A name that is not in the zone database.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error(
+    "{} is not an IANA time zone; the nearest are {}",
+    quote(.0), nearest_zone_names(.0).join(", ")
+)]
+pub struct UnknownZone(pub String);
 
 #[cfg(test)]
 mod tests {

@@ -122,7 +122,7 @@ fn what_was_finished_this_week_stays_live_up_to_a_hundred() {
 }
 
 #[test]
-fn a_vanished_archive_is_a_fault_until_it_is_back_or_let_go() {
+fn a_vanished_archive_is_a_warning_until_it_is_back_or_let_go() {
     let home = Home::new();
     home.seed(&finished(300));
     home.create("t", "");

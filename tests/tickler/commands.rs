@@ -277,7 +277,7 @@ fn a_project_sees_its_own_and_spends_no_others_nag() {
 }
 
 #[test]
-fn a_dot_is_the_main_repository_or_else_the_folder() {
+fn a_dot_is_the_main_repository_or_else_the_dir() {
     let home = Home::new();
     home.write("api/.git/worktrees/fix/commondir", "../..\n");
     home.write(
@@ -287,11 +287,11 @@ fn a_dot_is_the_main_repository_or_else_the_folder() {
             home.path("api/.git/worktrees/fix").display()
         ),
     );
-    for (folder, project) in [("api/src", "api"), ("fix/src", "api"), ("plain", "plain")] {
-        fs::create_dir_all(home.path(folder)).unwrap();
+    for (dir, project) in [("api/src", "api"), ("fix/src", "api"), ("plain", "plain")] {
+        fs::create_dir_all(home.path(dir)).unwrap();
         let reply = Output::of(
             home.command("create t --due 1d --project . --json")
-                .current_dir(home.path(folder)),
+                .current_dir(home.path(dir)),
             "",
         )
         .json();

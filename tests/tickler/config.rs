@@ -71,10 +71,10 @@ fn a_broken_config_stops_only_what_needs_it() {
         .refuses("deliver", "no such file");
 
     home.configure("[channels.\"ntfy:a\"]\n[channels.\"command:b\"]\nargv = [\"true\"]");
-    home.create("sound", "--notify command:b");
+    home.create("valid", "--notify command:b");
     home.run("deliver")
         .exits(2)
-        .says("Sent \"sound\"")
+        .says("Sent \"valid\"")
         .says("1 due tickler(s) are left to their own poller");
 }
 

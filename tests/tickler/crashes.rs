@@ -1,6 +1,8 @@
-//! Kills, a full disk and a read-only folder.
+//! Kills, a full disk and a read-only directory.
 
-use std::fs::{self, Permissions};
+use std::fs::{
+    Permissions, {self},
+};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::CommandExt;
 
@@ -29,7 +31,7 @@ fn a_full_disk_is_an_error_that_changes_nothing() {
 }
 
 #[test]
-fn a_read_only_folder_can_be_checked_but_not_changed() {
+fn a_read_only_dir_can_be_checked_but_not_changed() {
     let home = Home::new();
     home.create("t", "");
     let program = home.write_script("tickler", "");
@@ -73,15 +75,15 @@ fn a_read_only_folder_can_be_checked_but_not_changed() {
 const CALLS: &str =
     "openat write fsync fchmod ftruncate flock linkat rename renameat renameat2 unlink unlinkat";
 
-/// Runs `line` again and again, each time in a fresh home and with `fault` at another system call,
+/// Runs `line` again and again, each time in a fresh home and with `warning` at another system call,
 /// and has `judge` look at what is left.
 pub fn at_every_step(
-    fault: &str,
+    warning: &str,
     prepare: impl Fn(&Home),
     line: &str,
     judge: impl Fn(&Home, &Output),
 ) {
-    let mut faults = 0;
+    let mut warnings = 0;
     for call in words(CALLS) {
         for nth in 1.. {
             let home = Home::new();
@@ -94,7 +96,7 @@ pub fn at_every_step(
                 "-e",
                 &format!("trace=?{call}"),
                 "-e",
-                &format!("inject=?{call}:{fault}:when={nth}"),
+                &format!("inject=?{call}:{warning}:when={nth}"),
             ]);
             let ran = Output::of(strace.arg(BIN).args(words(line)), "");
             let trace = fs::read_to_string(home.path("trace")).unwrap();
@@ -104,13 +106,13 @@ pub fn at_every_step(
             if !trace.contains("INJECTED") && !trace.contains("killed by") {
                 break;
             }
-            faults += 1;
+            warnings += 1;
         }
     }
-    assert!(faults > 10, "only {faults} faults were injected");
+    assert!(warnings > 10, "only {warnings} warnings were injected");
 }
 
-const FAULTS: [&str; 2] = ["signal=KILL", "error=ENOSPC"];
+const WARNINGS: [&str; 2] = ["signal=KILL", "error=ENOSPC"];
 
 #[test]
 #[ignore = "needs strace"]
@@ -119,9 +121,9 @@ fn a_write_that_archives_is_whole_or_absent_at_every_step() {
     records.push(record(
         json!({ "id": "series", "recur": { "freq": "daily", "tz": "UTC" } }),
     ));
-    for fault in FAULTS {
+    for warning in WARNINGS {
         at_every_step(
-            fault,
+            warning,
             |home| home.seed(&records),
             "complete series",
             |home, ran| {
@@ -148,12 +150,12 @@ fn a_rewrite_of_the_archive_is_whole_or_absent_at_every_step() {
         home.seed(&records);
         home.ok(&format!("edit {} --title last", text(&records[129]["id"])));
     };
-    for fault in FAULTS {
-        at_every_step(fault, prepare, &format!("snooze {id} 1h"), |home, ran| {
+    for warning in WARNINGS {
+        at_every_step(warning, prepare, &format!("snooze {id} 1h"), |home, ran| {
             assert_eq!(home.exported_ids(), ids(&records));
             assert!(ran.code != 0 || home.titles("list --status pending") == ["old 0"]);
         });
-        at_every_step(fault, prepare, &format!("delete {id}"), |home, ran| {
+        at_every_step(warning, prepare, &format!("delete {id}"), |home, ran| {
             let left = home.exported_ids();
             assert!(left == ids(&records[1..]) || (ran.code != 0 && left == ids(&records)));
         });
@@ -187,13 +189,13 @@ fn deliver_loses_no_reminder_at_any_step() {
 
 #[test]
 #[ignore = "needs strace"]
-fn a_fault_costs_the_change_log_at_most_its_last_entry() {
+fn a_warning_costs_the_change_log_at_most_its_last_entry() {
     let prepare = |home: &Home| {
         home.create("first", "");
         home.ok("edit first --title second");
     };
-    for fault in ["signal=KILL", "error=ENOSPC"] {
-        at_every_step(fault, prepare, "edit second --body new", |home, _| {
+    for warning in ["signal=KILL", "error=ENOSPC"] {
+        at_every_step(warning, prepare, "edit second --body new", |home, _| {
             while home.titles("list") == ["second"] {
                 home.ok("undo");
             }

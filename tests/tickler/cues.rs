@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
-/// Returns what the hook prints for an event in the folder `api`.
+/// Returns what the hook prints for an event in the directory `api`.
 pub fn hook(home: &Home, name: &str, session: &str, mut fields: Value) -> String {
     fields["hook_event_name"] = json!(name);
     fields["session_id"] = json!(session);

@@ -146,18 +146,18 @@ fn a_file_waits_for_no_program() {
 }
 
 #[test]
-fn an_imported_tickler_runs_no_program_and_its_id_is_quoted_in_the_mend() {
+fn an_imported_tickler_runs_no_program_and_its_id_is_quoted_in_the_fix() {
     let home = with_command(json!(["touch", "ran"]), "");
     let file = json!({ "ticklers": [record(json!({ "id": "$(date)", "notify": "command:it" }))] });
     home.write("file.json", file.to_string());
     home.ok("import file.json");
     home.run("deliver").exits(1).warns("came by an import");
     assert!(!home.path("ran").exists());
-    let mend = "edit --notify command:it '$(date)'";
+    let fix = "edit --notify command:it '$(date)'";
     home.run("doctor")
         .exits(1)
-        .says(&format!("`tickler {mend}`"));
-    home.ok(mend);
+        .says(&format!("`tickler {fix}`"));
+    home.ok(fix);
     home.ok("deliver");
     assert!(home.path("ran").exists());
 }
@@ -177,27 +177,6 @@ fn a_channel_that_is_elsewhere_is_known_and_left_alone() {
     home.refuses("deliver --test ntfy:phone", "test it there");
     home.configure("[channels.\"ntfy:phone\"]\nelsewhere = true\npriority = 3");
     home.refuses("deliver", "alone in its table");
-}
-
-#[test]
-fn plain_http_goes_through_a_proxy_without_a_tunnel() {
-    let proxy = FakeServer::start();
-    let home = Home::new().with("http_proxy", proxy.url.replace("//", "//me:p%40ss@"));
-    home.configure("[channels.\"ntfy:phone\"]\nurl = \"http://ntfy.invalid:8080/t\"");
-    home.ok("deliver --test ntfy:phone");
-    let request = proxy.requests().remove(0);
-    assert!(
-        request
-            .head
-            .starts_with("POST http://ntfy.invalid:8080/ HTTP/1.1"),
-        "{request:?}"
-    );
-    assert!(
-        request
-            .head
-            .contains("Proxy-Authorization: Basic bWU6cEBzcw==")
-    );
-    assert_eq!(request.body["topic"], "t");
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! `hook`: what a conversation is told, and that a prompt never fails.
 
-use std::fs::{self, File};
+use std::fs::{
+    File, {self},
+};
 use std::time::SystemTime;
 
 use serde_json::json;
@@ -114,7 +116,7 @@ fn a_flood_is_cut_and_counted() {
     assert!(
         told.contains("200 reminder(s)")
             && told.contains("more are due")
-            && told.contains("more faults"),
+            && told.contains("more warnings"),
         "{told}"
     );
     assert_eq!(prompt(&home), "");

@@ -1,4 +1,4 @@
-//! Other programs' habits, and faults of the machine.
+//! Other programs' habits, and warnings of the machine.
 
 use std::fs;
 use std::os::unix::fs::symlink;

@@ -53,12 +53,12 @@ async fn a_server_on_another_store_is_counted_by_the_hook_and_doctor() {
 #[test]
 fn repositories_of_one_name_are_told_apart_by_their_remotes() {
     let home = Home::new();
-    let clone = |folder: &str, url: &str| {
+    let clone = |dir: &str, url: &str| {
         home.write(
-            &format!("{folder}/api/.git/config"),
+            &format!("{dir}/api/.git/config"),
             format!("[remote \"origin\"]\n\turl = {url}\n"),
         );
-        home.with("CLAUDE_PROJECT_DIR", home.path(&format!("{folder}/api")))
+        home.with("CLAUDE_PROJECT_DIR", home.path(&format!("{dir}/api")))
     };
     let (oss, job) = (
         clone("oss", "git@example.org:me/api.git"),

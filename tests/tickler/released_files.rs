@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
-const FOLDER: &str = "v1-with-side-files";
+const DIR: &str = "v1-with-side-files";
 
 /// The addresses of the servers that the files were made with.
 const NTFY: &str = "http://127.0.0.1:18081";
@@ -17,7 +17,7 @@ const CALDAV: &str = "http://127.0.0.1:18082";
 fn restored() -> (Home, FakeServer) {
     let home = Home::new();
     let server = FakeServer::start();
-    for entry in fs::read_dir(format!("{ROOT}/tests/fixtures/{FOLDER}")).unwrap() {
+    for entry in fs::read_dir(format!("{ROOT}/tests/fixtures/{DIR}")).unwrap() {
         let entry = entry.unwrap();
         if entry.path().is_file() {
             let content = fs::read_to_string(entry.path())
@@ -34,7 +34,7 @@ fn restored() -> (Home, FakeServer) {
 }
 
 fn printed(name: &str) -> Value {
-    serde_json::from_str(&fixture(&format!("{FOLDER}/printed/{name}"))).unwrap()
+    serde_json::from_str(&fixture(&format!("{DIR}/printed/{name}"))).unwrap()
 }
 
 /// Asserts that `actual` has every field of `expected`. A later release may add fields.
@@ -78,7 +78,7 @@ fn the_change_log_is_shown_and_can_be_undone() {
 fn the_sync_state_leaves_nothing_to_fetch_or_upload() {
     let (home, server) = restored();
     let state: Value =
-        serde_json::from_str(&fixture(&format!("{FOLDER}/ticklers.json.sync.json"))).unwrap();
+        serde_json::from_str(&fixture(&format!("{DIR}/ticklers.json.sync.json"))).unwrap();
     let mut listing = "<multistatus><response><href>/me/tickler/</href>".to_owned();
     listing += "<resourcetype><collection/><calendar/></resourcetype></response>";
     for (name, file) in state["list"]["files"].as_object().unwrap() {
@@ -102,7 +102,7 @@ fn failures_scheduled_messages_and_buttons_still_hold() {
         .exits(1)
         .says("false ended with exit status: 1");
 
-    let button = fixture(&format!("{FOLDER}/printed/done-button.txt"));
+    let button = fixture(&format!("{DIR}/printed/done-button.txt"));
     let scheduled = json!({ "event": "message", "sequence_id": "e1760419590a650ed307ed45" });
     let press = json!({ "id": "p", "event": "message", "message": button.trim() });
     server.respond_with(move |request| {

@@ -47,7 +47,7 @@ pub fn call(home: &Home, tool: &str, arguments: Value) -> Value {
 }
 
 #[test]
-fn a_run_starts_once_in_its_folder_and_its_result_is_kept_and_reported() {
+fn a_run_starts_once_in_its_dir_and_its_result_is_kept_and_reported() {
     let home = reporting("cat > prompt; echo \"three are open in $TICKLER_RUN\"", "");
     home.write("repo/README", "");
     let line = format!("create count --due {PAST} --body 'in api' {RUN}");
@@ -320,10 +320,10 @@ fn only_the_command_line_says_what_runs_and_when() {
     let copy = json!({ "ticklers": [record(json!({ "title": "imported", "notify": "run:a" }))] });
     Output::of(&mut home.command("import -"), &copy.to_string()).exits(0);
     home.ok("snooze imported 1m");
-    let faults = home.after("1h").run("deliver").exits(1).err;
+    let warnings = home.after("1h").run("deliver").exits(1).err;
     assert_eq!(
         (
-            faults.matches("will not run").count(),
+            warnings.matches("will not run").count(),
             read(&home, "starts")
         ),
         (2, String::new())

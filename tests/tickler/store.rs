@@ -1,6 +1,8 @@
 //! What the store's file guarantees: old formats open, and nothing in it is lost.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{
+    File, Permissions, {self},
+};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 
 use serde_json::{Value, json};
@@ -33,7 +35,7 @@ fn a_store_of_the_first_release_opens_whole() {
 }
 
 #[test]
-fn a_series_dates_may_be_spelt_another_way() {
+fn a_series_dates_may_be_spelled_another_way() {
     let home = Home::new().with("TZ", "Asia/Tokyo");
     let recur = json!({
         "freq": "daily",
@@ -42,9 +44,9 @@ fn a_series_dates_may_be_spelt_another_way() {
         "ends": "December 28, 2026",
     });
     home.seed(&[record(
-        json!({ "id": "spelt", "recur": recur, "slot": "27.12.2026" }),
+        json!({ "id": "written", "recur": recur, "slot": "27.12.2026" }),
     )]);
-    let (last, due) = home.advance("spelt");
+    let (last, due) = home.advance("written");
     assert_eq!(due, "2026-12-28T09:00:00.000Z");
     home.ok(&format!("complete {last}")).says("has ended");
 }
@@ -134,8 +136,8 @@ fn a_damaged_file_is_an_error_and_is_never_written_over() {
 fn a_store_that_is_no_ordinary_file_is_refused_and_left_alone() {
     let home = Home::new();
     Output::of(home.program("mkfifo").arg("pipe"), "").exits(0);
-    fs::create_dir(home.path("folder")).unwrap();
-    for name in ["pipe", "folder"] {
+    fs::create_dir(home.path("directory")).unwrap();
+    for name in ["pipe", "directory"] {
         for line in ["check", "create t --due 1d"] {
             home.with("TICKLER_PATH", name)
                 .run(line)
@@ -165,7 +167,7 @@ fn a_file_past_the_limit_is_refused_unread() {
 fn an_unusable_record_is_kept_named_and_never_taken_for_nothing_due() {
     let home = Home::new();
     let bad = record(json!({ "id": "broken", "due": "03/04/2027" }));
-    let good = record(json!({ "id": "sound" }));
+    let good = record(json!({ "id": "valid" }));
     home.seed(&[bad.clone(), json!(7), good.clone(), good.clone()]);
     home.run("check")
         .exits(1)
@@ -173,7 +175,7 @@ fn an_unusable_record_is_kept_named_and_never_taken_for_nothing_due() {
         .warns("either way round")
         .warns("record 2")
         .warns("same id");
-    home.ok("snooze sound 1d").warns("\"broken\"");
+    home.ok("snooze valid 1d").warns("\"broken\"");
     assert_eq!(
         [&home.stored()[..2], &home.stored()[3..]].concat(),
         [bad, json!(7), good]
@@ -233,7 +235,8 @@ fn new_files_are_private_and_a_stores_mode_and_link_survive() {
             "ticklers.json",
             "ticklers.json.bak",
             "ticklers.json.changes.jsonl",
-            "ticklers.json.flock"
+            "ticklers.json.flock",
+"ticklers.json.summary"
         ]
     );
 }
@@ -265,7 +268,7 @@ fn the_backup_is_the_version_before_and_a_vanished_store_is_an_error() {
 }
 
 #[test]
-fn the_doctor_is_content_with_a_sound_store() {
+fn the_doctor_is_content_with_a_valid_store() {
     let home = Home::new();
     home.ok("doctor").says("Nothing needs attention.");
     assert!(!home.path(".tickler").exists());

@@ -79,7 +79,7 @@ fn a_restored_server_deletes_and_reverts_nothing() {
     today.ok("sync");
 
     shared.shell("rm -r dav && cp -r backup dav");
-    // The machine that mends the server does not know of the newest tickler.
+    // The machine that fixes the server does not know of the newest tickler.
     b.after("48h").ok("sync").says("restored from a backup");
     shared.settle("48h");
     for home in [a, b] {
@@ -112,7 +112,7 @@ fn what_a_sync_deletes_is_named_once_and_can_be_undone_later() {
 
 #[test]
 #[ignore = "needs Radicale"]
-fn the_guard_holds_back_only_deletions_and_is_a_fault_at_once() {
+fn the_guard_holds_back_only_deletions_and_is_a_warning_at_once() {
     let shared = Shared::start();
     let Shared { a, b, .. } = &shared;
     let ids = ["x", "y", "z"].map(|title| a.create(title, ""));
@@ -289,7 +289,7 @@ fn a_listing_that_is_cut_short_deletes_nothing() {
 }
 
 #[test]
-fn a_refused_login_is_a_fault_at_once_and_waits_an_hour_or_for_a_new_password() {
+fn a_refused_login_is_a_warning_at_once_and_waits_an_hour_or_for_a_new_password() {
     let (home, server) = with_fake_list("user = \"me\"\npassword_env = \"PW\"");
     let home = home.with("PW", "wrong");
     server.respond_with(|_| status("401 Unauthorized"));

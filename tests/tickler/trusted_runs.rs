@@ -99,7 +99,7 @@ fn past_its_budget_a_channel_skips_the_days_runs_and_says_so_once() {
 }
 
 #[test]
-fn an_argv_that_takes_the_users_rules_is_found_and_mended() {
+fn an_argv_that_takes_the_users_rules_is_found_and_fixed() {
     let home = Home::new();
     let claude = home.write_script("bin/claude", "#!/bin/sh\necho '{\"result\":\"working\"}'");
     home.write(

@@ -49,7 +49,7 @@ fn undo_keeps_a_fire_and_what_an_editor_changed() {
 }
 
 #[test]
-fn a_conflict_copy_is_a_fault_until_it_is_merged() {
+fn a_conflict_copy_is_a_warning_until_it_is_merged() {
     let home = Home::new();
     let id = home.create("series", "--recur daily --tz UTC");
     let copy = home.write(

@@ -9,24 +9,24 @@ use serde_json::{Value, json};
 use crate::crashes::at_every_step;
 use crate::support::{FUTURE, Home, PAST, ROOT, each, fixture, record};
 
-const FOLDER: &str = "v1-last";
+const DIR: &str = "v1-last";
 
 /// When the files were last written.
 const THEN: &str = "2026-12-25T15:00:00Z";
 
 fn restore(home: &Home) {
-    copy_folder(
-        &Path::new(ROOT).join("tests/fixtures").join(FOLDER),
+    copy_dir(
+        &Path::new(ROOT).join("tests/fixtures").join(DIR),
         Path::new(".tickler"),
         home,
     );
 }
 
-fn copy_folder(from: &Path, to: &Path, home: &Home) {
+fn copy_dir(from: &Path, to: &Path, home: &Home) {
     for entry in fs::read_dir(from).unwrap().flatten() {
         let target = to.join(entry.file_name());
         if entry.path().is_dir() {
-            copy_folder(&entry.path(), &target, home);
+            copy_dir(&entry.path(), &target, home);
         } else {
             home.write(target.to_str().unwrap(), fs::read(entry.path()).unwrap());
         }
@@ -47,7 +47,7 @@ fn assert_is_whole(home: &Home) {
     let home = home.at(THEN);
     let listed = home.reply("list")["ticklers"].as_array().unwrap().clone();
     let printed: Value =
-        serde_json::from_str(&fixture(&format!("{FOLDER}/printed/list.json"))).unwrap();
+        serde_json::from_str(&fixture(&format!("{DIR}/printed/list.json"))).unwrap();
     for tickler in printed["ticklers"].as_array().unwrap() {
         assert!(listed.contains(tickler), "{tickler}");
     }
@@ -66,7 +66,7 @@ fn home() -> Home {
 #[test]
 fn a_read_changes_nothing_and_the_first_write_keeps_the_old_file_for_30_days() {
     let home = home().at(THEN);
-    let old = fixture(&format!("{FOLDER}/ticklers.json"));
+    let old = fixture(&format!("{DIR}/ticklers.json"));
     home.run("check --no-mark-fired");
     assert_eq!(fs::read_to_string(home.store()).unwrap(), old);
     for title in ["first", "second"] {

@@ -1,18 +1,18 @@
 //! `history`: what was changed, when and through what.
 
-pub mod words;
+pub mod display;
 
 use std::collections::HashSet;
 
 use jiff::Timestamp;
 
 use super::context::Context;
-use crate::error::{Error, Field, Result};
 use crate::model::{TicklerId, Via};
 use crate::render::Reply;
 use crate::store::change_log::{Change, Operation, Step};
 use crate::store::{MIN_PREFIX_CHARS, Target, could_be_name, has_words};
-use crate::support::text::quote;
+use crate::util::error::{Error, Field, Result};
+use crate::util::text::quote;
 
 /// The result of `history`.
 pub struct History(pub Vec<HistoryEntry>);

@@ -1,6 +1,6 @@
 //! `recap`: what was finished lately, and what is being left undone.
 
-mod words;
+mod display;
 
 use std::iter::repeat_n;
 
@@ -8,12 +8,14 @@ use indexmap::IndexMap;
 use jiff::Timestamp;
 
 use super::{Context, List};
-use crate::error::Result;
-use crate::model::{self, Label, Outcome, Tickler, TicklerId};
-use crate::notice::Notice;
+use crate::language::When;
+use crate::model::{
+    Label, Outcome, Tickler, TicklerId, {self},
+};
 use crate::render::Reply;
 use crate::render::paging::{Page, Pager};
-use crate::time::When;
+use crate::util::error::Result;
+use crate::util::notice::Notice;
 
 /// How far a recap looks back unless it is asked otherwise.
 pub const DEFAULT_RECAP: &str = "1 week";
@@ -61,7 +63,7 @@ pub fn recap(
     let List { filter, window } = &request.list;
     let since = request.since.at;
     let snapshot = store.read_with_archive_since(since, clock)?;
-    let faults = context.faults(&snapshot);
+    let warnings = context.warnings(&snapshot);
     let (mut pending, mut finished): (Vec<Tickler>, Vec<Tickler>) = snapshot
         .document
         .ticklers
@@ -105,7 +107,7 @@ pub fn recap(
             "more are overdue, put off or in a series, and were left out; narrow it by tag or \
              project.",
         ))
-        .with_faults(faults);
+        .with_warnings(warnings);
     reply.total = finished.len();
     window.apply(&mut finished);
     Pager::new(page, &reply).keep_fitting(&mut finished);

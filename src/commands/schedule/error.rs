@@ -2,7 +2,7 @@
 
 use jiff::civil::Date;
 
-use crate::support::text::quote;
+use crate::util::text::quote;
 
 /// Why a tickler cannot have the due or the series that a request gives.
 #[derive(Clone, Debug, thiserror::Error)]

@@ -2,12 +2,12 @@
 
 use jiff::Timestamp;
 
-use super::{Scheduler, check_end_and_advance, repeats_present_rule};
+use super::{Scheduler, check_end_and_advance, repeats_current_rule};
 use crate::commands::Changes;
-use crate::error::Result;
 use crate::model::Tickler;
-use crate::notice::Notice;
-use crate::support::text::quote;
+use crate::util::error::Result;
+use crate::util::notice::Notice;
+use crate::util::text::quote;
 
 impl Scheduler<'_> {
     /// Gives `tickler` the schedule of `new`, unless the create that made it asked for the same.
@@ -18,11 +18,11 @@ impl Scheduler<'_> {
         changes: &Changes,
     ) -> Result<()> {
         let has_same_rule = new.series().is_some_and(|asked| {
-            repeats_present_rule(tickler, asked, changes)
+            repeats_current_rule(tickler, asked, changes)
                 || (tickler.key == new.key
                     && tickler
                         .series()
-                        .is_some_and(|present| present.rule == asked.rule))
+                        .is_some_and(|current| current.rule == asked.rule))
         });
         let is_rescheduled = !has_same_rule && !asks_for_same_schedule(tickler, new);
         if is_rescheduled {
@@ -78,23 +78,23 @@ fn silence(tickler: &Tickler, now: Timestamp) -> Option<Notice> {
     )))
 }
 
-fn has_same_nag(present: &Tickler, new: &Tickler) -> bool {
-    match (&present.nag, &new.nag) {
-        (Some(present), Some(new)) => present.is_equivalent_to(new),
-        (present, new) => present == new,
+fn has_same_nag(current: &Tickler, new: &Tickler) -> bool {
+    match (&current.nag, &new.nag) {
+        (Some(current), Some(new)) => current.is_equivalent_to(new),
+        (current, new) => current == new,
     }
 }
 
-fn asks_for_same_schedule(present: &Tickler, new: &Tickler) -> bool {
+fn asks_for_same_schedule(current: &Tickler, new: &Tickler) -> bool {
     let has_same_rule =
-        present.series().map(|series| &series.rule) == new.series().map(|series| &series.rule);
+        current.series().map(|series| &series.rule) == new.series().map(|series| &series.rule);
     let delay = |tickler: &Tickler| tickler.wait.as_ref().map(|wait| wait.delay.clone());
     // A key holds the due as it was typed.
-    delay(present) == delay(new)
-        && has_same_nag(present, new)
+    delay(current) == delay(new)
+        && has_same_nag(current, new)
         && has_same_rule
-        && present.key == new.key
-        && present.condition() == new.condition()
+        && current.key == new.key
+        && current.condition() == new.condition()
 }
 
 fn take_schedule(tickler: &mut Tickler, new: Tickler) {

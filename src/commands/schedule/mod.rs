@@ -12,13 +12,14 @@ pub use moves::Kept;
 
 use super::changes::{Changes, PatternChange, RecurChanges};
 use super::patch::Patch;
-use crate::error::{Error, Field, InputError, Result, WithField};
+use crate::language::{Phrase, Precision, When};
 use crate::model::{Label, Schedule, Tickler};
-use crate::notice::Notice;
 use crate::recur::{Pattern, Rule, RuleError, Series, Slot};
 use crate::render::tickler::due_for_person;
-use crate::support::text::quote;
-use crate::time::{Clock, Phrase, Precision, When, Zone};
+use crate::time::{Clock, Zone};
+use crate::util::error::{Error, Field, InputError, Result, WithField};
+use crate::util::notice::Notice;
+use crate::util::text::quote;
 
 /// Resolves the times of one request, and collects the notices about them.
 pub struct Scheduler<'a> {
@@ -107,10 +108,10 @@ impl<'a> Scheduler<'a> {
     }
 
     /// Returns the rule that `changes` ask for. What they leave out comes from the `present` rule.
-    pub fn rule(&self, changes: &Changes, present: Option<&Rule>) -> Result<Option<Rule>> {
+    pub fn rule(&self, changes: &Changes, current: Option<&Rule>) -> Result<Option<Rule>> {
         let unchanged = RecurChanges::default();
         let recur = changes.recur.value().unwrap_or(&unchanged);
-        let pattern = match (&recur.pattern, present) {
+        let pattern = match (&recur.pattern, current) {
             (Some(PatternChange::Whole(pattern)), _) => pattern.clone(),
             (Some(PatternChange::Days(days)), Some(rule)) => {
                 Pattern::new(rule.pattern.frequency(), days.clone())?
@@ -123,18 +124,18 @@ impl<'a> Scheduler<'a> {
             .zone
             .as_ref()
             .or(changes.zone.as_ref().map(|named| &named.zone))
-            .or(present.map(|rule| &rule.zone));
+            .or(current.map(|rule| &rule.zone));
         let zone = self.storable_zone(zone).with_field(Field::SeriesZone)?;
         // Every 2 weeks must not become every 2 days without a word.
-        let present_interval = present
+        let current_interval = current
             .filter(|rule| rule.pattern.frequency() == pattern.frequency())
             .map(|rule| rule.interval);
         let after_done = recur
             .after_done
-            .unwrap_or(present.is_some_and(|rule| rule.after_done));
-        let mut lead = present.and_then(|rule| rule.lead.clone());
+            .unwrap_or(current.is_some_and(|rule| rule.after_done));
+        let mut lead = current.and_then(|rule| rule.lead.clone());
         recur.lead.apply(&mut lead);
-        let rule = Rule::new(pattern, recur.interval.or(present_interval), zone)?;
+        let rule = Rule::new(pattern, recur.interval.or(current_interval), zone)?;
         Ok(Some(rule.with_after_done(after_done)?.with_lead(lead)))
     }
 
@@ -395,10 +396,10 @@ impl Notice {
 }
 
 /// Whether a request asks for the series that the pending `tickler` has, which then stays as it is.
-fn repeats_present_rule(tickler: &Tickler, asked: &Series, changes: &Changes) -> bool {
+fn repeats_current_rule(tickler: &Tickler, asked: &Series, changes: &Changes) -> bool {
     tickler.is_pending()
         && !changes.names_a_day()
         && tickler
             .series()
-            .is_some_and(|present| present.has_same_rule_as(asked))
+            .is_some_and(|current| current.has_same_rule_as(asked))
 }

@@ -2,13 +2,14 @@
 
 use jiff::civil::{Date, Time};
 
-use super::{Changes, Patch, ScheduleError, Scheduler, repeats_present_rule};
+use super::{Changes, Patch, ScheduleError, Scheduler, repeats_current_rule};
 use crate::commands::DueChange;
-use crate::error::{Error, Field, Result, WithField};
+use crate::language::{Phrase, Precision, When};
 use crate::model::Tickler;
-use crate::notice::Notice;
 use crate::recur::{Rule, Series};
-use crate::time::{Clock, DATE_FORMAT, Phrase, Precision, When, Zone};
+use crate::time::{Clock, DATE_FORMAT, Zone};
+use crate::util::error::{Error, Field, Result, WithField};
+use crate::util::notice::Notice;
 
 impl Scheduler<'_> {
     /// Gives the tickler the due and the rule that `changes` ask for.
@@ -79,8 +80,8 @@ impl Scheduler<'_> {
         changes: &Changes,
         due_change: DueChange,
     ) -> Result<bool> {
-        let present_rule = tickler.series().map(|series| series.rule.clone());
-        let rule = self.rule(changes, present_rule.as_ref())?;
+        let current_rule = tickler.series().map(|series| series.rule.clone());
+        let rule = self.rule(changes, current_rule.as_ref())?;
         let kept = self
             .kept_by(tickler)
             .filter(|_| due_change != DueChange::Replace);
@@ -93,13 +94,13 @@ impl Scheduler<'_> {
                     .zip(rule.clone())
                     .and_then(|(due, rule)| Series::begin(rule, due));
                 if asked.is_some_and(|(asked, _)| {
-                    repeats_present_rule(tickler, &asked, changes)
+                    repeats_current_rule(tickler, &asked, changes)
                         && asked.start.time() == kept.and_then(|kept| kept.hour).unwrap_or_default()
                 }) && !tickler.is_snoozed()
                 {
                     return Ok(false);
                 }
-                if present_rule.is_some() && changes.recur.is_keep() {
+                if current_rule.is_some() && changes.recur.is_keep() {
                     self.notices.push(Notice::about_arguments(
                         "The whole series moved. To move one occurrence, undo this and give \
                          --only (only).",
@@ -110,7 +111,7 @@ impl Scheduler<'_> {
             (None, None) if changes.zone.is_some() => {
                 return Err(Error::input(Field::Zone, ScheduleError::ZoneAlone));
             }
-            (None, Some(rule)) if Some(&rule) != present_rule.as_ref() => {
+            (None, Some(rule)) if Some(&rule) != current_rule.as_ref() => {
                 let has_new_pattern = changes
                     .recur
                     .value()
@@ -204,7 +205,7 @@ impl Scheduler<'_> {
     }
 }
 
-/// The parts of a tickler's present time that a new due may leave unsaid.
+/// The parts of a tickler's current time that a new due may leave unsaid.
 #[derive(Clone, Copy)]
 pub struct Kept {
     day: Date,
@@ -213,7 +214,7 @@ pub struct Kept {
 }
 
 impl Kept {
-    /// Returns the day and the hour of the tickler's present due in `zone`. An hour that nobody
+    /// Returns the day and the hour of the tickler's current due in `zone`. An hour that nobody
     /// chose gives way to the morning if it is a quiet one.
     pub fn of_arrival(tickler: &Tickler, zone: &Zone, clock: &Clock) -> Option<Self> {
         let due = tickler.schedule.due().instant()?;

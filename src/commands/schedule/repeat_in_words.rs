@@ -2,13 +2,13 @@
 
 use jiff::civil::{Date, DateTime};
 
-use super::{ScheduleError, Scheduler, repeats_present_rule};
+use super::{ScheduleError, Scheduler, repeats_current_rule};
 use crate::commands::Changes;
-use crate::error::{Error, Field, Result, WithField};
+use crate::language::{DAYS_SEARCHED, Guess, Phrase, Precision, Recurrence, When};
 use crate::model::Tickler;
-use crate::notice::Notice;
 use crate::recur::{Pattern, Rule, RuleError, Series, Slot};
-use crate::time::{DAYS_SEARCHED, Guess, Phrase, Precision, Recurrence, When};
+use crate::util::error::{Error, Field, Result, WithField};
+use crate::util::notice::Notice;
 
 /// Two rules agree if this many of their first slots do.
 const SLOTS_COMPARED: usize = 60;
@@ -17,7 +17,7 @@ impl Scheduler<'_> {
     /// Starts the series that the due of `changes` describes. Returns false if the due is no
     /// repeat.
     pub fn schedule_repeat(&mut self, tickler: &mut Tickler, changes: &Changes) -> Result<bool> {
-        let present = tickler.series().map(|series| series.rule.clone());
+        let current = tickler.series().map(|series| series.rule.clone());
         let recur = changes.recur.value().cloned().unwrap_or_default();
         let named_zone = changes
             .zone
@@ -25,7 +25,7 @@ impl Scheduler<'_> {
             .map(|named| &named.zone)
             .or(recur.zone.as_ref());
         let zone = named_zone
-            .or(present.as_ref().map(|rule| &rule.zone))
+            .or(current.as_ref().map(|rule| &rule.zone))
             .unwrap_or(&self.clock.local);
         let Some(recurrence) = changes
             .due
@@ -45,7 +45,7 @@ impl Scheduler<'_> {
         let mut lead = recurrence
             .lead
             .clone()
-            .or(present.and_then(|rule| rule.lead));
+            .or(current.and_then(|rule| rule.lead));
         recur.lead.apply(&mut lead);
         let rule = Rule::from_recurrence(&recurrence)?.with_lead(lead);
 
@@ -70,7 +70,7 @@ impl Scheduler<'_> {
         if let Some(phrase) = changes.due.as_ref().filter(|_| named_zone.is_none()) {
             self.note_other_zone(phrase, &first);
         }
-        if repeats_present_rule(tickler, &series, changes) && recurrence.count.is_none() {
+        if repeats_current_rule(tickler, &series, changes) && recurrence.count.is_none() {
             recurrence.guesses.clear();
         } else {
             self.schedule(tickler, Some(&first), Some(rule))?;

@@ -3,10 +3,10 @@
 use jiff::{SignedDuration, Timestamp};
 use proptest::prelude::*;
 
-use crate::arguments::DetailArgs;
 use crate::commands::{Check, check, mark_sent};
+use crate::frontends::arguments::DetailArgs;
 use crate::model::TicklerId;
-use crate::render::Verdict;
+use crate::render::ExitStatus;
 use crate::testing::machine::Machine;
 use crate::testing::{NOW, at, seeded};
 use crate::time::format_instant;
@@ -183,7 +183,7 @@ impl Pair {
             entry.last_fire.map(instant),
         )
         .unwrap();
-        let is_won = reply.boxed().verdict() == Verdict::Success;
+        let is_won = reply.boxed().exit_status() == ExitStatus::Success;
         assert_eq!(is_won, entry.is_pushed && entry.is_ready(self.now));
         if is_won {
             entry.fire(self.now);

@@ -4,7 +4,7 @@ use jiff::SignedDuration;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use crate::testing::machine::{Action, Machine, any_action};
+use crate::testing::machine::{Machine, UserAction, any_action};
 use crate::testing::{NOW, seeded};
 
 /// Returns a store with so many finished ticklers that the next few completions move some to the
@@ -35,7 +35,7 @@ proptest! {
         if is_nearly_full {
             machine.import(nearly_full_store(), false);
         }
-        actions.retain(|action| !matches!(action, Action::Undo)); let count = actions.len();
+        actions.retain(|action| !matches!(action, UserAction::Undo)); let count = actions.len();
         let mut states = Vec::new();
         for action in actions {
             machine.context.clock.now += SignedDuration::from_mins(50);
@@ -47,7 +47,7 @@ proptest! {
         }
         while let Some(before) = states.pop() {
             // A command that changed nothing takes an undo too.
-            prop_assert!((0..count).any(|_| machine.perform(Action::Undo)));
+            prop_assert!((0..count).any(|_| machine.perform(UserAction::Undo)));
             prop_assert_eq!(machine.contents(|_| true), before);
         }
     }

@@ -5,15 +5,15 @@ use jiff::{SignedDuration, Timestamp};
 use proptest::prelude::*;
 use serde_json::json;
 
-use crate::arguments::{DetailArgs, SnoozeArgs};
 use crate::commands;
 use crate::commands::{Check, Checked, Undo};
+use crate::frontends::arguments::{DetailArgs, SnoozeArgs};
 use crate::model::{ActionKind, Outcome, Recipient, Tickler, TicklerId};
-use crate::notice::Notice;
 use crate::render::page::MCP;
 use crate::render::{CommandResult, Reply};
 use crate::testing::machine::Machine;
 use crate::testing::{at, seeded, zone};
+use crate::util::notice::Notice;
 
 /// Berlin's clocks go forward three days after this.
 const START: &str = "2027-03-25T06:00:00Z";

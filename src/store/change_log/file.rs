@@ -2,21 +2,25 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{
+    Read, Seek, SeekFrom, Write, {self},
+};
 use std::path::PathBuf;
 
 use jiff::SignedDuration;
 
 use super::step::{Change, Step};
-use crate::error::Result;
 use crate::model::TicklerId;
-use crate::platform;
-use crate::store::disk::{self, Draft};
+use crate::store::disk::{
+    TempFile, {self},
+};
 use crate::store::location::Store;
 use crate::store::upgrade::upgrade_logged;
-use crate::support::files::{Action, FileError, if_present, with_suffix};
-use crate::support::stdio::{buffered, json_line};
 use crate::time::{Clock, format_instant, saturating_add};
+use crate::util::error::Result;
+use crate::util::files::{FileError, FileOperation, if_present, with_suffix};
+use crate::util::platform;
+use crate::util::stdio::{buffered, json_line};
 
 const MAX_STEPS: usize = 1000;
 const KEPT_FOR: SignedDuration = SignedDuration::from_hours(30 * 24);
@@ -53,7 +57,7 @@ impl ChangeLog {
     /// ignored.
     pub fn read(&self, clock: &Clock) -> Result<Vec<Step>> {
         let bytes = if_present(fs::read(&self.path))
-            .map_err(FileError::io(Action::Read, &self.path))?
+            .map_err(FileError::io(FileOperation::Read, &self.path))?
             .unwrap_or_default();
         let mut steps: Vec<Step> = bytes
             .rsplit(|&byte| byte == b'\n')
@@ -69,10 +73,10 @@ impl ChangeLog {
     }
 
     pub(in crate::store) fn rewrite(&self, steps: &[Step]) -> Result<()> {
-        let draft = Draft::write_unsynced(&self.path, &self.store, |out| {
+        let temp_file = TempFile::write_unsynced(&self.path, &self.store, |out| {
             steps.iter().try_for_each(|step| json_line(out, step))
         })?;
-        Ok(draft.publish()?)
+        Ok(temp_file.publish()?)
     }
 
     /// Takes all that was logged of the ticklers with these ids out of the log. Only the fact of a
@@ -110,7 +114,7 @@ impl ChangeLog {
         }
         let needs_trim = self
             .append_line(step)
-            .map_err(FileError::io(Action::Write, &self.path))?;
+            .map_err(FileError::io(FileOperation::Write, &self.path))?;
         if needs_trim {
             let mut steps = self.read(clock)?;
             drop_oldest_over_cap(&mut steps);

@@ -2,49 +2,51 @@
 
 use super::step::{Change, Outline};
 use crate::model::Tickler;
-use crate::store::fields::{self, FieldKind, LAST_FIRED_AT, LOG};
+use crate::store::fields::{
+    FieldKind, LAST_FIRED_AT, LOG, {self},
+};
 use crate::store::record::NoteRecord;
 use crate::store::{RecordError, lenient};
-use crate::support::json::JsonObject;
 use crate::time::Clock;
+use crate::util::json::JsonObject;
 
 impl Change {
     /// Returns the `present` tickler with this change taken back, or `None` if it was not there
     /// before. A later change that builds on this one is an obstacle.
     pub fn revert(
         &self,
-        present: Option<&Tickler>,
+        current: Option<&Tickler>,
         clock: &Clock,
     ) -> Result<Option<Tickler>, RevertError> {
-        match (present, &self.before, &self.after) {
+        match (current, &self.before, &self.after) {
             (None, None, _) => Ok(None),
             (None, Some(before), None) => read(before.clone(), clock).map(Some),
             (None, Some(_), Some(_)) => Err(RevertError::Gone),
             (Some(_), Some(_), None) => Err(RevertError::IdInUse),
-            (Some(present), Some(before), Some(after)) => {
-                read(revert_fields(present, before, after)?, clock).map(Some)
+            (Some(current), Some(before), Some(after)) => {
+                read(revert_fields(current, before, after)?, clock).map(Some)
             }
-            (Some(present), None, _) if self.is_as_created(present, clock)? => Ok(None),
+            (Some(current), None, _) if self.is_as_created(current, clock)? => Ok(None),
             (Some(_), None, _) => Err(RevertError::ChangedSinceCreation),
         }
     }
 
-    fn is_as_created(&self, present: &Tickler, clock: &Clock) -> Result<bool, RevertError> {
+    fn is_as_created(&self, current: &Tickler, clock: &Clock) -> Result<bool, RevertError> {
         let Some(fields) = &self.after else {
-            return Ok(self.outline == Some(Outline::of(present)) && self.title == present.title);
+            return Ok(self.outline == Some(Outline::of(current)) && self.title == current.title);
         };
         let mut created = read(fields.clone(), clock)?;
         // A deadline that passes adds a note to the log, which nobody would call a change.
         if created.wait.is_some() {
-            created.log.clone_from(&present.log);
+            created.log.clone_from(&current.log);
         }
-        Ok(created.has_same_content(present))
+        Ok(created.has_same_content(current))
     }
 }
 
 /// Returns the `present` notes without those that the change added, and with those that it removed.
 fn revert_notes(
-    present: &JsonObject,
+    current: &JsonObject,
     before: &JsonObject,
     after: &JsonObject,
 ) -> Vec<NoteRecord<'static>> {
@@ -54,7 +56,7 @@ fn revert_notes(
             .and_then(|json| serde_json::from_str(json).ok())
             .unwrap_or_default()
     };
-    let mut notes = notes_in(present);
+    let mut notes = notes_in(current);
     for added in notes_in(after) {
         if let Some(index) = notes.iter().rposition(|note| *note == added) {
             notes.remove(index);
@@ -72,11 +74,11 @@ fn read(fields: JsonObject, clock: &Clock) -> Result<Tickler, RevertError> {
 /// Returns the fields of `present`, with the changed ones as they were `before`. A fire that has
 /// happened since is kept.
 fn revert_fields(
-    present: &Tickler,
+    current: &Tickler,
     before: &JsonObject,
     after: &JsonObject,
 ) -> Result<JsonObject, RevertError> {
-    let mut fields = fields::of(present);
+    let mut fields = fields::of(current);
     let has_fired_since = fields
         .get(LAST_FIRED_AT)
         .is_some_and(|last| after.get(LAST_FIRED_AT) != Some(last));

@@ -10,12 +10,14 @@ use serde_json::value::RawValue;
 use serde_with::skip_serializing_none;
 
 use crate::model::{ChangeId, Label, Note, Tickler, TicklerId, Via};
-use crate::store::fields::{self, FieldKind, LOG, UPDATED_AT};
+use crate::store::fields::{
+    FieldKind, LOG, UPDATED_AT, {self},
+};
 use crate::store::instant::StoredInstant;
 use crate::store::record::NoteRecord;
 use crate::store::upgrade::FORMAT_VERSION;
-use crate::support::digest::random_hex;
-use crate::support::json::JsonObject;
+use crate::util::digest::random_hex;
+use crate::util::json::JsonObject;
 
 /// A step that changes more ticklers than this keeps only the outline of those that it makes.
 const MAX_KEPT_IN_FULL: usize = 100;

@@ -1,17 +1,17 @@
 //! Ends a transaction: checks its changes, gives them their time, puts them on disk and logs them.
 
-use super::{Changes, Transaction};
-use crate::error::{Error, Result};
-use crate::fault::Fault;
+use super::{StagedChanges, Transaction};
 use crate::model::invariants::{INVARIANTS, Touched, Write};
 use crate::model::{ChangeId, Tickler, TicklerId, Via, chain};
-use crate::notice::Notice;
 use crate::store::change_log;
 use crate::store::change_log::{Operation, Step};
 use crate::store::document::Document;
 use crate::store::snapshot::Snapshot;
 use crate::store::writing::WritePlan;
 use crate::time::just_after;
+use crate::util::error::{Error, Result};
+use crate::util::notice::Notice;
+use crate::util::warning::Warning;
 
 /// The result of a commit.
 pub struct Committed {
@@ -22,7 +22,7 @@ pub struct Committed {
     pub has_changed: bool,
     /// The id of the step that was logged for a person or an agent.
     pub change: Option<ChangeId>,
-    changes: Changes,
+    changes: StagedChanges,
 }
 
 impl Committed {
@@ -107,8 +107,8 @@ impl Transaction<'_> {
         }
         let logged = self.log(&step);
         self.snapshot
-            .other_faults
-            .extend(logged.err().map(Fault::change_not_logged));
+            .other_warnings
+            .extend(logged.err().map(Warning::change_not_logged));
         Ok((
             notices,
             has_changed,
@@ -139,8 +139,8 @@ impl Transaction<'_> {
             .filter_map(|follower| {
                 let id = follower.awaited_id()?;
                 let target = match self.get(id) {
-                    Some(target) => chain::Target::Here(target),
-                    None => chain::Target::DeletedAt(self.document().deleted.time_of(id)?),
+                    Some(target) => chain::AwaitedTickler::Here(target),
+                    None => chain::AwaitedTickler::DeletedAt(self.document().deleted.time_of(id)?),
                 };
                 follower.released_by(target, self.clock)
             })
@@ -199,9 +199,9 @@ impl Transaction<'_> {
             None if self.skips_bin || step.via == Via::Tickler => {}
             None => bin.add(&deleted, self.clock)?,
         }
-        let mut faults = self.store.write(&mut self.snapshot, plan, self.clock)?;
-        faults.extend(self.tidy_bin(step).err().map(Fault::from));
-        self.snapshot.other_faults.extend(faults);
+        let mut warnings = self.store.write(&mut self.snapshot, plan, self.clock)?;
+        warnings.extend(self.tidy_bin(step).err().map(Warning::from));
+        self.snapshot.other_warnings.extend(warnings);
         Ok(())
     }
 
@@ -272,7 +272,7 @@ fn is_only_a_fire(before: Option<&Tickler>, after: &Tickler) -> bool {
     before.is_some_and(|before| before.is_same_but_for_fires(after))
 }
 
-impl Fault {
+impl Warning {
     fn change_not_logged(cause: Error) -> Self {
         Self::new(format!(
             "The change is saved, but cannot be undone: {cause}."

@@ -11,7 +11,6 @@ use indexmap::IndexMap;
 use jiff::Timestamp;
 use serde_json::value::RawValue;
 
-use crate::error::Result;
 use crate::model::invariants::KeyPriority;
 use crate::model::{Tickler, TicklerId};
 use crate::store::change_log::{Connection, Step};
@@ -20,13 +19,18 @@ use crate::store::document::Document;
 use crate::store::fingerprint::Fingerprint;
 use crate::store::location::Store;
 use crate::store::lock::Lock;
-use crate::store::lookup::{self, Found, Target};
+use crate::store::lookup::{
+    Found, Target, {self},
+};
 use crate::store::snapshot::Snapshot;
 use crate::store::unusable::UnusableRecord;
 use crate::store::{RecordError, archive};
-use crate::support::files::{self, Revision};
-use crate::support::json::on_one_line;
 use crate::time::Clock;
+use crate::util::error::Result;
+use crate::util::files::{
+    Revision, {self},
+};
+use crate::util::json::on_one_line;
 
 /// The store under its lock, with changes that are not on disk yet. Dropping it discards them.
 pub struct Transaction<'a> {
@@ -42,7 +46,7 @@ pub struct Transaction<'a> {
     buffer: Vec<u8>,
     /// The archived ticklers that have been looked up, by id.
     archived: HashMap<TicklerId, Tickler>,
-    changes: Changes,
+    changes: StagedChanges,
     /// The unusable records that were deleted.
     discarded: Vec<Box<RawValue>>,
     /// Whether the file must be written even if no tickler has changed.
@@ -62,9 +66,9 @@ pub struct Transaction<'a> {
 }
 
 /// The changed ticklers by id, in the order in which they were first changed.
-type Changes = IndexMap<TicklerId, Change>;
+type StagedChanges = IndexMap<TicklerId, StagedChange>;
 
-struct Change {
+struct StagedChange {
     before: Option<Box<Tickler>>,
     /// The tickler's index in the live file, unless it was removed.
     index: Option<usize>,
@@ -96,9 +100,9 @@ impl Store {
         Transaction::new(self, clock, None)
     }
 
-    /// A write may start a store at the end of a link, but only if the folder for it is there.
+    /// A write may start a store at the end of a link, but only if the directory for it is there.
     fn ensure_can_be_created(&self) -> Result<()> {
-        if self.has_folder() {
+        if self.has_dir() {
             Ok(())
         } else {
             self.ensure_no_dangling_link()
@@ -119,7 +123,7 @@ impl<'a> Transaction<'a> {
             revision,
             buffer,
             archived: HashMap::new(),
-            changes: Changes::default(),
+            changes: StagedChanges::default(),
             discarded: Vec::new(),
             must_write: false,
             amended_log: None,
@@ -329,16 +333,16 @@ impl<'a> Transaction<'a> {
     }
 
     fn insert(&mut self, tickler: Tickler, is_adopted: bool) {
-        let present = self.get(&tickler.id);
-        if present == Some(&tickler) {
+        let current = self.get(&tickler.id);
+        if current == Some(&tickler) {
             return;
         }
-        let before = present.cloned();
+        let before = current.cloned();
         let id = tickler.id.clone();
         let ticklers = &mut self.snapshot.document.ticklers;
         let index = *self.positions.entry(id.clone()).or_insert(ticklers.len());
         match ticklers.get_mut(index) {
-            Some(present) => *present = tickler,
+            Some(current) => *current = tickler,
             None => ticklers.push(tickler),
         }
         let change = self.change_of(id, before);
@@ -347,8 +351,8 @@ impl<'a> Transaction<'a> {
     }
 
     /// A tickler that changes twice keeps its first `before`.
-    fn change_of(&mut self, id: TicklerId, before: Option<Tickler>) -> &mut Change {
-        self.changes.entry(id).or_insert_with(|| Change {
+    fn change_of(&mut self, id: TicklerId, before: Option<Tickler>) -> &mut StagedChange {
+        self.changes.entry(id).or_insert_with(|| StagedChange {
             before: before.map(Box::new),
             index: None,
             is_adopted: false,

@@ -32,7 +32,7 @@ pub const BIN: &str = match option_env!("TICKLER_UNDER_TEST") {
 /// The root of the repository.
 pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
-/// The present in most tests. It is a Friday.
+/// The current time in most tests. It is a Friday.
 pub const NOW: &str = "2026-12-25T12:00:00.000Z";
 
 /// An instant before [`NOW`].
@@ -44,10 +44,10 @@ pub const FUTURE: &str = "2030-01-01T09:00:00.000Z";
 /// The flag that leaves a tickler to an outside poller.
 pub const PUSHED: &str = "--notify telegram:dave";
 
-/// A temporary home folder, and the variables that commands get in it.
+/// A temporary home directory, and the variables that commands get in it.
 #[derive(Clone)]
 pub struct Home {
-    folder: Arc<TempDir>,
+    dir: Arc<TempDir>,
     variables: Vec<(String, String)>,
 }
 
@@ -126,12 +126,12 @@ impl Home {
     /// Makes an empty home in UTC, with its clock at [`NOW`]. Its path has spaces and a letter
     /// outside ASCII.
     pub fn new() -> Self {
-        let folder = tempfile::Builder::new()
+        let dir = tempfile::Builder::new()
             .prefix("Zoë at home ")
             .tempdir()
             .unwrap();
         Self {
-            folder: Arc::new(folder),
+            dir: Arc::new(dir),
             variables: Vec::new(),
         }
         .with("TZ", "UTC")
@@ -170,7 +170,7 @@ impl Home {
 
     /// Returns a path inside the home.
     pub fn path(&self, name: &str) -> PathBuf {
-        self.folder.path().join(name)
+        self.dir.path().join(name)
     }
 
     /// Returns the store's path.
@@ -188,11 +188,11 @@ impl Home {
         let mut command = Command::new(program.as_ref());
         command
             .env_clear()
-            .env("HOME", self.folder.path())
+            .env("HOME", self.dir.path())
             .env("PATH", std::env::var_os("PATH").unwrap());
         command
             .envs(self.variables.iter().cloned())
-            .current_dir(self.folder.path());
+            .current_dir(self.dir.path());
         command
     }
 
@@ -298,16 +298,16 @@ impl Home {
     /// Writes a program. Another process makes the file, since one that any thread here has open
     /// for writing cannot be run.
     pub fn write_script(&self, name: &str, content: &str) -> PathBuf {
-        let draft = self.write(&format!("{name}.draft"), content);
+        let temp_file = self.write(&format!("{name}.temporary file"), content);
         let path = self.path(name);
         assert!(
             Command::new("cp")
-                .args([&draft, &path])
+                .args([&temp_file, &path])
                 .status()
                 .unwrap()
                 .success()
         );
-        fs::remove_file(draft).unwrap();
+        fs::remove_file(temp_file).unwrap();
         fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
         path
     }
@@ -331,7 +331,7 @@ impl Home {
         .unwrap();
     }
 
-    /// Returns the names in the store's folder, sorted.
+    /// Returns the names in the store's directory, sorted.
     pub fn files(&self) -> Vec<String> {
         let entries = fs::read_dir(self.path(".tickler")).unwrap();
         sorted(

@@ -14,7 +14,7 @@ impl Home {
             format!("$ tickler {line}\n{out}{err}[exit {code}]\n\n")
         };
         let text: String = lines.iter().map(entry).collect();
-        without_ids(&text.replace(self.folder.path().to_str().unwrap(), "~"))
+        without_ids(&text.replace(self.dir.path().to_str().unwrap(), "~"))
     }
 }
 

@@ -1,0 +1,126 @@
+//! What is new to a listener who did not ask, and so is told each thing once: a hook, or `watch`.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use jiff::SignedDuration;
+use serde::{Deserialize, Serialize};
+
+use crate::commands::{
+    Checked, Context, Filter, PAUSED_WITH_NO_END, missed_series, other_stores, unanswered_notice,
+    unsent_notice, upcoming,
+};
+use crate::features::runs::listing::{late_runs, questions_line, reports_waiting, waiting_reports};
+use crate::model::{Arrival, Tickler};
+use crate::render::Reply;
+use crate::render::paging::{Page, Pager, with_last_notes};
+use crate::store::Snapshot;
+use crate::util::notice::Notice;
+use crate::util::warning::{Reported, Warning};
+
+/// A conversation's start names a missed tickler for this long, unless a check has named it.
+const MISS_IS_NEWS_FOR: SignedDuration = SignedDuration::from_hours(7 * 24);
+
+/// What a listener is told beside the arrivals.
+#[derive(Default)]
+pub struct Briefing {
+    pub notices: Vec<Notice>,
+    pub upcoming: Vec<Tickler>,
+}
+
+/// What one listener has been told, of the things that still hold.
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(default)]
+pub struct Told {
+    pub(super) arrivals: BTreeSet<Arrival>,
+    #[serde(rename = "faults")]
+    warnings: Reported,
+}
+
+impl Told {
+    /// Returns the agent's overdue ticklers and the warnings that the listener has not been told of,
+    /// and counts them as told. What the page has no room for is only counted.
+    ///
+    /// Nothing is marked in the store, and a nag is included even if a check has taken its fire.
+    pub fn take_news(
+        &mut self,
+        context: &Context,
+        snapshot: &Snapshot,
+        filter: &Filter,
+        briefing: Briefing,
+        page: Option<&dyn Page>,
+    ) -> Reply<Checked> {
+        let clock = &context.clock;
+        let mut warnings = context.warnings(snapshot);
+        warnings.extend(other_stores::warnings(context));
+        warnings.extend(crate::features::conditions::state::warnings(
+            &context.store,
+            snapshot.ticklers(),
+            clock,
+        ));
+        warnings.extend(late_runs(context, snapshot.ticklers()));
+        warnings.extend(questions_line(context).map(Warning::new));
+        let mut reply = Reply::new(clock, Checked::default(), Vec::new())
+            .with_notices(briefing.notices)
+            .with_warnings(self.warnings.keep_new(warnings));
+
+        let (known, mut new): (Vec<&Tickler>, Vec<&Tickler>) = snapshot
+            .ticklers()
+            .iter()
+            .filter(|tickler| tickler.awaits_agent(clock))
+            .partition(|tickler| self.arrivals.contains(&tickler.arrival()));
+        new.retain(|tickler| filter.matches(tickler));
+        reply.total = new.len();
+        // What came due last is what the listener is least likely to know of.
+        new.sort_by_key(|tickler| (tickler.priority, Reverse(tickler.due())));
+        self.arrivals = known
+            .iter()
+            .chain(&new)
+            .map(|tickler| tickler.arrival())
+            .collect();
+        let mut pager = Pager::new(page, &reply);
+        pager.keep_fitting(&mut new);
+        reply.set_upcoming(briefing.upcoming, &mut pager);
+        reply.notices.extend(Notice::counted(
+            reply.total - new.len(),
+            "more are due and were left out. They are not told again; tickler_list with status \
+             \"pending\" gives them.",
+        ));
+        reply.ticklers = new.into_iter().map(with_last_notes).collect();
+        reply
+            .ticklers
+            .sort_by_key(|tickler| (tickler.priority, tickler.due()));
+        reply
+    }
+}
+
+/// Counts what would otherwise stay silent, for the start of a conversation.
+pub(super) fn briefing(context: &Context, snapshot: &Snapshot, filter: &Filter) -> Briefing {
+    let clock = &context.clock;
+    let all = snapshot.ticklers();
+    let mut notices = filter.notices(all, clock);
+    notices.extend(filter.exhausted_notice(all, clock.now));
+    notices.extend(unsent_notice(all, clock));
+    let recent = all.iter().filter(|tickler| {
+        !tickler.is_pending() && clock.since(tickler.finished_at()) < MISS_IS_NEWS_FOR
+    });
+    notices.extend(
+        missed_series(recent, filter)
+            .iter()
+            .filter_map(|series| Notice::missed(series, clock)),
+    );
+    let paused = all
+        .iter()
+        .filter(|tickler| tickler.is_pending() && tickler.after_pauses(clock.now).is_none());
+    notices.extend(Notice::counted(paused.count(), PAUSED_WITH_NO_END));
+    let claimed = all
+        .iter()
+        .filter(|tickler| tickler.claim(clock.now).is_some() && filter.matches(tickler));
+    notices.extend(Notice::claimed(claimed.count()));
+    notices.extend(unanswered_notice(all, filter, clock.now));
+    notices.extend(reports_waiting(waiting_reports(context).len()));
+    Briefing {
+        notices,
+        upcoming: upcoming(all, filter, clock),
+    }
+}

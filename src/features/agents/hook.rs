@@ -1,0 +1,224 @@
+//! `hook`: tells a conversation what has come due. It never makes a prompt fail.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::arrivals::{Briefing, Told, briefing};
+use super::hook_event::{EventKind, HookEvent};
+use super::messages::HookText;
+use super::sessions::{Session, SessionState};
+use super::{cues, usage_limit};
+use crate::commands::{Checked, Context, ContextFactory, Filter};
+use crate::features::runs::questions;
+use crate::features::sync;
+use crate::features::sync::deletions;
+use crate::features::sync::deletions::Reader;
+use crate::model::Label;
+use crate::render::Reply;
+use crate::render::page::HOOK;
+use crate::util::error::{Error, Field, Result};
+use crate::util::stdio::{
+    Pipe, {self},
+};
+
+/// Answers the event on stdin. With `until_stop`, a prompt's news counts as told only when its turn
+/// ends, since another hook may block the prompt.
+pub fn run(new_context: ContextFactory, until_stop: bool) {
+    // A panic prints its own message, and must not change the exit code.
+    let result =
+        std::panic::catch_unwind(|| answer(&HookEvent::read(until_stop)?, new_context, until_stop));
+    if let Ok(Err(error)) = result {
+        stdio::warn(&error.display_with(Field::flag));
+    }
+}
+
+fn answer(event: &HookEvent, new_context: ContextFactory, until_stop: bool) -> Result<()> {
+    match event.kind {
+        EventKind::ToolCall => return before_call(event, &context_for(event, new_context)?),
+        EventKind::Permission => return ask_user(event, &context_for(event, new_context)?),
+        _ => {}
+    }
+    // A subagent has its parent's id, and would take the news that is meant for the parent.
+    if event.is_from_subagent() {
+        return Ok(());
+    }
+    let admit = |error: &Error| {
+        let _ = print(event, HookText::of_error(error));
+    };
+    let context = context_for(event, new_context).inspect_err(admit)?;
+    // This comes before the news, so that a job which fires late is not told of twice.
+    if let Err(error) = super::schedules::follow(event, &context) {
+        stdio::warn(&error.display_with(Field::flag));
+    }
+    // Nobody reads what a run's agent is told.
+    if context.environment.run.is_some() {
+        return Ok(());
+    }
+    let session = event
+        .session_id()
+        .map(|id| Session::new(&context.store, id));
+    if matches!(event.kind, EventKind::End | EventKind::Failure) {
+        if let Some(session) = session.filter(|_| event.kind == EventKind::End) {
+            session.dismiss_waiter();
+        }
+        return match usage_limit::keep(event, &context)? {
+            Some(line) => print_json(&json!({ "systemMessage": line })),
+            None => Ok(()),
+        };
+    }
+    let before = session.as_ref().map(Session::load).unwrap_or_default();
+    let mut after = SessionState {
+        told: before.told.clone(),
+        offered: None,
+        was_just_cleared: event.is_after_clear(),
+    };
+
+    if event.kind == EventKind::Stop {
+        after.told = before.offered.clone().unwrap_or(after.told);
+    } else {
+        sync::background::start_if_stale(&context);
+        let News {
+            mut reply,
+            told,
+            deleted,
+        } = gather_news(event, &context, session.as_ref(), &before).inspect_err(admit)?;
+        for warning in &reply.warnings {
+            stdio::warn(&warning.text);
+        }
+        HOOK.fit(&mut reply);
+        // Only what the client has really received counts as told.
+        if print(event, HookText::of_news(&reply))? == Pipe::Closed {
+            return Ok(());
+        }
+        if !event.is_after_clear() {
+            deletions::mark_read(&context.store, Reader::Hook, &deleted);
+        }
+        if until_stop && event.kind == EventKind::Prompt {
+            after.offered = (told != before.told).then_some(told);
+        } else {
+            after.told = told;
+        }
+    }
+    match session {
+        Some(session) if after != before => session.save(&after),
+        _ => Ok(()),
+    }
+}
+
+/// Holds back a call that is some tickler's cue. Nothing is printed on any error, so the call goes
+/// through.
+fn before_call(event: &HookEvent, context: &Context) -> Result<()> {
+    if context.environment.run.is_some() {
+        return Ok(());
+    }
+    let mut due = cues::meet(event, context, &context.store.read_active(&context.clock)?)?;
+    // Text from elsewhere holds back no call.
+    due.retain(|tickler| {
+        tickler.bookkeeping.source.is_none() && tickler.awaits_agent(&context.clock)
+    });
+    if due.is_empty() {
+        return Ok(());
+    }
+    if let Some(id) = event.session_id().filter(|_| !event.is_from_subagent()) {
+        for tickler in &due {
+            Session::new(&context.store, id).claim_wake(tickler);
+        }
+    }
+    let mut reply = Reply::new(&context.clock, Checked::default(), due);
+    HOOK.fit(&mut reply);
+    print_json(&HookEvent::holding_back(HookText::of_cue(&reply)))
+}
+
+/// In a run, allows the call that the user has allowed, and puts any other to the user.
+fn ask_user(event: &HookEvent, context: &Context) -> Result<()> {
+    match context.environment.run.as_ref().zip(event.call()) {
+        Some((key, call)) => print_json(&HookEvent::permission(questions::request(
+            &context.store,
+            key,
+            &call,
+        )?)),
+        None => Ok(()),
+    }
+}
+
+fn print_json(output: &Value) -> Result<()> {
+    Ok(stdio::print(|out| stdio::json_line(out, output)).map(drop)?)
+}
+
+/// Creates the context of the conversation that `event` belongs to.
+pub(super) fn context_for(event: &HookEvent, new_context: ContextFactory) -> Result<Context> {
+    let mut context = new_context()?;
+    let environment = &mut context.environment;
+    // The event's directory follows the agent's `cd`, so it is only a fallback for the project's.
+    if environment.project_dir.is_none() {
+        environment.project_dir = event.dir().cloned();
+    }
+    environment.session = event.session_id().map(str::to_owned);
+    environment.is_codex = event
+        .transcript()
+        .and_then(Path::file_name)
+        .is_some_and(|name| name.to_string_lossy().starts_with("rollout-"));
+    Ok(context)
+}
+
+struct News {
+    reply: Reply<Checked>,
+    /// What the conversation will have been told after the reply.
+    told: Told,
+    /// The deletions by syncs that the reply names.
+    deleted: Vec<Label>,
+}
+
+fn gather_news(
+    event: &HookEvent,
+    context: &Context,
+    session: Option<&Session>,
+    before: &SessionState,
+) -> Result<News> {
+    let mut told = before.told.clone();
+    let mut snapshot = context.store.read_active(&context.clock)?;
+    // What cannot be written must not keep the news from being told.
+    let has_met = cues::meet(event, context, &snapshot).is_ok_and(|met| !met.is_empty());
+    let has_dropped = event.kind == EventKind::Prompt
+        && usage_limit::drop_kept(context, &snapshot).unwrap_or_default();
+    if has_met || has_dropped {
+        snapshot = context.store.read_active(&context.clock)?;
+    }
+    let filter = Filter::for_project(context.current_project()?);
+    let mut extras = Briefing::default();
+    // Gemini CLI drops what a hook says right after a clear, so its next prompt is the real start.
+    if event.kind == EventKind::Start || (before.was_just_cleared && event.is_gemini_prompt()) {
+        // After a clear or a compaction the id is the same, but the model has forgotten.
+        told = Told::default();
+        extras = briefing(context, &snapshot, &filter);
+    } else if let Some(session) = session {
+        session.record_prompt();
+        // Whatever woke this conversation has been told to it already.
+        for tickler in snapshot
+            .ticklers()
+            .iter()
+            .filter(|tickler| tickler.awaits_agent(&context.clock))
+        {
+            let arrival = tickler.arrival();
+            if !told.arrivals.contains(&arrival) && session.was_woken_for(tickler) {
+                told.arrivals.insert(arrival);
+            }
+        }
+    }
+    let deleted = deletions::unread(context, Reader::Hook, true);
+    extras.notices.splice(..0, deleted.notices());
+    let reply = told.take_news(context, &snapshot, &filter, extras, Some(&HOOK));
+    Ok(News {
+        reply,
+        told,
+        deleted: deleted.named,
+    })
+}
+
+fn print(event: &HookEvent, text: HookText) -> Result<Pipe> {
+    match event.output(text) {
+        Some(output) => Ok(stdio::print(|out| stdio::json_line(out, &output))?),
+        None => Ok(Pipe::Open),
+    }
+}

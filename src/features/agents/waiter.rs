@@ -1,0 +1,190 @@
+//! `hook --wait`: a hook that a client runs in the background, and that wakes its conversation.
+//!
+//! Claude Code starts a turn when such a hook exits 2, and starts the hook again when that turn
+//! ends. Codex has a command that starts one, so there the hook stays for as long as the
+//! conversation.
+
+use std::ops::ControlFlow;
+use std::time::Duration;
+
+use clap::ValueEnum;
+use jiff::SignedDuration;
+
+use super::hook::context_for;
+use super::hook_event::{EventKind, HookEvent};
+use super::messages::wake_lines;
+use super::sessions::Session;
+use super::wake::Waker;
+use super::{usage_limit, watch};
+use crate::commands::{Context, ContextFactory, Filter};
+use crate::features::agents::config::AgentsConfig;
+use crate::model::Tickler;
+use crate::render::ExitStatus;
+use crate::util::env::text_variable;
+use crate::util::error::{Field, Result};
+use crate::util::files::Revision;
+use crate::util::process::{Invocation, find_program};
+use crate::util::{platform, stdio};
+
+const QUEUE_TIMEOUT: Duration = Duration::from_secs(60);
+
+/// A script's conversation is not expected to last longer than this.
+const SCRIPT_LIFETIME: SignedDuration = SignedDuration::from_hours(12);
+
+/// A client whose conversations a hook can wake.
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum WakingClient {
+    ClaudeCode,
+    Codex,
+}
+
+/// The process of the client that has started the hook.
+struct ClientProcess {
+    id: Option<u32>,
+    mark: Option<String>,
+    /// Whether a script drives Claude Code. That waits 30 s for a hook before it ends.
+    is_scripted: bool,
+}
+
+impl ClientProcess {
+    fn find(client: WakingClient) -> Self {
+        let variable = |name| text_variable(name).filter(|_| client == WakingClient::ClaudeCode);
+        let id = variable("CLAUDE_PID")
+            .and_then(|id| id.parse().ok())
+            .or_else(platform::parent_id);
+        Self {
+            id,
+            mark: id.and_then(platform::start_mark),
+            is_scripted: variable("CLAUDE_CODE_ENTRYPOINT")
+                .is_some_and(|name| name.starts_with("sdk-")),
+        }
+    }
+
+    /// Whether the client takes more than one prompt.
+    fn can_be_woken(&self) -> bool {
+        !self.is_scripted
+            || self
+                .id
+                .and_then(platform::command_line)
+                .is_some_and(|line| {
+                    line.replace('=', " ")
+                        .contains("--input-format stream-json")
+                })
+    }
+
+    /// Where it cannot be seen that a script has finished, the hook stays only while
+    /// `expects_wake`.
+    fn is_worth_waiting_for(&self, expects_wake: impl FnOnce() -> bool) -> bool {
+        let is_alive = self.id.and_then(platform::start_mark) == self.mark;
+        is_alive
+            && (!self.is_scripted
+                || self
+                    .id
+                    .and_then(platform::has_closed_input)
+                    .map_or_else(expects_wake, |is_closed| !is_closed))
+    }
+}
+
+/// Waits. Only a wake of Claude Code is no success, since any other exit code 2 would start a turn
+/// too.
+pub fn run(new_context: ContextFactory, client: WakingClient) -> ExitStatus {
+    match HookEvent::read(true).and_then(|event| wait(&event, new_context, client)) {
+        Ok(Some(text)) => {
+            stdio::write_to_stderr(&text);
+            ExitStatus::Error
+        }
+        Ok(None) => ExitStatus::Success,
+        Err(error) => {
+            stdio::warn(&error.display_with(Field::flag));
+            ExitStatus::Success
+        }
+    }
+}
+
+/// Returns what Claude Code is to be woken with.
+fn wait(
+    event: &HookEvent,
+    new_context: ContextFactory,
+    client: WakingClient,
+) -> Result<Option<String>> {
+    let context = context_for(event, new_context)?;
+    let process = ClientProcess::find(client);
+    let is_wanted = AgentsConfig::of(&context.config).wakes()
+        && context.environment.run.is_none()
+        && !event.is_from_subagent()
+        && process.can_be_woken();
+    let Some(id) = event.session_id().filter(|_| is_wanted) else {
+        return Ok(None);
+    };
+    let session = Session::new(&context.store, id);
+    let Some(_lock) = session.lock_for_waiting()? else {
+        return Ok(None);
+    };
+    let mut waker = Waker::new(&context, Filter::default())?;
+    if event.kind != EventKind::Start {
+        let state = session.load();
+        waker.start_after(state.offered.unwrap_or(state.told).arrivals.into_iter());
+    }
+    let mut seen_transcript = None;
+    // Errors are ignored here because the other hooks report them.
+    watch::poll(
+        || context_for(event, new_context),
+        |tick| {
+            let expects_wake = || {
+                tick.state.is_some_and(|(context, snapshot)| {
+                    snapshot
+                        .ticklers()
+                        .iter()
+                        .any(|tickler| waker.has_made(tickler) && may_come_soon(tickler, context))
+                })
+            };
+            // The check comes first because news taken after a script has finished would reach nobody.
+            if session.is_waiter_dismissed() || !process.is_worth_waiting_for(|| true) {
+                return Ok(ControlFlow::Break(None));
+            }
+            let keeps_waiting = process.is_worth_waiting_for(expects_wake);
+            if let Some((context, snapshot)) = tick.state {
+                let transcript = event
+                    .transcript()
+                    .filter(|_| client == WakingClient::Codex)
+                    .and_then(Revision::of);
+                if std::mem::replace(&mut seen_transcript, transcript) != transcript {
+                    let _ = usage_limit::keep(event, context);
+                }
+                let news = waker.take_news(context, snapshot);
+                let text = wake_lines(&news).join("\n");
+                match client {
+                    _ if text.is_empty() => {}
+                    WakingClient::ClaudeCode => return Ok(ControlFlow::Break(Some(text))),
+                    WakingClient::Codex if queue(id, &text) => {}
+                    WakingClient::Codex => Waker::give_back(&context.store, &news),
+                }
+            }
+            Ok(if keeps_waiting {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(None)
+            })
+        },
+    )
+}
+
+fn may_come_soon(tickler: &Tickler, context: &Context) -> bool {
+    let is_near = tickler.due().instant().is_some_and(|due| {
+        (-SCRIPT_LIFETIME..SignedDuration::ZERO).contains(&context.clock.since(due))
+    });
+    tickler.is_pending() && (is_near || tickler.open_wait().is_some_and(|wait| wait.dir.is_some()))
+}
+
+/// Has Codex start a turn with `text`. Returns whether it has taken that.
+fn queue(thread: &str, text: &str) -> bool {
+    let program =
+        find_program("codex", &text_variable("PATH").unwrap_or_default()).unwrap_or("codex".into());
+    let argv = [
+        program.to_string_lossy().into_owned(),
+        "queue".to_owned(),
+        format!("--thread={thread}"),
+        format!("--message={text}"),
+    ];
+    Invocation::new(&argv, QUEUE_TIMEOUT).run(&[0]).is_ok()
+}

@@ -1,0 +1,63 @@
+//! Why a condition cannot be set or tested.
+
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::config::{ConfigError, EnvironmentError};
+use crate::util::process::ProgramError;
+use crate::util::text::quote;
+
+/// Why a condition cannot be set or tested.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum ConditionError {
+    #[error("{} could pass for an option; for a file, start it with ./", quote(.0))]
+    LooksLikeOption(String),
+    #[error("file needs a path, as in file:done.txt")]
+    NoPath,
+    #[error("{}", EnvironmentError::NoHomeDir)]
+    NoHomeDir,
+    #[error(
+        "{} is no pull request; give its number or its URL, as in pr:12 or pr:OWNER/REPO#12",
+        quote(.0)
+    )]
+    NotAPullRequest(String),
+    #[error(
+        "{} is no run of GitHub Actions; give its URL, or the id at the end of that, as in \
+         ci:1234. The number after # on its page is not the id",
+        quote(.0)
+    )]
+    NotARun(String),
+    #[error(
+        "{} is not a condition; use one of {}, or give it an argv in {}",
+        quote(.name), .known.join(", "), .config.display()
+    )]
+    Unknown {
+        name: String,
+        known: Vec<String>,
+        config: PathBuf,
+    },
+    #[error(transparent)]
+    Config(#[from] ConfigError),
+    #[error("{0} is a relative path; give a program on PATH, or its full path")]
+    RelativeProgram(String),
+    #[error("its directory, {}, is gone", .0.display())]
+    DirGone(PathBuf),
+    #[error("{} is no process id; give its number, as in exit:4711", quote(.0))]
+    NotAProcess(String),
+    #[error("{0} is a cue, which only the hook can test; give it to --when (when)")]
+    Cue(String),
+    #[error("the search for it took over {0:?}; give a narrower glob")]
+    SearchTimedOut(std::time::Duration),
+    #[error("{} is no end of it; use {}", quote(.given), .known.join(" or "))]
+    UnknownEnd {
+        given: String,
+        known: [&'static str; 2],
+    },
+    #[error("{0}")]
+    File(Arc<io::Error>),
+    #[error("{}", .0.in_short())]
+    Program(ProgramError),
+    #[error("gh printed {}, which is no pull request's state, nor a run's", quote(.0.trim()))]
+    UnknownState(String),
+}

@@ -1,0 +1,243 @@
+//! `import`: adds what another store or another program has.
+
+use std::fmt;
+use std::fmt::Formatter;
+use std::path::{Path, PathBuf};
+
+use crate::commands::{Context, Scheduler, Tally, merge_copy};
+use crate::features::formats::{
+    ReadOptions, {self},
+};
+use crate::language::Phrase;
+use crate::model::{Schedule, Source, Tickler};
+use crate::render::{CommandResult, Reply, Text};
+use crate::store::change_log::Operation;
+use crate::store::{Fingerprint, Store, Transaction};
+use crate::time::Zone;
+use crate::util::error::{Field, Result};
+use crate::util::notice::Notice;
+use crate::util::text::{one_line, shell_path};
+
+/// A request to import a file.
+#[derive(Debug, Default)]
+pub struct Import {
+    /// The file's path, which is `-` for stdin.
+    pub path: PathBuf,
+    /// Whether the file is another copy of this store, whose changes and deletions count.
+    pub merge: bool,
+    pub dry_run: bool,
+    /// The due for items that have no date. Without it, they are left out.
+    pub undated: Option<Phrase>,
+    /// The zone of times that name none, if not the local one.
+    pub zone: Option<Zone>,
+}
+
+/// The result of `import`. The reply's ticklers are those that were added, or that a merge changed.
+pub struct Imported {
+    source: PathBuf,
+    dry_run: bool,
+    effect: Effect,
+}
+
+enum Effect {
+    Added { already_here: usize },
+    Merged(Tally),
+}
+
+impl CommandResult for Imported {
+    fn write(&self, out: &mut Formatter, text: &Text) -> fmt::Result {
+        let source = self.source.to_string_lossy();
+        let source = one_line(&source);
+        match self.effect {
+            Effect::Added { already_here } => {
+                let verb = if self.dry_run {
+                    "Would import"
+                } else {
+                    "Imported"
+                };
+                let total = text.reply.total;
+                let pending = text
+                    .reply
+                    .ticklers
+                    .iter()
+                    .filter(|tickler| tickler.is_pending())
+                    .count();
+                writeln!(
+                    out,
+                    "{verb} {total} tickler(s), {pending} pending, from {source}; {already_here} \
+                     were here already."
+                )
+            }
+            Effect::Merged(tally) => {
+                let verb = if self.dry_run {
+                    "Would merge"
+                } else {
+                    "Merged"
+                };
+                writeln!(out, "{verb} {source}: {tally}.")
+            }
+        }
+    }
+}
+
+/// Imports `content`, which is that of the request's file.
+pub fn import(context: &Context, request: &Import, content: Vec<u8>) -> Result<Reply<Imported>> {
+    let Context { store, clock, .. } = context;
+    let path = &request.path;
+    let mut scheduler = Scheduler::new(clock);
+    let zone = request.zone.as_ref().unwrap_or(&clock.local);
+    let undated = request
+        .undated
+        .as_ref()
+        .map(|phrase| scheduler.resolve_due(phrase, zone, Field::Undated))
+        .transpose()?;
+    let undated = undated.map(|when| when.map_or(Schedule::Undated, |when| Schedule::at(&when)));
+    let mut file = formats::read(
+        content,
+        path,
+        &ReadOptions {
+            clock,
+            zone,
+            undated: undated.as_ref(),
+        },
+    )?;
+    let warnings = file.document.unusable_warnings(path, true);
+    let had_vanished = store.has_vanished(clock);
+    let mut notices = [
+        scheduler.notices,
+        file.notices,
+        left_behind(store, path, had_vanished),
+    ]
+    .concat();
+
+    let mut transaction = if request.dry_run {
+        store.begin_dry_run(clock)?
+    } else {
+        store.begin_even_if_vanished(clock)?
+    };
+    if had_vanished {
+        transaction.force_write();
+    }
+    if let Some(fingerprint) = file.fingerprint {
+        transaction.record_import(fingerprint);
+    }
+    file.document.unlinked.link(
+        &mut file.document.ticklers,
+        transaction.snapshot().ticklers(),
+    );
+    let archived_ids = transaction.load_archived(|_| true)?;
+    let dry_run = request.dry_run;
+    let (operation, effect) = if request.merge {
+        if warnings.is_empty()
+            && !dry_run
+            && let Some(copy) = as_conflict_copy(store, path)
+        {
+            transaction.record_import(copy);
+            notices.push(Notice::new(
+                "The conflict copy is merged, and can be removed.",
+            ));
+        }
+        notices.extend(merge_copy(&mut transaction, file.document, archived_ids));
+        (
+            Operation::Merge,
+            Effect::Merged(Tally::of(transaction.changes())),
+        )
+    } else {
+        let already_here = add_new(&mut transaction, file.document.ticklers, &mut notices);
+        (Operation::Import, Effect::Added { already_here })
+    };
+    context.before_commit(&mut transaction)?;
+    let mut committed = transaction.commit(context.via, operation)?;
+    let ticklers = committed.take_added(request.merge);
+    Ok(context
+        .reply_to(
+            committed,
+            Imported {
+                source: path.clone(),
+                dry_run,
+                effect,
+            },
+            ticklers,
+        )
+        .with_notices(notices)
+        .with_warnings(warnings))
+}
+
+/// Adds the ticklers whose ids are new, and returns how many were here already.
+fn add_new(
+    transaction: &mut Transaction,
+    offered: Vec<Tickler>,
+    notices: &mut Vec<Notice>,
+) -> usize {
+    let unusable_ids = transaction.document().unusable_ids();
+    let mut already_here = 0;
+    let mut differing = 0;
+    transaction.reserve(offered.len());
+    for mut tickler in offered {
+        if let Some(ours) = transaction.get(&tickler.id) {
+            already_here += 1;
+            differing += usize::from(!ours.has_same_content(&tickler));
+        } else if unusable_ids.contains(&tickler.id) {
+            already_here += 1;
+        } else {
+            tickler.mark_received(Source::Import, None);
+            tickler.bookkeeping.imported_at = Some(transaction.clock().now);
+            transaction.adopt(tickler);
+        }
+    }
+    if differing > 0 {
+        notices.push(Notice::differ_from_file(differing));
+    }
+    already_here
+}
+
+/// Returns the fingerprint of `path` if it is one of the store's conflict copies.
+fn as_conflict_copy(store: &Store, path: &Path) -> Option<Fingerprint> {
+    let file = Fingerprint::of(path)?;
+    store
+        .conflict_copies()
+        .iter()
+        .filter_map(|copy| Fingerprint::of(copy))
+        .find(|copy| *copy == file)
+}
+
+/// Names the files that hold ticklers which the user may expect to have come along.
+fn left_behind(store: &Store, source: &Path, had_vanished: bool) -> Vec<Notice> {
+    let mut notices = Vec::new();
+    let backup = store.backup_path();
+    if had_vanished && std::path::absolute(source).is_ok_and(|source| source != backup) {
+        notices.push(Notice::backup_may_hold_more(backup));
+    }
+    if let Ok(archive) = Store::at(source).map(|source| source.archive_path())
+        && archive.exists()
+        && archive != store.archive_path()
+    {
+        notices.push(Notice::archive_not_read(archive));
+    }
+    notices
+}
+
+impl Notice {
+    fn differ_from_file(count: usize) -> Self {
+        Self::new(format!(
+            "{count} of those that are here differ from the file's; --merge takes the later \
+             version of each."
+        ))
+    }
+
+    fn backup_may_hold_more(backup: PathBuf) -> Self {
+        Self::new(format!(
+            "The store had vanished. If its backup holds more, run `tickler import {}` next: any \
+             other write replaces it.",
+            shell_path(&backup)
+        ))
+    }
+
+    fn archive_not_read(archive: PathBuf) -> Self {
+        Self::new(format!(
+            "The finished ticklers in {} were not read. To move them too, import what `tickler \
+             export` prints for that store.",
+            archive.display()
+        ))
+    }
+}

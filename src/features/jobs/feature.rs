@@ -1,0 +1,25 @@
+//! What jobs register with the core.
+
+use super::files::{self, JobFiles};
+use crate::commands::{Context, Feature};
+use crate::model::{Tickler, TicklerId};
+use crate::store::ReadHook;
+use crate::util::notice::Notice;
+
+pub struct Jobs;
+
+impl Feature for Jobs {
+    fn read_hook(&self) -> Option<ReadHook> {
+        Some(files::release_lost_jobs)
+    }
+
+    fn forget(&self, context: &Context, deleted: &[Tickler], _ids: &[TicklerId]) -> Option<Notice> {
+        for job in deleted
+            .iter()
+            .filter_map(|tickler| tickler.wait.as_ref()?.job())
+        {
+            JobFiles::of(&context.store, job).output.remove();
+        }
+        None
+    }
+}

@@ -1,0 +1,106 @@
+//! `after`: starts a command apart from its caller, and keeps a tickler that comes due when it
+//! ends.
+//!
+//! A second tickler process watches the command. It takes the job's lock, says so, and starts the
+//! command only once the tickler is stored.
+
+mod feature;
+mod files;
+mod output;
+mod watcher;
+
+use std::io::{
+    Read, Write, {self},
+};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+pub use feature::Jobs;
+pub use watcher::watch;
+
+use crate::commands::{
+    Changes, Context, Create, Created, Patch, {self},
+};
+use crate::features::jobs::files::JobFiles;
+use crate::model::{Condition, MAX_TITLE_CHARS, Wait};
+use crate::render::Reply;
+use crate::util::digest::random_hex;
+use crate::util::env::text_variable;
+use crate::util::error::{Error, Field, Result};
+use crate::util::notice::Notice;
+use crate::util::platform;
+use crate::util::process::find_program;
+use crate::util::text::{one_line, quote, shorten_chars};
+
+/// What each of the two processes writes to the other when it is ready.
+const READY: [u8; 1] = *b"\n";
+
+/// Starts `argv`, and stores the tickler that `changes` describe.
+pub fn start(context: &Context, mut changes: Changes, argv: &[String]) -> Result<Reply<Created>> {
+    if context.environment.run.is_some() {
+        return Err(Error::refused(JobError::InsideRun));
+    }
+    if !changes.condition.is_keep() {
+        return Err(Error::input(Field::When, JobError::HasCondition));
+    }
+    let program = argv.first().cloned().unwrap_or_default();
+    if !Path::new(&program).is_file()
+        && find_program(&program, &text_variable("PATH").unwrap_or_default()).is_none()
+    {
+        return Err(Error::refused(JobError::NoSuchProgram(program)));
+    }
+    let name = random_hex();
+    let dir = context.working_dir()?.to_string_lossy().into_owned();
+    changes.condition = Patch::Set(Box::new(Wait::new(Condition::Job(name.clone()), Some(dir))));
+    changes.title.get_or_insert_with(|| {
+        shorten_chars(&one_line(&argv.join(" ")), MAX_TITLE_CHARS).into_owned()
+    });
+    let request = Create::new(changes, context)?;
+    commands::preview(context, std::slice::from_ref(&request))?;
+    // This names a store that cannot be written, as in an agent's sandbox, better than the watcher
+    // could.
+    context.store.check_writable()?;
+    let cannot_watch = |error: io::Error| Error::broken(JobError::CannotWatch(error));
+    let mut watcher = start_watcher(&name, argv).map_err(cannot_watch)?;
+    let reply = commands::create(context, &request)?;
+    watcher
+        .stdin
+        .take()
+        .map_or(Ok(()), |mut input| input.write_all(&READY))
+        .map_err(cannot_watch)?;
+    let output = JobFiles::of(&context.store, &name).output;
+    Ok(reply.with_notices([Notice::new(format!(
+        "It has started, and comes due when it ends. Its output goes to {}.",
+        output.path().display()
+    ))]))
+}
+
+/// Returns the watcher once it holds the job's lock.
+fn start_watcher(name: &str, argv: &[String]) -> io::Result<Child> {
+    let mut command = Command::new(std::env::current_exe()?);
+    command
+        .args(["watch-job", name, "--"])
+        .args(argv)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null());
+    let mut watcher = platform::spawn_detached(&mut command)?;
+    watcher
+        .stdout
+        .take()
+        .map_or(Ok(()), |mut output| output.read_exact(&mut [0]))?;
+    Ok(watcher)
+}
+
+/// Why a job was not started.
+#[derive(Debug, thiserror::Error)]
+enum JobError {
+    #[error("a run may start nothing that outlives it; wait for the command instead")]
+    InsideRun,
+    #[error("the command's end is its condition; leave this out")]
+    HasCondition,
+    #[error("there is no program {}; for a line of shell, give sh -c 'LINE'", quote(.0))]
+    NoSuchProgram(String),
+    #[error("cannot start the process that watches the command: {0}")]
+    CannotWatch(io::Error),
+}

@@ -1,0 +1,28 @@
+//! The most that a channel's runs may cost in a day.
+
+use super::records;
+use crate::commands::Context;
+use crate::features::runs::{Prevention, Run};
+
+/// Marks `run` as prevented if its channel's runs have cost `budget` today.
+pub fn prevent_if_spent(run: &mut Run, budget: Option<f64>, context: &Context) {
+    let Context { store, clock, .. } = context;
+    let Some((budget, midnight)) = budget.zip(clock.local.start_of_day(clock.today())) else {
+        return;
+    };
+    let mut today = records::since(store, midnight);
+    today.retain(|other| other.channel == run.channel);
+    let spent: f64 = today.iter().filter_map(|other| other.cost).sum();
+    if spent >= budget {
+        let is_first = !today
+            .iter()
+            .any(|other| matches!(other.prevention, Some(Prevention::Budget { .. })));
+        run.prevention = Some(Prevention::Budget { is_first });
+        run.cause = Some(format!(
+            "the runs on {} have cost ${:.2} today, and its budget is ${budget:.2}. None starts \
+             before tomorrow, unless you raise budget in the config",
+            run.channel,
+            spent.abs()
+        ));
+    }
+}

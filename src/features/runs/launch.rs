@@ -1,0 +1,319 @@
+//! Carries one run from its `if` to its result.
+
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+
+use super::assignments::Assignment;
+use super::output::{
+    RunOutput, {self},
+};
+use super::{RunError, prompt, questions, report};
+use crate::commands::Context;
+use crate::config::environment::RUN_VARIABLE;
+use crate::config::secret::without_tokens;
+use crate::features::conditions::config::{ConditionTest, prepare_test};
+use crate::features::conditions::{ConditionError, Finding, probe};
+use crate::features::runs::{
+    LastLine, Prevention, Question, Run, RunConfig, RunConversation, RunOutcome,
+};
+use crate::model::{Condition, Tickler};
+use crate::store::Store;
+use crate::time::saturating_add;
+use crate::util::platform;
+use crate::util::process::{Ended, Invocation};
+use crate::util::text::{prefix, shell_path, shell_word};
+
+/// How much of a result is kept.
+const MAX_RESULT_BYTES: usize = 64_000;
+
+/// How much of the start and of the end of the output is read. A result in JSON can be far longer
+/// than its text.
+const MAX_OUTPUT_BYTES: usize = 2 << 20;
+const MAX_STDERR_CHARS: usize = 600;
+const MAX_CAUSE_BYTES: usize = 2000;
+const UNMET_BY_DEADLINE: &str = "Its condition had not held by its deadline.";
+
+/// All that a run needs, so that it can go to a thread of its own.
+pub struct Launch {
+    config: RunConfig,
+    pub dir: PathBuf,
+    prompt: String,
+    pub precondition: Option<Result<ConditionTest, ConditionError>>,
+    /// The test of a condition that had not held when the deadline came.
+    pub awaited: Option<Result<ConditionTest, ConditionError>>,
+    /// Why the tickler's condition never can hold.
+    pub failed_wait: Option<String>,
+    /// Where the program is started if `directory` is gone.
+    main_dir: Option<PathBuf>,
+    store: Store,
+    variables: Vec<(String, String)>,
+    /// The secrets that the program may find in its environment, and must not pass on.
+    tokens: Vec<String>,
+}
+
+/// Why a run failed, and what its program wrote to stderr.
+struct ErrorAndStderr {
+    error: RunError,
+    stderr: String,
+}
+
+impl From<RunError> for ErrorAndStderr {
+    fn from(error: RunError) -> Self {
+        Self {
+            error,
+            stderr: String::new(),
+        }
+    }
+}
+
+impl Launch {
+    /// Prepares `run`, which is one of `tickler`.
+    pub fn new(tickler: &Tickler, run: &Run, config: &RunConfig, context: &Context) -> Self {
+        let assignment = Assignment::load(&context.store, &tickler.assignment());
+        let main_dir = assignment.main_dir.filter(|_| !assignment.dir.is_dir());
+        let RunConversation {
+            session, exchanges, ..
+        } = &run.conversation;
+        let mut config = config.clone();
+        let resumed = session
+            .as_deref()
+            .and_then(|session| output::resuming(config.format, &config.argv, session))
+            .zip(exchanges.last());
+        let prompt = match resumed {
+            Some((argv, exchange)) => {
+                config.argv = argv;
+                prompt::answer(exchange)
+            }
+            None => prompt::task(
+                tickler,
+                assignment.last_result.as_ref(),
+                exchanges,
+                &context.clock,
+            ),
+        };
+        // A run that goes on has passed its tests.
+        let test = |condition: Option<&Condition>| {
+            condition.filter(|_| exchanges.is_empty()).map(|condition| {
+                prepare_test(
+                    condition,
+                    main_dir.as_ref().unwrap_or(&assignment.dir),
+                    &context.config,
+                )
+            })
+        };
+        let mut variables = context.config.github_tokens.clone();
+        variables.push((RUN_VARIABLE.to_owned(), run.key.to_string()));
+        variables.extend(config.path.clone().map(|path| ("PATH".to_owned(), path)));
+        let has_failed_wait = tickler.wait.as_ref().is_some_and(|wait| wait.has_failed);
+        Self {
+            config,
+            prompt,
+            precondition: test(tickler.precondition.as_ref()),
+            awaited: test(tickler.open_wait().map(|wait| &wait.condition)),
+            failed_wait: has_failed_wait.then(|| {
+                tickler
+                    .end_of_wait()
+                    .unwrap_or("Its condition never can hold.")
+                    .to_owned()
+            }),
+            dir: assignment.dir,
+            main_dir,
+            store: context.store.clone(),
+            variables,
+            tokens: context.config.tokens.clone(),
+        }
+    }
+
+    /// Runs the program and waits for it. It fills `run` with what came of that, and returns the
+    /// outcome.
+    pub fn execute(&mut self, run: &mut Run) -> RunOutcome {
+        if run.prevention.is_some() {
+            return RunOutcome::Skipped;
+        }
+        if let Some(cause) = self.unmet_wait() {
+            run.cause = Some(cause);
+            run.prevention = Some(Prevention::Condition);
+            return RunOutcome::Skipped;
+        }
+        let ended = match self.unmet_precondition() {
+            Ok(Some(condition)) => {
+                run.cause = Some(format!("{condition} did not hold"));
+                return RunOutcome::Skipped;
+            }
+            Ok(None) => self.run_program(run),
+            Err(cause) => Err(RunError::Precondition(cause).into()),
+        };
+        ended.unwrap_or_else(|failure| {
+            run.cause = Some(self.cause(&failure));
+            RunOutcome::Failed
+        })
+    }
+
+    /// Ends `run` as its channel has it: a failure may be tried again, and a question has a time
+    /// limit.
+    pub fn end(&self, run: &mut Run, outcome: RunOutcome, now: Timestamp) {
+        run.end(outcome, self.config.retries, now);
+        run.answer_by = (outcome == RunOutcome::Waiting)
+            .then(|| saturating_add(now, self.config.answer_within));
+    }
+
+    /// Says why the tickler's condition keeps the run from starting. One that is still open gets a
+    /// last test, since nothing may have been testing.
+    fn unmet_wait(&mut self) -> Option<String> {
+        let Some(test) = &self.awaited else {
+            return self.failed_wait.take();
+        };
+        let Some((test, finding)) = test
+            .as_ref()
+            .ok()
+            .and_then(|test| Some((test, probe(test).ok()?)))
+        else {
+            return Some(UNMET_BY_DEADLINE.to_owned());
+        };
+        match (finding.note(&test.condition), finding) {
+            (Some(note), Finding::Met | Finding::MetInState(_)) => {
+                self.prompt += &format!("\n{note}\n");
+                None
+            }
+            (note, _) => Some(note.unwrap_or_else(|| UNMET_BY_DEADLINE.to_owned())),
+        }
+    }
+
+    /// Words a failure for the run's record, with no secret in it.
+    fn cause(&self, failure: &ErrorAndStderr) -> String {
+        // The secrets go first, since a cut could leave a part of one that no longer matches.
+        let stderr = without_tokens(&failure.stderr, &self.tokens);
+        let end_of_stderr = last_chars(stderr.trim(), MAX_STDERR_CHARS);
+        let cause = report::cause(&failure.error, end_of_stderr);
+        start_and_last_line(&without_tokens(&cause, &self.tokens), MAX_CAUSE_BYTES)
+    }
+
+    fn unmet_precondition(&self) -> Result<Option<&Condition>, ConditionError> {
+        let Some(test) = &self.precondition else {
+            return Ok(None);
+        };
+        let test = test.as_ref().map_err(Clone::clone)?;
+        Ok(matches!(probe(test)?, Finding::NotYet | Finding::Never(_)).then_some(&test.condition))
+    }
+
+    fn run_program(&self, run: &mut Run) -> Result<RunOutcome, ErrorAndStderr> {
+        let dir = self.main_dir.as_ref().unwrap_or(&self.dir);
+        if !dir.is_dir() {
+            return Err(RunError::DirGone(self.dir.clone()).into());
+        }
+        run.moved_to.clone_from(&self.main_dir);
+        let invocation = Invocation {
+            dir: Some(dir),
+            stdin: self.prompt.as_bytes(),
+            variables: &self.variables,
+            kept_bytes: MAX_OUTPUT_BYTES,
+            ..Invocation::new(&self.config.argv, self.config.timeout)
+        };
+        let Ended {
+            status,
+            stdout,
+            stderr,
+        } = invocation.run_to_end().map_err(RunError::Program)?;
+        if status.is_none() {
+            platform::kill_with_variable(RUN_VARIABLE, &run.key);
+        }
+        let output = output::read(self.config.format, &stdout, &stderr);
+        self.keep(&output, dir, run);
+        let call = questions::take_request(&self.store, &run.key)
+            .or(output.deferred)
+            .filter(|_| status.is_some());
+        let last_line = LastLine::of(output.result.as_deref().unwrap_or_default());
+        let question = match (
+            call,
+            last_line,
+            output.error,
+            invocation.check(status, &[0], String::new()),
+        ) {
+            (Some(call), ..) => Ok(call.into()),
+            (_, LastLine::Ask(text), None | Some(RunError::Denied(_)), Ok(_)) => Ok(Question {
+                text: text.to_owned(),
+                call: None,
+            }),
+            (_, _, None | Some(RunError::NoResult), Err(failure)) => {
+                Err(RunError::Program(failure))
+            }
+            (_, _, Some(error), _) => Err(error),
+            (_, LastLine::Failed(reason), ..) => Err(RunError::Reported(
+                if reason.is_empty() {
+                    "it gave no reason"
+                } else {
+                    reason
+                }
+                .to_owned(),
+            )),
+            _ => return Ok(RunOutcome::Done),
+        };
+        let error = match question {
+            Ok(Question { text, call }) if !run.is_manual => {
+                run.question = Some(Question {
+                    text: without_tokens(&text, &self.tokens),
+                    call,
+                });
+                return Ok(RunOutcome::Waiting);
+            }
+            Ok(question) if question.call.is_some() => RunError::Denied(vec![question.text]),
+            Ok(question) => RunError::AskedByHand(question.text),
+            Err(error) => error,
+        };
+        Err(ErrorAndStderr { error, stderr })
+    }
+
+    /// Keeps the result, the cost and the conversation, however the run has ended.
+    fn keep(&self, output: &RunOutput, dir: &Path, run: &mut Run) {
+        let result = output
+            .result
+            .as_ref()
+            .map(|text| without_tokens(text.trim(), &self.tokens));
+        run.result = result
+            .filter(|text| !text.is_empty())
+            .map(|text| start_and_last_line(&text, MAX_RESULT_BYTES));
+        if let Some(total) = output.cost {
+            let earlier = std::mem::replace(&mut run.conversation.cost, total);
+            run.cost = Some(if total > earlier {
+                total - earlier
+            } else {
+                total
+            });
+        }
+        run.conversation.session = output.session.clone().or(run.conversation.session.take());
+        run.resume = run
+            .conversation
+            .session
+            .as_deref()
+            .and_then(|session| output::resume_command(self.config.format, session))
+            .map(|words| command_in(dir, &words));
+    }
+}
+
+fn command_in(dir: &Path, words: &[&str]) -> String {
+    let words: Vec<_> = words.iter().map(|word| shell_word(word)).collect();
+    format!("cd {} && {}", shell_path(dir), words.join(" "))
+}
+
+/// Cuts the middle out of a text that is too long. The last line stays, since it may say that there
+/// is nothing to report.
+fn start_and_last_line(text: &str, limit: usize) -> String {
+    const GAP: &str = "\n…\n";
+    if text.len() <= limit {
+        return text.to_owned();
+    }
+    let last_line = last_chars(text.lines().last().unwrap_or_default(), limit / 8);
+    let start = prefix(text, limit - GAP.len() - last_line.len(), char::len_utf8);
+    format!("{start}{GAP}{last_line}")
+}
+
+fn last_chars(text: &str, count: usize) -> &str {
+    let start = text
+        .char_indices()
+        .rev()
+        .take(count)
+        .last()
+        .map_or(0, |(index, _)| index);
+    &text[start..]
+}

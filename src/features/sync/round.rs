@@ -1,0 +1,401 @@
+//! Carries out the rounds of one sync.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::fmt;
+use std::fmt::Formatter;
+
+use super::caldav::CaldavError;
+use super::deletions;
+use super::error::SyncError;
+use super::list::{List, WriteOutcome};
+use super::plan::{Plan, Sides};
+use super::server_view::ServerView;
+use super::state::{ByUid, SeenFile, SyncState, by_uid};
+use super::uploads::{Upload, is_expired, plan_uploads};
+use crate::commands::{Context, Tally, successors};
+use crate::features::formats::ical::{Task, TaskHistory, task_uid};
+use crate::features::formats::{SkipReason, left_out};
+use crate::model::{Label, Tickler, TicklerId, Via};
+use crate::render::{CommandResult, ExitStatus, Reply, Text};
+use crate::store::Transaction;
+use crate::store::change_log::Operation;
+use crate::util::digest::new_id;
+use crate::util::error::Result;
+use crate::util::notice::Notice;
+use crate::util::warning::Warning;
+
+/// After an upload loses a race, the whole round is done again, up to this many in all.
+const MAX_ROUNDS: usize = 4;
+
+/// A request to sync.
+#[derive(Clone, Copy, Default)]
+pub struct SyncRequest<'a> {
+    pub dry_run: bool,
+    /// Whether to go on although many ticklers would be deleted.
+    pub force: bool,
+    /// Is told how many of how many uploads are done.
+    pub progress: Option<&'a dyn Fn(usize, usize)>,
+}
+
+/// Syncs the store with `list`, whose address is `url`. The caller must hold the sync lock.
+pub fn sync_with(
+    context: &Context,
+    list: &dyn List,
+    url: &str,
+    request: SyncRequest,
+) -> Result<Reply<Synced>> {
+    // A store that cannot be read must not be taken for an empty one.
+    context.store.read(&context.clock)?;
+    let mut sync = Sync {
+        context,
+        list,
+        request,
+        state: SyncState::load(&context.store, url, &context.clock),
+        here: Tally::default(),
+        on_server: Tally::default(),
+        notices: Vec::new(),
+        skipped: BTreeMap::new(),
+        store_warnings: Vec::new(),
+        refusals: Vec::new(),
+        guard_error: None,
+        was_restored: false,
+    };
+    for _ in 0..MAX_ROUNDS {
+        let uploads = sync.download()?;
+        if sync.upload(uploads)? == RoundEnd::Settled {
+            return Ok(sync.into_reply());
+        }
+    }
+    Err(SyncError::KeepsLosingRaces.into())
+}
+
+#[derive(PartialEq)]
+enum RoundEnd {
+    Settled,
+    LostRace,
+}
+
+/// One sync, and what it has done so far.
+struct Sync<'a> {
+    context: &'a Context,
+    list: &'a dyn List,
+    request: SyncRequest<'a>,
+    state: SyncState,
+    here: Tally,
+    on_server: Tally,
+    notices: Vec<Notice>,
+    /// Whether any round found the server to have been restored from a backup.
+    was_restored: bool,
+    // The rest are of the last round alone.
+    guard_error: Option<SyncError>,
+    skipped: BTreeMap<SkipReason, usize>,
+    store_warnings: Vec<Warning>,
+    refusals: Vec<Warning>,
+}
+
+impl Sync<'_> {
+    /// Reads the list and applies what it says to the store. Returns what the list then lacks.
+    fn download(&mut self) -> Result<Vec<Upload>> {
+        let Context { store, clock, .. } = self.context;
+        let earlier_texts = self.state.refresh(self.list, !self.request.dry_run)?;
+        let mut transaction = if self.request.dry_run {
+            store.begin_dry_run(clock)?
+        } else {
+            store.begin(clock)?
+        };
+        transaction.prefer_oldest_key_holder();
+
+        let mut ours = our_ticklers(&transaction, &[]);
+        let mut theirs = ServerView::read(&mut self.state, &earlier_texts, &ours, clock);
+        theirs.unreadable.extend(
+            transaction
+                .document()
+                .unusable_ids()
+                .iter()
+                .map(TicklerId::to_string),
+        );
+        self.was_restored |= theirs.was_restored;
+        theirs.was_restored = self.was_restored;
+        let is_shared =
+            |uid: &str| theirs.ticklers.contains_key(uid) || self.state.agreed.contains_key(uid);
+        let mut archived_ids = Vec::new();
+        if theirs
+            .ticklers
+            .keys()
+            .chain(self.state.agreed.keys())
+            .any(|uid| !ours.contains_key(uid))
+        {
+            archived_ids = transaction.load_archived(|tickler| is_shared(task_uid(tickler)))?;
+            ours = our_ticklers(&transaction, &archived_ids);
+        }
+        let sides = Sides {
+            ours: &ours,
+            theirs: &theirs,
+            agreed: &self.state.agreed,
+            sent: &self.state.sent,
+            deleted_here: &deleted_here(&theirs, &transaction),
+            clock,
+        };
+        let mut plan = Plan::new(&sides);
+        self.guard_error = if self.request.force {
+            None
+        } else {
+            plan.guard_deletions(&ours, &self.state.list.held_back)
+        };
+
+        let lost: Vec<Label> = plan
+            .delete_here
+            .iter()
+            .filter(|tickler| tickler.is_pending())
+            .map(Tickler::label)
+            .collect();
+        if !self.request.dry_run {
+            deletions::add(store, &lost)?;
+            self.notices
+                .extend(lost.into_iter().map(Notice::deleted_by_sync));
+        }
+        self.notices.append(&mut theirs.simplified);
+        self.notices.extend(apply(&plan, &mut transaction));
+        self.here += Tally::of(transaction.changes());
+        let ours = our_ticklers(&transaction, &archived_ids);
+        let committed = transaction.commit(Via::Sync, Operation::Sync)?;
+        self.store_warnings = committed.snapshot.warnings();
+        self.notices.extend(committed.notices);
+        Ok(self.agree_on(theirs, &ours, plan))
+    }
+
+    /// Records that the store has taken in `theirs`, and returns the uploads.
+    fn agree_on(&mut self, mut theirs: ServerView, ours: &ByUid, plan: Plan) -> Vec<Upload> {
+        let clock = &self.context.clock;
+        let deleted: BTreeSet<String> = plan
+            .delete_on_server
+            .iter()
+            .map(|tickler| task_uid(tickler).to_owned())
+            .collect();
+        // What the guard holds back is left alone on both sides, so the next sync finds it as this
+        // one did.
+        theirs.unreadable.extend(plan.held_back.iter().cloned());
+        self.state.list.held_back = plan.held_back;
+        let retired = &mut self.state.list.retired;
+        retired.extend(
+            plan.delete_here
+                .iter()
+                .map(|tickler| task_uid(tickler).to_owned()),
+        );
+        retired.extend(plan.retire);
+        retired.extend(deleted.iter().cloned());
+        retired.retain(|uid| {
+            ours.get(uid)
+                .is_some_and(|tickler| !tickler.is_pending() && !is_expired(tickler, clock))
+        });
+        let uploads = plan_uploads(ours, &theirs, &deleted, retired, clock);
+        self.state
+            .agreed
+            .retain(|uid, _| theirs.unreadable.contains(uid));
+        self.state.agreed.extend(theirs.ticklers);
+        self.skipped = theirs.skipped;
+        uploads
+    }
+
+    fn upload(&mut self, uploads: Vec<Upload>) -> Result<RoundEnd> {
+        if self.request.dry_run {
+            for upload in &uploads {
+                self.on_server
+                    .count(!upload.is_new, upload.tickler.is_some());
+            }
+            return Ok(RoundEnd::Settled);
+        }
+        // The uploads are saved first, so that one whose response is lost is later known for ours.
+        self.state.sent = by_uid(uploads.iter().filter_map(|upload| upload.tickler.clone()));
+        self.state.save()?;
+        let end = self.upload_each(uploads);
+        self.state.save()?;
+        end
+    }
+
+    fn upload_each(&mut self, uploads: Vec<Upload>) -> Result<RoundEnd> {
+        let total = uploads.len();
+        let mut end = RoundEnd::Settled;
+        self.refusals.clear();
+        for (index, upload) in uploads.into_iter().enumerate() {
+            if self.upload_one(upload)? == RoundEnd::LostRace {
+                end = RoundEnd::LostRace;
+            }
+            if let Some(progress) = self.request.progress {
+                progress(index + 1, total);
+            }
+        }
+        Ok(end)
+    }
+
+    fn upload_one(&mut self, upload: Upload) -> Result<RoundEnd> {
+        let Upload {
+            mut file_name,
+            tickler,
+            is_new,
+        } = upload;
+        let file = self.state.list.files.get(&file_name);
+        let text = tickler
+            .as_ref()
+            .map(|tickler| self.task_text(tickler, file));
+        let mut outcome = self.list.write(
+            &file_name,
+            text.as_deref(),
+            file.map(|file| file.etag.as_str()),
+        )?;
+        if is_new && matches!(outcome, WriteOutcome::Refused(CaldavError::Status(403))) {
+            // The name may be in the server's trash bin, from a time that this machine does not
+            // know of.
+            file_name = format!("{}.ics", new_id());
+            outcome = self.list.write(&file_name, text.as_deref(), None)?;
+        }
+        match outcome {
+            WriteOutcome::LostRace => return Ok(RoundEnd::LostRace),
+            WriteOutcome::Done(etag) => {
+                self.on_server.count(!is_new, tickler.is_some());
+                match tickler.zip(text) {
+                    Some((tickler, text)) => {
+                        self.state.record_upload(file_name, tickler, text, etag)
+                    }
+                    None => self.state.record_deletion(&file_name),
+                }
+            }
+            WriteOutcome::Refused(cause) => self.refusals.push(match tickler {
+                Some(tickler) => Warning::upload_refused(tickler.label(), cause),
+                None => Warning::deletion_refused(file_name, cause),
+            }),
+        }
+        Ok(RoundEnd::Settled)
+    }
+
+    fn task_text(&self, tickler: &Tickler, file: Option<&SeenFile>) -> String {
+        let clock = &self.context.clock;
+        let parse = |file: &SeenFile| Task::parse(&file.text, clock).ok();
+        let current = file.and_then(parse);
+        let predecessor = if file.is_none() {
+            self.state.file_before(tickler).and_then(parse)
+        } else {
+            None
+        };
+        let history = TaskHistory {
+            current: current.as_ref(),
+            predecessor: predecessor.as_ref(),
+            fixes_restore: self.was_restored,
+        };
+        Task::write(tickler, history, clock)
+    }
+
+    fn into_reply(self) -> Reply<Synced> {
+        let result = Synced {
+            held_back: self.guard_error.clone(),
+            here: self.here,
+            on_server: self.on_server,
+            dry_run: self.request.dry_run,
+            is_complete: self.refusals.is_empty() && self.guard_error.is_none(),
+        };
+        let has_fixed = self.was_restored && self.on_server != Tally::default();
+        let left_on_server = (!self.skipped.is_empty()).then(|| {
+            Notice::new(format!(
+                "{} They stay on the server.",
+                left_out(&self.skipped, "")
+            ))
+        });
+        Reply::new(&self.context.clock, result, Vec::new())
+            .with_notices(has_fixed.then(|| {
+                Notice::new(
+                    "The server has gone back to an earlier state, as if it was restored from a \
+                     backup. Nothing here was deleted or taken back, and the server gets what it \
+                     lacks.",
+                )
+            }))
+            .with_notices(self.notices)
+            .with_notices(left_on_server)
+            .with_warnings(self.store_warnings)
+            .with_warnings(self.refusals)
+            .with_warnings(
+                self.guard_error
+                    .map(|error| Warning::new(format!("{error}."))),
+            )
+    }
+}
+
+/// Returns our live ticklers, and the archived ones with these ids.
+fn our_ticklers(transaction: &Transaction, archived_ids: &[TicklerId]) -> ByUid {
+    let archived = archived_ids.iter().filter_map(|id| transaction.get(id));
+    by_uid(
+        transaction
+            .document()
+            .ticklers
+            .iter()
+            .chain(archived)
+            .cloned(),
+    )
+}
+
+fn deleted_here(theirs: &ServerView, transaction: &Transaction) -> HashMap<TicklerId, bool> {
+    let deleted = &transaction.document().deleted;
+    theirs
+        .ticklers
+        .values()
+        .filter(|tickler| transaction.get(&tickler.id).is_none() && deleted.contains(&tickler.id))
+        .map(|tickler| (tickler.id.clone(), deleted.covers(tickler)))
+        .collect()
+}
+
+/// Applies the plan to the store, and returns what had to be repaired.
+fn apply(plan: &Plan, transaction: &mut Transaction) -> Vec<Notice> {
+    for tickler in &plan.passed {
+        transaction.put(tickler.clone());
+    }
+    let mut removed = plan.replaced.clone();
+    removed.extend(plan.delete_here.iter().map(|tickler| tickler.id.clone()));
+    transaction.adopt_removal(&removed);
+    for tickler in &plan.adopt {
+        transaction.adopt(tickler.clone());
+    }
+    // A series needs a successor only if the repairs leave it with nothing pending.
+    let mut notices = transaction.repair_invariants();
+    for occurrence in &plan.finished_meanwhile {
+        occurrence.pass_on_edit(transaction);
+    }
+    for id in &plan.continue_after {
+        successors::continue_after(transaction, id);
+    }
+    notices.extend(transaction.repair_invariants());
+    notices
+}
+
+impl Warning {
+    fn upload_refused(tickler: Label, cause: CaldavError) -> Self {
+        Self::new(format!("{tickler} is not synced: {cause}."))
+    }
+
+    fn deletion_refused(file: String, cause: CaldavError) -> Self {
+        Self::new(format!("{file} is not synced: {cause}."))
+    }
+}
+
+/// The result of `sync`.
+pub struct Synced {
+    pub here: Tally,
+    pub on_server: Tally,
+    dry_run: bool,
+    pub is_complete: bool,
+    /// Why deletions were held back, if they were.
+    pub held_back: Option<SyncError>,
+}
+
+impl CommandResult for Synced {
+    fn write(&self, out: &mut Formatter, _text: &Text) -> fmt::Result {
+        let verb = if self.dry_run { "Would sync" } else { "Synced" };
+        writeln!(
+            out,
+            "{verb}. Here: {}. On the server: {}.",
+            self.here, self.on_server
+        )
+    }
+
+    fn exit_status(&self, _reply: &Reply) -> ExitStatus {
+        ExitStatus::attention_if(!self.is_complete)
+    }
+}

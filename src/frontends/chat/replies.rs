@@ -1,0 +1,222 @@
+//! What an answer to a reminder does: a press of its button, a reply, or a thumbs-up.
+
+use jiff::SignedDuration;
+
+use super::answers::Handler;
+use super::responses;
+use super::typed::Request;
+use crate::commands::{Changes, Delay, Edit, SnoozeOptions};
+use crate::features::delivery::buttons::Signer;
+use crate::features::delivery::channels::compose::is_reminder_of;
+use crate::features::delivery::channels::{Message, Response};
+use crate::features::delivery::{Applied, buttons};
+use crate::model::{Reference, Tickler, TicklerId};
+use crate::store::Transaction;
+use crate::time::Clock;
+use crate::util::error::Result;
+use crate::{commands, model};
+
+/// A reminder that was sent later than this after an answer was given cannot be what it answers.
+const CLOCK_TOLERANCE: SignedDuration = SignedDuration::from_secs(5);
+
+/// **Show each** sends no more than this at a press, since a service limits its requests.
+const MAX_SHOWN_AGAIN: usize = 30;
+
+/// How an answer names the reminder that it is about.
+pub enum Reminder<'a> {
+    Reference(Reference),
+    /// The text of a message that has lost its buttons.
+    Text(&'a str),
+}
+
+impl Reminder<'_> {
+    /// Whether this is the reminder of `tickler` at its current due.
+    pub fn is_about(&self, tickler: &Tickler, clock: &Clock) -> bool {
+        match self {
+            Self::Reference(reference) => *reference == tickler.reference(),
+            Self::Text(text) => is_reminder_of(text, tickler, clock),
+        }
+    }
+}
+
+impl Handler<'_> {
+    /// Returns the reminders that this channel has sent and that are still open, the latest first.
+    pub(super) fn open_reminders(&self) -> Result<Vec<Tickler>> {
+        let given_at = self.when_given.clock.now;
+        let mut open = self.now.store.read(&self.now.clock)?.document.ticklers;
+        open.retain(|tickler| {
+            tickler.channel == *self.conversation.channel
+                && tickler.awaits_answer()
+                && tickler.fires.last_at.is_some_and(|sent_at| {
+                    tickler.due() <= sent_at && sent_at.duration_since(given_at) < CLOCK_TOLERANCE
+                })
+                && !self
+                    .conversation
+                    .answered
+                    .contains_key(&tickler.reference())
+        });
+        open.sort_by_key(|tickler| (tickler.fires.last_at, tickler.due()));
+        open.reverse();
+        Ok(open)
+    }
+
+    /// Applies `request` to the reminder that this channel sent last, of those that are still open.
+    pub(super) fn answer_latest(&self, request: Request) -> Result<Applied> {
+        let open = self.open_reminders()?;
+        let Some(latest) = open.first() else {
+            return Ok(Applied::unchanged(responses::NOTHING_OPEN));
+        };
+        self.named_reply(request, &latest.reference())
+    }
+
+    /// Like [`Self::reply`], for a response that stands apart from the reminder and so must name
+    /// it.
+    pub(super) fn named_reply(&self, request: Request, reference: &Reference) -> Result<Applied> {
+        let snapshot = self.now.store.read(&self.now.clock)?;
+        let label = snapshot
+            .ticklers()
+            .iter()
+            .find(|tickler| tickler.reference() == *reference)
+            .map(Tickler::label);
+        let mut applied = self.reply(request, &Reminder::Reference(reference.clone()))?;
+        if let (Some(response), Some(label)) = (&mut applied.response, label) {
+            response.text = format!("{label}: {}", response.text);
+        }
+        Ok(applied)
+    }
+
+    /// Sends each open reminder by itself, with its own buttons.
+    pub(super) fn show_each(&self) -> Result<Applied> {
+        let mut open = self.open_reminders()?;
+        open.retain(Tickler::is_pending);
+        if open.is_empty() {
+            return Ok(Applied::unchanged(responses::NOTHING_OPEN));
+        }
+        model::sort(&mut open);
+        let signer = Signer::for_store(&self.now.store)?;
+        let message = |tickler: Tickler| Message {
+            buttons: signer.buttons(
+                &buttons::words_for(&tickler, &self.now),
+                &tickler.reference(),
+            ),
+            ..Message::reminder(tickler)
+        };
+        let text = format!(
+            "Sent {} of the {} that are open.",
+            open.len().min(MAX_SHOWN_AGAIN),
+            open.len()
+        );
+        let reminders = open
+            .into_iter()
+            .take(MAX_SHOWN_AGAIN)
+            .map(message)
+            .collect();
+        Ok(Applied {
+            response: Some(Response {
+                text,
+                reminders,
+                ..Response::default()
+            }),
+            ..Applied::default()
+        })
+    }
+
+    /// Carries out a reply to a reminder.
+    pub(super) fn reply(&self, request: Request, reminder: &Reminder) -> Result<Applied> {
+        let mut transaction = self.now.begin()?;
+        let is_meant = |tickler: &Tickler| {
+            tickler.can_be_answered() && reminder.is_about(tickler, &self.now.clock)
+        };
+        let mut found = transaction
+            .document()
+            .ticklers
+            .iter()
+            .find(|tickler| is_meant(tickler))
+            .cloned();
+        if found.is_none() && matches!(request, Request::Snooze(_)) {
+            let archived = transaction.load_archived(is_meant)?;
+            found = archived.last().and_then(|id| transaction.get(id)).cloned();
+        }
+        let Some(tickler) = found.filter(|tickler| {
+            !self
+                .conversation
+                .answered
+                .contains_key(&tickler.reference())
+        }) else {
+            return Ok(Applied::unchanged(responses::STALE));
+        };
+        let reference = tickler.reference();
+        let applied = match request {
+            Request::Note(note) => {
+                drop(transaction);
+                let changes = Changes {
+                    note: Some(note),
+                    ..Changes::default()
+                };
+                let reply = commands::edit(&self.now, &Edit::new(tickler.id.to_string(), changes))?;
+                // A note leaves the reminder open.
+                return Ok(self.confirm(&reply, responses::noted));
+            }
+            Request::Finish { outcome, note } => self.confirm(
+                &commands::complete_found(
+                    &self.now,
+                    transaction,
+                    vec![tickler],
+                    outcome,
+                    self.now.clock.now,
+                    note.as_deref(),
+                )?,
+                responses::completed,
+            ),
+            Request::Snooze(delay) => self.snooze(transaction, tickler, delay)?,
+        };
+        Ok(Applied {
+            answered: Some(reference),
+            ..applied
+        })
+    }
+
+    fn snooze(
+        &self,
+        mut transaction: Transaction,
+        mut tickler: Tickler,
+        delay: Delay,
+    ) -> Result<Applied> {
+        if !tickler.is_pending() {
+            tickler = as_one_off(tickler);
+            if transaction.get(&tickler.id).is_some() {
+                return Ok(Applied::unchanged(responses::STALE));
+            }
+            transaction.put(tickler.clone());
+        }
+        // Whoever asks to hear of a tickler later must hear of it, so an exhausted nag gets one
+        // fire back.
+        if let Some(max) = tickler.nag_max() {
+            tickler.fires.nag_count = tickler.fires.nag_count.min(max - 1);
+        }
+        let options = SnoozeOptions {
+            delay,
+            said_at: Some(self.when_given.clock.now),
+            zone: None,
+            note: None,
+        };
+        Ok(self.confirm(
+            &commands::snooze_found(&self.now, transaction, vec![tickler], &options)?,
+            responses::snoozed,
+        ))
+    }
+}
+
+/// Returns the one-off that brings back an occurrence whose series has gone on by itself.
+fn as_one_off(occurrence: Tickler) -> Tickler {
+    let mut one_off = Tickler {
+        id: TicklerId::derived(&format!("again {}", occurrence.reference())),
+        key: None,
+        calendar_uid: None,
+        snoozes: None,
+        ..occurrence
+    };
+    one_off.end_series();
+    one_off.postpone(one_off.schedule.due());
+    one_off
+}

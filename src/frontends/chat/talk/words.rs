@@ -1,0 +1,170 @@
+//! What is said back in a conversation. Each answer names what was done.
+
+use super::intent::{Direction, Instruction};
+use crate::commands::{Completed, NOTHING_UNDONE, Undone};
+use crate::model::{Due, Tickler};
+use crate::render::{
+    Reply, chat, {self},
+};
+use crate::time::Clock;
+use crate::util::text::quote;
+
+/// What a person can say.
+pub const HELP: &str = "Say what to remember and when, such as \"call the vet monday 9am\". Then \
+                        \"move the vet to friday\", \"cancel the vet\", \"done with the vet\", \
+                        \"what do I have tomorrow?\" or \"undo\".";
+pub(super) const NO_OFFER: &str = "That choice is not open any more. Nothing was changed.";
+pub(super) const NOTHING_TO_CORRECT: &str = "Nothing that was made or moved here is pending; name \
+                                             the reminder, as in \"move the vet to friday\". \
+                                             Nothing was changed.";
+pub(super) const ONLY_A_TIME: &str = "That is only a time. Say what to do then, or \"make that\" \
+                                      and the time to change the last reminder.";
+pub(super) const UNCLEAR: &str = "It is not clear what to change, so nothing was. Say \"move the \
+                                  vet to friday 10am\", \"rename the vet to call Dr Lee\" or \
+                                  \"cancel the vet\".";
+pub(super) const WHICH: &str = "Nothing was changed yet. Which do you mean?";
+pub(super) const MAY_ASK: &str = "That reads as a question, so nothing was added.";
+pub(super) const AS_NEW: &str = "Add it as a new reminder";
+
+/// Returns the time at which a tickler will ring or be shown.
+pub fn time_of(tickler: &Tickler, clock: &Clock) -> String {
+    tickler
+        .ringing_time(clock)
+        .map_or(Due::Someday, Due::At)
+        .show(&clock.local)
+}
+
+fn repeating(tickler: &Tickler) -> String {
+    render::repeat::repeats(tickler).map_or_else(String::new, |words| format!(", {words}"))
+}
+
+/// Names a tickler with all that says when it comes up.
+fn with_schedule(tickler: &Tickler, clock: &Clock) -> String {
+    let mut text = match tickler.open_wait() {
+        Some(wait) if tickler.is_undated() => {
+            format!("{} for when {} holds", tickler.label(), wait.condition)
+        }
+        _ => format!(
+            "{} for {}{}",
+            tickler.label(),
+            time_of(tickler, clock),
+            repeating(tickler)
+        ),
+    };
+    if let Some(nag) = &tickler.nag {
+        text += &format!(
+            ", and again every {} until it is done",
+            nag.every.as_typed()
+        );
+    }
+    for ahead in &tickler.warn {
+        text += &format!(", with a heads-up {} before", ahead.as_typed());
+    }
+    text
+}
+
+/// Confirms a new tickler.
+pub(super) fn added(tickler: &Tickler, clock: &Clock) -> String {
+    if tickler.is_undated() && tickler.open_wait().is_none() {
+        return format!(
+            "Kept {} for someday, with no time, so it will not ring. Say a time to give it one.",
+            tickler.label()
+        );
+    }
+    format!("Added {}.", with_schedule(tickler, clock))
+}
+
+/// Confirms an edit.
+pub fn changed(tickler: &Tickler, clock: &Clock) -> String {
+    format!("Changed to {}.", with_schedule(tickler, clock))
+}
+
+pub(super) fn moved(tickler: &Tickler, is_whole: bool, clock: &Clock) -> String {
+    let scope = match tickler.series() {
+        Some(_) if !is_whole => ", this time only".to_owned(),
+        _ => repeating(tickler),
+    };
+    format!(
+        "Moved {} to {}{scope}.",
+        tickler.label(),
+        time_of(tickler, clock)
+    )
+}
+
+/// Confirms one completion or skip, without naming its tickler.
+pub fn finished(ticklers: &[Tickler], clock: &Clock) -> String {
+    let is_skipped = ticklers
+        .first()
+        .is_some_and(|tickler| tickler.state.is_skipped());
+    let verb = if is_skipped { "Skipped." } else { "Done." };
+    match ticklers.get(1) {
+        Some(next) => format!(
+            "{verb} The next is due {}.",
+            render::tickler::due_for_person(next, clock)
+        ),
+        None => verb.to_owned(),
+    }
+}
+
+/// Like [`finished`], for each tickler of a reply and with its name.
+pub fn completed(reply: &Reply<Completed>) -> String {
+    let groups = reply.ticklers.chunk_by(|_, next| next.is_pending());
+    groups
+        .map(|group| format!("{}: {}", group[0].label(), finished(group, &reply.clock)))
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
+/// Opens the answer to an undo, whose notices say what it took back.
+pub fn undone(reply: &Reply<Undone>) -> String {
+    match reply.result {
+        Undone::Nothing => NOTHING_UNDONE.to_owned(),
+        _ => "Undone.".to_owned(),
+    }
+}
+
+/// Names one tickler, or counts several.
+pub(super) fn names(ticklers: &[Tickler]) -> String {
+    match ticklers {
+        [only] => only.label().to_string(),
+        several => format!("{} reminders", several.len()),
+    }
+}
+
+/// Says that no tickler has `words`, or falls in the time that was named.
+pub(super) fn none_found(words: Option<&str>, has_time: bool) -> String {
+    match (words, has_time) {
+        (Some(words), false) => format!("No pending reminder is called {}.", quote(words)),
+        (Some(words), true) => format!("No reminder in that time is called {}.", quote(words)),
+        (None, true) => "Nothing is due in that time.".to_owned(),
+        (None, false) => "There is no such reminder.".to_owned(),
+    }
+}
+
+/// Returns the verb of a choice.
+pub(super) fn verb(action: &Instruction) -> &'static str {
+    match action {
+        Instruction::MoveBy(_, Direction::Earlier) => "Bring forward",
+        Instruction::MoveBy(..) => "Put off",
+        Instruction::MoveTo(_) | Instruction::Unclear => "Move",
+        Instruction::Delete => "Delete",
+        Instruction::Complete => "Done:",
+        Instruction::Skip => "Skip",
+        Instruction::Pause { .. } => "Pause",
+        Instruction::Resume => "Resume",
+        Instruction::Rename(_) => "Rename",
+        Instruction::Note(_) => "Add the note to",
+        Instruction::Warn(_) => "Warn before",
+        Instruction::Nag(_) => "Nag about",
+    }
+}
+
+/// Returns the label of the choice to do something to `tickler`.
+pub(super) fn choice(action: &Instruction, tickler: &Tickler, clock: &Clock) -> String {
+    format!(
+        "{} {} ({})",
+        verb(action),
+        chat::title(tickler),
+        chat::due(tickler, clock)
+    )
+}

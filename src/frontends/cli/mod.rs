@@ -1,0 +1,55 @@
+//! The command line: it parses the arguments, runs a command, and prints the reply.
+
+mod dispatch;
+mod grammar;
+mod output;
+mod overview;
+mod sentences;
+mod watch;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use grammar::Cli;
+
+use crate::render::ExitStatus;
+use crate::util::error::{Error, ErrorKind, Field};
+use crate::util::stdio;
+
+/// Runs tickler with this process's arguments and environment, and returns its exit code.
+pub fn run() -> ExitCode {
+    if overview::is_asked_for() {
+        // As with all help, a reader that has gone is no error.
+        let _ = overview::command().print_long_help();
+        return ExitCode::SUCCESS;
+    }
+
+    let exit_status = match Cli::try_parse() {
+        Ok(cli) => dispatch::run(cli).unwrap_or_else(|error| report_error(&error)),
+        Err(usage) => report_usage(&usage),
+    };
+    ExitCode::from(exit_status as u8)
+}
+
+fn report_error(error: &Error) -> ExitStatus {
+    stdio::warn(&error.display_with(Field::flag));
+    if matches!(error.kind, ErrorKind::NotFound | ErrorKind::Outside) {
+        ExitStatus::Attention
+    } else {
+        ExitStatus::Error
+    }
+}
+
+/// Prints a command's help, the version, or what is wrong with the arguments.
+fn report_usage(usage: &clap::Error) -> ExitStatus {
+    let _ = usage.print();
+    // Claude Code takes a hook's exit code 2 as an order to block the prompt.
+    let is_hook = std::env::args_os()
+        .nth(1)
+        .is_some_and(|command| command == "hook");
+    if usage.use_stderr() && !is_hook {
+        ExitStatus::Error
+    } else {
+        ExitStatus::Success
+    }
+}

@@ -1,0 +1,91 @@
+//! The calls that the page makes. Each has the argument `view`, and is answered for a person.
+
+use rmcp::model::{CallToolResult, ContentBlock};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::commands::Context;
+use crate::model::Tickler;
+use crate::render::page::{MAX_NAME, MCP};
+use crate::render::paging::Page;
+use crate::render::{
+    Form, Medium, Reply, {self},
+};
+use crate::store::change_log::Connection;
+use crate::time::Clock;
+use crate::util::error::{Error, ErrorKind};
+use crate::util::text::shorten_chars;
+
+/// The argument that tells a call of the page from one of the model.
+pub const ARGUMENT: &str = "view";
+
+/// What the page says of itself in a call.
+#[derive(Deserialize)]
+pub struct ViewCall {
+    /// A random id of this page, which tells its changes from the model's.
+    id: String,
+    /// The most rows that a list, or a section of one, is to have.
+    pub rows: usize,
+}
+
+impl ViewCall {
+    /// Returns the page's own connection, through the client of `server`.
+    pub fn connection(&self, server: Connection) -> Connection {
+        Connection {
+            id: format!("view {}", shorten_chars(&self.id, MAX_NAME)),
+            ..server
+        }
+    }
+}
+
+impl Page for ViewCall {
+    fn room(&self, _reply: &Reply) -> usize {
+        self.rows
+    }
+
+    fn size(&self, _tickler: &Tickler, _clock: &Clock) -> usize {
+        1
+    }
+}
+
+/// Returns `reply` as the page shows it. A list also names the page's last change, by which the
+/// page learns what became of a call whose reply was lost.
+pub fn success(mut reply: Box<Reply>, context: &Context) -> CallToolResult {
+    let form = reply.result.form();
+    for tickler in reply.ticklers.iter_mut().filter(|_| form != Form::Whole) {
+        MCP.cut_tickler(tickler);
+    }
+    reply.notices.retain(|notice| !notice.is_about_arguments);
+
+    let mut result = json!(render::json::reply(&reply));
+    result["notes"] = json!(reply.notes_and_warnings(Medium::Terminal));
+    let views = result["ticklers"].as_array_mut().into_iter().flatten();
+    for (view, tickler) in views.zip(&reply.ticklers) {
+        view["repeats"] = json!(render::repeat::repeats(tickler));
+    }
+    if form == Form::Agenda
+        && let Some(change) = last_change(context)
+    {
+        result["lastChange"] = change;
+    }
+    CallToolResult::structured(result)
+}
+
+/// Returns `None` if the log cannot be read, and null if the page has changed nothing.
+fn last_change(context: &Context) -> Option<Value> {
+    let steps = context.store.change_log().read(&context.clock).ok()?;
+    let last = steps
+        .iter()
+        .rfind(|step| step.connection == context.connection && step.unchanged.is_none());
+    Some(json!(last.and_then(|step| step.id.as_ref())))
+}
+
+/// Returns `error` with no argument's name. Only a `refusal` is sure to have changed nothing.
+pub fn failure(error: &Error) -> CallToolResult {
+    let text = MCP.fit_message(&error.cause().to_string());
+    let mut result = CallToolResult::error(vec![ContentBlock::text(&text)]);
+    if !matches!(error.kind, ErrorKind::Broken | ErrorKind::Outside) {
+        result.structured_content = Some(json!({ "refusal": text }));
+    }
+    result
+}

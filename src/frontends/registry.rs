@@ -1,0 +1,34 @@
+//! Registers the features with the core, and builds the context of a request.
+
+use super::chat;
+use crate::commands::{Context, Features, config_tables};
+use crate::config::{Config, Settings};
+use crate::features::{agents, conditions, delivery, jobs, runs, sync};
+use crate::model::Via;
+use crate::util::error::Result;
+
+/// Every feature that has hooks.
+pub const FEATURES: Features = &[
+    &delivery::Channels,
+    &runs::Runs,
+    &sync::Syncing,
+    &conditions::Conditions,
+    &jobs::Jobs,
+    &agents::Agents,
+    &chat::Chat,
+];
+
+/// Reads the config alone, for a request that needs no clock.
+pub fn config() -> Result<Config> {
+    Config::read(&config_tables(FEATURES))
+}
+
+/// Reads the environment and the config.
+pub fn settings() -> Result<Settings> {
+    Settings::read(&config_tables(FEATURES))
+}
+
+/// Creates the context of one request.
+pub fn context(via: Via) -> Result<Context> {
+    Context::new(settings()?, FEATURES, via)
+}

@@ -1,0 +1,278 @@
+//! Where each agent's client keeps its settings, and how tickler is put into them or taken out.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::hooks::{HookFormat, Hooks, Shell, Waking};
+use super::program::Program;
+use super::progress::{Progress, SetupState};
+use super::rewrite::Rewrite;
+use super::{Mode, Reporter, json_settings, servers, toml_settings};
+use crate::config::Settings;
+use crate::config::environment::{dir_or_in_home, in_home};
+use crate::util::env::text_variable;
+use crate::util::error::Result;
+use crate::util::files;
+
+/// A program that runs an agent.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Client {
+    ClaudeCode,
+    ClaudeDesktop,
+    Codex,
+    Gemini,
+    Cursor,
+}
+
+/// The files that a client reads. They may be one and the same.
+struct SettingsFiles {
+    servers: PathBuf,
+    hooks: Option<PathBuf>,
+}
+
+impl SettingsFiles {
+    fn in_dir(dir: &Path, servers: &str, hooks: &str) -> Self {
+        Self {
+            servers: dir.join(servers),
+            hooks: Some(dir.join(hooks)),
+        }
+    }
+}
+
+impl Client {
+    /// Every client that `setup` knows.
+    pub const ALL: [Self; 5] = [
+        Self::ClaudeCode,
+        Self::ClaudeDesktop,
+        Self::Codex,
+        Self::Gemini,
+        Self::Cursor,
+    ];
+
+    /// Returns the client's name on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::ClaudeCode => "claude-code",
+            Self::ClaudeDesktop => "claude-desktop",
+            Self::Codex => "codex",
+            Self::Gemini => "gemini",
+            Self::Cursor => "cursor",
+        }
+    }
+
+    /// Returns whether tickler is set up in this client.
+    pub fn state(self) -> Result<SetupState> {
+        let files = self.files()?;
+        if self.has_plugin() {
+            return Ok(SetupState::ByPlugin);
+        }
+        Ok(match self.plan(None) {
+            Ok(removals) if removals.is_empty() => SetupState::NotSetUp,
+            Ok(_) => SetupState::In(vec![files.servers.display().to_string()]),
+            Err(error) => SetupState::Unknown(error),
+        })
+    }
+
+    /// Puts tickler into the client's settings, or takes it out.
+    pub fn set_up(self, mode: Mode, settings: &Settings, report: Reporter) -> Result<()> {
+        if self.has_plugin() && !mode.remove {
+            report(Progress::PluginIsOn);
+            return Ok(());
+        }
+        let program = if mode.remove {
+            None
+        } else {
+            Some(Program::current(settings)?)
+        };
+        let rewrites = self.plan(program.as_ref())?;
+        if !mode.dry_run
+            && let Some(program) = &program
+        {
+            program.install()?;
+        }
+        for rewrite in &rewrites {
+            if mode.dry_run {
+                rewrite.show(report);
+            } else {
+                rewrite.apply(report)?;
+            }
+        }
+        if let Some(program) = &program
+            && self
+                .hooks()
+                .is_some_and(|hooks| hooks.shell != Shell::Posix)
+        {
+            for (name, value) in &program.variables {
+                report(Progress::HooksNeedVariable { name, value });
+            }
+        }
+
+        let name = self.name();
+        match (rewrites.is_empty(), mode.remove) {
+            (true, true) => report(Progress::NothingToRemove(name)),
+            (true, false) => report(Progress::AlreadySetUp(name)),
+            (false, _) if mode.dry_run => {}
+            (false, false) if self == Self::Codex => report(Progress::RestartAndTrustHooks(name)),
+            (false, _) => report(Progress::Restart(name)),
+        }
+        Ok(())
+    }
+
+    fn files(self) -> Result<SettingsFiles> {
+        Ok(match self {
+            Self::ClaudeCode => SettingsFiles {
+                servers: dir_or_in_home("CLAUDE_CONFIG_DIR", "")?.join(".claude.json"),
+                hooks: Some(dir_or_in_home("CLAUDE_CONFIG_DIR", ".claude")?.join("settings.json")),
+            },
+            Self::ClaudeDesktop => {
+                let dir = match std::env::consts::OS {
+                    "macos" => in_home("Library/Application Support")?,
+                    "windows" => desktop_settings_on_windows()?,
+                    _ => dir_or_in_home("XDG_CONFIG_HOME", ".config")?,
+                };
+                SettingsFiles {
+                    servers: dir.join("Claude").join("claude_desktop_config.json"),
+                    hooks: None,
+                }
+            }
+            Self::Codex => SettingsFiles::in_dir(
+                &dir_or_in_home("CODEX_HOME", ".codex")?,
+                "config.toml",
+                "hooks.json",
+            ),
+            Self::Gemini => SettingsFiles::in_dir(
+                &dir_or_in_home("GEMINI_CLI_HOME", "")?.join(".gemini"),
+                "settings.json",
+                "settings.json",
+            ),
+            Self::Cursor => SettingsFiles::in_dir(&in_home(".cursor")?, "mcp.json", "hooks.json"),
+        })
+    }
+
+    fn hooks(self) -> Option<Hooks> {
+        let on_windows = |shell| if cfg!(windows) { shell } else { Shell::Posix };
+        Some(match self {
+            Self::ClaudeCode => Hooks {
+                events: &[
+                    "SessionStart",
+                    "UserPromptSubmit",
+                    "PreToolUse",
+                    "Stop",
+                    "StopFailure",
+                    "SessionEnd",
+                ],
+                waking: Some(Waking {
+                    events: &["SessionStart", "Stop", "StopFailure"],
+                    client: self.name(),
+                    setting: "asyncRewake",
+                }),
+                format: HookFormat::Groups { timeout: 10 },
+                shell: if has_git_bash() {
+                    Shell::Posix
+                } else {
+                    on_windows(Shell::Pwsh)
+                },
+            },
+            Self::ClaudeDesktop => return None,
+            Self::Codex => Hooks {
+                events: &[
+                    "SessionStart",
+                    "UserPromptSubmit",
+                    "PreToolUse",
+                    "SessionEnd",
+                ],
+                waking: Some(Waking {
+                    events: &["SessionStart"],
+                    client: self.name(),
+                    setting: "async",
+                }),
+                format: HookFormat::Groups { timeout: 10 },
+                shell: on_windows(Shell::Pwsh),
+            },
+            // Gemini CLI counts its timeout in milliseconds.
+            Self::Gemini => Hooks {
+                events: &["SessionStart", "BeforeAgent"],
+                waking: None,
+                format: HookFormat::Groups { timeout: 10_000 },
+                shell: on_windows(Shell::Pwsh),
+            },
+            Self::Cursor => Hooks {
+                events: &["sessionStart"],
+                waking: None,
+                format: HookFormat::Versioned,
+                shell: on_windows(Shell::Pwsh),
+            },
+        })
+    }
+
+    /// Returns the changes that register `program`. With no program, they take tickler out.
+    fn plan(self, program: Option<&Program>) -> Result<Vec<Rewrite>> {
+        let files = self.files()?;
+        let mut servers_file = Rewrite::open(&files.servers)?;
+        match self {
+            Self::Codex => toml_settings::edit(&mut servers_file, |document| {
+                servers::update_toml(document, program)
+            })?,
+            _ => json_settings::edit(&mut servers_file, |top| servers::update_json(top, program))?,
+        }
+        let mut hooks_file = None;
+        if let Some(path) = &files.hooks
+            && let Some(hooks) = self.hooks()
+        {
+            let file = if *path == files.servers {
+                &mut servers_file
+            } else {
+                hooks_file.insert(Rewrite::open(path)?)
+            };
+            json_settings::edit(file, |top| match program {
+                Some(program) => hooks.add(top, program),
+                None => hooks.remove(top),
+            })?;
+        }
+        Ok([Some(servers_file), hooks_file]
+            .into_iter()
+            .flatten()
+            .filter(Rewrite::changes_anything)
+            .collect())
+    }
+
+    fn has_plugin(self) -> bool {
+        let plugins = self.enabled_plugins().unwrap_or_default();
+        plugins
+            .iter()
+            .any(|(name, is_enabled)| name.starts_with("tickler-mcp@") && is_enabled == true)
+    }
+
+    fn enabled_plugins(self) -> Option<serde_json::Map<String, Value>> {
+        if self != Self::ClaudeCode {
+            return None;
+        }
+        let path = self.files().ok()?.hooks?;
+        let text = files::read_text(&path).ok()??;
+        let settings: Value = serde_json::from_str(&text).ok()?;
+        settings["enabledPlugins"].as_object().cloned()
+    }
+}
+
+/// Returns the directory that holds Claude Desktop's own. The packaged app reads a private copy of the
+/// roaming directory.
+fn desktop_settings_on_windows() -> Result<PathBuf> {
+    let packages = dir_or_in_home("LOCALAPPDATA", "AppData/Local")?.join("Packages");
+    let package = std::fs::read_dir(packages)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .find(|entry| entry.file_name().to_string_lossy().starts_with("Claude_"));
+    match package {
+        Some(package) => Ok(package.path().join("LocalCache").join("Roaming")),
+        None => dir_or_in_home("APPDATA", "AppData/Roaming"),
+    }
+}
+
+/// Whether Claude Code on Windows runs hooks in Git Bash. Without that, it uses PowerShell.
+fn has_git_bash() -> bool {
+    let path = text_variable("PATH").unwrap_or_default();
+    text_variable("CLAUDE_CODE_GIT_BASH_PATH").is_some()
+        || std::env::split_paths(&path).any(|dir| dir.join("git.exe").is_file())
+}

@@ -1,0 +1,32 @@
+//! Reading one line from a person or a pipe.
+
+use std::io::{
+    BufRead, IsTerminal, Read, {self},
+};
+
+use super::Reporter;
+use super::progress::Progress;
+use crate::util::platform;
+
+const MAX_LINE_BYTES: u64 = 4096;
+
+/// Asks `question` if stdin is a terminal, and reads the answer. If nothing can be read, the answer
+/// is empty.
+pub fn ask(question: Progress, report: Reporter) -> String {
+    if io::stdin().is_terminal() {
+        report(question);
+    }
+    let mut line = String::new();
+    let _ = io::stdin().lock().take(MAX_LINE_BYTES).read_line(&mut line);
+    line.trim_start_matches('\u{feff}')
+        .trim_end_matches(['\r', '\n'])
+        .to_owned()
+}
+
+/// Like [`ask`], with nothing shown of what is typed.
+pub fn ask_secret(question: Progress, report: Reporter) -> String {
+    platform::set_echo(false);
+    let secret = ask(question, report);
+    platform::set_echo(true);
+    secret
+}

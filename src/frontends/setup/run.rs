@@ -1,0 +1,150 @@
+//! `setup run`: writes a channel on which an agent's program can read the project and use tickler's
+//! tools, and no more.
+
+use std::path::Path;
+
+use toml_edit::{Array, DocumentMut, Item};
+
+use super::clients::Client;
+use super::error::SetupError;
+use super::program::{Program, path_text};
+use super::progress::{Progress, SetupState};
+use super::rewrite::Rewrite;
+use super::run_arguments::{Agent, CODEX_PROFILE};
+use super::toml_settings::{edit_config, read_config, set, table};
+use super::{Mode, Reporter, servers, service, toml_settings};
+use crate::config::Settings;
+use crate::config::environment::{RUN_VARIABLE, dir_or_in_home};
+use crate::features::runs::RunChannels;
+use crate::model::Channel;
+use crate::util::env::text_variable;
+use crate::util::error::Result;
+use crate::util::files;
+use crate::util::process::find_program;
+
+/// The most that a new channel's runs may cost in a day, in dollars.
+const BUDGET: f64 = 5.0;
+
+/// Writes the channel's table. An `argv` that it has already is brought up to date, and keeps what
+/// the user has added. One that starts another program is left alone.
+pub fn set_up(agent: Agent, settings: &Settings, report: Reporter) -> Result<Channel> {
+    let config = &settings.config;
+    let name = format!("run:{}", agent.name());
+    read_config(config)?;
+    let path = text_variable("PATH").unwrap_or_default();
+    let program = path_text(
+        &find_program(agent.name(), &path).ok_or(SetupError::NoSuchProgram(agent.name()))?,
+    )?;
+    let server = Program::current(settings)?;
+    server.install()?;
+    if agent == Agent::Gemini && matches!(Client::Gemini.state()?, SetupState::NotSetUp) {
+        Client::Gemini.set_up(
+            Mode {
+                dry_run: false,
+                remove: false,
+            },
+            settings,
+            report,
+        )?;
+    }
+    if agent == Agent::Codex {
+        write_codex_profile(&server, report)?;
+    }
+    let current = config
+        .run_channel(&Channel::named(&name))
+        .and_then(|run| run.argv.split_first());
+    let is_direct = current.is_none_or(|(program, _)| {
+        Path::new(program)
+            .file_stem()
+            .is_some_and(|stem| stem == agent.name())
+    });
+    let own_settings =
+        files::read_text(&dir_or_in_home("CLAUDE_CONFIG_DIR", ".claude")?.join("settings.json"))
+            .ok()
+            .flatten();
+    let own_settings = own_settings
+        .and_then(|text| serde_json::from_str(&text).ok())
+        .unwrap_or_default();
+    let arguments = agent.arguments(
+        &server,
+        current.map(|(_, arguments)| arguments),
+        &own_settings,
+    );
+    let phone = config
+        .push_channel()
+        .ok()
+        .filter(|channel| !channel.is_run());
+    edit_config(config, report, |document| {
+        let channel = table(document, &["channels", &name])?;
+        if is_direct && (current.is_some() || !channel.contains_key("argv")) {
+            let program = current.map_or(program, |(program, _)| program.clone());
+            set(
+                channel,
+                "argv",
+                Array::from_iter(std::iter::once(program).chain(arguments)),
+            );
+        }
+        // Only Claude Code tells what a run has cost.
+        if agent == Agent::Claude && !channel.contains_key("budget") {
+            set(channel, "budget", BUDGET);
+        }
+        set(channel, "format", agent.name());
+        // A service's own PATH has neither the program's interpreter nor the tools that it calls.
+        set(channel, "path", &path);
+        if let Some(phone) = phone.as_ref().filter(|_| !channel.contains_key("report")) {
+            set(channel, "report", phone.name());
+        }
+        // `--notify push` has meant the only channel, and must go on meaning it.
+        if let Some(only) = phone
+            .as_ref()
+            .filter(|only| only.runs_program() && config.delivery.default.is_none())
+        {
+            set(table(document, &["delivery"])?, "default", only.name());
+        }
+        Ok(())
+    })?;
+    report(Progress::RunChannelReady {
+        channel: &name,
+        how_to_allow_more: agent.how_to_allow_more(),
+    });
+    if service::installed_unit().is_none() {
+        report(Progress::ServiceSuggested);
+    }
+    Ok(Channel::named(&name))
+}
+
+/// Writes the profile that gives a run of Codex tickler's server, no other, and no approvals.
+fn write_codex_profile(server: &Program, report: Reporter) -> Result<()> {
+    let home = dir_or_in_home("CODEX_HOME", ".codex")?;
+    let own: DocumentMut = Rewrite::open(&home.join("config.toml"))?
+        .text
+        .parse()
+        .unwrap_or_default();
+    let others = own
+        .get("mcp_servers")
+        .and_then(Item::as_table_like)
+        .into_iter()
+        .flat_map(|servers| servers.iter())
+        .map(|(name, _)| name)
+        .filter(|&name| name != "tickler");
+    let mut file = Rewrite::open(&home.join(format!("{CODEX_PROFILE}.config.toml")))?;
+    toml_settings::edit(&mut file, |document| {
+        set(document.as_table_mut(), "approval_policy", "never");
+        for name in others {
+            let other = table(document, &["mcp_servers", name])?;
+            if !other.contains_key("enabled") {
+                set(other, "enabled", false);
+            }
+        }
+        set(
+            table(document, &["mcp_servers", "tickler"])?,
+            "env_vars",
+            Array::from_iter([RUN_VARIABLE]),
+        );
+        servers::update_toml(document, Some(server))
+    })?;
+    if file.changes_anything() {
+        file.apply(report)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,16 @@
+//! Small things that every layer uses. Nothing here knows what a tickler is.
+
+pub mod backoff;
+pub mod digest;
+pub mod env;
+pub mod error;
+pub mod files;
+pub mod http;
+pub mod json;
+pub mod mutex;
+pub mod notice;
+pub mod platform;
+pub mod process;
+pub mod stdio;
+pub mod text;
+pub mod warning;
