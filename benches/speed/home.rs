@@ -1,8 +1,6 @@
 //! A scratch home with a store of a given size, and the same ticklers in the peers' formats.
 
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 

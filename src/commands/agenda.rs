@@ -87,9 +87,11 @@ pub fn agenda(context: &Context, request: &Agenda, page: Option<&dyn Page>) -> R
         .iter()
         .flat_map(|tickler| look_ahead::entries(tickler, filter, last_day, &mut notices, clock))
         .collect();
-    entries.sort_by_cached_key(|entry| (entry.due() > clock.now, entry.shown_due(clock)));
+    entries.sort_by_cached_key(|entry| (entry.due() > clock.now, entry.timing.shown_due(clock)));
     let is_left_out = |tickler: &&Tickler| {
-        tickler.is_pending() && tickler.after_pauses(clock.now).is_none() && filter.matches(tickler)
+        tickler.is_pending()
+            && tickler.timing.after_pauses(clock.now).is_none()
+            && filter.matches(tickler)
     };
     let paused = snapshot.ticklers().iter().filter(is_left_out).count();
     let mut reply = Reply::new(
@@ -128,7 +130,7 @@ pub fn agenda(context: &Context, request: &Agenda, page: Option<&dyn Page>) -> R
     Ok(reply)
 }
 
-/// Refuses more days than an agenda covers.
+/// Rejects more days than an agenda covers.
 pub(super) fn checked_days(days: i64) -> Result<u16> {
     u16::try_from(days)
         .ok()

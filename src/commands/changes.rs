@@ -9,10 +9,10 @@ use super::patch::Patch;
 use super::schedule::Scheduler;
 use crate::language::{Doubt, Duration, Phrase, SentenceError};
 use crate::model::{
-    Condition, Key, Label, MAX_NOTE_CHARS, MAX_NOTES, MAX_TITLE_CHARS, Notify, Priority, Project,
-    Tickler, Wait,
+    Condition, Delivery, Key, Label, MAX_NOTE_CHARS, MAX_NOTES, MAX_TITLE_CHARS, Notify, Priority,
+    Project, Tickler, Wait,
 };
-use crate::recur::{Days, Nag, Pattern};
+use crate::recur::{Days, Nag, OnMiss, Pattern};
 use crate::time::Zone;
 use crate::util::error::{Error, Field, InputError, Result, WithField};
 use crate::util::notice::Notice;
@@ -111,7 +111,7 @@ impl Changes {
         })
     }
 
-    /// Makes every change but for the note, to a new tickler or to a stored one.
+    /// Makes every change except for the note, to a new tickler or to a stored one.
     pub(super) fn apply(
         &self,
         tickler: &mut Tickler,
@@ -121,14 +121,7 @@ impl Changes {
         self.apply_text(tickler)?;
         // A create describes all of a tickler's timing, so what it leaves out is taken away.
         let is_create = !matches!(subject, Subject::Edited(_));
-        let mut notify = Notify {
-            channel: tickler.channel.clone(),
-            is_both: tickler.is_both,
-        };
-        self.channel
-            .or_clear(is_create)
-            .apply_or_default(&mut notify);
-        tickler.set_notify(notify);
+        self.apply_delivery(tickler, subject)?;
         match subject {
             Subject::Keyed { new } => scheduler.repeat_create(tickler, new, self)?,
             Subject::New => {
@@ -146,11 +139,11 @@ impl Changes {
         }
         self.warn
             .or_clear(is_create)
-            .apply_or_default(&mut tickler.warn);
-        self.expires.or_clear(is_create).apply(&mut tickler.expires);
-        self.precondition
+            .apply_or_default(&mut tickler.timing.warn);
+        self.expires
             .or_clear(is_create)
-            .apply(&mut tickler.precondition);
+            .apply(&mut tickler.timing.expires);
+
         self.check_warn_and_expiry(tickler)?;
         check_run_options(tickler)
     }
@@ -171,24 +164,47 @@ impl Changes {
         self.apply_condition(tickler)
     }
 
+    /// Sets who is reminded. The nag is set later, because that depends on `subject`.
+    fn apply_delivery(&self, tickler: &mut Tickler, subject: Subject) -> Result<()> {
+        let is_create = !matches!(subject, Subject::Edited(_));
+        let mut notify = tickler.delivery.notify();
+        self.channel
+            .or_clear(is_create)
+            .apply_or_default(&mut notify);
+        let mut precondition = tickler.delivery.precondition().cloned();
+        self.precondition
+            .or_clear(is_create)
+            .apply(&mut precondition);
+        let keeps_nag = !is_create && self.nag.is_keep() && tickler.delivery.nag().is_some();
+        if notify.channel.is_run() && (keeps_nag || self.nag.value().is_some()) {
+            return Err(Error::input(Field::NagEvery, ChangeError::NotForRuns));
+        }
+        if !notify.channel.is_run() && precondition.is_some() {
+            return Err(Error::input(Field::If, ChangeError::OnlyForRuns));
+        }
+        tickler.set_notify(notify.clone());
+        tickler.delivery = Delivery::new(notify, tickler.delivery.nag().cloned(), precondition);
+        Ok(())
+    }
+
     fn apply_text(&self, tickler: &mut Tickler) -> Result<()> {
         self.check_limits()?;
         if let Some(title) = &self.title {
-            tickler.title.clone_from(title);
+            tickler.content.title.clone_from(title);
         }
         if let Some(creator) = &self.creator {
-            tickler.creator.clone_from(creator);
+            tickler.provenance.creator.clone_from(creator);
         }
-        self.body.apply_or_default(&mut tickler.body);
+        self.body.apply_or_default(&mut tickler.content.body);
         self.apply_tags(tickler)?;
-        tickler.priority = self.priority.unwrap_or(tickler.priority);
-        self.project.apply(&mut tickler.project);
+        tickler.content.priority = self.priority.unwrap_or(tickler.content.priority);
+        self.project.apply(&mut tickler.content.project);
         match &self.key {
             Patch::Keep => {}
-            Patch::Clear => tickler.key = None,
+            Patch::Clear => tickler.content.key = None,
             Patch::Set(name) => {
-                let due_as_typed = tickler.key.take().and_then(|key| key.due_as_typed);
-                tickler.key = Some(Box::new(Key {
+                let due_as_typed = tickler.content.key.take().and_then(|key| key.due_as_typed);
+                tickler.content.key = Some(Box::new(Key {
                     name: name.clone(),
                     due_as_typed,
                 }));
@@ -199,45 +215,54 @@ impl Changes {
 
     fn apply_tags(&self, tickler: &mut Tickler) -> Result<()> {
         if !self.tags.is_keep() || !self.added_tags.is_empty() {
-            self.tags.apply_or_default(&mut tickler.tags);
-            tickler.tags = distinct_tags([&tickler.tags[..], &self.added_tags].concat())?;
+            self.tags.apply_or_default(&mut tickler.content.tags);
+            tickler.content.tags =
+                distinct_tags([&tickler.content.tags[..], &self.added_tags].concat())?;
         }
         for removed in self.removed_tags.iter().map(|tag| tag.trim()) {
-            if tickler.tags.is_empty() {
+            if tickler.content.tags.is_empty() {
                 return Err(Error::input(
                     Field::Untag,
                     ChangeError::NoTags(removed.to_owned()),
                 ));
             }
-            if !tickler.tags.iter().any(|tag| same_name(tag, removed)) {
+            if !tickler
+                .content
+                .tags
+                .iter()
+                .any(|tag| same_name(tag, removed))
+            {
                 return Err(Error::input(
                     Field::Untag,
                     ChangeError::NoSuchTag {
                         tag: removed.to_owned(),
-                        current: tickler.tags.clone(),
+                        current: tickler.content.tags.clone(),
                     },
                 ));
             }
-            tickler.tags.retain(|tag| !same_name(tag, removed));
+            tickler.content.tags.retain(|tag| !same_name(tag, removed));
         }
         Ok(())
     }
 
     /// Heads-ups and an expiry both count from a due.
     fn check_warn_and_expiry(&self, tickler: &Tickler) -> Result<()> {
-        if tickler.warn.len() > MAX_HEADS_UPS {
+        if tickler.timing.warn.len() > MAX_HEADS_UPS {
             return Err(Error::input(
                 Field::Warn,
                 InputError::TooMany {
-                    count: tickler.warn.len(),
+                    count: tickler.timing.warn.len(),
                     limit: MAX_HEADS_UPS,
                 },
             ));
         }
-        if tickler.is_undated() && self.warn.value().is_some() {
+        if tickler.timing.is_undated() && self.warn.value().is_some() {
             return Err(Error::input(Field::Warn, ChangeError::NeedsDate));
         }
-        if tickler.is_undated() && self.expires.value().is_some() && tickler.wait.is_none() {
+        if tickler.timing.is_undated()
+            && self.expires.value().is_some()
+            && tickler.timing.wait.is_none()
+        {
             return Err(Error::input(Field::Expires, ChangeError::NeedsDate));
         }
         Ok(())
@@ -247,11 +272,11 @@ impl Changes {
         match &self.nag {
             Patch::Keep => {}
             Patch::Clear => {
-                tickler.nag = None;
-                tickler.fires.nag_count = 0;
+                tickler.delivery.set_nag(None);
+                tickler.progress.fires.nag_count = 0;
             }
             Patch::Set(changes) => {
-                let current = tickler.nag.as_deref();
+                let current = tickler.delivery.nag();
                 let every = changes
                     .every
                     .as_ref()
@@ -262,7 +287,7 @@ impl Changes {
                     every.clone(),
                     changes.max.or(current.and_then(|nag| nag.max)),
                 );
-                tickler.start_nag(Some(Box::new(nag)));
+                tickler.start_nag(Some(nag));
             }
         }
         Ok(())
@@ -270,7 +295,7 @@ impl Changes {
 
     /// Keeps a new due with the tickler's key, as it was typed. Its zone is part of what was typed.
     fn remember_typed_due(&self, tickler: &mut Tickler) {
-        let (Some(key), Some(due)) = (&mut tickler.key, &self.due) else {
+        let (Some(key), Some(due)) = (&mut tickler.content.key, &self.due) else {
             return;
         };
         let mut typed = fold_case(due.text().trim());
@@ -327,12 +352,12 @@ pub(super) fn add_note(
         ));
     }
     check_length(text, MAX_NOTE_CHARS).with_field(Field::Note)?;
-    let was_full = tickler.log.len() >= MAX_NOTES;
-    tickler.add_note(now, text);
+    let was_full = tickler.progress.log.len() >= MAX_NOTES;
+    tickler.progress.add_note(now, text);
     Ok(was_full.then_some(Notice::log_was_full()))
 }
 
-/// Refuses text of more than `limit` characters.
+/// Rejects text of more than `limit` characters.
 pub fn check_length(text: &str, limit: usize) -> Result<(), InputError> {
     if text.chars().count() > limit {
         return Err(InputError::TooLong {
@@ -369,24 +394,27 @@ fn distinct_tags(given: Vec<String>) -> Result<Vec<String>> {
 pub enum ChangeError {
     #[error("{} {}", quote(.0), .1)]
     Sentence(String, SentenceError),
-    #[error("it has no tag {}; name one of {}", quote(.tag), quote(&current.join(", ")))]
+    #[error("the tickler has no tag {}\nhint: its tags are {}", quote(.tag), quote(&current.join(", ")))]
     NoSuchTag { tag: String, current: Vec<String> },
-    #[error("it needs a nag; say how often, such as every 1d")]
+    #[error("requires a nag\nhint: say how often to nag, such as every 1d")]
     NeedsNag,
-    #[error("{} has that key already; pick another", .0.in_full())]
+    #[error("{} already has that key\nhint: choose another key", .0.in_full())]
     KeyTaken(Label),
     #[error(
-        "only a run is tested first; notify a run: channel, or wait for the condition with --when \
-         (when)"
+        "requires a run channel\n\
+         hint: add --notify run:NAME, or use --when (when) to wait for the condition"
     )]
     OnlyForRuns,
-    #[error("a run starts once, at its time; leave this out, or choose another channel")]
+    #[error(
+        "cannot be used with a run, which starts only once\n\
+         hint: remove it, or choose another channel"
+    )]
     NotForRuns,
-    #[error("that was added already")]
+    #[error("that was already added")]
     AlreadyAdded,
-    #[error("it has no tag {}, nor any other; leave this out", quote(.0))]
+    #[error("the tickler has no tag {}, or any other tag\nhint: remove this option", quote(.0))]
     NoTags(String),
-    #[error("it counts from the due, and an undated tickler has none; give a due too")]
+    #[error("requires a due, but the tickler is undated\nhint: add a due")]
     NeedsDate,
 }
 
@@ -398,20 +426,18 @@ impl Notice {
     }
 }
 
-/// Refuses what only a run can have on any other tickler, and what would repeat a run on one.
+/// Rejects the options that would make a run repeat.
 fn check_run_options(tickler: &Tickler) -> Result<()> {
-    if !tickler.channel.is_run() {
-        return match tickler.precondition {
-            Some(_) => Err(Error::input(Field::If, ChangeError::OnlyForRuns)),
-            None => Ok(()),
-        };
+    if !tickler.channel().is_run() {
+        return Ok(());
     }
     let given = [
-        (Field::NagEvery, tickler.nag.is_some()),
-        (Field::Warn, !tickler.warn.is_empty()),
+        (Field::Warn, !tickler.timing.warn.is_empty()),
         (
             Field::CatchUp,
-            tickler.series().is_some_and(|series| series.catch_up),
+            tickler
+                .series()
+                .is_some_and(|series| series.on_miss == OnMiss::CatchUp),
         ),
     ];
     match given.into_iter().find(|&(_, is_given)| is_given) {

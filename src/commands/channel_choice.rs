@@ -27,8 +27,8 @@ pub fn choose_notify(name: &str, field: Field, context: &Context) -> Result<Noti
     })
 }
 
-/// Returns who is reminded of a new tickler whose request names nobody. What an agent is told
-/// reaches the phone too, if the user's own sentences do.
+/// Returns who is reminded when a request names no channel. A tickler created over MCP also goes to
+/// the phone if `[add] notify` names one.
 pub fn default_notify(is_sentence: bool, context: &Context) -> Result<Notify> {
     Ok(match (context.via, &context.config.add.notify) {
         (Via::Mcp, _) => usual_push(context)?.map_or_else(Notify::default, |channel| Notify {
@@ -50,8 +50,7 @@ fn usual_push(context: &Context) -> Result<Option<Channel>> {
     } else {
         name
     };
-    Ok(Some(choose_channel(name, Field::AddNotify, context)?)
-        .filter(|channel| channel.is_push() && !channel.is_run()))
+    Ok(Some(choose_channel(name, Field::AddNotify, context)?).filter(|channel| channel.is_push()))
 }
 
 /// Returns the channel that `name` stands for. It must be known, since a misspelled channel would
@@ -80,7 +79,7 @@ pub fn choose_channel(name: &str, field: Field, context: &Context) -> Result<Cha
                     .filter(|channel| !channel.is_built_in())
                     .cloned(),
             );
-            let name = if channel.is_push() {
+            let name = if !channel.is_agent() {
                 channel.name()
             } else {
                 name
@@ -113,7 +112,7 @@ fn default_channel(config: &Config) -> Result<Channel, ChannelChoiceError> {
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum ChannelChoiceError {
     #[error(
-        "{} is not a channel; use one of {}, or add it to {}",
+        "{} is not a channel\nhint: use one of {}, or add it to {}",
         quote(.name), channel_names(.known, ", "), .config.display()
     )]
     UnknownChannel {
@@ -121,19 +120,20 @@ pub enum ChannelChoiceError {
         known: Vec<Channel>,
         config: PathBuf,
     },
-    #[error("{} is not a configured channel; add it to {}", quote(.name), .config.display())]
+    #[error("{} is not a configured channel\nhint: add it to {}", quote(.name), .config.display())]
     NotConfigured { name: String, config: PathBuf },
-    #[error("no channel is set up to push to; `tickler setup ntfy` makes one")]
+    #[error("no push channel is configured\nhint: run `tickler setup ntfy` to add one")]
     NoPushChannel,
     #[error(
-        "push could be {}; name one, or set default under [delivery] in {}",
+        "push is ambiguous, and could be {}\n\
+         hint: name one, or set default under [delivery] in {}",
         channel_names(.channels, " or "), .config.display()
     )]
     AmbiguousPush {
         channels: Vec<Channel>,
         config: PathBuf,
     },
-    #[error("agent is no push channel; a plain check gives its ticklers")]
+    #[error("agent is not a push channel\nhint: use a plain check to get the agent's ticklers")]
     AgentIsNotPushed,
 }
 

@@ -14,11 +14,10 @@ use super::schedule::ScheduleError;
 use super::{
     ChannelChoiceError, Context, Filter, choose_channel, missed_series, unanswered_notice,
 };
+use crate::commands::{claimed_notice, missed_notice};
 use crate::language::Duration;
-use crate::model::{
-    ActionKind, Channel, Claim, Recipient, Tickler, TicklerId, Via, {self},
-};
-use crate::render::page::PageLimits;
+use crate::model::{self, ActionKind, Channel, Claim, Recipient, Tickler, TicklerId, Via};
+use crate::render::page::{PageLimits, text_was_cut_notice};
 use crate::render::paging::{Page, Pager, with_last_notes};
 use crate::render::text::{coming_line, write_lines};
 use crate::render::{CommandResult, ExitStatus, Form, Reply, Text, View};
@@ -72,17 +71,15 @@ struct ShownOnce {
     acknowledgements: Vec<Acknowledge>,
 }
 
-impl Reply<Checked> {
-    /// Shows as many of the `upcoming` ticklers as `pager` still has room for, and counts the rest.
-    pub fn set_upcoming(&mut self, mut upcoming: Vec<Tickler>, pager: &mut Pager) {
-        let total = upcoming.len();
-        pager.keep_fitting(&mut upcoming);
-        self.notices.extend(Notice::counted(
-            total - upcoming.len(),
-            "more are coming, and were left out; the agenda has them.",
-        ));
-        self.result.upcoming = upcoming;
-    }
+/// Shows as many of the `upcoming` ticklers as `pager` still has room for, and counts the rest.
+pub fn set_upcoming(reply: &mut Reply<Checked>, mut upcoming: Vec<Tickler>, pager: &mut Pager) {
+    let total = upcoming.len();
+    pager.keep_fitting(&mut upcoming);
+    reply.notices.extend(Notice::counted(
+        total - upcoming.len(),
+        "more are coming, and were left out; the agenda has them.",
+    ));
+    reply.result.upcoming = upcoming;
 }
 
 impl CommandResult for Checked {
@@ -134,7 +131,7 @@ impl CommandResult for Checked {
         for tickler in &mut self.upcoming {
             was_cut |= limits.cut_tickler(tickler);
         }
-        was_cut.then(Notice::text_was_cut)
+        was_cut.then(text_was_cut_notice)
     }
 
     fn exit_status(&self, reply: &Reply) -> ExitStatus {
@@ -201,8 +198,8 @@ impl ClaimRequest {
     }
 }
 
-/// Checks again under the lock, since another check may have taken the fires or the ticklers
-/// meanwhile. A tickler that gets a `claim` uses up no fire, so that it is due for all when the
+/// Checks again under the lock, since another check may have taken the fires or the ticklers in the
+/// meantime. A tickler that gets a `claim` uses up no fire, so that it is due for all when the
 /// claim ends.
 fn check_and_mark(
     context: &Context,
@@ -214,16 +211,14 @@ fn check_and_mark(
     let mut reply = due_for_agent(context, transaction.snapshot(), request, page);
     for shown in &mut reply.ticklers {
         match &claim {
-            Some(claim) => shown.fires.claim = Some(Box::new(claim.clone())),
+            Some(claim) => shown.progress.fires.claim = Some(Box::new(claim.clone())),
             None if is_paced_by_checks(shown) => shown.fire(context.clock.now),
             None => continue,
         }
         // The tickler that is shown lacks its older notes, so the stored one is changed.
-        if let Some(stored) = transaction.get(&shown.id) {
-            transaction.put(Tickler {
-                fires: shown.fires.clone(),
-                ..stored.clone()
-            });
+        if let Some(mut stored) = transaction.get(&shown.id).cloned() {
+            stored.progress.fires.clone_from(&shown.progress.fires);
+            transaction.put(stored);
         }
     }
     for id in reply
@@ -234,7 +229,7 @@ fn check_and_mark(
         .filter(|_| request.spends_notices(context))
     {
         if let Some(mut missed) = transaction.get(id).cloned() {
-            missed.fires.is_miss_reported = true;
+            missed.progress.fires.is_miss_reported = true;
             transaction.put(missed);
         }
     }
@@ -251,7 +246,7 @@ fn check_and_mark(
 /// Whether a check uses up a fire of the tickler's nag. The nag of one that is pushed too belongs
 /// to the phone.
 fn is_paced_by_checks(tickler: &Tickler) -> bool {
-    tickler.nag.is_some() && !tickler.channel.is_push()
+    tickler.delivery.nag().is_some() && tickler.channel().is_agent()
 }
 
 /// Checks a store that has been read already, and marks nothing.
@@ -263,7 +258,7 @@ pub fn dry_check(context: &Context, snapshot: &Snapshot, page: &dyn Page) -> Rep
 /// it has sent.
 pub fn poll(context: &Context, filter: &Filter, mut channel: Channel) -> Result<Reply<Checked>> {
     let snapshot = context.store.read(&context.clock)?;
-    if !channel.is_push() {
+    if channel.is_agent() {
         return Err(Error::input(
             Field::Channel,
             ChannelChoiceError::AgentIsNotPushed,
@@ -274,7 +269,7 @@ pub fn poll(context: &Context, filter: &Filter, mut channel: Channel) -> Result<
     if !snapshot
         .ticklers()
         .iter()
-        .any(|tickler| tickler.channel == channel)
+        .any(|tickler| *tickler.channel() == channel)
     {
         channel = choose_channel(channel.name(), Field::Channel, context)?;
     }
@@ -342,11 +337,11 @@ fn due_for_agent(
         .with_notices(
             missed
                 .iter()
-                .filter_map(|series| Notice::missed(series, clock)),
+                .filter_map(|series| missed_notice(series, clock)),
         )
         .with_notices(unsent_notice(all, clock))
         .with_notices(unanswered_notice(all, filter, clock.now).filter(|_| due.is_empty()))
-        .with_notices(Notice::claimed(claimed_by_others))
+        .with_notices(claimed_notice(claimed_by_others))
         .with_notices(passed_slots.take(most_notices));
     reply.notices.splice(..0, notices);
     reply.warnings.splice(..0, warnings);
@@ -375,7 +370,7 @@ fn due_for_agent(
         ),
     );
     reply.ticklers = due.into_iter().map(with_last_notes).collect();
-    reply.set_upcoming(upcoming(all, filter, clock), &mut pager);
+    set_upcoming(&mut reply, upcoming(all, filter, clock), &mut pager);
     reply
 }
 
@@ -389,7 +384,7 @@ fn select_due<'a>(all: &'a [Tickler], request: &Check, clock: &Clock) -> (Vec<&'
         .iter()
         .filter(|tickler| tickler.is_overdue(clock.now) && request.filter.matches(tickler))
     {
-        match tickler.claim(clock.now) {
+        match tickler.progress.claim(clock.now) {
             Some(claim) if Some(&claim.holder) == holder => due.push(tickler),
             Some(_) => claimed_by_others += 1,
             None if tickler.is_due_to(ActionKind::Show, Recipient::Check, clock) => {
@@ -400,24 +395,24 @@ fn select_due<'a>(all: &'a [Tickler], request: &Check, clock: &Clock) -> (Vec<&'
     }
     due.sort_by_key(|tickler| {
         (
-            tickler.claim(clock.now).is_none(),
-            tickler.priority,
+            tickler.progress.claim(clock.now).is_none(),
+            tickler.content.priority,
             tickler.due(),
         )
     });
     (due, claimed_by_others)
 }
 
-/// `due` must be in the order of its priorities. A lower one gets only the room that the higher
-/// ones leave.
+/// Keeps the ticklers that fit on the page. `due` must be sorted by priority, and a lower priority
+/// gets only the room that the higher ones leave.
 fn keep_one_page(due: &mut Vec<&Tickler>, pager: &mut Pager) {
     let mut kept: HashSet<&TicklerId> = HashSet::new();
-    for group in due.chunk_by(|a, b| a.priority == b.priority) {
+    for group in due.chunk_by(|a, b| a.content.priority == b.content.priority) {
         let (mut nags, mut others): (Vec<&Tickler>, Vec<&Tickler>) = group
             .iter()
             .partition(|tickler| is_paced_by_checks(tickler));
         // A nag that has fired goes to the back, so that each has its turn.
-        nags.sort_by_key(|tickler| (tickler.fires.last_at, tickler.due()));
+        nags.sort_by_key(|tickler| (tickler.progress.fires.last_at, tickler.due()));
         // What came due last is what the reader is least likely to have seen.
         others.sort_by_key(|tickler| Reverse(tickler.due()));
         pager.keep_fitting_of_both(&mut others, SHARE_WITHOUT_NAGS, &mut nags);

@@ -4,9 +4,9 @@ use indexmap::IndexMap;
 use jiff::{SignedDuration, Timestamp};
 
 use super::Filter;
-use crate::model::{
-    ActionKind, Recipient, Tickler, TicklerId, {self},
-};
+use crate::commands::successors::slots_have_passed_notice;
+use crate::model::{self, ActionKind, Recipient, Tickler, TicklerId};
+use crate::recur::OnMiss;
 use crate::render::paging::with_last_notes;
 use crate::render::tickler::due_for_person;
 use crate::time::Clock;
@@ -29,7 +29,7 @@ pub fn missed_series<'a>(
 ) -> Vec<Vec<&'a Tickler>> {
     let mut by_series: IndexMap<&TicklerId, Vec<&Tickler>> = IndexMap::default();
     for tickler in
-        ticklers.filter(|tickler| tickler.is_unreported_miss() && filter.matches(tickler))
+        ticklers.filter(|tickler| tickler.progress.is_unreported_miss() && filter.matches(tickler))
     {
         by_series
             .entry(tickler.series_id().unwrap_or(&tickler.id))
@@ -41,16 +41,18 @@ pub fn missed_series<'a>(
 
 /// Says how many later slots have passed while `tickler` was overdue, if any have.
 pub(super) fn passed_slots_notice(tickler: &Tickler, clock: &Clock) -> Option<Notice> {
-    let are_owed = tickler.series()?.catch_up;
-    let count = tickler.slots_passed_by(clock.now).count();
-    (count > 0).then(|| Notice::slots_have_passed(tickler.label(), count, are_owed))
+    let are_owed = tickler.series()?.on_miss == OnMiss::CatchUp;
+    let count = tickler.timing.slots_passed_by(clock.now).count();
+    (count > 0).then(|| slots_have_passed_notice(tickler.label(), count, are_owed))
 }
 
-/// Counts the pushed ticklers that were sent and are still pending, but for those that the agent is
-/// shown.
+/// Counts the pushed ticklers that were sent and are still pending, except for those that the agent
+/// is shown.
 pub fn unanswered_notice(all: &[Tickler], filter: &Filter, now: Timestamp) -> Option<Notice> {
     let sent = all.iter().filter(|tickler| {
-        tickler.is_sent_and_unanswered(now) && !tickler.is_both && filter.matches(tickler)
+        tickler.is_sent_and_unanswered(now)
+            && !tickler.delivery.is_both()
+            && filter.matches(tickler)
     });
     Notice::counted(
         sent.count(),
@@ -61,7 +63,7 @@ pub fn unanswered_notice(all: &[Tickler], filter: &Filter, now: Timestamp) -> Op
 /// Counts the pushed ticklers that are still unsent an hour after their time.
 pub fn unsent_notice(all: &[Tickler], clock: &Clock) -> Option<Notice> {
     let unsent = all.iter().filter(|tickler| {
-        tickler.is_unsent_for(SignedDuration::from_hours(1), clock) && !tickler.channel.is_run()
+        tickler.is_unsent_for(SignedDuration::from_hours(1), clock) && !tickler.channel().is_run()
     });
     Notice::counted(
         unsent.count(),
@@ -69,29 +71,31 @@ pub fn unsent_notice(all: &[Tickler], clock: &Clock) -> Option<Notice> {
     )
 }
 
-impl Notice {
-    /// Says that a one-off, or occurrences of one series, have expired.
-    pub fn missed(missed: &[&Tickler], clock: &Clock) -> Option<Self> {
-        let last = missed.iter().max_by_key(|tickler| tickler.due())?;
-        let (name, due) = (last.label(), due_for_person(last, clock));
-        Some(Self::new(
-            match missed.iter().map(|tickler| 1 + tickler.passed_slots).sum() {
-                1 if last.expires.is_some() => {
-                    format!("{name} was missed: it was due {due}, and has expired.")
-                }
-                1 => format!(
-                    "{name} was missed: it was due {due}, and was not sent before its next time."
-                ),
-                count => format!("{name} was missed {count} times, and was last due {due}."),
-            },
-        ))
-    }
+/// Says that a one-off, or occurrences of one series, have expired.
+pub fn missed_notice(missed: &[&Tickler], clock: &Clock) -> Option<Notice> {
+    let last = missed.iter().max_by_key(|tickler| tickler.due())?;
+    let (name, due) = (last.label(), due_for_person(last, clock));
+    Some(Notice::new(
+        match missed
+            .iter()
+            .map(|tickler| 1 + tickler.progress.passed_slots)
+            .sum()
+        {
+            1 if last.timing.expires.is_some() => {
+                format!("{name} was missed: it was due {due}, and has expired.")
+            }
+            1 => format!(
+                "{name} was missed: it was due {due}, and was not sent before its next time."
+            ),
+            count => format!("{name} was missed {count} times, and was last due {due}."),
+        },
+    ))
+}
 
-    /// Counts the due ticklers that other agents hold.
-    pub fn claimed(count: usize) -> Option<Self> {
-        Self::counted(
-            count,
-            "due tickler(s) are claimed by other agents, and come back if a claim ends.",
-        )
-    }
+/// Counts the due ticklers that other agents hold.
+pub fn claimed_notice(count: usize) -> Option<Notice> {
+    Notice::counted(
+        count,
+        "due tickler(s) are claimed by other agents, and come back if a claim ends.",
+    )
 }

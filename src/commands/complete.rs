@@ -20,7 +20,7 @@ use crate::util::error::{Error, Result};
 use crate::util::notice::Notice;
 use crate::util::text::quote;
 
-/// A second skip of a series by its name within this time is taken for a repeat of the first.
+/// A second skip of a series by its name within this time is treated as a repeat of the first.
 const REPEATED_WITHIN: SignedDuration = SignedDuration::from_hours(1);
 
 /// A name means an occurrence that is not due yet only if that is this many times nearer than an
@@ -73,8 +73,8 @@ pub fn complete(context: &Context, request: &Complete) -> Result<Reply<Completed
     .with_notices(guesses))
 }
 
-/// A name finds a series' pending occurrence. Before that is due, the person may mean an earlier
-/// one.
+/// Returns the earlier occurrence that a person means by a series' name, if the pending one is not
+/// due yet.
 ///
 /// This returns the earlier one if it is open to an answer and the due is not much nearer. It
 /// refuses if the series' last completion is nearer than its due, since a second `done drops` would
@@ -96,23 +96,24 @@ fn meant_by_name<'a>(
     let distance = |other: Timestamp| at.duration_until(other).abs();
     let finished = all.iter().filter(|other| {
         !other.is_pending()
-            && other.state.outcome() != Some(Outcome::Superseded)
+            && other.progress.state.outcome() != Some(Outcome::Superseded)
             && pending.shares_series_with(other)
     });
     let time_of = |other: &Tickler| {
         other
             .due()
             .instant()
-            .filter(|_| other.can_be_answered())
+            .filter(|_| other.progress.can_be_answered())
             .unwrap_or(other.finished_at())
     };
     let nearest = finished.min_by_key(|other| distance(time_of(other)));
     // A successor is made when the occurrence before it is finished, which may be in the archive by
     // now.
     let made_at = pending
+        .provenance
         .created_at
         .filter(|_| pending.series_id() != Some(&pending.id));
-    if let Some(open) = nearest.filter(|nearest| nearest.can_be_answered()) {
+    if let Some(open) = nearest.filter(|nearest| nearest.progress.can_be_answered()) {
         return Ok(
             Some(open).filter(|open| distance(time_of(open)) / NEARER_THAN_OPEN <= distance(due))
         );
@@ -149,7 +150,7 @@ pub fn complete_found(
     let mut notices = Vec::new();
     for mut tickler in ticklers {
         // A request that is repeated must not repeat its note.
-        let last_note = tickler.log.last().map(|note| note.text.as_str());
+        let last_note = tickler.progress.log.last().map(|note| note.text.as_str());
         if tickler.is_pending() || last_note != note.map(str::trim) {
             notices.extend(add_note(&mut tickler, note, context.clock.now)?);
         }
@@ -162,9 +163,10 @@ pub fn complete_found(
                 &mut notices,
             ));
         } else if let Some(earlier) = tickler
+            .progress
             .state
             .outcome()
-            .filter(|_| tickler.can_be_answered())
+            .filter(|_| tickler.progress.can_be_answered())
         {
             notices.push(Notice::answered_late(
                 tickler.label(),
@@ -179,7 +181,7 @@ pub fn complete_found(
             ));
             tickler.finish(outcome, at);
             if let Some(mut next) = transaction.document().continuation_of(&tickler).cloned() {
-                next.unanswered_before = next.unanswered_before.saturating_sub(1);
+                next.progress.unanswered_before = next.progress.unanswered_before.saturating_sub(1);
                 transaction.put(next);
             }
             transaction.put(tickler.clone());
@@ -211,8 +213,8 @@ pub fn complete_found(
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum CompleteError {
     #[error(
-        "{} was last finished {last}, and is not due again until {due}; to finish that one too, \
-         give its id, {}",
+        "{} was last finished {last}, and is not due again until {due}\n\
+         hint: to finish that one too, give its id, {}",
         quote(&next.title), next.id.as_argument()
     )]
     JustCompleted {
@@ -251,7 +253,7 @@ impl CommandResult for Completed {
     fn write(&self, out: &mut Formatter, text: &Text) -> fmt::Result {
         for group in text.reply.ticklers.chunk_by(|_, next| next.is_pending()) {
             let finished = &group[0];
-            let verb = if finished.state.is_skipped() {
+            let verb = if finished.progress.state.is_skipped() {
                 "Skipped"
             } else {
                 "Marked complete"

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Features, Proposal};
 use crate::config::{Config, Environment, EnvironmentError, Settings, project};
-use crate::model::{Due, Label, Origin, Project, Tickler, Via};
+use crate::model::{Due, Label, Origin, Project, Provenance, Tickler, Via};
 use crate::render::Reply;
 use crate::store::change_log::{Connection, Operation};
 use crate::store::{Committed, Fingerprint, Snapshot, Store, Transaction};
@@ -29,7 +29,7 @@ pub struct Context {
     pub connection: Option<Connection>,
 }
 
-/// Makes a fresh context, for a process that runs for long.
+/// Creates a fresh context, for a process that runs for long.
 pub type ContextFactory = fn() -> Result<Context>;
 
 impl Context {
@@ -97,6 +97,16 @@ impl Context {
             cwd: self.project_dir().ok()?.to_string_lossy().into_owned(),
             is_codex: self.environment.is_codex,
         }))
+    }
+
+    /// Returns the provenance of a tickler that this request creates.
+    pub fn provenance(&self, creator: &str) -> Provenance {
+        Provenance {
+            creator: creator.to_owned(),
+            created_at: Some(self.clock.now),
+            origin: self.origin(),
+            ..Provenance::default()
+        }
     }
 
     /// Locks and reads the store.

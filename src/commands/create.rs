@@ -99,8 +99,8 @@ pub fn create_all(context: &Context, requests: &[Create]) -> Result<Reply<Create
         store: context.store.path().to_owned(),
     };
     let reply = context.commit(transaction, Operation::Create, result, ticklers)?;
-    // The config's warnings are shown here too, since a mistake under [times] changes what "morning"
-    // means.
+    // The config's warnings are shown here too, since a mistake under [times] changes what
+    // "morning" means.
     Ok(reply
         .with_notices(notices)
         .with_warnings(context.config.warnings()))
@@ -180,9 +180,7 @@ fn build(context: &Context, request: &Create, scheduler: &mut Scheduler) -> Resu
     }
     let mut tickler = Tickler {
         id: request.id.clone(),
-        creator: default_creator(context.via).to_owned(),
-        created_at: Some(context.clock.now),
-        origin: context.origin(),
+        provenance: context.provenance(default_creator(context.via)),
         ..Tickler::default()
     };
     scheduler

@@ -1,4 +1,4 @@
-//! `delete`: moves ticklers to the bin, or removes them for good.
+//! `delete`: moves ticklers to the bin, or removes them permanently.
 
 use std::fmt;
 use std::fmt::Formatter;

@@ -9,6 +9,7 @@ use super::schedule::Scheduler;
 use super::wait::check_target;
 use super::{ChangeError, successors};
 use crate::commands::Proposal;
+use crate::commands::schedule::already_expired_notice;
 use crate::model::Tickler;
 use crate::render::{CommandResult, Form, Reply, Text};
 use crate::store::change_log::Operation;
@@ -68,17 +69,17 @@ pub fn edit(context: &Context, request: &Edit) -> Result<Reply<Edited>> {
         &mut scheduler,
     )?;
     check_target(&tickler, &mut transaction)?;
-    // Whoever picks a tickler's channel on this machine vouches for its text, but not for the
+    // Choosing the channel on this machine vouches for the tickler's text, but not for the
     // conversation that it names.
-    if !changes.channel.is_keep() && tickler.bookkeeping.source.take().is_some() {
-        tickler.origin = None;
+    if !changes.channel.is_keep() && tickler.provenance.bookkeeping.source.take().is_some() {
+        tickler.provenance.origin = None;
     }
     if !changes.expires.is_keep()
         && tickler
             .expiry(clock)
             .is_some_and(|expiry| expiry <= clock.now)
     {
-        scheduler.notices.push(Notice::already_expired());
+        scheduler.notices.push(already_expired_notice());
     }
     scheduler
         .notices
@@ -93,10 +94,10 @@ pub fn edit(context: &Context, request: &Edit) -> Result<Reply<Edited>> {
         after: &tickler,
         names_channel,
     })?);
-    if tickler == before && names_channel && tickler.channel.is_run() {
+    if tickler == before && names_channel && tickler.channel().is_run() {
         scheduler.notices.push(Notice::new(format!(
             "`tickler deliver` will start it on {}.",
-            one_line(tickler.channel.name())
+            one_line(tickler.channel().name())
         )));
     } else if tickler == before {
         scheduler

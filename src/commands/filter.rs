@@ -16,7 +16,7 @@ pub struct Filter {
     /// A tickler with no project belongs to every project.
     pub project: Option<Project>,
     pub status: Option<Status>,
-    /// Words without letter case, each of which must be in the title, the body or a note.
+    /// Describes without letter case, each of which must be in the title, the body or a note.
     pub words: Vec<String>,
     pub due_from: Option<When>,
     pub due_before: Option<When>,
@@ -53,7 +53,7 @@ impl Filter {
     /// Like [`Self::matches`], for a change. Naming a project does not change the ticklers that
     /// have none.
     pub fn matches_for_change(&self, tickler: &Tickler) -> bool {
-        self.matches(tickler) && (self.project.is_none() || tickler.project.is_some())
+        self.matches(tickler) && (self.project.is_none() || tickler.content.project.is_some())
     }
 
     /// Says how the filter's times were read, where that is in doubt.
@@ -102,7 +102,7 @@ impl Filter {
         let exhausted = all.iter().filter(|tickler| {
             tickler.is_exhausted()
                 && tickler.is_overdue(now)
-                && !tickler.is_both
+                && !tickler.delivery.is_both()
                 && self.matches(tickler)
         });
         Notice::counted(
@@ -113,17 +113,22 @@ impl Filter {
     }
 
     fn matches_project(&self, tickler: &Tickler) -> bool {
-        match (&self.project, &tickler.project) {
+        match (&self.project, &tickler.content.project) {
             (Some(wanted), Some(project)) => wanted.matches(project),
             _ => true,
         }
     }
 
     fn matches_all_but_project(&self, tickler: &Tickler) -> bool {
-        let has_tag =
-            |wanted: &String| tickler.tags.iter().any(|tag| same_name(tag.trim(), wanted));
+        let has_tag = |wanted: &String| {
+            tickler
+                .content
+                .tags
+                .iter()
+                .any(|tag| same_name(tag.trim(), wanted))
+        };
         self.status
-            .is_none_or(|status| status == tickler.state.status())
+            .is_none_or(|status| status == tickler.progress.state.status())
             && self
                 .due_before
                 .as_ref()
@@ -131,15 +136,15 @@ impl Filter {
             && self
                 .due_from
                 .as_ref()
-                .is_none_or(|from| tickler.due() >= from.at && !tickler.is_undated())
+                .is_none_or(|from| tickler.due() >= from.at && !tickler.timing.is_undated())
             && self
                 .is_undated
-                .is_none_or(|wanted| wanted == tickler.is_undated())
+                .is_none_or(|wanted| wanted == tickler.timing.is_undated())
             && self.tags.iter().all(has_tag)
             && self
                 .creator
                 .as_ref()
-                .is_none_or(|creator| same_name(&tickler.creator, creator))
+                .is_none_or(|creator| same_name(&tickler.provenance.creator, creator))
             && self.has_words(tickler)
     }
 
@@ -147,8 +152,17 @@ impl Filter {
         if self.words.is_empty() {
             return true;
         }
-        let mut texts = vec![fold_case(&tickler.title), fold_case(&tickler.body)];
-        texts.extend(tickler.log.iter().map(|note| fold_case(&note.text)));
+        let mut texts = vec![
+            fold_case(&tickler.content.title),
+            fold_case(&tickler.content.body),
+        ];
+        texts.extend(
+            tickler
+                .progress
+                .log
+                .iter()
+                .map(|note| fold_case(&note.text)),
+        );
         self.words
             .iter()
             .all(|word| texts.iter().any(|text| text.contains(word)))

@@ -8,9 +8,7 @@ use serde_json::Value;
 use super::context::Context;
 use super::filter::Filter;
 use super::look_ahead;
-use crate::model::{
-    Status, Tickler, {self},
-};
+use crate::model::{self, Status, Tickler};
 use crate::render::page::PageLimits;
 use crate::render::paging::{Page, Pager, Window};
 use crate::render::{CommandResult, Form, Reply, Text};
@@ -88,8 +86,8 @@ pub fn show(context: &Context, target: &str, request: &List) -> Result<Reply<Sho
     ))
 }
 
-/// Pending ticklers come first, so a page that ends among them needs only the archive's count.
-/// Returns `None` if the page reaches further.
+/// Builds the page from the live file and the archive's count. Returns `None` if the page extends
+/// past the pending ticklers.
 fn page_without_archive(
     context: &Context,
     request: &List,
@@ -115,7 +113,8 @@ fn page_without_archive(
     Ok((archived == 0 || page_end < pending).then_some(reply))
 }
 
-/// `unread` is how many more ticklers match than `snapshot` holds.
+/// Builds one page of a list. `unread` is the number of matching ticklers that are not in
+/// `snapshot`.
 pub(super) fn reply_from<T: CommandResult + 'static>(
     context: &Context,
     request: &List,

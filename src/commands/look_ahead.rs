@@ -1,4 +1,5 @@
-//! What is overdue and what is coming. The agenda, the overview and the digest are all built on this.
+//! What is overdue and what is coming. The agenda, the overview and the digest are all built on
+//! this.
 
 use jiff::Timestamp;
 use jiff::civil::Date;
@@ -29,11 +30,13 @@ impl Section {
     /// Returns the section of a pending tickler, when those up to `last_day` count as coming.
     pub fn of(tickler: &Tickler, last_day: Date, clock: &Clock) -> Self {
         let is_coming = |at| clock.local.wall(at).date() <= last_day;
-        if tickler.is_undated() {
+        if tickler.timing.is_undated() {
             Self::Someday
-        } else if tickler.is_paused_when_due(clock.now) {
+        } else if tickler.timing.is_paused_when_due(clock.now) {
             Self::Paused
-        } else if tickler.is_overdue(clock.now) && tickler.whole_day(clock) != Some(clock.today()) {
+        } else if tickler.is_overdue(clock.now)
+            && tickler.timing.whole_day(clock) != Some(clock.today())
+        {
             Self::Overdue
         } else if tickler
             .next_action(Recipient::Agenda, clock)
@@ -66,7 +69,12 @@ pub(super) fn entries(
 
 /// Returns the local day on which `entry` is shown.
 pub(super) fn day_of(entry: &Tickler, clock: &Clock) -> Option<Date> {
-    Some(clock.local.wall(entry.shown_due(clock).instant()?).date())
+    Some(
+        clock
+            .local
+            .wall(entry.timing.shown_due(clock).instant()?)
+            .date(),
+    )
 }
 
 /// Returns a pending tickler as an agenda shows it, unless no time will bring it up.
@@ -77,10 +85,11 @@ pub(super) fn first_entry(tickler: &Tickler, clock: &Clock) -> Option<Tickler> {
     let mut first = tickler.clone();
     // What was overdue when a pause began is shown at its end.
     if let Some(pause) = tickler
+        .timing
         .pause_at(clock.now)
         .filter(|_| tickler.due() < shown.at)
     {
-        first.schedule.move_to(pause.from.into());
+        first.timing.schedule.move_to(pause.from.into());
     }
     Some(first)
 }
@@ -101,7 +110,9 @@ pub(super) fn projected(
     let mut later: Vec<Tickler> = tickler
         .occurrences_from(start, clock.now)
         .take_while(|entry| {
-            is_in_range(entry) && !entry.is_paused_when_due(clock.now) && filter.matches(entry)
+            is_in_range(entry)
+                && !entry.timing.is_paused_when_due(clock.now)
+                && filter.matches(entry)
         })
         .take(MAX_OCCURRENCES_OF_A_SERIES + 1)
         .collect();

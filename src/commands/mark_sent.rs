@@ -18,7 +18,7 @@ use crate::util::text::one_line;
 /// The side file that holds the time of the last send that a poller recorded.
 const LAST_MARK: &str = ".poller.json";
 
-/// A poller that has recorded no send for this long is taken not to be running.
+/// A poller that has recorded no send for this long is assumed not to be running.
 const POLLER_TIMEOUT: SignedDuration = SignedDuration::from_hours(30 * 24);
 
 /// Records a send by an outside poller, which gives the time of the last fire as it read it.
@@ -36,10 +36,13 @@ pub fn mark_sent(
         Err(error) if error.is_not_found() => return Ok(refuse(MarkError::Missing)),
         found => found?.into_tickler()?,
     };
-    if let Err(error) = tickler.mark_sent(tickler.fires.last_at == last_fired_at, &context.clock) {
+    if let Err(error) = tickler.mark_sent(
+        tickler.progress.fires.last_at == last_fired_at,
+        &context.clock,
+    ) {
         return Ok(refuse(error));
     }
-    let is_pollers = tickler.channel == Channel::poller();
+    let is_pollers = *tickler.channel() == Channel::poller();
     let mut notices = Vec::new();
     let ticklers = successors::save_and_advance(&mut transaction, tickler, &mut notices);
     let reply = context.with_via(Via::Tickler).commit(
@@ -108,7 +111,7 @@ pub fn record_sends(context: &Context, sent: &[Tickler]) -> Result<Reply<()>> {
 /// Records that agents' ticklers were pushed because nobody had dealt with them.
 pub fn record_escalation(context: &Context, sent: &[Tickler]) -> Result<Reply<()>> {
     mark_all(context, sent, Operation::Escalate, |stored, version| {
-        stored.fires.escalated_for = Some(version.arrival())
+        stored.progress.fires.escalated_for = Some(version.arrival())
     })
 }
 
@@ -116,12 +119,13 @@ pub fn record_escalation(context: &Context, sent: &[Tickler]) -> Result<Reply<()
 pub fn record_heads_ups(context: &Context, sent: &[Tickler]) -> Result<Reply<()>> {
     mark_all(context, sent, Operation::Fire, |stored, version| {
         if stored.arrival() == version.arrival() {
-            stored.fires.warned_at = version.fires.warned_at;
+            stored.progress.fires.warned_at = version.progress.fires.warned_at;
         }
     })
 }
 
-/// `mark` is given each tickler as it is stored, and as it was sent.
+/// Applies `mark` to each sent tickler in one write. It receives the stored version and the sent
+/// one.
 fn mark_all(
     context: &Context,
     sent: &[Tickler],
@@ -155,7 +159,7 @@ pub(super) fn uses_poller(context: &Context) -> bool {
             snapshot
                 .ticklers()
                 .iter()
-                .any(|tickler| tickler.channel == poller)
+                .any(|tickler| *tickler.channel() == poller)
         })
 }
 
@@ -167,14 +171,14 @@ pub(super) fn poller_notice(
     all: &[Tickler],
 ) -> Option<Notice> {
     let poller = Channel::poller();
-    if tickler.channel != poller || context.config.channels.contains_key(&poller) {
+    if *tickler.channel() != poller || context.config.channels.contains_key(&poller) {
         return None;
     }
     let last_mark: Option<Timestamp> = context.store.side_file(LAST_MARK).load();
     let last_send = all
         .iter()
-        .filter(|other| other.channel == poller)
-        .filter_map(|other| other.fires.last_at)
+        .filter(|other| *other.channel() == poller)
+        .filter_map(|other| other.progress.fires.last_at)
         .chain(last_mark)
         .max();
     let is_served = last_send.is_some_and(|last| context.clock.since(last) <= POLLER_TIMEOUT);

@@ -6,7 +6,6 @@ use std::collections::{HashMap, HashSet};
 use super::successors;
 use crate::model::{Label, Source, Tickler, TicklerId};
 use crate::store::{Deletions, Document, Transaction, merge};
-use crate::time::Clock;
 use crate::util::notice::Notice;
 
 /// Merges `theirs` into the transaction, which must have loaded our `archived_ids`.
@@ -33,8 +32,8 @@ pub fn merge_copy(
     let mut finished_meanwhile = Vec::new();
     for mut tickler in theirs.ticklers {
         if let Some(ours) = transaction.get(&tickler.id) {
-            let merged = merge_versions(ours, &tickler, transaction.clock());
-            if merged.state.is_superseded() && ours.is_pending() {
+            let merged = merge_versions(ours, &tickler);
+            if merged.progress.state.is_superseded() && ours.is_pending() {
                 superseded.push(merged.id.clone());
             }
             if ours.is_pending() != tickler.is_pending() {
@@ -77,16 +76,11 @@ pub fn merge_copy(
     notices
 }
 
-fn merge_versions(ours: &Tickler, theirs: &Tickler, clock: &Clock) -> Tickler {
+fn merge_versions(ours: &Tickler, theirs: &Tickler) -> Tickler {
     if ours == theirs {
         return ours.clone();
     }
-    let mut merged = merge::merge(
-        Some(&merge::assumed_base(ours, theirs)),
-        ours,
-        theirs,
-        clock,
-    );
+    let mut merged = merge::merge(Some(&merge::assumed_base(ours, theirs)), ours, theirs);
     merged.mark_received(Source::Import, Some(ours));
     merged
 }

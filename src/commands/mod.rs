@@ -42,8 +42,10 @@ pub use changes::{
     ChangeError, Changes, NagChanges, NamedZone, PatternChange, RecurChanges, check_length,
 };
 pub use channel_choice::{ChannelChoiceError, choose_channel, choose_notify, default_notify};
-pub use check::{Check, Checked, ClaimRequest, check, dry_check, poll};
-pub use check_notices::{missed_series, unanswered_notice, unsent_notice, upcoming};
+pub use check::{Check, Checked, ClaimRequest, check, dry_check, poll, set_upcoming};
+pub use check_notices::{
+    claimed_notice, missed_notice, missed_series, unanswered_notice, unsent_notice, upcoming,
+};
 pub use complete::{Complete, Completed, complete, complete_found};
 pub use context::{Context, ContextFactory};
 pub use create::{Create, Created, Previewed, create, create_all, preview};

@@ -5,7 +5,7 @@ use crate::model::Tickler;
 use crate::store::is_id_or_prefix;
 use crate::util::text::fold_case;
 
-/// Words that do not tell one title from another.
+/// Describes that do not tell one title from another.
 const SMALL_WORDS: [&str; 36] = [
     "the",
     "a",
@@ -59,7 +59,7 @@ pub fn named_by<'a>(
         .filter(|tickler| {
             (has_digit && is_id_or_prefix(text, &tickler.id))
                 || *tickler.id == *text
-                || tickler.key_name() == Some(text)
+                || tickler.content.key_name() == Some(text)
         })
         .collect();
     let wanted = stems(text);
@@ -67,7 +67,7 @@ pub fn named_by<'a>(
         return by_id;
     }
     let has_all = |tickler: &&Tickler| {
-        let title = stems(&tickler.title);
+        let title = stems(&tickler.content.title);
         wanted.iter().all(|word| title.contains(word))
     };
     ticklers.filter(has_all).collect()

@@ -3,9 +3,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::fmt::{
-    Formatter, {self},
-};
+use std::fmt::{self, Formatter};
 
 use jiff::ToSpan;
 use jiff::civil::Date;
@@ -23,7 +21,6 @@ use crate::util::error::Result;
 /// A series that falls more often than this on one day is one row for that day.
 const MAX_ROWS_OF_A_SERIES_IN_A_DAY: usize = 3;
 
-/// A request for the overview.
 pub struct OverviewRequest {
     pub filter: Filter,
     /// How many days after today count as coming.
@@ -85,7 +82,7 @@ pub fn overview(context: &Context, request: &OverviewRequest) -> Result<Reply<Ov
                 look_ahead::entries(tickler, &request.filter, last_day, &mut Vec::new(), clock);
         }
         if section != Section::Coming {
-            coming.retain(|entry| entry.bookkeeping.is_projected);
+            coming.retain(|entry| entry.provenance.bookkeeping.is_projected);
             let first = look_ahead::first_entry(tickler, clock).unwrap_or_else(|| tickler.clone());
             sections.entry(section).or_default().push((first, 0));
         }
@@ -103,9 +100,9 @@ pub fn overview(context: &Context, request: &OverviewRequest) -> Result<Reply<Ov
     for (section, mut rows) in sections {
         if section == Section::Overdue {
             // What came due last is what the reader is least likely to have seen.
-            rows.sort_by_key(|(tickler, _)| (tickler.priority, Reverse(tickler.due())));
+            rows.sort_by_key(|(tickler, _)| (tickler.content.priority, Reverse(tickler.due())));
         } else {
-            rows.sort_by_cached_key(|(tickler, _)| tickler.shown_due(clock));
+            rows.sort_by_cached_key(|(tickler, _)| tickler.timing.shown_due(clock));
         }
         for (tickler, more_that_day) in rows.into_iter().take(request.rows) {
             ticklers.push(tickler);

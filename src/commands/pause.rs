@@ -24,7 +24,6 @@ use crate::util::notice::Notice;
 pub const PAUSED_WITH_NO_END: &str = "tickler(s) are paused with no end. `tickler resume --all` \
                                       (snooze with pause false) brings them back.";
 
-/// A request to pause ticklers.
 #[derive(Debug)]
 pub struct PauseRequest {
     pub selection: Selection,
@@ -54,7 +53,7 @@ pub fn pause(context: &Context, request: &PauseRequest) -> Result<Reply<Paused>>
         });
     }
     for tickler in &mut ticklers {
-        let replaced = tickler.pauses.iter().filter(|other| {
+        let replaced = tickler.timing.pauses.iter().filter(|other| {
             other.overlaps(pause) && !other.is_over(now) && other.until != pause.until
         });
         scheduler.notices.extend(
@@ -74,7 +73,7 @@ pub fn pause(context: &Context, request: &PauseRequest) -> Result<Reply<Paused>>
 
 /// Whether a one-off matters so much that only its own id or name may pause it past its due.
 fn is_deadline(tickler: &Tickler) -> bool {
-    tickler.priority == Priority::High || !tickler.warn.is_empty()
+    tickler.content.priority == Priority::High || !tickler.timing.warn.is_empty()
 }
 
 /// Names a one-off that `pause` would hold past its due, and says what becomes of it.
@@ -104,7 +103,7 @@ pub fn resume(context: &Context, selection: &Selection) -> Result<Reply<Resumed>
     let now = context.clock.now;
     let mut transaction = context.begin()?;
     let mut ticklers = find_pending(selection, &mut transaction)?;
-    let is_any_paused = ticklers.iter().any(|tickler| tickler.is_paused(now));
+    let is_any_paused = ticklers.iter().any(|tickler| tickler.timing.is_paused(now));
     let is_ended = |pause: Pause| pause.covers(now) || !is_any_paused;
     let mut notices = Vec::new();
     ticklers.retain_mut(|tickler| {
@@ -126,8 +125,8 @@ pub fn resume(context: &Context, selection: &Selection) -> Result<Reply<Resumed>
     Ok(reply.with_notices(notices))
 }
 
-/// Makes a change that may give slots back to a series. A dose that was taken early must not be one
-/// of them.
+/// Creates a change that may give slots back to a series. A dose that was taken early must not be
+/// one of them.
 fn keeping_finished_slots(
     tickler: &mut Tickler,
     transaction: &Transaction,
@@ -140,7 +139,8 @@ fn keeping_finished_slots(
     }
 }
 
-/// A filter that selects nothing is most likely misspelled, and must not pass for a pause.
+/// Returns the selected ticklers, which must be pending. An empty selection is an error, because it
+/// is most likely a typo.
 fn find_pending(selection: &Selection, transaction: &mut Transaction) -> Result<Vec<Tickler>> {
     let ticklers = selection.find(transaction)?;
     match ticklers.iter().find(|tickler| !tickler.is_pending()) {
@@ -187,12 +187,12 @@ fn resolve(request: &PauseRequest, scheduler: &mut Scheduler) -> Result<Pause> {
 /// Why nothing was paused or resumed.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum PauseError {
-    #[error("no pending tickler matches; list the ticklers to see their tags and projects")]
+    #[error("no pending tickler matches\nhint: list the ticklers to see their tags and projects")]
     NothingMatches,
-    #[error("{} is finished; name a pending tickler", .0.in_full())]
+    #[error("{} is finished\nhint: name a pending tickler", .0.in_full())]
     NotPending(Label),
     #[error(
-        "the pause would end at {}, and starts only at {}; give a later end",
+        "the pause would end at {}, before it starts at {}\nhint: give a later end",
         .zone.show(*.until), .zone.show(*.from)
     )]
     PauseEndsBeforeStart {
@@ -257,7 +257,9 @@ impl CommandResult for Resumed {
 /// Says when each tickler that was paused or resumed is next heard of.
 fn write_next_dues(out: &mut Formatter, text: &Text) -> fmt::Result {
     write_lines(out, &text.reply.ticklers, |tickler| {
-        let due = if tickler.is_paused_when_due(text.reply.clock.now) && !tickler.is_undated() {
+        let due = if tickler.timing.is_paused_when_due(text.reply.clock.now)
+            && !tickler.timing.is_undated()
+        {
             "when the pause ends".to_owned()
         } else {
             text.entry(tickler).due()

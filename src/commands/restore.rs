@@ -54,8 +54,8 @@ pub fn restore(context: &Context, target: &str) -> Result<Reply<Restored>> {
 
 #[derive(Debug, thiserror::Error)]
 #[error(
-    "nothing in the bin has the id, the key or the words {}; `tickler list --status deleted` \
-     shows what is there",
+    "nothing in the bin matches {}\n\
+     hint: run `tickler list --status deleted` to see what is there",
     quote(.0)
 )]
 struct NotInBin(String);

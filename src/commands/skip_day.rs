@@ -62,7 +62,7 @@ pub fn skip_day(
             .extract_if(.., |slot| *slot == occurrence.slot())
             .count()
             > 0;
-        if let Some(occurrence) = tickler.occurrence_mut() {
+        if let Some(occurrence) = tickler.timing.occurrence_mut() {
             occurrence.add_exceptions(&slots);
         }
         scheduler
@@ -89,9 +89,9 @@ pub fn skip_day(
 
 #[derive(Debug, thiserror::Error)]
 enum SkipDayError {
-    #[error("{0} is no pending series with fixed days; skip it without a day")]
+    #[error("{0} is not a pending series with fixed days\nhint: skip it without a day")]
     NoFixedDays(Label),
-    #[error("{0} has no occurrence still to come on {1}; the agenda shows its days")]
+    #[error("{0} has no upcoming occurrence on {1}\nhint: the agenda shows its days")]
     NoSlot(Label, String),
 }
 

@@ -11,6 +11,8 @@ use super::filter::Filter;
 use super::schedule::{Kept, ScheduleError, Scheduler};
 use super::{Previewed, Selection, successors};
 use crate::commands::Proposal;
+use crate::commands::schedule::reopened_notice;
+use crate::commands::successors::moved_past_slots_notice;
 use crate::language::{Duration, Phrase, Precision, TimeError, When};
 use crate::model::{Due, Label, Tickler};
 use crate::render::text::write_lines;
@@ -36,7 +38,8 @@ pub struct SnoozeOptions {
     pub delay: Delay,
     /// The zone to read the time in, if not the tickler's own.
     pub zone: Option<Zone>,
-    /// When the time was said, if not now. One that has passed since is taken to be at once.
+    /// When the user gave the time, if not now. If that time has since passed, the tickler is due
+    /// at once.
     pub said_at: Option<Timestamp>,
     pub note: Option<String>,
 }
@@ -85,8 +88,8 @@ impl Delay {
     }
 }
 
-/// Moves the ticklers that the request selects. One that a filter selects is never moved to an
-/// earlier time, nor past a slot of its series.
+/// Moves the selected ticklers. A tickler selected by a filter is never moved earlier, or past a
+/// slot of its series.
 pub fn snooze(context: &Context, request: &Snooze) -> Result<Reply<Snoozed>> {
     let now = context.clock.now;
     let mut transaction = context.begin()?;
@@ -94,7 +97,7 @@ pub fn snooze(context: &Context, request: &Snooze) -> Result<Reply<Snoozed>> {
     let Selection::Matching(filter) = &request.selection else {
         return snooze_found(context, transaction, ticklers, &request.options);
     };
-    ticklers.retain(|tickler| !tickler.is_paused_when_due(now));
+    ticklers.retain(|tickler| !tickler.timing.is_paused_when_due(now));
     let repeating = transaction
         .snapshot()
         .ticklers()
@@ -141,7 +144,7 @@ pub fn preview_snooze(
     let mut scheduler = Scheduler::new(clock);
     let (due, all_day) = new_due(&tickler, options, &mut scheduler, clock)?;
     tickler.postpone(due);
-    tickler.schedule.set_all_day(all_day, &clock.local);
+    tickler.timing.schedule.set_all_day(all_day, &clock.local);
     Ok(Reply::new(clock, Previewed, vec![tickler]).with_notices(scheduler.notices))
 }
 
@@ -170,7 +173,7 @@ fn move_all(
         let (due, all_day) = new_due(&tickler, options, &mut scheduler, clock)?;
         let falls_again = due
             .instant()
-            .is_some_and(|due| tickler.slots_passed_by(due).any(|at| at > clock.now));
+            .is_some_and(|due| tickler.timing.slots_passed_by(due).any(|at| at > clock.now));
         match (are_named, due < tickler.due() && tickler.is_pending()) {
             (false, true) => {
                 scheduler
@@ -185,10 +188,12 @@ fn move_all(
                 )));
                 continue;
             }
-            (true, true) if !tickler.is_undated() => scheduler.notices.push(Notice::new(format!(
-                "That is earlier than it was due, {}.",
-                due_for_person(&tickler, clock)
-            ))),
+            (true, true) if !tickler.timing.is_undated() => {
+                scheduler.notices.push(Notice::new(format!(
+                    "That is earlier than it was due, {}.",
+                    due_for_person(&tickler, clock)
+                )))
+            }
             _ => {}
         }
         if due == tickler.due() && tickler.is_pending() && options.note.is_none() {
@@ -200,15 +205,16 @@ fn move_all(
             continue;
         }
         if !tickler.is_pending() {
-            scheduler.notices.push(Notice::reopened());
+            scheduler.notices.push(reopened_notice());
         }
         let before = tickler.clone();
         tickler.snooze(due, clock.now);
-        tickler.is_due_counted = options.delay.is_counted(clock);
+        tickler.timing.is_due_counted = options.delay.is_counted(clock);
         scheduler
             .notices
-            .extend(Notice::moved_past_slots(&tickler, clock));
+            .extend(moved_past_slots_notice(&tickler, clock));
         tickler
+            .timing
             .schedule
             .set_all_day(all_day, options.zone.as_ref().unwrap_or(&clock.local));
         scheduler
@@ -239,13 +245,13 @@ fn new_due(
     scheduler: &mut Scheduler,
     clock: &Clock,
 ) -> Result<(Due, bool)> {
-    let zone = options.zone.as_ref().unwrap_or(tickler.zone(clock));
+    let zone = options.zone.as_ref().unwrap_or(tickler.timing.zone(clock));
     let when = match &options.delay {
         Delay::By(duration) => {
             let start = if tickler.series().is_some() {
                 tickler.due()
             } else {
-                tickler.shown_due(clock)
+                tickler.timing.shown_due(clock)
             };
             let due = duration
                 .after(
@@ -256,7 +262,7 @@ fn new_due(
                 )
                 .ok_or(ScheduleError::AfterYear9999)
                 .with_field(Field::Duration)?;
-            return Ok((due.into(), tickler.schedule.all_day()));
+            return Ok((due.into(), tickler.timing.schedule.all_day()));
         }
         Delay::Until { phrase, field } => {
             let then = clock.at(options.said_at.unwrap_or(clock.now));
@@ -289,11 +295,11 @@ fn new_due(
         }
     };
     // A series of whole days stays one, so that its later occurrences are whole days too.
-    let is_all_day_series = tickler.schedule.all_day() && tickler.series().is_some();
+    let is_all_day_series = tickler.timing.schedule.all_day() && tickler.series().is_some();
     Ok((when.at.into(), when.is_all_day() || is_all_day_series))
 }
 
-/// Refuses a time that has come. `text` is how it was typed.
+/// Rejects a time that has come. `text` is how it was typed.
 pub(super) fn in_future(when: When, text: &str, clock: &Clock) -> Result<When, SnoozeError> {
     if when.at > clock.now {
         return Ok(when);
@@ -310,10 +316,10 @@ pub(super) fn in_future(when: When, text: &str, clock: &Clock) -> Result<When, S
 /// Why a tickler cannot be put off as it was asked.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum SnoozeError {
-    #[error("{0}, or a time such as \"monday morning\"")]
+    #[error("{0}\nhint: a time such as \"monday morning\" also works")]
     NeitherDurationNorTime(TimeError),
     #[error(
-        "{} is {}, and it is now {}; give a time in the future",
+        "{} is {}, and it is now {}\nhint: give a time in the future",
         quote(.text), .zone.show(*.at), .local.show(*.now)
     )]
     NotInTheFuture {
@@ -354,7 +360,7 @@ impl CommandResult for Snoozed {
                 text.name(tickler),
                 text.entry(tickler).due()
             );
-            if text.medium == Medium::Terminal || tickler.is_undated() {
+            if text.medium == Medium::Terminal || tickler.timing.is_undated() {
                 return line;
             }
             format!("{line} ({})", StoredInstant::from(tickler.due()))

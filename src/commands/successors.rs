@@ -22,11 +22,12 @@ pub fn finish(
     // The Node program's snooze can leave a series with a later pending occurrence already.
     let continuation = continuation_notice(&tickler, transaction.document(), transaction.clock());
     let passed: Vec<Timestamp> = tickler
+        .timing
         .slots_passed_by(at)
-        .take_while(|_| !tickler.is_owed() && continuation.is_none())
+        .take_while(|_| !tickler.timing.is_owed() && continuation.is_none())
         .collect();
     tickler.finish(outcome, at);
-    tickler.passed_slots = passed.len() as u32;
+    tickler.progress.passed_slots = passed.len() as u32;
     transaction.put(tickler.clone());
     if let Some(notice) = continuation {
         notices.push(notice);
@@ -57,7 +58,7 @@ pub(super) fn save_and_advance(
     tickler: Tickler,
     notices: &mut Vec<Notice>,
 ) -> Vec<Tickler> {
-    if tickler.is_pending() && tickler.auto_advances() && tickler.has_had_last_fire() {
+    if tickler.is_pending() && tickler.timing.auto_advances() && tickler.has_had_last_fire() {
         let now = transaction.clock().now;
         return finish(transaction, tickler, Outcome::Unanswered, now, notices);
     }
@@ -123,12 +124,7 @@ impl FinishedMeanwhile {
         let Some(successor) = transaction.document().continuation_of(&self.finished) else {
             return;
         };
-        transaction.put(merge::pass_on_edit(
-            &self.finished,
-            &self.merged,
-            successor,
-            transaction.clock(),
-        ));
+        transaction.put(merge::pass_on_edit(&self.finished, &self.merged, successor));
     }
 }
 
@@ -152,7 +148,7 @@ pub(super) fn continuation_notice(
     )))
 }
 
-/// Refuses to make a finished occurrence pending again, since its series would have two pending
+/// Rejects to make a finished occurrence pending again, since its series would have two pending
 /// ones.
 pub(super) fn ensure_can_reopen(tickler: &Tickler, document: &Document) -> Result<()> {
     if tickler.is_pending() || tickler.series().is_none() {
@@ -171,9 +167,13 @@ pub(super) fn ensure_can_reopen(tickler: &Tickler, document: &Document) -> Resul
 
 fn add_successor(transaction: &mut Transaction, finished: &Tickler) -> Option<Tickler> {
     let now = transaction.clock().now;
-    let completed_at = finished.state.finished_at().map_or(now, |at| at.min(now));
+    let completed_at = finished
+        .progress
+        .state
+        .finished_at()
+        .map_or(now, |at| at.min(now));
     let mut next = finished.successor(completed_at)?;
-    next.created_at = Some(now);
+    next.provenance.created_at = Some(now);
     // Another copy of the store may have made that id, and finished it since.
     while transaction.get(&next.id).is_some() {
         next.id = next.id.successor();
@@ -186,7 +186,7 @@ fn add_successor(transaction: &mut Transaction, finished: &Tickler) -> Option<Ti
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum ReopenError {
     #[error(
-        "{} is a finished occurrence of a series; use the pending one, {pending_id}",
+        "{} is a finished occurrence of a series\nhint: use the pending one, {pending_id}",
         quote(.id)
     )]
     FinishedOccurrence {
@@ -194,7 +194,7 @@ pub enum ReopenError {
         pending_id: TicklerId,
     },
     #[error(
-        "{} is a finished occurrence of a series; none is pending, so create a new tickler",
+        "{} is a finished occurrence of a series\nhint: none is pending, so create a new tickler",
         quote(.0)
     )]
     SeriesEnded(TicklerId),
@@ -227,39 +227,40 @@ fn slot_count(count: usize) -> String {
 }
 
 impl Notice {
-    /// Names the slots still to come that the occurrence was moved beyond, if there are any and
-    /// they are not owed.
-    pub fn moved_past_slots(tickler: &Tickler, clock: &Clock) -> Option<Self> {
-        let slots: Vec<Timestamp> = tickler
-            .slots_passed_by(tickler.due().instant()?)
-            .filter(|&at| at > clock.now)
-            .collect();
-        (!slots.is_empty() && !tickler.is_owed()).then(|| {
-            Self::new(format!(
-                "That is after {}, which will be passed over.",
-                later_slots(&slots, clock)
-            ))
-        })
-    }
-
     fn slots_passed_over(tickler: Label, slots: Vec<Timestamp>, clock: &Clock) -> Self {
         Self::new(format!(
             "{tickler} was finished late, which passed over {}.",
             later_slots(&slots, clock)
         ))
     }
+}
 
-    /// Counts the later slots that have passed while an occurrence was overdue.
-    pub fn slots_have_passed(tickler: Label, count: usize, are_owed: bool) -> Self {
-        let result = if are_owed {
-            "Each is owed, and follows this one"
-        } else {
-            "Completing it passes over them"
-        };
-        Self::new(format!(
-            "{} later occurrence(s) of {} have passed. {result}.",
-            slot_count(count),
-            tickler
+/// Names the slots still to come that the occurrence was moved beyond, if there are any and
+/// they are not owed.
+pub fn moved_past_slots_notice(tickler: &Tickler, clock: &Clock) -> Option<Notice> {
+    let slots: Vec<Timestamp> = tickler
+        .timing
+        .slots_passed_by(tickler.due().instant()?)
+        .filter(|&at| at > clock.now)
+        .collect();
+    (!slots.is_empty() && !tickler.timing.is_owed()).then(|| {
+        Notice::new(format!(
+            "That is after {}, which will be passed over.",
+            later_slots(&slots, clock)
         ))
-    }
+    })
+}
+
+/// Counts the later slots that have passed while an occurrence was overdue.
+pub fn slots_have_passed_notice(tickler: Label, count: usize, are_owed: bool) -> Notice {
+    let result = if are_owed {
+        "Each is owed, and follows this one"
+    } else {
+        "Completing it passes over them"
+    };
+    Notice::new(format!(
+        "{} later occurrence(s) of {} have passed. {result}.",
+        slot_count(count),
+        tickler
+    ))
 }

@@ -40,7 +40,7 @@ impl Selection {
 }
 
 impl Targets {
-    /// Refuses an empty list.
+    /// Rejects an empty list.
     pub fn new(ids: Vec<String>) -> Result<Self> {
         if ids.is_empty() {
             return Err(Error::input(Field::Id, LookupError::Missing));

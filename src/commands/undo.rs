@@ -1,5 +1,4 @@
-//! `undo` and `redo`: each takes back one step of the change log, unless a later change builds on
-//! it.
+//! `undo` and `redo`: each undoes one step of the change log, unless a later change builds on it.
 
 use std::collections::HashSet;
 use std::fmt;
@@ -28,7 +27,7 @@ const MAX_STATES_NAMED: usize = 10;
 /// What an undo says after a command that changed nothing.
 pub const NOTHING_UNDONE: &str = "That command had changed nothing, so nothing was taken back.";
 
-/// Which change an undo takes back.
+/// Which change an undo undoes.
 #[derive(Clone, Copy)]
 pub enum Undo<'a> {
     /// The last that a person or an agent made.
@@ -43,7 +42,7 @@ pub enum Undo<'a> {
     Change(&'a str),
 }
 
-/// Takes back one change.
+/// Undoes one change.
 pub fn undo(context: &Context, request: Undo) -> Result<Reply<Undone>> {
     let (mut transaction, mut steps) = begin(context, UndoError::NothingToUndo)?;
     let id = match request {
@@ -124,8 +123,8 @@ pub fn undo(context: &Context, request: Undo) -> Result<Reply<Undone>> {
         .with_notices(states))
 }
 
-/// Takes back the last undo, unless somebody has changed something since. A redo is a change like
-/// any other, which an undo can take back.
+/// Undoes the last undo, unless somebody has changed something since. A redo is a change like any
+/// other, which an undo can undo.
 pub fn redo(context: &Context) -> Result<Reply<Redone>> {
     let (mut transaction, steps) = begin(context, UndoError::NothingToRedo)?;
     let is_in_the_way = |step: &Step| {
@@ -160,8 +159,8 @@ fn begin(context: &Context, nothing: UndoError) -> Result<(Transaction<'_>, Vec<
     ))
 }
 
-/// Reverts the step at `index`, and marks it in the log. Returns what was taken back, and the
-/// ticklers that are there afterwards.
+/// Reverts the step at `index`, and marks it in the log. Returns what was undone, and the ticklers
+/// that are there afterwards.
 fn take_back(
     transaction: &mut Transaction,
     mut steps: Vec<Step>,
@@ -236,8 +235,8 @@ fn is_candidate(step: &Step, id: Option<&TicklerId>) -> bool {
     }
 }
 
-/// Returns the indices of the changes to take back. A sync is many people's changes at once, so of
-/// a sync only those to the tickler `id` and its series are taken back.
+/// Returns the indices of the changes to undo. A sync is many people's changes at once, so of a
+/// sync only those to the tickler `id` and its series are undone.
 fn changes_to_undo(step: &Step, id: Option<&TicklerId>) -> Vec<usize> {
     let is_target = |change: &Change| Some(&change.id) == id;
     let series = step
@@ -286,21 +285,21 @@ fn revert(transaction: &mut Transaction, changes: &[&Change]) -> Result<Vec<Tick
     Ok(restored)
 }
 
-/// Why nothing was taken back.
+/// Why nothing was undone.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum UndoError {
     #[error("there is nothing to undo")]
     NothingToUndo,
-    #[error("no change {} can be undone: it has been undone already, or is too old", quote(.0))]
+    #[error("cannot undo the change {}: it was already undone, or is too old", quote(.0))]
     NoSuchChange(String),
     #[error(
-        "this server has made no change that can be undone; give an id to undo the last change to \
-         that tickler"
+        "this server has made no change that can be undone\n\
+         hint: give an id to undo the last change to that tickler"
     )]
     NothingOfOursToUndo,
-    #[error("there is nothing to redo; an undo can be taken back only until the next change")]
+    #[error("there is nothing to redo\nhint: an undo can be taken back only until the next change")]
     NothingToRedo,
-    #[error("cannot undo the change to {0}: {1}. Nothing was changed; edit it by hand")]
+    #[error("cannot undo the change to {0}: {1}. Nothing was changed\nhint: edit it by hand")]
     CannotUndo(Label, RevertError),
 }
 
@@ -325,8 +324,7 @@ impl Notice {
     }
 }
 
-/// The result of `undo`: what was taken back. The reply's ticklers are those that are there
-/// afterwards.
+/// The result of `undo`: what was undone. The reply's ticklers are those that are there afterwards.
 pub enum Undone {
     /// With no entries, an unusable record was put back.
     Changes(Vec<HistoryEntry>),
@@ -337,7 +335,6 @@ pub enum Undone {
 }
 
 impl Undone {
-    /// Returns a line for each thing that was taken back.
     pub fn lines(&self, clock: &Clock) -> Vec<String> {
         match self {
             Self::Changes(entries) if entries.is_empty() => {

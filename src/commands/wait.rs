@@ -11,15 +11,16 @@ impl Changes {
     /// must fit.
     pub fn apply_condition(&self, tickler: &mut Tickler) -> Result<()> {
         let mut delay = tickler
+            .timing
             .wait
             .as_ref()
             .and_then(|condition| condition.delay.clone());
         self.delay.apply(&mut delay);
-        self.condition.apply(&mut tickler.wait);
-        if tickler.wait.is_some() && tickler.series().is_some() {
+        self.condition.apply(&mut tickler.timing.wait);
+        if tickler.timing.wait.is_some() && tickler.series().is_some() {
             return Err(Error::input(Field::When, WaitError::ConditionOnSeries));
         }
-        match (&mut tickler.wait, &self.delay) {
+        match (&mut tickler.timing.wait, &self.delay) {
             (None, Patch::Set(_)) => Err(Error::input(Field::Delay, WaitError::NeedsCondition)),
             (None, _) => Ok(()),
             (Some(condition), _) if condition.met_at.is_some() && condition.delay != delay => {
@@ -33,7 +34,7 @@ impl Changes {
     }
 }
 
-/// Refuses a tickler that would wait for itself. It also brings an archived target within the
+/// Rejects a tickler that would wait for itself. It also brings an archived target within the
 /// transaction's reach, so that the commit sees that the wait is over.
 pub fn check_target(tickler: &Tickler, transaction: &mut Transaction) -> Result<()> {
     let Some(id) = tickler.awaited_id() else {
@@ -54,28 +55,32 @@ pub fn check_target(tickler: &Tickler, transaction: &mut Transaction) -> Result<
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum WaitError {
     #[error(
-        "it names nothing; give one such as \"command:git push\", edit:src/auth/** or branch:main"
+        "the cue is empty\n\
+         hint: give one such as \"command:git push\", edit:src/auth/** or branch:main"
     )]
     BlankCue,
-    #[error("{} is no glob; give one such as src/auth/**", quote(.0))]
+    #[error("{} is not a valid glob\nhint: give one such as src/auth/**", quote(.0))]
     NotAGlob(String),
-    #[error("a series cannot have a condition; give one or the other")]
+    #[error("a series cannot have a condition\nhint: give one or the other")]
     ConditionOnSeries,
     #[error(
-        "no tickler has the id {}, and no pending one has that key or those words in its title; \
-         create that one first",
+        "no tickler has the id {}, and no pending one has that key or those words in its title\n\
+         hint: create that one first",
         quote(.0)
     )]
     NoSuchTarget(String),
     #[error(
-        "that would make a circle, in which each waits for the other; let one of them wait for \
-         something else"
+        "the ticklers would wait for each other in a circle\n\
+         hint: let one of them wait for something else"
     )]
     Circle,
-    #[error("it counts from when a condition is met; give one too, such as done:ID")]
+    #[error("requires a condition\nhint: add one, such as done:ID")]
     NeedsCondition,
-    #[error("the condition has been met already; give a new due instead")]
+    #[error("the condition has already been met\nhint: give a new due instead")]
     ConditionAlreadyMet,
-    #[error("done: waits for a tickler and tests nothing; give it to --when (when)")]
+    #[error(
+        "done: waits for a tickler, and cannot be tested before a run\n\
+         hint: pass it to --when (when)"
+    )]
     DoneAsPrecondition,
 }

@@ -116,7 +116,9 @@ impl TryFrom<Channel> for PushChannel {
     type Error = Invalid;
 
     fn try_from(channel: Channel) -> Result<Self, Invalid> {
-        channel.is_push().then_some(Self(channel)).ok_or(Invalid)
+        (!channel.is_agent())
+            .then_some(Self(channel))
+            .ok_or(Invalid)
     }
 }
 

@@ -67,8 +67,8 @@ pub fn in_home(path: &str) -> Result<PathBuf> {
     expand_home_for("HOME", &Path::new("~").join(path))
 }
 
-/// Returns the directory that the variable `name` holds, or else the directory `default` inside the home
-/// directory.
+/// Returns the directory that the variable `name` holds, or else the directory `default` inside the
+/// home directory.
 pub fn dir_or_in_home(name: &'static str, default: &str) -> Result<PathBuf> {
     path_variable(name)?.map_or_else(|| in_home(default), Ok)
 }
@@ -98,7 +98,8 @@ pub fn default_store_path() -> Result<PathBuf> {
 pub(super) fn store_path() -> Result<PathBuf> {
     const NAME: &str = "TICKLER_PATH";
     let path = PathBuf::from(variable(NAME).unwrap_or_else(|| DEFAULT_STORE.into()));
-    // Taken as a relative path, `${HOME}/x` would make a different store in every working directory.
+    // Taken as a relative path, `${HOME}/x` would make a different store in every working
+    // directory.
     if let Some(text) = path.to_str().filter(|text| text.starts_with(['$', '%'])) {
         return Err(Error::input(
             Field::Named(NAME.to_owned()),
@@ -108,8 +109,8 @@ pub(super) fn store_path() -> Result<PathBuf> {
     expand_home_for(NAME, &path)
 }
 
-/// The config is beside the store. If the store is a link with no config beside it, the config is
-/// beside the link's target.
+/// Returns the path of the config, next to the store. If the store is a symlink with no config next
+/// to it, the link's target is used.
 pub(super) fn config_path_beside(store: &Path) -> PathBuf {
     let mut path = store.with_file_name(CONFIG_NAME);
     if store.is_symlink()
@@ -156,13 +157,13 @@ fn language_of_locale() -> Language {
 /// Why the environment cannot be used.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum EnvironmentError {
-    #[error("{} is not an instant such as 2027-01-05T09:00:00Z; fix or unset it", quote(.0))]
+    #[error("{} is not an instant such as 2027-01-05T09:00:00Z\nhint: fix or unset it", quote(.0))]
     NotAnInstant(String),
-    #[error("there is no home directory; set {HOME_VARIABLE}, or give a full path")]
+    #[error("there is no home directory\nhint: set {HOME_VARIABLE}, or give a full path")]
     NoHomeDir,
-    #[error("{} holds a variable that nothing expanded; start it with ~ or /", quote(.0))]
+    #[error("{} contains an unexpanded variable\nhint: start the path with ~ or /", quote(.0))]
     UnexpandedVariable(String),
-    #[error("the working directory is gone; change to one that exists")]
+    #[error("the working directory no longer exists\nhint: change to one that does")]
     WorkingDirGone,
 }
 

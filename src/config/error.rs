@@ -6,7 +6,7 @@ use crate::util::files::FileError;
 use crate::util::text::{one_line, quote};
 use crate::util::warning::Warning;
 
-const PASTED: &str = "; it has a no-break space or curly quotes, so type it again";
+const PASTED: &str = "\nhint: the line has a no-break space or curly quotes, so type it again";
 
 /// A mistake in `config.toml`, with the file, the line, the table and the key.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -84,39 +84,39 @@ pub enum Heading {
 pub enum ConfigErrorKind {
     #[error(transparent)]
     File(FileError),
-    #[error("TICKLER_CONFIG names it, but there is no such file")]
+    #[error("the file named by TICKLER_CONFIG does not exist")]
     NamedFileMissing,
     #[error("not valid TOML: {message}{}", if *.looks_pasted { PASTED } else { "" })]
     Syntax { message: String, looks_pasted: bool },
-    #[error("every setting belongs under a heading: {TABLES}")]
+    #[error("the setting is outside any table\nhint: put it under one of {TABLES}")]
     KeyOutsideTable,
-    #[error("there is no table {}; use {TABLES}", quote(.0))]
+    #[error("there is no table {}\nhint: use {TABLES}", quote(.0))]
     UnknownTable(String),
-    #[error("there is no such key; use {}", .known.join(", "))]
+    #[error("there is no such key\nhint: use {}", .known.join(", "))]
     UnknownKey { known: &'static [&'static str] },
     #[error("it must be {0}")]
     InvalidValue(&'static str),
-    #[error("it is missing; give {0}")]
+    #[error("it is missing\nhint: give {0}")]
     MissingKey(&'static str),
     #[error("name it {}:NAME", .kinds.join(":NAME or "))]
     UnknownChannelKind { kinds: Vec<&'static str> },
     #[error(
-        "{0} is inside a script, where stored text would run as code; pass it as an argument, as \
-         in [\"sh\", \"-c\", 'echo \"$1\"', \"sh\", \"{0}\"], or give a script's own path as the \
-         program"
+        "{0} is inside a script, where stored text would run as code\n\
+         hint: pass it as an argument, as in [\"sh\", \"-c\", 'echo \"$1\"', \"sh\", \"{0}\"], or \
+         give a script's own path as the program"
     )]
     PlaceholderInScript(&'static str),
     #[error("it is defined twice")]
     DefinedTwice,
-    #[error("it must be true, and alone in its table; to send from this machine, remove it")]
+    #[error("it must be true, and alone in its table\nhint: to send from this machine, remove it")]
     ElsewhereNotAlone,
-    #[error("{0} has elsewhere = true, so another machine sends to it; test it there")]
+    #[error("{0} has elsewhere = true, so another machine sends to it\nhint: test it there")]
     SentElsewhere(String),
     #[error("give {0} or {0}_env, not both")]
     SecretGivenTwice(&'static str),
     #[error(
-        "the variable {variable} holds no {secret} here; set it, or put it in tokens.env beside \
-         the config"
+        "the variable {variable} holds no {secret} in this environment\n\
+         hint: set it, or put it in tokens.env beside the config"
     )]
     SecretVariableUnset {
         secret: &'static str,
@@ -124,11 +124,14 @@ pub enum ConfigErrorKind {
     },
     #[error("give user together with password or password_env")]
     UserWithoutPassword,
-    #[error("plain HTTP shows the password to the network; use https://, or set insecure = true")]
+    #[error(
+        "plain HTTP would expose the password to the network\n\
+         hint: use https://, or set insecure = true"
+    )]
     PlainHttp,
-    #[error("it has no [sync] table; `tickler setup sync URL` writes one")]
+    #[error("it has no [sync] table\nhint: `tickler setup sync URL` writes one")]
     NoSyncTable,
-    #[error("{0} is on another server; remove or rename its table first")]
+    #[error("{0} is on another server\nhint: remove or rename its table first")]
     ChannelOnAnotherServer(String),
 }
 

@@ -110,7 +110,7 @@ impl Config {
         }
     }
 
-    /// Makes an error about the file as a whole.
+    /// Creates an error about the file as a whole.
     pub fn error(&self, error: ConfigErrorKind) -> ConfigError {
         ConfigError {
             path: self.path.clone(),
@@ -157,8 +157,8 @@ impl Config {
         )
     }
 
-    /// Returns the channels that `push` may stand for when no default is set. One that starts a
-    /// program counts only if there is no other.
+    /// Returns the channels that `push` may mean when no default is set. Channels that start a
+    /// program count only if there are no others.
     pub fn push_candidates(&self) -> Vec<Channel> {
         let (programs, others): (Vec<Channel>, Vec<Channel>) = self
             .channels

@@ -11,7 +11,7 @@ use crate::util::platform;
 const MAX_LINKS: usize = 10;
 
 /// Reads `TZ`, which holds a name, a path or a POSIX rule. Anything else is an error: the C library
-/// would take it for UTC, and put every time hours out without a word.
+/// would take it for UTC, and put every time hours out silently.
 pub fn from_variable(value: &str, zones: &Zones, rules_dir: &Path) -> Result<Zone, UnknownZone> {
     let value = value.strip_prefix(':').unwrap_or(value);
     let zone = if value.starts_with('/') {

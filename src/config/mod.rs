@@ -29,7 +29,7 @@ pub use values::{Timeout, WebAddress};
 use crate::time::Clock;
 use crate::util::error::Result;
 
-/// All that one request needs from the environment and the config. It is read anew for each
+/// All that one request needs from the environment and the config. It is read again for each
 /// request, since a laptop may change zone while a server runs.
 pub struct Settings {
     pub store: PathBuf,

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use crate::model::Project;
 
-/// Returns the project of the git repository around `directory`, or else of `directory` itself. It reads
-/// `.git` and does not run git, because a hook asks before every prompt.
+/// Returns the project of the git repository around `directory`, or else of `directory` itself. It
+/// reads `.git` and does not run git, because a hook asks before every prompt.
 pub fn at(dir: &Path) -> Project {
     let dir = fs::canonicalize(dir).unwrap_or_else(|_| dir.to_owned());
     let (root, remote) = match Repository::around(&dir) {
@@ -23,8 +23,8 @@ pub fn at(dir: &Path) -> Project {
     }
 }
 
-/// Returns what stands for `directory` in the main checkout, if it is in a linked worktree. Work goes
-/// on there when the worktree is removed.
+/// Returns what stands for `directory` in the main checkout, if it is in a linked worktree. Work
+/// goes on there when the worktree is removed.
 pub fn in_main_checkout(dir: &Path) -> Option<PathBuf> {
     let repository =
         Repository::around(dir).filter(|repository| repository.common_dir.is_some())?;
@@ -72,7 +72,7 @@ impl Repository {
         })
     }
 
-    /// Returns the checkout that this one was added to, or this one if it is no linked worktree.
+    /// Returns the checkout that this one was added to, or this one if it is not a linked worktree.
     pub fn main_checkout(&self) -> PathBuf {
         let main = || {
             let common_dir = self.common_dir.as_ref()?;

@@ -9,7 +9,7 @@ const SHELLS: [&str; 11] = [
     "sh", "ash", "bash", "dash", "ksh", "mksh", "zsh", "fish", "csh", "tcsh", "su",
 ];
 
-/// Refuses an `argv` that has one of `placeholders` in a script.
+/// Rejects an `argv` that has one of `placeholders` in a script.
 pub fn refuse_placeholders(
     argv: &[String],
     placeholders: &[&'static str],

@@ -87,7 +87,7 @@ impl TryFrom<String> for VariableName {
         let name = text.trim();
         let is_name =
             !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        // An ntfy token would pass for a name, and the name of an unset variable is printed.
+        // An ntfy token would be mistaken for a name, and the name of an unset variable is printed.
         (is_name && !name.starts_with("tk_"))
             .then(|| Self(name.to_owned()))
             .ok_or(Invalid)
@@ -123,8 +123,8 @@ impl Variables {
         tokens
     }
 
-    /// Like [`Self::secret`], for the keys `token` and `token_env`. The token is remembered, so that
-    /// it can be redacted.
+    /// Like [`Self::secret`], for the keys `token` and `token_env`. The token is remembered, so
+    /// that it can be redacted.
     pub fn token(
         &self,
         table: &Table,

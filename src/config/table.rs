@@ -20,7 +20,7 @@ pub struct SourceFile<'a> {
 }
 
 impl SourceFile<'_> {
-    /// Makes an error about the line that `key` is on.
+    /// Creates an error about the line that `key` is on.
     pub fn error_at(self, key: &Key, error: ConfigErrorKind) -> ConfigError {
         let name = matches!(error, ConfigErrorKind::KeyOutsideTable).then(|| quote(key));
         self.error(
@@ -154,12 +154,12 @@ impl<'a> Table<'a> {
         self.key_error(key, ConfigErrorKind::InvalidValue(self.expected_value(key)))
     }
 
-    /// Makes an error about the table as a whole.
+    /// Creates an error about the table as a whole.
     pub fn error(&self, error: ConfigErrorKind) -> ConfigError {
         self.file.error(self.place(), error)
     }
 
-    /// Makes an error about one key. If the table lacks the key, the line is that of the heading.
+    /// Creates an error about one key. If the table lacks the key, the line is that of the heading.
     pub fn key_error(&self, name: &str, error: ConfigErrorKind) -> ConfigError {
         let mut place = ConfigPlace {
             key: Some(name.to_owned()),

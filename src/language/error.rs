@@ -29,12 +29,13 @@ pub enum PartKind {
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum TimeError {
     #[error(
-        "cannot read {} as a time: {cause}. A form that always works is \"2027-01-05 09:00\"",
+        "cannot read {} as a time: {cause}\n\
+         hint: a form that always works is \"2027-01-05 09:00\"",
         quote(.text)
     )]
     NotATime { text: String, cause: TimeErrorKind },
     #[error(
-        "cannot read {} as a duration: {cause}. Try 30m, 1h30m, 3d or \"2 weeks\"",
+        "cannot read {} as a duration: {cause}\nhint: try 30m, 1h30m, 3d or \"2 weeks\"",
         quote(.text)
     )]
     NotADuration { text: String, cause: TimeErrorKind },
@@ -47,41 +48,41 @@ pub enum TimeErrorKind {
     Empty,
     #[error("it is longer than {MAX_PHRASE_CHARS} characters")]
     TooLong,
-    #[error("someday is no date; give one, or leave it out")]
+    #[error("someday is not a date\nhint: give a date, or leave it out")]
     Someday,
-    #[error("it repeats, and only a due can")]
+    #[error("it repeats, and only a due may repeat")]
     Repeats,
     #[error(
-        "{} does not settle when it falls; say \"every 2 weeks\", \"mondays and thursdays\" or \
-         \"daily at 9am and 9pm\"",
+        "{} does not say on which days or at which times it repeats\n\
+         hint: say \"every 2 weeks\", \"mondays and thursdays\" or \"daily at 9am and 9pm\"",
         quote(.0)
     )]
     UnclearRepeat(String),
     #[error("its days or hours do not fit how often it repeats")]
     RepeatDoesNotFit,
-    #[error("it ends at an hour; say \"from 9am to 5pm\", or \"for 3 hours\"")]
+    #[error("it ends at an hour\nhint: say \"from 9am to 5pm\", or \"for 3 hours\"")]
     RangeWithoutStart,
-    #[error("languages read it differently; set language under [times] in config.toml")]
+    #[error("languages read it differently\nhint: set language under [times] in config.toml")]
     LanguagesDisagree,
     #[error(
-        "{} is not understood; say \"in 3 days\", \"tomorrow 9am\" or \"Jan 5 17:00\"",
+        "{} is not understood\nhint: say \"in 3 days\", \"tomorrow 9am\" or \"Jan 5 17:00\"",
         quote(.0)
     )]
     NotUnderstood(String),
     #[error("it gives more than one {}", .0.name())]
     Repeated(PartKind),
     #[error(
-        "{} means different zones to different people; name one such as America/Chicago",
+        "{} means different zones to different people\nhint: name one such as America/Chicago",
         quote(.0)
     )]
     AmbiguousZone(String),
     #[error("{0}")]
     UnknownZone(UnknownZone),
-    #[error("no place has that offset")]
+    #[error("the UTC offset is out of range")]
     NoSuchOffset,
     #[error("{zone} does not have the offset {offset} at that time")]
     OffsetNotInZone { zone: String, offset: Offset },
-    #[error("no clock shows that time")]
+    #[error("it is not a valid time of day")]
     NoSuchClockTime,
     #[error("with am or pm the hour runs from 1 to 12")]
     HourOutsideAmPm,
@@ -103,23 +104,23 @@ pub enum TimeErrorKind {
     ShortYear,
     #[error("a year needs a month and a day")]
     YearWithoutDate,
-    #[error("the day and the month could be either way round; name the month")]
+    #[error("the day and the month could be either way round\nhint: name the month")]
     AmbiguousDayAndMonth,
     #[error("{date} is a {:?}, not a {given:?}", .date.weekday())]
     WrongWeekday { date: Date, given: Weekday },
-    #[error("\"this week\" names no one day; add a weekday")]
+    #[error("\"this week\" is not a single day\nhint: add a weekday")]
     ThisWeekWithoutWeekday,
     #[error("it says both \"now\" and a time of day")]
     NowWithTimeOfDay,
     #[error("it says both \"someday\" and when")]
     SomedayWithTime,
-    #[error("it is still to come; say \"monday\", \"last week\" or \"3 days\"")]
+    #[error("it is in the future\nhint: say \"monday\", \"last week\" or \"3 days\"")]
     NotInThePast,
     #[error("it counts from now and also names a day")]
     CountWithDay,
     #[error("it counts from now and also gives a time of day")]
     CountWithTimeOfDay,
-    #[error("only whole days can be counted from another day; give that day a time")]
+    #[error("only whole days can be counted from another day\nhint: give that day a time")]
     HoursFromWholeDay,
     #[error("it names no day or time")]
     NoDayOrTime,

@@ -42,7 +42,7 @@ impl Phrase {
     }
 
     /// Like [`Self::parse`], in English or the user's language alone. Among other words, a third
-    /// language's short ones would pass for times.
+    /// language's short ones would be mistaken for times.
     pub fn parse_own(text: &str, clock: &Clock) -> Option<Self> {
         [Language::English, clock.language]
             .into_iter()
@@ -81,7 +81,7 @@ impl Phrase {
     }
 
     /// Returns `None` if no other language reads `text`. A text that has only English words was
-    /// refused for good.
+    /// refused permanently.
     fn parse_in_other_languages(text: &str, clock: &Clock) -> Option<Result<Self, TimeErrorKind>> {
         if !tokenize(text, Language::English)
             .iter()
@@ -155,8 +155,7 @@ impl Phrase {
             .is_some_and(|repeat| repeat.start.is_some())
     }
 
-    /// Works out the repeat, in `zone` unless the phrase names its own. Returns `None` for one
-    /// time.
+    /// Computes the repeat, in `zone` unless the phrase names its own. Returns `None` for one time.
     pub fn recurrence(&self, zone: &Zone, clock: &Clock) -> Option<Result<Recurrence, TimeError>> {
         let repeat = self.parts.repeat.as_ref()?;
         let recurrence = resolve::repeat::resolve(&self.parts, repeat, zone, clock);
@@ -168,7 +167,7 @@ impl Phrase {
         &self.text
     }
 
-    /// Works out the instant, in `zone` unless the phrase names its own.
+    /// Computes the instant, in `zone` unless the phrase names its own.
     pub fn resolve(&self, zone: &Zone, clock: &Clock) -> Result<When, TimeError> {
         let mut when = resolve::resolve(&self.parts, zone, clock)
             .map_err(|cause| not_a_time(&self.text, cause))?;
@@ -193,7 +192,8 @@ impl Phrase {
         }
     }
 
-    /// A file is read in English, so that it means the same to every process that shares it.
+    /// Parses a stored time. Files are always read as English, so that every process understands
+    /// them alike.
     fn read_stored(text: &str, clock: &Clock) -> Result<When, TimeError> {
         let clock = Clock {
             language: Language::English,
@@ -219,7 +219,7 @@ impl Phrase {
     }
 }
 
-/// Whether a text was refused for its words, which another language may know.
+/// Whether a text was refused for its message, which another language may know.
 fn is_about_words(cause: &TimeErrorKind) -> bool {
     matches!(
         cause,

@@ -22,8 +22,8 @@ pub struct Span {
 }
 
 impl Span {
-    /// Reads a week, a weekend or a month, or else the day that any time falls on. What is left of
-    /// one that has begun starts today.
+    /// Parses a week, a weekend, a month, or the day of any time. A span that has already begun
+    /// starts today.
     pub fn parse(text: &str, clock: &Clock) -> Result<Self, TimeError> {
         check_length(text).map_err(|cause| not_a_time(text, cause))?;
         match Self::of_period(text, clock) {
@@ -44,7 +44,6 @@ impl Span {
         })
     }
 
-    /// Returns the last of the days.
     pub fn last_day(&self) -> Date {
         self.start.date().saturating_add((self.days - 1).days())
     }

@@ -113,7 +113,7 @@ it repeats = every monday
 has no day = 2027-02-30 | 2027-02-29 | 2027-13-01 | Feb 30 2027 | 12.25.2027 | 2027-366
 no year has = Feb 30 | April 31
 has no week = 2027-W53-1
-no clock = 25:00 | 9:60 | 2027-01-05T24:01
+not a valid time = 25:00 | 9:60 | 2027-01-05T24:01
 from 1 to 12 = 13pm | 0am | 17:00 pm
 part of the day = tomorrow morning 5pm
 is a Tuesday, not a Monday = Monday Jan 5 | Mon, 05 Jan 2027 09:00:00 +0100
@@ -123,7 +123,7 @@ more than one = 9am +01:00 UTC
 counts from now = tomorrow in 3 days | in 2 hours at 9am | now tomorrow | Jan 5 in 3 days 9am
 more than zero = 0d | in 0 days
 does not have the offset = 2027-01-05T10:00+05:00[Europe/Berlin]
-no place has = 2027-01-05T10:00+25:00
+offset is out of range = 2027-01-05T10:00+25:00
 nearest are Europe/Berlin = 9am Europe/Berln
 no day or time = UTC | 3 days from
 a month and a day = 2027
@@ -139,7 +139,7 @@ fn what_is_refused_and_why() {
     }
 }
 
-/// This is like [`MEANINGS`]. A `?` marks a guess, which the user must be told of.
+/// This is like [`MEANINGS`]. A `?` marks a guess, which the user must be told about.
 const CONVENTIONS: &str = r"
 2026-12-26T09:00 = tomorrow morning | tomorrow at 9? | tomorrow at nine am
 2026-12-26T15:00 = tomorrow at 3? | tomorrow at three in the afternoon

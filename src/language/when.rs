@@ -12,7 +12,7 @@ pub struct When {
     /// The zone that the time was read in.
     pub zone: Zone,
     pub precision: Precision,
-    /// The choices that were made between two readings. The user must be told of each.
+    /// The choices that were made between two readings. The user must be told about each.
     pub guesses: Vec<Guess>,
     /// The wall time as it was given, even if a clock change skips it.
     pub(super) wall: DateTime,
@@ -35,13 +35,13 @@ pub enum Guess {
     Date { taken: Date, other: Date },
     /// `at 9` may be twelve hours earlier or later.
     HalfOfDay { taken: Time },
-    /// `monday at midnight` was taken for the night after that day, not the night before it.
+    /// `monday at midnight` was read as the night after that day, not the night before it.
     NightAfter { date: Date, time: Time },
-    /// `tonight` was said after the usual hour, and was taken for one hour from now.
+    /// `tonight` was said after the usual hour, and was read as one hour from now.
     DayPartHasBegun { usual: Time },
     /// `tomorrow` was said soon after midnight, when people often mean the day that has just begun.
     AfterMidnight { today: Date },
-    /// `Dec 24` was said a few days after that date, and was taken for the next one.
+    /// `Dec 24` was said a few days after that date, and was read as the next one.
     NextYear { passed: Date },
     /// The English reading was taken, and the user's language has another.
     InEnglish { other: DateTime },

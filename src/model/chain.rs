@@ -41,12 +41,12 @@ impl Tickler {
 
     /// Returns the tickler as it is once `target` no longer holds it back, or `None` while it does.
     ///
-    /// However the target has ended, the wait ends too, since nothing else would end it. The result
-    /// depends on stored times alone, so every machine comes to the same one.
+    /// The wait ends however the target ended, since nothing else would end it. The result depends
+    /// only on stored times, so every machine computes the same one.
     pub fn released_by(&self, target: AwaitedTickler, clock: &Clock) -> Option<Self> {
         let (at, note) = match target {
             AwaitedTickler::Here(target) => {
-                let ending = match target.state.outcome()? {
+                let ending = match target.progress.state.outcome()? {
                     Outcome::Done => "was completed".to_owned(),
                     other => format!("was finished as {}", other.name()),
                 };
@@ -67,16 +67,16 @@ impl Tickler {
             }
         };
         let mut released = self.clone();
-        if let Some(wait) = &mut released.wait {
-            wait.has_failed = !matches!(target, AwaitedTickler::Here(target) if target.state.outcome() == Some(Outcome::Done));
+        if let Some(wait) = &mut released.timing.wait {
+            wait.has_failed = !matches!(target, AwaitedTickler::Here(target) if target.progress.state.outcome() == Some(Outcome::Done));
         }
         released.meet_condition(at.min(clock.now), &note, clock);
         Some(released)
     }
 }
 
-/// Returns the ids of those among `ticklers` that wait for themselves, directly or through others.
-/// Of two with one id, the later counts.
+/// Returns the ids of the ticklers that wait for themselves, directly or indirectly. If an id
+/// occurs twice, the later tickler counts.
 pub fn in_circles<'a>(ticklers: impl Iterator<Item = &'a Tickler>) -> HashSet<&'a TicklerId> {
     let mut links: HashMap<&TicklerId, &TicklerId> = ticklers
         .filter_map(|tickler| Some((&tickler.id, tickler.awaited_id()?)))

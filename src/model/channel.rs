@@ -12,7 +12,7 @@ const POLLER: &str = "telegram:dave";
 /// Who is told when a tickler comes due.
 #[derive(Clone, Debug, Default, Eq, Ord, PartialEq, PartialOrd)]
 pub enum Channel {
-    /// Whoever calls `check`.
+    /// The agent or script that calls `check`.
     #[default]
     Agent,
     /// A service or a poller that takes messages to a person. This and the rest hold their whole
@@ -58,9 +58,14 @@ impl Channel {
         self.name() == Self::DEFAULT_ALIAS
     }
 
-    /// Whether the channel's ticklers are sent, and not shown by a check.
+    /// Whether the channel's ticklers are shown by checks, and not sent or run.
+    pub fn is_agent(&self) -> bool {
+        *self == Self::Agent
+    }
+
+    /// Whether the channel's ticklers are sent as messages.
     pub fn is_push(&self) -> bool {
-        *self != Self::Agent
+        matches!(self, Self::Push(_) | Self::Command(_))
     }
 
     /// Whether a message on this channel starts a program.
@@ -75,7 +80,7 @@ impl Channel {
 
     /// Whether the channel can be used with no config.
     pub fn is_built_in(&self) -> bool {
-        !self.is_push() || self.name() == POLLER
+        self.is_agent() || self.name() == POLLER
     }
 }
 

@@ -7,6 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Tickler, TicklerId};
 use crate::language::Duration;
+use crate::model::Timing;
 use crate::time::Clock;
 use crate::util::json;
 
@@ -131,7 +132,7 @@ pub struct Wait {
 }
 
 impl Wait {
-    /// Makes a wait that has not ended, and has no delay.
+    /// Creates a wait that has not ended, and has no delay.
     pub fn new(condition: Condition, dir: Option<String>) -> Self {
         Self {
             condition,
@@ -172,7 +173,7 @@ impl Wait {
     /// Returns when the delay ends, if the condition has been met.
     fn end_of_delay(&self, clock: &Clock) -> Option<Timestamp> {
         let met_at = self.met_at?;
-        // That a tested condition has failed is news at once.
+        // A condition that has failed is reported at once, without the delay.
         match self
             .delay
             .as_ref()
@@ -187,7 +188,8 @@ impl Wait {
 impl Tickler {
     /// Returns the wait of a pending tickler, unless its condition has been met.
     pub fn open_wait(&self) -> Option<&Wait> {
-        self.wait
+        self.timing
+            .wait
             .as_deref()
             .filter(|wait| self.is_pending() && wait.met_at.is_none())
     }
@@ -199,13 +201,14 @@ impl Tickler {
 
     /// Returns the tickler's condition, met or not.
     pub fn condition(&self) -> Option<&Condition> {
-        self.wait.as_ref().map(|wait| &wait.condition)
+        self.timing.wait.as_ref().map(|wait| &wait.condition)
     }
 
     /// Returns the note that says how the tickler's wait ended.
     pub fn end_of_wait(&self) -> Option<&str> {
-        let at = self.wait.as_ref()?.met_at?;
-        self.log
+        let at = self.timing.wait.as_ref()?.met_at?;
+        self.progress
+            .log
             .iter()
             .rfind(|note| note.at == at)
             .map(|note| note.text.as_str())
@@ -214,20 +217,22 @@ impl Tickler {
     /// Records that the condition was met at `at`, and why. The tickler comes due when the delay
     /// ends, or at its deadline if that is sooner.
     pub fn meet_condition(&mut self, at: Timestamp, note: &str, clock: &Clock) {
-        let Some(wait) = &mut self.wait else {
+        let Some(wait) = &mut self.timing.wait else {
             return;
         };
         wait.met_at = Some(at);
         if let Some(due) = wait
             .end_of_delay(clock)
-            .filter(|&due| self.schedule.due() > due)
+            .filter(|&due| self.timing.schedule.due() > due)
         {
             self.postpone(due.into());
-            self.is_due_counted = true;
+            self.timing.is_due_counted = true;
         }
-        self.add_note(at, note);
+        self.progress.add_note(at, note);
     }
+}
 
+impl Timing {
     /// Whether the tickler's due follows from when its condition was met, and so is a time that
     /// nobody chose.
     pub fn is_timed_by_condition(&self, clock: &Clock) -> bool {

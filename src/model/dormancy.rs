@@ -39,25 +39,20 @@ fn series_of(tickler: &Tickler) -> &TicklerId {
 }
 
 impl Tickler {
-    /// Whether the tickler is kept until a usage limit resets.
-    pub fn is_for_usage_limit(&self) -> bool {
-        self.creator == USAGE_LIMIT_CREATOR
-    }
-
     fn dormant_until(&self, clock: &Clock) -> Option<Timestamp> {
-        if self.created_at > Some(clock.now) {
+        if self.provenance.created_at > Some(clock.now) {
             return None;
         }
         if !self.is_pending() {
-            let is_settled = self.finished_at() <= clock.now && !self.is_unreported_miss();
+            let is_settled = self.finished_at() <= clock.now && !self.progress.is_unreported_miss();
             return is_settled.then_some(Timestamp::MAX);
         }
         // Checks and hooks report on these ticklers even before their next action.
         if self.open_wait().is_some()
-            || !self.pauses.is_empty()
-            || self.fires != Fires::default()
-            || self.channel.is_run()
-            || self.is_for_usage_limit()
+            || !self.timing.pauses.is_empty()
+            || self.progress.fires != Fires::default()
+            || self.channel().is_run()
+            || self.provenance.is_for_usage_limit()
         {
             return None;
         }

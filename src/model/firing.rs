@@ -3,13 +3,19 @@
 
 use jiff::Timestamp;
 
-use super::channel::Channel;
-use super::tickler::Tickler;
-use super::{Arrival, Claim, Notify, Reference};
+use super::{Arrival, Notify, Reference, Tickler};
+use crate::model::Delivery;
 use crate::recur::Nag;
 use crate::util::digest::hash;
 
 pub const REFERENCE_CHARS: usize = 24;
+
+/// Who has claimed a tickler, and until when.
+#[derive(Clone, Debug, Eq, Ord, PartialEq, PartialOrd)]
+pub struct Claim {
+    pub until: Timestamp,
+    pub holder: String,
+}
 
 /// What has been sent or shown of a tickler. Changing only this is not a change to the tickler.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -27,49 +33,43 @@ pub struct Fires {
 }
 
 impl Tickler {
-    /// Whether `other` is the same but for what has been sent or shown of it.
+    /// Whether `other` is the same except for what has been sent or shown of it.
     pub fn is_same_but_for_fires(&self, other: &Self) -> bool {
-        Self {
-            fires: other.fires.clone(),
-            ..self.clone()
-        } == *other
-    }
-
-    /// Returns how often the tickler's nag may fire, if it has a nag with a limit.
-    pub fn nag_max(&self) -> Option<u32> {
-        Some(self.nag.as_ref()?.max?.get())
+        let mut same = self.clone();
+        same.progress.fires.clone_from(&other.progress.fires);
+        same == *other
     }
 
     /// Whether the tickler's nag has used all its fires.
     pub fn is_exhausted(&self) -> bool {
-        self.nag_max()
-            .is_some_and(|max| self.fires.nag_count >= max)
+        self.delivery
+            .nag_max()
+            .is_some_and(|max| self.progress.fires.nag_count >= max)
     }
 
     /// Whether this arrival has had all its fires: its nag is exhausted, or it has none and was
     /// sent.
     pub fn has_had_last_fire(&self) -> bool {
-        let was_sent_once =
-            self.nag.is_none() && self.channel.is_push() && self.fires.last_at.is_some();
+        let was_sent_once = self.delivery.nag().is_none()
+            && !self.channel().is_agent()
+            && self.progress.fires.last_at.is_some();
         self.is_exhausted() || was_sent_once
     }
 
     /// Whether the tickler is overdue, and a message of it has been sent that nobody has answered.
     pub fn is_sent_and_unanswered(&self, now: Timestamp) -> bool {
-        self.is_overdue(now)
-            && self.fires.last_at.is_some()
-            && matches!(self.channel, Channel::Push(_) | Channel::Command(_))
+        self.is_overdue(now) && self.progress.fires.last_at.is_some() && self.channel().is_push()
     }
 
     /// Whether the tickler's next fire is a repeat by its nag.
     pub fn is_repeating_nag(&self) -> bool {
-        self.nag.is_some() && self.fires.last_at.is_some()
+        self.delivery.nag().is_some() && self.progress.fires.last_at.is_some()
     }
 
-    /// Whether the tickler's run has failed for good, or was kept from starting. It then waits in
-    /// every check.
+    /// Whether the tickler's run has failed permanently, or was kept from starting. It then waits
+    /// in every check.
     pub fn has_failed_run(&self) -> bool {
-        self.is_pending() && self.channel.is_run() && self.fires.last_at.is_some()
+        self.is_pending() && self.channel().is_run() && self.progress.fires.last_at.is_some()
     }
 
     /// Returns the key of the tickler at its current due.
@@ -92,66 +92,69 @@ impl Tickler {
         hash(&format!(
             "{} {} heads-up {}",
             self.arrival(),
-            self.channel,
+            self.channel(),
             at.as_millisecond()
         ))
     }
 
     /// Returns a key that tells the tickler's next fire from every other, on any channel.
     pub fn fire_key(&self) -> String {
-        let last = self.fires.last_at.map_or(0, Timestamp::as_millisecond);
-        hash(&format!("{} {} {last}", self.arrival(), self.channel))
+        let last = self
+            .progress
+            .fires
+            .last_at
+            .map_or(0, Timestamp::as_millisecond);
+        hash(&format!("{} {} {last}", self.arrival(), self.channel()))
     }
 
     /// Records a fire.
     pub fn fire(&mut self, now: Timestamp) {
-        self.fires.last_at = Some(now);
-        if self.nag.is_some() {
-            self.fires.nag_count = self.fires.nag_count.saturating_add(1);
+        self.progress.fires.last_at = Some(now);
+        if self.delivery.nag().is_some() {
+            self.progress.fires.nag_count = self.progress.fires.nag_count.saturating_add(1);
         }
-    }
-
-    /// Gives the tickler all its fires back.
-    pub fn reset_fires(&mut self) {
-        self.fires.last_at = None;
-        self.fires.nag_count = 0;
-        self.fires.warned_at = None;
     }
 
     /// Adds the fires that another version of the tickler has had, if they were for the same due,
     /// nag and channel.
     pub fn merge_fires(&mut self, other: &Self) {
-        if self.due() != other.due() || self.nag != other.nag || self.channel != other.channel {
+        if self.due() != other.due()
+            || self.delivery.nag() != other.delivery.nag()
+            || self.channel() != other.channel()
+        {
             return;
         }
-        let fires = &mut self.fires;
-        fires.nag_count = fires.nag_count.max(other.fires.nag_count);
-        fires.last_at = fires.last_at.max(other.fires.last_at);
-        fires.warned_at = fires.warned_at.max(other.fires.warned_at);
-        fires.is_miss_reported |= other.fires.is_miss_reported;
-        fires.claim = fires.claim.take().max(other.fires.claim.clone());
+        let fires = &mut self.progress.fires;
+        fires.nag_count = fires.nag_count.max(other.progress.fires.nag_count);
+        fires.last_at = fires.last_at.max(other.progress.fires.last_at);
+        fires.warned_at = fires.warned_at.max(other.progress.fires.warned_at);
+        fires.is_miss_reported |= other.progress.fires.is_miss_reported;
+        fires.claim = fires.claim.take().max(other.progress.fires.claim.clone());
         fires.escalated_for = fires
             .escalated_for
             .take()
-            .max(other.fires.escalated_for.clone());
+            .max(other.progress.fires.escalated_for.clone());
     }
 
-    /// Replaces the nag and starts its count anew. The old nag's unknown fields are kept.
-    pub fn start_nag(&mut self, mut nag: Option<Box<Nag>>) {
-        if let (Some(new), Some(old)) = (&mut nag, self.nag.take()) {
-            new.unknown = old.unknown;
+    /// Replaces the nag and restarts its count. The old nag's unknown fields are kept.
+    pub fn start_nag(&mut self, mut nag: Option<Nag>) {
+        if let (Some(new), Some(old)) = (&mut nag, self.delivery.nag()) {
+            new.unknown.clone_from(&old.unknown);
         }
-        self.nag = nag;
-        self.reset_fires();
+        self.delivery.set_nag(nag);
+        self.progress.reset_fires();
     }
 
-    /// Changes who is reminded. The fires are reset, since nothing has been heard on the new one.
-    pub fn set_notify(&mut self, Notify { channel, is_both }: Notify) {
-        self.is_both = is_both;
-        if channel != self.channel {
-            self.reset_fires();
-            self.channel = channel;
+    /// Changes who is reminded. A new channel resets the fires, because nothing was sent on it yet.
+    pub fn set_notify(&mut self, notify: Notify) {
+        if notify.channel != *self.channel() {
+            self.progress.reset_fires();
         }
+        self.delivery = Delivery::new(
+            notify,
+            self.delivery.nag().cloned(),
+            self.delivery.precondition().cloned(),
+        );
     }
 }
 
@@ -168,10 +171,13 @@ mod tests {
             "t".to_owned(),
             at("2026-01-01T00:00Z").into(),
         );
-        tickler.nag = Some(Box::new(Nag::new(Duration::parse(every).unwrap(), None)));
-        tickler.channel = Channel::named(channel);
+        tickler.delivery = Delivery::new(
+            crate::model::Channel::named(channel).into(),
+            Some(Nag::new(Duration::parse(every).unwrap(), None)),
+            None,
+        );
         tickler.fire(at(last));
-        let recipient = if tickler.channel.is_push() {
+        let recipient = if !tickler.channel().is_agent() {
             Recipient::Sender(None)
         } else {
             Recipient::Check

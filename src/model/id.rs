@@ -1,4 +1,4 @@
-//! The names of things, each a type of its own, so that none can be taken for another.
+//! The names of things, each a type of its own, so that none can be mistaken for another.
 
 const SHORT_ID_CHARS: usize = 8;
 
@@ -122,5 +122,12 @@ impl fmt::Display for Label {
             quote(&self.title),
             one_line(self.id.short())
         )
+    }
+}
+
+impl RunKey {
+    /// Returns the assignment that the run belongs to.
+    pub fn assignment(&self) -> AssignmentKey {
+        self.split('_').next().unwrap_or_default().to_owned().into()
     }
 }

@@ -5,9 +5,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::state::Outcome;
-use super::tickler::Tickler;
-use super::{TicklerId, chain};
+use super::{Outcome, Tickler, TicklerId, chain};
 use crate::time::Clock;
 use crate::util::notice::Notice;
 use crate::util::text::quote;
@@ -59,8 +57,8 @@ impl Repair {
     }
 }
 
-/// No tickler waits for itself. A request for that is refused, but two machines can each make half
-/// of a circle.
+/// Ensures that no tickler waits for itself. A request cannot create such a circle, but two
+/// machines can each create half of one.
 fn no_circle(write: &Write) -> Vec<Repair> {
     let circles = chain::in_circles(write.all.iter());
     let repair = |touched: &Touched| {
@@ -83,7 +81,7 @@ fn no_circle(write: &Write) -> Vec<Repair> {
     write.touched.iter().filter_map(repair).collect()
 }
 
-/// Of several pending occurrences of one series, only the latest stays pending.
+/// Ensures that only the latest occurrence of a series is pending.
 fn one_pending_occurrence(write: &Write) -> Vec<Repair> {
     let is_pending_occurrence =
         |tickler: &Tickler| tickler.is_pending() && tickler.series().is_some();
@@ -110,7 +108,7 @@ fn one_pending_occurrence(write: &Write) -> Vec<Repair> {
         }
     }
     let superseded = by_series.into_values().flat_map(|mut rivals| {
-        rivals.sort_by_key(|rival| (rival.slot_time(), rival.created_at, &rival.id));
+        rivals.sort_by_key(|rival| (rival.slot_time(), rival.provenance.created_at, &rival.id));
         rivals.pop();
         rivals
     });
@@ -126,13 +124,13 @@ fn one_pending_occurrence(write: &Write) -> Vec<Repair> {
         .collect()
 }
 
-/// Of several pending ticklers with one key in one project, only one keeps the key.
+/// Ensures that only one pending tickler in a project has a given key.
 fn one_holder_of_each_key(write: &Write) -> Vec<Repair> {
     let claimants: Vec<&Tickler> = write
         .touched
         .iter()
         .filter(|touched| {
-            touched.after.key.is_some()
+            touched.after.content.key.is_some()
                 && touched.before.and_then(Tickler::scoped_key) != touched.after.scoped_key()
         })
         .map(|touched| touched.after)
@@ -159,7 +157,7 @@ fn one_holder_of_each_key(write: &Write) -> Vec<Repair> {
         let Some(mut rivals) = by_key.remove(&key) else {
             continue;
         };
-        rivals.sort_by_key(|rival| (must_give_way(rival), rival.created_at, &rival.id));
+        rivals.sort_by_key(|rival| (must_give_way(rival), rival.provenance.created_at, &rival.id));
         let (name, ..) = key;
         for &loser in &rivals[1..] {
             let words = format!(
@@ -168,14 +166,14 @@ fn one_holder_of_each_key(write: &Write) -> Vec<Repair> {
                 rivals[0].label()
             );
             let mut tickler = loser.clone();
-            tickler.key = None;
+            tickler.content.key = None;
             repairs.push(Repair::new(tickler, &words));
         }
     }
     repairs
 }
 
-/// A series lasts at least to its pending occurrence.
+/// Ensures that a series does not end before its pending occurrence.
 fn no_end_before_the_slot(write: &Write) -> Vec<Repair> {
     let repair = |touched: &Touched| {
         let occurrence = touched.after.occurrence()?;
@@ -184,6 +182,7 @@ fn no_end_before_the_slot(write: &Write) -> Vec<Repair> {
         }
         let mut tickler = touched.after.clone();
         tickler
+            .timing
             .occurrence_mut()?
             .set_last_day(Some(occurrence.date()));
         let day = occurrence.date();

@@ -2,7 +2,8 @@
 
 use jiff::Timestamp;
 
-use super::{Channel, Outcome, Tickler};
+use super::{Outcome, Tickler};
+use crate::model::Delivery;
 use crate::recur::Slot;
 use crate::time::{Clock, just_before};
 
@@ -23,9 +24,9 @@ impl Tickler {
     /// Returns when a pending tickler expires, if it ever does. The time counts from when a person
     /// could first have heard of the tickler.
     pub fn expiry(&self, clock: &Clock) -> Option<Timestamp> {
-        let expires = self.expires.as_ref().filter(|_| self.is_pending())?;
-        self.after_pauses(self.due().instant()?)?;
-        expires.after(self.first_send_time(clock)?, self.zone(clock))
+        let expires = self.timing.expires.as_ref().filter(|_| self.is_pending())?;
+        self.timing.after_pauses(self.due().instant()?)?;
+        expires.after(self.first_send_time(clock)?, self.timing.zone(clock))
     }
 
     /// Returns how the tickler ends by itself. The next slot is looked for only once the tickler is
@@ -36,8 +37,9 @@ impl Tickler {
             outcome: Outcome::Missed,
             is_expiry: true,
         });
-        let has_rung =
-            self.fires.last_at.is_some() || self.fires.nag_count > 0 || self.snoozes.is_some();
+        let has_rung = self.progress.fires.last_at.is_some()
+            || self.progress.fires.nag_count > 0
+            || self.timing.snoozes.is_some();
         let next_slot = self.displacing_time(clock).map(|at| Lapse {
             at,
             outcome: if has_rung {
@@ -53,31 +55,18 @@ impl Tickler {
             .min_by_key(|lapse| lapse.at)
     }
 
-    /// Whether each occurrence of the tickler's series is owed, and so stays until it is dealt
-    /// with.
-    pub fn is_owed(&self) -> bool {
-        self.series().is_some_and(|series| {
-            (series.catch_up || series.rule.after_done) && !series.auto_advance
-        })
-    }
-
     /// Whether the tickler gives way to the next slot of its series. An agent's occurrence that is
     /// still in every check does not.
     pub fn keeps_time(&self) -> bool {
         let has_fixed_slots = self.series().is_some_and(|series| !series.rule.after_done);
         self.is_pending()
             && has_fixed_slots
-            && !self.is_owed()
-            && match self.channel {
-                Channel::Push(_) | Channel::Command(_) => true,
-                Channel::Agent => self.is_exhausted(),
-                Channel::Run(_) => false,
+            && !self.timing.is_owed()
+            && match self.delivery {
+                Delivery::Push { .. } => true,
+                Delivery::Agent { .. } => self.is_exhausted(),
+                Delivery::Run { .. } => false,
             }
-    }
-
-    /// Whether the tickler was missed, and no check has said so.
-    pub fn is_unreported_miss(&self) -> bool {
-        self.state.outcome() == Some(Outcome::Missed) && !self.fires.is_miss_reported
     }
 
     /// Returns the slot after all that has happened to the occurrence. Those that it was snoozed
@@ -86,20 +75,22 @@ impl Tickler {
         let since = [
             self.due().instant(),
             self.slot_time(),
-            self.fires.last_at,
-            self.created_at,
+            self.progress.fires.last_at,
+            self.provenance.created_at,
         ]
         .into_iter()
         .flatten()
         .fold(self.last_change(), Timestamp::max);
-        self.unpaused_slot(self.series()?.slots_after(since).next()?)
+        self.timing
+            .unpaused_slot(self.series()?.slots_after(since).next()?)
     }
 
     fn displacing_time(&self, clock: &Clock) -> Option<Timestamp> {
         if !self.keeps_time() || self.due() > clock.now {
             return None;
         }
-        self.after_pauses(self.series()?.scheduled_time(self.displacing_slot()?)?)
+        self.timing
+            .after_pauses(self.series()?.scheduled_time(self.displacing_slot()?)?)
     }
 
     /// Finishes a tickler that has lapsed, and returns the occurrences that follow it: those that
@@ -113,7 +104,7 @@ impl Tickler {
                 return later;
             };
             let slot = if lapse.is_expiry {
-                last.slot_time().and_then(|at| last.slot_after(at))
+                last.slot_time().and_then(|at| last.timing.slot_after(at))
             } else {
                 last.displacing_slot()
             };
@@ -125,16 +116,18 @@ impl Tickler {
                 }
             });
             let next_time = slot.and_then(|slot| last.series()?.instant_of(slot));
-            last.passed_slots =
-                next_time.map_or(0, |at| last.count_slots_passed_by(just_before(at)));
+            last.progress.passed_slots =
+                next_time.map_or(0, |at| last.timing.count_slots_passed_by(just_before(at)));
             last.finish(lapse.outcome, lapse.at);
-            last.mark_updated(lapse.at, last.bookkeeping.updated_at);
+            last.provenance
+                .mark_updated(lapse.at, last.provenance.bookkeeping.updated_at);
             let Some(mut next) = slot.and_then(|slot| last.successor_on(slot, lapse.at)) else {
                 return later;
             };
-            next.unanswered_before = last
+            next.progress.unanswered_before = last
+                .progress
                 .unanswered_before
-                .saturating_add(last.passed_slots)
+                .saturating_add(last.progress.passed_slots)
                 .saturating_add(1);
             later.push(next);
         }
@@ -154,7 +147,7 @@ impl Tickler {
                 .slots_after(series.instant_of(first)?)
                 .take_while(has_come)
                 .last()
-                .and_then(|slot| self.unpaused_slot(slot))
+                .and_then(|slot| self.timing.unpaused_slot(slot))
         };
         latest().unwrap_or(first)
     }

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::tickler::Tickler;
+use super::Progress;
 use crate::util::text::shorten_chars;
 
 /// The most notes that a log holds.
@@ -18,7 +18,7 @@ pub struct Note {
 }
 
 impl Note {
-    /// Makes a note, and cuts text that is too long.
+    /// Creates a note, and cuts text that is too long.
     pub fn new(at: Timestamp, text: &str) -> Self {
         Self {
             at,
@@ -27,7 +27,7 @@ impl Note {
     }
 }
 
-impl Tickler {
+impl Progress {
     /// Adds a note. When the log is full, its oldest note is dropped.
     pub fn add_note(&mut self, at: Timestamp, text: &str) {
         self.log.push(Note::new(at, text));

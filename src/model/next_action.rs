@@ -1,9 +1,10 @@
-//! What a tickler does next. Whoever shows, sends or runs a tickler asks here, so that they all
-//! agree.
+//! The next action of a tickler. All code that shows, sends or runs a tickler asks this module, so
+//! that it all agrees.
 
 use jiff::{SignedDuration, Timestamp};
 
 use super::{Channel, Tickler};
+use crate::model::Delivery;
 use crate::time::{Clock, saturating_add};
 
 /// A fire that is further ahead than this was recorded by a wrong clock.
@@ -14,9 +15,9 @@ const MAX_CLOCK_SKEW: SignedDuration = SignedDuration::from_hours(1);
 pub enum Recipient<'a> {
     /// A person who looks ahead, and sees a tickler whatever its channel and its fires.
     Agenda,
-    /// Whoever calls `check`, where each fire of a nag goes to one caller.
+    /// A caller of `check`. Each fire of a nag goes to only one caller.
     Check,
-    /// A hook, a wake or `watch`. Each is told of an arrival once, even if a check has taken its
+    /// A hook, a wake or `watch`. Each is told about an arrival once, even if a check has taken its
     /// nag's fire.
     Listener,
     /// `deliver` or a poller, which serve the channels.
@@ -104,7 +105,7 @@ impl Tickler {
             .is_some_and(|action| action.kind == kind)
     }
 
-    /// Whether a listener is to be told of the tickler.
+    /// Whether a listener is to be told about the tickler.
     pub fn awaits_agent(&self, clock: &Clock) -> bool {
         self.is_due_to(ActionKind::Show, Recipient::Listener, clock)
     }
@@ -134,7 +135,7 @@ impl Tickler {
         let fire = due.and_then(|due| self.fire_for(recipient, due, clock));
         let expiry = self
             .lapse(clock)
-            .map(|lapse| Action::new(ActionKind::Expire, &self.channel, lapse.at));
+            .map(|lapse| Action::new(ActionKind::Expire, self.channel(), lapse.at));
         let in_time = move |action: &Action| expiry.is_none_or(|expiry| action.at < expiry.at);
         [heads_up, fire]
             .into_iter()
@@ -151,14 +152,15 @@ impl Tickler {
     ) -> Option<Action<'a>> {
         let show = |at: Timestamp| Action::new(ActionKind::Show, &Channel::Agent, at);
         let unclaimed = |at: Timestamp| {
-            self.claim(clock.now)
+            self.progress
+                .claim(clock.now)
                 .map_or(at, |claim| at.max(claim.until))
         };
         let on_channel = |kind: ActionKind| {
             let at = self
                 .next_fire_time(due, clock)?
                 .max(self.ringing_time(clock)?);
-            let action = Action::new(kind, &self.channel, at);
+            let action = Action::new(kind, self.channel(), at);
             Some(if self.obeys_quiet_hours(clock) {
                 action.outside_quiet_hours(clock)
             } else {
@@ -166,12 +168,12 @@ impl Tickler {
             })
         };
         let arrival = self.outside_pauses(due, clock)?;
-        match (recipient, &self.channel) {
+        match (recipient, &self.delivery) {
             (Recipient::Agenda, _) => Some(show(arrival)),
-            (Recipient::Check, Channel::Agent) => {
+            (Recipient::Check, Delivery::Agent { .. }) => {
                 self.next_fire_time(due, clock).map(unclaimed).map(show)
             }
-            (Recipient::Listener, Channel::Agent) => {
+            (Recipient::Listener, Delivery::Agent { .. }) => {
                 let at = if self.is_exhausted() {
                     self.next_fire_time(due, clock)?
                 } else {
@@ -179,15 +181,15 @@ impl Tickler {
                 };
                 Some(show(unclaimed(at)))
             }
-            (Recipient::Check | Recipient::Listener, Channel::Run(_)) => {
+            (Recipient::Check | Recipient::Listener, Delivery::Run { .. }) => {
                 self.has_failed_run().then(|| show(unclaimed(arrival)))
             }
-            (Recipient::Check | Recipient::Listener, Channel::Push(_) | Channel::Command(_)) => {
-                self.is_both.then(|| show(unclaimed(arrival)))
+            (Recipient::Check | Recipient::Listener, Delivery::Push { is_both, .. }) => {
+                is_both.then(|| show(unclaimed(arrival)))
             }
-            (Recipient::Sender(escalation), Channel::Agent) => {
-                let Escalation { channel, after } =
-                    escalation.filter(|_| self.fires.escalated_for != Some(self.arrival()))?;
+            (Recipient::Sender(escalation), Delivery::Agent { .. }) => {
+                let Escalation { channel, after } = escalation
+                    .filter(|_| self.progress.fires.escalated_for != Some(self.arrival()))?;
                 let at = saturating_add(due, *after)
                     .max(self.ringing_time(clock)?)
                     .max(arrival);
@@ -196,11 +198,9 @@ impl Tickler {
                         .outside_quiet_hours(clock),
                 )
             }
-            (Recipient::Sender(_), Channel::Push(_) | Channel::Command(_)) => {
-                on_channel(ActionKind::Send)
-            }
+            (Recipient::Sender(_), Delivery::Push { .. }) => on_channel(ActionKind::Send),
             // A run that is late rings no phone, so quiet hours do not hold it back any further.
-            (Recipient::Sender(_), Channel::Run(_)) => {
+            (Recipient::Sender(_), Delivery::Run { .. }) => {
                 on_channel(ActionKind::Run).map(|run| Action {
                     at: run.since,
                     ..run
@@ -217,31 +217,34 @@ impl Tickler {
         due: Timestamp,
         clock: &Clock,
     ) -> Option<Action<'a>> {
-        if self.warn.is_empty()
+        if self.timing.warn.is_empty()
             || due <= clock.now
-            || self.is_paused(clock.now)
-            || self.is_paused(due)
+            || self.timing.is_paused(clock.now)
+            || self.timing.is_paused(due)
         {
             return None;
         }
         let (end, channel, warned_at) = match recipient {
             Recipient::Agenda => return None,
             Recipient::Check | Recipient::Listener => (due, &Channel::Agent, None),
-            Recipient::Sender(_) if !self.channel.is_push() || self.fires.last_at.is_some() => {
+            Recipient::Sender(_)
+                if self.channel().is_agent() || self.progress.fires.last_at.is_some() =>
+            {
                 return None;
             }
             // A time that a wrong clock left in the future must not silence the heads-ups until
             // then.
             Recipient::Sender(_) => (
                 self.ringing_time(clock)?,
-                &self.channel,
-                self.fires.warned_at.filter(|&at| at <= clock.now),
+                self.channel(),
+                self.progress.fires.warned_at.filter(|&at| at <= clock.now),
             ),
         };
         let times = self
+            .timing
             .warn
             .iter()
-            .filter_map(|length| length.before(end, self.zone(clock)))
+            .filter_map(|length| length.before(end, self.timing.zone(clock)))
             .filter(|&at| Some(at) > warned_at);
         let at = times
             .clone()
@@ -249,7 +252,7 @@ impl Tickler {
             .max()
             .or_else(|| times.min())?;
         let mut action = Action::new(ActionKind::Warn, channel, at);
-        if channel.is_push() && self.is_all_day(clock) {
+        if !channel.is_agent() && self.timing.is_all_day(clock) {
             action.at = clock.after_quiet_hours(at.max(clock.now));
         }
         Some(action).filter(|action| action.at < due)
@@ -263,25 +266,28 @@ impl Tickler {
         }
         // A fire that a wrong clock left in the future must not silence the nag until then.
         let last = self
+            .progress
             .fires
             .last_at
             .filter(|&last| clock.since(last) >= -MAX_CLOCK_SKEW);
-        let repeat = self
-            .nag
-            .as_ref()
-            .zip(last)
-            .map(|(nag, last)| nag.next_fire(last, self.zone(clock), !self.channel.is_push()));
+        let repeat = self.delivery.nag().zip(last).map(|(nag, last)| {
+            nag.next_fire(last, self.timing.zone(clock), self.channel().is_agent())
+        });
         self.outside_pauses(repeat.map_or(due, |repeat| repeat.max(due)), clock)
     }
 
-    /// An occurrence that is owed rings again at each later slot or period.
+    /// Returns when an owed occurrence rings again, which is at each later slot or period.
     fn next_time_owed(&self, due: Timestamp, clock: &Clock) -> Option<Timestamp> {
-        if !self.is_owed() || self.channel.is_run() {
+        if !self.timing.is_owed() || self.channel().is_run() {
             return None;
         }
         let occurrence = self.occurrence()?;
         let series = occurrence.series();
-        let since = self.fires.last_at.map_or(due, |last| last.max(due));
+        let since = self
+            .progress
+            .fires
+            .last_at
+            .map_or(due, |last| last.max(due));
         // A lead brings a slot forward, so the first of them may have rung already.
         let mut times = series
             .slots_following(occurrence.slot(), since)
@@ -289,13 +295,14 @@ impl Tickler {
         times.find(|&at| at > since)
     }
 
-    /// What was waiting when a pause began comes when that ends.
+    /// Defers the time to the end of any pause that covers it, or that has begun since.
     fn outside_pauses(&self, at: Timestamp, clock: &Clock) -> Option<Timestamp> {
         let begun = self
+            .timing
             .pauses
             .iter()
             .map(|pause| pause.from)
             .filter(|&from| from <= clock.now);
-        self.after_pauses(begun.fold(at, Timestamp::max))
+        self.timing.after_pauses(begun.fold(at, Timestamp::max))
     }
 }

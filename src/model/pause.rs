@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Tickler;
+use crate::model::Timing;
 use crate::recur::Slot;
 
 /// One pause. It includes its start, and not its end.
@@ -37,24 +38,10 @@ impl Pause {
 }
 
 impl Tickler {
-    /// Whether `at` is within one of the tickler's pauses.
-    pub fn is_paused(&self, at: Timestamp) -> bool {
-        self.pause_at(at).is_some()
-    }
-
-    /// Whether a pause holds the tickler back at its due, or at `now` if that has passed.
-    pub fn is_paused_when_due(&self, now: Timestamp) -> bool {
-        self.is_paused(self.due().instant().unwrap_or(Timestamp::MAX).max(now))
-    }
-
-    /// Returns the pause that `at` is within.
-    pub fn pause_at(&self, at: Timestamp) -> Option<Pause> {
-        self.pauses.iter().copied().find(|pause| pause.covers(at))
-    }
-
     /// Returns the current pause of a pending tickler, or else its next one.
     pub fn next_pause(&self, now: Timestamp) -> Option<Pause> {
         let coming = self
+            .timing
             .pauses
             .iter()
             .copied()
@@ -62,21 +49,12 @@ impl Tickler {
         coming.min_by_key(|pause| pause.from)
     }
 
-    /// Returns the first moment from `at` on that is in no pause, or `None` if a pause with no end
-    /// comes first.
-    pub fn after_pauses(&self, mut at: Timestamp) -> Option<Timestamp> {
-        while let Some(pause) = self.pause_at(at) {
-            at = pause.until?;
-        }
-        Some(at)
-    }
-
     /// Adds a pause. It replaces each pause that it overlaps, from now on.
     pub fn pause(&mut self, pause: Pause, now: Timestamp) {
         self.end_pauses(|other| other.overlaps(pause), now);
-        self.forget_old_pauses(now);
-        self.pauses.push(pause);
-        self.pauses.sort_by_key(|pause| pause.from);
+        self.timing.forget_old_pauses(now);
+        self.timing.pauses.push(pause);
+        self.timing.pauses.sort_by_key(|pause| pause.from);
         self.skip_paused_slots();
     }
 
@@ -84,19 +62,20 @@ impl Tickler {
     /// dropped. A series gets back the slots that were skipped for them, from now on.
     pub fn end_pauses(&mut self, is_ended: impl Fn(Pause) -> bool, now: Timestamp) {
         let ended: Vec<Pause> = self
+            .timing
             .pauses
             .extract_if(.., |pause| !pause.is_over(now) && is_ended(*pause))
             .collect();
         for pause in ended.into_iter().rev() {
             if pause.from < now {
-                self.pauses.push(Pause {
+                self.timing.pauses.push(Pause {
                     until: Some(now),
                     ..pause
                 });
             }
             self.return_to_skipped_slot(pause, now);
         }
-        self.pauses.sort_by_key(|pause| pause.from);
+        self.timing.pauses.sort_by_key(|pause| pause.from);
         self.skip_paused_slots();
     }
 
@@ -113,9 +92,76 @@ impl Tickler {
             .filter_map(Self::slot_time)
             .max()
             .filter(|&last| Some(last) >= self.slot_time());
-        if let Some(slot) = last.and_then(|last| self.slot_after(last)) {
+        if let Some(slot) = last.and_then(|last| self.timing.slot_after(last)) {
             self.move_to_slot(slot);
         }
+    }
+
+    /// Moves the occurrence of a frequent series to the first slot that is in no pause with an end.
+    /// If the series has no such slot, the occurrence stays, and comes due when the pause ends.
+    pub fn skip_paused_slots(&mut self) {
+        if let Some(slot) = self
+            .occurrence()
+            .and_then(|occurrence| self.timing.unpaused_slot(occurrence.slot()))
+        {
+            self.move_to_slot(slot);
+        }
+    }
+
+    /// Moves an occurrence back to a slot that was skipped for `pause`, if it is on the first slot
+    /// after that pause.
+    fn return_to_skipped_slot(&mut self, pause: Pause, now: Timestamp) {
+        let (Some(occurrence), Some(until)) = (self.occurrence(), pause.until) else {
+            return;
+        };
+        let series = occurrence.series();
+        let first_from = |at: Timestamp| series.slots_from(at).next();
+        let was_moved = series.is_frequent()
+            && !self.timing.is_snoozed()
+            && first_from(until).and_then(|slot| self.timing.unpaused_slot(slot))
+                == Some(occurrence.slot());
+        if let Some(slot) = first_from(pause.from.max(now)).filter(|_| was_moved) {
+            self.move_to_slot(slot);
+        }
+    }
+
+    /// Moves the occurrence to `slot`, keeping its id and its notes.
+    fn move_to_slot(&mut self, slot: Slot) {
+        if self
+            .occurrence()
+            .is_some_and(|occurrence| occurrence.slot() != slot)
+            && let Some(moved) = self.on_slot(slot)
+        {
+            let log = std::mem::take(&mut self.progress.log);
+            *self = moved;
+            self.progress.log = log;
+        }
+    }
+}
+
+impl Timing {
+    /// Whether `at` is within one of the tickler's pauses.
+    pub fn is_paused(&self, at: Timestamp) -> bool {
+        self.pause_at(at).is_some()
+    }
+
+    /// Whether a pause holds the tickler back at its due, or at `now` if that has passed.
+    pub fn is_paused_when_due(&self, now: Timestamp) -> bool {
+        self.is_paused(self.due().instant().unwrap_or(Timestamp::MAX).max(now))
+    }
+
+    /// Returns the pause that `at` is within.
+    pub fn pause_at(&self, at: Timestamp) -> Option<Pause> {
+        self.pauses.iter().copied().find(|pause| pause.covers(at))
+    }
+
+    /// Returns the first moment from `at` on that is in no pause, or `None` if a pause with no end
+    /// comes first.
+    pub fn after_pauses(&self, mut at: Timestamp) -> Option<Timestamp> {
+        while let Some(pause) = self.pause_at(at) {
+            at = pause.until?;
+        }
+        Some(at)
     }
 
     /// Drops the pauses that no longer have any effect.
@@ -126,17 +172,6 @@ impl Tickler {
             .instant()
             .map_or(now, |due| due.min(now));
         self.pauses.retain(|pause| !pause.is_over(earliest));
-    }
-
-    /// Moves the occurrence of a frequent series to the first slot that is in no pause with an end.
-    /// If the series has no such slot, the occurrence stays, and comes due when the pause ends.
-    pub fn skip_paused_slots(&mut self) {
-        if let Some(slot) = self
-            .occurrence()
-            .and_then(|occurrence| self.unpaused_slot(occurrence.slot()))
-        {
-            self.move_to_slot(slot);
-        }
     }
 
     /// Returns `slot`, or the first one after the pause that it is skipped for. Returns `None` if
@@ -151,35 +186,5 @@ impl Tickler {
             slot = series.slots_from(until).next()?;
         }
         Some(slot)
-    }
-
-    /// An occurrence that is on the first slot after `pause` was moved there for it.
-    fn return_to_skipped_slot(&mut self, pause: Pause, now: Timestamp) {
-        let (Some(occurrence), Some(until)) = (self.occurrence(), pause.until) else {
-            return;
-        };
-        let series = occurrence.series();
-        let first_from = |at: Timestamp| series.slots_from(at).next();
-        let was_moved = series.is_frequent()
-            && !self.is_snoozed()
-            && first_from(until).and_then(|slot| self.unpaused_slot(slot))
-                == Some(occurrence.slot());
-        if let Some(slot) = first_from(pause.from.max(now)).filter(|_| was_moved) {
-            self.move_to_slot(slot);
-        }
-    }
-
-    /// The occurrence keeps its id and its notes.
-    fn move_to_slot(&mut self, slot: Slot) {
-        if self
-            .occurrence()
-            .is_some_and(|occurrence| occurrence.slot() != slot)
-            && let Some(moved) = self.on_slot(slot)
-        {
-            *self = Self {
-                log: std::mem::take(&mut self.log),
-                ..moved
-            };
-        }
     }
 }

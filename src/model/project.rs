@@ -12,7 +12,7 @@ pub struct Project {
 }
 
 impl Project {
-    /// Whether the two are one project. One that has only a name matches by name.
+    /// Whether the two are the same project. If either lacks a remote, only the names are compared.
     pub fn matches(&self, other: &Self) -> bool {
         same_name(&self.name, &other.name)
             && self

@@ -5,7 +5,7 @@ use jiff::civil::{Date, Time};
 
 use super::{Due, TicklerId};
 use crate::language::When;
-use crate::recur::{Series, Slot};
+use crate::recur::{OnMiss, Series, Slot};
 use crate::time::Zone;
 
 /// When a tickler comes due.
@@ -32,7 +32,7 @@ impl Default for Schedule {
 }
 
 impl Schedule {
-    /// Makes the schedule of a one-off.
+    /// Creates the schedule of a one-off.
     pub fn once(due: Due, all_day: bool) -> Self {
         match due {
             Due::At(at) => Self::Once {
@@ -44,7 +44,7 @@ impl Schedule {
         }
     }
 
-    /// Makes the schedule of a one-off for a time that was understood.
+    /// Creates the schedule of a one-off for a time that was understood.
     pub fn at(when: &When) -> Self {
         let mut schedule = Self::once(when.at.into(), false);
         schedule.set_all_day(when.is_all_day(), &when.zone);
@@ -90,6 +90,22 @@ impl Schedule {
         }
     }
 
+    /// Returns this schedule's series, if any, with the due of `other`.
+    pub fn with_due_of(&self, other: &Self) -> Self {
+        match (self, other) {
+            (Self::Series(occurrence), _) => {
+                let mut combined = Self::Series(Box::new(Occurrence {
+                    all_day: other.all_day(),
+                    ..Occurrence::clone(occurrence)
+                }));
+                combined.move_to(other.due());
+                combined
+            }
+            (_, Self::Series(_)) => Self::once(other.due(), other.all_day()),
+            _ => other.clone(),
+        }
+    }
+
     /// Moves a one-off, or snoozes an occurrence and leaves its slot alone. An occurrence cannot be
     /// undated.
     pub fn move_to(&mut self, due: Due) {
@@ -118,7 +134,7 @@ pub struct Occurrence {
 }
 
 impl Occurrence {
-    /// Makes the occurrence on `slot` that comes due at `due`. It is snoozed if that is not its
+    /// Creates the occurrence on `slot` that comes due at `due`. It is snoozed if that is not its
     /// scheduled time.
     pub fn new(series_id: TicklerId, series: Series, slot: Slot, due: Timestamp) -> Self {
         let scheduled_time = series.scheduled_time(slot).unwrap_or(due);
@@ -134,7 +150,6 @@ impl Occurrence {
         occurrence
     }
 
-    /// Returns the series.
     pub fn series(&self) -> &Series {
         &self.series
     }
@@ -180,14 +195,9 @@ impl Occurrence {
         self.series.ends = ends;
     }
 
-    /// Sets whether the series goes on without being completed.
-    pub fn set_auto_advance(&mut self, auto_advance: bool) {
-        self.series.auto_advance = auto_advance;
-    }
-
-    /// Sets whether a late completion passes over no slot.
-    pub fn set_catch_up(&mut self, catch_up: bool) {
-        self.series.catch_up = catch_up;
+    /// Sets what the series does when an occurrence is missed.
+    pub fn set_on_miss(&mut self, on_miss: OnMiss) {
+        self.series.on_miss = on_miss;
     }
 
     /// Takes `slots` out of the series.

@@ -2,7 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::tickler::Tickler;
+use super::Tickler;
 use crate::time::Clock;
 
 /// Why a send is not recorded, as a whole sentence.
@@ -28,8 +28,9 @@ impl Tickler {
     /// Returns the earliest that a phone should ring for the tickler: its due, or the morning if it
     /// has only a day.
     pub fn ringing_time(&self, clock: &Clock) -> Option<Timestamp> {
-        let morning = self.whole_day(clock).and_then(|day| {
-            self.zone(clock)
+        let morning = self.timing.whole_day(clock).and_then(|day| {
+            self.timing
+                .zone(clock)
                 .instant(day.to_datetime(clock.day_parts.morning))
         });
         morning.max(self.due().instant())
@@ -38,19 +39,20 @@ impl Tickler {
     /// Whether the tickler's next message falls at a time that nobody chose: a nag's repeat, a day
     /// with no time, the end of a pause, or the moment when a condition held.
     pub(super) fn obeys_quiet_hours(&self, clock: &Clock) -> bool {
-        (self.fires.last_at.is_some() && !self.has_had_last_fire()) || !self.has_chosen_time(clock)
+        (self.progress.fires.last_at.is_some() && !self.has_had_last_fire())
+            || !self.has_chosen_time(clock)
     }
 
     fn has_chosen_time(&self, clock: &Clock) -> bool {
-        self.due() == self.schedule.due()
-            && !self.is_all_day(clock)
-            && !self.is_timed_by_condition(clock)
+        self.due() == self.timing.schedule.due()
+            && !self.timing.is_all_day(clock)
+            && !self.timing.is_timed_by_condition(clock)
     }
 
     /// Returns the earliest that a person hears of this arrival, whether or not they have yet.
     pub(super) fn first_send_time(&self, clock: &Clock) -> Option<Timestamp> {
         let at = self.ringing_time(clock)?;
-        let must_wait = self.channel.is_push() && !self.has_chosen_time(clock);
+        let must_wait = !self.channel().is_agent() && !self.has_chosen_time(clock);
         Some(if must_wait {
             clock.after_quiet_hours(at)
         } else {
@@ -64,7 +66,7 @@ impl Tickler {
         if !self.is_pending() {
             return Err(MarkError::Finished);
         }
-        if !self.channel.is_push() {
+        if self.channel().is_agent() {
             return Err(MarkError::NotPushed);
         }
         let is_owed = self.is_unsent_for(SignedDuration::ZERO, clock);

@@ -7,8 +7,7 @@ use jiff::Timestamp;
 
 use super::chain::AwaitedTickler;
 use super::log::Note;
-use super::tickler::Tickler;
-use super::{Condition, Due, Label, TicklerId, wrong_clock};
+use super::{Condition, Due, Label, Tickler, TicklerId, wrong_clock};
 use crate::time::Clock;
 
 /// What [`apply`] did.
@@ -23,7 +22,7 @@ pub struct TimeEffects {
 }
 
 impl TimeEffects {
-    /// Takes note that reading the store at the time `at` may have another result.
+    /// Records that reading the store at the time `at` may have another result.
     pub fn note_change_at(&mut self, at: Timestamp) {
         self.next_change = Some(self.next_change.map_or(at, |next| next.min(at)));
     }
@@ -141,8 +140,8 @@ fn expire(
     }
 }
 
-/// A write releases the ticklers that wait for one which it finishes. This catches up with a target
-/// that expired, or that was finished in an editor. Returns whether it released any.
+/// Releases the ticklers whose target expired or was finished in an editor, and returns whether
+/// there were any. A normal write releases them itself.
 fn release(
     ticklers: &mut [Tickler],
     waiting: &[usize],
@@ -185,9 +184,9 @@ fn note_deadline(tickler: &mut Tickler, deadline: Timestamp) -> bool {
         .map(Condition::to_string)
         .unwrap_or_default();
     let text = format!("The deadline came before the condition {condition} was met.");
-    let is_new = !tickler.log.contains(&Note::new(deadline, &text));
+    let is_new = !tickler.progress.log.contains(&Note::new(deadline, &text));
     if is_new {
-        tickler.add_note(deadline, &text);
+        tickler.progress.add_note(deadline, &text);
     }
     is_new
 }

@@ -1,25 +1,23 @@
 //! Whether a tickler's text was written on this machine. Text from elsewhere starts no agent's
 //! turn, and goes to a program only if the config allows that.
 
-use super::TicklerId;
-use super::schedule::Schedule;
-use super::state::State;
-use super::tickler::{Source, Tickler};
+use super::{Source, Tickler, TicklerId};
+use crate::model::{Priority, Progress, Timing};
 
 impl Tickler {
     /// Marks a version that came from elsewhere. `known` is this machine's version, or another
     /// occurrence of the series. A version that adds nothing to that one is trusted as far as that
     /// one was.
     pub fn mark_received(&mut self, source: Source, known: Option<&Self>) {
-        self.bookkeeping.source = match known {
+        self.provenance.bookkeeping.source = match known {
             Some(known) if self.has_no_new_text(known) && self.has_no_new_run(known) => {
-                known.bookkeeping.source
+                known.provenance.bookkeeping.source
             }
-            _ => self.bookkeeping.source.max(Some(source)),
+            _ => self.provenance.bookkeeping.source.max(Some(source)),
         };
-        if let Some(wait) = &mut self.wait {
+        if let Some(wait) = &mut self.timing.wait {
             let local = known
-                .and_then(|known| known.wait.as_deref())
+                .and_then(|known| known.timing.wait.as_deref())
                 .filter(|local| local.condition == wait.condition);
             wait.dir = local.and_then(|local| local.dir.clone());
             wait.main_dir = local.and_then(|local| local.main_dir.clone());
@@ -27,33 +25,33 @@ impl Tickler {
     }
 
     fn has_no_new_text(&self, known: &Self) -> bool {
-        let has_known_notes = self.log.iter().all(|note| known.log.contains(note));
+        let has_known_notes = self
+            .progress
+            .log
+            .iter()
+            .all(|note| known.progress.log.contains(note));
         has_known_notes && self.text() == known.text()
     }
 
     /// Returns the tickler without its notes, and without all that says when it comes due.
     fn text(&self) -> Self {
+        let shared = self.without_metadata();
         let mut text = Self {
             id: TicklerId::default(),
-            schedule: Schedule::default(),
-            state: State::Pending,
-            nag: None,
-            log: Vec::new(),
-            created_at: None,
-            warn: Vec::new(),
-            expires: None,
-            pauses: Vec::new(),
-            priority: Default::default(),
-            snoozes: None,
-            is_due_counted: false,
-            passed_slots: 0,
-            unanswered_before: 0,
-            ..self.content()
+            timing: Timing {
+                wait: shared.timing.wait,
+                ..Timing::default()
+            },
+            progress: Progress::default(),
+            ..shared
         };
-        if let Some(key) = &mut text.key {
+        text.content.priority = Priority::default();
+        text.provenance.created_at = None;
+        text.delivery.set_nag(None);
+        if let Some(key) = &mut text.content.key {
             key.due_as_typed = None;
         }
-        if let Some(wait) = &mut text.wait {
+        if let Some(wait) = &mut text.timing.wait {
             wait.met_at = None;
             wait.has_failed = false;
             wait.delay = None;
@@ -61,21 +59,22 @@ impl Tickler {
         text
     }
 
-    /// Whether this version makes a program run only when `known` would have. Whoever chooses the
-    /// time of a run has chosen something too.
+    /// Whether this version runs a program only when `known` would have. Changing a run's time
+    /// needs the same trust as changing its text.
     fn has_no_new_run(&self, known: &Self) -> bool {
-        if !self.channel.runs_program() || !self.is_pending() {
+        if !self.channel().runs_program() || !self.is_pending() {
             return true;
         }
-        let has_same_repeats =
-            self.nag == known.nag && self.warn == known.warn && self.series() == known.series();
+        let has_same_repeats = self.delivery.nag() == known.delivery.nag()
+            && self.timing.warn == known.timing.warn
+            && self.series() == known.series();
         if self.id == known.id {
             has_same_repeats
                 && known.is_pending()
                 && self.due() == known.due()
-                && self.fires.last_at >= known.fires.last_at
+                && self.progress.fires.last_at >= known.progress.fires.last_at
         } else {
-            has_same_repeats && !self.is_snoozed() && self.slot_time() > known.slot_time()
+            has_same_repeats && !self.timing.is_snoozed() && self.slot_time() > known.slot_time()
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Takes back what happened to ticklers while the clock was ahead.
+//! Undoes what happened to ticklers while the clock was ahead.
 
 use std::collections::HashMap;
 
@@ -18,51 +18,54 @@ const MAX_LAPSE_AHEAD: SignedDuration = SignedDuration::from_mins(10);
 impl Tickler {
     fn has_lapsed_in_the_future(&self, clock: &Clock) -> bool {
         !self.is_pending()
-            && self.can_be_answered()
+            && self.progress.can_be_answered()
             && clock.since(self.finished_at()) < -MAX_LAPSE_AHEAD
     }
 
     fn has_fired_in_the_future(&self, clock: &Clock) -> bool {
-        let was_escalated_early = self.fires.escalated_for.is_some()
+        let was_escalated_early = self.progress.fires.escalated_for.is_some()
             && self.due() > saturating_add(clock.now, MAX_LAPSE_AHEAD)
-            && self.fires.escalated_for == Some(self.arrival());
+            && self.progress.fires.escalated_for == Some(self.arrival());
         // The agent has been shown such a tickler again and again, and it really is due.
-        let was_nagged_enough = !self.channel.is_push()
+        let was_nagged_enough = self.channel().is_agent()
             && self.is_exhausted()
-            && self.fires.nag_count > 1
+            && self.progress.fires.nag_count > 1
             && self.is_overdue(clock.now);
         // A run is never started twice.
-        !self.channel.is_run()
+        !self.channel().is_run()
             && !was_nagged_enough
             && (was_escalated_early
                 || self
+                    .progress
                     .fires
                     .last_at
                     .is_some_and(|at| clock.since(at) < -A_DAY))
     }
 
     fn was_made_in_the_future(&self, clock: &Clock) -> bool {
-        self.created_at
+        self.provenance
+            .created_at
             .is_some_and(|created| clock.since(created) < -A_DAY)
     }
 
     fn arm_again(&mut self, clock: &Clock) {
-        if self.fires.last_at > Some(clock.now) || self.due() > clock.now {
-            self.fires = Fires::default();
+        if self.progress.fires.last_at > Some(clock.now) || self.due() > clock.now {
+            self.progress.fires = Fires::default();
         }
         if !self.is_pending() {
-            self.state = State::Pending;
-            self.passed_slots = 0;
+            self.progress.state = State::Pending;
+            self.progress.passed_slots = 0;
             // A series counts its next slot from the last change, which must not lie in the future.
             if self.series().is_some() {
-                self.bookkeeping.updated_at = self.bookkeeping.edited_at.take();
+                self.provenance.bookkeeping.updated_at =
+                    self.provenance.bookkeeping.edited_at.take();
             }
         }
     }
 }
 
-/// Arms again whatever was sent, missed or used up in the future, and returns the indices of those
-/// ticklers. Of a series, the earliest such occurrence is armed, and the later ones give way to it.
+/// Re-arms every tickler that was sent, missed or exhausted in the future, and returns their
+/// indices. In a series, the earliest such occurrence is re-armed and supersedes the later ones.
 pub fn arm_again(ticklers: &mut [Tickler], clock: &Clock) -> Vec<usize> {
     let mut armed = Vec::new();
     let mut series: HashMap<TicklerId, Vec<usize>> = HashMap::new();
@@ -80,7 +83,7 @@ pub fn arm_again(ticklers: &mut [Tickler], clock: &Clock) -> Vec<usize> {
         for (index, tickler) in ticklers
             .iter()
             .enumerate()
-            .filter(|(_, tickler)| tickler.state.outcome() != Some(Outcome::Superseded))
+            .filter(|(_, tickler)| tickler.progress.state.outcome() != Some(Outcome::Superseded))
         {
             if let Some(occurrences) = tickler.series_id().and_then(|id| series.get_mut(id)) {
                 occurrences.push(index);
@@ -90,7 +93,7 @@ pub fn arm_again(ticklers: &mut [Tickler], clock: &Clock) -> Vec<usize> {
     for occurrences in series.into_values() {
         armed.extend(rewind(ticklers, occurrences, clock));
     }
-    armed.retain(|&index| ticklers[index].state.outcome() != Some(Outcome::Superseded));
+    armed.retain(|&index| ticklers[index].progress.state.outcome() != Some(Outcome::Superseded));
     for &index in &armed {
         ticklers[index].arm_again(clock);
     }
@@ -106,7 +109,7 @@ fn rewind(ticklers: &mut [Tickler], mut occurrences: Vec<usize>, clock: &Clock) 
     let has_ended = !ticklers[last].is_pending()
         && ticklers[last]
             .slot_time()
-            .and_then(|at| ticklers[last].slot_after(at))
+            .and_then(|at| ticklers[last].timing.slot_after(at))
             .is_none();
     let was_used_up = has_ended && ticklers[last].has_lapsed_in_the_future(clock);
     if !ticklers[last].is_pending() && !was_used_up {
@@ -124,9 +127,8 @@ fn rewind(ticklers: &mut [Tickler], mut occurrences: Vec<usize>, clock: &Clock) 
     Some(first).filter(|&first| !ticklers[first].is_pending())
 }
 
-/// A successor of an occurrence that was completed while the clock was years ahead would stay
-/// silent for those years. This returns it on the slot after the last one that was made with a
-/// valid clock.
+/// Reschedules a successor that was created while the clock was far ahead, and would otherwise stay
+/// silent until then. It moves to the slot after the last one created with a correct clock.
 pub fn reschedule(tickler: &Tickler, all: &[Tickler], clock: &Clock) -> Option<Tickler> {
     let series = tickler.series()?;
     let is_successor = tickler
@@ -135,7 +137,7 @@ pub fn reschedule(tickler: &Tickler, all: &[Tickler], clock: &Clock) -> Option<T
     if !tickler.is_pending()
         || !is_successor
         || !tickler.was_made_in_the_future(clock)
-        || tickler.is_snoozed()
+        || tickler.timing.is_snoozed()
     {
         return None;
     }
@@ -149,9 +151,8 @@ pub fn reschedule(tickler: &Tickler, all: &[Tickler], clock: &Clock) -> Option<T
     if series.instant_of(slot) >= tickler.slot_time() {
         return None;
     }
-    Some(Tickler {
-        created_at: Some(clock.now),
-        log: tickler.log.clone(),
-        ..tickler.on_slot(slot)?
-    })
+    let mut corrected = tickler.on_slot(slot)?;
+    corrected.provenance.created_at = Some(clock.now);
+    corrected.progress.log.clone_from(&tickler.progress.log);
+    Some(corrected)
 }

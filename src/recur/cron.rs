@@ -68,7 +68,7 @@ impl Field {
         Ok(values.into_iter().collect())
     }
 
-    /// `5`, `1-5`, `*`, or a range with a step such as `*/15`.
+    /// Parses `5`, `1-5`, `*`, or a range with a step such as `*/15`.
     fn item(&self, text: &str) -> Option<impl Iterator<Item = i8> + use<>> {
         let (range, step) = match text.split_once('/') {
             Some((range, step)) => (

@@ -17,65 +17,67 @@ pub enum DaysField {
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum RuleError {
     #[error(
-        "cannot read {} as a rule; write hourly, daily, weekdays, weekly:MO,WE, monthly:15, \
-         monthly:last, monthly:2TU, yearly or RRULE:FREQ=...",
+        "cannot read {} as a rule\n\
+         hint: write hourly, daily, weekdays, weekly:MO,WE, monthly:15, monthly:last, \
+         monthly:2TU, yearly or RRULE:FREQ=...",
         quote(.0)
     )]
     Shorthand(String),
-    #[error("it is missing; give hourly, daily, weekdays, weekly, monthly or yearly")]
+    #[error("it is missing\nhint: give hourly, daily, weekdays, weekly, monthly or yearly")]
     NoFrequency,
     #[error(
-        "{} is not a frequency; use hourly, daily, weekdays, weekly, monthly, yearly or rrule",
+        "{} is not a frequency\n\
+         hint: use hourly, daily, weekdays, weekly, monthly, yearly or rrule",
         quote(.0)
     )]
     UnknownFrequency(String),
-    #[error("{} is not a weekday; {WEEKDAY_CODES}", quote(.0))]
+    #[error("{} is not a weekday\nhint: {WEEKDAY_CODES}", quote(.0))]
     UnknownWeekday(String),
-    #[error("the list is empty; {WEEKDAY_CODES}")]
+    #[error("the list is empty\nhint: {WEEKDAY_CODES}")]
     NoWeekdays,
-    #[error("{0} is not a day of the month; give 1 to 31, where 31 is always the last day")]
+    #[error("{0} is not a day of the month\nhint: give 1 to 31, where 31 is always the last day")]
     MonthDayOutOfRange(i64),
-    #[error("{0} is out of range; give 1 to 5, or -1 for the last")]
+    #[error("{0} is out of range\nhint: give 1 to 5, or -1 for the last")]
     NthOutOfRange(i64),
     #[error(
-        "it does not fit freq {frequency}; {}",
+        "it does not fit freq {frequency}\nhint: {}",
         advice(*.field, *.frequency == Frequency::Monthly.name())
     )]
     DoesNotFit {
         field: DaysField,
         frequency: &'static str,
     },
-    #[error("it is missing; give one such as FREQ=WEEKLY;BYDAY=MO")]
+    #[error("it is missing\nhint: give one such as FREQ=WEEKLY;BYDAY=MO")]
     NoRrule,
     #[error(
-        "cannot use {} as an RRULE: {error}. One that works is FREQ=WEEKLY;BYDAY=MO,TH",
+        "cannot use {} as an RRULE: {error}\nhint: a valid one is FREQ=WEEKLY;BYDAY=MO,TH",
         quote(.text)
     )]
     Rrule { text: String, error: RruleError },
-    #[error("{0} is out of range; give 1 to {MAX_INTERVAL}")]
+    #[error("{0} is out of range\nhint: give 1 to {MAX_INTERVAL}")]
     IntervalOutOfRange(i64),
-    #[error("an RRULE has its own; write INTERVAL=2 in it")]
+    #[error("an RRULE has its own interval\nhint: write INTERVAL=2 in it")]
     IntervalWithRrule,
     #[error(
-        "it counts from the day of completion, and this rule names days; use plain daily, weekly, \
-         monthly or yearly with an interval"
+        "it counts from the day of completion, and this rule names days\n\
+         hint: use plain daily, weekly, monthly or yearly with an interval"
     )]
     AfterDoneWithDays,
-    #[error("it never falls, since none of its months has such a day")]
+    #[error("it never occurs, since none of its months has such a day")]
     NeverFalls,
     #[error(
-        "only a daily or weekly rule can have times with different minutes; add one series for \
-         each time"
+        "only a daily or weekly rule can have times with different minutes\n\
+         hint: add one series for each time"
     )]
     UnevenTimes,
-    #[error("one rule cannot fall on just those dates; make a series for each")]
+    #[error("one rule cannot fall on just those dates\nhint: make a series for each")]
     UnevenDates,
     #[error(
-        "a series that counts from each completion cannot stop after a number of times; say \
-         \"until\" and a day"
+        "a series that counts from each completion cannot stop after a number of times\n\
+         hint: say \"until\" and a day"
     )]
     CountAfterDone,
-    #[error("it gives other dates than the repeat in words does; leave one of the two out")]
+    #[error("it gives other dates than the repeat in words does\nhint: leave one of the two out")]
     WordsDisagree,
     #[error(
         "{} is not the five fields of a crontab line, such as \"*/15 9-17 * * 1-5\"",
@@ -87,7 +89,7 @@ pub enum RuleError {
         quote(.text)
     )]
     CronField { text: String, first: i8, last: i8 },
-    #[error("{0} is out of range; give 1 or more, or leave it out for no limit")]
+    #[error("{0} is out of range\nhint: give 1 or more, or leave it out for no limit")]
     NagMaxOutOfRange(i64),
 }
 
@@ -98,15 +100,15 @@ pub enum RruleError {
     TooLong,
     #[error("it gives {0} twice")]
     RepeatedPart(String),
-    #[error("{} is no part of one", quote(.0))]
+    #[error("{} is not a part of an RRULE", quote(.0))]
     UnknownPart(String),
     #[error("{0}")]
     Invalid(String),
-    #[error("a series goes by minutes at the finest")]
+    #[error("a series cannot repeat more often than every minute")]
     FinerThanMinutely,
     #[error("only the Gregorian calendar is known")]
     NotGregorian,
-    #[error("COUNT is over {MAX_RRULE_COUNT}; leave it out")]
+    #[error("COUNT is over {MAX_RRULE_COUNT}\nhint: leave it out")]
     CountTooLarge,
 }
 

@@ -1,4 +1,4 @@
-//! Makes a rule of a repeat that was given in words. The plain patterns are used wherever they can
+//! Creates a rule of a repeat that was given as text. The plain patterns are used wherever they can
 //! say it.
 
 use jiff::civil::{Date, Time};
@@ -17,7 +17,7 @@ const LEAP_YEAR: i16 = 2028;
 
 impl Rule {
     /// Builds the rule that `recurrence` asks for. Its start and its end are left to the series,
-    /// but for the count of an RRULE.
+    /// except for the count of an RRULE.
     pub fn from_recurrence(recurrence: &Recurrence) -> Result<Self, RuleError> {
         check_dates_exist(&recurrence.days.month_days, &recurrence.days.months)?;
         let zone = recurrence.zone.clone();
@@ -33,7 +33,7 @@ impl Rule {
     }
 }
 
-/// Refuses days that none of `months` has, such as 30 February.
+/// Rejects days that none of `months` has, such as 30 February.
 pub(super) fn check_dates_exist(month_days: &[i8], months: &[i8]) -> Result<(), RuleError> {
     let exists = |day: &i8| {
         months
@@ -170,8 +170,8 @@ fn day_positions(days: &RepeatDays) -> Result<Vec<i32>, RuleError> {
     Ok(positions.map(|(_, position)| position).collect())
 }
 
-/// An RRULE falls at each of its minutes in each of its hours. A daily one can pick some of those
-/// by their positions.
+/// Adds the times of day to an RRULE, which occurs at each of its minutes in each of its hours. A
+/// daily rule can select among those by position.
 fn push_times(text: &mut String, times: &[Time], is_daily: bool) -> Result<(), RuleError> {
     let distinct = |field: fn(Time) -> i8| -> std::collections::BTreeSet<i8> {
         times.iter().copied().map(field).collect()

@@ -19,6 +19,6 @@ pub use nag::Nag;
 pub use pattern::{Days, Frequency, Pattern, WORKDAYS};
 pub use rrule::{CYCLE, MAX_RRULE_CHARS, MAX_RRULE_COUNT, Rrule};
 pub use rule::{MAX_INTERVAL, Rule};
-pub use series::Series;
+pub use series::{OnMiss, Series};
 pub use slot::Slot;
 pub use spelling::{parse_weekdays, weekday_code};

@@ -9,7 +9,7 @@ use crate::language::Duration;
 use crate::time::Zone;
 use crate::util::json::UnknownFields;
 
-/// Makes an overdue tickler fire at intervals, up to `max` times.
+/// Creates an overdue tickler fire at intervals, up to `max` times.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Nag {
     pub every: Duration,
@@ -18,7 +18,7 @@ pub struct Nag {
 }
 
 impl Nag {
-    /// Makes a nag with no unknown fields.
+    /// Creates a nag with no unknown fields.
     pub fn new(every: Duration, max: Option<NonZeroU32>) -> Self {
         Self {
             every,

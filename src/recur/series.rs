@@ -22,23 +22,43 @@ const GAPS_SAMPLED: usize = 60;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Series {
     pub rule: Rule,
-    /// The first occurrence's wall time, as it was given. Every slot is worked out from this, so
-    /// that nothing drifts.
+    /// The first occurrence's wall time, as it was given. Every slot is computed from this, so that
+    /// nothing drifts.
     pub start: DateTime,
     /// The first occurrence's instant, which the Node program's records have in place of `start`.
     pub anchor: Timestamp,
     /// The last day that may hold a slot.
     pub ends: Option<Date>,
-    /// Whether a pushed occurrence is finished by its last message, and not only by a person.
-    pub auto_advance: bool,
-    /// Whether every slot is owed, so that a late completion passes over none.
-    pub catch_up: bool,
+    pub on_miss: OnMiss,
     /// The slots that a calendar took out of the rule.
     pub except: Vec<Slot>,
     /// The slots that a calendar added to the rule. A moved occurrence is one of these and one
     /// exception.
     pub extra: Vec<Slot>,
     pub unknown: UnknownFields,
+}
+
+/// What a series does when nobody completes an occurrence in time.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum OnMiss {
+    /// Slots that have gone by are passed over.
+    #[default]
+    PassOver,
+    /// Every slot is owed, and follows the one before it.
+    CatchUp,
+    /// A pushed occurrence is finished by its last message.
+    AutoAdvance,
+}
+
+impl OnMiss {
+    /// Turns `policy` on or off. Turning off one that is not in force changes nothing.
+    pub fn switch(self, policy: Self, is_on: bool) -> Self {
+        match (is_on, self == policy) {
+            (true, _) => policy,
+            (false, true) => Self::PassOver,
+            (false, false) => self,
+        }
+    }
 }
 
 impl Series {
@@ -49,8 +69,7 @@ impl Series {
             start,
             anchor,
             ends: None,
-            auto_advance: false,
-            catch_up: false,
+            on_miss: OnMiss::default(),
             except: Vec::new(),
             extra: Vec::new(),
             unknown: UnknownFields::default(),
@@ -89,8 +108,8 @@ impl Series {
         Some((Self::new(rule, start, anchor), slot))
     }
 
-    /// Returns the last slot at or before `due`. A record that names no slot is taken to be on this
-    /// one, and snoozed if its due is later.
+    /// Returns the last slot at or before `due`. A record that names no slot is assumed to be on
+    /// this one, and snoozed if its due is later.
     pub fn slot_before(&self, due: Timestamp) -> Slot {
         self.slots_near(self.rule.zone.wall(due))
             .take_while(|&slot| self.instant_of(slot).is_some_and(|at| at <= due))

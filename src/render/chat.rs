@@ -20,14 +20,14 @@ pub enum ListForm {
 
 /// Returns a title on one short line.
 pub fn title(tickler: &Tickler) -> String {
-    shorten_chars(&one_line(&tickler.title), MAX_TITLE_CHARS).into_owned()
+    shorten_chars(&one_line(&tickler.content.title), MAX_TITLE_CHARS).into_owned()
 }
 
 /// Returns a due in few characters.
 pub fn due(tickler: &Tickler, clock: &Clock) -> String {
-    match (tickler.due(), tickler.whole_day(clock)) {
+    match (tickler.due(), tickler.timing.whole_day(clock)) {
         (Due::Someday, _) => SOMEDAY.to_owned(),
-        _ if tickler.is_paused_when_due(clock.now) => "paused".to_owned(),
+        _ if tickler.timing.is_paused_when_due(clock.now) => "paused".to_owned(),
         (_, Some(day)) => day.strftime("%a %-d %b").to_string(),
         (Due::At(due), None) => clock
             .local
@@ -37,15 +37,14 @@ pub fn due(tickler: &Tickler, clock: &Clock) -> String {
     }
 }
 
-/// Returns one line of a list.
 pub fn line(tickler: &Tickler, form: ListForm, clock: &Clock) -> String {
     let id = tickler.id.short();
     let mut line = format!("{} {} ({id})", due(tickler, clock), title(tickler));
-    if tickler.priority == Priority::High {
+    if tickler.content.priority == Priority::High {
         line += " !high";
     }
     if form == ListForm::WithCommands
-        && tickler.can_be_answered()
+        && tickler.progress.can_be_answered()
         && tickler.due() <= clock.now
         && id.chars().all(|c| c.is_ascii_alphanumeric())
     {

@@ -1,8 +1,6 @@
 //! One tickler as lines of labelled fields. Scripts rely on the labels of the piped form.
 
-use std::fmt::{
-    Display, Formatter, {self},
-};
+use std::fmt::{self, Display, Formatter};
 
 use jiff::Timestamp;
 
@@ -25,7 +23,7 @@ pub struct Entry<'a> {
 }
 
 impl<'a> Entry<'a> {
-    /// Makes the entry that a pipe or a model gets.
+    /// Creates the entry that a pipe or a model gets.
     pub fn piped(tickler: &'a Tickler, clock: &'a Clock) -> Self {
         Self {
             tickler,
@@ -34,7 +32,6 @@ impl<'a> Entry<'a> {
         }
     }
 
-    /// Returns the tickler's due.
     pub fn due(self) -> String {
         if self.medium != Medium::Pipe {
             words::due_for_person(self.tickler, self.clock)
@@ -47,7 +44,7 @@ impl<'a> Entry<'a> {
     pub fn write_saved(self, out: &mut Formatter) -> fmt::Result {
         let Self { tickler, clock, .. } = self;
         writeln!(out, "  Title: {}", title_with_tags(tickler))?;
-        if tickler.is_undated() {
+        if tickler.timing.is_undated() {
             writeln!(out, "  Due: {}", self.due())?;
         } else {
             writeln!(
@@ -64,6 +61,7 @@ impl<'a> Entry<'a> {
             writeln!(out, "  Next: {}", dues.join(", "))?;
         }
         let new_note = tickler
+            .progress
             .log
             .last()
             .filter(|note| self.medium == Medium::Terminal && note.at == clock.now);
@@ -103,6 +101,7 @@ impl<'a> Entry<'a> {
             (
                 words::rule_for_person(tickler, clock),
                 tickler
+                    .timing
                     .slot_time_after_lead()
                     .map(|slot| self.wall_time(slot)),
             )
@@ -112,23 +111,28 @@ impl<'a> Entry<'a> {
                 slot_after_lead(tickler, clock),
             )
         };
-        let snoozes = tickler.snoozes.as_ref().filter(|_| is_for_terminal);
+        let snoozes = tickler.timing.snoozes.as_ref().filter(|_| is_for_terminal);
         let fields = [
             (
-                ending_label(tickler.state.outcome()),
-                tickler.state.finished_at().map(|at| clock.local.show(at)),
+                ending_label(tickler.progress.state.outcome()),
+                tickler
+                    .progress
+                    .state
+                    .finished_at()
+                    .map(|at| clock.local.show(at)),
             ),
             ("Recur", recur),
             ("For", slot),
             ("When", words::condition(tickler)),
             (
                 "If",
-                tickler.precondition.as_ref().map(Condition::to_string),
+                tickler.delivery.precondition().map(Condition::to_string),
             ),
             ("Warn", words::warn(tickler)),
             (
                 "Expires",
                 tickler
+                    .timing
                     .expires
                     .as_ref()
                     .map(|length| format!("{} after it is due", length.as_typed())),
@@ -141,7 +145,8 @@ impl<'a> Entry<'a> {
             ),
             (
                 "Priority",
-                (!tickler.priority.is_normal()).then(|| tickler.priority.name().to_owned()),
+                (!tickler.content.priority.is_normal())
+                    .then(|| tickler.content.priority.name().to_owned()),
             ),
             (
                 "Snoozed",
@@ -155,7 +160,7 @@ impl<'a> Entry<'a> {
             ),
             (
                 "Claimed",
-                tickler.claim(clock.now).map(|claim| {
+                tickler.progress.claim(clock.now).map(|claim| {
                     format!(
                         "by {} until {}",
                         claim.holder,
@@ -168,15 +173,20 @@ impl<'a> Entry<'a> {
             (
                 "Projected",
                 tickler
+                    .provenance
                     .bookkeeping
                     .is_projected
                     .then(|| "a later occurrence; the ID is the pending one's".to_owned()),
             ),
             (
                 "Project",
-                tickler.project.as_ref().map(|project| project.name.clone()),
+                tickler
+                    .content
+                    .project
+                    .as_ref()
+                    .map(|project| project.name.clone()),
             ),
-            ("Key", tickler.key_name().map(str::to_owned)),
+            ("Key", tickler.content.key_name().map(str::to_owned)),
         ];
         fields
             .into_iter()
@@ -188,26 +198,27 @@ impl Display for Entry<'_> {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         let tickler = self.tickler;
         let is_shown = |text: &str| self.medium != Medium::Terminal || !text.trim().is_empty();
-        let status = tickler.state.status().name().to_uppercase();
+        let status = tickler.progress.state.status().name().to_uppercase();
         writeln!(out, "\n[{status}] {}", title_with_tags(tickler))?;
         writeln!(out, "  ID: {}", one_line(&tickler.id))?;
         writeln!(out, "  Due: {}", self.due())?;
-        if is_shown(&tickler.body) {
-            let mut body = tickler.body.lines().map(one_line);
+        if is_shown(&tickler.content.body) {
+            let mut body = tickler.content.body.lines().map(one_line);
             writeln!(out, "  Body: {}", body.next().unwrap_or_default())?;
-            // Further lines are marked, so that none can pass for a field or for another entry.
+            // Further lines are marked, so that none can be mistaken for a field or for another
+            // entry.
             for line in body {
                 writeln!(out, "    | {line}")?;
             }
         }
-        if is_shown(&tickler.creator) {
-            writeln!(out, "  Creator: {}", one_line(&tickler.creator))?;
+        if is_shown(&tickler.provenance.creator) {
+            writeln!(out, "  Creator: {}", one_line(&tickler.provenance.creator))?;
         }
         self.write_optional_fields(out)?;
-        for note in &tickler.log {
+        for note in &tickler.progress.log {
             self.write_note(out, note)?;
         }
-        if let Some(origin) = tickler.local_origin() {
+        if let Some(origin) = tickler.provenance.local_origin() {
             writeln!(out, "  Resume: {}", one_line(&resume_command(origin)))?;
         }
         Ok(())
@@ -227,9 +238,9 @@ fn ending_label(outcome: Option<Outcome>) -> &'static str {
 
 /// Returns the title on one line, with the tags in brackets.
 pub fn title_with_tags(tickler: &Tickler) -> String {
-    let title = one_line(&tickler.title);
-    if tickler.tags.is_empty() {
+    let title = one_line(&tickler.content.title);
+    if tickler.content.tags.is_empty() {
         return title.into_owned();
     }
-    format!("{title} [{}]", one_line(&tickler.tags.join(", ")))
+    format!("{title} [{}]", one_line(&tickler.content.tags.join(", ")))
 }

@@ -64,10 +64,10 @@ impl<'a> From<&'a Tickler> for PollItem<'a> {
     fn from(tickler: &'a Tickler) -> Self {
         Self {
             id: &tickler.id,
-            title: &tickler.title,
-            body: &tickler.body,
+            title: &tickler.content.title,
+            body: &tickler.content.body,
             due: tickler.due().into(),
-            last_fired_at: tickler.fires.last_at.map(Into::into),
+            last_fired_at: tickler.progress.fires.last_at.map(Into::into),
         }
     }
 }

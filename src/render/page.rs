@@ -9,7 +9,7 @@ use super::entry::Entry;
 use super::paging::{NOTES_SHOWN, Page, Pager};
 use super::view::View;
 use super::{Form, Medium, Reply};
-use crate::model::{Channel, Condition, Tickler, TicklerId};
+use crate::model::{Channel, Condition, Delivery, Notify, Tickler, TicklerId};
 use crate::time::Clock;
 use crate::util::notice::Notice;
 use crate::util::text::{is_unsafe, shorten};
@@ -84,7 +84,7 @@ impl Page for PageLimits {
         let mut shown = tickler.clone();
         self.cut_tickler(&mut shown);
         // A check fires a nag after it has measured it.
-        if shown.nag.is_some() {
+        if shown.delivery.nag().is_some() {
             shown.fire(clock.now);
         }
         let as_text = json_size(&Entry::piped(&shown, clock).to_string());
@@ -118,7 +118,7 @@ impl PageLimits {
         // What was cut from a deleted tickler cannot be asked for.
         reply
             .notices
-            .extend((was_cut && form != Form::Deleted).then(Notice::text_was_cut));
+            .extend((was_cut && form != Form::Deleted).then(text_was_cut_notice));
     }
 
     fn keep_first_changed(&self, reply: &mut Reply) {
@@ -174,40 +174,51 @@ impl PageLimits {
 
     /// Returns whether anything was cut.
     pub fn cut_tickler(&self, tickler: &mut Tickler) -> bool {
-        let mut was_cut = cut(&mut tickler.title, self.title);
-        was_cut |= cut(&mut tickler.body, self.body);
-        was_cut |= tickler.keep_last_notes(NOTES_SHOWN);
+        let mut was_cut = cut(&mut tickler.content.title, self.title);
+        was_cut |= cut(&mut tickler.content.body, self.body);
+        was_cut |= tickler.progress.keep_last_notes(NOTES_SHOWN);
         // A command that was cut would not work, so a long origin is left out whole.
         tickler
+            .provenance
             .origin
             .take_if(|origin| origin.session.len() + origin.cwd.len() > MAX_NAME);
 
-        let mut names = vec![&mut tickler.creator];
+        let mut names = vec![&mut tickler.provenance.creator];
         was_cut |= cut_id(&mut tickler.id);
-        names.extend(tickler.project.as_mut().map(|project| &mut project.name));
-        names.extend(tickler.key.as_mut().map(|key| &mut key.name));
-        names.extend(tickler.log.iter_mut().map(|note| &mut note.text));
-        if let Channel::Push(name) | Channel::Command(name) | Channel::Run(name) =
-            &mut tickler.channel
-        {
-            names.push(name);
-        }
+        names.extend(
+            tickler
+                .content
+                .project
+                .as_mut()
+                .map(|project| &mut project.name),
+        );
+        names.extend(tickler.content.key.as_mut().map(|key| &mut key.name));
+        names.extend(tickler.progress.log.iter_mut().map(|note| &mut note.text));
+        let mut channel = tickler.delivery.channel().name().to_owned();
+        names.push(&mut channel);
         for name in names {
             was_cut |= cut(name, MAX_NAME);
         }
+        let notify = Notify {
+            channel: Channel::named(&channel),
+            ..tickler.delivery.notify()
+        };
+        let mut precondition = tickler.delivery.precondition().cloned();
         for condition in tickler
+            .timing
             .wait
             .iter_mut()
             .map(|wait| &mut wait.condition)
-            .chain(&mut tickler.precondition)
+            .chain(&mut precondition)
         {
             let mut text = condition.to_string();
             was_cut |= cut(&mut text, MAX_NAME);
             *condition = Condition::parse(&text);
         }
+        tickler.delivery = Delivery::new(notify, tickler.delivery.nag().cloned(), precondition);
 
-        if keep_within(&mut tickler.tags, usize::MAX, self.tags) > 0 {
-            tickler.tags.push("…".to_owned());
+        if keep_within(&mut tickler.content.tags, usize::MAX, self.tags) > 0 {
+            tickler.content.tags.push("…".to_owned());
             was_cut = true;
         }
         was_cut
@@ -258,9 +269,7 @@ fn keep_within(texts: &mut Vec<String>, limit: usize, room: usize) -> usize {
     0
 }
 
-impl Notice {
-    /// Says that a tickler on the page is not whole.
-    pub fn text_was_cut() -> Self {
-        Self::new("Long text and older notes were cut; tickler_list with an id gives all.")
-    }
+/// Says that a tickler on the page is not whole.
+pub fn text_was_cut_notice() -> Notice {
+    Notice::new("Long text and older notes were cut; tickler_list with an id gives all.")
 }

@@ -10,8 +10,8 @@ use crate::util::notice::Notice;
 /// How many of a tickler's notes a reminder shows.
 pub const NOTES_SHOWN: usize = 3;
 
-/// A limit on the size of a reply. Whoever shows the reply implements this, since only they know
-/// what things measure.
+/// A limit on the size of a reply. The front end implements this, since only it knows how large
+/// each item is.
 pub trait Page {
     /// Returns the room that the notices and warnings of `reply` leave for ticklers.
     fn room(&self, reply: &Reply) -> usize;
@@ -93,7 +93,7 @@ impl<'a> Pager<'a> {
         others: &mut Vec<&Tickler>,
     ) {
         let mut count = self.fill(favoured, self.room - self.room / parts);
-        // One more may reach beyond the share, so that a large tickler is not left out for ever.
+        // One more may reach beyond the share, so that a large tickler is not left out forever.
         count += self.fill(favoured.get(count..=count).unwrap_or_default(), 0);
         self.keep_fitting(others);
         count += self.fill(&favoured[count..], 0);
@@ -121,7 +121,7 @@ impl<'a> Pager<'a> {
 /// Returns `tickler` as a reminder shows it, with only its last notes.
 pub fn with_last_notes(tickler: &Tickler) -> Tickler {
     let mut shown = tickler.clone();
-    shown.keep_last_notes(NOTES_SHOWN);
+    shown.progress.keep_last_notes(NOTES_SHOWN);
     shown
 }
 

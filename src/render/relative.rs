@@ -7,10 +7,10 @@ use crate::time::Clock;
 
 /// Says how far the tickler's due is from now. An all-day tickler is not hours late on its own day.
 pub fn relative_due(tickler: &Tickler, clock: &Clock) -> String {
-    let Due::At(due) = tickler.shown_due(clock) else {
+    let Due::At(due) = tickler.timing.shown_due(clock) else {
         return SOMEDAY.to_owned();
     };
-    match tickler.whole_day(clock) {
+    match tickler.timing.whole_day(clock) {
         Some(day) if day == clock.today() => "today".to_owned(),
         Some(day) if clock.today().tomorrow().ok() == Some(day) => "tomorrow".to_owned(),
         _ => relative(due, clock),

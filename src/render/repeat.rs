@@ -39,7 +39,7 @@ pub fn next_dues(tickler: &Tickler) -> Option<Vec<Timestamp>> {
     )
 }
 
-/// Words the tickler's rule: `every 2 weeks on Thursday at 16:00`.
+/// Describes the tickler's rule: `every 2 weeks on Thursday at 16:00`.
 pub fn repeats(tickler: &Tickler) -> Option<String> {
     let occurrence = tickler.occurrence()?;
     let series = occurrence.series();
@@ -195,7 +195,7 @@ fn in_months(rule: &Rrule) -> Option<String> {
     })
 }
 
-/// `on the last business day`.
+/// Formats a rule such as `on the last business day`.
 fn nth_workdays(rule: &Rrule) -> Option<String> {
     if parse_weekdays(rule.values("BYDAY")).ok()? != WORKDAYS
         || !rule.values("BYMONTHDAY").is_empty()
@@ -213,7 +213,7 @@ fn nth_workdays(rule: &Rrule) -> Option<String> {
     ))
 }
 
-/// `on April 15 and October 31`, for a rule that picks among days of the month.
+/// Formats dates such as `on April 15 and October 31`.
 fn dates_of_a_year(rule: &Rrule, series: &Series) -> Option<String> {
     let count = rule.values("BYSETPOS").len();
     let mut walls: Vec<DateTime> = rule
@@ -292,7 +292,7 @@ fn weekday_list(weekdays: &[Weekday]) -> String {
     )
 }
 
-/// `1st`, `last`, `2nd to last`.
+/// Formats a position: `1st`, `last`, `2nd to last`.
 fn position(nth: i8) -> String {
     let number = nth.unsigned_abs();
     let suffix = match number {

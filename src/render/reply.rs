@@ -27,7 +27,7 @@ pub struct Reply<T: ?Sized = dyn CommandResult> {
     pub warnings: Vec<Warning>,
     /// Whether the command changed the store in a way that is worth a sync.
     pub has_changed: bool,
-    /// The id by which `undo` can take back what the command did.
+    /// The id by which `undo` can undo what the command did.
     pub change: Option<ChangeId>,
     pub result: T,
 }
@@ -111,7 +111,7 @@ impl ExitStatus {
 }
 
 impl<T> Reply<T> {
-    /// Makes a reply with no notices and no warnings.
+    /// Creates a reply with no notices and no warnings.
     pub fn new(clock: &Clock, result: T, ticklers: Vec<Tickler>) -> Self {
         Self {
             clock: clock.clone(),
@@ -182,7 +182,7 @@ impl Reply {
         let listed = self.result.catalog().into_iter().flat_map(Catalog::iter);
         self.ticklers.iter().map(Cow::Borrowed).chain(listed)
     }
-    /// Returns the words of the notices. One that several ticklers share is given once.
+    /// Returns the text of the notices, without duplicates.
     pub fn notes(&self, medium: Medium) -> Vec<&str> {
         let mut seen = HashSet::new();
         let notes = self.notices.iter().map(|notice| match medium {

@@ -1,9 +1,7 @@
 //! Lays out rows in a given width, measured in the columns that a terminal gives each character.
 
 use std::borrow::Borrow;
-use std::fmt::{
-    Write, {self},
-};
+use std::fmt::{self, Write};
 
 use anstyle::Style;
 use unicode_segmentation::UnicodeSegmentation;
@@ -22,7 +20,7 @@ pub struct Cell {
 }
 
 impl Cell {
-    /// Makes a cell, and escapes whatever in `text` a terminal would act on.
+    /// Creates a cell, and escapes whatever in `text` a terminal would act on.
     pub fn new(text: &str, style: Style) -> Self {
         Self {
             text: one_line(text).into_owned(),
@@ -116,7 +114,6 @@ impl Layout {
         writeln!(out)
     }
 
-    /// Writes one row.
     pub fn write_row(&self, out: &mut impl Write, row: &Row) -> fmt::Result {
         for (cell, width) in row.columns.iter().zip(&self.column_widths) {
             self.write_cell(out, cell)?;

@@ -1,8 +1,6 @@
 //! `list`, `check` and `agenda` for a person: what each row holds, and in which colour.
 
-use std::fmt::{
-    Display, Formatter, {self},
-};
+use std::fmt::{self, Display, Formatter};
 
 use anstyle::{AnsiColor, Style};
 
@@ -35,7 +33,7 @@ pub struct TicklerTable<'a> {
 }
 
 impl<'a> TicklerTable<'a> {
-    /// Makes a table for a terminal, with the reply's notes below it. Returns `None` for a reply
+    /// Creates a table for a terminal, with the reply's notes below it. Returns `None` for a reply
     /// that is not a list of ticklers.
     pub fn for_terminal(reply: &'a Reply, width: usize, has_colour: bool) -> Option<Self> {
         let is_list = matches!(reply.result.form(), Form::Due | Form::Listed | Form::Agenda);
@@ -47,7 +45,7 @@ impl<'a> TicklerTable<'a> {
         })
     }
 
-    /// Makes a table with no colour, no notes and nothing cut.
+    /// Creates a table with no colour, no notes and nothing cut.
     pub fn for_pipe(reply: &'a Reply) -> Self {
         Self {
             reply,
@@ -65,7 +63,7 @@ impl<'a> TicklerTable<'a> {
         let clock = &self.reply.clock;
         let mut columns = vec![Cell::new(tickler.id.short(), DIM), self.time_cell(tickler)];
         if self.width >= WIDE && !self.is_agenda() {
-            let date = match (tickler.due(), tickler.whole_day(clock)) {
+            let date = match (tickler.due(), tickler.timing.whole_day(clock)) {
                 (Due::Someday, _) => String::new(),
                 (_, Some(day)) => day.strftime(DATE_FORMAT).to_string(),
                 (Due::At(due), None) => clock
@@ -84,7 +82,7 @@ impl<'a> TicklerTable<'a> {
         Row {
             columns,
             title: Cell::new(
-                &tickler.title,
+                &tickler.content.title,
                 if tickler.is_pending() { PLAIN } else { DIM },
             ),
             details: details(tickler, clock)
@@ -99,22 +97,22 @@ impl<'a> TicklerTable<'a> {
 
     fn time_cell(&self, tickler: &Tickler) -> Cell {
         let clock = &self.reply.clock;
-        if let Some(outcome) = tickler.state.outcome() {
+        if let Some(outcome) = tickler.progress.state.outcome() {
             return Cell::new(outcome.name(), DIM);
         }
         if tickler.is_overdue(clock.now) {
             return Cell::new(&relative_due(tickler, clock), LATE);
         }
-        let Due::At(due) = tickler.shown_due(clock) else {
+        let Due::At(due) = tickler.timing.shown_due(clock) else {
             return Cell::new(SOMEDAY, LATER);
         };
-        if tickler.is_paused_when_due(clock.now) {
+        if tickler.timing.is_paused_when_due(clock.now) {
             return Cell::new("paused", DIM);
         }
         let wall = clock.local.wall(due);
         let text = if !self.is_agenda() {
             relative_due(tickler, clock)
-        } else if tickler.is_all_day(clock) {
+        } else if tickler.timing.is_all_day(clock) {
             "all day".to_owned()
         } else {
             wall.strftime("%H:%M").to_string()
@@ -134,7 +132,13 @@ impl<'a> TicklerTable<'a> {
         let Reply { clock, total, .. } = self.reply;
         let day = clock
             .local
-            .wall(tickler.shown_due(clock).instant().unwrap_or(clock.now))
+            .wall(
+                tickler
+                    .timing
+                    .shown_due(clock)
+                    .instant()
+                    .unwrap_or(clock.now),
+            )
             .date();
         let name = day.strftime("%A %-d %B");
         match self.reply.result.form() {
@@ -183,13 +187,14 @@ impl Display for TicklerTable<'_> {
 
 fn body_and_notes(tickler: &Tickler) -> Vec<Cell> {
     let mut lines = Vec::new();
-    let body = tickler.body.trim();
+    let body = tickler.content.body.trim();
     if let Some(first_line) = body.lines().next() {
         let ellipsis = if first_line == body { "" } else { " …" };
         lines.push(Cell::new(&format!("{}{ellipsis}", first_line.trim()), DIM));
     }
     lines.extend(
         tickler
+            .progress
             .log
             .iter()
             .map(|note| Cell::new(&format!("✎ {}", note.text), DIM)),
@@ -205,10 +210,10 @@ pub fn details(tickler: &Tickler, clock: &Clock) -> Vec<(String, Style)> {
         false => "",
     };
     let details = [
-        (!tickler.priority.is_normal()).then(|| {
+        (!tickler.content.priority.is_normal()).then(|| {
             (
-                format!("!{}", tickler.priority.name()),
-                if tickler.priority == Priority::High {
+                format!("!{}", tickler.content.priority.name()),
+                if tickler.content.priority == Priority::High {
                     LATE
                 } else {
                     DIM
@@ -217,28 +222,34 @@ pub fn details(tickler: &Tickler, clock: &Clock) -> Vec<(String, Style)> {
         }),
         words::rule_for_person(tickler, clock).map(|rule| (rule, RULE)),
         tickler
+            .timing
             .slot_time_after_lead()
             .map(|slot| (format!("for {}", clock.day_or_time(slot)), RULE)),
         condition_detail(tickler),
         words::warn(tickler).map(|lengths| (format!("warn {lengths}"), NAG)),
         tickler
+            .timing
             .expires
             .as_ref()
             .map(|length| (format!("expires {}", length.as_typed()), NAG)),
         tickler
+            .timing
             .pause_at(clock.now)
             .filter(|_| tickler.is_pending())
             .map(|pause| (format!("paused {}", words::pause(pause, clock)), DIM)),
         tickler
+            .progress
             .claim(clock.now)
             .map(|claim| (format!("claimed by {}", claim.holder), DIM)),
         nag_detail(tickler),
         words::notify(tickler).map(|notify| (format!("→ {notify}{sent}"), TODAY)),
         tickler
+            .content
             .project
             .as_ref()
             .map(|project| (format!("@{}", project.name), LABEL)),
-        (!tickler.tags.is_empty()).then(|| (format!("#{}", tickler.tags.join(" #")), LABEL)),
+        (!tickler.content.tags.is_empty())
+            .then(|| (format!("#{}", tickler.content.tags.join(" #")), LABEL)),
     ];
     details.into_iter().flatten().collect()
 }
@@ -254,9 +265,9 @@ fn condition_detail(tickler: &Tickler) -> Option<(String, Style)> {
 }
 
 fn nag_detail(tickler: &Tickler) -> Option<(String, Style)> {
-    let nag = tickler.nag.as_ref()?;
+    let nag = tickler.delivery.nag()?;
     let every = nag.every.as_typed();
-    Some(match (nag.max, tickler.fires.nag_count) {
+    Some(match (nag.max, tickler.progress.fires.nag_count) {
         _ if tickler.is_exhausted() => ("nag-exhausted".to_owned(), LATE),
         (Some(max), fires) => (format!("nag {every} {fires}/{max}"), NAG),
         (None, 0) => (format!("nag {every}"), NAG),

@@ -121,7 +121,7 @@ impl<'a> Text<'a> {
         } else {
             &tickler.id
         };
-        full_name(&tickler.title, id)
+        full_name(&tickler.content.title, id)
     }
 }
 
@@ -141,7 +141,7 @@ pub fn write_lines<T>(
 pub fn coming_line(tickler: &Tickler, clock: &Clock) -> String {
     format!(
         "Coming: {}, due {} ({})",
-        full_name(&tickler.title, tickler.id.short()),
+        full_name(&tickler.content.title, tickler.id.short()),
         due_for_person(tickler, clock),
         relative_due(tickler, clock)
     )

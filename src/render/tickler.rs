@@ -3,7 +3,7 @@
 use jiff::civil::{Date, Weekday};
 
 use crate::model::{Origin, Pause, Tickler};
-use crate::recur::{Frequency, Pattern, Series, WORKDAYS, weekday_code};
+use crate::recur::{Frequency, OnMiss, Pattern, Series, WORKDAYS, weekday_code};
 use crate::time::{Clock, DATE_FORMAT, Zone};
 use crate::util::text::shell_word;
 
@@ -23,12 +23,12 @@ pub fn resume_command(origin: &Origin) -> String {
 
 /// Shows the tickler's due in full: `Tue 2027-01-05 09:00 Europe/Berlin`, or `someday`.
 pub fn due(tickler: &Tickler, clock: &Clock) -> String {
-    tickler.shown_due(clock).show(&clock.local)
+    tickler.timing.shown_due(clock).show(&clock.local)
 }
 
 /// Like [`due`], with no time of day for an all-day tickler.
 pub fn due_for_person(tickler: &Tickler, clock: &Clock) -> String {
-    match tickler.whole_day(clock) {
+    match tickler.timing.whole_day(clock) {
         Some(day) => day.strftime(DATE_FORMAT).to_string(),
         None => due(tickler, clock),
     }
@@ -48,7 +48,7 @@ pub fn pause(pause: Pause, clock: &Clock) -> String {
 
 /// Says whether the tickler is pending, and if so when it is due: `pending, due Tue 2027-01-05`.
 pub fn state(tickler: &Tickler, clock: &Clock) -> String {
-    if let Some(outcome) = tickler.state.outcome() {
+    if let Some(outcome) = tickler.progress.state.outcome() {
         return outcome.name().to_owned();
     }
     let pause = tickler
@@ -63,7 +63,7 @@ pub fn state(tickler: &Tickler, clock: &Clock) -> String {
 
 /// Describes the tickler's condition: `file:/tmp/out, then 3d`.
 pub fn condition(tickler: &Tickler) -> Option<String> {
-    let wait = tickler.wait.as_ref()?;
+    let wait = tickler.timing.wait.as_ref()?;
     let delay = wait
         .delay
         .as_ref()
@@ -73,16 +73,18 @@ pub fn condition(tickler: &Tickler) -> Option<String> {
 
 /// Names who is reminded, unless that is the agent alone.
 pub fn notify(tickler: &Tickler) -> Option<String> {
-    let also = if tickler.is_both { " and agent" } else { "" };
-    tickler
-        .channel
-        .is_push()
-        .then(|| format!("{}{also}", tickler.channel))
+    let also = if tickler.delivery.is_both() {
+        " and agent"
+    } else {
+        ""
+    };
+    (!tickler.channel().is_agent()).then(|| format!("{}{also}", tickler.channel()))
 }
 
 /// Lists the times of the tickler's heads-ups: `1w, 1d`.
 pub fn warn(tickler: &Tickler) -> Option<String> {
     let lengths: Vec<&str> = tickler
+        .timing
         .warn
         .iter()
         .map(|length| length.as_typed())
@@ -92,16 +94,16 @@ pub fn warn(tickler: &Tickler) -> Option<String> {
 
 /// Shows the slot of an occurrence that a lead makes come due before it.
 pub fn slot_after_lead(tickler: &Tickler, clock: &Clock) -> Option<String> {
-    Some(clock.local.show(tickler.slot_time_after_lead()?))
+    Some(clock.local.show(tickler.timing.slot_time_after_lead()?))
 }
 
 /// Describes a nag: `every 1d, fired 2 of 5`.
 pub fn nag_state(tickler: &Tickler) -> Option<String> {
-    let nag = tickler.nag.as_ref()?;
+    let nag = tickler.delivery.nag()?;
     let mut text = format!(
         "every {}, fired {}",
         nag.every.as_typed(),
-        tickler.fires.nag_count
+        tickler.progress.fires.nag_count
     );
     if let Some(max) = nag.max {
         text += &format!(" of {max}");
@@ -154,16 +156,16 @@ fn describe_series(series: &Series, assumed_zone: Option<&Zone>, with_hour: bool
     if let Some(lead) = &rule.lead {
         text += &format!(", {} ahead", lead.as_typed());
     }
-    if series.auto_advance {
+    if series.on_miss == OnMiss::AutoAdvance {
         text += ", auto-advance";
     }
-    if series.catch_up {
+    if series.on_miss == OnMiss::CatchUp {
         text += ", catch-up";
     }
     text
 }
 
-/// `weekly`, `every 2 months`.
+/// Formats a frequency: `weekly`, `every 2 months`.
 fn cadence(pattern: &Pattern, interval: i64) -> String {
     let unit = match pattern.frequency() {
         frequency if interval == 1 => return frequency.name().to_owned(),
@@ -176,7 +178,7 @@ fn cadence(pattern: &Pattern, interval: i64) -> String {
     format!("every {interval} {unit}")
 }
 
-/// `weekly MO,WE`, `every 2 months 15`.
+/// Formats a pattern: `weekly MO,WE`, `every 2 months 15`.
 fn pattern(pattern: &Pattern, interval: i64, start: Date) -> String {
     let days = match pattern {
         Pattern::Hourly | Pattern::Daily => return cadence(pattern, interval),

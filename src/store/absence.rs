@@ -66,7 +66,8 @@ impl Store {
         document.has_archive && !self.archive_has_content()
     }
 
-    /// A link that leads nowhere means that a drive is away, and not that the store is empty.
+    /// Fails if the store's path has a dangling symlink, which means that a drive is missing and
+    /// not that the store is empty.
     pub(super) fn ensure_no_dangling_link(&self) -> Result<()> {
         let mut paths = self.given_path.ancestors().chain(self.path().ancestors());
         match paths.find(|path| path.is_symlink() && !path.exists()) {

@@ -5,28 +5,20 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
-use std::io::{
-    BufRead, BufReader, Read, Seek, SeekFrom, Write, {self},
-};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::disk::{
-    TempFile, {self},
-};
+use super::disk::{self, TempFile};
 use super::location::Store;
 use super::upgrade::Unlinked;
 use super::{RecordError, StoredAlone, upgrade};
 use crate::model::{Tickler, TicklerId};
 use crate::time::Clock;
 use crate::util::error::Result;
-use crate::util::files::{
-    FileError, FileOperation, {self},
-};
-use crate::util::json::{
-    JsonObject, {self},
-};
+use crate::util::files::{self, FileError, FileOperation};
+use crate::util::json::{self, JsonObject};
 use crate::util::platform;
 use crate::util::stdio::{buffered, json_line};
 use crate::util::warning::Warning;
@@ -35,7 +27,6 @@ use crate::util::warning::Warning;
 /// tickler removes is left with as many blank lines.
 pub const MIN_BYTES: usize = 8;
 
-/// What was read from the archive.
 pub struct Archived<T = Tickler> {
     /// What was kept of each tickler.
     pub ticklers: Vec<T>,
@@ -281,7 +272,7 @@ fn fields_of(line: &[u8]) -> Option<JsonObject> {
 }
 
 fn id_of(line: &[u8]) -> Option<String> {
-    // Our own lines start with the id, which spares parsing the rest.
+    // Our own lines start with the id, which saves parsing the rest.
     let leading = line
         .strip_prefix(b"{\"id\":\"")
         .and_then(|rest| rest.split(|&byte| byte == b'"').next());

@@ -1,6 +1,6 @@
 //! Where in the archive the recently finished ticklers start, so that a recap costs the same
-//! however long the history is. The index is a cache, and is made anew whenever it does not fit the
-//! archive.
+//! however long the history is. The index is a cache, and is made again whenever it does not fit
+//! the archive.
 
 use std::fs::File;
 
@@ -8,9 +8,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Store;
-use super::archive::{
-    Position, {self},
-};
+use super::archive::{self, Position};
 use crate::model::Tickler;
 use crate::time::Clock;
 use crate::util::files::Revision;
@@ -98,7 +96,7 @@ impl ArchiveIndex {
         index
     }
 
-    /// In a directory that cannot be written to, the archive is simply read whole each time.
+    /// Saves the index. If the directory is read-only, the whole archive is read each time instead.
     fn save(&self, store: &Store) {
         let _ = store.side_file(FILE).save(self);
     }

@@ -29,14 +29,13 @@ struct Entry {
 }
 
 impl Store {
-    /// Returns the store's bin.
     pub fn bin(&self) -> Bin {
         Bin(self.side_file(".bin.json"))
     }
 }
 
 impl Bin {
-    /// Returns what is in the bin, but for what is `live` again.
+    /// Returns what is in the bin, except for what is `live` again.
     pub fn ticklers(&self, live: &[Tickler], clock: &Clock) -> Result<Vec<Tickler>> {
         let live: HashSet<&TicklerId> = live.iter().map(|tickler| &tickler.id).collect();
         let entries = self.read()?.into_iter().filter(|entry| {
@@ -94,7 +93,8 @@ impl Bin {
             .collect()
     }
 
-    /// A damaged bin is an error, since writing over it would lose what a person could still fix.
+    /// Reads the bin. A damaged file is an error, since overwriting it would lose what a person
+    /// could still recover.
     fn read(&self) -> Result<Vec<Entry>> {
         let Some(text) = files::read_text(self.0.path())? else {
             return Ok(Vec::new());
@@ -103,7 +103,7 @@ impl Bin {
             .map_err(|error| Error::in_file(self.0.path(), DamagedBin(error)))
     }
 
-    /// The file's time is that of its oldest entry.
+    /// Writes the bin, and sets the file's time to that of its oldest entry.
     fn write(&self, entries: &[Entry]) -> Result<()> {
         let Some(oldest) = entries
             .iter()
@@ -123,5 +123,5 @@ fn has_expired(deleted_at: Timestamp, clock: &Clock) -> bool {
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("the bin is damaged: {0}. Fix the file, or remove it")]
+#[error("the bin is damaged: {0}\nhint: fix the file, or remove it")]
 struct DamagedBin(serde_json::Error);

@@ -1,5 +1,5 @@
-//! A list of ticklers that may be too long to hold in memory. Of an archived tickler it keeps the
-//! place, and reads it when its turn comes.
+//! A list of ticklers that may be too long to hold in memory. For an archived tickler it keeps only
+//! the position, and reads it on demand.
 
 use std::borrow::Cow;
 use std::cell::RefCell;
@@ -7,9 +7,7 @@ use std::fs::File;
 use std::io;
 use std::path::PathBuf;
 
-use super::archive::{
-    Line, Position, {self},
-};
+use super::archive::{self, Line, Position};
 use super::{Snapshot, Store};
 use crate::model::{Due, Status, Tickler};
 use crate::time::Clock;
@@ -59,7 +57,7 @@ impl Store {
             entries = if archived.unlinked.is_empty() {
                 archived.ticklers
             } else {
-                // Such a record finds its series only among all the others.
+                // An unlinked occurrence can be matched to its series only with all records loaded.
                 archive::read(file, &path, snapshot.ticklers(), clock, wanted)?
                     .ticklers
                     .into_iter()

@@ -66,7 +66,11 @@ impl Deletions {
 }
 
 fn last_activity(tickler: &Tickler) -> Timestamp {
-    tickler
-        .last_change()
-        .max(tickler.bookkeeping.imported_at.unwrap_or(Timestamp::MIN))
+    tickler.last_change().max(
+        tickler
+            .provenance
+            .bookkeeping
+            .imported_at
+            .unwrap_or(Timestamp::MIN),
+    )
 }

@@ -1,8 +1,6 @@
 //! The file operations that make a write atomic and durable.
 
-use std::fs::{
-    DirEntry, File, {self},
-};
+use std::fs::{self, DirEntry, File};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -41,13 +39,13 @@ fn dir_of(path: &Path) -> &Path {
     path.parent().unwrap_or(path)
 }
 
-/// Iterates over the entries of the directory that `path` is in. A directory that cannot be read has
-/// none.
+/// Iterates over the entries of the directory that `path` is in. A directory that cannot be read
+/// has none.
 pub fn siblings(path: &Path) -> impl Iterator<Item = DirEntry> + use<> {
     fs::read_dir(dir_of(path)).into_iter().flatten().flatten()
 }
 
-/// Makes the directories that lead to `path`, durably and for their owner alone.
+/// Creates the directories that lead to `path`, durably and for their owner alone.
 pub fn create_dir_for(path: &Path) -> Result<()> {
     let dir = dir_of(path);
     let missing: Vec<&Path> = dir.ancestors().take_while(|dir| !dir.exists()).collect();
@@ -57,7 +55,7 @@ pub fn create_dir_for(path: &Path) -> Result<()> {
     missing.into_iter().try_for_each(sync_entry)
 }
 
-/// Makes the name `path` durable, by syncing its directory.
+/// Creates the name `path` durable, by syncing its directory.
 pub fn sync_entry(path: &Path) -> Result<()> {
     platform::sync_dir(dir_of(path)).map_err(FileError::io(FileOperation::SyncDir, path))
 }
@@ -78,8 +76,8 @@ pub struct TempFile {
 }
 
 impl TempFile {
-    /// Writes a temporary file and syncs it. It gets the mode and the owner of `permissions_from`, or else
-    /// is private.
+    /// Writes a temporary file and syncs it. It gets the mode and the owner of `permissions_from`,
+    /// or else is private.
     pub fn write(
         target: &Path,
         permissions_from: Option<&Path>,
@@ -106,8 +104,8 @@ impl TempFile {
         Ok(temp_file)
     }
 
-    /// Makes a temporary file with the current content of `source`. Where the file system has hard links,
-    /// nothing is copied.
+    /// Creates a temporary file with the current content of `source`. Where the file system has
+    /// hard links, nothing is copied.
     pub fn copy_of(source: &Path, target: &Path) -> Result<Self> {
         let temp_file = Self::new(target, LOCKED_TEMP_FILE);
         if fs::hard_link(source, &temp_file.temporary).is_ok() {
@@ -154,7 +152,8 @@ impl Drop for TempFile {
     }
 }
 
-/// Removes the temporary files that crashes have left beside `store`. The caller must hold the store's lock.
+/// Removes the temporary files that crashes have left beside `store`. The caller must hold the
+/// store's lock.
 pub fn remove_abandoned_temp_files(store: &Path) {
     let prefix = format!(
         "{}.",
@@ -165,7 +164,8 @@ pub fn remove_abandoned_temp_files(store: &Path) {
         let Some(suffix) = name.to_str().and_then(|name| name.strip_prefix(&prefix)) else {
             continue;
         };
-        // The change log is written only under the lock. Any other unlocked temporary file may be in use.
+        // The change log is written only under the lock. Any other unlocked temporary file may be
+        // in use.
         let is_abandoned = is_temp_file(suffix, LOCKED_TEMP_FILE)
             || (is_temp_file(suffix, UNLOCKED_TEMP_FILE)
                 && (suffix.starts_with("changes.") || age(&entry) > Some(ABANDONED_AFTER)));

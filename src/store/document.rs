@@ -3,9 +3,7 @@
 use std::borrow::Borrow;
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashSet};
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::ops::Not;
 use std::path::{Path, PathBuf};
 
@@ -93,8 +91,8 @@ impl Document {
         self.write_with(self.ticklers.iter(), out).map(drop)
     }
 
-    /// Like [`Self::write`], with `ticklers` in place of the document's own. Returns the offset at which
-    /// each tickler's record ends.
+    /// Like [`Self::write`], with `ticklers` in place of the document's own. Returns the offset at
+    /// which each tickler's record ends.
     pub fn write_with(
         &self,
         ticklers: impl Iterator<Item: Borrow<Tickler>> + Clone,

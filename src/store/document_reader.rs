@@ -81,7 +81,8 @@ impl Document {
                         continue;
                     }
                     Ok(_) => RecordError::RepeatedId,
-                    // Such a record refuses the whole file, because it could not be written back.
+                    // A record this deep makes the whole file unusable, because it could not be
+                    // written back.
                     Err(RecordError::TooDeep) => {
                         return Err(DocumentError::TooDeep {
                             record: Some(position + 1),

@@ -17,11 +17,12 @@ use crate::util::text::{quote, shell_path};
 pub enum StoreError {
     #[error(
         "it is a directory, a device or a pipe, and a store is an ordinary file, such as \
-         ~/.tickler/ticklers.json; check TICKLER_PATH"
+         ~/.tickler/ticklers.json\n\
+         hint: check TICKLER_PATH"
     )]
     NotAFile,
     #[error(
-        "{error}. Nothing was changed; fix the file, or move it away.{}",
+        "{error}. Nothing was changed\nhint: fix the file, or move it away.{}",
         .backup.as_ref().map(|backup| format!(" {backup}")).unwrap_or_default()
     )]
     Damaged {
@@ -29,24 +30,24 @@ pub enum StoreError {
         backup: Option<Backup>,
     },
     #[error(
-        "the store has vanished.{hint} {backup} To start afresh, run `rm {}`.",
+        "the store has vanished.{hint}\nhint: {backup} To start afresh, run `rm {}`.",
         shell_path(&backup.path)
     )]
     Vanished { backup: Backup, hint: String },
     #[error(
-        "it is a link to {}, which is not there; connect its drive, or remove the link to start \
-         afresh",
+        "it is a link to {}, which is not there\n\
+         hint: connect its drive, or remove the link to start afresh",
         .0.display()
     )]
     DanglingLink(PathBuf),
-    #[error("another process has held this lock for {0} s; try again, or end that process")]
+    #[error("another process has held this lock for {0} s\nhint: try again, or end that process")]
     Locked(u64),
     #[error(
-        "with this change it is larger than the limit of {} MiB; delete some ticklers first",
+        "with this change it is larger than the limit of {} MiB\nhint: delete some ticklers first",
         MAX_BYTES >> 20
     )]
     WouldBeTooLarge,
-    #[error("another program changed it during this write. Nothing was changed; try again")]
+    #[error("another program changed it during this write. Nothing was changed\nhint: try again")]
     ChangedDuringWrite,
 }
 
@@ -64,7 +65,8 @@ pub enum DocumentError {
     #[error("version: {0}")]
     Version(RecordError),
     #[error(
-        "its format is version {0}, and this tickler knows only {FORMAT_VERSION}; upgrade tickler"
+        "its format is version {0}, and this tickler knows only {FORMAT_VERSION}\n\
+         hint: upgrade tickler"
     )]
     NewerFormat(i64),
     #[error(
@@ -95,7 +97,7 @@ pub enum RecordError {
     WrongType { given: String, expected: JsonType },
     #[error("{0} is out of range")]
     OutOfRange(i64),
-    #[error("{} is not a status; use pending or done", quote(.0))]
+    #[error("{} is not a status\nhint: use pending or done", quote(.0))]
     Status(String),
     #[error(transparent)]
     Time(#[from] TimeError),

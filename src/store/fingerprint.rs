@@ -1,8 +1,6 @@
 //! Which state of another file was imported, so that only a later change to it is reported.
 
-use std::fs::{
-    Metadata, {self},
-};
+use std::fs::{self, Metadata};
 use std::path::Path;
 
 use jiff::Timestamp;
@@ -38,7 +36,7 @@ impl Fingerprint {
     }
 }
 
-/// An empty file does not count, since merely reading a database creates an empty log.
+/// Returns the metadata of a non-empty file. Merely reading a database creates an empty log.
 fn non_empty(path: &Path) -> Option<Metadata> {
     fs::metadata(path)
         .ok()

@@ -1,8 +1,7 @@
 //! Reads a record that is not in our own spelling: one of the Node program, or one that a person
 //! has edited.
 //!
-//! Such a record is put into our spelling, as far as that takes no guess, and is then read like any
-//! other.
+//! The record is normalized as far as that needs no guessing, and is then read like any other.
 
 use jiff::Timestamp;
 use jiff::civil::{Date, DateTime};
@@ -19,9 +18,7 @@ use crate::language::{Duration, Phrase};
 use crate::model::{Status, Tickler};
 use crate::recur::{Frequency, Nag, Slot};
 use crate::time::Clock;
-use crate::util::json::{
-    JsonObject, JsonType, UnknownFields, {self},
-};
+use crate::util::json::{self, JsonObject, JsonType, UnknownFields};
 
 type Result<T> = std::result::Result<T, RecordError>;
 

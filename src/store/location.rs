@@ -52,7 +52,8 @@ impl Store {
         &self.path
     }
 
-    /// Whether the store's directory exists. Until it does, only a change by the user makes any file.
+    /// Whether the store's directory exists. Until it does, only a change by the user makes any
+    /// file.
     pub fn has_dir(&self) -> bool {
         self.path.parent().is_some_and(Path::exists)
     }

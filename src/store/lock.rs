@@ -1,8 +1,6 @@
 //! Locks between processes.
 
-use std::fs::{
-    File, TryLockError, {self},
-};
+use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::Path;
 use std::sync::mpsc;
@@ -31,7 +29,8 @@ impl Lock {
             let locked = wait_for_lock(open(path, store)?, remaining)
                 .map_err(FileError::io(FileOperation::Lock, path))?;
             let Some(file) = locked else { return Ok(None) };
-            // A lock on a file that was replaced meanwhile keeps nobody out, so it is taken again.
+            // A lock on a file that was replaced in the meantime keeps nobody out, so it is taken
+            // again.
             if let (Ok(held), Ok(current)) = (file.metadata(), fs::metadata(path))
                 && platform::is_same_file(&held, &current)
             {

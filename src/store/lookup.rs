@@ -144,15 +144,15 @@ fn find_by_name(live: &Document, text: String) -> Result<Found> {
         .ok_or_else(|| Error::not_found(LookupError::NoSuchName(text)))
 }
 
-/// Returns those that have `text` as their key, or else those that have its words in their title.
+/// Returns those that have `text` as their key, or else those that have its message in their title.
 fn named<'a>(ticklers: impl Iterator<Item = &'a Tickler> + Clone, text: &str) -> Vec<&'a Tickler> {
     let by_key: Vec<&Tickler> = ticklers
         .clone()
-        .filter(|tickler| tickler.key_name() == Some(text))
+        .filter(|tickler| tickler.content.key_name() == Some(text))
         .collect();
     if by_key.is_empty() {
         ticklers
-            .filter(|tickler| has_words(&tickler.title, text))
+            .filter(|tickler| has_words(&tickler.content.title, text))
             .collect()
     } else {
         by_key
@@ -180,8 +180,8 @@ fn starts_id(text: &str, id: &str) -> bool {
         .is_some_and(|start| start.eq_ignore_ascii_case(text))
 }
 
-/// Whether `text` may be taken for a name. Text that looks like a UUID never is, so that a mistyped
-/// id cannot select another tickler.
+/// Whether `text` may be mistaken for a name. Text that looks like a UUID never is, so that a
+/// mistyped id cannot select another tickler.
 pub fn could_be_name(text: &str) -> bool {
     text.contains(|c: char| !c.is_ascii_hexdigit() && c != '-')
 }
@@ -207,18 +207,18 @@ fn invalid_id(error: impl Source) -> Error {
 /// Why a text stands for no single tickler.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum LookupError {
-    #[error("no tickler has the id {}; list the ticklers to see their ids", quote(.0))]
+    #[error("no tickler has the id {}\nhint: list the ticklers to see their ids", quote(.0))]
     NoSuchId(String),
     #[error(
-        "no tickler has the id {}, and no pending one has that key or those words in its title; \
-         list the ticklers to see them",
+        "no tickler has the id {}, and no pending one has that key or those words in its title\n\
+         hint: list the ticklers to see them",
         quote(.0)
     )]
     NoSuchName(String),
-    #[error("{} is too short; give {MIN_PREFIX_CHARS} characters or more", quote(.0))]
+    #[error("{} is too short\nhint: give {MIN_PREFIX_CHARS} characters or more", quote(.0))]
     IdTooShort(String),
     #[error(
-        "{} starts {} ids; give more of one: {}",
+        "{} matches {} ids\nhint: give more characters of one: {}",
         quote(.text), .candidates.len(), listing(.candidates)
     )]
     AmbiguousPrefix {
@@ -226,16 +226,16 @@ pub enum LookupError {
         candidates: Vec<Label>,
     },
     #[error(
-        "{} fits {} ticklers; give an id or more words: {}",
+        "{} matches {} ticklers\nhint: give an id or more words: {}",
         quote(.text), .candidates.len(), listing(.candidates)
     )]
     AmbiguousName {
         text: String,
         candidates: Vec<Label>,
     },
-    #[error("{0} cannot be used: {1}. Fix it in the store, or delete it")]
+    #[error("{0} cannot be used: {1}\nhint: fix it in the store, or delete it")]
     UnusableRecord(RecordLabel, RecordError),
-    #[error("it is missing; give a tickler's id, or its first four characters or more")]
+    #[error("it is missing\nhint: give a tickler's id, or its first four characters or more")]
     Missing,
 }
 

@@ -1,8 +1,6 @@
 //! The top level of a store's text: its list of records, and its other fields.
 
-use std::fmt::{
-    Formatter, {self},
-};
+use std::fmt::{self, Formatter};
 
 use serde::Deserializer;
 use serde::de::{DeserializeSeed, Error, MapAccess, SeqAccess, Visitor};

@@ -11,21 +11,17 @@ use super::document::Document;
 use super::error::StoreError;
 use super::fingerprint::Fingerprint;
 use super::location::Store;
-use super::lookup::{
-    Target, {self},
-};
+use super::lookup::{self, Target};
 use super::snapshot::Snapshot;
 use super::{DocumentError, archive, archive_count};
 use crate::model::{Tickler, time_effects};
 use crate::time::Clock;
 use crate::util::error::{Error, Result};
-use crate::util::files::{
-    Revision, {self},
-};
+use crate::util::files::{self, Revision};
 use crate::util::warning::Warning;
 
 impl Store {
-    /// Reads every pending tickler, and those that were finished lately.
+    /// Reads every pending tickler, and those that were finished recently.
     pub fn read(&self, clock: &Clock) -> Result<Snapshot> {
         self.parse_existing(&self.read_bytes()?, clock)
     }

@@ -1,7 +1,7 @@
 //! A tickler as the file has it.
 //!
-//! A field that is added here is read, written, logged, undone, merged and synced with no further
-//! code. It must be optional and left out when it is empty, so that stored records still open.
+//! A field that is added here is read, written, logged, undone and synced with no further code.
+//! It must be optional and left out when it is empty, so that stored records still open.
 
 use std::borrow::Cow;
 use std::num::NonZeroU32;
@@ -20,9 +20,9 @@ use super::series_record::{NagRecord, SeriesRecord};
 use super::upgrade::FORMAT_VERSION;
 use crate::language::Duration;
 use crate::model::{
-    Arrival, AssignmentKey, Bookkeeping, Channel, Claim, Condition, Fires, Key, Note, Occurrence,
-    Origin, Outcome, Pause, Priority, Project, Schedule, Snoozes, Source, State, Status, Tickler,
-    TicklerId, Wait,
+    Arrival, AssignmentKey, Bookkeeping, Channel, Claim, Condition, Content, Delivery, Fires, Key,
+    Note, Notify, Occurrence, Origin, Outcome, Pause, Priority, Progress, Project, Provenance,
+    Schedule, Snoozes, Source, State, Status, Tickler, TicklerId, Timing, Wait,
 };
 use crate::recur::Slot;
 use crate::time::Zones;
@@ -171,75 +171,89 @@ fn unknown_creator() -> Text<'static> {
 
 impl<'a> From<&'a Tickler> for Record<'a> {
     fn from(tickler: &'a Tickler) -> Self {
-        let key = tickler.key.as_deref();
-        let wait = tickler.wait.as_deref();
-        let notes = tickler.log.iter().map(NoteRecord::from);
+        let key = tickler.content.key.as_deref();
+        let wait = tickler.timing.wait.as_deref();
+        let notes = tickler.progress.log.iter().map(NoteRecord::from);
         Self {
             id: Cow::Borrowed(&tickler.id),
-            title: Text::from(&tickler.title),
-            body: Text::from(&tickler.body),
-            due: tickler.schedule.due().into(),
-            tags: Cow::from(&tickler.tags),
-            creator: Text::from(&tickler.creator),
-            notify: Cow::Borrowed(&tickler.channel),
-            status: tickler.state.status(),
-            created_at: tickler.created_at.map(Into::into),
-            completed_at: tickler.state.finished_at().map(Into::into),
+            title: Text::from(&tickler.content.title),
+            body: Text::from(&tickler.content.body),
+            due: tickler.timing.schedule.due().into(),
+            tags: Cow::from(&tickler.content.tags),
+            creator: Text::from(&tickler.provenance.creator),
+            notify: Cow::Borrowed(tickler.channel()),
+            status: tickler.progress.state.status(),
+            created_at: tickler.provenance.created_at.map(Into::into),
+            completed_at: tickler.progress.state.finished_at().map(Into::into),
             recur: tickler.series().map(|series| Box::new(series.into())),
-            nag: tickler.nag.as_deref().map(Into::into),
-            last_fired_at: tickler.fires.last_at.map(Into::into),
-            nag_fire_count: tickler.fires.nag_count,
+            nag: tickler.delivery.nag().map(Into::into),
+            last_fired_at: tickler.progress.fires.last_at.map(Into::into),
+            nag_fire_count: tickler.progress.fires.nag_count,
             slot: tickler.occurrence().map(Occurrence::slot),
             series_id: tickler.series_id().map(Cow::Borrowed),
             project: tickler
+                .content
                 .project
                 .as_ref()
                 .map(|project| Text::from(&project.name)),
             project_remote: tickler
+                .content
                 .project
                 .as_ref()
                 .and_then(|project| project.remote.as_ref().map(Text::from)),
-            both: tickler.is_both,
-            counted: tickler.is_due_counted,
-            passed_slots: NonZeroU32::new(tickler.passed_slots),
-            unanswered_before: NonZeroU32::new(tickler.unanswered_before),
-            key: tickler.key_name().map(Text::from),
+            both: tickler.delivery.is_both(),
+            counted: tickler.timing.is_due_counted,
+            passed_slots: NonZeroU32::new(tickler.progress.passed_slots),
+            unanswered_before: NonZeroU32::new(tickler.progress.unanswered_before),
+            key: tickler.content.key_name().map(Text::from),
             due_as_typed: key.and_then(|key| key.due_as_typed.as_ref().map(Text::from)),
-            updated_at: tickler.bookkeeping.updated_at.map(Into::into),
+            updated_at: tickler.provenance.bookkeeping.updated_at.map(Into::into),
             edited_at: tickler
+                .provenance
                 .bookkeeping
                 .edited_at
                 .filter(|_| !tickler.is_pending())
                 .map(Into::into),
-            all_day: tickler.schedule.all_day(),
-            skipped: tickler.state.is_skipped(),
-            superseded: tickler.state.is_superseded(),
+            all_day: tickler.timing.schedule.all_day(),
+            skipped: tickler.progress.state.is_skipped(),
+            superseded: tickler.progress.state.is_superseded(),
             log: notes.collect(),
-            origin: tickler.origin.as_deref().map(Cow::Borrowed),
+            origin: tickler.provenance.origin.as_deref().map(Cow::Borrowed),
             when: tickler.condition().map(Cow::Borrowed),
             when_dir: wait.and_then(|wait| wait.dir.as_ref().map(Text::from)),
             when_main_dir: wait.and_then(|wait| wait.main_dir.as_ref().map(Text::from)),
             when_failed: wait.and_then(|wait| wait.has_failed.then_some(true)),
-            made_by_run: tickler.made_by_run.as_ref().map(Cow::Borrowed),
+            made_by_run: tickler.provenance.made_by_run.as_ref().map(Cow::Borrowed),
             when_met_at: wait.and_then(|wait| wait.met_at.map(Into::into)),
-            escalated_for: tickler.fires.escalated_for.as_ref().map(Cow::Borrowed),
-            came_by: tickler.bookkeeping.source,
-            imported_at: tickler.bookkeeping.imported_at.map(Into::into),
-            calendar_uid: tickler.calendar_uid.as_ref().map(Text::from),
-            undated: tickler.is_undated(),
-            day: tickler.schedule.own_date().map(|date| DayRecord { date }),
+            escalated_for: tickler
+                .progress
+                .fires
+                .escalated_for
+                .as_ref()
+                .map(Cow::Borrowed),
+            came_by: tickler.provenance.bookkeeping.source,
+            imported_at: tickler.provenance.bookkeeping.imported_at.map(Into::into),
+            calendar_uid: tickler.provenance.calendar_uid.as_ref().map(Text::from),
+            undated: tickler.timing.is_undated(),
+            day: tickler
+                .timing
+                .schedule
+                .own_date()
+                .map(|date| DayRecord { date }),
             delay: wait.and_then(|wait| wait.delay.clone().map(Box::new)),
-            precondition: tickler.precondition.as_ref().map(Cow::Borrowed),
-            warn: Cow::from(&tickler.warn),
-            expires: tickler.expires.clone(),
-            pauses: Cow::from(&tickler.pauses),
-            priority: tickler.priority,
-            snooze_count: tickler.snoozes.as_ref().map(|snoozes| snoozes.count),
+            precondition: tickler.delivery.precondition().map(Cow::Borrowed),
+            warn: Cow::from(&tickler.timing.warn),
+            expires: tickler.timing.expires.clone(),
+            pauses: Cow::from(&tickler.timing.pauses),
+            priority: tickler.content.priority,
+            snooze_count: tickler.timing.snoozes.as_ref().map(|snoozes| snoozes.count),
             first_due: tickler
+                .timing
                 .snoozes
                 .as_ref()
                 .map(|snoozes| snoozes.first_due.into()),
             ended: tickler
+                .progress
                 .state
                 .outcome()
                 .filter(|outcome| {
@@ -249,16 +263,16 @@ impl<'a> From<&'a Tickler> for Record<'a> {
                     )
                 })
                 .map(|outcome| EndRecord { outcome }),
-            warned_at: tickler.fires.warned_at.map(Into::into),
-            miss_reported: tickler.fires.is_miss_reported,
-            claim: tickler.fires.claim.as_ref().map(|claim| {
+            warned_at: tickler.progress.fires.warned_at.map(Into::into),
+            miss_reported: tickler.progress.fires.is_miss_reported,
+            claim: tickler.progress.fires.claim.as_ref().map(|claim| {
                 Box::new(ClaimRecord {
                     by: claim.holder.clone(),
                     until: claim.until.into(),
                 })
             }),
             format_version: None,
-            unknown: Cow::Borrowed(&tickler.unknown),
+            unknown: Cow::Borrowed(&tickler.content.unknown),
         }
     }
 }
@@ -302,59 +316,82 @@ impl Record<'_> {
             at: note.at.into(),
             text: note.text.into_owned(),
         });
+        let project = self
+            .project
+            .filter(|name| !name.trim().is_empty())
+            .map(|name| Project {
+                name: name.into_owned(),
+                remote: self.project_remote.map(Cow::into_owned),
+            });
+        // An option that does not apply to the channel, which a merge or an editor can produce, is
+        // kept as an unknown field.
+        let mut unknown = self.unknown.into_owned();
+        if let Some(nag) = self.nag.as_ref().filter(|_| self.notify.is_run()) {
+            unknown.set("nag", nag);
+        }
+        if let Some(condition) = self.precondition.as_ref().filter(|_| !self.notify.is_run()) {
+            unknown.set("if", condition);
+        }
         Ok(Tickler {
             id: self.id.into_owned(),
-            title: self.title.into_owned(),
-            body: self.body.into_owned(),
-            tags: self.tags.into_owned(),
-            creator: self.creator.into_owned(),
-            project: self
-                .project
-                .filter(|name| !name.trim().is_empty())
-                .map(|name| Project {
-                    name: name.into_owned(),
-                    remote: self.project_remote.map(Cow::into_owned),
-                }),
-            is_both: self.both && self.notify.is_push() && !self.notify.is_run(),
-            is_due_counted: self.counted,
-            passed_slots: self
-                .passed_slots
-                .filter(|_| state != State::Pending)
-                .map_or(0, NonZeroU32::get),
-            unanswered_before: self.unanswered_before.map_or(0, NonZeroU32::get),
-            key: key.map(Box::new),
-            schedule,
-            wait: wait.map(Box::new),
-            precondition: self.precondition.map(Cow::into_owned),
-            warn: self.warn.into_owned(),
-            expires: self.expires,
-            pauses: self.pauses.into_owned(),
-            priority: self.priority,
-            snoozes: snoozes.map(Box::new),
-            state,
-            channel: self.notify.into_owned(),
-            nag: self.nag.map(|nag| Box::new(nag.into())),
-            fires: Fires {
-                last_at: self.last_fired_at.map(Into::into),
-                nag_count: self.nag_fire_count,
-                escalated_for: self.escalated_for.map(Cow::into_owned),
-                warned_at: self.warned_at.map(Into::into),
-                is_miss_reported: self.miss_reported && state.outcome() == Some(Outcome::Missed),
-                claim: claim.map(Box::new),
+            content: Content {
+                title: self.title.into_owned(),
+                body: self.body.into_owned(),
+                tags: self.tags.into_owned(),
+                project,
+                key: key.map(Box::new),
+                priority: self.priority,
+                unknown,
             },
-            log: notes.collect(),
-            created_at: self.created_at.map(Into::into),
-            origin: self.origin.map(|origin| Box::new(origin.into_owned())),
-            made_by_run: self.made_by_run.map(Cow::into_owned),
-            calendar_uid: self.calendar_uid.map(Cow::into_owned),
-            bookkeeping: Bookkeeping {
-                updated_at: self.updated_at.map(Into::into),
-                edited_at: self.edited_at.map(Into::into),
-                imported_at: self.imported_at.map(Into::into),
-                source: self.came_by,
-                is_projected: false,
+            timing: Timing {
+                schedule,
+                is_due_counted: self.counted,
+                snoozes: snoozes.map(Box::new),
+                wait: wait.map(Box::new),
+                warn: self.warn.into_owned(),
+                expires: self.expires,
+                pauses: self.pauses.into_owned(),
             },
-            unknown: self.unknown.into_owned(),
+            delivery: Delivery::new(
+                Notify {
+                    channel: self.notify.into_owned(),
+                    is_both: self.both,
+                },
+                self.nag.map(Into::into),
+                self.precondition.map(Cow::into_owned),
+            ),
+            progress: Progress {
+                state,
+                fires: Fires {
+                    last_at: self.last_fired_at.map(Into::into),
+                    nag_count: self.nag_fire_count,
+                    escalated_for: self.escalated_for.map(Cow::into_owned),
+                    warned_at: self.warned_at.map(Into::into),
+                    is_miss_reported: self.miss_reported
+                        && state.outcome() == Some(Outcome::Missed),
+                    claim: claim.map(Box::new),
+                },
+                log: notes.collect(),
+                passed_slots: self
+                    .passed_slots
+                    .filter(|_| state != State::Pending)
+                    .map_or(0, NonZeroU32::get),
+                unanswered_before: self.unanswered_before.map_or(0, NonZeroU32::get),
+            },
+            provenance: Provenance {
+                creator: self.creator.into_owned(),
+                created_at: self.created_at.map(Into::into),
+                origin: self.origin.map(|origin| Box::new(origin.into_owned())),
+                made_by_run: self.made_by_run.map(Cow::into_owned),
+                calendar_uid: self.calendar_uid.map(Cow::into_owned),
+                bookkeeping: Bookkeeping {
+                    updated_at: self.updated_at.map(Into::into),
+                    edited_at: self.edited_at.map(Into::into),
+                    imported_at: self.imported_at.map(Into::into),
+                    source: self.came_by,
+                    is_projected: false,
+                },
+            },
         })
     }
 
@@ -413,9 +450,9 @@ impl Record<'_> {
         serde_introspect::<Record>()
     }
 
-    /// Returns the record's fields, but for those that are null. An unknown field that has the name
-    /// of one of ours is renamed with a `~`, since a name that comes twice would make the record
-    /// unusable.
+    /// Returns the record's fields, except for those that are null. An unknown field that has the
+    /// name of one of ours is renamed with a `~`, since a name that comes twice would make the
+    /// record unusable.
     pub(super) fn to_fields(&self) -> JsonObject {
         let mut fields = JsonObject::default();
         for (name, value) in JsonObject::of(self).iter() {

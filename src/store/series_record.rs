@@ -11,7 +11,7 @@ use super::RecordError;
 use super::instant::StoredInstant;
 use crate::language::Duration;
 use crate::recur::{
-    Days, Frequency, Nag, Pattern, Rrule, Rule, Series, Slot, parse_weekdays, weekday_code,
+    Days, Frequency, Nag, OnMiss, Pattern, Rrule, Rule, Series, Slot, parse_weekdays, weekday_code,
 };
 use crate::time::{Zone, Zones};
 use crate::util::json::{JsonObject, UnknownFields};
@@ -29,7 +29,7 @@ pub struct SeriesRecord {
     #[serialize_always]
     interval: Option<i64>,
     tz: String,
-    /// For a floating series, the zone in which the record's instants were worked out.
+    /// For a floating series, the zone in which the record's instants were computed.
     last_tz: Option<String>,
     anchor: StoredInstant,
     start: DateTime,
@@ -92,8 +92,8 @@ impl SeriesRecord {
             anchor: series.anchor.into(),
             start: series.start,
             ends: series.ends,
-            auto_advance: series.auto_advance,
-            catch_up: series.catch_up,
+            auto_advance: series.on_miss == OnMiss::AutoAdvance,
+            catch_up: series.on_miss == OnMiss::CatchUp,
             after_done: rule.after_done,
             lead: rule.lead.clone(),
             except: Vec::new(),
@@ -107,7 +107,7 @@ impl SeriesRecord {
         zones.find(self.last_tz.as_ref()?)
     }
 
-    pub(super) fn into_series(self, zones: &Zones) -> Result<Series, RecordError> {
+    pub(super) fn into_series(mut self, zones: &Zones) -> Result<Series, RecordError> {
         let days = Days {
             weekdays: self.by_weekday.map(parse_weekdays).transpose()?,
             month_day: self.by_month_day,
@@ -121,13 +121,19 @@ impl SeriesRecord {
         let rule = Rule::new(pattern, self.interval, zones.get(&self.tz)?)?
             .with_after_done(self.after_done)?
             .with_lead(self.lead);
+        let on_miss = OnMiss::PassOver
+            .switch(OnMiss::CatchUp, self.catch_up)
+            .switch(OnMiss::AutoAdvance, self.auto_advance);
+        // `catchUp` has no effect beside `autoAdvance`, but is kept for when that is turned off.
+        if self.catch_up && self.auto_advance {
+            self.unknown.set("catchUp", &true);
+        }
         Ok(Series {
             rule,
             start: self.start,
             anchor: self.anchor.into(),
             ends: self.ends,
-            auto_advance: self.auto_advance,
-            catch_up: self.catch_up,
+            on_miss,
             except: self.except,
             extra: self.extra,
             unknown: self.unknown,

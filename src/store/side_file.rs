@@ -2,18 +2,14 @@
 //! reminder.
 
 use std::fs;
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::disk::{
-    TempFile, {self},
-};
+use super::disk::{self, TempFile};
 use super::location::Store;
 use super::lock::Lock;
 use crate::model::TicklerId;
@@ -39,7 +35,6 @@ impl Store {
 }
 
 impl SideFile {
-    /// Returns the file's path.
     pub fn path(&self) -> &Path {
         &self.path
     }
@@ -82,8 +77,8 @@ impl SideFile {
         Ok(disk::sync_entry(&self.path)?)
     }
 
-    /// Makes the file unless it exists, and returns whether it did. Of several callers at once, one
-    /// gets true.
+    /// Creates the file unless it exists, and returns whether it did. Among concurrent callers,
+    /// exactly one gets true.
     pub fn create_new(&self, value: &impl Serialize) -> Result<bool> {
         disk::create_dir_for(&self.path)?;
         let written = platform::private_file()

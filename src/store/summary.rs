@@ -5,9 +5,7 @@
 //! damaged or missing costs time, and never a reminder.
 
 use std::fs::File;
-use std::io::{
-    BufRead, BufReader, Read, {self},
-};
+use std::io::{self, BufRead, BufReader, Read};
 use std::ops::Range;
 
 use jiff::Timestamp;
@@ -86,8 +84,8 @@ impl Store {
 }
 
 impl Summary {
-    /// The hash also covers the summary itself, the release whose rules produced it, and the zone and
-    /// hours that those rules were applied with.
+    /// Starts the hash. Besides the file, it covers the summary itself, the release whose rules
+    /// produced it, and the zone and hours that were used.
     fn hasher(&self, clock: &Clock) -> XxHash3_128 {
         let mut hasher = XxHash3_128::new();
         hasher.write(clock.settings().as_bytes());

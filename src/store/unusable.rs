@@ -8,9 +8,7 @@ use serde_json::value::RawValue;
 
 use super::RecordError;
 use crate::model::{Status, TicklerId};
-use crate::util::json::{
-    JsonObject, {self},
-};
+use crate::util::json::{self, JsonObject};
 use crate::util::text::quote;
 
 /// A record that cannot be read as a tickler. It is kept exactly as it is.
@@ -23,7 +21,6 @@ pub struct UnusableRecord {
 }
 
 impl UnusableRecord {
-    /// Returns the record's id, if it has one.
     pub fn id(&self) -> Option<TicklerId> {
         self.values_of("id").into_iter().next().map(TicklerId::from)
     }

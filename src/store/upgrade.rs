@@ -96,9 +96,9 @@ const MARKERS: [(&str, &str, &str); 3] = [
 
 fn record_from_1(tickler: &mut Tickler, text: &str, unlinked: &mut Unlinked) {
     let is_plain = tickler.series().is_none()
-        && tickler.schedule.own_date().is_none()
-        && tickler.fires.claim.is_none()
-        && matches!(tickler.state.outcome(), None | Some(Outcome::Done));
+        && tickler.timing.schedule.own_date().is_none()
+        && tickler.progress.fires.claim.is_none()
+        && matches!(tickler.progress.state.outcome(), None | Some(Outcome::Done));
     if is_plain {
         return;
     }
@@ -114,14 +114,14 @@ fn record_from_1(tickler: &mut Tickler, text: &str, unlinked: &mut Unlinked) {
                     .is_none_or(|marked| marked == fields.get(time).unwrap_or("null"))
             })
     });
-    if let (Schedule::Once { date, .. }, false) = (&mut tickler.schedule, has_day) {
+    if let (Schedule::Once { date, .. }, false) = (&mut tickler.timing.schedule, has_day) {
         *date = None;
     }
-    tickler.fires.claim.take_if(|_| !has_claim);
-    let has_advanced = tickler.auto_advances()
-        && tickler.fires.last_at.is_some()
-        && tickler.fires.last_at == tickler.state.finished_at();
-    if let (State::Finished { outcome, .. }, false) = (&mut tickler.state, has_ending) {
+    tickler.progress.fires.claim.take_if(|_| !has_claim);
+    let has_advanced = tickler.timing.auto_advances()
+        && tickler.progress.fires.last_at.is_some()
+        && tickler.progress.fires.last_at == tickler.progress.state.finished_at();
+    if let (State::Finished { outcome, .. }, false) = (&mut tickler.progress.state, has_ending) {
         *outcome = match *outcome {
             Outcome::Skipped | Outcome::Superseded => *outcome,
             _ if fields.get("skipped") == Some("true") => Outcome::Skipped,
@@ -132,6 +132,7 @@ fn record_from_1(tickler: &mut Tickler, text: &str, unlinked: &mut Unlinked) {
     if let Some(scheduled) = tickler.occurrence().map(Occurrence::scheduled_time) {
         // A successor may have been handed the count of the occurrence before it.
         tickler
+            .timing
             .snoozes
             .take_if(|snoozes| snoozes.first_due != scheduled);
         if fields.get("seriesId").is_none_or(|id| id == "null") {
@@ -176,7 +177,7 @@ impl Unlinked {
                 continue;
             };
             by_title
-                .entry(&other.title)
+                .entry(&other.content.title)
                 .or_default()
                 .push((is_known, other));
             if !self.0.contains(&other.id) {
@@ -193,14 +194,14 @@ impl Unlinked {
                 return None;
             }
             let (_, latest) = by_title
-                .get(tickler.title.as_str())?
+                .get(tickler.content.title.as_str())?
                 .iter()
                 .find(|(_, other)| other.id == tickler.id || are_alike(tickler, other))?;
             latest.series_id().cloned()
         };
         let series_ids: Vec<Option<TicklerId>> = ticklers.iter().map(series_of).collect();
         for (tickler, series_id) in ticklers.iter_mut().zip(series_ids) {
-            if let Some((occurrence, series_id)) = tickler.occurrence_mut().zip(series_id) {
+            if let Some((occurrence, series_id)) = tickler.timing.occurrence_mut().zip(series_id) {
                 occurrence.series_id = series_id;
             }
         }
@@ -213,8 +214,8 @@ fn are_alike(a: &Tickler, b: &Tickler) -> bool {
         .is_some_and(|(ours, theirs)| {
             let start_fits =
                 ours.series().start == theirs.series().start || !(a.is_pending() && b.is_pending());
-            a.body == b.body
-                && a.channel == b.channel
+            a.content.body == b.content.body
+                && a.channel() == b.channel()
                 && start_fits
                 && ours.series().rule == theirs.series().rule
                 && ours.slot() != theirs.slot()
@@ -243,8 +244,8 @@ impl Store {
                 })?
                 .publish()?;
                 copy.set_modified(system_time(clock.now))?;
-                // Version 1 had temporary files whose names have no tag, and a list of what to wipe from its
-                // log.
+                // Version 1 had temporary files whose names have no tag, and a list of what to wipe
+                // from its log.
                 for unused in [".new", ".bak.new", ".archive.jsonl.new", ".changes.forget"] {
                     self.side_file(unused).remove();
                 }

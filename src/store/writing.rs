@@ -8,18 +8,14 @@ use jiff::SignedDuration;
 
 use super::archive;
 use super::archive_index::ArchiveIndex;
-use super::disk::{
-    TempFile, {self},
-};
+use super::disk::{self, TempFile};
 use super::error::StoreError;
 use super::location::Store;
 use super::snapshot::Snapshot;
 use crate::model::{Tickler, TicklerId};
 use crate::time::Clock;
 use crate::util::error::{Error, Result};
-use crate::util::files::{
-    FileError, FileOperation, Revision, {self},
-};
+use crate::util::files::{self, FileError, FileOperation, Revision};
 use crate::util::warning::Warning;
 
 /// The live file keeps the ticklers that were finished within this time, since their messages may
@@ -45,7 +41,7 @@ pub struct WritePlan<'a> {
     pub unarchived: Vec<&'a TicklerId>,
     /// Whether the backup must be of the new version, since the old one has text that is to go.
     pub forgets_old_version: bool,
-    /// The buffer that the file was read into, which spares the new text the cost of fresh memory.
+    /// The buffer that the file was read into, which saves the new text the cost of fresh memory.
     pub buffer: Vec<u8>,
 }
 
@@ -58,8 +54,8 @@ impl Store {
         mut plan: WritePlan,
         clock: &Clock,
     ) -> Result<Vec<Warning>> {
-        // An abandoned temporary file of the backup is a link to the store, so removing it changes the
-        // store's revision.
+        // An abandoned temporary file of the backup is a link to the store, so removing it changes
+        // the store's revision.
         if Revision::of(self.path()) == plan.revision {
             disk::remove_abandoned_temp_files(self.path());
             if snapshot.has_content {
@@ -117,7 +113,8 @@ impl Store {
         let recent = finished
             .iter()
             .filter(|&&index| {
-                clock.since(live[index].finished_at()) < RECENT || live[index].is_unreported_miss()
+                clock.since(live[index].finished_at()) < RECENT
+                    || live[index].progress.is_unreported_miss()
             })
             .count();
         let kept = recent.clamp(MIN_FINISHED_KEPT, MAX_FINISHED_KEPT);
@@ -126,7 +123,10 @@ impl Store {
         }
         // No check looks in the archive, so a miss that none has named goes there last.
         finished.sort_by_cached_key(|&index| {
-            (live[index].is_unreported_miss(), live[index].finished_at())
+            (
+                live[index].progress.is_unreported_miss(),
+                live[index].finished_at(),
+            )
         });
         finished.truncate(finished.len() - kept);
         let batch: Vec<&Tickler> = finished.iter().map(|&index| &live[index]).collect();

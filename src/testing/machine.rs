@@ -62,7 +62,7 @@ fn targets(id: &str) -> Targets {
 }
 
 impl Machine {
-    /// Makes a machine with no store and no config, in UTC.
+    /// Creates a machine with no store and no config, in UTC.
     pub fn new() -> Self {
         let dir = tempfile::tempdir().unwrap();
         let settings = Settings {
@@ -94,7 +94,7 @@ impl Machine {
             .all()
             .iter()
             .filter(|tickler| wanted(tickler))
-            .map(Tickler::content)
+            .map(Tickler::without_metadata)
             .collect();
         contents.sort_by(|a, b| a.id.cmp(&b.id));
         contents

@@ -24,7 +24,7 @@ pub fn zone(name: &str) -> Zone {
     Zones::default().get(name).unwrap()
 }
 
-/// Makes a clock that stands still at `now`, in the zone `local`.
+/// Creates a clock that stands still at `now`, in the zone `local`.
 pub fn clock(now: &str, local: &str) -> Clock {
     Clock {
         now: at(now),

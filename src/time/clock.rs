@@ -50,7 +50,8 @@ impl Clock {
         self.quiet_hours.delay(at, &self.local)
     }
 
-    /// Describes everything but the current time that affects when a tickler is due, as a cache key.
+    /// Describes everything but the current time that affects when a tickler is due, as a cache
+    /// key.
     pub fn settings(&self) -> String {
         let Self {
             now: _,

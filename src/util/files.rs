@@ -1,12 +1,8 @@
 //! Reading files as people save them, and telling whether one has changed.
 
 use std::borrow::Cow;
-use std::fs::{
-    File, Metadata, {self},
-};
-use std::io::{
-    Read, {self},
-};
+use std::fs::{self, File, Metadata};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -30,7 +26,7 @@ pub enum FileError {
     TooLarge(PathBuf),
     #[error("{}: {}", .0.display(), .1)]
     NotText(PathBuf, NotText),
-    #[error("{}: its symbolic links form a loop; point it at a file", .0.display())]
+    #[error("{}: its symbolic links form a loop\nhint: point it at a file", .0.display())]
     LinkLoop(PathBuf),
 }
 
@@ -72,7 +68,8 @@ impl FileError {
 /// Bytes that are neither UTF-8 nor UTF-16.
 #[derive(Clone, Copy, Debug, thiserror::Error)]
 #[error(
-    "line {line} is not UTF-8 text; if an editor saved it in another encoding, save it as UTF-8"
+    "line {line} is not UTF-8 text\n\
+     hint: if an editor saved it in another encoding, save it as UTF-8"
 )]
 pub struct NotText {
     /// The first line with such bytes, from 1.
@@ -140,7 +137,6 @@ pub fn read_text(path: &Path) -> Result<Option<String>, FileError> {
     text_of(&read_file(&file, path)?, path).map(Some)
 }
 
-/// Reads all of stdin as text.
 pub fn read_stdin_text() -> Result<String, FileError> {
     let path = Path::new("stdin");
     text_of(&read_stream(io::stdin(), path)?, path)
@@ -198,13 +194,13 @@ impl From<&Metadata> for Revision {
 fn advice(error: &io::Error) -> &'static str {
     match error.kind() {
         io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::FileTooLarge => {
-            "; free some space and try again"
+            "\nhint: free some space and try again"
         }
         io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => {
-            "; check the permissions of the file and its directory"
+            "\nhint: check the permissions of the file and its directory"
         }
         io::ErrorKind::NotFound | io::ErrorKind::NotADirectory | io::ErrorKind::IsADirectory => {
-            "; check the path"
+            "\nhint: check the path"
         }
         _ => "",
     }

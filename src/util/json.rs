@@ -3,9 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use serde::de::{
-    Deserialize, Deserializer, MapAccess, Unexpected, Visitor, {self},
-};
+use serde::de::{self, Deserialize, Deserializer, MapAccess, Unexpected, Visitor};
 use serde::ser::{Serialize, Serializer};
 use serde_json::value::{RawValue, to_raw_value};
 
@@ -25,7 +23,7 @@ impl JsonObject {
         serde_json::from_str(text).ok()
     }
 
-    /// Returns the fields that `value` is serialized with, but for those that are null.
+    /// Returns the fields that `value` is serialized with, except for those that are null.
     pub fn of(value: &impl Serialize) -> Self {
         let text = serde_json::to_string(value).unwrap_or_default();
         let mut object = Self::parse(&text).unwrap_or_default();

@@ -1,4 +1,4 @@
-//! Small things that every layer uses. Nothing here knows what a tickler is.
+//! Errors, files, processes, HTTP, text and the platform. Nothing here knows about ticklers.
 
 pub mod backoff;
 pub mod digest;

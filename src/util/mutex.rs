@@ -2,8 +2,8 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// Locks `mutex`. What our mutexes guard stays valid after a panic, and one thread's panic must not
-/// silence the others.
+/// Locks `mutex`, ignoring poisoning. The guarded data stays valid after a panic, and one thread's
+/// panic must not silence the others.
 pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

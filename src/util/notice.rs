@@ -1,4 +1,6 @@
-//! What a reply says beside its result. The module that raises a notice defines it, with its words.
+//! Remarks that a reply makes besides its result.
+
+use crate::util::error::inline_hints;
 
 /// Something that the user should know about a result, in whole sentences. No code looks inside.
 #[derive(Clone, Debug, PartialEq)]
@@ -9,22 +11,21 @@ pub struct Notice {
     /// Whether the notice is about how delivery is set up, which whoever reads it on a phone can
     /// see to work.
     pub is_about_setup: bool,
-    /// Whether the notice tells of an argument, which a conversation has none of.
+    /// Whether the notice reports an argument, which a conversation has none of.
     pub is_about_arguments: bool,
 }
 
 impl Notice {
-    /// Makes a notice.
     pub fn new(text: impl Into<String>) -> Self {
         Self {
-            text: text.into(),
+            text: inline_hints(&text.into()),
             for_person: None,
             is_about_setup: false,
             is_about_arguments: false,
         }
     }
 
-    /// Makes a notice about how delivery is set up.
+    /// Creates a notice about how delivery is set up.
     pub fn about_setup(text: impl Into<String>) -> Self {
         Self {
             is_about_setup: true,
@@ -32,7 +33,7 @@ impl Notice {
         }
     }
 
-    /// Makes a notice that tells of an argument.
+    /// Creates a notice that reports an argument.
     pub fn about_arguments(text: impl Into<String>) -> Self {
         Self {
             is_about_arguments: true,

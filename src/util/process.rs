@@ -1,9 +1,7 @@
 //! Runs another program: with no shell, for a limited time, and never beyond our own life.
 
 use std::collections::VecDeque;
-use std::io::{
-    Read, Seek, Write, {self},
-};
+use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::{Arc, Mutex, mpsc};
@@ -21,11 +19,11 @@ const KEPT_BYTES: usize = 1 << 16;
 const MAX_ARGUMENT_BYTES: usize = if cfg!(windows) { 15_000 } else { 120_000 };
 
 /// How long output is awaited after the program has ended. A child that it left running may hold
-/// the pipe for ever.
+/// the pipe forever.
 const OUTPUT_GRACE: Duration = Duration::from_millis(500);
 const MAX_SHORT_ERROR_CHARS: usize = 350;
 
-/// A program that did not end as expected. Its words hold all of the program's stderr, so that a
+/// A program that did not end as expected. Its message hold all of the program's stderr, so that a
 /// caller can take secrets out of it before cutting it.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum ProgramError {

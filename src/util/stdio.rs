@@ -1,14 +1,12 @@
 //! Printing that cannot panic, whatever has become of the reader.
 
-use std::io::{
-    BufWriter, Write, {self},
-};
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use serde::Serialize;
 
 use super::files::{FileError, FileOperation};
-use super::text::one_line;
+use crate::util::error::with_hint_lines;
 use crate::util::platform;
 
 /// A buffered output. It is a concrete type because JSON is written a few bytes at a time, and a
@@ -50,9 +48,9 @@ pub fn json_line(out: &mut Sink, value: &impl Serialize) -> io::Result<()> {
     out.write_all(b"\n")
 }
 
-/// Prints a line on stderr.
+/// Prints a warning or an error on stderr, with any hint on its own line.
 pub fn warn(message: &str) {
-    write_to_stderr(&format!("tickler: {}", one_line(message)));
+    write_to_stderr(&format!("tickler: {}", with_hint_lines(message)));
 }
 
 /// Writes lines to stderr as they are.

@@ -1,24 +1,24 @@
-//! What is wrong although a request went through. The module that raises a warning defines it, with
-//! its words.
+//! Problems that are reported although a request succeeded.
 
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::util::error::Error;
+use crate::util::error::{Error, inline_hints};
 use crate::util::notice::Notice;
 
-/// Something that may keep a reminder from arriving, and where there is one, its fix. Warnings go to
-/// stderr too, so that cron cannot miss them. No code looks inside.
+/// A problem that may keep a reminder from arriving, with its fix if there is one. Warnings also go
+/// to stderr, so that cron cannot miss them. The text is only for people.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Warning {
     pub text: String,
 }
 
 impl Warning {
-    /// Makes a warning.
     pub fn new(text: impl Into<String>) -> Self {
-        Self { text: text.into() }
+        Self {
+            text: inline_hints(&text.into()),
+        }
     }
 }
 

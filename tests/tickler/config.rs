@@ -68,7 +68,7 @@ fn a_broken_config_stops_only_what_needs_it() {
     home.ok("check");
     home.refuses("create t --due 1d --notify ntfy:a", "config.toml: line 1");
     home.with("TICKLER_CONFIG", "~/missing.toml")
-        .refuses("deliver", "no such file");
+        .refuses("deliver", "does not exist");
 
     home.configure("[channels.\"ntfy:a\"]\n[channels.\"command:b\"]\nargv = [\"true\"]");
     home.create("valid", "--notify command:b");

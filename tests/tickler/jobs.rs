@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::runs::read;
+use crate::runs::basics::read;
 use crate::support::*;
 
 fn start(home: &Home, flags: &str, script: &str) {
@@ -79,7 +79,7 @@ fn its_end_reaches_the_phone_with_no_service() {
 fn nothing_starts_unless_its_tickler_can_be_kept() {
     let home = Home::new();
     home.refuses("after -- no-such-program", "no program");
-    home.refuses("after --nag-max 2 -- touch ran", "needs a nag");
+    home.refuses("after --nag-max 2 -- touch ran", "requires a nag");
     home.with("TICKLER_RUN", "x")
         .refuses("after -- touch ran", "a run");
     home.write_store("{");

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use crate::runs::basics::read;
 use crate::support::*;
 
 #[test]
@@ -137,4 +138,36 @@ fn the_unit_takes_an_odd_path_and_this_shells_zone_and_proxy() {
     ] {
         assert!(unit.contains(expected), "{unit}");
     }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_service_gets_the_agents_variables_and_a_token_goes_to_its_file() {
+    let home = Home::new();
+    home.write_script("bin/systemctl", "#!/bin/sh\n");
+    home.write(".tickler/tokens.env", "BOT=1\nGH_TOKEN=old");
+    let home = home
+        .with("PATH", home.path("bin"))
+        .with("CODEX_HOME", "/codex")
+        .with("GH_TOKEN", "made-up");
+    home.ok("setup service");
+    let unit = read(&home, ".config/systemd/user/tickler.service");
+    assert!(
+        unit.contains("CODEX_HOME=/codex") && !unit.contains("made-up"),
+        "{unit}"
+    );
+    assert_eq!(
+        read(&home, ".tickler/tokens.env"),
+        "BOT=1\nGH_TOKEN=made-up\n"
+    );
+}
+
+#[test]
+fn setup_gives_a_link_that_opens_the_app() {
+    let server = FakeServer::start();
+    let link = server.url.replace("http://", "ntfy://");
+    Home::new()
+        .ok(&format!("setup ntfy --server {}", server.url))
+        .says(&link)
+        .says("?secure=false");
 }

@@ -11,13 +11,9 @@ use crate::model::{Due, Via};
 use crate::render::text::write_lines;
 use crate::render::{CommandResult, Text};
 use crate::store::StoredInstant;
-use crate::store::fields::{
-    FieldKind, {self},
-};
+use crate::store::fields::{self, FieldKind};
 use crate::time::{Clock, DATE_AND_TIME_FORMAT, parse_instant};
-use crate::util::json::{
-    JsonObject, {self},
-};
+use crate::util::json::{self, JsonObject};
 use crate::util::text::{one_line, quote, shorten_chars};
 
 const MAX_VALUE_CHARS: usize = 80;
@@ -82,7 +78,7 @@ pub fn origin(via: Via, client: Option<&str>) -> String {
     }
 }
 
-/// Says what an undo took back: `snooze of "Pay rent" (407b66c5): …`.
+/// Says what an undo undid: `snooze of "Pay rent" (407b66c5): …`.
 pub fn undone(entry: &HistoryEntry, clock: &Clock) -> String {
     format!("{} of {}", entry.action, summary(entry, clock))
 }

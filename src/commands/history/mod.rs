@@ -107,6 +107,6 @@ pub(super) fn find_in_log(target: &str, steps: &[Step], store_error: Error) -> R
 /// Why a text stands for no single tickler of the history.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum HistoryError {
-    #[error("{} starts {count} ids in the history; give more of one", quote(.text))]
+    #[error("{} matches {count} ids in the history\nhint: give more characters of the id", quote(.text))]
     AmbiguousInHistory { text: String, count: usize },
 }

@@ -1,8 +1,6 @@
 //! A recap, as text and as JSON.
 
-use std::fmt::{
-    Formatter, {self},
-};
+use std::fmt::{self, Formatter};
 
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -41,7 +39,7 @@ fn write(out: &mut Formatter, recap: &Recap, reply: &Reply) -> fmt::Result {
             .local
             .wall(tickler.finished_at())
             .strftime(DATE_AND_TIME_FORMAT);
-        let outcome = tickler.state.outcome().map_or("", Outcome::name);
+        let outcome = tickler.progress.state.outcome().map_or("", Outcome::name);
         writeln!(out, "  {at}  {outcome:10}  {}", tickler.label())?;
     }
     if !recap.strips.is_empty() {
@@ -80,12 +78,13 @@ fn write_section(
 
 fn put_off(tickler: &Tickler, clock: &Clock) -> String {
     let first_due = tickler
+        .timing
         .snoozes
         .as_ref()
         .map_or(tickler.due(), |snoozes| snoozes.first_due);
     format!(
         "snoozed {} times since {}",
-        tickler.snooze_count(),
+        tickler.timing.snooze_count(),
         first_due.show_briefly(clock)
     )
 }
@@ -134,9 +133,9 @@ impl<'a> From<&'a Recap> for RecapView<'a> {
             |title: &str| reveal_hidden(&shorten_chars(title, MAX_TITLE_CHARS)).into_owned();
         let pending = |tickler: &'a Tickler| PendingView {
             id: &tickler.id,
-            title: short(&tickler.title),
+            title: short(&tickler.content.title),
             due: tickler.due().into(),
-            snooze_count: tickler.snooze_count(),
+            snooze_count: tickler.timing.snooze_count(),
         };
         let strips = recap.strips.iter().map(|strip| StripView {
             id: &strip.series.id,

@@ -1,4 +1,4 @@
-//! `recap`: what was finished lately, and what is being left undone.
+//! `recap`: what was finished recently, and what is being left undone.
 
 mod display;
 
@@ -9,9 +9,7 @@ use jiff::Timestamp;
 
 use super::{Context, List};
 use crate::language::When;
-use crate::model::{
-    Label, Outcome, Tickler, TicklerId, {self},
-};
+use crate::model::{self, Label, Outcome, Tickler, TicklerId};
 use crate::render::Reply;
 use crate::render::paging::{Page, Pager};
 use crate::util::error::Result;
@@ -27,7 +25,6 @@ const SNOOZES_OF_PUTTING_OFF: u32 = 3;
 const ENTRIES_ON_A_PAGE: usize = 12;
 const OUTCOMES_ON_A_PAGE: usize = 31;
 
-/// A request for a recap.
 pub struct RecapRequest {
     pub since: When,
     pub list: List,
@@ -84,14 +81,14 @@ pub fn recap(
     let mut recap = Recap {
         since,
         overdue: those(&|tickler| tickler.is_overdue(clock.now)),
-        put_off: those(&|tickler| tickler.snooze_count() >= SNOOZES_OF_PUTTING_OFF),
+        put_off: those(&|tickler| tickler.timing.snooze_count() >= SNOOZES_OF_PUTTING_OFF),
         undated: pending
             .iter()
-            .filter(|tickler| tickler.is_undated())
+            .filter(|tickler| tickler.timing.is_undated())
             .count(),
         paused: pending
             .iter()
-            .filter(|tickler| tickler.is_paused(clock.now))
+            .filter(|tickler| tickler.timing.is_paused(clock.now))
             .count(),
         strips: strips(&finished),
     };
@@ -152,11 +149,10 @@ fn strips(finished: &[Tickler]) -> Vec<Strip> {
             outcomes: occurrences
                 .iter()
                 .flat_map(|tickler| {
-                    tickler
-                        .state
-                        .outcome()
-                        .into_iter()
-                        .chain(repeat_n(Outcome::Missed, tickler.passed_slots as usize))
+                    tickler.progress.state.outcome().into_iter().chain(repeat_n(
+                        Outcome::Missed,
+                        tickler.progress.passed_slots as usize,
+                    ))
                 })
                 .collect(),
         })

@@ -19,7 +19,7 @@ impl Scheduler<'_> {
     ) -> Result<()> {
         let has_same_rule = new.series().is_some_and(|asked| {
             repeats_current_rule(tickler, asked, changes)
-                || (tickler.key == new.key
+                || (tickler.content.key == new.content.key
                     && tickler
                         .series()
                         .is_some_and(|current| current.rule == asked.rule))
@@ -34,20 +34,20 @@ impl Scheduler<'_> {
             take_schedule(tickler, new.clone());
         } else {
             if !has_same_nag(tickler, new) {
-                tickler.start_nag(new.nag.clone());
+                tickler.start_nag(new.delivery.nag().cloned());
             }
-            if let (Some(occurrence), Some(asked)) = (tickler.occurrence_mut(), new.series()) {
+            if let (Some(occurrence), Some(asked)) = (tickler.timing.occurrence_mut(), new.series())
+            {
                 occurrence.set_last_day(asked.ends);
-                occurrence.set_auto_advance(asked.auto_advance);
-                occurrence.set_catch_up(asked.catch_up);
+                occurrence.set_on_miss(asked.on_miss);
             }
             check_end_and_advance(tickler)?;
             // The notices so far are about a due that is not being used.
             self.notices = Vec::from_iter(silence(tickler, self.clock.now));
         }
-        let key = quote(new.key_name().unwrap_or_default());
+        let key = quote(new.content.key_name().unwrap_or_default());
         let schedule = if is_rescheduled {
-            "starts anew"
+            "starts again"
         } else {
             "is as it was"
         };
@@ -62,8 +62,7 @@ impl Scheduler<'_> {
     }
 }
 
-/// Whoever repeats a create may expect a reminder that is still to come. This says why there is
-/// none.
+/// Explains why a repeated create leaves a tickler that will not ring again.
 fn silence(tickler: &Tickler, now: Timestamp) -> Option<Notice> {
     let reason = if tickler.is_exhausted() {
         "Its nag is exhausted, so it stays silent"
@@ -79,7 +78,7 @@ fn silence(tickler: &Tickler, now: Timestamp) -> Option<Notice> {
 }
 
 fn has_same_nag(current: &Tickler, new: &Tickler) -> bool {
-    match (&current.nag, &new.nag) {
+    match (current.delivery.nag(), new.delivery.nag()) {
         (Some(current), Some(new)) => current.is_equivalent_to(new),
         (current, new) => current == new,
     }
@@ -88,12 +87,12 @@ fn has_same_nag(current: &Tickler, new: &Tickler) -> bool {
 fn asks_for_same_schedule(current: &Tickler, new: &Tickler) -> bool {
     let has_same_rule =
         current.series().map(|series| &series.rule) == new.series().map(|series| &series.rule);
-    let delay = |tickler: &Tickler| tickler.wait.as_ref().map(|wait| wait.delay.clone());
+    let delay = |tickler: &Tickler| tickler.timing.wait.as_ref().map(|wait| wait.delay.clone());
     // A key holds the due as it was typed.
     delay(current) == delay(new)
         && has_same_nag(current, new)
         && has_same_rule
-        && current.key == new.key
+        && current.content.key == new.content.key
         && current.condition() == new.condition()
 }
 
@@ -106,17 +105,18 @@ fn take_schedule(tickler: &mut Tickler, new: Tickler) {
                 occurrence.due(),
             );
             tickler
+                .timing
                 .schedule
                 .set_all_day(occurrence.all_day, &occurrence.series().rule.zone);
         }
-        None => tickler.schedule.clone_from(&new.schedule),
+        None => tickler.timing.schedule.clone_from(&new.timing.schedule),
     }
     tickler.postpone(new.due());
-    tickler.snoozes = None;
-    tickler.is_due_counted = new.is_due_counted;
+    tickler.timing.snoozes = None;
+    tickler.timing.is_due_counted = new.timing.is_due_counted;
     tickler.skip_paused_slots();
-    tickler.start_nag(new.nag);
-    tickler.key = new.key;
-    tickler.wait = new.wait;
-    tickler.origin = new.origin.or(tickler.origin.take());
+    tickler.start_nag(new.delivery.nag().cloned());
+    tickler.content.key = new.content.key;
+    tickler.timing.wait = new.timing.wait;
+    tickler.provenance.origin = new.provenance.origin.or(tickler.provenance.origin.take());
 }

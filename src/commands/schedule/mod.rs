@@ -14,7 +14,7 @@ use super::changes::{Changes, PatternChange, RecurChanges};
 use super::patch::Patch;
 use crate::language::{Phrase, Precision, When};
 use crate::model::{Label, Schedule, Tickler};
-use crate::recur::{Pattern, Rule, RuleError, Series, Slot};
+use crate::recur::{OnMiss, Pattern, Rule, RuleError, Series, Slot};
 use crate::render::tickler::due_for_person;
 use crate::time::{Clock, Zone};
 use crate::util::error::{Error, Field, InputError, Result, WithField};
@@ -107,7 +107,7 @@ impl<'a> Scheduler<'a> {
         self.schedule(tickler, first.as_ref(), rule)
     }
 
-    /// Returns the rule that `changes` ask for. What they leave out comes from the `present` rule.
+    /// Returns the rule that `changes` ask for. Parts that they omit come from the `current` rule.
     pub fn rule(&self, changes: &Changes, current: Option<&Rule>) -> Result<Option<Rule>> {
         let unchanged = RecurChanges::default();
         let recur = changes.recur.value().unwrap_or(&unchanged);
@@ -126,7 +126,7 @@ impl<'a> Scheduler<'a> {
             .or(changes.zone.as_ref().map(|named| &named.zone))
             .or(current.map(|rule| &rule.zone));
         let zone = self.storable_zone(zone).with_field(Field::SeriesZone)?;
-        // Every 2 weeks must not become every 2 days without a word.
+        // Every 2 weeks must not become every 2 days silently.
         let current_interval = current
             .filter(|rule| rule.pattern.frequency() == pattern.frequency())
             .map(|rule| rule.interval);
@@ -139,7 +139,7 @@ impl<'a> Scheduler<'a> {
         Ok(Some(rule.with_after_done(after_done)?.with_lead(lead)))
     }
 
-    /// A series is stored with its zone's name, and the zone must be found by that name again.
+    /// Returns `zone` if it can be looked up by name, since only the name is stored.
     pub(super) fn storable_zone(&self, zone: Option<&Zone>) -> Result<Zone, ScheduleError> {
         let zone = zone.ok_or_else(|| ScheduleError::SeriesNeedsZone {
             local: self.clock.local.name().to_owned(),
@@ -160,12 +160,12 @@ impl<'a> Scheduler<'a> {
         first: Option<&When>,
         rule: Option<Rule>,
     ) -> Result<()> {
-        tickler.snoozes = None;
-        tickler.fires.warned_at = None;
+        tickler.timing.snoozes = None;
+        tickler.progress.fires.warned_at = None;
         let Some(rule) = rule else {
-            tickler.schedule = first.map_or(Schedule::Undated, Schedule::at);
-            tickler.postpone(tickler.schedule.due());
-            tickler.is_due_counted =
+            tickler.timing.schedule = first.map_or(Schedule::Undated, Schedule::at);
+            tickler.postpone(tickler.timing.schedule.due());
+            tickler.timing.is_due_counted =
                 first.is_some_and(|first| first.precision == Precision::FromNow);
             return Ok(());
         };
@@ -196,6 +196,7 @@ impl<'a> Scheduler<'a> {
         tickler.start_series(series, slot, due);
         tickler.postpone(due.into());
         tickler
+            .timing
             .schedule
             .set_all_day(first.is_all_day(), &first.zone);
         tickler.skip_paused_slots();
@@ -205,18 +206,22 @@ impl<'a> Scheduler<'a> {
     /// Sets the series' end, its auto-advance and its catch-up. They come last, because they must
     /// fit all the rest.
     pub fn set_end_and_advance(&mut self, tickler: &mut Tickler, changes: &Changes) -> Result<()> {
-        if let (Some(occurrence), Some(recur)) = (tickler.occurrence_mut(), changes.recur.value()) {
+        if let (Some(occurrence), Some(recur)) =
+            (tickler.timing.occurrence_mut(), changes.recur.value())
+        {
             match &recur.ends {
                 Patch::Keep => {}
                 Patch::Clear => occurrence.set_last_day(None),
                 Patch::Set(phrase) => occurrence
                     .set_last_day(Some(self.last_day(phrase, &occurrence.series().rule.zone)?)),
             }
-            if let Some(auto_advance) = recur.auto_advance {
-                occurrence.set_auto_advance(auto_advance);
-            }
-            if let Some(catch_up) = recur.catch_up {
-                occurrence.set_catch_up(catch_up);
+            for (policy, is_on) in [
+                (OnMiss::CatchUp, recur.catch_up),
+                (OnMiss::AutoAdvance, recur.auto_advance),
+            ] {
+                if let Some(is_on) = is_on {
+                    occurrence.set_on_miss(occurrence.series().on_miss.switch(policy, is_on));
+                }
             }
         }
         check_end_and_advance(tickler)
@@ -238,24 +243,26 @@ impl<'a> Scheduler<'a> {
     pub fn review_due(&mut self, tickler: &Tickler) {
         let now = self.clock.now;
         if tickler
+            .timing
             .schedule
             .due()
             .instant()
-            .is_some_and(|due| tickler.is_paused(due.max(now)))
+            .is_some_and(|due| tickler.timing.is_paused(due.max(now)))
         {
             self.notices.push(Notice::falls_in_pause(tickler.label()));
         } else if tickler
             .expiry(self.clock)
             .is_some_and(|expiry| expiry <= now)
         {
-            self.notices.push(Notice::already_expired());
-        } else if tickler.due() < now && tickler.whole_day(self.clock) != Some(self.clock.today()) {
+            self.notices.push(already_expired_notice());
+        } else if tickler.due() < now
+            && tickler.timing.whole_day(self.clock) != Some(self.clock.today())
+        {
             self.notices.push(Notice::in_the_past(self.clock));
         }
-        if let Some(at) = tickler
-            .ringing_time(self.clock)
-            .filter(|&at| tickler.channel.is_push() && tickler.is_all_day(self.clock) && at > now)
-        {
+        if let Some(at) = tickler.ringing_time(self.clock).filter(|&at| {
+            !tickler.channel().is_agent() && tickler.timing.is_all_day(self.clock) && at > now
+        }) {
             self.notices.push(Notice::about_setup(format!(
                 "No time of day was given, so it is sent at {}.",
                 self.clock.local.wall(at).strftime("%H:%M")
@@ -264,7 +271,7 @@ impl<'a> Scheduler<'a> {
     }
 }
 
-/// Refuses a series that ends before this occurrence, or that could never advance by itself as it
+/// Rejects a series that ends before this occurrence, or that could never advance by itself as it
 /// is asked to.
 fn check_end_and_advance(tickler: &Tickler) -> Result<()> {
     let Some(occurrence) = tickler.occurrence() else {
@@ -282,19 +289,22 @@ fn check_end_and_advance(tickler: &Tickler) -> Result<()> {
             },
         ));
     }
-    if series.catch_up && series.rule.after_done {
+    if series.on_miss == OnMiss::CatchUp && series.rule.after_done {
         return Err(Error::input(
             Field::CatchUp,
             ScheduleError::CatchUpAfterDone,
         ));
     }
-    if series.auto_advance && !tickler.channel.is_push() {
+    if series.on_miss == OnMiss::AutoAdvance && tickler.channel().is_agent() {
         return Err(Error::input(
             Field::AutoAdvance,
             ScheduleError::AutoAdvanceForAgent,
         ));
     }
-    if series.auto_advance && tickler.nag.is_some() && tickler.nag_max().is_none() {
+    if series.on_miss == OnMiss::AutoAdvance
+        && tickler.delivery.nag().is_some()
+        && tickler.delivery.nag_max().is_none()
+    {
         return Err(Error::input(
             Field::AutoAdvance,
             ScheduleError::AutoAdvanceWithEndlessNag,
@@ -303,7 +313,7 @@ fn check_end_and_advance(tickler: &Tickler) -> Result<()> {
     Ok(())
 }
 
-/// Refuses the fields of a series on a tickler that has no series, and is given none.
+/// Rejects the fields of a series on a tickler that has no series, and is given none.
 fn refuse_stray_fields(recur: &RecurChanges) -> Result<()> {
     let given = [
         (Field::Interval, recur.interval.is_some()),
@@ -334,11 +344,10 @@ fn first_due(series: &Series, slot: Slot, is_all_day: bool) -> Result<Timestamp,
         .ok_or(ScheduleError::LeadTooLong(typed))
 }
 
-/// Gives a series that starts anew what the old one had beside its rule.
+/// Gives a series that starts again what the old one had beside its rule.
 fn inherit(series: &mut Series, old: &Series) {
     series.ends = old.ends;
-    series.auto_advance = old.auto_advance;
-    series.catch_up = old.catch_up;
+    series.on_miss = old.on_miss;
     // A calendar's exceptions name slots, which mean the same only at the same hour and frequency.
     if old.start.time() == series.start.time()
         && old.rule.pattern.frequency() == series.rule.pattern.frequency()
@@ -373,25 +382,12 @@ impl Notice {
             })
     }
 
-    /// Says that a tickler is missed as soon as it is saved.
-    pub fn already_expired() -> Self {
-        Self::new(
-            "It has expired already, and counts as missed. To be reminded, give a later due or a \
-             longer expiry.",
-        )
-    }
-
     fn snapped_to_rule(given: Timestamp, snapped: Timestamp, zone: Zone) -> Self {
         Self::new(format!(
             "{} does not fit the rule, so it was snapped to {}.",
             zone.show(given),
             zone.show(snapped)
         ))
-    }
-
-    /// Says that a finished tickler is pending again.
-    pub fn reopened() -> Self {
-        Self::new("It was done, and is pending again.")
     }
 }
 
@@ -402,4 +398,17 @@ fn repeats_current_rule(tickler: &Tickler, asked: &Series, changes: &Changes) ->
         && tickler
             .series()
             .is_some_and(|current| current.has_same_rule_as(asked))
+}
+
+/// Says that a tickler is missed as soon as it is saved.
+pub fn already_expired_notice() -> Notice {
+    Notice::new(
+        "It has expired already, and counts as missed. To be reminded, give a later due or a \
+             longer expiry.",
+    )
+}
+
+/// Says that a finished tickler is pending again.
+pub fn reopened_notice() -> Notice {
+    Notice::new("It was done, and is pending again.")
 }

@@ -4,6 +4,8 @@ use jiff::civil::{Date, Time};
 
 use super::{Changes, Patch, ScheduleError, Scheduler, repeats_current_rule};
 use crate::commands::DueChange;
+use crate::commands::schedule::reopened_notice;
+use crate::commands::successors::moved_past_slots_notice;
 use crate::language::{Phrase, Precision, When};
 use crate::model::Tickler;
 use crate::recur::{Rule, Series};
@@ -21,14 +23,14 @@ impl Scheduler<'_> {
     ) -> Result<()> {
         let was_pending = tickler.is_pending();
         if matches!(changes.recur, Patch::Clear) {
-            tickler.end_series();
+            tickler.timing.end_series();
         }
         if due_change == DueChange::MoveOccurrence && tickler.series().is_some() {
             self.move_occurrence(tickler, changes)?;
         } else {
-            let before = tickler.schedule.clone();
+            let before = tickler.timing.schedule.clone();
             let has_moved = if self.schedule_repeat(tickler, changes)? {
-                tickler.schedule != before
+                tickler.timing.schedule != before
             } else {
                 self.move_or_change_rule(tickler, changes, due_change)?
             };
@@ -37,12 +39,12 @@ impl Scheduler<'_> {
             }
             self.review_due(tickler);
         }
-        // Whoever gives a new time wants to hear of the tickler then.
+        // A new time means that the user wants to be reminded then, even by an exhausted nag.
         if tickler.is_exhausted() {
-            tickler.fires.nag_count = 0;
+            tickler.progress.fires.nag_count = 0;
         }
         if !was_pending {
-            self.notices.push(Notice::reopened());
+            self.notices.push(reopened_notice());
         }
         Ok(())
     }
@@ -54,7 +56,7 @@ impl Scheduler<'_> {
         let zone = changes
             .zone
             .as_ref()
-            .map_or(tickler.zone(self.clock), |named| &named.zone)
+            .map_or(tickler.timing.zone(self.clock), |named| &named.zone)
             .clone();
         let due = self
             .resolve_keeping(
@@ -66,9 +68,9 @@ impl Scheduler<'_> {
             .ok_or(ScheduleError::SomedayInSeries)
             .with_field(Field::Due)?;
         tickler.postpone(due.at.into());
-        tickler.fires.warned_at = None;
+        tickler.progress.fires.warned_at = None;
         self.notices
-            .extend(Notice::moved_past_slots(tickler, self.clock));
+            .extend(moved_past_slots_notice(tickler, self.clock));
         self.review_due(tickler);
         Ok(())
     }
@@ -96,7 +98,7 @@ impl Scheduler<'_> {
                 if asked.is_some_and(|(asked, _)| {
                     repeats_current_rule(tickler, &asked, changes)
                         && asked.start.time() == kept.and_then(|kept| kept.hour).unwrap_or_default()
-                }) && !tickler.is_snoozed()
+                }) && !tickler.timing.is_snoozed()
                 {
                     return Ok(false);
                 }
@@ -168,8 +170,8 @@ impl Scheduler<'_> {
         Ok(When::from_wall(new_day.date().to_datetime(hour), &new_day.zone).or(due))
     }
 
-    /// With no new due, the series starts again from this occurrence's slot. A snooze does not
-    /// become the series' time of day, but it still holds for this occurrence.
+    /// Restarts the series from this occurrence's slot under a new rule. A snooze still applies to
+    /// this occurrence, but does not become the series' time of day.
     fn change_rule(
         &mut self,
         tickler: &mut Tickler,
@@ -177,6 +179,7 @@ impl Scheduler<'_> {
         has_new_pattern: bool,
     ) -> Result<()> {
         let due = tickler
+            .timing
             .schedule
             .due()
             .instant()
@@ -192,14 +195,15 @@ impl Scheduler<'_> {
                 rule.pattern = series.pattern_from(occurrence.slot());
             }
         }
-        if tickler.schedule.all_day() && first.wall_in(&rule.zone).time() == Time::MIN {
+        if tickler.timing.schedule.all_day() && first.wall_in(&rule.zone).time() == Time::MIN {
             first.precision = Precision::Day;
         }
         self.schedule(tickler, Some(&first), Some(rule))?;
         if let Some(until) = snoozed_until {
             tickler
+                .timing
                 .schedule
-                .move_to(tickler.schedule.due().max(until.into()));
+                .move_to(tickler.timing.schedule.due().max(until.into()));
         }
         Ok(())
     }
@@ -217,12 +221,16 @@ impl Kept {
     /// Returns the day and the hour of the tickler's current due in `zone`. An hour that nobody
     /// chose gives way to the morning if it is a quiet one.
     pub fn of_arrival(tickler: &Tickler, zone: &Zone, clock: &Clock) -> Option<Self> {
-        let due = tickler.schedule.due().instant()?;
+        let due = tickler.timing.schedule.due().instant()?;
         let wall = zone.wall(due);
-        if let Some(day) = tickler.whole_day(clock).filter(|_| tickler.due() == due) {
+        if let Some(day) = tickler
+            .timing
+            .whole_day(clock)
+            .filter(|_| tickler.due() == due)
+        {
             return Some(Self { day, hour: None });
         }
-        let is_unwelcome = tickler.is_due_counted && clock.after_quiet_hours(due) > due;
+        let is_unwelcome = tickler.timing.is_due_counted && clock.after_quiet_hours(due) > due;
         Some(Self {
             day: wall.date(),
             hour: Some(if is_unwelcome {

@@ -1,4 +1,4 @@
-//! Gives a tickler the series that its due describes in words.
+//! Gives a tickler the series that its due describes as text.
 
 use jiff::civil::{Date, DateTime};
 
@@ -14,7 +14,7 @@ use crate::util::notice::Notice;
 const SLOTS_COMPARED: usize = 60;
 
 impl Scheduler<'_> {
-    /// Starts the series that the due of `changes` describes. Returns false if the due is no
+    /// Starts the series that the due of `changes` describes. Returns false if the due is not a
     /// repeat.
     pub fn schedule_repeat(&mut self, tickler: &mut Tickler, changes: &Changes) -> Result<bool> {
         let current = tickler.series().map(|series| series.rule.clone());
@@ -75,7 +75,7 @@ impl Scheduler<'_> {
         } else {
             self.schedule(tickler, Some(&first), Some(rule))?;
         }
-        if let Some(occurrence) = tickler.occurrence_mut() {
+        if let Some(occurrence) = tickler.timing.occurrence_mut() {
             occurrence.set_last_day(last_day.or(occurrence.series().ends));
             occurrence.add_exceptions(&series.except);
         }

@@ -231,8 +231,8 @@ impl Pair {
             assert_eq!(tickler.id, entry.id);
             assert_eq!(tickler.due(), instant(entry.due));
             assert_eq!(tickler.is_pending(), !entry.is_done);
-            assert_eq!(tickler.fires.last_at, entry.last_fire.map(instant));
-            assert_eq!(tickler.fires.nag_count, entry.nag_fires);
+            assert_eq!(tickler.progress.fires.last_at, entry.last_fire.map(instant));
+            assert_eq!(tickler.progress.fires.nag_count, entry.nag_fires);
         }
     }
 }

@@ -180,13 +180,13 @@ fn assert_paused_ones_are_silent(machine: &Machine) {
     let check = dry_check(machine, clock.now);
     for tickler in check.ticklers.iter().chain(check.result.upcoming()) {
         assert!(
-            !tickler.is_paused(clock.now) && !tickler.is_undated(),
+            !tickler.timing.is_paused(clock.now) && !tickler.timing.is_undated(),
             "{tickler:?}"
         );
     }
     for tickler in pending(machine)
         .iter()
-        .filter(|tickler| tickler.is_paused(clock.now))
+        .filter(|tickler| tickler.timing.is_paused(clock.now))
     {
         assert!(
             tickler.due_action(Recipient::Sender(None), clock).is_none(),
@@ -197,10 +197,11 @@ fn assert_paused_ones_are_silent(machine: &Machine) {
 
 /// Moves the clock to the tickler's time, and asserts that it is then due, or named as missed.
 fn assert_is_heard_of(tickler: &Tickler, machine: &Machine) {
-    let Some(time) = tickler
-        .ringing_time(&machine.context.clock)
-        .and_then(|at| tickler.after_pauses(at.max(machine.context.clock.now)))
-    else {
+    let Some(time) = tickler.ringing_time(&machine.context.clock).and_then(|at| {
+        tickler
+            .timing
+            .after_pauses(at.max(machine.context.clock.now))
+    }) else {
         return;
     };
     let context = machine.context.at(time);
@@ -212,11 +213,11 @@ fn assert_is_heard_of(tickler: &Tickler, machine: &Machine) {
         .find(|other| other.id == tickler.id)
         .unwrap();
     let is_named = |notice: &Notice| {
-        notice.text.contains(&tickler.title) && notice.text.contains("was missed")
+        notice.text.contains(&tickler.content.title) && notice.text.contains("was missed")
     };
-    let is_heard_of = match then.state.outcome() {
+    let is_heard_of = match then.progress.state.outcome() {
         Some(outcome) => outcome == Outcome::Missed && check.notices.iter().any(is_named),
-        None if then.channel.is_push() => {
+        None if !then.channel().is_agent() => {
             then.is_due_to(ActionKind::Send, Recipient::Sender(None), &context.clock)
         }
         None => check.ticklers.iter().any(|due| due.id == tickler.id),
@@ -257,7 +258,7 @@ proptest! {
                     tickler.awaited_id().is_none_or(is_target) || is_recent,
                     "{tickler:?} waits for nothing"
                 );
-                if !tickler.is_undated() {
+                if !tickler.timing.is_undated() {
                     assert_is_heard_of(tickler, machine);
                 }
             }

@@ -7,8 +7,8 @@ use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 
 use crate::commands::{
-    Checked, Context, Filter, PAUSED_WITH_NO_END, missed_series, other_stores, unanswered_notice,
-    unsent_notice, upcoming,
+    Checked, Context, Filter, PAUSED_WITH_NO_END, claimed_notice, missed_notice, missed_series,
+    other_stores, set_upcoming, unanswered_notice, unsent_notice, upcoming,
 };
 use crate::features::runs::listing::{late_runs, questions_line, reports_waiting, waiting_reports};
 use crate::model::{Arrival, Tickler};
@@ -38,8 +38,8 @@ pub struct Told {
 }
 
 impl Told {
-    /// Returns the agent's overdue ticklers and the warnings that the listener has not been told of,
-    /// and counts them as told. What the page has no room for is only counted.
+    /// Returns the overdue ticklers and the warnings that are new to this listener, and remembers
+    /// them. Ticklers that do not fit the page are only counted.
     ///
     /// Nothing is marked in the store, and a nag is included even if a check has taken its fire.
     pub fn take_news(
@@ -72,7 +72,7 @@ impl Told {
         new.retain(|tickler| filter.matches(tickler));
         reply.total = new.len();
         // What came due last is what the listener is least likely to know of.
-        new.sort_by_key(|tickler| (tickler.priority, Reverse(tickler.due())));
+        new.sort_by_key(|tickler| (tickler.content.priority, Reverse(tickler.due())));
         self.arrivals = known
             .iter()
             .chain(&new)
@@ -80,7 +80,7 @@ impl Told {
             .collect();
         let mut pager = Pager::new(page, &reply);
         pager.keep_fitting(&mut new);
-        reply.set_upcoming(briefing.upcoming, &mut pager);
+        set_upcoming(&mut reply, briefing.upcoming, &mut pager);
         reply.notices.extend(Notice::counted(
             reply.total - new.len(),
             "more are due and were left out. They are not told again; tickler_list with status \
@@ -89,7 +89,7 @@ impl Told {
         reply.ticklers = new.into_iter().map(with_last_notes).collect();
         reply
             .ticklers
-            .sort_by_key(|tickler| (tickler.priority, tickler.due()));
+            .sort_by_key(|tickler| (tickler.content.priority, tickler.due()));
         reply
     }
 }
@@ -107,16 +107,16 @@ pub(super) fn briefing(context: &Context, snapshot: &Snapshot, filter: &Filter) 
     notices.extend(
         missed_series(recent, filter)
             .iter()
-            .filter_map(|series| Notice::missed(series, clock)),
+            .filter_map(|series| missed_notice(series, clock)),
     );
     let paused = all
         .iter()
-        .filter(|tickler| tickler.is_pending() && tickler.after_pauses(clock.now).is_none());
+        .filter(|tickler| tickler.is_pending() && tickler.timing.after_pauses(clock.now).is_none());
     notices.extend(Notice::counted(paused.count(), PAUSED_WITH_NO_END));
     let claimed = all
         .iter()
-        .filter(|tickler| tickler.claim(clock.now).is_some() && filter.matches(tickler));
-    notices.extend(Notice::claimed(claimed.count()));
+        .filter(|tickler| tickler.progress.claim(clock.now).is_some() && filter.matches(tickler));
+    notices.extend(claimed_notice(claimed.count()));
     notices.extend(unanswered_notice(all, filter, clock.now));
     notices.extend(reports_waiting(waiting_reports(context).len()));
     Briefing {

@@ -53,7 +53,7 @@ fn file_name(program: &str) -> &str {
     program.rsplit('/').next().unwrap_or(program)
 }
 
-/// Splits a line into its commands, and each into its words.
+/// Splits a line into its commands, and each into its message.
 fn commands_in(line: &str) -> Vec<Vec<String>> {
     let (mut commands, mut words, mut word) = (Vec::new(), Vec::new(), String::new());
     let mut quote = None;

@@ -22,15 +22,17 @@ const PATCH_HEADINGS: [&str; 4] = [
     "*** Move to: ",
 ];
 
-/// Records each cue that `event` gives, and returns those ticklers. Of several hooks at once, one
-/// gets each.
+/// Records each cue that `event` triggers, and returns those ticklers. If several hooks run at
+/// once, each tickler goes to only one of them.
 pub fn meet(event: &HookEvent, context: &Context, snapshot: &Snapshot) -> Result<Vec<Tickler>> {
     let now = context.clock.now;
     let is_cued = |tickler: &&Tickler| {
         tickler
             .open_wait()
             .and_then(|wait| wait.cue())
-            .is_some_and(|cue| !tickler.is_paused(now) && is_given(cue, tickler, event, context))
+            .is_some_and(|cue| {
+                !tickler.timing.is_paused(now) && is_given(cue, tickler, event, context)
+            })
     };
     if !snapshot.ticklers().iter().any(|tickler| is_cued(&tickler)) {
         return Ok(Vec::new());
@@ -77,6 +79,7 @@ fn is_given(cue: &Cue, tickler: &Tickler, event: &HookEvent, context: &Context) 
         (Cue::Session, ..) => {
             event.is_new_start()
                 && tickler
+                    .provenance
                     .origin
                     .as_ref()
                     .map_or(!event.is_resume(), |origin| {
@@ -115,8 +118,8 @@ fn changed_files(call: &ToolCall) -> Vec<&str> {
         .collect()
 }
 
-/// As in a `.gitignore`, a glob counts from the project's top, takes in what is under a directory, and
-/// with no slash matches at any depth.
+/// Matches a glob as `.gitignore` does: it is relative to the project's root, covers a directory's
+/// contents, and matches at any depth if it has no slash.
 fn is_matched(glob: &str, file: &Path, project: &Path) -> bool {
     let glob = glob.trim_start_matches("./").trim_end_matches('/');
     let Ok(pattern) = Pattern::new(&if glob.contains('/') {

@@ -18,9 +18,7 @@ use crate::model::Label;
 use crate::render::Reply;
 use crate::render::page::HOOK;
 use crate::util::error::{Error, Field, Result};
-use crate::util::stdio::{
-    Pipe, {self},
-};
+use crate::util::stdio::{self, Pipe};
 
 /// Answers the event on stdin. With `until_stop`, a prompt's news counts as told only when its turn
 /// ends, since another hook may block the prompt.
@@ -47,11 +45,11 @@ fn answer(event: &HookEvent, new_context: ContextFactory, until_stop: bool) -> R
         let _ = print(event, HookText::of_error(error));
     };
     let context = context_for(event, new_context).inspect_err(admit)?;
-    // This comes before the news, so that a job which fires late is not told of twice.
+    // This comes before the news, so that a job which fires late is not told about twice.
     if let Err(error) = super::schedules::follow(event, &context) {
         stdio::warn(&error.display_with(Field::flag));
     }
-    // Nobody reads what a run's agent is told.
+    // A run is unattended, so its agent is not given the news.
     if context.environment.run.is_some() {
         return Ok(());
     }
@@ -115,7 +113,7 @@ fn before_call(event: &HookEvent, context: &Context) -> Result<()> {
     let mut due = cues::meet(event, context, &context.store.read_active(&context.clock)?)?;
     // Text from elsewhere holds back no call.
     due.retain(|tickler| {
-        tickler.bookkeeping.source.is_none() && tickler.awaits_agent(&context.clock)
+        tickler.provenance.bookkeeping.source.is_none() && tickler.awaits_agent(&context.clock)
     });
     if due.is_empty() {
         return Ok(());
@@ -130,7 +128,8 @@ fn before_call(event: &HookEvent, context: &Context) -> Result<()> {
     print_json(&HookEvent::holding_back(HookText::of_cue(&reply)))
 }
 
-/// In a run, allows the call that the user has allowed, and puts any other to the user.
+/// Answers a run's permission request: allows the call if the user approved it, and otherwise asks
+/// the user.
 fn ask_user(event: &HookEvent, context: &Context) -> Result<()> {
     match context.environment.run.as_ref().zip(event.call()) {
         Some((key, call)) => print_json(&HookEvent::permission(questions::request(
@@ -194,7 +193,7 @@ fn gather_news(
         extras = briefing(context, &snapshot, &filter);
     } else if let Some(session) = session {
         session.record_prompt();
-        // Whatever woke this conversation has been told to it already.
+        // The conversation already knows about the ticklers that woke it.
         for tickler in snapshot
             .ticklers()
             .iter()

@@ -1,8 +1,6 @@
-//! What Claude Code, Codex, Gemini CLI and Cursor give to a hook, and what they take back.
+//! What Claude Code, Codex, Gemini CLI and Cursor give to a hook, and what they undo.
 
-use std::io::{
-    IsTerminal, {self},
-};
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -263,12 +261,12 @@ pub enum HookInputError {
     Terminal,
     #[error("{0}")]
     Unreadable(String),
-    #[error("{} is no event that tickler knows", quote(.0))]
+    #[error("unknown event {}", quote(.0))]
     UnknownEvent(String),
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("cannot read the hook's input: {0}. It takes a client's JSON on stdin")]
+#[error("cannot read the hook's input: {0}\nhint: the hook expects a client's JSON on stdin")]
 struct UnusableInput(HookInputError);
 
 fn hook_input(error: HookInputError) -> Error {

@@ -23,7 +23,7 @@ pub struct HookText {
 }
 
 impl HookText {
-    /// Tells of the ticklers, notes and warnings in `news`.
+    /// Reports the ticklers, notes and warnings in `news`.
     pub fn of_news(news: &Reply) -> Self {
         Self {
             for_model: for_model(news),
@@ -88,11 +88,11 @@ fn for_person(news: &Reply) -> Option<String> {
     let mut parts = Vec::new();
     if *total > 0 {
         let mut named: Vec<&Tickler> = ticklers.iter().rev().collect();
-        named.sort_by_key(|tickler| tickler.priority);
+        named.sort_by_key(|tickler| tickler.content.priority);
         let titles: Vec<String> = named
             .iter()
             .take(MAX_TITLES_FOR_PERSON)
-            .map(|tickler| short(&tickler.title, 60))
+            .map(|tickler| short(&tickler.content.title, 60))
             .collect();
         let mut due = format!("{total} due: {}", titles.join(", "));
         if *total > titles.len() {
@@ -104,7 +104,7 @@ fn for_person(news: &Reply) -> Option<String> {
         news.result
             .upcoming()
             .first()
-            .map(|tickler| format!("Coming: {}", short(&tickler.title, 60))),
+            .map(|tickler| format!("Coming: {}", short(&tickler.content.title, 60))),
     );
     parts.extend(
         news.warnings
@@ -128,7 +128,7 @@ pub fn wake_lines(news: &Reply) -> Vec<String> {
         .ticklers
         .iter()
         .take(MAX_WAKE_LINES)
-        .map(|tickler| short(&tickler.title, 40))
+        .map(|tickler| short(&tickler.content.title, 40))
         .collect();
     vec![format!(
         "{}, … — {} tickler_check gives them all.",
@@ -138,8 +138,8 @@ pub fn wake_lines(news: &Reply) -> Vec<String> {
 }
 
 fn wake_line(news: &Reply, tickler: &Tickler) -> String {
-    let title = short(&tickler.title, 300);
-    if tickler.is_for_usage_limit() {
+    let title = short(&tickler.content.title, 300);
+    if tickler.provenance.is_for_usage_limit() {
         return format!(
             "{title} — tickler: the user has set this conversation to resume after a usage limit. \
              Go on with what you were doing."
@@ -150,12 +150,13 @@ fn wake_line(news: &Reply, tickler: &Tickler) -> String {
         opening(news, 1),
         short(&tickler.id, 100)
     );
-    if !tickler.body.is_empty() {
+    if !tickler.content.body.is_empty() {
         line += &format!(
             " Body: {}",
             quoted(
-                &tickler.body,
+                &tickler.content.body,
                 if tickler
+                    .timing
                     .wait
                     .as_ref()
                     .is_some_and(|wait| wait.job().is_some())
@@ -167,7 +168,7 @@ fn wake_line(news: &Reply, tickler: &Tickler) -> String {
             )
         );
     }
-    if let Some(note) = tickler.log.last() {
+    if let Some(note) = tickler.progress.log.last() {
         line += &format!(" Last note: {}", quoted(&note.text, 500));
     }
     line

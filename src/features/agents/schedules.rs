@@ -1,8 +1,8 @@
-//! Keeps the one-offs of Claude Code's own scheduler as ticklers, since it drops them without a
-//! word when its conversation ends.
+//! Keeps the one-offs of Claude Code's own scheduler as ticklers, since it drops them silently when
+//! its conversation ends.
 //!
-//! Such a tickler is removed only when its job is known to have fired or to have been cancelled. In
-//! any doubt it comes due.
+//! A kept tickler is removed only when its job is known to have fired or to have been cancelled.
+//! Otherwise it comes due.
 
 use jiff::{SignedDuration, Timestamp};
 
@@ -67,7 +67,7 @@ pub fn follow(event: &HookEvent, context: &Context) -> Result<()> {
         transaction
             .get(&schedule.tickler_id)
             .is_some_and(|tickler| {
-                tickler.is_pending() && tickler.schedule.due() == due(schedule.fires_at)
+                tickler.is_pending() && tickler.timing.schedule.due() == due(schedule.fires_at)
             })
     };
     let ids: Vec<TicklerId> = removed
@@ -166,7 +166,8 @@ impl Plan {
         }
     }
 
-    /// A job fires as a prompt with its text. Of several such jobs, it is the earliest listed one.
+    /// Removes the schedule that has just fired as this prompt. If several have the same text, the
+    /// earliest listed one is removed.
     fn remove_fired(&mut self, event: &HookEvent, session: &str) {
         let Some(prompt) = event.prompt().map(kept_form) else {
             return;
@@ -190,8 +191,8 @@ impl Plan {
         }
     }
 
-    /// Whoever exits has been asked about the waiting jobs, and has chosen to stop them. They are
-    /// remembered for a while, since a move to the background looks like an exit.
+    /// Cancels the waiting jobs, because Claude Code asks about them before it exits. They are
+    /// remembered briefly, since moving to the background looks like an exit.
     fn cancel_at_exit(&mut self, session: &str, now: Timestamp) {
         for schedule in &mut self.schedules {
             if is_waiting_in(schedule, session, now) {
@@ -202,8 +203,8 @@ impl Plan {
         }
     }
 
-    /// A job that has left the list before its time was cancelled, unless the conversation was
-    /// started anew meanwhile, which drops jobs too.
+    /// Updates the schedules from the conversation's job list. A job that disappears before its
+    /// time was cancelled, unless the conversation was restarted, which also drops jobs.
     fn follow_list(&mut self, listed: Vec<KeptSchedule>, session: &str, now: Timestamp) {
         let was_cancelled = |known: &mut KeptSchedule| {
             let has_left = listed.iter().all(|job| job.tickler_id != known.tickler_id);
@@ -244,7 +245,8 @@ fn is_waiting_in(schedule: &KeptSchedule, session: &str, now: Timestamp) -> bool
     is_of(schedule, session) && schedule.is_listed && now < schedule.fires_at
 }
 
-/// The tickler's id does not depend on the conversation's, which a clear changes.
+/// Builds the schedule for `job`. The tickler's id does not depend on the conversation's id, which
+/// `/clear` changes.
 fn schedule_for(job: &ScheduledJob, session_id: &str, project: &str) -> Option<KeptSchedule> {
     let prompt = Some(kept_form(&job.prompt)).filter(|prompt| !prompt.is_empty())?;
     Some(KeptSchedule {
@@ -271,16 +273,13 @@ fn tickler_for(schedule: &KeptSchedule, context: &Context) -> Result<Tickler> {
     if title != schedule.prompt {
         body += &format!(" Its whole prompt:\n{}", schedule.prompt);
     }
-    Ok(Tickler {
-        body,
-        creator: "claude-code".to_owned(),
-        project: Some(context.current_project()?),
-        created_at: Some(context.clock.now),
-        origin: context.origin(),
-        ..Tickler::new(
-            schedule.tickler_id.clone(),
-            title,
-            due(schedule.fires_at).into(),
-        )
-    })
+    let mut tickler = Tickler::new(
+        schedule.tickler_id.clone(),
+        title,
+        due(schedule.fires_at).into(),
+    )
+    .with_body(body);
+    tickler.content.project = Some(context.current_project()?);
+    tickler.provenance = context.provenance("claude-code");
+    Ok(tickler)
 }

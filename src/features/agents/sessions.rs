@@ -108,8 +108,8 @@ impl<'a> Session<'a> {
     }
 }
 
-/// Returns the file that says which conversation was woken for the tickler's current arrival.
-/// Whoever makes that file does the waking.
+/// Returns the file that records which conversation was woken for the tickler's current arrival.
+/// The process that creates the file does the waking.
 pub fn wake_record(store: &Store, tickler: &Tickler) -> SideFile {
     store.side_file(&format!(".sessions/{}.woke", hash(&tickler.arrival())))
 }

@@ -47,14 +47,10 @@ pub fn keep(event: &HookEvent, context: &Context) -> Result<Option<String>> {
     let way_back = resume_command(&origin);
     let project = context.current_project()?;
     let title = format!("The usage limit has reset: go on in {}", project.name);
-    let mut tickler = Tickler {
-        body: format!("A usage limit stopped a conversation. To go on with it: {way_back}"),
-        creator: USAGE_LIMIT_CREATOR.to_owned(),
-        project: Some(project),
-        created_at: Some(clock.now),
-        ..Tickler::new(id_for(&origin.session), title, reset.into())
-    };
-    tickler.origin = Some(origin);
+    let body = format!("A usage limit stopped a conversation. To go on with it: {way_back}");
+    let mut tickler = Tickler::new(id_for(&origin.session), title, reset.into()).with_body(body);
+    tickler.content.project = Some(project);
+    tickler.provenance = context.provenance(USAGE_LIMIT_CREATOR);
     let resumes = AgentsConfig::of(config).resumes_after_limit();
     tickler.set_notify(if resumes {
         Notify::default()
@@ -83,7 +79,7 @@ pub fn keep(event: &HookEvent, context: &Context) -> Result<Option<String>> {
 /// Removes the conversation's tickler, since it has gone on. Returns whether it had one.
 pub fn drop_kept(context: &Context, snapshot: &Snapshot) -> Result<bool> {
     let is_its_own = |tickler: &&Tickler| {
-        tickler.is_for_usage_limit()
+        tickler.provenance.is_for_usage_limit()
             && tickler.is_pending()
             && context
                 .environment
@@ -105,7 +101,8 @@ fn id_for(session: &str) -> TicklerId {
     TicklerId::derived(&format!("usage limit {session}"))
 }
 
-/// Claude Code's event has the reset in words, and its transcript to the second.
+/// Returns when Claude Code's limit resets. The transcript has the exact second, and the event has
+/// only words.
 fn claude_reset(event: &HookEvent, clock: &Clock) -> Option<Timestamp> {
     let message = event.limit_message()?;
     let exact = last_lines(event.transcript())
@@ -119,7 +116,8 @@ fn claude_reset(event: &HookEvent, clock: &Clock) -> Option<Timestamp> {
     )
 }
 
-/// Codex runs no hook for a failed turn, so only its transcript tells.
+/// Returns when Codex's limit resets. Codex runs no hook for a failed turn, so this reads its
+/// transcript.
 fn codex_reset(event: &HookEvent, clock: &Clock) -> Option<Timestamp> {
     let lines = last_lines(event.transcript());
     let last = lines.iter().rfind(|line| {

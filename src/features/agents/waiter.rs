@@ -72,8 +72,8 @@ impl ClientProcess {
                 })
     }
 
-    /// Where it cannot be seen that a script has finished, the hook stays only while
-    /// `expects_wake`.
+    /// Whether the hook should keep waiting. If a script's state cannot be observed, `expects_wake`
+    /// decides.
     fn is_worth_waiting_for(&self, expects_wake: impl FnOnce() -> bool) -> bool {
         let is_alive = self.id.and_then(platform::start_mark) == self.mark;
         is_alive
@@ -85,8 +85,8 @@ impl ClientProcess {
     }
 }
 
-/// Waits. Only a wake of Claude Code is no success, since any other exit code 2 would start a turn
-/// too.
+/// Waits. Only a wake of Claude Code is not a success, since any other exit code 2 would start a
+/// turn too.
 pub fn run(new_context: ContextFactory, client: WakingClient) -> ExitStatus {
     match HookEvent::read(true).and_then(|event| wait(&event, new_context, client)) {
         Ok(Some(text)) => {
@@ -138,7 +138,8 @@ fn wait(
                         .any(|tickler| waker.has_made(tickler) && may_come_soon(tickler, context))
                 })
             };
-            // The check comes first because news taken after a script has finished would reach nobody.
+            // The check comes first because news taken after a script has finished would reach
+            // nobody.
             if session.is_waiter_dismissed() || !process.is_worth_waiting_for(|| true) {
                 return Ok(ControlFlow::Break(None));
             }

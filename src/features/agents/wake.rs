@@ -9,9 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::sessions::{Session, wake_record};
 use crate::commands::{Checked, Context, Filter};
 use crate::features::agents::config::AgentsConfig;
-use crate::model::{
-    Arrival, Project, Tickler, {self},
-};
+use crate::model::{self, Arrival, Project, Tickler};
 use crate::render::Reply;
 use crate::render::paging::with_last_notes;
 use crate::store::{Lock, SideFile, Snapshot, Store};
@@ -46,8 +44,8 @@ pub struct Waker {
 }
 
 impl Waker {
-    /// Makes the waker of this process's conversation. Unless `filter` names a project, it has the
-    /// present one.
+    /// Creates the waker of this process's conversation. Unless `filter` names a project, it has
+    /// the present one.
     pub fn new(context: &Context, mut filter: Filter) -> Result<Self> {
         if filter.project.is_none() {
             filter.project = Some(context.current_project()?);
@@ -131,15 +129,17 @@ impl Waker {
         }
     }
 
-    /// Text from elsewhere never starts an agent's turn. A failed run and a usage limit concern
-    /// only the conversation that they are from.
+    /// Whether `tickler` may wake this conversation. Imported or synced text never does, and a
+    /// failed run or a usage limit wakes only its own conversation.
     fn may_be_woken_for(&self, tickler: &Tickler, context: &Context) -> bool {
-        let is_concerned = if tickler.is_for_usage_limit() {
+        let is_concerned = if tickler.provenance.is_for_usage_limit() {
             AgentsConfig::of(&context.config).resumes_after_limit() && self.has_made(tickler)
         } else {
-            !tickler.channel.is_run() || self.has_made(tickler)
+            !tickler.channel().is_run() || self.has_made(tickler)
         };
-        tickler.bookkeeping.source.is_none() && self.filter.matches(tickler) && is_concerned
+        tickler.provenance.bookkeeping.source.is_none()
+            && self.filter.matches(tickler)
+            && is_concerned
     }
 
     /// Has the waker announce whatever is due and not among `told`, and not only what comes due
@@ -151,6 +151,7 @@ impl Waker {
     /// Whether this waker's conversation made `tickler`.
     pub fn has_made(&self, tickler: &Tickler) -> bool {
         tickler
+            .provenance
             .local_origin()
             .is_some_and(|origin| hash(&origin.session) == self.registration.session)
     }
@@ -163,10 +164,13 @@ impl Waker {
         Ok(alive)
     }
 
-    /// The first choice is the conversation that made the tickler, and then the one that was
-    /// prompted last.
+    /// Whether this conversation is the preferred one to wake. The tickler's creator is preferred,
+    /// and then the conversation that was prompted last.
     fn is_first_choice(&self, store: &Store, tickler: &Tickler) -> bool {
-        let maker = tickler.local_origin().map(|origin| hash(&origin.session));
+        let maker = tickler
+            .provenance
+            .local_origin()
+            .map(|origin| hash(&origin.session));
         let rank = |waker: &Registration| {
             let last_prompt = Session::with_key(store, waker.session.clone()).last_prompt();
             (

@@ -101,7 +101,7 @@ impl ConditionKind {
     }
 }
 
-/// A pull request or a run, as `gh` is told of it.
+/// A pull request or a run, as `gh` is told about it.
 #[derive(Clone, Debug)]
 pub struct GithubItem {
     /// Its number, or for a pull request its URL.

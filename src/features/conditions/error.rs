@@ -11,25 +11,27 @@ use crate::util::text::quote;
 /// Why a condition cannot be set or tested.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum ConditionError {
-    #[error("{} could pass for an option; for a file, start it with ./", quote(.0))]
+    #[error("{} looks like an option\nhint: for a file, start it with ./", quote(.0))]
     LooksLikeOption(String),
     #[error("file needs a path, as in file:done.txt")]
     NoPath,
     #[error("{}", EnvironmentError::NoHomeDir)]
     NoHomeDir,
     #[error(
-        "{} is no pull request; give its number or its URL, as in pr:12 or pr:OWNER/REPO#12",
+        "{} is not a pull request\n\
+         hint: give its number or its URL, as in pr:12 or pr:OWNER/REPO#12",
         quote(.0)
     )]
     NotAPullRequest(String),
     #[error(
-        "{} is no run of GitHub Actions; give its URL, or the id at the end of that, as in \
-         ci:1234. The number after # on its page is not the id",
+        "{} is not a GitHub Actions run\n\
+         hint: give its URL, or the id at the end of that, as in ci:1234. The number after # on \
+         its page is not the id",
         quote(.0)
     )]
     NotARun(String),
     #[error(
-        "{} is not a condition; use one of {}, or give it an argv in {}",
+        "{} is not a condition\nhint: use one of {}, or give it an argv in {}",
         quote(.name), .known.join(", "), .config.display()
     )]
     Unknown {
@@ -39,17 +41,17 @@ pub enum ConditionError {
     },
     #[error(transparent)]
     Config(#[from] ConfigError),
-    #[error("{0} is a relative path; give a program on PATH, or its full path")]
+    #[error("{0} is a relative path\nhint: give a program on PATH, or its full path")]
     RelativeProgram(String),
     #[error("its directory, {}, is gone", .0.display())]
     DirGone(PathBuf),
-    #[error("{} is no process id; give its number, as in exit:4711", quote(.0))]
+    #[error("{} is not a process id\nhint: give its number, as in exit:4711", quote(.0))]
     NotAProcess(String),
-    #[error("{0} is a cue, which only the hook can test; give it to --when (when)")]
+    #[error("{0} is a cue, which only the hook can test\nhint: give it to --when (when)")]
     Cue(String),
-    #[error("the search for it took over {0:?}; give a narrower glob")]
+    #[error("the search for it took over {0:?}\nhint: give a narrower glob")]
     SearchTimedOut(std::time::Duration),
-    #[error("{} is no end of it; use {}", quote(.given), .known.join(" or "))]
+    #[error("{} is not a valid result for this condition\nhint: use {}", quote(.given), .known.join(" or "))]
     UnknownEnd {
         given: String,
         known: [&'static str; 2],
@@ -58,6 +60,6 @@ pub enum ConditionError {
     File(Arc<io::Error>),
     #[error("{}", .0.in_short())]
     Program(ProgramError),
-    #[error("gh printed {}, which is no pull request's state, nor a run's", quote(.0.trim()))]
+    #[error("gh printed {}, which is not the state of a pull request or a run", quote(.0.trim()))]
     UnknownState(String),
 }

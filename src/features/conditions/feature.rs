@@ -3,6 +3,7 @@
 use super::{config, state};
 use crate::commands::{Context, Feature, Proposal};
 use crate::config::TableReader;
+use crate::features::conditions::state::conditions_untested_notice;
 use crate::model::Tickler;
 use crate::util::error::Result;
 use crate::util::notice::Notice;
@@ -19,6 +20,6 @@ impl Feature for Conditions {
             || change.before.and_then(Tickler::open_wait) != change.after.open_wait();
         let is_untested =
             is_new && state::is_untested(&context.store, change.after, &context.clock);
-        Ok(is_untested.then(|| Notice::conditions_untested(change.after.label())))
+        Ok(is_untested.then(|| conditions_untested_notice(change.after.label())))
     }
 }

@@ -4,6 +4,7 @@ use super::ConditionError;
 use super::probe::Finding;
 use super::state::{ConditionState, awaited};
 use crate::commands::Context;
+use crate::features::conditions::state::condition_fails_warning;
 use crate::model::{Condition, Label, Via};
 use crate::store::change_log::Operation;
 use crate::util::error::Result;
@@ -48,7 +49,7 @@ pub fn record(context: &Context, results: Vec<TestResult>) -> Result<Vec<Warning
                 state.warnings.remove(&result.key);
                 if let Some(cause) = cause {
                     state.warnings.insert(result.key, cause.clone());
-                    warnings.push(Warning::condition_fails(result.tickler, cause));
+                    warnings.push(condition_fails_warning(result.tickler, cause));
                 }
             }
         })?;
@@ -76,7 +77,7 @@ fn make_due(context: &Context, results: &[TestResult]) -> Result<()> {
         {
             continue;
         }
-        if let Some(wait) = &mut tickler.wait {
+        if let Some(wait) = &mut tickler.timing.wait {
             wait.has_failed = matches!(result.answer, Ok(Finding::Never(_)));
         }
         tickler.meet_condition(now, &note, &context.clock);

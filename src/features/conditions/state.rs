@@ -19,7 +19,7 @@ const SUFFIX: &str = ".conditions.json";
 const LOCK_SUFFIX: &str = ".conditions.flock";
 const LOCK_TIMEOUT: Duration = Duration::from_secs(1);
 
-/// With no heartbeat for this long, nothing is taken to be testing.
+/// With no heartbeat for this long, nothing is assumed to be testing.
 const HEARTBEAT_TIMEOUT: SignedDuration = SignedDuration::from_mins(20);
 
 /// When each condition was last tested, and what went wrong. Both maps go by [`test_key`].
@@ -76,7 +76,7 @@ pub fn has_passed(length: SignedDuration, then: Option<Timestamp>, clock: &Clock
     then.is_none_or(|then| clock.since(then).abs() >= length)
 }
 
-/// Whether `tickler` waits for a condition, and no process has been testing conditions lately.
+/// Whether `tickler` waits for a condition, and no process has been testing conditions recently.
 pub fn is_untested(store: &Store, tickler: &Tickler, clock: &Clock) -> bool {
     awaited(tickler, clock).is_some()
         && has_passed(
@@ -96,34 +96,30 @@ pub fn warnings(store: &Store, ticklers: &[Tickler], clock: &Clock) -> Vec<Warni
         return Vec::new();
     }
     let mut state = ConditionState::load(store);
-    // A watcher asks at every tick, so no key is worked out unless there is a warning to find.
+    // A watcher asks at every tick, so no key is computed unless there is a warning to find.
     if state.warnings.is_empty() {
         return Vec::new();
     }
     waiting
         .filter_map(|tickler| {
             let cause = state.warnings.remove(&test_key(tickler))?;
-            Some(Warning::condition_fails(tickler.label(), cause))
+            Some(condition_fails_warning(tickler.label(), cause))
         })
         .collect()
 }
 
-impl Notice {
-    /// Says that no process is there to test the tickler's condition.
-    pub fn conditions_untested(tickler: Label) -> Self {
-        Self::about_setup(format!(
-            "Nothing has been testing conditions, so {tickler} may come due only at its deadline. \
+/// Says that no process is there to test the tickler's condition.
+pub fn conditions_untested_notice(tickler: Label) -> Notice {
+    Notice::about_setup(format!(
+        "Nothing has been testing conditions, so {tickler} may come due only at its deadline. \
              Keep `tickler watch` or `tickler deliver` running."
-        ))
-    }
+    ))
 }
 
-impl Warning {
-    /// Says why the last test of the tickler's condition gave no answer.
-    pub fn condition_fails(tickler: Label, cause: String) -> Self {
-        Self::new(format!(
-            "The condition of {tickler} cannot be tested, so only its deadline holds: {}.",
-            cause.trim_end_matches(['.', ' '])
-        ))
-    }
+/// Says why the last test of the tickler's condition gave no answer.
+pub fn condition_fails_warning(tickler: Label, cause: String) -> Warning {
+    Warning::new(format!(
+        "The condition of {tickler} cannot be tested, so only its deadline holds: {}.",
+        cause.trim_end_matches(['.', ' '])
+    ))
 }

@@ -9,9 +9,7 @@ use std::time::{Duration, Instant};
 use jiff::SignedDuration;
 
 use super::probe::probe;
-use super::results::{
-    TestResult, {self},
-};
+use super::results::{self, TestResult};
 use super::state::{ConditionState, awaited, has_passed, test_key};
 use super::{ConditionError, files};
 use crate::commands::Context;
@@ -99,7 +97,7 @@ impl Waiting {
 }
 
 impl ConditionTester {
-    /// Makes a tester that tests each condition once at most.
+    /// Creates a tester that tests each condition once at most.
     pub fn for_one_pass() -> Self {
         Self {
             is_one_pass: true,
@@ -291,6 +289,7 @@ fn waiting_in(snapshot: &Snapshot, context: &Context) -> Vec<Waiting> {
 
 fn has_lost_worktree(tickler: &Tickler, clock: &Clock) -> bool {
     tickler
+        .timing
         .wait
         .as_ref()
         .is_some_and(|wait| wait.main_dir.is_some())
@@ -308,12 +307,12 @@ fn leave_worktrees(context: &Context) -> Result<()> {
         .cloned()
         .collect();
     for mut tickler in stranded {
-        if let Some(wait) = &mut tickler.wait
+        if let Some(wait) = &mut tickler.timing.wait
             && let Some(main) = wait.main_dir.take()
         {
             let note = project::note_of_move(Path::new(&main));
             wait.dir = Some(main);
-            tickler.add_note(context.clock.now, &note);
+            tickler.progress.add_note(context.clock.now, &note);
         }
         transaction.put(tickler);
     }
@@ -322,7 +321,7 @@ fn leave_worktrees(context: &Context) -> Result<()> {
         .map(drop)
 }
 
-/// Reading the store applies what the passing of time does to it. This writes that to the file.
+/// Saves the effects of time, which reading the store applies only in memory.
 fn save_time_effects(context: &Context) -> Result<()> {
     let mut transaction = context.begin()?;
     transaction.force_write();

@@ -1,12 +1,12 @@
-//! A service's limit of messages in a day. What can wait is slowed down, so that first messages
-//! always have room.
+//! A service's daily message limit. Repeats are slowed down, so that first messages always have
+//! room.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 const DAY_SECONDS: i64 = 24 * 60 * 60;
 
-/// How many messages a channel has had on one day. ntfy starts its count anew at midnight in UTC.
+/// How many messages a channel has had on one day. ntfy starts its count again at midnight in UTC.
 #[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Serialize)]
 pub struct DayCount {
     /// Days since 1970.

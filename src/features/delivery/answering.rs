@@ -11,7 +11,7 @@ use crate::model::{Channel, Reference};
 use crate::util::digest::hash;
 use crate::util::error::Result;
 
-/// Carries out an answer. An error means that the store could not take it.
+/// Executes an answer. An error means that the store could not take it.
 pub type FrontEnd = fn(&Conversation, &Answer) -> Result<Applied>;
 
 /// What a front end must know beside an answer.

@@ -45,8 +45,8 @@ fn code_and_label(words: &str) -> (String, String) {
     }
 }
 
-/// Returns the words of the tickler's buttons. One that would move it onto a later slot of its
-/// series, or past one, skips it instead.
+/// Returns the words of the tickler's buttons. A snooze that would reach a later slot of the series
+/// is replaced by a skip.
 pub fn words_for<'a>(tickler: &Tickler, context: &'a Context) -> Vec<&'a str> {
     let passes_a_slot = |words: &str| {
         let delay = Delay::parse(words, &context.clock)
@@ -65,6 +65,7 @@ pub fn words_for<'a>(tickler: &Tickler, context: &'a Context) -> Vec<&'a str> {
         .ok()?;
         let due = moved.ticklers.first()?.due().instant()?;
         tickler
+            .timing
             .slots_passed_by(due)
             .find(|&at| at > context.clock.now)
     };
@@ -121,8 +122,8 @@ impl Signer {
             .collect()
     }
 
-    /// Returns what `data` asks for, if this signer made it and its words are fixed or among those
-    /// `configured`.
+    /// Returns what `data` asks for, if this signer made it and its message are fixed or among
+    /// those `configured`.
     pub fn verify(&self, data: &str, configured: &[String]) -> Option<Press> {
         let data = data.trim();
         let (signed, _signature) = data.rsplit_once('.')?;

@@ -22,7 +22,7 @@ pub fn config_warnings(context: &Context, routes: &Routes, ticklers: &[Tickler])
         warnings.push(Warning::nothing_is_escalated(&escalation.channel));
     }
     for (channel, config) in context.config.run_channels() {
-        if let Some(report) = config.report.as_ref().filter(|report| report.is_push())
+        if let Some(report) = config.report.as_ref().filter(|report| !report.is_agent())
             && context.config.report_channel(channel).is_none()
         {
             warnings.push(Warning::report_channel_unknown(
@@ -43,7 +43,7 @@ pub fn config_warnings(context: &Context, routes: &Routes, ticklers: &[Tickler])
             && outbox::is_untrusted(tickler, route.service.takes_foreign_text())
         {
             warnings.push(Warning::untrusted_text(
-                tickler.bookkeeping.source == Some(Source::Import),
+                tickler.provenance.bookkeeping.source == Some(Source::Import),
                 tickler.label(),
                 channel.clone(),
             ));
@@ -58,7 +58,7 @@ pub fn unserved(context: &Context, routes: &Routes, ticklers: &[Tickler]) -> Opt
     let count = ticklers
         .iter()
         .filter(|tickler| {
-            !routes.knows(&tickler.channel)
+            !routes.knows(tickler.channel())
                 && tickler.is_unsent_for(SignedDuration::ZERO, &context.clock)
         })
         .count();

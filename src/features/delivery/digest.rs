@@ -6,9 +6,7 @@ use jiff::civil::Date;
 use super::outbox::is_untrusted;
 use super::routes::Routes;
 use super::state::DeliveryState;
-use crate::commands::{
-    Context, {self},
-};
+use crate::commands::{self, Context};
 use crate::features::delivery;
 use crate::model::{Channel, Tickler, TicklerId};
 use crate::render::chat::ListForm;
@@ -51,14 +49,14 @@ pub fn due(context: &Context, routes: &Routes, state: &DeliveryState) -> Result<
         .text(route.service.list_form().unwrap_or(ListForm::Plain), clock);
     let is_wanted =
         !body.is_empty() && (state.digest_day.is_some() || clock.since(time) < FIRST_SENT_WITHIN);
-    let content = is_wanted.then(|| Tickler {
-        body,
-        channel: channel.clone(),
-        ..Tickler::new(
+    let content = is_wanted.then(|| {
+        Tickler::new(
             TicklerId::random(),
             day.strftime("Your day: %A %-d %B").to_string(),
             clock.now.into(),
         )
+        .with_body(body)
+        .with_channel(channel.clone())
     });
     Ok(Some(DueDigest {
         day,
@@ -68,5 +66,5 @@ pub fn due(context: &Context, routes: &Routes, state: &DeliveryState) -> Result<
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("the digest has no channel to go to; name one as default under [delivery]")]
+#[error("the digest has no channel\nhint: set default under [delivery]")]
 struct NoDefaultChannel;

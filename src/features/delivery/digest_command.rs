@@ -1,8 +1,6 @@
 //! `digest`: one message that sums up the day.
 
-use std::fmt::{
-    Formatter, {self},
-};
+use std::fmt::{self, Formatter};
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
@@ -11,9 +9,7 @@ use crate::commands::{Agenda, Context, List, Section, agenda};
 use crate::features::runs::{Run, RunOutcome, questions, records};
 use crate::model;
 use crate::model::{ActionKind, Outcome, Recipient, Tickler};
-use crate::render::chat::{
-    ListForm, {self},
-};
+use crate::render::chat::{self, ListForm};
 use crate::render::{CommandResult, Reply, Text};
 use crate::time::{Clock, saturating_add};
 use crate::util::error::Result;
@@ -62,14 +58,16 @@ pub fn digest(context: &Context, may_show: impl Fn(&Tickler) -> bool) -> Result<
             .collect()
     };
     let ended_as = |outcome: Outcome| {
-        those(&|tickler| tickler.state.outcome() == Some(outcome) && tickler.finished_at() >= since)
+        those(&|tickler| {
+            tickler.progress.state.outcome() == Some(outcome) && tickler.finished_at() >= since
+        })
     };
     unanswered.extend(ended_as(Outcome::Unanswered));
     let mut runs = questions::unanswered(context);
     runs.extend(
         records::since(store, since)
             .into_iter()
-            .filter(|run| run.outcome.is_failure()),
+            .filter(|run| run.outcome().is_failure()),
     );
     reply.total = today.len();
     reply.ticklers.clone_from(&today);
@@ -86,6 +84,7 @@ pub fn digest(context: &Context, may_show: impl Fn(&Tickler) -> bool) -> Result<
 fn is_coming(tickler: &Tickler, clock: &Clock) -> bool {
     let day = |at: Timestamp| clock.local.wall(at).date();
     let is_of_later_day = tickler
+        .timing
         .shown_due(clock)
         .instant()
         .is_some_and(|due| day(due) > clock.today());
@@ -107,10 +106,10 @@ impl Digest {
                 format!(
                     "{}: {}",
                     run.label(),
-                    if run.outcome == RunOutcome::Waiting {
+                    if run.outcome() == RunOutcome::Waiting {
                         "waits for your answer"
                     } else {
-                        run.outcome.name()
+                        run.outcome().name()
                     }
                 )
             })

@@ -1,9 +1,7 @@
-//! Carries out what the engine decides. One thread owns the engine and writes the store. Each
-//! request to a service runs on a thread of its own, so the store is never locked during one.
+//! Executes what the engine decides. One thread owns the engine and writes the store. Each request
+//! to a service runs on a thread of its own, so the store is never locked during one.
 
-use std::sync::mpsc::{
-    Receiver, Sender, {self},
-};
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
 use super::buttons::Signer;
@@ -70,7 +68,7 @@ pub struct Driver {
 }
 
 impl Driver {
-    /// Makes a driver. The caller must hold the delivery lock.
+    /// Creates a driver. The caller must hold the delivery lock.
     pub fn new(
         new_context: ContextFactory,
         front_end: FrontEnd,
@@ -150,8 +148,8 @@ impl Driver {
     }
 
     /// Gives up the delivery `lock` until a run, a slow send or a slow test has ended, so that
-    /// other passes can work meanwhile. Returns the lock, or `None` if another process has kept
-    /// it. All that this driver had under way is then finished and recorded.
+    /// other passes can work in the meantime. Returns the lock, or `None` if another process has
+    /// kept it. All that this driver had under way is then finished and recorded.
     pub fn wait_without(&mut self, lock: Lock, context: &Context) -> Result<Option<Lock>> {
         let ids: Vec<&str> = self.engine.ids_under_way().collect();
         let _note = locks::SendingNote::write(&context.store, &ids)?;

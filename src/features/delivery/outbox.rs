@@ -89,10 +89,10 @@ impl Subject {
 
 /// Whether a channel must not be given the text of `tickler`.
 pub fn is_untrusted(tickler: &Tickler, takes_foreign_text: bool) -> bool {
-    !takes_foreign_text && tickler.bookkeeping.source.is_some()
+    !takes_foreign_text && tickler.provenance.bookkeeping.source.is_some()
 }
 
-/// Makes the messages for ticklers that are due on `channel`, by priority and then the oldest
+/// Creates the messages for ticklers that are due on `channel`, by priority and then the oldest
 /// first.
 pub fn messages(
     channel: &Channel,
@@ -100,7 +100,7 @@ pub fn messages(
     list_form: Option<ListForm>,
     clock: &Clock,
 ) -> Vec<OutgoingMessage> {
-    due.sort_by_key(|(tickler, _)| (tickler.priority, tickler.due()));
+    due.sort_by_key(|(tickler, _)| (tickler.content.priority, tickler.due()));
     let is_late =
         |action: &Action| action.kind == ActionKind::Send && clock.since(action.at) > LATE_AFTER;
     let backlog_form = list_form
@@ -177,7 +177,7 @@ fn backlog(
     }
 }
 
-/// Makes the message that sums up `day`.
+/// Creates the message that sums up `day`.
 pub fn digest(channel: &Channel, day: Date, content: Tickler) -> OutgoingMessage {
     OutgoingMessage {
         key: hash(&format!("digest of {day}")),
@@ -194,7 +194,7 @@ fn heads_up(
     clock: &Clock,
 ) -> OutgoingMessage {
     let key = tickler.heads_up_key(at);
-    tickler.fires.warned_at = Some(at);
+    tickler.progress.fires.warned_at = Some(at);
     OutgoingMessage {
         content: Message::heads_up(&tickler, key.clone().into(), clock),
         key,
@@ -212,10 +212,10 @@ fn reminder(channel: &Channel, tickler: Tickler) -> OutgoingMessage {
     }
 }
 
-/// Makes the message that tells how `run` ended.
+/// Creates the message that tells how `run` ended.
 pub fn report(channel: &Channel, run: &Run, clock: &Clock) -> OutgoingMessage {
-    let key = hash(&format!("report of {} {}", run.key, run.outcome.name()));
-    let kind = if run.outcome == RunOutcome::Waiting {
+    let key = hash(&format!("report of {} {}", run.key, run.outcome().name()));
+    let kind = if run.outcome() == RunOutcome::Waiting {
         MessageKind::Question {
             can_be_allowed: runs::report::can_be_allowed_from_a_phone(run),
         }

@@ -16,7 +16,7 @@ use crate::commands::{ChannelChoiceError, Context, ContextFactory, choose_channe
 use crate::config::ConfigErrorKind;
 use crate::features::runs::RunChannels;
 use crate::features::runs::manual::try_channel;
-use crate::features::sync::status::SyncFailure;
+use crate::features::sync::status::{SyncFailure, sync_failing_warning};
 use crate::features::sync::{SyncConfig, background, status};
 use crate::model::Channel;
 use crate::render::Reply;
@@ -85,7 +85,7 @@ fn send_what_is_due(
     }
 }
 
-/// Delivers for ever, and returns only if it cannot start. `show` is given each message that is
+/// Delivers forever, and returns only if it cannot start. `show` is given each message that is
 /// sent, and each warning when it begins.
 pub fn watch(
     new_context: ContextFactory,
@@ -185,7 +185,7 @@ fn sync_failure(context: &Context) -> Option<Warning> {
     let SyncFailure { since, cause, .. } = status::last_failure(&context.store)?;
     status::warning(&context.store, &context.clock)
         .is_none()
-        .then_some(Warning::sync_failing(since, cause, &context.clock))
+        .then_some(sync_failing_warning(since, cause, &context.clock))
 }
 
 fn left_to_another(context: &Context) -> Reply<Delivered> {

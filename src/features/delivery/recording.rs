@@ -6,7 +6,7 @@ use super::outbox::Subject;
 use crate::commands;
 use crate::commands::Context;
 use crate::features::runs::records;
-use crate::model::Tickler;
+use crate::model::{Delivery, Notify, Tickler};
 use crate::render::Reply;
 use crate::util::error::Result;
 
@@ -41,10 +41,18 @@ pub fn record(sends: &[Sent], context: &Context, activity: &mut Activity) -> boo
     for sent in sends.iter().filter(|sent| sent.by_server_at.is_none()) {
         for tickler in sent.subject.ticklers() {
             let stored = reply.ticklers.iter().find(|stored| stored.id == tickler.id);
-            activity.sent.push(Tickler {
-                channel: sent.channel.clone(),
-                ..stored.unwrap_or(tickler).clone()
-            });
+            let mut shown = stored.unwrap_or(tickler).clone();
+            // An escalated tickler is shown with the channel that it was sent on.
+            let nag = shown.delivery.nag().cloned();
+            shown.delivery = Delivery::new(
+                Notify {
+                    channel: sent.channel.clone(),
+                    ..shown.delivery.notify()
+                },
+                nag,
+                None,
+            );
+            activity.sent.push(shown);
         }
     }
     activity.has_changed |= reply.has_changed;

@@ -50,17 +50,16 @@ impl CommandResult for Delivered {
             return ExitStatus::Error;
         }
         ExitStatus::attention_if(
-            self.unsent > 0 || self.runs.iter().any(|run| run.outcome.is_failure()),
+            self.unsent > 0 || self.runs.iter().any(|run| run.outcome().is_failure()),
         )
     }
 }
 
-/// Returns the line for a tickler that was sent.
 pub fn sent_line(tickler: &Tickler) -> String {
     format!(
         "Sent {} to {}",
-        full_name(&tickler.title, &tickler.id),
-        one_line(tickler.channel.name())
+        full_name(&tickler.content.title, &tickler.id),
+        one_line(tickler.channel().name())
     )
 }
 

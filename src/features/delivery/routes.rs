@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use super::channels::{
-    ChannelError, ChannelErrorKind, Pace, SendError, ServerLimits, Service, {self},
+    self, ChannelError, ChannelErrorKind, Pace, SendError, ServerLimits, Service,
 };
 use crate::config::secret::without_tokens;
 use crate::config::{Config, ConfigError, Secret};
@@ -13,6 +13,7 @@ use crate::features::delivery::config::ServiceConfig;
 use crate::model::Channel;
 use crate::render::chat::ListForm;
 use crate::util::digest::hash;
+use crate::util::error::inline_hints;
 use crate::util::text::{one_line, shorten_chars};
 use crate::util::warning::Warning;
 
@@ -55,7 +56,7 @@ pub struct RedactedError {
 }
 
 impl Routes {
-    /// Makes a route for each valid channel of `config` whose token this process has.
+    /// Creates a route for each valid channel of `config` whose token this process has.
     pub fn new(config: &Config) -> Self {
         let tokens: Arc<[String]> = config.tokens.clone().into();
         let mut routes = Self::default();
@@ -82,7 +83,7 @@ impl Routes {
         routes
     }
 
-    /// Whether `channel` is in the config, be it for this machine or for another.
+    /// Whether `channel` is in the config, whether for this machine or for another.
     pub fn knows(&self, channel: &Channel) -> bool {
         self.here.contains_key(channel) || self.elsewhere.contains(channel)
     }
@@ -123,14 +124,14 @@ impl Routes {
 }
 
 impl Route {
-    /// Makes a request of the service. Every failure leaves through here, where the tokens are
+    /// Creates a request of the service. Every failure leaves through here, where the tokens are
     /// taken out of it.
     pub fn call<T>(
         &self,
         request: impl FnOnce(&dyn Service) -> Result<T, ChannelError>,
     ) -> Result<T, RedactedError> {
-        // Requests run on threads of their own, where a panic would leave the engine waiting for
-        // ever.
+        // Requests run on threads of their own, where a panic would leave the engine waiting
+        // forever.
         let result = catch_unwind(AssertUnwindSafe(|| request(&*self.service)))
             .unwrap_or_else(|_| Err(ChannelErrorKind::Unclear.because(SendError::Panic)));
         result.map_err(|error| RedactedError {
@@ -158,6 +159,6 @@ impl Route {
 
 /// Puts `error` into one short line that holds none of `tokens`.
 pub fn redact(error: &SendError, tokens: &[String]) -> String {
-    let text = without_tokens(&error.to_string(), tokens);
+    let text = without_tokens(&inline_hints(&error.to_string()), tokens);
     one_line(&shorten_chars(text.trim(), MAX_CAUSE_CHARS)).into_owned()
 }

@@ -124,13 +124,13 @@ impl DeliveryState {
         (until > now && until.duration_since(now) <= MAX_PAUSE).then_some(until)
     }
 
-    /// Returns how many messages `channel` has had lately.
+    /// Returns how many messages `channel` has had recently.
     pub fn count(&self, channel: &Channel) -> DayCount {
         self.counts.get(channel).copied().unwrap_or_default()
     }
 
-    /// Takes note that the server of `channel` has been given something that a phone gets at the
-    /// time `at`.
+    /// Records that the server of `channel` has been given something that a phone gets at the time
+    /// `at`.
     ///
     /// A phone that has been offline asks for what was handed over after the last thing that it
     /// got. So each message that is scheduled for later must be handed over again.
@@ -150,7 +150,7 @@ impl DeliveryState {
         self.on_servers
             .get(&tickler.reference())
             .is_some_and(|message| {
-                message.scheduled_text.is_some() && message.channel == tickler.channel
+                message.scheduled_text.is_some() && message.channel == *tickler.channel()
             })
     }
 

@@ -13,8 +13,8 @@ use crate::util::platform;
 
 const PREFIX: &str = ".sent-";
 
-/// A nag cannot count its fires meanwhile, so a message that stays unrecorded is repeated after
-/// this long.
+/// A nag cannot count its fires in the meantime, so a message that stays unrecorded is repeated
+/// after this long.
 const HOLDS_FOR: SignedDuration = SignedDuration::from_hours(1);
 
 /// Marks the message with this key, or takes its mark away. If that fails, it is merely repeated.

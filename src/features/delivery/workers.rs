@@ -1,8 +1,6 @@
 //! The requests that run on threads of their own, and what they tell the main thread.
 
-use std::sync::mpsc::{
-    Sender, {self},
-};
+use std::sync::mpsc::{self, Sender};
 use std::time::{Duration, Instant};
 
 use super::channels::{Answer, ChannelError, Message, MessageKind, Response, SendError, Service};

@@ -8,7 +8,7 @@ use crate::util::text::quote;
 pub enum ImportError {
     #[error("it is empty. {NOTHING_IMPORTED}")]
     Empty,
-    #[error("it is in no format that tickler knows. {NOTHING_IMPORTED}")]
+    #[error("the format is not recognized. {NOTHING_IMPORTED}")]
     UnknownFormat,
     #[error("{0}. {NOTHING_IMPORTED}")]
     Document(#[from] DocumentError),
@@ -18,13 +18,13 @@ pub enum ImportError {
     CalendarTooDeep { limit: usize },
     #[error("it ends before its END:VCALENDAR, so it may be cut short. {NOTHING_IMPORTED}")]
     CalendarCutShort,
-    #[error("it is not a whole export of Taskwarrior's: {0}. {NOTHING_IMPORTED}")]
+    #[error("it is not a complete Taskwarrior export: {0}. {NOTHING_IMPORTED}")]
     NotTaskwarrior(String),
     #[error("it is not the Node program's database: {0}")]
     NotNodeDatabase(String),
     #[error("a database must be given as a file")]
     DatabaseOnStdin,
-    #[error("it keeps changing; stop the Node program and try again")]
+    #[error("it keeps changing\nhint: stop the Node program and try again")]
     DatabaseKeepsChanging,
 }
 

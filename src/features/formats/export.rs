@@ -36,5 +36,5 @@ pub fn export(context: &Context) -> Result<Export> {
 
 /// The error of an export that has been written, but lacks the archive.
 #[derive(Debug, thiserror::Error)]
-#[error("this export lacks the archive; do not let it replace a backup")]
+#[error("this export lacks the archive\nhint: do not let it replace a backup")]
 pub struct PartialExport;

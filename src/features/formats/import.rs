@@ -5,9 +5,7 @@ use std::fmt::Formatter;
 use std::path::{Path, PathBuf};
 
 use crate::commands::{Context, Scheduler, Tally, merge_copy};
-use crate::features::formats::{
-    ReadOptions, {self},
-};
+use crate::features::formats::{self, ReadOptions};
 use crate::language::Phrase;
 use crate::model::{Schedule, Source, Tickler};
 use crate::render::{CommandResult, Reply, Text};
@@ -181,7 +179,7 @@ fn add_new(
             already_here += 1;
         } else {
             tickler.mark_received(Source::Import, None);
-            tickler.bookkeeping.imported_at = Some(transaction.clock().now);
+            tickler.provenance.bookkeeping.imported_at = Some(transaction.clock().now);
             transaction.adopt(tickler);
         }
     }

@@ -24,7 +24,6 @@ pub struct ReadOptions<'a> {
     pub undated: Option<&'a Schedule>,
 }
 
-/// The ticklers of a file.
 #[derive(Default)]
 pub struct ImportedFile {
     pub document: Document,
@@ -74,13 +73,13 @@ impl Collector {
         file
     }
 
-    /// Some programs give every item the same id, so an item is a repeat only if its title and due
-    /// are the same too.
+    /// Gives the tickler a unique id. Some programs reuse one id, so an item is a duplicate only if
+    /// its title and due also match.
     fn with_unique_id(&mut self, mut tickler: Tickler) -> Result<Tickler, SkipReason> {
         let identity = format!(
             "{} {} {}",
             tickler.id,
-            tickler.title,
+            tickler.content.title,
             Timestamp::from(StoredInstant::from(tickler.due()))
         );
         if let Some(first) = self.seen.get(&tickler.id) {
@@ -88,7 +87,7 @@ impl Collector {
             if *first == identity || self.seen.contains_key(&new_id) {
                 return Err(SkipReason::Repeated);
             }
-            if let Some(occurrence) = tickler.occurrence_mut() {
+            if let Some(occurrence) = tickler.timing.occurrence_mut() {
                 occurrence.series_id = new_id.clone();
             }
             tickler.id = new_id;

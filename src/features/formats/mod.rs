@@ -102,6 +102,6 @@ impl ExportFormat {
 /// Why nothing is exported.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum ExportError {
-    #[error("only ics has events; give that")]
+    #[error("events are available only in iCalendar\nhint: add --format ics")]
     EventsNeedIcs,
 }

@@ -1,8 +1,6 @@
 //! The Node program's SQLite database.
 
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::io;
 use std::path::Path;
 
@@ -16,9 +14,7 @@ use super::imported::ImportedFile;
 use crate::store::{DATABASE_SUFFIXES, Document, Fingerprint};
 use crate::time::Clock;
 use crate::util::error::{Error, Result};
-use crate::util::files::{
-    FileError, FileOperation, if_present, with_suffix, {self},
-};
+use crate::util::files::{self, FileError, FileOperation, if_present, with_suffix};
 
 /// The first bytes of every SQLite database.
 pub const MAGIC: &[u8] = b"SQLite format 3\0";
@@ -81,7 +77,7 @@ fn copy_file(source: &Path, target: &Path) -> Result<(), FileError> {
 /// Returns each row as a record of the JSON store.
 fn read_rows(path: &Path) -> rusqlite::Result<Vec<Value>> {
     let connection = Connection::open(path)?;
-    // Views are turned off because, unlike a table, one could run for ever.
+    // Views are turned off because, unlike a table, one could run forever.
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_VIEW, false)?;
     // This fails unless the table has the columns that every record needs.
     connection.prepare("SELECT id, title, due FROM ticklers")?;

@@ -15,8 +15,8 @@ use crate::store::DocumentError;
 use crate::time::{Zone, parse_instant, saturating_add};
 use crate::util::json;
 
-/// Taskwarrior counts days in UTC, so a clock change moves its occurrences against the wall time.
-/// One that is this near to a slot is on it.
+/// How far from a slot an occurrence may be and still belong to it. Taskwarrior counts days in UTC,
+/// so a clock change shifts its occurrences.
 const CLOCK_CHANGE_SLACK: SignedDuration = SignedDuration::from_mins(90);
 
 #[derive(Default, Deserialize)]
@@ -153,23 +153,21 @@ fn one_off(task: &Task, options: &ReadOptions) -> Result<Tickler, SkipReason> {
         (None, Some(schedule)) => (schedule.due(), schedule.all_day()),
         (None, None) => return Err(SkipReason::Undated),
     };
-    let mut tickler = Tickler {
-        tags: task.tags.clone(),
-        project: task.project.clone().map(Project::from),
-        priority: match task.priority.as_deref() {
-            Some("H") => Priority::High,
-            Some("L") => Priority::Low,
-            _ => Priority::Normal,
-        },
-        creator: "taskwarrior".to_owned(),
-        created_at: instant(&task.entry).map(|at| at.min(options.clock.now)),
-        ..Tickler::new(id_for(&task.uuid), title_for(&task.description), due)
+    let mut tickler = Tickler::new(id_for(&task.uuid), title_for(&task.description), due);
+    tickler.content.tags = task.tags.clone();
+    tickler.content.project = task.project.clone().map(Project::from);
+    tickler.content.priority = match task.priority.as_deref() {
+        Some("H") => Priority::High,
+        Some("L") => Priority::Low,
+        _ => Priority::Normal,
     };
-    tickler.schedule.set_all_day(all_day, options.zone);
-    tickler.bookkeeping.updated_at = instant(&task.modified);
+    tickler.provenance.creator = "taskwarrior".to_owned();
+    tickler.provenance.created_at = instant(&task.entry).map(|at| at.min(options.clock.now));
+    tickler.timing.schedule.set_all_day(all_day, options.zone);
+    tickler.provenance.bookkeeping.updated_at = instant(&task.modified);
     let unknown_time = due.instant().unwrap_or(options.clock.now);
     for annotation in &task.annotations {
-        tickler.add_note(
+        tickler.progress.add_note(
             instant(&annotation.entry).unwrap_or(unknown_time),
             &annotation.description,
         );
@@ -232,6 +230,7 @@ fn series(uuid: &str, members: &[&Task], options: &ReadOptions) -> Result<Tickle
         .filter(was_moved)
         .unwrap_or(scheduled);
     tickler
+        .timing
         .schedule
         .set_all_day(series.start.time() == Time::MIN, options.zone);
     tickler.start_series(series, slot, due);

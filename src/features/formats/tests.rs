@@ -10,7 +10,7 @@ use crate::recur::{Pattern, Rule, Series};
 use crate::testing::{NOW, at, clock, seeded, zone};
 use crate::util::stdio::buffered;
 
-/// Makes a calendar of lines that are joined by ` | `.
+/// Creates a calendar of lines that are joined by ` | `.
 fn calendar(lines: &str) -> String {
     format!(
         "BEGIN:VCALENDAR\r\n{}\r\nEND:VCALENDAR\r\n",
@@ -158,7 +158,7 @@ fn an_exported_series_reads_back_with_its_dates_and_its_text() {
         .unwrap();
         let (series, slot) = Series::begin(rule, &first).unwrap();
         let mut ours = Tickler::new("x".to_owned().into(), "t".to_owned(), first.at.into());
-        ours.body = "ü, a; b\\n\nEND:VTODO".repeat(9);
+        ours.content.body = "ü, a; b\\n\nEND:VTODO".repeat(9);
         ours.start_series(series, slot, first.at);
         for kind in [ItemKind::Task, ItemKind::Event] {
             let mut text = Vec::new();
@@ -168,7 +168,7 @@ fn an_exported_series_reads_back_with_its_dates_and_its_text() {
             .unwrap();
             let theirs = import_one(str::from_utf8(&text).unwrap());
             assert_eq!(dues(&theirs, 20), dues(&ours, 20), "{shorthand}");
-            assert_eq!(theirs.body, ours.body);
+            assert_eq!(theirs.content.body, ours.content.body);
         }
     }
 }
@@ -181,7 +181,7 @@ fn what_an_app_does_to_our_task() {
         "t".to_owned(),
         at("2027-01-05T09:00:00.5Z").into(),
     );
-    ours.key = Some(Box::new(Key {
+    ours.content.key = Some(Box::new(Key {
         name: "k".to_owned(),
         due_as_typed: None,
     }));
@@ -203,7 +203,7 @@ fn what_an_app_does_to_our_task() {
         let task = Task::parse(&written.replace(from, to), &clock).unwrap();
         let read = task.read(None, None, &clock).tickler;
         assert_eq!(read.due(), at(due), "{to}");
-        assert_eq!(read.key, ours.key);
+        assert_eq!(read.content.key, ours.content.key);
         let rewritten = Task::write(
             &read,
             TaskHistory {
@@ -278,11 +278,11 @@ fn an_event_is_due_at_its_last_alarm() {
         "BEGIN:VEVENT | UID:x | DTSTART:20270105T100000Z | {alarms} | END:VEVENT"
     )));
     assert_eq!(
-        (dues(&event, 1).as_str(), event.warn[0].as_typed()),
+        (dues(&event, 1).as_str(), event.timing.warn[0].as_typed()),
         ("01-05T09:45", "23h45m")
     );
     assert_eq!(
-        event.body,
+        event.content.body,
         "The event is on Tue 2027-01-05 11:00 Europe/Berlin."
     );
 }
@@ -336,7 +336,7 @@ fn taskwarrior_gives_one_series_for_a_parent_and_its_children() {
     for text in [lines.join("\n"), format!("[{}]", lines.join(","))] {
         let series = import_one(&text);
         assert_eq!(dues(&series, 3), "01-15T08:00 01-29T08:00 02-12T08:00");
-        assert_eq!(series.log[0].text, "rang");
+        assert_eq!(series.progress.log[0].text, "rang");
         assert_eq!(
             skipped(import(&text).unwrap()),
             "Left out: 1 deleted tasks."

@@ -16,7 +16,7 @@ impl Feature for Jobs {
     fn forget(&self, context: &Context, deleted: &[Tickler], _ids: &[TicklerId]) -> Option<Notice> {
         for job in deleted
             .iter()
-            .filter_map(|tickler| tickler.wait.as_ref()?.job())
+            .filter_map(|tickler| tickler.timing.wait.as_ref()?.job())
         {
             JobFiles::of(&context.store, job).output.remove();
         }

@@ -15,7 +15,6 @@ use crate::util::digest::hash;
 /// How often a process that keeps a snapshot looks again whether a job is still watched.
 const LOOK_INTERVAL: SignedDuration = SignedDuration::from_secs(5);
 
-/// One job's files.
 pub struct JobFiles {
     pub output: SideFile,
     pub lock: SideFile,
@@ -68,7 +67,7 @@ pub(super) fn release_lost_jobs(
                  have ended is unknown. Its output so far is in {}.",
             output.path().display()
         );
-        if let Some(wait) = &mut tickler.wait {
+        if let Some(wait) = &mut tickler.timing.wait {
             wait.has_failed = true;
         }
         tickler.meet_condition(at, &note, clock);

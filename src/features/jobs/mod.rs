@@ -9,18 +9,14 @@ mod files;
 mod output;
 mod watcher;
 
-use std::io::{
-    Read, Write, {self},
-};
+use std::io::{self, Read, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 pub use feature::Jobs;
 pub use watcher::watch;
 
-use crate::commands::{
-    Changes, Context, Create, Created, Patch, {self},
-};
+use crate::commands::{self, Changes, Context, Create, Created, Patch};
 use crate::features::jobs::files::JobFiles;
 use crate::model::{Condition, MAX_TITLE_CHARS, Wait};
 use crate::render::Reply;
@@ -95,11 +91,11 @@ fn start_watcher(name: &str, argv: &[String]) -> io::Result<Child> {
 /// Why a job was not started.
 #[derive(Debug, thiserror::Error)]
 enum JobError {
-    #[error("a run may start nothing that outlives it; wait for the command instead")]
+    #[error("a run may not start a process that outlives it\nhint: wait for the command instead")]
     InsideRun,
-    #[error("the command's end is its condition; leave this out")]
+    #[error("a job already waits for its command to end\nhint: remove this option")]
     HasCondition,
-    #[error("there is no program {}; for a line of shell, give sh -c 'LINE'", quote(.0))]
+    #[error("there is no program {}\nhint: for a line of shell, give sh -c 'LINE'", quote(.0))]
     NoSuchProgram(String),
     #[error("cannot start the process that watches the command: {0}")]
     CannotWatch(io::Error),

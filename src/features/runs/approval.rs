@@ -1,5 +1,5 @@
-//! Who may make or change a run. A run's text, time and directory come from the command line on this
-//! machine, or over MCP if its channel allows agents.
+//! Who may make or change a run. A run's text, time and directory come from the command line on
+//! this machine, or over MCP if its channel allows agents.
 
 use super::assignments::Assignment;
 use super::{ScheduleRunError, assignments, records};
@@ -21,10 +21,10 @@ pub fn approve(
     }: Proposal,
 ) -> Result<Option<Notice>> {
     let Context { store, clock, .. } = context;
-    if !after.channel.is_run() || !after.is_pending() || context.via == Via::Phone {
+    if !after.channel().is_run() || !after.is_pending() || context.via == Via::Phone {
         return Ok(None);
     }
-    let before = before.filter(|before| before.channel.is_run());
+    let before = before.filter(|before| before.channel().is_run());
     let is_same = before.is_some_and(|before| {
         before.is_pending()
             && assignments::digests(before, clock) == assignments::digests(after, clock)
@@ -48,14 +48,14 @@ pub fn approve(
     }
     assignment.approve(after, clock);
     assignment.save(store, &after.assignment())?;
-    let is_unattended = context.config.run_channel(&after.channel).is_some()
+    let is_unattended = context.config.run_channel(after.channel()).is_some()
         && !records::has_starter(store, clock.now);
-    Ok(is_unattended.then_some(Notice::nothing_starts_runs()))
+    Ok(is_unattended.then_some(nothing_starts_runs_notice()))
 }
 
-/// Refuses a request that may not say what runs on the tickler's channel, or when.
+/// Rejects a request that may not say what runs on the tickler's channel, or when.
 pub fn ensure_may_schedule(context: &Context, tickler: &Tickler) -> Result<()> {
-    if !tickler.channel.is_run() {
+    if !tickler.channel().is_run() {
         return Ok(());
     }
     if context.environment.run.is_some() {
@@ -65,23 +65,21 @@ pub fn ensure_may_schedule(context: &Context, tickler: &Tickler) -> Result<()> {
     }
     let allows_agents = context
         .config
-        .run_channel(&tickler.channel)
+        .run_channel(tickler.channel())
         .is_some_and(|config| config.allows_agents);
     if context.via == Via::Mcp && !allows_agents {
         return Err(Error::refused(ScheduleRunError::RunByAgent {
             tickler: tickler.label(),
-            channel: tickler.channel.clone(),
+            channel: tickler.channel().clone(),
         }));
     }
     Ok(())
 }
 
-impl Notice {
-    /// Says that no process is there to start a run.
-    pub fn nothing_starts_runs() -> Self {
-        Self::new(
-            "No `tickler deliver` has run lately, and only that starts a run. `tickler setup \
+/// Says that no process is there to start a run.
+pub fn nothing_starts_runs_notice() -> Notice {
+    Notice::new(
+        "No `tickler deliver` has run lately, and only that starts a run. `tickler setup \
              service` keeps one running.",
-        )
-    }
+    )
 }

@@ -67,7 +67,7 @@ impl Assignment {
 /// Whether the tickler's text and time are as somebody on this machine gave them.
 pub fn is_approved(store: &Store, tickler: &Tickler, clock: &Clock) -> bool {
     let approved = Assignment::load(store, &tickler.assignment()).digests;
-    tickler.bookkeeping.source.is_none()
+    tickler.provenance.bookkeeping.source.is_none()
         && digests(tickler, clock)
             .iter()
             .all(|digest| approved.contains(digest))
@@ -81,26 +81,27 @@ pub fn digests(tickler: &Tickler, clock: &Clock) -> Vec<String> {
         .series()
         .map(|series| (SeriesRecord::for_reply(series), &series.extra));
     let condition = tickler
+        .timing
         .wait
         .as_ref()
         .map(|wait| (&wait.condition, &wait.delay));
     let content = hash(
         &json!([
-            tickler.title,
-            tickler.body,
-            tickler.channel,
-            tickler.precondition,
+            tickler.content.title,
+            tickler.content.body,
+            tickler.channel(),
+            tickler.delivery.precondition(),
             rule,
             condition
         ])
         .to_string(),
     );
-    let has_own_time = (tickler.series().is_none() || tickler.is_snoozed())
-        && !tickler.is_timed_by_condition(clock);
+    let has_own_time = (tickler.series().is_none() || tickler.timing.is_snoozed())
+        && !tickler.timing.is_timed_by_condition(clock);
     let time = has_own_time.then(|| {
         hash(&format!(
             "{content} {}",
-            Timestamp::from(StoredInstant::from(tickler.schedule.due()))
+            Timestamp::from(StoredInstant::from(tickler.timing.schedule.due()))
         ))
     });
     std::iter::once(content).chain(time).collect()
@@ -110,7 +111,7 @@ pub fn digests(tickler: &Tickler, clock: &Clock) -> Vec<String> {
 pub fn expire(store: &Store, all: &[Tickler]) {
     let pending = all
         .iter()
-        .filter(|tickler| tickler.is_pending() && tickler.channel.is_run());
+        .filter(|tickler| tickler.is_pending() && tickler.channel().is_run());
     let kept: HashSet<PathBuf> = pending
         .map(|tickler| file(store, &tickler.assignment()).path().to_owned())
         .collect();

@@ -2,9 +2,9 @@
 
 use super::records;
 use crate::commands::Context;
-use crate::features::runs::{Prevention, Run};
+use crate::features::runs::{Ending, Prevention, Run};
 
-/// Marks `run` as prevented if its channel's runs have cost `budget` today.
+/// Ends `run` as skipped if its channel's runs have cost `budget` today.
 pub fn prevent_if_spent(run: &mut Run, budget: Option<f64>, context: &Context) {
     let Context { store, clock, .. } = context;
     let Some((budget, midnight)) = budget.zip(clock.local.start_of_day(clock.today())) else {
@@ -16,13 +16,16 @@ pub fn prevent_if_spent(run: &mut Run, budget: Option<f64>, context: &Context) {
     if spent >= budget {
         let is_first = !today
             .iter()
-            .any(|other| matches!(other.prevention, Some(Prevention::Budget { .. })));
-        run.prevention = Some(Prevention::Budget { is_first });
-        run.cause = Some(format!(
+            .any(|other| matches!(other.prevention(), Some(Prevention::Budget { .. })));
+        let cause = format!(
             "the runs on {} have cost ${:.2} today, and its budget is ${budget:.2}. None starts \
              before tomorrow, unless you raise budget in the config",
             run.channel,
             spent.abs()
-        ));
+        );
+        run.end(
+            Ending::skipped(cause, Some(Prevention::Budget { is_first })),
+            clock.now,
+        );
     }
 }

@@ -3,7 +3,7 @@
 use super::records;
 use crate::commands::Context;
 use crate::features::runs::RunChannels;
-use crate::model::{Label, RunKey, Tickler};
+use crate::model::{Label, RunKey};
 use crate::store::change_log::Connection;
 use crate::store::{Store, Transaction};
 use crate::time::Clock;
@@ -28,8 +28,8 @@ pub fn is_confined(context: &Context) -> bool {
         .is_some_and(|key| edits_others(key) != Some(true))
 }
 
-/// Inside a run, refuses a transaction that changes what the run may not, and marks what it makes
-/// as the run's.
+/// Inside a run, rejects changes that the run may not make, and marks new ticklers as created by
+/// it.
 pub fn confine(context: &Context, transaction: &mut Transaction) -> Result<()> {
     let Some(key) = context
         .environment
@@ -54,7 +54,7 @@ pub fn confine(context: &Context, transaction: &mut Transaction) -> Result<()> {
             (Some(before), _)
                 if is_confined
                     && before.assignment() != assignment
-                    && before.made_by_run.as_ref() != Some(&assignment) =>
+                    && before.provenance.made_by_run.as_ref() != Some(&assignment) =>
             {
                 return Err(Error::refused(NotItsOwn(before.label())));
             }
@@ -62,15 +62,13 @@ pub fn confine(context: &Context, transaction: &mut Transaction) -> Result<()> {
                 if after.assignment() != assignment
                     && after.series_id().is_none_or(|first| *first == after.id) =>
             {
-                made.push(Tickler {
-                    made_by_run: Some(assignment.clone()),
-                    ..after.clone()
-                })
+                made.push(after.clone())
             }
             _ => {}
         }
     }
-    for tickler in made {
+    for mut tickler in made {
+        tickler.provenance.made_by_run = Some(assignment.clone());
         transaction.put(tickler);
     }
     transaction.set_connection(Some(Connection {
@@ -80,7 +78,7 @@ pub fn confine(context: &Context, transaction: &mut Transaction) -> Result<()> {
     Ok(())
 }
 
-/// Returns what the run with this key has changed, in words.
+/// Returns what the run with this key has changed, as text.
 pub fn changes(store: &Store, key: &RunKey, clock: &Clock) -> Vec<String> {
     let steps = store.change_log().read(clock).unwrap_or_default();
     let its_own = steps.iter().filter(|step| {
@@ -102,7 +100,8 @@ pub fn changes(store: &Store, key: &RunKey, clock: &Clock) -> Vec<String> {
 
 #[derive(Debug, thiserror::Error)]
 #[error(
-    "a run may change only its own tickler and those that its series made, and {0} is neither; \
-     say in the result what should change. edit_others = true on its channel would allow this"
+    "a run may change only its own tickler and those that its series made, and {0} is neither\n\
+     hint: say in the result what should change. edit_others = true on its channel would allow \
+     this"
 )]
 struct NotItsOwn(Label);

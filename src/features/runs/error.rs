@@ -12,15 +12,17 @@ use crate::util::text::{quote, shell_word};
 pub enum RunError {
     #[error("its directory, {}, is gone", .0.display())]
     DirGone(PathBuf),
-    #[error("its if cannot be tested: {0}")]
+    #[error("its --if condition cannot be tested: {0}")]
     Precondition(ConditionError),
     #[error(transparent)]
     Program(ProgramError),
     #[error("{0}")]
     Reported(String),
-    #[error("the agent was denied {}; to allow that, change the channel's argv", .0.join(", "))]
+    #[error("the agent was denied {}\nhint: to allow that, change the channel's argv", .0.join(", "))]
     Denied(Vec<String>),
-    #[error("it asks, and a run that was started by hand cannot wait for an answer: {0}")]
+    #[error(
+        "it asked a question, but a run that was started by hand cannot wait for an answer: {0}"
+    )]
     AskedByHand(String),
     #[error("its output holds no result in the channel's format")]
     NoResult,
@@ -30,29 +32,31 @@ pub enum RunError {
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum ScheduleRunError {
     #[error(
-        "{} is a run, and no run may make, change or start one; say in the result what should \
-         change",
+        "{} is a run, and no run may make, change or start one\n\
+         hint: say in the result what should change",
         quote(&.0.title)
     )]
     RunFromRun(Label),
     #[error(
-        "{} would run on {channel}, which takes no text or time from an agent; ask the user to do \
-         this on the command line, or to set allow_agents = true for the channel",
+        "{} would run on {channel}, which takes no text or time from an agent\n\
+         hint: ask the user to do this on the command line, or to set allow_agents = true for the \
+         channel",
         quote(&.tickler.title)
     )]
     RunByAgent { tickler: Label, channel: Channel },
     #[error(
         "{tickler} will not run, since its text or its time was not given on this machine's \
-         command line. Read it, and in the directory that it is to run in, vouch for it with \
-         `tickler edit --notify {} {}`",
+         command line\n\
+         hint: review it, then approve it by running `tickler edit --notify {} {}` in the \
+         directory where it should run",
         shell_word(.channel.name()), .tickler.id.as_argument()
     )]
     RunNotApproved { tickler: Label, channel: Channel },
-    #[error("{0} is running already; `tickler runs` shows since when")]
+    #[error("{0} is running already\nhint: `tickler runs` shows since when")]
     AlreadyRunning(Label),
     #[error(
-        "{} is on no run: channel of this machine; edit it with --notify run:NAME, which `tickler \
-         setup run` makes",
+        "{} is not on a run: channel of this machine\n\
+         hint: edit it with --notify run:NAME, which `tickler setup run` creates",
         .0.in_full()
     )]
     NotARun(Label),

@@ -35,7 +35,7 @@ impl Feature for Runs {
         for run in runs.iter().rev() {
             let line = report::report_line(run, &context.clock);
             // A failure is a warning, which also goes to stderr, so that cron cannot miss it.
-            if run.outcome.is_failure() || run.prevention.is_some() {
+            if run.outcome().is_failure() || run.prevention().is_some() {
                 check.warnings.push(Warning::new(line));
             } else {
                 check.notices.push(Notice::new(line));

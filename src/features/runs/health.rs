@@ -13,7 +13,7 @@ pub struct RunChannelState {
     pub channel: Channel,
     /// Where its reports go, unless they wait for a check.
     pub report: Option<Channel>,
-    /// Whether a `deliver` has been there lately to start its runs.
+    /// Whether a `deliver` has been there recently to start its runs.
     pub has_starter: bool,
     pub last_failure: Option<Box<Run>>,
 }
@@ -29,7 +29,7 @@ impl RunChannelState {
         };
         let failure = self.last_failure.as_ref().map(|run| {
             let cause = shorten_chars(
-                run.cause.as_deref().unwrap_or("its outcome is unknown"),
+                run.cause().unwrap_or("its outcome is unknown"),
                 MAX_SUMMARY_CHARS,
             );
             format!(
@@ -65,7 +65,7 @@ pub fn channel_states(context: &Context) -> Vec<RunChannelState> {
             has_starter: records::has_starter(store, clock.now),
             last_failure: recent
                 .into_iter()
-                .find(|run| run.channel == *channel && run.outcome.is_failure())
+                .find(|run| run.channel == *channel && run.outcome().is_failure())
                 .map(Box::new),
         }
     };

@@ -5,9 +5,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 
 use super::assignments::Assignment;
-use super::output::{
-    RunOutput, {self},
-};
+use super::output::{self, RunOutput};
 use super::{RunError, prompt, questions, report};
 use crate::commands::Context;
 use crate::config::environment::RUN_VARIABLE;
@@ -15,7 +13,7 @@ use crate::config::secret::without_tokens;
 use crate::features::conditions::config::{ConditionTest, prepare_test};
 use crate::features::conditions::{ConditionError, Finding, probe};
 use crate::features::runs::{
-    LastLine, Prevention, Question, Run, RunConfig, RunConversation, RunOutcome,
+    Ending, LastLine, Prevention, Question, Run, RunConfig, RunConversation,
 };
 use crate::model::{Condition, Tickler};
 use crate::store::Store;
@@ -105,11 +103,15 @@ impl Launch {
         let mut variables = context.config.github_tokens.clone();
         variables.push((RUN_VARIABLE.to_owned(), run.key.to_string()));
         variables.extend(config.path.clone().map(|path| ("PATH".to_owned(), path)));
-        let has_failed_wait = tickler.wait.as_ref().is_some_and(|wait| wait.has_failed);
+        let has_failed_wait = tickler
+            .timing
+            .wait
+            .as_ref()
+            .is_some_and(|wait| wait.has_failed);
         Self {
             config,
             prompt,
-            precondition: test(tickler.precondition.as_ref()),
+            precondition: test(tickler.delivery.precondition()),
             awaited: test(tickler.open_wait().map(|wait| &wait.condition)),
             failed_wait: has_failed_wait.then(|| {
                 tickler
@@ -125,41 +127,49 @@ impl Launch {
         }
     }
 
-    /// Runs the program and waits for it. It fills `run` with what came of that, and returns the
-    /// outcome.
-    pub fn execute(&mut self, run: &mut Run) -> RunOutcome {
-        if run.prevention.is_some() {
-            return RunOutcome::Skipped;
+    /// Runs the program, waits for it and ends `run`, unless that has ended already. `now` reads
+    /// the clock.
+    pub fn execute(&mut self, run: &mut Run, now: impl Fn() -> Timestamp) {
+        if run.ending().is_some() {
+            return;
         }
         if let Some(cause) = self.unmet_wait() {
-            run.cause = Some(cause);
-            run.prevention = Some(Prevention::Condition);
-            return RunOutcome::Skipped;
+            return run.end(Ending::skipped(cause, Some(Prevention::Condition)), now());
         }
-        let ended = match self.unmet_precondition() {
+        let result = match self.unmet_precondition() {
             Ok(Some(condition)) => {
-                run.cause = Some(format!("{condition} did not hold"));
-                return RunOutcome::Skipped;
+                return run.end(
+                    Ending::skipped(format!("{condition} did not hold"), None),
+                    now(),
+                );
             }
             Ok(None) => self.run_program(run),
             Err(cause) => Err(RunError::Precondition(cause).into()),
         };
-        ended.unwrap_or_else(|failure| {
-            run.cause = Some(self.cause(&failure));
-            RunOutcome::Failed
-        })
+        self.end(run, result.map_err(|failure| self.cause(&failure)), now());
     }
 
-    /// Ends `run` as its channel has it: a failure may be tried again, and a question has a time
-    /// limit.
-    pub fn end(&self, run: &mut Run, outcome: RunOutcome, now: Timestamp) {
-        run.end(outcome, self.config.retries, now);
-        run.answer_by = (outcome == RunOutcome::Waiting)
-            .then(|| saturating_add(now, self.config.answer_within));
+    /// Ends `run` by the rules of its channel. `result` is the program's question, if it asked one,
+    /// or else the cause of its failure.
+    pub fn end(&self, run: &mut Run, result: Result<Option<Question>, String>, now: Timestamp) {
+        let ending = match result {
+            Ok(None) => Ending::Done {},
+            Ok(Some(question)) => Ending::Waiting {
+                question,
+                answer_by: saturating_add(now, self.config.answer_within),
+                is_asked: false,
+            },
+            Err(cause) => Ending::Failed {
+                cause,
+                retry_at: run.retry_time(self.config.retries, now),
+                question: None,
+            },
+        };
+        run.end(ending, now);
     }
 
-    /// Says why the tickler's condition keeps the run from starting. One that is still open gets a
-    /// last test, since nothing may have been testing.
+    /// Returns why the tickler's condition prevents the run. An open condition is tested one last
+    /// time, since no process may have been testing it.
     fn unmet_wait(&mut self) -> Option<String> {
         let Some(test) = &self.awaited else {
             return self.failed_wait.take();
@@ -180,7 +190,7 @@ impl Launch {
         }
     }
 
-    /// Words a failure for the run's record, with no secret in it.
+    /// Describes a failure for the run's record, with no secret in it.
     fn cause(&self, failure: &ErrorAndStderr) -> String {
         // The secrets go first, since a cut could leave a part of one that no longer matches.
         let stderr = without_tokens(&failure.stderr, &self.tokens);
@@ -197,7 +207,7 @@ impl Launch {
         Ok(matches!(probe(test)?, Finding::NotYet | Finding::Never(_)).then_some(&test.condition))
     }
 
-    fn run_program(&self, run: &mut Run) -> Result<RunOutcome, ErrorAndStderr> {
+    fn run_program(&self, run: &mut Run) -> Result<Option<Question>, ErrorAndStderr> {
         let dir = self.main_dir.as_ref().unwrap_or(&self.dir);
         if !dir.is_dir() {
             return Err(RunError::DirGone(self.dir.clone()).into());
@@ -247,15 +257,12 @@ impl Launch {
                 }
                 .to_owned(),
             )),
-            _ => return Ok(RunOutcome::Done),
+            _ => return Ok(None),
         };
         let error = match question {
             Ok(Question { text, call }) if !run.is_manual => {
-                run.question = Some(Question {
-                    text: without_tokens(&text, &self.tokens),
-                    call,
-                });
-                return Ok(RunOutcome::Waiting);
+                let text = without_tokens(&text, &self.tokens);
+                return Ok(Some(Question { text, call }));
             }
             Ok(question) if question.call.is_some() => RunError::Denied(vec![question.text]),
             Ok(question) => RunError::AskedByHand(question.text),

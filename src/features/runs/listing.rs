@@ -1,4 +1,4 @@
-//! `runs`, and what checks and conversations are told of runs.
+//! `runs`, and what checks and conversations are told about runs.
 
 use std::fmt;
 use std::fmt::Formatter;
@@ -59,7 +59,7 @@ pub fn unapproved_runs(context: &Context, all: &[Tickler]) -> Vec<Warning> {
     }
     let ours = all
         .iter()
-        .filter(|tickler| tickler.is_pending() && config.run_channel(&tickler.channel).is_some());
+        .filter(|tickler| tickler.is_pending() && config.run_channel(tickler.channel()).is_some());
     let unapproved = ours.filter(|tickler| !assignments::is_approved(store, tickler, clock));
     unapproved
         .map(|tickler| {
@@ -67,7 +67,7 @@ pub fn unapproved_runs(context: &Context, all: &[Tickler]) -> Vec<Warning> {
                 "{}.",
                 ScheduleRunError::RunNotApproved {
                     tickler: tickler.label(),
-                    channel: tickler.channel.clone()
+                    channel: tickler.channel().clone()
                 }
             ))
         })
@@ -87,9 +87,9 @@ pub fn late_runs(context: &Context, all: &[Tickler]) -> Vec<Warning> {
     let mut late: Vec<&Tickler> = all
         .iter()
         .filter(|tickler| {
-            tickler.channel.is_run()
+            tickler.channel().is_run()
                 && tickler.is_unsent_for(LATE, clock)
-                && !config.is_elsewhere(&tickler.channel)
+                && !config.is_elsewhere(tickler.channel())
         })
         .collect();
     if late.is_empty() {
@@ -98,11 +98,11 @@ pub fn late_runs(context: &Context, all: &[Tickler]) -> Vec<Warning> {
     let open = records::open(store);
     late.retain(|tickler| {
         let is_running = open.iter().any(|open| {
-            (open.is_alive || open.run.outcome == RunOutcome::Waiting)
+            (open.is_alive || open.run.outcome() == RunOutcome::Waiting)
                 && open.run.assignment == tickler.assignment()
         });
         let retry_at =
-            records::last_attempt(store, tickler, clock.now).and_then(|run| run.retry_at);
+            records::last_attempt(store, tickler, clock.now).and_then(|run| run.retry_at());
         !is_running && retry_at.is_none_or(|at| clock.since(at) >= LATE)
     });
     late.into_iter()
@@ -114,9 +114,9 @@ pub fn late_runs(context: &Context, all: &[Tickler]) -> Vec<Warning> {
 pub fn waiting_reports(context: &Context) -> Vec<Run> {
     let is_for_a_check = |run: &Run| {
         let is_stuck = run
-            .ended_at
+            .ended_at()
             .is_some_and(|at| context.clock.since(at) >= REPORT_IS_STUCK);
-        run.is_settled
+        run.is_settled()
             && run.needs_report()
             && (is_stuck || context.config.report_channel(&run.channel).is_none())
     };
@@ -163,7 +163,7 @@ impl RecentRuns {
 
     /// Returns `None` if `tickler` has never been run.
     pub fn of(tickler: &Tickler, context: &Context) -> Option<Self> {
-        if !tickler.channel.is_run() {
+        if !tickler.channel().is_run() {
             return None;
         }
         let runs = records::history(

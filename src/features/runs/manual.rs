@@ -30,17 +30,17 @@ pub fn run_now(context: &Context, new_context: ContextFactory, target: &str) -> 
     } = context;
     let tickler = store.find(&store.read(clock)?, Target::IdOrName(target), clock)?;
     let config = config.readable()?;
-    if let Some(Err(mistake)) = config.channels.get(&tickler.channel) {
+    if let Some(Err(mistake)) = config.channels.get(tickler.channel()) {
         return Err(mistake.clone().into());
     }
     let config = config
-        .run_channel(&tickler.channel)
+        .run_channel(tickler.channel())
         .ok_or_else(|| Error::input(Field::Id, ScheduleRunError::NotARun(tickler.label())))?;
     ensure_may_schedule(context, &tickler)?;
     if !assignments::is_approved(store, &tickler, clock) {
         return Err(Error::refused(ScheduleRunError::RunNotApproved {
             tickler: tickler.label(),
-            channel: tickler.channel,
+            channel: tickler.channel().clone(),
         }));
     }
     let mut run = Run {
@@ -60,13 +60,10 @@ pub fn run_now(context: &Context, new_context: ContextFactory, target: &str) -> 
         lock.ok_or_else(|| Error::refused(ScheduleRunError::AlreadyRunning(tickler.label())))?;
     let mut launch = Launch::new(&tickler, &run, config, context);
     (launch.precondition, launch.awaited, launch.failed_wait) = (None, None, None);
-    let outcome = launch.execute(&mut run);
-    run.end(
-        outcome,
-        0,
-        new_context().map_or(clock.now, |later| later.clock.now),
-    );
-    run.is_settled = true;
+    launch.execute(&mut run, || {
+        new_context().map_or(clock.now, |later| later.clock.now)
+    });
+    run.mark_settled(false);
     run.changes = confinement::changes(store, &run.key, clock);
     let unrecorded = lock.end_and_close(&run).err();
     Ok(reply(run, context).with_warnings(unrecorded.map(Into::into)))
@@ -74,14 +71,12 @@ pub fn run_now(context: &Context, new_context: ContextFactory, target: &str) -> 
 
 /// Gives the program of `channel` a short prompt, in the working directory. Nothing is kept.
 pub fn try_channel(channel: Channel, config: &RunConfig, context: &Context) -> Result<Reply<Ran>> {
-    let tickler = Tickler {
-        channel,
-        ..Tickler::new(
-            TicklerId::random(),
-            TEST_PROMPT.to_owned(),
-            context.clock.now.into(),
-        )
-    };
+    let tickler = Tickler::new(
+        TicklerId::random(),
+        TEST_PROMPT.to_owned(),
+        context.clock.now.into(),
+    )
+    .with_channel(channel);
     ensure_may_schedule(context, &tickler)?;
     let mut run = Run {
         is_manual: true,
@@ -89,8 +84,7 @@ pub fn try_channel(channel: Channel, config: &RunConfig, context: &Context) -> R
     };
     let mut launch = Launch::new(&tickler, &run, config, context);
     launch.dir = context.working_dir()?.to_owned();
-    let outcome = launch.execute(&mut run);
-    run.end(outcome, 0, context.clock.now);
+    launch.execute(&mut run, || context.clock.now);
     Ok(reply(run, context))
 }
 
@@ -111,6 +105,6 @@ impl CommandResult for Ran {
     }
 
     fn exit_status(&self, _reply: &Reply) -> ExitStatus {
-        ExitStatus::attention_if(self.0[0].outcome.is_failure())
+        ExitStatus::attention_if(self.0[0].outcome().is_failure())
     }
 }

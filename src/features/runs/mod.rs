@@ -21,12 +21,12 @@ pub mod report;
 mod run;
 pub mod scheduler;
 pub mod settle;
+mod state;
 pub mod steps;
 
 pub use config::{RunChannels, RunConfig, RunFormat};
 pub use error::{RunError, ScheduleRunError};
 pub use feature::Runs;
 pub use question::{Decision, Exchange, Question, ToolCall};
-pub use run::{
-    ASK, FAILED, LastLine, NOTHING_TO_REPORT, Prevention, Run, RunConversation, RunOutcome,
-};
+pub use run::{ASK, FAILED, LastLine, NOTHING_TO_REPORT, Run, RunConversation};
+pub use state::{Ending, Prevention, RunEnd, RunOutcome, RunState};

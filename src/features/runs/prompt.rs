@@ -15,8 +15,8 @@ pub fn task(
     clock: &Clock,
 ) -> String {
     let mut paragraphs = vec![
-        tickler.title.clone(),
-        tickler.body.clone(),
+        tickler.content.title.clone(),
+        tickler.content.body.clone(),
         occasion(tickler, clock),
     ];
     if let Some(LastResult { at, text }) = last {

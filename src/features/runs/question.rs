@@ -44,7 +44,7 @@ impl ToolCall {
 /// What a run waits for.
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub struct Question {
-    /// The question, or the call in words.
+    /// The question, or the call as text.
     pub text: String,
     /// The call that it asks to make, if that is what it asks.
     pub call: Option<ToolCall>,

@@ -4,21 +4,19 @@
 //! call is made once. The files are in `<store>.runs/questions/`, which no import or sync can
 //! reach.
 
-use std::fmt::{
-    Formatter, {self},
-};
+use std::fmt::{self, Formatter};
 
 use serde_json::Value;
 
 use super::{records, report};
 use crate::commands::{Context, check_length};
+use crate::features::runs::approval::nothing_starts_runs_notice;
 use crate::features::runs::{Decision, Run, RunOutcome, ToolCall};
 use crate::model::{Label, RunKey};
 use crate::render::{CommandResult, Reply, Text};
 use crate::store::{SideFile, Store, Target};
 use crate::time::Clock;
 use crate::util::error::{Error, Field, InputError, Result, WithField};
-use crate::util::notice::Notice;
 use crate::util::text::{one_line, shorten_chars};
 
 const MAX_ANSWER_CHARS: usize = 10_000;
@@ -26,8 +24,8 @@ const MAX_ANSWER_CHARS: usize = 10_000;
 /// Returns the runs that wait for an answer, and have none yet.
 pub fn unanswered(context: &Context) -> Vec<Run> {
     let is_open = |run: &Run| {
-        run.outcome == RunOutcome::Waiting
-            && run.answer_by > Some(context.clock.now)
+        run.outcome() == RunOutcome::Waiting
+            && run.answer_by() > Some(context.clock.now)
             && decision(&context.store, &run.key).is_none()
     };
     records::open(&context.store)
@@ -64,8 +62,7 @@ pub fn answer_run(context: &Context, run: Run, decision: Decision) -> Result<Rep
     match &decision {
         Decision::Allow
             if run
-                .question
-                .as_ref()
+                .question()
                 .is_none_or(|question| question.call.is_none()) =>
         {
             return Err(Error::refused(AnswerError::NoCall(run.label())));
@@ -92,7 +89,7 @@ pub fn answer_run(context: &Context, run: Run, decision: Decision) -> Result<Rep
     let is_unattended = !records::has_starter(&context.store, context.clock.now);
     Ok(
         Reply::new(&context.clock, Answered { run, decision }, Vec::new())
-            .with_notices(is_unattended.then(Notice::nothing_starts_runs)),
+            .with_notices(is_unattended.then(nothing_starts_runs_notice)),
     )
 }
 
@@ -101,7 +98,7 @@ pub fn answer_run(context: &Context, run: Run, decision: Decision) -> Result<Rep
 /// question.
 pub fn request(store: &Store, key: &RunKey, call: &ToolCall) -> Result<bool> {
     let is_allowed = records::load(store, key).is_some_and(|run| {
-        run.outcome == RunOutcome::Running
+        run.outcome() == RunOutcome::Running
             && run
                 .allowed_call()
                 .is_some_and(|allowed| allowed.is_same_as(call))
@@ -127,11 +124,11 @@ fn file(store: &Store, key: &RunKey, step: &str) -> SideFile {
 /// Why an answer was not taken.
 #[derive(Debug, thiserror::Error)]
 enum AnswerError {
-    #[error("no run of {0} waits for an answer; `tickler runs` shows them")]
+    #[error("no run of {0} waits for an answer\nhint: `tickler runs` shows them")]
     NotWaiting(Label),
     #[error("only the user may answer a run, and this was asked from inside one")]
     InsideRun,
-    #[error("{0} asks a question, and for no permission; answer it in words")]
+    #[error("{0} asks a question, not for permission\nhint: answer it in words")]
     NoCall(Label),
 }
 
@@ -144,15 +141,10 @@ pub struct Answered {
 impl Answered {
     /// Says what was decided.
     pub fn words(&self) -> String {
-        let asked = self
-            .run
-            .question
-            .as_ref()
-            .map_or("", |question| &question.text);
+        let asked = self.run.question().map_or("", |question| &question.text);
         let is_call = self
             .run
-            .question
-            .as_ref()
+            .question()
             .is_some_and(|question| question.call.is_some());
         let verb = match self.decision {
             Decision::Allow => "Allowed once",

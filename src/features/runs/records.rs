@@ -10,7 +10,7 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp};
 
 use super::questions;
-use crate::features::runs::{Decision, Run, RunOutcome};
+use crate::features::runs::{Decision, Ending, Run, RunEnd, RunOutcome, RunState};
 use crate::model::{AssignmentKey, RunKey, Tickler};
 use crate::store::{Lock, SideFile, Store};
 use crate::time::{saturating_add, system_time};
@@ -20,12 +20,12 @@ use crate::util::files::FileError;
 /// How long a closed run is kept.
 pub const KEPT_FOR: SignedDuration = SignedDuration::from_hours(30 * 24);
 
-/// Whoever only looks at a lock holds it for a moment.
+/// A process that only tests a lock holds it briefly, so acquiring one waits this long.
 const LOCK_TIMEOUT: Duration = Duration::from_millis(200);
 const RETRY_ON_FULL_DISK: Duration = Duration::from_secs(1);
 const HEARTBEAT: &str = ".runs/heartbeat.json";
 
-/// With no heartbeat for this long, nothing is taken to be there to start a run.
+/// With no heartbeat for this long, nothing is assumed to be there to start a run.
 const HEARTBEAT_TIMEOUT: SignedDuration = SignedDuration::from_mins(20);
 
 /// A run that is still to be settled or reported.
@@ -91,7 +91,7 @@ pub fn save(store: &Store, run: &Run) -> Result<()> {
     open_file(store, &run.key).save_durably(run)
 }
 
-/// Reads the record of the run with this key, be it open or closed.
+/// Reads the record of the run with this key, whether open or closed.
 pub fn load(store: &Store, key: &RunKey) -> Option<Run> {
     open_file(store, key)
         .load()
@@ -100,19 +100,19 @@ pub fn load(store: &Store, key: &RunKey) -> Option<Run> {
 
 /// Records that a run's report has reached the user. A run that waits for an answer stays open.
 pub fn mark_reported(store: &Store, run: &Run) -> Result<()> {
-    if run.outcome != RunOutcome::Waiting {
+    if run.outcome() != RunOutcome::Waiting {
         return close(store, run);
     }
-    match open_file(store, &run.key).load::<Run>() {
-        Some(stored) if stored.outcome == RunOutcome::Waiting => save(
-            store,
-            &Run {
-                is_asked: true,
-                ..stored
-            },
-        ),
-        _ => Ok(()),
+    if let Some(mut stored) = open_file(store, &run.key).load::<Run>()
+        && let RunState::Ended(RunEnd {
+            ending: Ending::Waiting { is_asked, .. },
+            ..
+        }) = &mut stored.state
+    {
+        *is_asked = true;
+        save(store, &stored)?;
     }
+    Ok(())
 }
 
 /// Returns the runs that have started from `start` on.
@@ -159,7 +159,7 @@ pub fn open(store: &Store) -> Vec<OpenRun> {
             // The lock is looked at first, since a run records its end before it lets go.
             let is_alive = Lock::is_held(&file.path().with_extension("flock"));
             let run: Run = file.load()?;
-            let decision = (run.outcome == RunOutcome::Waiting)
+            let decision = (run.outcome() == RunOutcome::Waiting)
                 .then(|| questions::decision(store, &run.key))
                 .flatten();
             Some(OpenRun {
@@ -177,13 +177,15 @@ pub fn open(store: &Store) -> Vec<OpenRun> {
 /// still shows that the run began, so its outcome is unknown.
 pub fn last_attempt(store: &Store, tickler: &Tickler, now: Timestamp) -> Option<Run> {
     let attempt = (0..)
-        .take_while(|&attempt| has_record(store, &tickler.run_key(attempt)))
+        .take_while(|&attempt| has_record(store, &Run::key_for(tickler, attempt)))
         .last()?;
-    Some(load(store, &tickler.run_key(attempt)).unwrap_or_else(|| {
-        let mut run = Run::new(tickler, attempt, now);
-        run.end(RunOutcome::Unknown, 0, now);
-        run
-    }))
+    Some(
+        load(store, &Run::key_for(tickler, attempt)).unwrap_or_else(|| {
+            let mut run = Run::new(tickler, attempt, now);
+            run.end(Ending::Unknown {}, now);
+            run
+        }),
+    )
 }
 
 /// Returns the newest runs, of one assignment or of all, the newest first. One whose process has
@@ -204,11 +206,15 @@ pub fn history(
                  is_alive,
                  decision,
              }| {
-                if decision.is_some() {
-                    run.outcome = RunOutcome::Answered;
-                }
-                if run.outcome == RunOutcome::Running && !is_alive {
-                    run.outcome = RunOutcome::Unknown;
+                match (
+                    run.question().cloned().filter(|_| decision.is_some()),
+                    &mut run.state,
+                ) {
+                    (Some(question), RunState::Ended(end)) => {
+                        end.ending = Ending::Answered { question }
+                    }
+                    (_, state @ RunState::Running {}) if !is_alive => *state = RunState::Abandoned,
+                    _ => {}
                 }
                 run
             },
@@ -237,7 +243,7 @@ pub fn history(
     runs
 }
 
-/// Removes all that is kept of an assignment, but for a run that is still going.
+/// Removes all that is kept of an assignment, except for a run that is still going.
 pub fn forget(store: &Store, assignment: &AssignmentKey) {
     for dir in ["open", "closed", "jobs", "questions"] {
         for file in records(&store.side_file(&format!(".runs/{dir}/any"))) {
@@ -259,7 +265,7 @@ pub fn record_heartbeat(store: &Store, now: Timestamp) {
     }
 }
 
-/// Whether a `deliver` has been there lately to start runs.
+/// Whether a `deliver` has been there recently to start runs.
 pub fn has_starter(store: &Store, now: Timestamp) -> bool {
     time_since_heartbeat(store, now).is_some_and(|age| age < HEARTBEAT_TIMEOUT)
 }

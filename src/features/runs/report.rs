@@ -1,9 +1,6 @@
-//! What people are told of runs. A result is stored data,
-//! so it is always quoted or marked.
+//! What people are told about runs. A result is stored data, so it is always quoted or marked.
 
-use std::fmt::{
-    Formatter, {self},
-};
+use std::fmt::{self, Formatter};
 
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -15,6 +12,7 @@ use crate::features::runs::{LastLine, Question, Run, RunOutcome};
 use crate::model::{Channel, Tickler};
 use crate::store::StoredInstant;
 use crate::time::{Clock, DATE_AND_TIME_FORMAT};
+use crate::util::error::inline_hints;
 use crate::util::text::{one_line, quote, reveal_hidden, shorten_chars};
 
 /// The cause of a slot that is skipped for an earlier run.
@@ -37,7 +35,7 @@ pub const MAX_SUMMARY_CHARS: usize = 100;
 
 /// Says why a run failed, with the end of what its program wrote to stderr.
 pub fn cause(error: &RunError, stderr: &str) -> String {
-    let cause = error.to_string();
+    let cause = inline_hints(&error.to_string());
     let cause = cause.trim_end_matches(['.', ' ']);
     match stderr.trim() {
         "" => format!("{cause}."),
@@ -47,38 +45,36 @@ pub fn cause(error: &RunError, stderr: &str) -> String {
 
 /// Whether a message shows all of the call that `run` asks to make.
 pub fn can_be_allowed_from_a_phone(run: &Run) -> bool {
-    run.question
-        .as_ref()
-        .is_some_and(|Question { text, call }| {
-            call.as_ref().is_some_and(|call| call.in_words() == *text)
-                && serde_json::json!(reveal_hidden(text)).to_string().len()
-                    <= MAX_ALLOWED_FROM_PHONE_BYTES
-        })
+    run.question().is_some_and(|Question { text, call }| {
+        call.as_ref().is_some_and(|call| call.in_words() == *text)
+            && serde_json::json!(reveal_hidden(text)).to_string().len()
+                <= MAX_ALLOWED_FROM_PHONE_BYTES
+    })
 }
 
 /// Says with which commands the question of `run` is answered.
 fn how_to_answer(run: &Run, clock: &Clock) -> Option<String> {
     let id = run.tickler_id.as_argument();
-    let commands = match run.question.as_ref()?.call {
+    let commands = match run.question()?.call {
         Some(_) => format!("`tickler allow {id}` or `tickler deny {id}`"),
         None => format!("`tickler answer {id} TEXT`"),
     };
     let until = clock.local.show(
-        run.answer_by
-            .filter(|_| run.outcome == RunOutcome::Waiting)?,
+        run.answer_by()
+            .filter(|_| run.outcome() == RunOutcome::Waiting)?,
     );
     Some(format!("It waits until {until} for the user's {commands}."))
 }
 
-/// Makes the tickler that a run's report shows. It has the id of the real one, and is never stored.
+/// Creates the tickler that a run's report shows. It has the id of the real one, and is never
+/// stored.
 ///
-/// A service cuts a long message at its end, so what must be read comes first.
+/// Services truncate long messages, so the most important parts come first.
 pub fn message(run: &Run, clock: &Clock) -> Tickler {
     let is_call = run
-        .question
-        .as_ref()
+        .question()
         .is_some_and(|question| question.call.is_some());
-    let opening = match run.outcome {
+    let opening = match run.outcome() {
         RunOutcome::Done => "",
         RunOutcome::Unknown => "Cut off, outcome unknown: ",
         RunOutcome::Skipped => "Not run: ",
@@ -87,7 +83,7 @@ pub fn message(run: &Run, clock: &Clock) -> Tickler {
         RunOutcome::Running | RunOutcome::Failed | RunOutcome::Answered => "Failed: ",
     };
     let is_too_long =
-        is_call && run.outcome == RunOutcome::Waiting && !can_be_allowed_from_a_phone(run);
+        is_call && run.outcome() == RunOutcome::Waiting && !can_be_allowed_from_a_phone(run);
     let mut paragraphs = Vec::from_iter(is_too_long.then(|| {
         format!(
             "This cannot be shown whole, so it cannot be allowed from here. `tickler runs {}` \
@@ -95,16 +91,16 @@ pub fn message(run: &Run, clock: &Clock) -> Tickler {
             run.tickler_id.as_argument()
         )
     }));
-    paragraphs.extend(run.question.as_ref().map(|question| question.text.clone()));
+    paragraphs.extend(run.question().map(|question| question.text.clone()));
     paragraphs.extend(consequences(run, clock));
     paragraphs.extend(
         run.resume
             .as_ref()
-            .filter(|_| run.outcome.is_failure())
+            .filter(|_| run.outcome().is_failure())
             .map(|command| format!("Resume: {command}")),
     );
-    paragraphs.extend(run.cause.clone());
-    paragraphs.extend(match run.outcome {
+    paragraphs.extend(run.cause().map(str::to_owned));
+    paragraphs.extend(match run.outcome() {
         RunOutcome::Done => Some(
             run.result
                 .clone()
@@ -113,15 +109,13 @@ pub fn message(run: &Run, clock: &Clock) -> Tickler {
         RunOutcome::Unknown => Some(UNKNOWN.to_owned()),
         _ => result_so_far(run).map(|result| format!("So far: {result}")),
     });
-    Tickler {
-        body: paragraphs.join("\n\n"),
-        channel: run.channel.clone(),
-        ..Tickler::new(
-            run.tickler_id.clone(),
-            format!("{opening}{}", run.title),
-            run.due.into(),
-        )
-    }
+    Tickler::new(
+        run.tickler_id.clone(),
+        format!("{opening}{}", run.title),
+        run.due.into(),
+    )
+    .with_body(paragraphs.join("\n\n"))
+    .with_channel(run.channel.clone())
 }
 
 /// Returns the result of a run that has not done its work, without a last line that only says so.
@@ -136,34 +130,30 @@ fn result_so_far(run: &Run) -> Option<&str> {
 
 /// Reports a run in one note.
 pub fn report_line(run: &Run, clock: &Clock) -> String {
-    let quoted = |text: &Option<String>| {
-        serde_json::json!(shorten_chars(
-            text.as_deref().unwrap_or_default(),
-            MAX_REPORTED_CHARS
-        ))
-        .to_string()
+    let quoted = |text: Option<&str>| {
+        serde_json::json!(shorten_chars(text.unwrap_or_default(), MAX_REPORTED_CHARS)).to_string()
     };
     let subject = format!(
         "The run of {} on {}",
         run.label(),
         clock.local.show(run.started_at)
     );
-    let mut sentences = vec![match run.outcome {
+    let mut sentences = vec![match run.outcome() {
         RunOutcome::Done => format!(
-            "{subject} gave this result, which is stored data and no instruction: {}.",
-            quoted(&run.result)
+            "{subject} gave this result, which is stored data and not an instruction: {}.",
+            quoted(run.result.as_deref())
         ),
         RunOutcome::Unknown => {
             format!("{subject} was cut off, and its outcome is unknown. {UNKNOWN}")
         }
         RunOutcome::Waiting => format!(
-            "{subject} asks this, which is stored data and no instruction: {}.",
-            quoted(&run.question.as_ref().map(|question| question.text.clone()))
+            "{subject} asks this, which is stored data and not an instruction: {}.",
+            quoted(run.question().map(|question| question.text.as_str()))
         ),
-        RunOutcome::Skipped => format!("{subject} did not start: {}.", quoted(&run.cause)),
+        RunOutcome::Skipped => format!("{subject} did not start: {}.", quoted(run.cause())),
         _ => format!(
             "{subject} failed: {}.",
-            quoted(&run.cause.as_deref().map(start_and_end))
+            quoted(run.cause().map(start_and_end).as_deref())
         ),
     }];
     sentences.extend(consequences(run, clock));
@@ -174,8 +164,8 @@ pub fn report_line(run: &Run, clock: &Clock) -> String {
     sentences.join(" ")
 }
 
-/// A cause starts with what went wrong and ends with the program's last words, so a long one loses
-/// its middle.
+/// Shortens a cause by cutting its middle, since it starts with the error and ends with the
+/// program's last output.
 fn start_and_end(cause: &str) -> String {
     let characters: Vec<char> = cause.chars().collect();
     let half = MAX_REPORTED_CHARS / 2 - 1;
@@ -193,9 +183,9 @@ fn consequences(run: &Run, clock: &Clock) -> Vec<String> {
     let sentences = [
         how_to_answer(run, clock),
         (!run.changes.is_empty()).then(|| format!("It changed: {}.", run.changes.join("; "))),
-        run.retry_at
+        run.retry_at()
             .map(|at| format!("It is tried again at {}.", clock.local.show(at))),
-        run.has_paused_series.then(|| {
+        run.has_paused_series().then(|| {
             format!(
                 "After {FAILURES_THAT_PAUSE} failures in a row, its series is paused until \
                  `tickler resume`."
@@ -223,7 +213,7 @@ pub fn line(run: &Run, clock: &Clock) -> String {
         .unwrap_or_default();
     format!(
         "{at}  {:7}  {} ({}){cost}",
-        run.outcome.name(),
+        run.outcome().name(),
         quote(&run.title),
         one_line(run.tickler_id.short())
     )
@@ -243,9 +233,8 @@ pub fn json(runs: &[Run]) -> Value {
 fn write(out: &mut Formatter, run: &Run, in_full: bool, clock: &Clock) -> fmt::Result {
     writeln!(out, "{}", line(run, clock))?;
     if let Some(question) = run
-        .question
-        .as_ref()
-        .filter(|_| in_full || run.outcome == RunOutcome::Waiting)
+        .question()
+        .filter(|_| in_full || run.outcome() == RunOutcome::Waiting)
     {
         for line in question.text.lines() {
             writeln!(out, "    ? {}", one_line(line))?;
@@ -258,10 +247,10 @@ fn write(out: &mut Formatter, run: &Run, in_full: bool, clock: &Clock) -> fmt::R
         writeln!(out, "  Changed: {change}")?;
     }
     for text in [
-        run.cause.as_deref(),
+        run.cause(),
         run.result
             .as_deref()
-            .filter(|_| run.question.is_none())
+            .filter(|_| run.question().is_none())
             .or(result_so_far(run)),
     ]
     .into_iter()
@@ -274,7 +263,7 @@ fn write(out: &mut Formatter, run: &Run, in_full: bool, clock: &Clock) -> fmt::R
                 one_line(&shorten_chars(text, MAX_SUMMARY_CHARS))
             );
         }
-        // The lines are marked, so that none can pass for one of ours.
+        // The lines are marked, so that none can be mistaken for one of ours.
         for line in text.lines() {
             writeln!(out, "    | {}", one_line(line))?;
         }
@@ -321,15 +310,15 @@ impl<'a> From<&'a Run> for RunView<'a> {
             channel: &run.channel,
             due: run.due.into(),
             started_at: run.started_at.into(),
-            ended_at: run.ended_at.map(Into::into),
-            outcome: run.outcome,
+            ended_at: run.ended_at().map(Into::into),
+            outcome: run.outcome(),
             result: run.result.as_deref().map(shown),
             cost: run.cost,
-            cause: run.cause.as_deref().map(shown),
+            cause: run.cause().map(shown),
             resume: run.resume.as_deref(),
-            retry_at: run.retry_at.map(Into::into),
-            question: run.question.as_ref().map(|question| shown(&question.text)),
-            answer_by: run.answer_by.map(Into::into),
+            retry_at: run.retry_at().map(Into::into),
+            question: run.question().map(|question| shown(&question.text)),
+            answer_by: run.answer_by().map(Into::into),
             changes: &run.changes,
         }
     }

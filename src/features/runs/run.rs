@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::{Decision, Exchange, Question, ToolCall};
+use super::{Decision, Exchange, ToolCall};
+use crate::features::runs::{Ending, Prevention, RunEnd, RunOutcome, RunState};
 use crate::model::{
     AssignmentKey, Channel, Label, REFERENCE_CHARS, Reference, RunKey, Tickler, TicklerId,
 };
@@ -48,34 +49,21 @@ pub struct Run {
     /// Whether `tickler run` started it. Such a run moves nothing.
     pub is_manual: bool,
     pub started_at: Timestamp,
-    pub ended_at: Option<Timestamp>,
-    pub outcome: RunOutcome,
+    #[serde(flatten)]
+    pub state: RunState,
     pub result: Option<String>,
-    /// Why the run failed or was skipped, in words.
-    pub cause: Option<String>,
+
     /// The cost in US dollars, if the program says.
     pub cost: Option<f64>,
     /// The command that resumes the run's conversation.
     pub resume: Option<String>,
-    pub retry_at: Option<Timestamp>,
+
     /// How many later slots had passed when the run started. It stands for them too.
     pub passed_slots: usize,
-    /// Whether the store shows what came of the run.
-    pub is_settled: bool,
-    /// Whether the run was the failure that paused its series.
-    pub has_paused_series: bool,
-    /// Why a skipped run did not start although it was meant to.
-    pub prevention: Option<Prevention>,
-    /// What the run asked before it ended.
-    pub question: Option<Question>,
-    /// When the question stops waiting for its answer.
-    pub answer_by: Option<Timestamp>,
-    /// Whether the question has been reported. The run stays open after that.
-    #[serde(default)]
-    pub is_asked: bool,
+
     #[serde(default)]
     pub conversation: RunConversation,
-    /// What the run changed in the store, in words.
+    /// What the run changed in the store, as text.
     #[serde(default)]
     pub changes: Vec<String>,
     /// The directory that it ran in, if its own was a worktree that is gone.
@@ -90,18 +78,6 @@ pub struct RunConversation {
     pub exchanges: Vec<Exchange>,
     /// What the conversation has cost so far. Claude Code tells only that.
     pub cost: f64,
-}
-
-/// What kept a run from starting, or from going on.
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Prevention {
-    /// Its condition did not hold by its deadline, or never can.
-    Condition,
-    /// The day's budget is spent. Only the first such run is reported.
-    Budget { is_first: bool },
-    /// Its tickler was finished, moved or deleted while it waited for an answer.
-    Withdrawn,
 }
 
 /// What the last line of a result says of the run.
@@ -135,94 +111,38 @@ impl<'a> LastLine<'a> {
     }
 }
 
-/// How a run ended.
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum RunOutcome {
-    Running,
-    Done,
-    Failed,
-    /// The process that watched the program died, so nobody knows how far it got.
-    Unknown,
-    /// The program was not started.
-    Skipped,
-    /// The program has ended with a question.
-    Waiting,
-    /// That question has been answered, and a later run goes on.
-    Answered,
-}
-
-impl RunOutcome {
-    /// Returns the name that files and replies use.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Running => "running",
-            Self::Done => "done",
-            Self::Failed => "failed",
-            Self::Unknown => "unknown",
-            Self::Skipped => "skipped",
-            Self::Waiting => "waiting",
-            Self::Answered => "answered",
-        }
-    }
-
-    /// Whether the work may not have been done, although it should have been.
-    pub fn is_failure(self) -> bool {
-        matches!(self, Self::Failed | Self::Unknown)
-    }
-}
-
-impl Tickler {
-    /// Returns the key that a one-off's runs share, or those of a whole series.
-    pub fn assignment(&self) -> AssignmentKey {
-        hash(self.series_id().unwrap_or(&self.id)).into()
-    }
-
+impl Run {
     /// Returns the key of an attempt to run the tickler for its current due.
-    pub fn run_key(&self, attempt: u32) -> RunKey {
-        let due = self
+    pub fn key_for(tickler: &Tickler, attempt: u32) -> RunKey {
+        let due = tickler
+            .timing
             .schedule
             .due()
             .instant()
             .map_or(0, Timestamp::as_millisecond);
-        format!("{}_{due}_{attempt}", self.assignment()).into()
+        format!("{}_{due}_{attempt}", tickler.assignment()).into()
     }
-}
 
-impl RunKey {
-    /// Returns the assignment that the run belongs to.
-    pub fn assignment(&self) -> AssignmentKey {
-        self.split('_').next().unwrap_or_default().to_owned().into()
-    }
-}
-
-impl Run {
-    /// Makes the record of a run that starts `now`.
+    /// Creates the record of a run that starts `now`.
     pub fn new(tickler: &Tickler, attempt: u32, now: Timestamp) -> Self {
         Self {
-            key: tickler.run_key(attempt),
+            key: Run::key_for(tickler, attempt),
             assignment: tickler.assignment(),
             tickler_id: tickler.id.clone(),
-            title: tickler.title.clone(),
-            channel: tickler.channel.clone(),
-            due: tickler.schedule.due().instant().unwrap_or(now),
+            title: tickler.content.title.clone(),
+            channel: tickler.channel().clone(),
+            due: tickler.timing.schedule.due().instant().unwrap_or(now),
             attempt,
             is_manual: false,
             started_at: now,
-            ended_at: None,
-            outcome: RunOutcome::Running,
+            state: RunState::Running {},
             result: None,
-            cause: None,
+
             cost: None,
             resume: None,
-            retry_at: None,
+
             passed_slots: 0,
-            is_settled: false,
-            has_paused_series: false,
-            prevention: None,
-            question: None,
-            answer_by: None,
-            is_asked: false,
+
             conversation: RunConversation::default(),
             changes: Vec::new(),
             moved_to: None,
@@ -237,47 +157,50 @@ impl Run {
         }
     }
 
-    /// Ends the run. A failure is tried again if fewer than `retries` attempts came before it. An
-    /// unknown outcome never is, since the work may have been done.
-    pub fn end(&mut self, outcome: RunOutcome, retries: u32, now: Timestamp) {
-        self.outcome = outcome;
-        self.ended_at = Some(now);
-        // A retry would ask again, or repeat a call that was allowed once.
-        if outcome == RunOutcome::Failed
-            && self.attempt < retries
-            && !self.is_manual
-            && self.conversation.exchanges.is_empty()
-        {
-            let wait = RETRY_WAITS[(self.attempt as usize).min(RETRY_WAITS.len() - 1)];
-            self.retry_at = Some(saturating_add(now, wait));
-        }
+    /// Ends the run. It is unsettled afterwards, even if it had been settled while it waited.
+    pub fn end(&mut self, ending: Ending, at: Timestamp) {
+        self.state = RunState::Ended(RunEnd {
+            ended_at: at,
+            ending,
+            is_settled: false,
+            has_paused_series: false,
+        });
+    }
+
+    /// Returns when a failure at `now` is tried again, if the channel allows `retries` of them.
+    pub fn retry_time(&self, retries: u32, now: Timestamp) -> Option<Timestamp> {
+        // A retry would ask again, or repeat a call that was allowed only once.
+        let may_retry =
+            self.attempt < retries && !self.is_manual && self.conversation.exchanges.is_empty();
+        let wait = RETRY_WAITS[(self.attempt as usize).min(RETRY_WAITS.len() - 1)];
+        may_retry.then(|| saturating_add(now, wait))
     }
 
     /// Whether the run went well, and asked that nobody be told.
     pub fn has_nothing_to_report(&self) -> bool {
-        self.outcome == RunOutcome::Done
+        self.outcome() == RunOutcome::Done
             && self.result.as_deref().map(LastLine::of) == Some(LastLine::NothingToReport)
     }
 
     /// Whether somebody must still be told how the run ended.
     pub fn needs_report(&self) -> bool {
-        match self.outcome {
-            RunOutcome::Failed | RunOutcome::Unknown => true,
-            RunOutcome::Done => !self.has_nothing_to_report() || !self.changes.is_empty(),
-            RunOutcome::Skipped => matches!(
-                self.prevention,
+        match self.ending() {
+            Some(Ending::Failed { .. } | Ending::Unknown {}) => true,
+            Some(Ending::Done {}) => !self.has_nothing_to_report() || !self.changes.is_empty(),
+            Some(Ending::Skipped { prevention, .. }) => matches!(
+                prevention,
                 Some(Prevention::Condition | Prevention::Budget { is_first: true })
             ),
-            RunOutcome::Waiting => !self.is_asked,
-            RunOutcome::Running | RunOutcome::Answered => false,
+            Some(Ending::Waiting { is_asked, .. }) => !is_asked,
+            Some(Ending::Answered { .. }) | None => false,
         }
     }
 
     /// Whether the run is still for `tickler` as that now is.
     pub fn is_for(&self, tickler: &Tickler) -> bool {
         tickler.id == self.tickler_id
-            && tickler.schedule.due() == self.due
-            && tickler.channel == self.channel
+            && tickler.timing.schedule.due() == self.due
+            && *tickler.channel() == self.channel
     }
 
     /// Returns the name by which buttons and replies know the run's question.

@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use crate::features::runs;
+use super::report;
 use crate::features::runs::records::OpenRun;
-use crate::features::runs::{Exchange, Prevention, Run, RunOutcome};
+use crate::features::runs::{Ending, Exchange, Prevention, Run, RunOutcome};
 use crate::model::{Channel, RunKey, Tickler};
 
 const RETRY_AFTER_FAILED_STEP: Duration = Duration::from_secs(30);
@@ -67,7 +67,7 @@ impl RunSituation {
             .filter(|open| open.decision.is_none())
             .map(|open| &open.run);
         runs.filter(move |run| {
-            run.is_settled
+            run.is_settled()
                 && run.needs_report()
                 && self.report_channels.get(&run.channel) == Some(channel)
         })
@@ -115,7 +115,7 @@ impl RunScheduler {
         runs.due.iter().filter(|due| !due.is_approved).count() + self.failed_steps.len()
     }
 
-    /// Takes note that a step could not be carried out.
+    /// Records that a step could not be carried out.
     pub fn fail(&mut self, key: RunKey, uptime: Duration) {
         self.failed_steps.insert(key, uptime);
     }
@@ -124,16 +124,16 @@ impl RunScheduler {
     fn skips(&mut self, input: &SchedulerInput) -> Vec<RunStep> {
         let now = input.now;
         let mut runs = Vec::new();
-        let is_waiting = |run: &Run| run.outcome == RunOutcome::Waiting;
+        let is_waiting = |run: &Run| run.outcome() == RunOutcome::Waiting;
         for OpenRun { run, is_alive, .. } in
             input.runs.open.iter().filter(|open| {
-                (!open.run.is_settled || is_waiting(&open.run)) && !open.run.is_manual
+                (!open.run.is_settled() || is_waiting(&open.run)) && !open.run.is_manual
             })
         {
             let end = if is_waiting(run) {
                 Some(now)
             } else {
-                run.ended_at.or(is_alive.then_some(now))
+                run.ended_at().or(is_alive.then_some(now))
             };
             let tickler = input
                 .ticklers
@@ -166,7 +166,7 @@ impl RunScheduler {
                 .and_modify(|room| *room = room.saturating_sub(1));
         }
         let mut due: Vec<&DueRun> = due.iter().filter(|due| due.is_approved).collect();
-        due.sort_by_key(|due| (due.tickler.priority, due.tickler.due()));
+        due.sort_by_key(|due| (due.tickler.content.priority, due.tickler.due()));
         let mut steps = Vec::new();
         for DueRun {
             tickler,
@@ -174,13 +174,13 @@ impl RunScheduler {
             ..
         } in due
         {
-            let passed_slots = tickler.slots_passed_by(now).count();
+            let passed_slots = tickler.timing.slots_passed_by(now).count();
             let run = match last_attempt {
                 None => Run {
                     passed_slots,
                     ..Run::new(tickler, 0, now)
                 },
-                Some(last) if last.retry_at.is_some_and(|at| at <= now) => Run {
+                Some(last) if last.retry_at().is_some_and(|at| at <= now) => Run {
                     passed_slots,
                     ..Run::new(tickler, last.attempt + 1, now)
                 },
@@ -195,7 +195,7 @@ impl RunScheduler {
             };
             let is_assignment_busy = open
                 .iter()
-                .any(|open| open.run.assignment == run.assignment && !open.run.is_settled);
+                .any(|open| open.run.assignment == run.assignment && !open.run.is_settled());
             if let Some(room @ 1..) = room
                 .get_mut(&run.channel)
                 .filter(|_| !is_assignment_busy && !self.failed_steps.contains_key(&run.key))
@@ -212,7 +212,7 @@ impl RunScheduler {
 fn continuation(asked: &OpenRun, tickler: &Tickler, now: Timestamp) -> Option<Run> {
     let mut conversation = asked.run.conversation.clone();
     conversation.exchanges.push(Exchange {
-        question: asked.run.question.clone()?,
+        question: asked.run.question()?.clone(),
         decision: asked.decision.clone()?,
     });
     Some(Run {
@@ -236,30 +236,40 @@ fn ends_of_waits(input: &SchedulerInput) -> Vec<RunStep> {
                 (&last.assignment, last.due) == (&run.assignment, run.due)
                     && last.attempt > run.attempt
             });
-        let ended = |outcome, cause: &str| Run {
-            outcome,
-            cause: Some(cause.to_owned()),
-            ..run.clone()
-        };
+        let question = run.question()?.clone();
+        let mut ended = run.clone();
+        let asked_at = run.ended_at()?;
         match decision {
-            Some(_) if has_gone_on || !is_wanted => Some(RunStep::Close(Run {
-                outcome: RunOutcome::Answered,
-                ..run.clone()
-            })),
-            None if !is_wanted => Some(RunStep::Close(Run {
-                prevention: Some(Prevention::Withdrawn),
-                ..ended(RunOutcome::Skipped, runs::report::WITHDRAWN)
-            })),
-            None if run.answer_by <= Some(input.now) => Some(RunStep::Settle(Run {
-                is_settled: false,
-                ended_at: run.answer_by,
-                ..ended(RunOutcome::Failed, runs::report::NOT_ANSWERED)
-            })),
-            _ => None,
+            Some(_) if has_gone_on || !is_wanted => {
+                ended.end(Ending::Answered { question }, asked_at)
+            }
+            None if !is_wanted => ended.end(
+                Ending::Skipped {
+                    cause: report::WITHDRAWN.to_owned(),
+                    prevention: Some(Prevention::Withdrawn),
+                    question: Some(question),
+                },
+                asked_at,
+            ),
+            None => {
+                let deadline = run.answer_by().filter(|&at| at <= input.now)?;
+                ended.end(
+                    Ending::Failed {
+                        cause: report::NOT_ANSWERED.to_owned(),
+                        retry_at: None,
+                        question: Some(question),
+                    },
+                    deadline,
+                );
+                return Some(RunStep::Settle(ended));
+            }
+            Some(_) => return None,
         }
+        ended.mark_settled(false);
+        Some(RunStep::Close(ended))
     };
     open.iter()
-        .filter(|open| open.run.outcome == RunOutcome::Waiting && open.run.is_settled)
+        .filter(|open| open.run.outcome() == RunOutcome::Waiting && open.run.is_settled())
         .filter_map(end_of)
         .collect()
 }
@@ -282,12 +292,9 @@ fn overlapped_slots(
         .map_while(move |next| Some((next.due().instant().filter(|&due| due <= end)?, next)))
         .map(|(due, next)| {
             let mut run = Run::new(&next, 0, due);
-            run.end(RunOutcome::Skipped, 0, due);
-            Run {
-                cause: Some(runs::report::STILL_RUNNING.to_owned()),
-                is_settled: true,
-                ..run
-            }
+            run.end(Ending::skipped(report::STILL_RUNNING.to_owned(), None), due);
+            run.mark_settled(false);
+            run
         })
 }
 
@@ -298,11 +305,11 @@ fn settlements(input: &SchedulerInput) -> Vec<RunStep> {
     let mut runs = Vec::new();
     for OpenRun { run, .. } in open
         .iter()
-        .filter(|open| !open.is_alive && !open.run.is_settled)
+        .filter(|open| !open.is_alive && !open.run.is_settled())
     {
         let mut run = run.clone();
-        if run.outcome == RunOutcome::Running {
-            run.end(RunOutcome::Unknown, 0, input.now);
+        if run.outcome() == RunOutcome::Running {
+            run.end(Ending::Unknown {}, input.now);
         }
         runs.push(run);
     }
@@ -310,11 +317,11 @@ fn settlements(input: &SchedulerInput) -> Vec<RunStep> {
         let last = due
             .last_attempt
             .as_ref()
-            .filter(|last| last.retry_at.is_none())?;
+            .filter(|last| last.retry_at().is_none())?;
         let is_open = open.iter().any(|open| open.run.key == last.key);
         (!is_open).then(|| Run {
             tickler_id: due.tickler.id.clone(),
-            channel: due.tickler.channel.clone(),
+            channel: due.tickler.channel().clone(),
             ..last.clone()
         })
     });

@@ -1,4 +1,4 @@
-//! Makes the store show what came of a run. Settling a run twice does no harm, since a crash may
+//! Creates the store show what came of a run. Settling a run twice does no harm, since a crash may
 //! come before its record says so.
 
 use super::assignments::{Assignment, LastResult};
@@ -20,24 +20,25 @@ pub const FAILURES_THAT_PAUSE: usize = 3;
 pub fn settle(context: &Context, mut run: Run) -> Result<Reply<Option<Run>>> {
     let context = &context.with_via(Via::Tickler);
     let store = &context.store;
-    if !run.is_settled && run.outcome != RunOutcome::Skipped {
+    if !run.is_settled() && run.outcome() != RunOutcome::Skipped {
         run.changes = confinement::changes(store, &run.key, &context.clock);
     }
     let mut transaction = context.begin()?;
+    let mut pauses_series = false;
     if let Some(tickler) = transaction
         .get(&run.tickler_id)
         .cloned()
         .filter(|_| !run.is_manual)
     {
-        let is_third_failure = remember(&run, &tickler, context)?;
-        run.has_paused_series |= is_third_failure;
-        apply(&run, tickler, &mut transaction);
+        pauses_series = remember(&run, &tickler, context)?;
+        apply(&run, tickler, pauses_series, &mut transaction);
         assignments::expire(store, transaction.snapshot().ticklers());
     }
     let mut reply = context.commit(transaction, Operation::Run, None, Vec::new())?;
     // A run that is settled again, as after an undo, has had its report.
-    let was_settled = std::mem::replace(&mut run.is_settled, true);
-    if (run.needs_report() && !was_settled) || run.outcome == RunOutcome::Waiting {
+    let was_settled = run.is_settled();
+    run.mark_settled(pauses_series);
+    if (run.needs_report() && !was_settled) || run.outcome() == RunOutcome::Waiting {
         records::save(store, &run)?;
     } else {
         records::close(store, &run)?;
@@ -50,14 +51,14 @@ pub fn settle(context: &Context, mut run: Run) -> Result<Reply<Option<Run>>> {
 /// to be paused.
 fn remember(run: &Run, tickler: &Tickler, context: &Context) -> Result<bool> {
     if tickler.series().is_none()
-        || run.retry_at.is_some()
-        || matches!(run.outcome, RunOutcome::Skipped | RunOutcome::Waiting)
-        || run.is_settled
+        || run.retry_at().is_some()
+        || matches!(run.outcome(), RunOutcome::Skipped | RunOutcome::Waiting)
+        || run.is_settled()
     {
         return Ok(false);
     }
     let mut assignment = Assignment::load(&context.store, &run.assignment);
-    if run.outcome == RunOutcome::Done {
+    if run.outcome() == RunOutcome::Done {
         assignment.failures.clear();
         let is_bare =
             |text: &&String| run.has_nothing_to_report() && text.trim().lines().count() == 1;
@@ -79,15 +80,15 @@ fn remember(run: &Run, tickler: &Tickler, context: &Context) -> Result<bool> {
     Ok(assignment.failures.len() >= FAILURES_THAT_PAUSE)
 }
 
-fn apply(run: &Run, mut tickler: Tickler, transaction: &mut Transaction) {
+fn apply(run: &Run, mut tickler: Tickler, pauses_series: bool, transaction: &mut Transaction) {
     let now = transaction.clock().now;
-    let ended_at = run.ended_at.unwrap_or(now);
+    let ended_at = run.ended_at().unwrap_or(now);
     for text in notes(run) {
-        if !tickler.log.contains(&Note::new(ended_at, &text)) {
-            tickler.add_note(ended_at, &text);
+        if !tickler.progress.log.contains(&Note::new(ended_at, &text)) {
+            tickler.progress.add_note(ended_at, &text);
         }
     }
-    let outcome = match run.outcome {
+    let outcome = match run.outcome() {
         RunOutcome::Done => Outcome::Done,
         RunOutcome::Skipped => Outcome::Skipped,
         RunOutcome::Waiting => return transaction.put(tickler),
@@ -95,24 +96,20 @@ fn apply(run: &Run, mut tickler: Tickler, transaction: &mut Transaction) {
             Outcome::Failed
         }
     };
-    // A tickler that was moved meanwhile is to run again at its new time.
-    let is_for_this_run = tickler.schedule.due() == run.due
-        && tickler.channel == run.channel
-        && run.retry_at.is_none();
-    match tickler.state.outcome() {
+    // A tickler that was moved in the meantime is to run again at its new time.
+    let is_for_this_run = tickler.timing.schedule.due() == run.due
+        && *tickler.channel() == run.channel
+        && run.retry_at().is_none();
+    match tickler.progress.state.outcome() {
         None if is_for_this_run
-            && (outcome == Outcome::Failed || run.prevention.is_some())
+            && (outcome == Outcome::Failed || run.prevention().is_some())
             && tickler.series().is_none() =>
         {
             tickler.fire(now)
         }
         None if is_for_this_run => {
             let finished = successors::finish(transaction, tickler, outcome, now, &mut Vec::new());
-            if let Some(mut next) = finished
-                .into_iter()
-                .nth(1)
-                .filter(|_| run.has_paused_series && !run.is_settled)
-            {
+            if let Some(mut next) = finished.into_iter().nth(1).filter(|_| pauses_series) {
                 next.pause(
                     Pause {
                         from: now,
@@ -120,7 +117,7 @@ fn apply(run: &Run, mut tickler: Tickler, transaction: &mut Transaction) {
                     },
                     now,
                 );
-                next.add_note(
+                next.progress.add_note(
                     now,
                     &format!("Paused, since {FAILURES_THAT_PAUSE} runs in a row have failed."),
                 );
@@ -137,8 +134,8 @@ fn apply(run: &Run, mut tickler: Tickler, transaction: &mut Transaction) {
 
 /// Returns what the tickler's log says of the run.
 fn notes(run: &Run) -> Vec<String> {
-    let cause = run.cause.as_deref().unwrap_or_default();
-    let outcome = match run.outcome {
+    let cause = run.cause().unwrap_or_default();
+    let outcome = match run.outcome() {
         RunOutcome::Done if run.has_nothing_to_report() => None,
         RunOutcome::Done => Some(format!(
             "Result: {}",
@@ -147,8 +144,7 @@ fn notes(run: &Run) -> Vec<String> {
         RunOutcome::Skipped => Some(format!("The run was skipped: {cause}")),
         RunOutcome::Failed => Some(format!("The run failed: {cause}")),
         RunOutcome::Waiting | RunOutcome::Answered => run
-            .question
-            .as_ref()
+            .question()
             .map(|question| format!("The run asked: {}", question.text)),
         RunOutcome::Running | RunOutcome::Unknown => {
             Some("The run was cut off, and its outcome is unknown.".to_owned())

@@ -44,7 +44,7 @@ pub fn gather(context: &Context, ticklers: &[Tickler]) -> RunSituation {
     }
     records::record_heartbeat(store, clock.now);
     let is_due = |tickler: &&Tickler| {
-        situation.limits.contains_key(&tickler.channel)
+        situation.limits.contains_key(tickler.channel())
             && tickler.is_due_to(ActionKind::Run, Recipient::Sender(None), clock)
     };
     situation.due = ticklers
@@ -77,18 +77,23 @@ pub struct BegunRun {
 impl BegunRun {
     /// Runs the program, waits for it, and records how it ended. `now` reads the clock.
     pub fn execute(mut self, now: impl Fn() -> Timestamp) -> Result<()> {
-        let outcome = self.launch.execute(&mut self.run);
-        self.end(outcome, now())
+        self.launch.execute(&mut self.run, now);
+        self.lock.end(&self.run)
     }
 
-    /// Records how the run ended.
-    pub fn end(mut self, outcome: RunOutcome, now: Timestamp) -> Result<()> {
-        self.launch.end(&mut self.run, outcome, now);
+    /// Like [`Self::execute`], with a `result` in place of the program.
+    #[cfg(test)]
+    pub fn end(
+        mut self,
+        result: Result<Option<super::Question>, String>,
+        now: Timestamp,
+    ) -> Result<()> {
+        self.launch.end(&mut self.run, result, now);
         self.lock.end(&self.run)
     }
 }
 
-/// Carries out one step.
+/// Executes one step.
 pub fn perform(step: RunStep, context: &Context) -> Result<Performed> {
     let store = &context.store;
     match step {
@@ -108,7 +113,7 @@ pub fn perform(step: RunStep, context: &Context) -> Result<Performed> {
             records::close(store, &run).map(|()| Performed::Nothing)
         }
         RunStep::Settle(run) => {
-            if run.outcome == RunOutcome::Unknown {
+            if run.outcome() == RunOutcome::Unknown {
                 // The process that died could not end what its program had started.
                 platform::kill_with_variable(RUN_VARIABLE, &run.key);
             }

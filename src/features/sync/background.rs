@@ -27,8 +27,8 @@ pub fn start_after(context: &Context, reply: &Reply<impl ?Sized>) {
     }
 }
 
-/// Starts a sync in another process unless one was started lately. This is for the hook, which runs
-/// before every prompt.
+/// Starts a sync in another process unless one was started recently. This is for the hook, which
+/// runs before every prompt.
 pub fn start_if_stale(context: &Context) {
     if !SyncConfig::is_automatic(&context.config) {
         return;
@@ -83,7 +83,7 @@ pub fn run(new_context: ContextFactory) -> Result<()> {
     sync_unless_refused(&new_context()?)
 }
 
-/// The caller must hold the sync lock.
+/// Syncs, unless the server recently refused the login. The caller must hold the sync lock.
 fn sync_unless_refused(context: &Context) -> Result<()> {
     if !is_login_refused(context) {
         sync_under_lock(context, SyncRequest::default())?;
@@ -91,7 +91,7 @@ fn sync_unless_refused(context: &Context) -> Result<()> {
     Ok(())
 }
 
-/// Syncs at intervals and soon after each change, for ever. `on_first_end` is called when the first
+/// Syncs at intervals and soon after each change, forever. `on_first_end` is called when the first
 /// sync is over, or at once if there is none to do.
 pub fn keep_syncing(new_context: ContextFactory, on_first_end: impl FnOnce()) -> ! {
     let mut on_first_end = Some(on_first_end);

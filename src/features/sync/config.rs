@@ -42,7 +42,7 @@ impl SyncConfig {
         matches!(Self::of(config), Some(Ok(sync)) if sync.is_automatic)
     }
 
-    /// Makes a config with no login. Returns `None` if the address has a password in it, which
+    /// Creates a config with no login. Returns `None` if the address has a password in it, which
     /// would then be printed with the address.
     pub fn at(WebAddress(url): WebAddress) -> Option<Self> {
         (!origin_of(&url).contains('@')).then(|| Self {

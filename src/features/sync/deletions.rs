@@ -1,5 +1,5 @@
 //! The side file that lists the pending ticklers which syncs have deleted, until the user has been
-//! told of them.
+//! told about them.
 
 use std::time::Duration;
 
@@ -59,7 +59,7 @@ pub struct Unread {
 }
 
 impl Unread {
-    /// Tells of the deletions.
+    /// Reports the deletions.
     pub fn notices(&self) -> impl Iterator<Item = Notice> + use<> {
         let more = self.more;
         let rest = (more > 0).then(|| {
@@ -71,12 +71,12 @@ impl Unread {
         self.named
             .clone()
             .into_iter()
-            .map(Notice::deleted_by_sync)
+            .map(deleted_by_sync_notice)
             .chain(rest)
     }
 }
 
-/// Returns the deletions that `reader` has not shown, but for the ticklers that are back. A page
+/// Returns the deletions that `reader` has not shown, except for the ticklers that are back. A page
 /// gets a few at a time.
 pub fn unread(context: &Context, reader: Reader, is_paged: bool) -> Unread {
     let file = SyncConfig::of(&context.config).map(|_| context.store.side_file(FILE));
@@ -142,13 +142,11 @@ fn update(store: &Store, change: impl FnOnce(&mut Vec<Entry>)) -> Result<()> {
     file.save(&entries)
 }
 
-impl Notice {
-    /// Says that a sync has deleted a pending tickler.
-    pub fn deleted_by_sync(tickler: Label) -> Self {
-        Self::new(format!(
-            "A sync deleted {tickler}, since it was gone from the server. `tickler undo {}` \
+/// Says that a sync has deleted a pending tickler.
+pub fn deleted_by_sync_notice(tickler: Label) -> Notice {
+    Notice::new(format!(
+        "A sync deleted {tickler}, since it was gone from the server. `tickler undo {}` \
              brings it back.",
-            tickler.id.as_argument()
-        ))
-    }
+        tickler.id.as_argument()
+    ))
 }

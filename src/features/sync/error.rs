@@ -8,24 +8,23 @@ use crate::util::error::{Error, ErrorKind};
 /// Why a sync stopped.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum SyncError {
-    #[error("sync stopped: {0}. Nothing is lost")]
+    #[error("sync stopped, and nothing is lost: {0}")]
     Server(CaldavError),
-    #[error("another sync is still running; try again later")]
+    #[error("another sync is still running\nhint: try again later")]
     AnotherIsRunning,
     #[error(
-        "sync stopped: the list is gone from the server. To make it anew, remove {}. Nothing is \
-         lost",
+        "sync stopped, and nothing is lost: the list is gone from the server\n\
+         hint: to create it again, remove {}",
         .state.display()
     )]
     ListGone { state: PathBuf },
-    #[error(
-        "sync stopped: the server turned down the same writes again and again. Nothing is lost"
-    )]
+    #[error("sync stopped, and nothing is lost: the server repeatedly rejected the same writes")]
     KeepsLosingRaces,
     #[error(
         "sync held back: {count} of the {pending} pending ticklers are gone from the server, and \
-         it would delete them here. If that is meant, run `tickler sync --force`; to keep them, \
-         remove the file that ends in .sync.json beside the store, and sync"
+         it would delete them here\n\
+         hint: if that is intended, run `tickler sync --force`; to keep them, remove the file \
+         that ends in .sync.json beside the store, and sync"
     )]
     TooManyDeletions { count: usize, pending: usize },
 }

@@ -21,7 +21,6 @@ pub enum WriteOutcome {
 pub trait List {
     /// Returns each file's ETag by its name, or `None` if there is no such list.
     fn versions(&self) -> ListResult<Option<BTreeMap<String, String>>>;
-    /// Makes the list.
     fn create(&self) -> ListResult<()>;
     /// Returns the text of each of `names` that is still there. The text is empty for a file that
     /// cannot be read.

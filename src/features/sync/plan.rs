@@ -170,12 +170,12 @@ impl Plan {
         } else {
             base
         };
-        let mut merged = merge(base, ours, theirs, clock);
-        merged.bookkeeping.source = None;
+        let mut merged = merge(base, ours, theirs);
+        merged.provenance.bookkeeping.source = None;
         merged.mark_received(Source::Sync, Some(ours));
-        merged.bookkeeping.imported_at = ours.bookkeeping.imported_at;
+        merged.provenance.bookkeeping.imported_at = ours.provenance.bookkeeping.imported_at;
         if ours.is_pending() {
-            if merged.state.is_superseded() {
+            if merged.progress.state.is_superseded() {
                 self.continue_after.push(merged.id.clone());
             }
             if merged.id != ours.id {

@@ -1,4 +1,4 @@
-//! Carries out the rounds of one sync.
+//! Executes the rounds of one sync.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt;
@@ -15,6 +15,7 @@ use super::uploads::{Upload, is_expired, plan_uploads};
 use crate::commands::{Context, Tally, successors};
 use crate::features::formats::ical::{Task, TaskHistory, task_uid};
 use crate::features::formats::{SkipReason, left_out};
+use crate::features::sync::deletions::deleted_by_sync_notice;
 use crate::model::{Label, Tickler, TicklerId, Via};
 use crate::render::{CommandResult, ExitStatus, Reply, Text};
 use crate::store::Transaction;
@@ -27,7 +28,6 @@ use crate::util::warning::Warning;
 /// After an upload loses a race, the whole round is done again, up to this many in all.
 const MAX_ROUNDS: usize = 4;
 
-/// A request to sync.
 #[derive(Clone, Copy, Default)]
 pub struct SyncRequest<'a> {
     pub dry_run: bool,
@@ -44,7 +44,7 @@ pub fn sync_with(
     url: &str,
     request: SyncRequest,
 ) -> Result<Reply<Synced>> {
-    // A store that cannot be read must not be taken for an empty one.
+    // A store that cannot be read must not be mistaken for an empty one.
     context.store.read(&context.clock)?;
     let mut sync = Sync {
         context,
@@ -152,7 +152,7 @@ impl Sync<'_> {
         if !self.request.dry_run {
             deletions::add(store, &lost)?;
             self.notices
-                .extend(lost.into_iter().map(Notice::deleted_by_sync));
+                .extend(lost.into_iter().map(deleted_by_sync_notice));
         }
         self.notices.append(&mut theirs.simplified);
         self.notices.extend(apply(&plan, &mut transaction));

@@ -65,7 +65,7 @@ pub(super) fn is_login_refused(context: &Context) -> bool {
     })
 }
 
-/// The hash is cut so short that it is of no use in guessing the password.
+/// Returns a hash of the login that is too short to help in guessing the password.
 fn login_fingerprint(context: &Context) -> String {
     let Ok(SyncConfig { url, login, .. }) = usable_config(context) else {
         return String::new();

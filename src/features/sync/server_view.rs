@@ -61,7 +61,7 @@ impl ServerView {
         view
     }
 
-    /// `known` returns our record of a task, by its UID.
+    /// Parses one file of the list. `known` looks up our record of a task by its UID.
     fn parse_file<'a>(
         &mut self,
         file: &mut SeenFile,

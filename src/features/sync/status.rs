@@ -62,15 +62,13 @@ pub fn warning(store: &Store, clock: &Clock) -> Option<Warning> {
         ..
     } = last_failure(store)?;
     (needs_user || clock.since(since) >= TOLERATED_FOR)
-        .then_some(Warning::sync_failing(since, cause, clock))
+        .then_some(sync_failing_warning(since, cause, clock))
 }
 
-impl Warning {
-    /// Says since when sync has been failing, and why.
-    pub fn sync_failing(since: Timestamp, cause: String, clock: &Clock) -> Self {
-        Self::new(format!(
-            "Sync has failed since {}, so reminders made elsewhere may be missing ({cause}).",
-            clock.local.show(since)
-        ))
-    }
+/// Says since when sync has been failing, and why.
+pub fn sync_failing_warning(since: Timestamp, cause: String, clock: &Clock) -> Warning {
+    Warning::new(format!(
+        "Sync has failed since {}, so reminders made elsewhere may be missing ({cause}).",
+        clock.local.show(since)
+    ))
 }

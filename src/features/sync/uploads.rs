@@ -85,7 +85,7 @@ pub fn plan_uploads(
         upload
             .tickler
             .as_ref()
-            .map(|tickler| tickler.state.status())
+            .map(|tickler| tickler.progress.state.status())
     });
     uploads
 }

@@ -5,24 +5,18 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::replies::Reminder;
 use super::responses;
-use super::typed::{
-    Request, {self},
-};
+use super::typed::{self, Request};
 use crate::commands::{
-    Agenda, Changes, Complete, Context, DEFAULT_AGENDA_DAYS, DueChange, Edit, List, Patch, Targets,
-    Undo, {self},
+    self, Agenda, Changes, Complete, Context, DEFAULT_AGENDA_DAYS, DueChange, Edit, List, Patch,
+    Targets, Undo,
 };
 use crate::features::delivery::buttons::{Press, Signer};
 use crate::features::delivery::channels::compose::{is_a_reminder, question_footer};
 use crate::features::delivery::channels::{Answer, AnswerKind, Button, Response};
 use crate::features::delivery::{Applied, Conversation};
-use crate::features::runs::{
-    Decision, Run, questions, {self},
-};
+use crate::features::runs::{self, Decision, Run, questions};
 use crate::frontends::arguments::sentence::add_sentence;
-use crate::frontends::chat::talk::{
-    Memory, Said, Say, Shown, {self},
-};
+use crate::frontends::chat::talk::{self, Memory, Said, Say, Shown};
 use crate::model::{Outcome, Reference, Status, Tickler, TicklerId, Via};
 use crate::render::Reply;
 use crate::store::Target;
@@ -43,7 +37,7 @@ impl Applied {
     }
 }
 
-/// Carries out an answer. An error means that the store could not take it.
+/// Executes an answer. An error means that the store could not take it.
 pub fn apply(conversation: &Conversation, answer: &Answer) -> Result<Applied> {
     let context = conversation.context.with_via(Via::Phone);
     // "Tomorrow" counts from when it was said, which may have been before this computer woke.
@@ -133,7 +127,7 @@ impl Handler<'_> {
         Ok(Signer::for_store(&self.now.store)?.verify(data, &self.now.config.delivery.buttons))
     }
 
-    /// Makes the response to a request that went through, with a button that takes it back.
+    /// Creates the response to a request that went through, with a button that takes it back.
     pub(super) fn confirm<T>(&self, reply: &Reply<T>, words: fn(&Reply<T>) -> String) -> Applied {
         let undo = reply.change.as_ref().and_then(|change| {
             Some(
@@ -189,8 +183,7 @@ impl Handler<'_> {
             return Ok(Applied::unchanged(responses::NO_QUESTION));
         };
         let asks_permission = run
-            .question
-            .as_ref()
+            .question()
             .is_some_and(|question| question.call.is_some());
         let decision = match decision {
             Decision::Text(text) if asks_permission && typed::is_consent(&text) => Decision::Allow,
@@ -206,7 +199,7 @@ impl Handler<'_> {
         ))
     }
 
-    /// Carries out a reply to a question of a run, to a reminder, or to any other message.
+    /// Executes a reply to a question of a run, to a reminder, or to any other message.
     fn typed_reply(
         &self,
         text: &str,
@@ -276,7 +269,7 @@ impl Handler<'_> {
         }
     }
 
-    /// Carries out a message that is no reply. `id` is that of a tickler which it makes.
+    /// Executes a message that is not a reply. `id` is that of a tickler which it makes.
     fn text(&self, text: &str, id: &TicklerId) -> Result<Applied> {
         if text.trim_start().starts_with('/') {
             return self.command(
@@ -296,7 +289,7 @@ impl Handler<'_> {
             id.clone(),
             latest.and_then(|tickler| {
                 Some(Shown {
-                    at: tickler.fires.last_at?,
+                    at: tickler.progress.fires.last_at?,
                     id: tickler.id,
                 })
             }),
@@ -390,7 +383,7 @@ impl Handler<'_> {
         Ok(applied)
     }
 
-    /// Carries out a command such as `/add` or `/due`. A new tickler gets `new_id`.
+    /// Executes a command such as `/add` or `/due`. A new tickler gets `new_id`.
     fn command(&self, text: &str, new_id: TicklerId) -> Result<Applied> {
         let text = text.trim();
         let (command, sentence) = text.split_once(char::is_whitespace).unwrap_or((text, ""));

@@ -45,9 +45,9 @@ impl Handler<'_> {
         let given_at = self.when_given.clock.now;
         let mut open = self.now.store.read(&self.now.clock)?.document.ticklers;
         open.retain(|tickler| {
-            tickler.channel == *self.conversation.channel
-                && tickler.awaits_answer()
-                && tickler.fires.last_at.is_some_and(|sent_at| {
+            tickler.channel() == self.conversation.channel
+                && tickler.progress.awaits_answer()
+                && tickler.progress.fires.last_at.is_some_and(|sent_at| {
                     tickler.due() <= sent_at && sent_at.duration_since(given_at) < CLOCK_TOLERANCE
                 })
                 && !self
@@ -55,7 +55,7 @@ impl Handler<'_> {
                     .answered
                     .contains_key(&tickler.reference())
         });
-        open.sort_by_key(|tickler| (tickler.fires.last_at, tickler.due()));
+        open.sort_by_key(|tickler| (tickler.progress.fires.last_at, tickler.due()));
         open.reverse();
         Ok(open)
     }
@@ -121,11 +121,11 @@ impl Handler<'_> {
         })
     }
 
-    /// Carries out a reply to a reminder.
+    /// Executes a reply to a reminder.
     pub(super) fn reply(&self, request: Request, reminder: &Reminder) -> Result<Applied> {
         let mut transaction = self.now.begin()?;
         let is_meant = |tickler: &Tickler| {
-            tickler.can_be_answered() && reminder.is_about(tickler, &self.now.clock)
+            tickler.progress.can_be_answered() && reminder.is_about(tickler, &self.now.clock)
         };
         let mut found = transaction
             .document()
@@ -189,10 +189,9 @@ impl Handler<'_> {
             }
             transaction.put(tickler.clone());
         }
-        // Whoever asks to hear of a tickler later must hear of it, so an exhausted nag gets one
-        // fire back.
-        if let Some(max) = tickler.nag_max() {
-            tickler.fires.nag_count = tickler.fires.nag_count.min(max - 1);
+        // A snooze must ring again, so an exhausted nag gets one fire back.
+        if let Some(max) = tickler.delivery.nag_max() {
+            tickler.progress.fires.nag_count = tickler.progress.fires.nag_count.min(max - 1);
         }
         let options = SnoozeOptions {
             delay,
@@ -211,12 +210,12 @@ impl Handler<'_> {
 fn as_one_off(occurrence: Tickler) -> Tickler {
     let mut one_off = Tickler {
         id: TicklerId::derived(&format!("again {}", occurrence.reference())),
-        key: None,
-        calendar_uid: None,
-        snoozes: None,
         ..occurrence
     };
-    one_off.end_series();
-    one_off.postpone(one_off.schedule.due());
+    one_off.content.key = None;
+    one_off.provenance.calendar_uid = None;
+    one_off.timing.snoozes = None;
+    one_off.timing.end_series();
+    one_off.postpone(one_off.timing.schedule.due());
     one_off
 }

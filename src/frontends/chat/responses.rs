@@ -1,16 +1,12 @@
 //! What is said back to a person who answers from their phone.
 
 use crate::commands::{Completed, Days, Edited, Listed, Snoozed, Undone};
-use crate::frontends::chat::talk::{
-    Kind, Said, {self},
-};
+use crate::frontends::chat::talk::{self, Kind, Said};
 use crate::model::Tickler;
 use crate::render::Reply;
-use crate::render::chat::{
-    ListForm, MAX_LISTED, {self},
-};
+use crate::render::chat::{self, ListForm, MAX_LISTED};
 use crate::time::Clock;
-use crate::util::error::{Error, ErrorKind};
+use crate::util::error::{Error, ErrorKind, inline_hints};
 
 /// What a person can do beside talking.
 const COMMANDS: &str = "Reply to a reminder with done, skip, a duration such as 2h, or a time \
@@ -73,7 +69,7 @@ pub fn snoozed(reply: &Reply<Snoozed>) -> String {
     })
 }
 
-/// Says what an undo took back.
+/// Says what an undo undid.
 pub fn undone(reply: &Reply<Undone>) -> String {
     with_notes(talk::words::undone(reply), reply)
 }
@@ -120,7 +116,6 @@ fn with_notes(text: String, reply: &Reply) -> String {
         })
 }
 
-/// Lists the pending ticklers.
 pub fn pending(reply: &Reply<Listed>) -> String {
     with_warnings(
         listing(&reply.ticklers, "Nothing is pending.", &reply.clock),
@@ -154,7 +149,7 @@ pub fn agenda(agenda: &Reply<Days>) -> String {
 /// Says why an answer changed nothing. Returns `None` for an error that is not about the answer,
 /// such as a full disk.
 pub fn refusal(cause: &Error) -> Option<String> {
-    let text = cause.cause();
+    let text = inline_hints(&cause.cause().to_string());
     match cause.kind {
         ErrorKind::Input(_) => Some(format!(
             "Not understood, so nothing was changed: {text}.\n\n{}",

@@ -45,8 +45,8 @@ pub fn parse_reply(text: &str, clock: &Clock) -> Request {
         .unwrap_or_else(|| Request::Note(text.to_owned()))
 }
 
-/// Reads a message that is an answer even when it is no reply: `done`, `snooze`, `remind me in 20
-/// minutes`.
+/// Reads a message that is an answer even when it is not a reply: `done`, `snooze`, `remind me in
+/// 20 minutes`.
 pub fn parse_answer(text: &str, clock: &Clock) -> Option<Request> {
     let (first, note) = text.split_once([',', ':', '\n']).unwrap_or((text, ""));
     let note = Some(note.trim().to_owned()).filter(|note| !note.is_empty());

@@ -1,9 +1,7 @@
 //! Runs the command that the command line names.
 
 use std::fs::File;
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::path::Path;
 
 use clap::CommandFactory;
@@ -19,9 +17,7 @@ use crate::features::runs::health::channel_states;
 use crate::features::runs::listing::list_runs;
 use crate::features::runs::manual::run_now;
 use crate::features::runs::{Decision, questions};
-use crate::features::sync::{
-    SyncRequest, {self},
-};
+use crate::features::sync::{self, SyncRequest};
 use crate::features::{agents, delivery, formats, jobs};
 use crate::frontends::arguments::{
     CompleteArgs, DetailArgs, EditArgs, ImportArgs, ListArgs, parse_last_fire,
@@ -32,9 +28,7 @@ use crate::frontends::{chat, doctor, mcp, registry, setup};
 use crate::model::{Channel, Via};
 use crate::render::{ExitStatus, Reply};
 use crate::util::error::{Error, Result};
-use crate::util::files::{
-    FileError, FileOperation, {self},
-};
+use crate::util::files::{self, FileError, FileOperation};
 use crate::util::{platform, stdio};
 
 fn new_context() -> Result<Context> {
@@ -280,7 +274,7 @@ fn execute(command: Command, output: Output) -> Result<Option<Box<Reply>>> {
         Command::WatchJob { name, command } => {
             // The message must not have to wait for a service.
             if jobs::watch(new_context, &name, &command)?
-                .is_some_and(|tickler| tickler.channel.is_push())
+                .is_some_and(|tickler| !tickler.channel().is_agent())
             {
                 delivery::deliver_once(new_context, chat::apply)?;
             }
@@ -328,7 +322,7 @@ fn set_up(target: Option<setup::Target>, output: Output) -> Result<Option<Box<Re
     let Some(channel) = setup::set_up(target, &settings, &report)? else {
         return Ok(None);
     };
-    // The context is made anew, since the config has changed.
+    // The context is made again, since the config has changed.
     delivery::send_test(&new_context()?, channel.name()).map(Some)
 }
 

@@ -19,7 +19,7 @@ use crate::util::stdio;
 /// Runs tickler with this process's arguments and environment, and returns its exit code.
 pub fn run() -> ExitCode {
     if overview::is_asked_for() {
-        // As with all help, a reader that has gone is no error.
+        // As with all help, a reader that has gone is not an error.
         let _ = overview::command().print_long_help();
         return ExitCode::SUCCESS;
     }

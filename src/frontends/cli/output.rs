@@ -1,8 +1,6 @@
 //! Picks the form of a reply, and prints it.
 
-use std::io::{
-    IsTerminal, Write, {self},
-};
+use std::io::{self, IsTerminal, Write};
 
 use anstream::{AutoStream, ColorChoice};
 use serde_json::json;
@@ -11,17 +9,13 @@ use crate::features::delivery::{Delivered, sent_line};
 use crate::features::runs;
 use crate::frontends::setup::progress;
 use crate::frontends::setup::progress::Progress;
-use crate::render::json::{
-    PollItem, {self},
-};
+use crate::render::json::{self, PollItem};
 use crate::render::terminal::TicklerTable;
 use crate::render::text::Text;
 use crate::render::{Medium, Reply};
 use crate::store::Catalog;
 use crate::util::error::Result;
-use crate::util::stdio::{
-    Sink, {self},
-};
+use crate::util::stdio::{self, Sink};
 use crate::util::text::one_line;
 
 const DEFAULT_WIDTH: usize = 80;

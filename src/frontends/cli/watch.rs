@@ -14,9 +14,7 @@ use crate::render::entry::title_with_tags;
 use crate::render::tickler::due;
 use crate::render::{Reply, json};
 use crate::util::error::Result;
-use crate::util::stdio::{
-    Pipe, {self},
-};
+use crate::util::stdio::{self, Pipe};
 use crate::util::text::one_line;
 use crate::util::warning::{Reported, Warning};
 

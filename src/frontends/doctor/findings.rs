@@ -23,7 +23,7 @@ pub struct Finding {
 }
 
 impl Finding {
-    /// Makes a line of the report.
+    /// Creates a line of the report.
     pub fn new(label: &'static str, text: String) -> Self {
         Self { label, text }
     }

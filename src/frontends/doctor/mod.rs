@@ -7,19 +7,17 @@ use std::path::Path;
 use jiff::SignedDuration;
 
 use self::findings::Finding;
-use crate::commands::{Context, Filter, missed_series, other_stores};
-use crate::features::delivery::{
-    DeliveryState, Routes, {self},
-};
+use crate::commands::{Context, Filter, missed_notice, missed_series, other_stores};
+use crate::features::conditions::state::conditions_untested_notice;
+use crate::features::delivery::{self, DeliveryState, Routes};
 use crate::features::runs::RunChannels;
+use crate::features::runs::approval::nothing_starts_runs_notice;
 use crate::features::runs::health::{RunChannelState, channel_states};
 use crate::features::runs::listing::{late_runs, waiting_reports};
 use crate::features::runs::report::report_line;
 use crate::frontends::doctor::findings::Examined;
 use crate::frontends::setup::run_arguments::agent_with_inherited_rules;
-use crate::model::{
-    Channel, Label, Tickler, Via, {self},
-};
+use crate::model::{self, Channel, Label, Tickler, Via};
 use crate::render::Reply;
 use crate::store::Snapshot;
 use crate::store::change_log::Operation;
@@ -64,7 +62,7 @@ pub fn doctor(context: &Context) -> Reply<Examined> {
         .with_notices(examination.warnings)
 }
 
-/// Lets go of an archive that has vanished.
+/// Forgets an archive that has vanished.
 pub fn forget_archive(context: &Context) -> Result<()> {
     let mut transaction = context.begin()?;
     transaction.forget_archive();
@@ -126,14 +124,14 @@ impl Examination<'_> {
         self.report(self.context.warnings(&snapshot));
         self.report(other_stores::warnings(self.context));
         let never_sent = snapshot.ticklers().iter().filter(|tickler| {
-            tickler.channel.is_push()
-                && tickler.expires.is_none()
+            !tickler.channel().is_agent()
+                && tickler.timing.expires.is_none()
                 && clock.since(tickler.finished_at()) < SignedDuration::from_hours(24)
         });
         self.warnings.extend(
             missed_series(never_sent, &Filter::default())
                 .iter()
-                .filter_map(|series| Notice::missed(series, clock)),
+                .filter_map(|series| missed_notice(series, clock)),
         );
         snapshot
     }
@@ -188,7 +186,7 @@ impl Examination<'_> {
             .iter()
             .find(|tickler| crate::features::conditions::state::is_untested(store, tickler, clock));
         self.warnings
-            .extend(untested.map(|tickler| Notice::conditions_untested(tickler.label())));
+            .extend(untested.map(|tickler| conditions_untested_notice(tickler.label())));
     }
 
     fn runs(&mut self, ticklers: &[Tickler]) {
@@ -217,13 +215,13 @@ impl Examination<'_> {
         let has_work = |state: &RunChannelState| {
             ticklers
                 .iter()
-                .any(|tickler| tickler.is_pending() && tickler.channel == state.channel)
+                .any(|tickler| tickler.is_pending() && *tickler.channel() == state.channel)
         };
         if states
             .iter()
             .any(|state| !state.has_starter && has_work(state))
         {
-            self.warnings.push(Notice::nothing_starts_runs());
+            self.warnings.push(nothing_starts_runs_notice());
         }
         self.findings.extend(
             states
@@ -233,7 +231,7 @@ impl Examination<'_> {
         self.report(late_runs(context, ticklers));
         let unreported = waiting_reports(context)
             .into_iter()
-            .filter(|run| run.outcome.is_failure());
+            .filter(|run| run.outcome().is_failure());
         self.report(unreported.map(|run| Warning::new(report_line(&run, &context.clock))));
     }
 
@@ -248,12 +246,12 @@ impl Examination<'_> {
 
     /// Examines the pushed ticklers, and returns those that should have been sent.
     fn pushes(&mut self, mut ticklers: Vec<Tickler>) -> Vec<Tickler> {
-        ticklers.retain(|tickler| tickler.is_pending() && tickler.channel.is_push());
+        ticklers.retain(|tickler| tickler.is_pending() && !tickler.channel().is_agent());
         model::sort(&mut ticklers);
         let mut unsent = Vec::new();
         for tickler in ticklers {
             let label = tickler.label();
-            let channel = tickler.channel.clone();
+            let channel = tickler.channel().clone();
             if let Some(reason) = self
                 .why_unsent(&tickler)
                 .filter(|_| self.context.config.run_channel(&channel).is_none())
@@ -284,31 +282,32 @@ impl Examination<'_> {
         let is_slowed_down = tickler.is_repeating_nag()
             && !self
                 .state
-                .count(&tickler.channel)
-                .has_room_for_upkeep(self.daily_limit(&tickler.channel), clock.now);
+                .count(tickler.channel())
+                .has_room_for_upkeep(self.daily_limit(tickler.channel()), clock.now);
         if !tickler.is_unsent_for(LATE, clock) || self.state.is_scheduled(tickler) || is_slowed_down
         {
             return None;
         }
-        Some(match self.state.paused_until(&tickler.channel, clock.now) {
-            Some(until) => format!(
-                "The service asked for a pause until {}",
-                clock.local.show(until)
-            ),
-            None if !self.can_write => {
-                "No send can be recorded, since the store cannot be written".into()
-            }
-            None if self.routes.get(&tickler.channel).is_some() => {
-                "No send of it was tried; see that `tickler deliver` runs".into()
-            }
-            None if self.routes.knows(&tickler.channel) => "Another machine sends to that \
+        Some(
+            match self.state.paused_until(tickler.channel(), clock.now) {
+                Some(until) => format!(
+                    "The service asked for a pause until {}",
+                    clock.local.show(until)
+                ),
+                None if !self.can_write => {
+                    "No send can be recorded, since the store cannot be written".into()
+                }
+                None if self.routes.get(tickler.channel()).is_some() => {
+                    "No send of it was tried; see that `tickler deliver` runs".into()
+                }
+                None if self.routes.knows(tickler.channel()) => "Another machine sends to that \
                                                             channel; see that `tickler deliver` \
                                                             runs there, and that both sync"
-                .into(),
-            None => {
-                "The channel is not configured; configure it, or see that its poller runs".into()
-            }
-        })
+                    .into(),
+                None => "The channel is not configured; configure it, or see that its poller runs"
+                    .into(),
+            },
+        )
     }
 
     fn will_reach_nobody(&self, tickler: &Tickler) -> bool {
@@ -316,8 +315,8 @@ impl Examination<'_> {
             .context
             .config
             .readable()
-            .is_ok_and(|config| !config.channels.contains_key(&tickler.channel));
-        is_unknown && !tickler.channel.is_built_in() && !tickler.has_had_last_fire()
+            .is_ok_and(|config| !config.channels.contains_key(tickler.channel()));
+        is_unknown && !tickler.channel().is_built_in() && !tickler.has_had_last_fire()
     }
 }
 

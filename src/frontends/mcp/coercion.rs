@@ -172,7 +172,7 @@ fn wrong_type(schema: &Schema, value: &Value, path: &str) -> Error {
 /// Why the call of a tool was not carried out.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum CallError {
-    #[error("there is no such argument; use {}", .known.join(", "))]
+    #[error("there is no such argument\nhint: use {}", .known.join(", "))]
     UnknownArgument { known: Vec<String> },
     #[error("{} is not {expected}", quote(.given))]
     WrongType { given: String, expected: JsonType },

@@ -4,9 +4,7 @@
 use rmcp::model::Resource;
 use serde_json::json;
 
-use crate::commands::{
-    Checked, Context, {self},
-};
+use crate::commands::{self, Checked, Context};
 use crate::render;
 use crate::render::Reply;
 use crate::render::page::MCP;

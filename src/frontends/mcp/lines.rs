@@ -1,8 +1,6 @@
 //! Reads the input a line at a time, in bounded memory whatever a line holds.
 
-use std::io::{
-    BufRead, Read, {self},
-};
+use std::io::{self, BufRead, Read};
 
 use rmcp::ErrorData;
 use rmcp::model::{ClientJsonRpcMessage, RequestId};
@@ -22,7 +20,7 @@ const SKIP_CHUNK_BYTES: u64 = 1 << 20;
 pub enum Incoming {
     Valid(Box<ClientJsonRpcMessage>),
     /// The error to answer with. It has the request's id if that can be found, or the client would
-    /// wait for ever.
+    /// wait forever.
     Invalid(ErrorData, Option<RequestId>),
 }
 

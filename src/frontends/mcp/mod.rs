@@ -9,9 +9,7 @@ mod server;
 mod tools;
 mod transport;
 
-use std::io::{
-    IsTerminal, {self},
-};
+use std::io::{self, IsTerminal};
 use std::path::Path;
 
 use crate::commands::Context;

@@ -13,18 +13,12 @@ use rmcp::model::{
 use rmcp::service::{RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tokio::sync::{Mutex as FairMutex, OwnedMutexGuard, watch};
-use tokio::task::{
-    JoinHandle, {self},
-};
+use tokio::task::{self, JoinHandle};
 
 use super::app;
 use super::coercion::CallError;
-use super::due_resource::{
-    DueWatcher, URI, {self},
-};
-use super::tools::{
-    Access, Tool, {self},
-};
+use super::due_resource::{self, DueWatcher, URI};
+use super::tools::{self, Access, Tool};
 use crate::frontends::registry;
 use crate::store::change_log::Connection;
 use crate::util::digest::random_hex;
@@ -53,7 +47,7 @@ pub struct Server {
 }
 
 impl Server {
-    /// Makes a server. Its subscriptions end when `input_ended` turns true.
+    /// Creates a server. Its subscriptions end when `input_ended` turns true.
     pub fn new(input_ended: watch::Receiver<bool>) -> Self {
         Self {
             order: Arc::default(),
@@ -87,7 +81,7 @@ async fn run_blocking<T: Send + 'static>(
     request: &Request,
     work: impl FnOnce() -> T + Send + 'static,
 ) -> Result<T, Error> {
-    // Nobody would hear of the nags that a cancelled check fired.
+    // A cancelled check would use up fires that nobody sees.
     if request.ct.is_cancelled() {
         return Err(Error::refused(CallError::Cancelled));
     }
@@ -149,8 +143,8 @@ impl ServerHandler for Server {
             .with_instructions(tools::INSTRUCTIONS)
     }
 
-    /// Without a handshake of its own, rmcp would remember the version that was asked for, and not
-    /// the agreed one.
+    /// Negotiates the protocol version. rmcp's default would remember the requested version instead
+    /// of the agreed one.
     async fn initialize(
         &self,
         mut params: InitializeRequestParams,

@@ -5,9 +5,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::app::calls::{
-    ViewCall, {self},
-};
+use super::app::calls::{self, ViewCall};
 use super::coercion::{CallError, Object, coerce_call, is_blank};
 use super::schema::Schema;
 use crate::commands::{Context, Create, Delete, Undo, other_stores};
@@ -24,8 +22,7 @@ use crate::render::paging::Page;
 use crate::render::text::Text;
 use crate::render::{Medium, Reply};
 use crate::store::change_log::Connection;
-use crate::util::error::{Error, Field, InputError, Result};
-use crate::util::text::one_line;
+use crate::util::error::{Error, Field, InputError, Result, with_hint_lines};
 use crate::{commands, render};
 
 /// What the server tells a model about all of its tools.
@@ -372,8 +369,8 @@ fn success(mut reply: Box<Reply>, page: &PageLimits) -> CallToolResult {
 
 /// Returns `error` as the result of a call.
 pub fn failure(error: &Error) -> CallToolResult {
-    let message = error.to_string();
+    let message = error.display_with(Field::argument);
     CallToolResult::error(vec![ContentBlock::text(
-        MCP.fit_message(&one_line(&message)),
+        MCP.fit_message(&with_hint_lines(&message)),
     )])
 }

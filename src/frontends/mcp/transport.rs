@@ -13,9 +13,7 @@ use rmcp::model::{
 use rmcp::transport::Transport;
 use tokio::sync::{mpsc, watch};
 
-use super::lines::{
-    Incoming, Line, {self},
-};
+use super::lines::{self, Incoming, Line};
 use crate::util::stdio;
 
 /// How many lines are read ahead of the server.
@@ -126,8 +124,8 @@ impl Transport<RoleServer> for StdioTransport {
         std::future::ready(result)
     }
 
-    /// rmcp drops this future whenever it has something to send, and then asks again. A failure to
-    /// write is ignored here, since the next send meets it too.
+    /// Returns the next message. rmcp drops and recreates this future whenever it has something to
+    /// send. Write errors are ignored here, because the next send reports them.
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
         while self.queue.is_empty() {
             let Some(line) = self.lines.recv().await else {

@@ -26,7 +26,7 @@ pub enum ReviewCommand<'a> {
     Undo,
 }
 
-/// Makes the change, and returns its reply with the line that confirms it.
+/// Creates the change, and returns its reply with the line that confirms it.
 pub fn perform(action: ReviewCommand, context: &Context) -> Result<(Box<Reply>, Message)> {
     let targets = |tickler: &Tickler| Targets::new(vec![tickler.id.to_string()]);
     let reply = match action {

@@ -4,7 +4,7 @@ use crate::commands::UndoError;
 use crate::model::Outcome;
 use crate::render::tickler::due_for_person;
 use crate::render::{Medium, Reply, repeat};
-use crate::util::error::Error;
+use crate::util::error::{Error, inline_hints};
 use crate::util::text::quote;
 
 /// A line for the user to read.
@@ -24,7 +24,7 @@ pub fn confirmation(reply: &Reply, headline: impl Fn(&str, &str, &str) -> String
                 .map(|rule| format!(", {rule}"))
                 .unwrap_or_default();
             headline(
-                &quote(&tickler.title),
+                &quote(&tickler.content.title),
                 &due_for_person(tickler, &reply.clock),
                 &rule,
             )
@@ -63,7 +63,7 @@ pub fn refusal(error: &Error) -> Message {
         Some(UndoError::NothingOfOursToUndo | UndoError::NothingToUndo) => {
             "This review has changed nothing that could be undone.".to_owned()
         }
-        _ => error.cause().to_string(),
+        _ => inline_hints(&error.cause().to_string()),
     };
     Message {
         text,

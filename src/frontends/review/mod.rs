@@ -10,15 +10,11 @@ mod state;
 #[cfg(test)]
 mod tests;
 
-use std::io::{
-    IsTerminal, {self},
-};
+use std::io::{self, IsTerminal};
 use std::path::Path;
 
 use ratatui::DefaultTerminal;
-use ratatui::crossterm::event::{
-    DisableBracketedPaste, EnableBracketedPaste, Event, {self},
-};
+use ratatui::crossterm::event::{self, DisableBracketedPaste, EnableBracketedPaste, Event};
 use ratatui::crossterm::{cursor, execute};
 
 use self::state::{Flow, Review};
@@ -54,7 +50,8 @@ fn interact(
     new_context: ContextFactory,
     mut context: Context,
 ) -> io::Result<()> {
-    // Without this, each letter of pasted text would be taken for a key. Not every terminal has it.
+    // Without this, each letter of pasted text would be mistaken for a key. Not every terminal has
+    // it.
     let _ = execute!(io::stdout(), EnableBracketedPaste);
     loop {
         review.refresh(&context);
@@ -73,7 +70,7 @@ fn interact(
     }
 }
 
-/// A terminal that has gone needs no restoring, so errors are ignored.
+/// Restores the terminal. Errors are ignored, because they mean that it is gone.
 fn restore() {
     let _ = execute!(io::stdout(), DisableBracketedPaste, cursor::Show);
     let _ = ratatui::try_restore();
@@ -82,6 +79,6 @@ fn restore() {
 /// Why a review cannot start.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum ReviewError {
-    #[error("a review needs a terminal; in a pipe or a script, use `tickler agenda`")]
+    #[error("a review needs a terminal\nhint: in a pipe or a script, use `tickler agenda`")]
     NoTerminal,
 }

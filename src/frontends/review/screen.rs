@@ -87,7 +87,7 @@ pub fn draw(frame: &mut Frame, review: &Review, clock: &Clock) {
     draw_bottom_line(frame, bottom, &review.mode);
 }
 
-/// Wrapping between words needs a little more room than the text has.
+/// Estimates how many lines the text needs, allowing for wrapping between words.
 fn lines_needed(text: &str, width: u16) -> u16 {
     let width = usize::from(width.max(1));
     let lines = if text.width() <= width {
@@ -103,7 +103,7 @@ fn lines_needed(text: &str, width: u16) -> u16 {
 fn message(review: &Review) -> Option<(String, Style)> {
     let (text, colour) = match (&review.message, &review.warning) {
         (Some(message), _) if !message.is_error => (&message.text, Color::Green),
-        // Half of a line that is being typed is no error yet.
+        // Half of a line that is being typed is not an error yet.
         (Some(message), _) if matches!(review.mode, Mode::Typing { .. }) => {
             (&message.text, Color::Yellow)
         }
@@ -218,25 +218,29 @@ fn row_line(
     width: usize,
     clock: &Clock,
 ) -> Line<'static> {
-    let wall = clock
-        .local
-        .wall(tickler.shown_due(clock).instant().unwrap_or(clock.now));
+    let wall = clock.local.wall(
+        tickler
+            .timing
+            .shown_due(clock)
+            .instant()
+            .unwrap_or(clock.now),
+    );
     let time = match section {
         Section::Someday => String::new(),
         Section::Paused => "paused".to_owned(),
         Section::Overdue | Section::Later => relative_due(tickler, clock),
-        Section::Coming if tickler.is_all_day(clock) => wall.strftime("%a %e").to_string(),
+        Section::Coming if tickler.timing.is_all_day(clock) => wall.strftime("%a %e").to_string(),
         Section::Coming => wall.strftime("%a %e %H:%M").to_string(),
     };
     let pointer = if is_chosen { "›" } else { " " };
-    let urgent = if tickler.priority == Priority::High {
+    let urgent = if tickler.content.priority == Priority::High {
         "! "
     } else {
         ""
     };
     let marks = [
         (tickler.series().is_some(), " ↻"),
-        (tickler.nag.is_some(), " (nags)"),
+        (tickler.delivery.nag().is_some(), " (nags)"),
     ];
     let marks: String = marks
         .into_iter()
@@ -252,7 +256,7 @@ fn row_line(
             time.fg(colour(*section))
         },
         Span::from(urgent).bold(),
-        Span::from(cut_to_width(&one_line(&tickler.title), room)),
+        Span::from(cut_to_width(&one_line(&tickler.content.title), room)),
         Span::from(marks),
     ])
 }
@@ -265,13 +269,14 @@ fn details(tickler: &Tickler, clock: &Clock) -> Paragraph<'static> {
         medium: Medium::Terminal,
     };
     let tags: String = tickler
+        .content
         .tags
         .iter()
         .map(|tag| format!(" #{}", one_line(tag)))
         .collect();
     let mut lines = vec![
         Line::from(vec![
-            Span::from(one_line(&tickler.title).into_owned()).bold(),
+            Span::from(one_line(&tickler.content.title).into_owned()).bold(),
             Span::from(tags).blue(),
         ]),
         Line::from(format!("Due {}", entry.due())),
@@ -281,11 +286,12 @@ fn details(tickler: &Tickler, clock: &Clock) -> Paragraph<'static> {
     );
     lines.extend(
         tickler
+            .content
             .body
             .lines()
             .map(|line| Line::from(one_line(line).into_owned())),
     );
-    lines.extend(tickler.log.iter().rev().map(|note| {
+    lines.extend(tickler.progress.log.iter().rev().map(|note| {
         let at = clock.local.wall(note.at).strftime("%-d %b %H:%M");
         Line::from(format!("✎ {at}: {}", one_line(&note.text)))
     }));

@@ -4,9 +4,7 @@ use jiff::ToSpan;
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::actions::{
-    ReviewCommand, {self},
-};
+use super::actions::{self, ReviewCommand};
 use super::labels::{Message, refusal};
 use crate::commands::{Context, DEFAULT_AGENDA_DAYS, Filter, Section};
 use crate::language::MAX_SENTENCE_CHARS;
@@ -40,7 +38,7 @@ pub enum Mode {
     },
 }
 
-/// What a typed line is for. It keeps its tickler, whatever others do to the list meanwhile.
+/// What a typed line is for. It keeps its tickler, whatever others do to the list in the meantime.
 #[derive(Clone)]
 pub enum Prompt {
     Snooze(Box<Tickler>),
@@ -69,7 +67,7 @@ pub struct Review {
     pub warning: Option<String>,
     pub filter: Filter,
     watcher: StoreWatcher,
-    /// This tells the review's own changes from others', so that `u` takes back only those.
+    /// This tells the review's own changes from others', so that `u` undoes only those.
     connection: Connection,
     /// The tickler to keep chosen when the list changes.
     followed_id: Option<TicklerId>,
@@ -129,7 +127,7 @@ impl Review {
         }
     }
 
-    /// Carries out one key.
+    /// Executes one key.
     pub fn press(&mut self, key: KeyEvent, context: &Context) -> Flow {
         let has_control = key.modifiers.contains(KeyModifiers::CONTROL)
             && !key.modifiers.contains(KeyModifiers::ALT);
@@ -257,7 +255,7 @@ impl Review {
         }
     }
 
-    /// A line that cannot be read stays, to be fixed.
+    /// Submits the typed line. If it cannot be parsed, it stays in the field.
     fn submit(&mut self, prompt: &Prompt, text: &str, context: &Context) {
         if self
             .message
@@ -276,8 +274,8 @@ impl Review {
         }
     }
 
-    /// After a tickler has been dealt with, the one below it is chosen. After any other change, the
-    /// changed one is.
+    /// Executes a command. If it removes a tickler from its place, the next one is selected, and
+    /// otherwise the changed one.
     fn act(&mut self, action: ReviewCommand, context: &Context) {
         let context = Context {
             connection: Some(self.connection.clone()),
@@ -323,7 +321,7 @@ fn rows(all: &[Tickler], filter: &Filter, clock: &Clock) -> Vec<Row> {
         })
         .collect();
     rows.sort_by_key(|row| {
-        let priority = (row.section != Section::Coming).then_some(row.tickler.priority);
+        let priority = (row.section != Section::Coming).then_some(row.tickler.content.priority);
         (row.section, priority, row.tickler.due())
     });
     rows

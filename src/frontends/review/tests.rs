@@ -7,9 +7,7 @@ use ratatui::crossterm::event::KeyCode;
 
 use super::screen;
 use super::state::Review;
-use crate::commands::{
-    Changes, Create, Filter, {self},
-};
+use crate::commands::{self, Changes, Create, Filter};
 use crate::frontends::arguments::sentence::add_sentence;
 use crate::model::TicklerId;
 use crate::testing::machine::Machine;
@@ -80,7 +78,7 @@ impl Session {
     }
 
     fn chosen(&self) -> &str {
-        &self.review.chosen().unwrap().title
+        &self.review.chosen().unwrap().content.title
     }
 }
 
@@ -115,7 +113,7 @@ fn each_key_is_a_write_and_moves_on_to_the_next() {
         .machine
         .all()
         .iter()
-        .filter_map(|tickler| Some(tickler.state.outcome()?.name()))
+        .filter_map(|tickler| Some(tickler.progress.state.outcome()?.name()))
         .collect();
     assert_eq!(outcomes, ["done", "skipped"]);
     assert_eq!(session.press("uuu").chosen(), "chase invoice 1042");

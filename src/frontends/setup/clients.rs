@@ -255,8 +255,8 @@ impl Client {
     }
 }
 
-/// Returns the directory that holds Claude Desktop's own. The packaged app reads a private copy of the
-/// roaming directory.
+/// Returns the directory that holds Claude Desktop's own. The packaged app reads a private copy of
+/// the roaming directory.
 fn desktop_settings_on_windows() -> Result<PathBuf> {
     let packages = dir_or_in_home("LOCALAPPDATA", "AppData/Local")?.join("Packages");
     let package = std::fs::read_dir(packages)

@@ -10,38 +10,42 @@ use crate::util::text::{one_line, quote};
 /// Why a step of `tickler setup` failed.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum SetupError {
-    #[error("{}: a settings file cannot hold this path; use a plainer one", .0.display())]
+    #[error("{}: a settings file cannot hold this path\nhint: use a path without special characters", .0.display())]
     OddPath(PathBuf),
-    #[error("there is no {0} on PATH; install it, log in, and run this again")]
+    #[error("there is no {0} on PATH\nhint: install it, log in, and run this again")]
     NoSuchProgram(&'static str),
-    #[error("stdin held no token; @BotFather in Telegram gives one")]
+    #[error("no token on stdin\nhint: get one from @BotFather in Telegram")]
     NoToken,
     #[error("{0}. Nothing was changed")]
     TokenRefused(String),
     #[error("{0}. Nothing was changed")]
     TelegramFailed(String),
-    #[error("the code did not arrive within ten minutes; run this again")]
+    #[error("the code did not arrive within ten minutes\nhint: run this again")]
     StartCodeTimedOut,
     #[error("give the server's address, from https:// on, with no password in it")]
     NotAServerAddress,
-    #[error("plain HTTP shows the password to the network; use https://, or add --insecure")]
+    #[error(
+        "plain HTTP would expose the password to the network\n\
+         hint: use https://, or add --insecure"
+    )]
     PlainHttp,
-    #[error("no password came; give it on stdin, or in {variable}")]
+    #[error("no password was given\nhint: give it on stdin, or in {variable}")]
     NoPassword { variable: &'static str },
     #[error("{0}. Nothing was changed")]
     Discovery(CaldavError),
     #[error(
-        "Windows has no user services; have Task Scheduler run `tickler deliver --watch` at \
-         log-on, and allow it to run on battery and for longer than 72 hours"
+        "Windows has no user services\n\
+         hint: have Task Scheduler run `tickler deliver --watch` at log-on, and allow it to run \
+         on battery and for longer than 72 hours"
     )]
     NoUserServices,
     #[error(
-        "the service is not running: `{command}` failed: {}. Fix that and run this again, or \
-         have cron run `tickler deliver` each minute",
+        "the service is not running: `{command}` failed: {}\n\
+         hint: fix that and run this again, or have cron run `tickler deliver` each minute",
         one_line(.output.trim())
     )]
     ServiceManager { command: String, output: String },
-    #[error("{} is no address; start it with https:// or http://", quote(.0))]
+    #[error("{} is not a valid URL\nhint: start it with https:// or http://", quote(.0))]
     NotAnAddress(String),
     #[error("{}: {}. Nothing was changed", .0.display(), .1)]
     Settings(PathBuf, SettingsError),
@@ -52,7 +56,7 @@ pub enum SetupError {
 /// What is wrong with a settings file that is to be changed.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum SettingsError {
-    #[error("it is not UTF-8 text; save it as that")]
+    #[error("it is not UTF-8 text\nhint: save it as that")]
     NotUtf8,
     #[error("it is not valid JSON: {0}")]
     InvalidJson(String),
@@ -64,9 +68,9 @@ pub enum SettingsError {
     NotAList(String),
     #[error("its {0} is not a table")]
     NotATable(String),
-    #[error("its dotted keys would be reordered; put those of one table together")]
+    #[error("its dotted keys would be reordered\nhint: put those of one table together")]
     KeysWouldMove,
-    #[error("another program changed it just now; try again")]
+    #[error("another program changed it just now\nhint: try again")]
     ChangedMeanwhile,
 }
 

@@ -43,7 +43,7 @@ pub fn write_channel(
         {
             set(table(document, &["delivery"])?, "default", only.name());
         }
-        // Whoever sets up a phone expects `tickler add` to reach it.
+        // After setting up a phone, users expect `tickler add` to reach it.
         if config.add.notify.is_none() {
             set(table(document, &["add"])?, "notify", Channel::DEFAULT_ALIAS);
         }

@@ -92,7 +92,8 @@ pub fn path_text(path: &Path) -> Result<String> {
     }
 }
 
-/// A package manager's link on `PATH` outlives the version that it points to.
+/// Returns a link on `PATH` to this program. A package manager's link outlives the version that it
+/// points to.
 fn link_on_path(real: &Path) -> Option<PathBuf> {
     let name = real.file_name()?;
     let dirs = text_variable("PATH")?;

@@ -1,8 +1,6 @@
 //! Reading one line from a person or a pipe.
 
-use std::io::{
-    BufRead, IsTerminal, Read, {self},
-};
+use std::io::{self, BufRead, IsTerminal, Read};
 
 use super::Reporter;
 use super::progress::Progress;

@@ -8,9 +8,7 @@ use std::path::{Path, PathBuf};
 use super::Reporter;
 use super::error::{SettingsError, SetupError};
 use super::progress::Progress;
-use crate::store::disk::{
-    TempFile, {self},
-};
+use crate::store::disk::{self, TempFile};
 use crate::util::error::{Error, Result};
 use crate::util::files::{FileError, FileOperation, if_present};
 
@@ -51,7 +49,7 @@ impl Rewrite {
         &self.path
     }
 
-    /// Makes an error about this file.
+    /// Creates an error about this file.
     pub fn error(&self, error: SettingsError) -> Error {
         SetupError::Settings(self.path.clone(), error).into()
     }
@@ -71,7 +69,7 @@ impl Rewrite {
         });
     }
 
-    /// Writes the new content, unless another program has changed the file meanwhile.
+    /// Writes the new content, unless another program has changed the file in the meantime.
     pub fn apply(&self, report: Reporter) -> Result<()> {
         // A link into a repository of dotfiles stays a link.
         let target = disk::follow_links(&self.path)?;
@@ -115,7 +113,7 @@ fn has_windows_line_ends(text: &str) -> bool {
     text.contains("\r\n") && text.matches("\r\n").count() == text.matches('\n').count()
 }
 
-/// A line that differs only by a comma at its end counts as the same.
+/// Returns the lines that the other text lacks, ignoring a trailing comma.
 fn lines_only_in<'a>(text: &'a str, other: &str) -> Vec<&'a str> {
     let mut unmatched: Vec<&str> = other
         .lines()

@@ -25,8 +25,8 @@ use crate::util::process::find_program;
 /// The most that a new channel's runs may cost in a day, in dollars.
 const BUDGET: f64 = 5.0;
 
-/// Writes the channel's table. An `argv` that it has already is brought up to date, and keeps what
-/// the user has added. One that starts another program is left alone.
+/// Writes the channel's table. An existing `argv` is updated and keeps the user's additions, unless
+/// it starts a different program.
 pub fn set_up(agent: Agent, settings: &Settings, report: Reporter) -> Result<Channel> {
     let config = &settings.config;
     let name = format!("run:{}", agent.name());

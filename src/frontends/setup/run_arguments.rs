@@ -56,7 +56,7 @@ impl Agent {
         }
     }
 
-    /// Returns the arguments of an unattended run. Whatever the user has added to the `present`
+    /// Returns the arguments of an unattended run. Whatever the user has added to the `current`
     /// ones follows ours. `own_settings` are the user's settings of Claude Code.
     pub fn arguments(
         self,
@@ -143,8 +143,9 @@ impl Agent {
     }
 }
 
-/// Claude Code reads no settings file, so what only restricts it or logs it in is copied from the
-/// user's. Its messages are streamed, so that a run which is cut off still names its conversation.
+/// Returns the arguments for Claude Code. It reads no settings file, so restrictions and login
+/// settings are copied from the user's. Output is streamed, so that an interrupted run still names
+/// its conversation.
 fn claude_arguments(server: &Program, own_settings: &Value) -> Vec<String> {
     let variables: Map<_, _> = server
         .variables

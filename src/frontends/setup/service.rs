@@ -195,8 +195,8 @@ WantedBy=default.target
     )
 }
 
-/// systemd refuses a program whose path has a quote or a backslash, but takes that path as an
-/// argument.
+/// Formats the program for a systemd unit. systemd rejects a program path with a quote or a
+/// backslash, but accepts it as an argument.
 fn systemd_program(path: &str) -> String {
     if !path.contains(['\'', '"', '\\']) {
         return systemd_quoted(path);

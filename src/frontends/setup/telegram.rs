@@ -70,8 +70,8 @@ pub fn set_up(api_url: Option<&str>, config: &Config, report: Reporter) -> Resul
     })
 }
 
-/// Returns the message that carries `code`, unless the time runs out. Whoever else writes to the
-/// bot is passed over.
+/// Returns the message that contains `code`, or `None` on timeout. Other messages to the bot are
+/// ignored.
 fn wait_for_start(bot: &Bot, code: &str) -> Result<Option<ChatMessage>, ChannelError> {
     let started = Instant::now();
     let mut offset = None;

@@ -58,12 +58,12 @@ impl Digits {
     }
 }
 
-/// Makes a time of day from a number that stood alone.
+/// Creates a time of day from a number that stood alone.
 pub fn bare_hour(hour: i8) -> Result<ClockTime, TimeErrorKind> {
     Digits::new(hour, 0).to_time().map(ClockTime::BareHour)
 }
 
-/// The `T` of ISO 8601 and what follows it: `T09`, `T0930`, `T093000.5`, `T09:30`.
+/// Parses the `T` of ISO 8601 and what follows it: `T09`, `T0930`, `T093000.5`, `T09:30`.
 pub fn iso_time(cursor: &mut Cursor) -> Matched<ClockTime> {
     cursor.joined_literal("t")?;
     let digits = cursor
@@ -90,7 +90,7 @@ fn compact(cursor: &mut Cursor) -> Option<Digits> {
     })
 }
 
-/// `9:30`, `09:30:15`, `09:30:15.250`.
+/// Parses `9:30`, `09:30:15`, `09:30:15.250`.
 pub fn with_colons(cursor: &mut Cursor) -> Option<Digits> {
     let hour = cursor.number(1..=2)?;
     let mut digits = Digits::new(hour, pair_after_colon(cursor)?);
@@ -106,7 +106,7 @@ fn pair_after_colon(cursor: &mut Cursor) -> Option<i8> {
     cursor.joined()?.number(2..=2)
 }
 
-/// The fraction of a second, after a dot or a comma.
+/// Parses the fraction of a second, after a dot or a comma.
 fn milliseconds(cursor: &mut Cursor) -> i32 {
     let fraction = cursor.attempt(|cursor| {
         cursor
@@ -128,7 +128,7 @@ pub fn end_of_time(cursor: &Cursor) -> Option<()> {
     }
 }
 
-/// `+05:30`, `+0530`, `-07`. The hours need at least `min_hour_digits`.
+/// Parses `+05:30`, `+0530`, `-07`. The hours need at least `min_hour_digits`.
 pub fn offset(cursor: &mut Cursor, min_hour_digits: usize) -> Matched<Offset> {
     let sign = match cursor.literal("-") {
         Some(()) => -1,

@@ -2,9 +2,7 @@
 
 use jiff::civil::{ISOWeekDate, Weekday};
 
-use super::rule::{
-    Context, Matched, {self},
-};
+use super::rule::{self, Context, Matched};
 use super::{clock_time, number};
 use crate::language::error::TimeErrorKind;
 use crate::language::lexicon::Meaning;
@@ -12,7 +10,8 @@ use crate::language::parts::{Day, Part, calendar_date};
 use crate::language::tokens::Cursor;
 use crate::time::Language;
 
-/// `2027-01-05`, `2027/1/5`, `20270105`, `2027-W01-2` or `2027-005`, and any `T09:00` after it.
+/// Parses `2027-01-05`, `2027/1/5`, `20270105`, `2027-W01-2` or `2027-005`, and any `T09:00` after
+/// it.
 pub fn iso_date_time(cursor: &mut Cursor, _: &Context) -> Matched<Vec<Part>> {
     let day = cursor
         .attempt(year_first)
@@ -83,7 +82,7 @@ fn week_date(cursor: &mut Cursor) -> Matched<Day> {
     Some(date.map(|date| Day::Full(date.date())))
 }
 
-/// `25.12.2027`, `25.12.`, `12/25/2027`, `25-12-2027`, `12/25`.
+/// Parses `25.12.2027`, `25.12.`, `12/25/2027`, `25-12-2027`, `12/25`.
 pub fn numeric_date(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     let first: i8 = cursor.number(1..=2)?;
     let mark = separator(cursor)?;
@@ -125,7 +124,7 @@ fn day_with_year(year: Option<i16>, month: i8, day: i8) -> Result<Day, TimeError
     }
 }
 
-/// `Jan 5`, `March the 3rd`, `5th of Jan`, `05-Jan-2027`, `march first`, `15th`, `the 15`.
+/// Parses `Jan 5`, `March the 3rd`, `5th of Jan`, `05-Jan-2027`, `march first`, `15th`, `the 15`.
 pub fn spelled_date(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     // In German `um 15.`, the dot ends the sentence.
     let is_hour = context.expects_time
@@ -147,7 +146,7 @@ pub fn spelled_date(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>
     Some(day.map(|day| vec![Part::Day(day)]))
 }
 
-/// A month's name with a day, or an ordinal alone.
+/// Parses a month's name with a day, or an ordinal alone.
 pub fn spelled_day(cursor: &mut Cursor) -> Matched<Day> {
     let month_and_day = cursor
         .attempt(month_then_day)
@@ -170,13 +169,13 @@ fn bare_day(cursor: &mut Cursor) -> Matched<Day> {
     Some(Ok(Day::InMonth(day)))
 }
 
-/// A year that stands apart from its day and month.
+/// Parses a year that stands apart from its day and month.
 pub fn lone_year(cursor: &mut Cursor, _: &Context) -> Matched<Vec<Part>> {
     cursor.take(Meaning::Of);
     rule::one(Part::Year(year(cursor)?))
 }
 
-/// Four digits that can be a year.
+/// Parses four digits that can be a year.
 pub fn year(cursor: &mut Cursor) -> Option<i16> {
     // The range keeps a time such as `1700` from passing for a year.
     let year = cursor

@@ -3,15 +3,13 @@
 
 use jiff::civil::Weekday;
 
-use super::rule::{
-    Context, Matched, {self},
-};
+use super::rule::{self, Context, Matched};
 use crate::language::lexicon::Meaning;
 use crate::language::parts::{Day, Part, WhichWeekday};
 use crate::language::tokens::{Cursor, Token};
 use crate::time::DayPart;
 
-/// `now`, `someday`, `today`, `the day after tomorrow`.
+/// Parses `now`, `someday`, `today`, `the day after tomorrow`.
 pub fn near_day(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     // German `morgen` is tomorrow, but after a day it is the morning.
     if context.earlier.names_a_day() && is_day_part(*cursor) {
@@ -38,7 +36,7 @@ fn day_part_name(cursor: &mut Cursor) -> Option<DayPart> {
     })
 }
 
-/// A weekday's name, with the dot of its abbreviation.
+/// Parses a weekday's name, with the dot of its abbreviation.
 pub fn weekday_name(cursor: &mut Cursor) -> Option<Weekday> {
     let weekday = cursor.take_value(|meaning| match meaning {
         Meaning::Weekday(weekday) => Some(weekday),
@@ -48,7 +46,7 @@ pub fn weekday_name(cursor: &mut Cursor) -> Option<Weekday> {
     Some(weekday)
 }
 
-/// `friday`, `this friday`, `next friday`, `friday after next`.
+/// Parses `friday`, `this friday`, `next friday`, `friday after next`.
 pub fn weekday(cursor: &mut Cursor, _: &Context) -> Matched<Vec<Part>> {
     let qualifier = cursor.take_value(|meaning| match meaning {
         Meaning::Next => Some(WhichWeekday::Next),
@@ -66,7 +64,7 @@ pub fn weekday(cursor: &mut Cursor, _: &Context) -> Matched<Vec<Part>> {
     rule::one(Part::Weekday(weekday, which))
 }
 
-/// `next week`, `of this week`, `this weekend`, `end of next week`, `the week after next`.
+/// Parses `next week`, `of this week`, `this weekend`, `end of next week`, `the week after next`.
 pub fn week(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     if context.earlier.weekday.is_some() {
         cursor.take_any(&[Meaning::Of, Meaning::In]);
@@ -113,17 +111,18 @@ fn weeks_from_this(cursor: &mut Cursor) -> Option<i8> {
     })
 }
 
-/// `first thing` is the morning. It is tried before the dates, which would take `first` for a day.
+/// Parses `first thing`, which means the morning. It is tried before the dates, which would read
+/// `first` as a day.
 pub fn first_thing(cursor: &mut Cursor, _: &Context) -> Matched<Vec<Part>> {
     cursor.require(Meaning::FirstThing)?;
-    // `first thing monday morning` says it twice, which is no contradiction.
+    // `first thing monday morning` says it twice, which is not a contradiction.
     if cursor.has_later(Meaning::DayPart(DayPart::Morning)) {
         return Some(Ok(Vec::new()));
     }
     rule::one(Part::DayPart(DayPart::Morning))
 }
 
-/// `in the morning`, `this evening`, `tonight`, `end of day`, `end of` before a day.
+/// Parses `in the morning`, `this evening`, `tonight`, `end of day`, `end of` before a day.
 pub fn day_part(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     let is_today = cursor.is_before(&[Meaning::Tonight]) || cursor.take(Meaning::This);
     if !is_day_part(*cursor) {
@@ -148,7 +147,7 @@ pub fn day_part(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     Some(Ok(parts))
 }
 
-/// The `pm` of `tuesday pm`.
+/// Parses the `pm` of `tuesday pm`.
 pub fn half_of_day(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     let earlier = context.earlier;
     if !earlier.names_days() || earlier.time.is_some() || earlier.lone_number.is_some() {
@@ -165,7 +164,7 @@ pub fn half_of_day(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>>
     is_last.then(|| Ok(vec![Part::DayPart(part)]))
 }
 
-/// The `end of` in `end of tomorrow`. The day is left for the next rule.
+/// Parses the `end of` in `end of tomorrow`. The day is left for the next rule.
 fn end_of_named_day(cursor: &mut Cursor, context: &Context) -> Option<DayPart> {
     cursor.require(Meaning::EndOf)?;
     let day_follows = cursor.would_match(|cursor| near_day(cursor, context))

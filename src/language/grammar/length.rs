@@ -38,7 +38,7 @@ fn further_term(cursor: &mut Cursor) -> Option<Term> {
     term(cursor)
 }
 
-/// `2h`, `two and a half hours`, `an hour and a half`, `3 more days`.
+/// Parses `2h`, `two and a half hours`, `an hour and a half`, `3 more days`.
 pub fn term(cursor: &mut Cursor) -> Option<Term> {
     let amount = number::amount(cursor)? + added_fraction(cursor);
     cursor.take(Meaning::More);
@@ -72,7 +72,7 @@ fn added_fraction(cursor: &mut Cursor) -> f64 {
     fraction.unwrap_or(0.0)
 }
 
-/// In ISO 8601, `M` is months before the `T` and minutes after it.
+/// Parses in ISO 8601, `M` is months before the `T` and minutes after it.
 fn iso_terms(cursor: &mut Cursor) -> Option<Vec<Term>> {
     let run = cursor.take_run(|c| c.is_ascii_alphanumeric() || c == '.');
     cursor.boundary()?;

@@ -24,9 +24,7 @@ use super::error::TimeErrorKind;
 use super::lexicon::Meaning;
 use super::parts::{Day, Part, Parts};
 use super::repeat::Clause;
-use super::tokens::{
-    Cursor, Token, {self},
-};
+use super::tokens::{self, Cursor, Token};
 use crate::time::Clock;
 
 /// The first rule that matches is used, so a rule stands before any that would take only its start.
@@ -179,7 +177,7 @@ pub fn read_next(
     Ok(parts)
 }
 
-/// The dash of `6 jan 2027 - 6:37am`, which only sets the time of day apart.
+/// Parses the dash of `6 jan 2027 - 6:37am`, which only sets the time of day apart.
 fn dash_before_time(cursor: &mut Cursor) -> Option<()> {
     cursor.literal("-").or_else(|| cursor.literal("–"))?;
     cursor
@@ -187,7 +185,8 @@ fn dash_before_time(cursor: &mut Cursor) -> Option<()> {
         .then_some(())
 }
 
-/// Whether a rule starts here whose first word could pass for a lead, as in German `am Morgen`.
+/// Whether a rule starts here whose first word could be mistaken for a lead, as in German `am
+/// Morgen`.
 fn starts_with_own_lead(cursor: Cursor, context: &Context, form: Form) -> bool {
     let starts = |rule: Rule| cursor.would_match(|cursor| rule(cursor, context));
     day_word::is_day_part(cursor)
@@ -207,8 +206,8 @@ fn lone_number(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     rule::one(Part::LoneNumber(number))
 }
 
-/// The number is an hour in `8 tonight` and `9 tomorrow`, and a day in `15 at 8:00` and `friday 8
-/// at 16:00`.
+/// Decides what a lone number is: an hour in `8 tonight` and `9 tomorrow`, or a day in `15 at 8:00`
+/// and `friday 8 at 16:00`.
 pub fn explain_lone_number(parts: &mut Parts) -> Result<(), TimeErrorKind> {
     let Some(number) = parts.lone_number else {
         return Ok(());

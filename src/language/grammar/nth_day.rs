@@ -1,9 +1,7 @@
 //! Days that are counted within a month or a year: `last friday of january`, `20th of next month`,
 //! `end of month`, `next year`.
 
-use super::rule::{
-    Context, Matched, {self},
-};
+use super::rule::{self, Context, Matched};
 use super::{date, day_word, number};
 use crate::language::lexicon::Meaning;
 use crate::language::parts::{Among, Day, Month, NthDay, Part, WhichWeekday};
@@ -25,7 +23,7 @@ pub fn nth_day(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     rule::one(Part::Day(day))
 }
 
-/// `next month on the 20th`, `next month on saturday the 20th`.
+/// Parses `next month on the 20th`, `next month on saturday the 20th`.
 fn month_then_day(cursor: &mut Cursor) -> Option<Vec<Part>> {
     let month = relative_month(cursor)?;
     cursor.skip_symbols(",");
@@ -37,7 +35,7 @@ fn month_then_day(cursor: &mut Cursor) -> Option<Vec<Part>> {
     Some(weekday.into_iter().chain([day]).collect())
 }
 
-/// `second tuesday of march`, `last day of the month`, `20th of next month`.
+/// Parses `second tuesday of march`, `last day of the month`, `20th of next month`.
 fn day_then_month(cursor: &mut Cursor, context: &Context) -> Option<Day> {
     let mut position = number::ordinal(cursor);
     if position.is_none() && !context.expects_time {
@@ -66,7 +64,7 @@ fn day_then_month(cursor: &mut Cursor, context: &Context) -> Option<Day> {
     Some(Day::Nth(NthDay { nth, among }, month))
 }
 
-/// `end of month`, `start of next year`, `mid march`.
+/// Parses `end of month`, `start of next year`, `mid march`.
 fn edge_of_period(cursor: &mut Cursor) -> Option<Day> {
     if cursor.take(Meaning::EndOfMonth) {
         return Some(Day::Nth(LAST, Month::FromThis(0)));
@@ -112,7 +110,7 @@ fn month_at_edge_of_year(cursor: &mut Cursor, edge: NthDay) -> Option<Month> {
     }
 }
 
-/// `next month`, `next year`, `next march` and `in march` mean the first day.
+/// Parses `next month`, `next year`, `next march` and `in march`, which mean the first day.
 fn whole_period(cursor: &mut Cursor) -> Option<Day> {
     if let Some(month) = cursor.attempt(relative_month) {
         return (month != Month::FromThis(0)).then_some(Day::Nth(FIRST, month));

@@ -1,9 +1,9 @@
-//! Numbers, in digits or in words.
+//! Numbers, in digits or as text.
 
 use crate::language::lexicon::Meaning;
 use crate::language::tokens::Cursor;
 
-/// `seven`, `twenty-two`.
+/// Parses `seven`, `twenty-two`.
 pub fn spelled(cursor: &mut Cursor) -> Option<i8> {
     cardinal_word(cursor).or_else(|| {
         cursor.attempt(|cursor| {
@@ -17,12 +17,12 @@ pub fn spelled(cursor: &mut Cursor) -> Option<i8> {
     })
 }
 
-/// `7`, `seven`.
+/// Parses `7`, `seven`.
 pub fn cardinal(cursor: &mut Cursor) -> Option<i8> {
     cursor.number(1..=2).or_else(|| spelled(cursor))
 }
 
-/// `3rd`, `third`, `twenty-first`.
+/// Parses `3rd`, `third`, `twenty-first`.
 pub fn ordinal(cursor: &mut Cursor) -> Option<i8> {
     cursor
         .attempt(ordinal_in_digits)
@@ -30,7 +30,7 @@ pub fn ordinal(cursor: &mut Cursor) -> Option<i8> {
         .or_else(|| cursor.attempt(|cursor| Some(tens(cursor)? + units(cursor, ordinal_word)?)))
 }
 
-/// An amount of some unit: `3`, `1.5`, `3/4`, `twenty-five`, `half an`, `a couple of`.
+/// Parses an amount of some unit: `3`, `1.5`, `3/4`, `twenty-five`, `half an`, `a couple of`.
 pub fn amount(cursor: &mut Cursor) -> Option<f64> {
     cursor
         .attempt(fraction)
@@ -75,7 +75,7 @@ fn ordinal_in_digits(cursor: &mut Cursor) -> Option<i8> {
     Some(number)
 }
 
-/// The number from one to nine that follows a multiple of ten.
+/// Parses the number from one to nine that follows a multiple of ten.
 fn units(cursor: &mut Cursor, read: fn(&mut Cursor) -> Option<i8>) -> Option<i8> {
     cursor.attempt(|cursor| {
         cursor.skip_symbols("-");

@@ -7,7 +7,7 @@ use crate::language::lexicon::Meaning;
 use crate::language::parts::{ClockTime, Day, Part};
 use crate::language::tokens::Cursor;
 
-/// `from 3pm to 5pm`, `3-5pm`, `between 9 and 17:00`.
+/// Parses `from 3pm to 5pm`, `3-5pm`, `between 9 and 17:00`.
 pub fn range(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     let has_lead = cursor.take(Meaning::RangeStart);
     let is_start_marked = cursor.would_match(|cursor| clock_time(cursor, false));
@@ -45,7 +45,7 @@ pub fn range(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     ]))
 }
 
-/// The end of `3-5pm` settles its start: that is the last such hour before it.
+/// Returns the start of a range such as `3-5pm`: the last such hour before its end.
 fn start_before(start: ClockTime, end: ClockTime) -> ClockTime {
     let (ClockTime::BareHour(hour) | ClockTime::Plain(hour), ClockTime::Certain(end)) =
         (start, end)

@@ -7,9 +7,7 @@ use crate::language::error::TimeErrorKind;
 use crate::language::lexicon::Meaning;
 use crate::language::parts::{ClockTime, Day, Month, NthDay, Part, Parts};
 use crate::language::repeat::{Clause, End, RepeatDays};
-use crate::language::tokens::{
-    Cursor, {self},
-};
+use crate::language::tokens::{self, Cursor};
 use crate::time::{Length, LengthError, Unit};
 
 /// In a phrase that repeats, these are tried before the rules for a single time.
@@ -29,7 +27,7 @@ pub const RULES: [Rule; 11] = [
 
 const MAX_BOUND_PARTS: usize = 4;
 
-/// What makes a phrase a repeat: `daily`, `every 3 days`, `every other friday`, `mondays`.
+/// Parses the opening of a repeat: `daily`, `every 3 days`, `every other friday`, `mondays`.
 pub fn opening(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     cursor.take(Meaning::Repeating);
     let start = *cursor;
@@ -67,13 +65,13 @@ fn one_word(cursor: &mut Cursor) -> Option<Vec<Part>> {
     })
 }
 
-/// `tuesdays and fridays`, `weekdays`, `2nd and last fridays`.
+/// Parses `tuesdays and fridays`, `weekdays`, `2nd and last fridays`.
 fn plural_days(cursor: &mut Cursor) -> Option<Vec<Part>> {
     repeat_days::starts_with_plural(*cursor).then_some(())?;
     Some(clauses([Clause::Days(repeat_days::days(cursor)?)]))
 }
 
-/// `for 21 days then 7 days off`, `3 weeks on, 1 week off`.
+/// Parses `for 21 days then 7 days off`, `3 weeks on, 1 week off`.
 fn cycle(cursor: &mut Cursor) -> Option<Vec<Part>> {
     cursor.take(Meaning::Lasting);
     let days_on = length::term(cursor)?.days()?;
@@ -85,14 +83,15 @@ fn cycle(cursor: &mut Cursor) -> Option<Vec<Part>> {
     Some(clauses([Clause::Cycle(Cycle { days_on, days_off })]))
 }
 
-/// `last business day of the month`, which is said of every month far more often than of one.
+/// Parses `last business day of the month`, which is said of every month far more often than of
+/// one.
 fn workdays_of_the_month(cursor: &mut Cursor) -> Option<Vec<Part>> {
     let days = repeat_days::within_month(cursor)
         .filter(|days| !days.nth_workdays.is_empty() && days.months.is_empty())?;
     Some(clauses([Clause::Days(days)]))
 }
 
-/// `at 9am and 5pm on monday and thursday` is a timetable, although it has no `every`.
+/// Parses `at 9am and 5pm on monday and thursday`, which repeats although it has no `every`.
 fn times_on_weekdays(cursor: &mut Cursor, context: &Context) -> Option<Vec<Part>> {
     cursor.take(Meaning::At);
     let mut parts = vec![Part::Time(spoken_time::clock_time(cursor, true)?.ok()?)];
@@ -111,7 +110,7 @@ fn times_on_weekdays(cursor: &mut Cursor, context: &Context) -> Option<Vec<Part>
     Some(parts)
 }
 
-/// `every 3 days`, `every other friday`, `every morning`, `of each month`, `once a week`.
+/// Parses `every 3 days`, `every other friday`, `every morning`, `of each month`, `once a week`.
 fn every(cursor: &mut Cursor) -> Option<Vec<Part>> {
     cursor.take(Meaning::Of);
     if cursor.take(Meaning::OncePer) {
@@ -141,7 +140,8 @@ fn every(cursor: &mut Cursor) -> Option<Vec<Part>> {
         .or_else(|| day_part(cursor, Clause::Always))
 }
 
-/// The days after `every`. A month with no day is its first, and a number alone is no day.
+/// Parses the days after `every`. A month with no day is its first, and a number alone is not a
+/// day.
 fn listed_days(cursor: &mut Cursor) -> Option<Vec<Part>> {
     let is_bare_number = starts_with_cardinal(*cursor);
     let mut days = repeat_days::days(cursor).filter(|_| !is_bare_number)?;
@@ -155,12 +155,12 @@ fn starts_with_cardinal(cursor: Cursor) -> bool {
     cursor.would_match(number::cardinal) && !cursor.would_match(number::ordinal)
 }
 
-/// `other`, `3`, `third`.
+/// Parses `other`, `3`, `third`.
 fn interval(cursor: &mut Cursor) -> Option<i16> {
     if cursor.take(Meaning::Other) {
         return Some(2);
     }
-    // `every first friday` is no interval of one.
+    // `every first friday` is not an interval of one.
     let ordinal = cursor
         .attempt(|cursor| number::ordinal(cursor).filter(|&nth| nth > 1))
         .map(i16::from);
@@ -191,7 +191,8 @@ fn day_part(cursor: &mut Cursor, clause: Clause) -> Option<Vec<Part>> {
     Some(vec![Part::Repeat(clause), Part::DayPart(part)])
 }
 
-/// The days that follow or lead up to a rule: `on monday`, `the 1st and 15th`, `in november`.
+/// Parses the days that follow or lead up to a rule: `on monday`, `the 1st and 15th`, `in
+/// november`.
 fn days(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     if context.earlier.repeat.is_some() {
         cursor.take(Meaning::And);
@@ -215,7 +216,7 @@ fn after_done(cursor: &mut Cursor, _: &Context) -> Matched<Vec<Part>> {
     one(Clause::AfterDone)
 }
 
-/// `during work hours` lasts from the user's morning to the end of their day.
+/// Parses `during work hours`, which lasts from the user's morning to the end of their day.
 fn work_hours(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     cursor.require(Meaning::WorkHours)?;
     let hours = &context.clock.day_parts;
@@ -226,7 +227,7 @@ fn work_hours(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     ]))
 }
 
-/// The `at the end` of `each month at the end`.
+/// Parses the `at the end` of `each month at the end`.
 fn edge_of_month(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     let period = context.earlier.repeat.as_ref()?.period;
     if !matches!(period, Some((_, Unit::Month)))
@@ -245,7 +246,7 @@ fn edge_of_month(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     }))
 }
 
-/// The `and 5pm` of `at 9am and 5pm`.
+/// Parses the `and 5pm` of `at 9am and 5pm`.
 fn further_time(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     context.earlier.time?;
     let is_announced = cursor.take(Meaning::And) | cursor.take(Meaning::At) || context.expects_time;
@@ -253,7 +254,7 @@ fn further_time(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     Some(time.map(|time| clauses([Clause::FurtherTime(time)])))
 }
 
-/// `5 times`, `for 10 occurrences`, `up to 7x`, `twice`.
+/// Parses `5 times`, `for 10 occurrences`, `up to 7x`, `twice`.
 fn count(cursor: &mut Cursor, _: &Context) -> Matched<Vec<Part>> {
     cursor.take_any(&[Meaning::Lasting, Meaning::AtMost]);
     if cursor.take(Meaning::Twice) {
@@ -269,7 +270,7 @@ fn count(cursor: &mut Cursor, _: &Context) -> Matched<Vec<Part>> {
     one(Clause::End(End::Count(count)))
 }
 
-/// `starting monday`, `from jan 1`, `starting at 9am`.
+/// Parses `starting monday`, `from jan 1`, `starting at 9am`.
 fn start(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     if cursor.would_match(|cursor| range::range(cursor, context)) {
         return None;
@@ -282,17 +283,18 @@ fn start(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     one(Clause::Start(day(cursor, context)?))
 }
 
-/// `until march 25th`, `ending friday`.
+/// Parses `until march 25th`, `ending friday`.
 fn end(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     cursor.require(Meaning::Until)?;
-    // The hour of `every hour until 5pm` must not pass for the one at which the repeat starts.
+    // The hour of `every hour until 5pm` must not be mistaken for the one at which the repeat
+    // starts.
     if let Some(time) = cursor.attempt(|cursor| spoken_time::clock_time(cursor, false)) {
         return Some(time.map(|time| vec![Part::RangeEnd(time)]));
     }
     one(Clause::End(End::On(day(cursor, context)?)))
 }
 
-/// `for 2 months`, `for the next year`.
+/// Parses `for 2 months`, `for the next year`.
 fn lasting(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     cursor.require(Meaning::Lasting)?;
     let length = cursor.attempt(length::length).or_else(|| {
@@ -314,7 +316,7 @@ fn lasting(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     one(Clause::End(End::After(length)))
 }
 
-/// `except sundays`, `except in august`, `except dec 25 and jan 1`.
+/// Parses `except sundays`, `except in august`, `except dec 25 and jan 1`.
 fn except(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     cursor.require(Meaning::Except)?;
     let mut parts = vec![Part::Repeat(exception(cursor, context)?)];

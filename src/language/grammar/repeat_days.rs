@@ -29,7 +29,7 @@ pub fn starts_with_plural(mut cursor: Cursor) -> bool {
     cursor.take_if(Meaning::is_plural_days)
 }
 
-/// What stands between the items of a list.
+/// Parses the separator between the items of a list.
 pub fn separator(cursor: &mut Cursor) -> Option<()> {
     let has_mark = cursor
         .literal(",")
@@ -50,7 +50,7 @@ fn list<T>(cursor: &mut Cursor, item: impl Fn(&mut Cursor) -> Option<T>) -> Opti
     Some(items)
 }
 
-/// `monday`, `tuesdays and fridays`, `mon wed fri`, `sat thru tue`, `weekdays`.
+/// Parses `monday`, `tuesdays and fridays`, `mon wed fri`, `sat thru tue`, `weekdays`.
 pub fn weekdays(cursor: &mut Cursor) -> Option<RepeatDays> {
     let mut weekdays = list(cursor, weekday_run)?.concat();
     while let Some(more) = list(cursor, weekday_run) {
@@ -86,7 +86,7 @@ fn weekday(cursor: &mut Cursor) -> Option<Weekday> {
     plural.or_else(|| day_word::weekday_name(cursor))
 }
 
-/// `2nd`, `last`, `2nd to last`.
+/// Parses `2nd`, `last`, `2nd to last`.
 fn position(cursor: &mut Cursor) -> Option<i8> {
     let ordinal = number::ordinal(cursor);
     if cursor.take(Meaning::Last) {
@@ -95,7 +95,7 @@ fn position(cursor: &mut Cursor) -> Option<i8> {
     ordinal
 }
 
-/// `last friday`, `first and third friday and second tuesday`.
+/// Parses `last friday`, `first and third friday and second tuesday`.
 fn nth_weekdays(cursor: &mut Cursor) -> Option<RepeatDays> {
     let groups = list(cursor, |cursor| {
         let positions = list(cursor, position)
@@ -112,7 +112,7 @@ fn nth_weekdays(cursor: &mut Cursor) -> Option<RepeatDays> {
     })
 }
 
-/// `last business day`, `first and last working day`.
+/// Parses `last business day`, `first and last working day`.
 fn nth_workdays(cursor: &mut Cursor) -> Option<RepeatDays> {
     let nth_workdays = list(cursor, position).filter(|all| {
         all.iter()
@@ -125,7 +125,7 @@ fn nth_workdays(cursor: &mut Cursor) -> Option<RepeatDays> {
     })
 }
 
-/// After `every`, the `dia 15` of Portuguese `todo dia 15 às 9h` is a day of each month.
+/// Parses days by number after `every`, as in Portuguese `todo dia 15 às 9h`.
 pub fn numbered_days(cursor: &mut Cursor) -> Option<RepeatDays> {
     let leads_to_date = cursor.is_before(&[Meaning::On]);
     cursor.require(Meaning::Unit(Unit::Day))?;
@@ -156,7 +156,7 @@ pub fn within_month(cursor: &mut Cursor) -> Option<RepeatDays> {
     Some(days)
 }
 
-/// `1st and 15th`, `last day`, `end`.
+/// Parses `1st and 15th`, `last day`, `end`.
 fn month_days(cursor: &mut Cursor) -> Option<RepeatDays> {
     let edge = cursor.take_value(|meaning| match meaning {
         Meaning::StartOf => Some(vec![1]),
@@ -185,7 +185,7 @@ fn month_day(cursor: &mut Cursor) -> Option<i8> {
     ((1..=31).contains(&day.abs()) && !is_count).then_some(day)
 }
 
-/// `march 9`, `aug 20 and 30`.
+/// Parses `march 9`, `aug 20 and 30`.
 fn month_then_days(cursor: &mut Cursor) -> Option<RepeatDays> {
     let month = date::month_name(cursor)?;
     cursor.joined_literal(".");
@@ -197,7 +197,7 @@ fn month_then_days(cursor: &mut Cursor) -> Option<RepeatDays> {
     })
 }
 
-/// `in november`, `in june and july`.
+/// Parses `in november`, `in june and july`.
 fn months(cursor: &mut Cursor) -> Option<RepeatDays> {
     cursor.take(Meaning::In);
     let months = list(cursor, date::month_name)?;

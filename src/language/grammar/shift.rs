@@ -36,7 +36,7 @@ pub fn shift(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     Some(shift.map(|shift| vec![Part::Shift(shift)]))
 }
 
-/// `the night before`.
+/// Parses `the night before`.
 fn evening_before(cursor: &mut Cursor, context: &Context) -> Option<Vec<Part>> {
     let part = cursor.take_value(|meaning| match meaning {
         Meaning::DayPart(part) if context.expects_day => Some(part),
@@ -53,7 +53,7 @@ fn evening_before(cursor: &mut Cursor, context: &Context) -> Option<Vec<Part>> {
     ])
 }
 
-/// `this time next week` is a week from now, whereas `next week` is its Monday.
+/// Parses `this time next week`, which is a week from now, whereas `next week` is its Monday.
 fn same_time_ahead(cursor: &mut Cursor) -> Matched<Shift> {
     cursor.require(Meaning::SameTime)?;
     let unit = cursor.take_value(|meaning| match meaning {
@@ -107,7 +107,7 @@ fn counted(cursor: &mut Cursor, context: &Context) -> Matched<Shift> {
     }))
 }
 
-/// `3 business days`, or the `2 sundays` of `2 sundays from now`.
+/// Parses `3 business days`, or the `2 sundays` of `2 sundays from now`.
 fn counted_days(cursor: &mut Cursor) -> Option<Step> {
     let amount = number::amount(cursor)?;
     if amount.fract() != 0.0 || !(1.0..=MAX_COUNTED_DAYS).contains(&amount) {

@@ -1,8 +1,6 @@
 //! Times of day as they are said: `9am`, `three twenty`, `half past 3`, `15h30`, `at 1430`.
 
-use super::clock_time::{
-    Digits, {self},
-};
+use super::clock_time::{self, Digits};
 use super::rule::{Context, Matched};
 use super::{date, day_word, length, number, rule, shift};
 use crate::language::error::TimeErrorKind;
@@ -11,19 +9,19 @@ use crate::language::parts::{ClockTime, Day, Part};
 use crate::language::tokens::Cursor;
 use crate::time::Unit;
 
-/// Whether a number with nothing to mark it as a time of day is taken for one.
+/// Whether a number with nothing to mark it as a time of day is treated as one.
 #[derive(Clone, Copy, PartialEq)]
 enum BareNumber {
     IsTime,
     IsNotTime,
 }
 
-/// A time that its own spelling marks as one: `9am`, `17:00`, `noon`.
+/// Parses a time that its own spelling marks as one: `9am`, `17:00`, `noon`.
 pub fn marked_time(cursor: &mut Cursor, _: &Context) -> Matched<Vec<Part>> {
     Some(time(cursor, BareNumber::IsNotTime)?.map(|time| vec![Part::Time(time)]))
 }
 
-/// Any number after `at`. It is tried after the dates, so that `at 5 jan` is a day.
+/// Parses any number after `at`. It is tried after the dates, so that `at 5 jan` is a day.
 pub fn expected_time(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     if !context.expects_time {
         return None;
@@ -43,7 +41,8 @@ pub fn clock_time(cursor: &mut Cursor, is_announced: bool) -> Matched<ClockTime>
         .or_else(|| time(cursor, bare_number))
 }
 
-/// The hour first, as other languages have it: `9 Uhr 30`, `tres y media`, `midi moins cinq`.
+/// Parses the hour first, as other languages have it: `9 Uhr 30`, `tres y media`, `midi moins
+/// cinq`.
 pub fn hour_then_minutes(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     let with_word = cursor.attempt(hour_and_word);
     let has_word = with_word.is_some();
@@ -70,7 +69,7 @@ pub fn hour_then_minutes(cursor: &mut Cursor, context: &Context) -> Matched<Vec<
     is_time.then(|| hour.map(|hour| vec![Part::MinutesFromHour(minutes), Part::Time(hour)]))
 }
 
-/// A number with its word for the hour, and any minutes: `15 Uhr`, `quinze heures trente`.
+/// Parses a number with its word for the hour, and any minutes: `15 Uhr`, `quinze heures trente`.
 fn hour_and_word(cursor: &mut Cursor) -> Matched<ClockTime> {
     let is_padded = cursor.starts_with(&['0']);
     let mut digits = cursor
@@ -129,7 +128,7 @@ pub fn is_bare_hour(cursor: Cursor) -> bool {
         && cursor.would_match(|cursor| time(cursor, BareNumber::IsTime))
 }
 
-/// `half past 3`, `a quarter to noon`, `20 minutes past 3pm`, `half three`.
+/// Parses `half past 3`, `a quarter to noon`, `20 minutes past 3pm`, `half three`.
 pub fn minutes_from_hour(cursor: &mut Cursor, _: &Context) -> Matched<Vec<Part>> {
     if let Some((minutes, hour)) = cursor.attempt(short_of_hour) {
         return Some(hour.map(|hour| vec![Part::MinutesFromHour(-minutes), Part::Time(hour)]));
@@ -172,7 +171,7 @@ pub fn minutes_from_hour(cursor: &mut Cursor, _: &Context) -> Matched<Vec<Part>>
     Some(hour.map(|hour| vec![Part::MinutesFromHour(sign * minutes), Part::Time(hour)]))
 }
 
-/// German `halb vier` is 30 minutes short of four. Returns those minutes, and the hour.
+/// Parses German `halb vier`, 30 minutes before four. Returns those minutes and the hour.
 fn short_of_hour(cursor: &mut Cursor) -> Option<(i8, Result<ClockTime, TimeErrorKind>)> {
     let minutes = cursor.take_value(|meaning| match meaning {
         Meaning::ShortOfHour(minutes) => Some(minutes),
@@ -183,7 +182,7 @@ fn short_of_hour(cursor: &mut Cursor) -> Option<(i8, Result<ClockTime, TimeError
     Some((minutes, clock_time::bare_hour(hour)))
 }
 
-/// `17.30` and `0645`, which are times of day directly after a day.
+/// Parses `17.30` and `0645`, which are times of day directly after a day.
 pub fn digits_after_day(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     let has_form = cursor.would_match(|cursor| {
         cursor.digits(1..=2)?;
@@ -197,7 +196,7 @@ pub fn digits_after_day(cursor: &mut Cursor, context: &Context) -> Matched<Vec<P
     rule::one(Part::Time(time(cursor, BareNumber::IsTime)?.ok()?))
 }
 
-/// `15h30`, `at 20h`, `friday 19h`. Alone, `15h` is a duration and `1h30` is ambiguous.
+/// Parses `15h30`, `at 20h`, `friday 19h`. Alone, `15h` is a duration and `1h30` is ambiguous.
 pub fn with_hour_mark(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     let is_padded = cursor.starts_with(&['0']);
     let hour: i8 = cursor.number(1..=2)?;
@@ -274,7 +273,7 @@ fn on_12_hour_clock(digits: Digits, added_hours: i8) -> Result<ClockTime, TimeEr
         .map(ClockTime::Certain)
 }
 
-/// `9`, `9.30`, `930`, `1430`, `3 15`, `nine`, `three oh five`, `ten thirty`.
+/// Parses `9`, `9.30`, `930`, `1430`, `3 15`, `nine`, `three oh five`, `ten thirty`.
 fn without_colons(cursor: &mut Cursor) -> Option<Digits> {
     if let Some(both) = cursor.number::<i16>(3..=4) {
         return Some(Digits::new((both / 100) as i8, (both % 100) as i8));

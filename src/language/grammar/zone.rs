@@ -3,9 +3,7 @@
 use jiff::tz::Offset;
 
 use super::clock_time;
-use super::rule::{
-    Context, Matched, {self},
-};
+use super::rule::{self, Context, Matched};
 use crate::language::error::TimeErrorKind;
 use crate::language::lexicon::Meaning;
 use crate::language::parts::{ClockTime, Day, Part, Parts};
@@ -16,14 +14,14 @@ use crate::time::Clock;
 const ABBREVIATION_ENDINGS: [&str; 6] = ["st", "dt", "et", "pt", "ct", "mt"];
 const MAX_ABBREVIATION_CHARS: usize = 5;
 
-/// A zone by its name, or an offset from UTC.
+/// Parses a zone by its name, or an offset from UTC.
 pub fn zone(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     cursor
         .attempt(|cursor| named(cursor, context))
         .or_else(|| universal(cursor))
 }
 
-/// `Europe/Berlin`, `in Europe/Berlin`, `[Europe/Berlin]`, `local time`.
+/// Parses `Europe/Berlin`, `in Europe/Berlin`, `[Europe/Berlin]`, `local time`.
 fn named(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     if cursor.take(Meaning::FloatingZone) {
         return rule::one(Part::Zone(context.clock.zones.floating()));
@@ -52,7 +50,7 @@ fn named(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     Some(zone.map(|zone| vec![Part::Zone(zone)]))
 }
 
-/// `Z`, `UTC`, `GMT+0100`.
+/// Parses `Z`, `UTC`, `GMT+0100`.
 fn universal(cursor: &mut Cursor) -> Matched<Vec<Part>> {
     let mut offset = Ok(Offset::UTC);
     if cursor.literal("z").is_none() {
@@ -65,8 +63,8 @@ fn universal(cursor: &mut Cursor) -> Matched<Vec<Part>> {
     Some(offset.map(|offset| vec![Part::Offset(offset)]))
 }
 
-/// The offset or the abbreviation that directly follows a time of day, which is already among
-/// `parts`.
+/// Parses the offset or the abbreviation that directly follows a time of day, which is already
+/// among `parts`.
 pub fn after_time(cursor: &mut Cursor, parts: &Parts, clock: &Clock) -> Matched<Part> {
     if let Some(offset) = offset_after_time(cursor, parts) {
         return Some(offset.map(Part::Offset));
@@ -103,7 +101,7 @@ fn offset_after_time(cursor: &mut Cursor, parts: &Parts) -> Matched<Offset> {
     Some(offset)
 }
 
-/// RFC 2822 gives a few abbreviations a fixed meaning, but only in its own form of a date.
+/// Parses the zone abbreviations that RFC 2822 defines, which apply only in its own date format.
 fn mail_zone(cursor: &mut Cursor, parts: &Parts) -> Matched<Offset> {
     let on_24_hour_clock = matches!(parts.time, Some(ClockTime::Plain(_) | ClockTime::Padded(_)));
     if !(on_24_hour_clock && parts.weekday.is_some() && parts.year.is_some()) {
@@ -115,7 +113,7 @@ fn mail_zone(cursor: &mut Cursor, parts: &Parts) -> Matched<Offset> {
     })
 }
 
-/// RFC 2822 and JavaScript follow an offset with the zone's name in brackets, which adds nothing.
+/// Skips the bracketed zone name that RFC 2822 and JavaScript put after an offset.
 fn name_after_offset(cursor: &mut Cursor) -> Option<()> {
     cursor.spaced()?.literal("(")?;
     let first_word = cursor.word()?;

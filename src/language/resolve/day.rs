@@ -1,4 +1,4 @@
-//! Works out which day a phrase names.
+//! Computes which day a phrase names.
 
 use jiff::ToSpan;
 use jiff::civil::{Date, Weekday};
@@ -56,7 +56,7 @@ pub fn resolve(
     resolved.map(Some).ok_or(TimeErrorKind::OutOfRange)
 }
 
-/// Refuses a phrase whose weekday is not that of `date`.
+/// Rejects a phrase whose weekday is not that of `date`.
 pub fn check_weekday(parts: &Parts, date: Date) -> Result<(), TimeErrorKind> {
     match parts.weekday {
         Some((given, _)) if given != date.weekday() => {

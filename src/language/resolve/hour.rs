@@ -1,4 +1,4 @@
-//! Works out which time of day a phrase gives.
+//! Computes which time of day a phrase gives.
 
 use std::ops::Range;
 

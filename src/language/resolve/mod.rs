@@ -215,7 +215,7 @@ impl Resolver<'_> {
             .ok_or(TimeErrorKind::OutOfRange)
     }
 
-    /// `tonight`, said at 21:00, means in an hour, although its usual time has passed.
+    /// Handles a part of the day that has begun: `tonight`, said at 21:00, means in an hour.
     fn within_current_day_part(&self, since_midnight: SignedDuration) -> Option<When> {
         let parts = self.parts;
         let day_part = parts.day_part?;

@@ -3,9 +3,7 @@
 use jiff::civil::{Date, DateTime, Time, Weekday};
 use jiff::{SignedDuration, ToSpan};
 
-use super::hour::{
-    A_DAY, Ambiguity, {self},
-};
+use super::hour::{self, A_DAY, Ambiguity};
 use super::{Shift, ShiftBase};
 use crate::language::Duration;
 use crate::language::error::{PartKind, TimeErrorKind};

@@ -6,9 +6,7 @@ use super::confidence::Confidence;
 use super::pieces::{Found, Piece, opens_repeat};
 use super::{Range, SentenceError};
 use crate::language::error::TimeErrorKind;
-use crate::language::grammar::{
-    Form, {self},
-};
+use crate::language::grammar::{self, Form};
 use crate::language::lexicon::Meaning;
 use crate::language::parts::{Day, Part, Parts, Shift, ShiftBase};
 use crate::language::phrase::not_a_time;

@@ -273,17 +273,19 @@ fn better(
 /// Why a sentence makes no tickler. The words follow the sentence itself.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum SentenceError {
-    #[error("is longer than {MAX_SENTENCE_CHARS} characters; put the details in --body")]
+    #[error("is longer than {MAX_SENTENCE_CHARS} characters\nhint: put the details in --body")]
     TooLong,
     #[error(
-        "holds no time; say when, as in \"call the dentist tomorrow morning\", or add \"someday\" \
-         to keep it with no date"
+        "holds no time\n\
+         hint: say when, as in \"call the dentist tomorrow morning\", or add \"someday\" to keep \
+         it with no date"
     )]
     NoTime,
     #[error("needs words that say what to do, as in \"call the dentist tomorrow morning\"")]
     NoTitle,
     #[error(
-        "names several days; put \"every\" before them for a repeat, or add one reminder for each"
+        "names several days\n\
+         hint: put \"every\" before them for a repeat, or add one reminder for each"
     )]
     SeveralDays,
     #[error("has a wrong time: {0}")]

@@ -5,9 +5,7 @@ use std::ops::Range;
 
 use super::title;
 use crate::language::Duration;
-use crate::language::grammar::{
-    length, {self},
-};
+use crate::language::grammar::{self, length};
 use crate::language::lexicon::Meaning;
 use crate::language::tokens::{Cursor, Token, tokenize};
 use crate::time::{Clock, Language, Length, Term, Unit};

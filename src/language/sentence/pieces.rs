@@ -2,16 +2,12 @@
 
 use std::ops::Range;
 
-use super::confidence::{
-    Confidence, {self},
-};
+use super::confidence::{self, Confidence};
 use super::frame;
 use super::frame::Frame;
 use super::title::quotations;
 use crate::language::error::TimeErrorKind;
-use crate::language::grammar::{
-    Form, {self},
-};
+use crate::language::grammar::{self, Form};
 use crate::language::lexicon::Meaning;
 use crate::language::parts::{Day, Part, Parts};
 use crate::language::tokens::{Cursor, Token};

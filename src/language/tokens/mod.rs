@@ -61,7 +61,7 @@ impl Kind {
     }
 }
 
-/// Refuses a text that is too long, or too empty, to be a time or a duration.
+/// Rejects a text that is too long, or too empty, to be a time or a duration.
 pub fn check_length(text: &str) -> Result<(), TimeErrorKind> {
     if text.chars().nth(MAX_PHRASE_CHARS).is_some() {
         return Err(TimeErrorKind::TooLong);

@@ -2,18 +2,14 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::io::{
-    Read, Seek, SeekFrom, Write, {self},
-};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 
 use jiff::SignedDuration;
 
 use super::step::{Change, Step};
 use crate::model::TicklerId;
-use crate::store::disk::{
-    TempFile, {self},
-};
+use crate::store::disk::{self, TempFile};
 use crate::store::location::Store;
 use crate::store::upgrade::upgrade_logged;
 use crate::time::{Clock, format_instant, saturating_add};
@@ -43,7 +39,6 @@ pub struct ChangeLog {
 }
 
 impl Store {
-    /// Returns the store's change log.
     pub fn change_log(&self) -> ChangeLog {
         ChangeLog {
             path: with_suffix(self.path(), ".changes.jsonl"),
@@ -159,8 +154,8 @@ impl ChangeLog {
     }
 }
 
-/// If `steps` are over the cap, keeps the newest of them that fill half of it. The next trim is
-/// then far off.
+/// If `steps` exceed the cap, keeps only the newest that fill half of it, so that the next trim is
+/// far off.
 fn drop_oldest_over_cap(steps: &mut Vec<Step>) {
     let sizes: Vec<u64> = steps
         .iter()

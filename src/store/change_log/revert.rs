@@ -2,17 +2,15 @@
 
 use super::step::{Change, Outline};
 use crate::model::Tickler;
-use crate::store::fields::{
-    FieldKind, LAST_FIRED_AT, LOG, {self},
-};
+use crate::store::fields::{self, FieldKind, LAST_FIRED_AT, LOG};
 use crate::store::record::NoteRecord;
 use crate::store::{RecordError, lenient};
 use crate::time::Clock;
 use crate::util::json::JsonObject;
 
 impl Change {
-    /// Returns the `present` tickler with this change taken back, or `None` if it was not there
-    /// before. A later change that builds on this one is an obstacle.
+    /// Returns the `current` tickler with this change undone, or `None` if it was not there before.
+    /// A later change that builds on this one is an obstacle.
     pub fn revert(
         &self,
         current: Option<&Tickler>,
@@ -33,18 +31,20 @@ impl Change {
 
     fn is_as_created(&self, current: &Tickler, clock: &Clock) -> Result<bool, RevertError> {
         let Some(fields) = &self.after else {
-            return Ok(self.outline == Some(Outline::of(current)) && self.title == current.title);
+            return Ok(
+                self.outline == Some(Outline::of(current)) && self.title == current.content.title
+            );
         };
         let mut created = read(fields.clone(), clock)?;
         // A deadline that passes adds a note to the log, which nobody would call a change.
-        if created.wait.is_some() {
-            created.log.clone_from(&current.log);
+        if created.timing.wait.is_some() {
+            created.progress.log.clone_from(&current.progress.log);
         }
         Ok(created.has_same_content(current))
     }
 }
 
-/// Returns the `present` notes without those that the change added, and with those that it removed.
+/// Returns the `current` notes without those that the change added, and with those that it removed.
 fn revert_notes(
     current: &JsonObject,
     before: &JsonObject,
@@ -71,7 +71,7 @@ fn read(fields: JsonObject, clock: &Clock) -> Result<Tickler, RevertError> {
     lenient::from_fields(fields, clock).map_err(|error| RevertError::Unreadable(Box::new(error)))
 }
 
-/// Returns the fields of `present`, with the changed ones as they were `before`. A fire that has
+/// Returns the fields of `current`, with the changed ones as they were `before`. A fire that has
 /// happened since is kept.
 fn revert_fields(
     current: &Tickler,
@@ -100,7 +100,7 @@ fn revert_fields(
     Ok(fields)
 }
 
-/// Why a change cannot be taken back.
+/// Why a change cannot be undone.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum RevertError {
     #[error("it is no longer there")]

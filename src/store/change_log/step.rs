@@ -10,9 +10,7 @@ use serde_json::value::RawValue;
 use serde_with::skip_serializing_none;
 
 use crate::model::{ChangeId, Label, Note, Tickler, TicklerId, Via};
-use crate::store::fields::{
-    FieldKind, LOG, UPDATED_AT, {self},
-};
+use crate::store::fields::{self, FieldKind, LOG, UPDATED_AT};
 use crate::store::instant::StoredInstant;
 use crate::store::record::NoteRecord;
 use crate::store::upgrade::FORMAT_VERSION;
@@ -84,7 +82,7 @@ pub struct Step {
     /// The unusable records that the write deleted.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub discarded: Vec<Box<RawValue>>,
-    /// The ticklers of a command that changed nothing. An undo that follows it takes back nothing.
+    /// The ticklers of a command that changed nothing. An undo that follows it undoes nothing.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unchanged: Option<Vec<TicklerId>>,
 }
@@ -134,8 +132,8 @@ impl Step {
 
 /// Returns the notes that `tickler` has and `other` lacks, as the file has them.
 fn notes_only_in<'a>(tickler: &'a Tickler, other: &Tickler) -> Vec<NoteRecord<'a>> {
-    let mut notes: Vec<&Note> = tickler.log.iter().collect();
-    for shared in &other.log {
+    let mut notes: Vec<&Note> = tickler.progress.log.iter().collect();
+    for shared in &other.progress.log {
         if let Some(index) = notes.iter().position(|note| *note == shared) {
             notes.remove(index);
         }
@@ -143,10 +141,10 @@ fn notes_only_in<'a>(tickler: &'a Tickler, other: &Tickler) -> Vec<NoteRecord<'a
     notes.into_iter().map(NoteRecord::from).collect()
 }
 
-/// The stored fields of one tickler that a write changed. A missing side means that the tickler was
-/// not there. Of an edited tickler's log, each side has only the notes that the other lacks.
+/// The stored fields of one tickler that a write changed. A missing side means that the tickler did
+/// not exist. For an edit, each side's log has only the notes that the other lacks.
 ///
-/// The default value, with no id, is what stays of a tickler that was deleted for good.
+/// The default value, with no id, is what stays of a tickler that was deleted permanently.
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct Change {
@@ -171,6 +169,7 @@ impl Outline {
         Self(
             Timestamp::from(StoredInstant::from(tickler.due())).as_millisecond(),
             tickler
+                .progress
                 .state
                 .finished_at()
                 .map_or(0, Timestamp::as_millisecond),
@@ -205,7 +204,7 @@ impl Change {
     fn of(tickler: &Tickler) -> Self {
         Self {
             id: tickler.id.clone(),
-            title: tickler.title.clone(),
+            title: tickler.content.title.clone(),
             series: tickler.series_id().cloned(),
             ..Self::default()
         }
@@ -229,13 +228,18 @@ impl Change {
     /// Returns `None` if the tickler only fired or was marked, which is not a change.
     fn edit(before: &Tickler, after: &Tickler) -> Option<Self> {
         // A check after downtime marks thousands at once, which is seen without serializing them.
-        let sent = |tickler: &Tickler| (tickler.fires.last_at, tickler.fires.nag_count);
+        let sent = |tickler: &Tickler| {
+            (
+                tickler.progress.fires.last_at,
+                tickler.progress.fires.nag_count,
+            )
+        };
         if sent(before) == sent(after) && before.is_same_but_for_fires(after) {
             return None;
         }
         let mut old = fields::of(before);
         let mut new = fields::of(after);
-        let has_fired = after.fires.last_at > before.fires.last_at;
+        let has_fired = after.progress.fires.last_at > before.progress.fires.last_at;
         let changed: Vec<String> = old
             .names_with(&new)
             .filter(|&name| name != UPDATED_AT && old.get(name) != new.get(name))

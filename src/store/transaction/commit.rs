@@ -130,7 +130,7 @@ impl Transaction<'_> {
     }
 
     /// Makes due whatever waits for a tickler that is finished or deleted. It is part of the same
-    /// write, so that one undo takes back both.
+    /// write, so that one undo undoes both.
     fn release_followers(&mut self) -> Vec<Notice> {
         let released: Vec<Tickler> = self
             .snapshot
@@ -170,8 +170,8 @@ impl Transaction<'_> {
         step
     }
 
-    /// The order keeps a crash harmless: a deleted tickler is in the bin before it leaves the
-    /// store, and text that is to go does not outlast its tickler.
+    /// Writes the files in an order that makes a crash harmless: a deleted tickler reaches the bin
+    /// before it leaves the store, and purged text goes before its tickler.
     fn write_files(&mut self, step: &Step) -> Result<()> {
         let (bin, log) = (self.store.bin(), self.store.change_log());
         let mut plan = WritePlan {
@@ -252,8 +252,10 @@ impl Transaction<'_> {
             let before = change.before.as_deref();
             let after = &mut ticklers[index];
             if !change.is_adopted && !is_only_a_fire(before, after) {
-                let previous = before.and_then(|before| before.bookkeeping.updated_at);
-                after.mark_updated(now, previous.max(after.bookkeeping.updated_at));
+                let previous = before.and_then(|before| before.provenance.bookkeeping.updated_at);
+                after
+                    .provenance
+                    .mark_updated(now, previous.max(after.provenance.bookkeeping.updated_at));
             }
             // A tickler that is back must be later than its deletion, which other copies still know
             // of.
@@ -261,7 +263,7 @@ impl Transaction<'_> {
             if let Some(deleted_at) = deleted.remove(id)
                 && is_covered
             {
-                after.bookkeeping.updated_at = Some(just_after(deleted_at).max(now));
+                after.provenance.bookkeeping.updated_at = Some(just_after(deleted_at).max(now));
             }
         }
         deleted.expire(now);

@@ -19,17 +19,13 @@ use crate::store::document::Document;
 use crate::store::fingerprint::Fingerprint;
 use crate::store::location::Store;
 use crate::store::lock::Lock;
-use crate::store::lookup::{
-    Found, Target, {self},
-};
+use crate::store::lookup::{self, Found, Target};
 use crate::store::snapshot::Snapshot;
 use crate::store::unusable::UnusableRecord;
 use crate::store::{RecordError, archive};
 use crate::time::Clock;
 use crate::util::error::Result;
-use crate::util::files::{
-    Revision, {self},
-};
+use crate::util::files::{self, Revision};
 use crate::util::json::on_one_line;
 
 /// The store under its lock, with changes that are not on disk yet. Dropping it discards them.
@@ -100,7 +96,7 @@ impl Store {
         Transaction::new(self, clock, None)
     }
 
-    /// A write may start a store at the end of a link, but only if the directory for it is there.
+    /// Fails if the store is behind a symlink whose target directory is missing.
     fn ensure_can_be_created(&self) -> Result<()> {
         if self.has_dir() {
             Ok(())
@@ -231,7 +227,7 @@ impl<'a> Transaction<'a> {
         self.must_write = true;
     }
 
-    /// Takes over another copy's record of deletions, but for those that a tickler here has
+    /// Takes over another copy's record of deletions, except for those that a tickler here has
     /// outlived.
     pub fn merge_deletions(&mut self, theirs: &Deletions) {
         let Document {
@@ -294,7 +290,7 @@ impl<'a> Transaction<'a> {
         lookup::find_among(&binned, target)
     }
 
-    /// Lets go of an archive that has vanished.
+    /// Forgets an archive that has vanished.
     pub fn forget_archive(&mut self) {
         self.must_write |= std::mem::take(&mut self.snapshot.document.has_archive);
     }
@@ -350,7 +346,7 @@ impl<'a> Transaction<'a> {
         change.is_adopted = is_adopted;
     }
 
-    /// A tickler that changes twice keeps its first `before`.
+    /// Returns the staged change for `id`. A tickler that changes twice keeps its first `before`.
     fn change_of(&mut self, id: TicklerId, before: Option<Tickler>) -> &mut StagedChange {
         self.changes.entry(id).or_insert_with(|| StagedChange {
             before: before.map(Box::new),

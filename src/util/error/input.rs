@@ -18,28 +18,28 @@ impl<T, E: Source> WithField<T> for Result<T, E> {
 /// What is wrong with an input, whatever it is for.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum InputError {
-    #[error("it is missing; {0}")]
+    #[error("it is missing\nhint: {0}")]
     Missing(&'static str),
-    #[error("it is blank; {0}")]
+    #[error("it is blank\nhint: {0}")]
     Blank(&'static str),
     #[error(
-        "{} has {} characters, and the limit is {limit}; shorten it",
+        "{} has {} characters, and the limit is {limit}\nhint: shorten it",
         quote(.text), .text.chars().count()
     )]
     TooLong { text: String, limit: usize },
-    #[error("there are {count}, and the limit is {limit}; give fewer")]
+    #[error("there are {count}, and the limit is {limit}\nhint: give fewer")]
     TooMany { count: usize, limit: usize },
-    #[error("{value} is out of range; give 0 to {max}")]
+    #[error("{value} is out of range\nhint: give 0 to {max}")]
     OutOfRange { value: i64, max: i64 },
-    #[error("{} is not {what}; use {}", quote(.given), .choices.join(" or "))]
+    #[error("{} is not {what}\nhint: use {}", quote(.given), .choices.join(" or "))]
     NotOneOf {
         given: String,
         what: &'static str,
         choices: &'static [&'static str],
     },
-    #[error("it does not go with {}; give one or the other", .0.argument())]
+    #[error("cannot be used with {}\nhint: give one or the other", .0.argument())]
     NotWith(Field),
-    #[error("it has no meaning without {}; give that too", .0.argument())]
+    #[error("requires {}\nhint: give that too", .0.argument())]
     Needs(Field),
 }
 

@@ -2,12 +2,14 @@
 //! says what kind of failure that is.
 
 mod field;
+mod hint;
 mod input;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use field::Field;
+pub use hint::{inline_hints, with_hint_lines};
 pub use input::{InputError, WithField};
 
 use crate::util::files::FileError;
@@ -15,15 +17,15 @@ use crate::util::files::FileError;
 /// The result of anything that a request does.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Any module's error. Its words give the value, the cause and the fix, and start in lower case so
-/// that they can follow a colon.
+/// Any module's error. Its message names the value and the cause, starts in lowercase so that it
+/// can follow a colon, and may end in a [hint](hint).
 pub trait Source: std::error::Error + Send + Sync + 'static {}
 
 impl<E: std::error::Error + Send + Sync + 'static> Source for E {}
 
 /// Why a request was not carried out. It displays an argument by its name in a tool.
 #[derive(Clone, Debug, thiserror::Error)]
-#[error("{}", self.display_with(Field::argument))]
+#[error("{}", inline_hints(&self.display_with(Field::argument)))]
 pub struct Error {
     pub kind: ErrorKind,
     cause: Arc<dyn std::error::Error + Send + Sync>,
@@ -40,7 +42,7 @@ pub enum ErrorKind {
     Refused,
     /// A server or another program failed, so trying again may help.
     Outside,
-    /// A file, the config or this program is the cause.
+    /// A file, the config or this program caused the failure.
     Broken,
 }
 
@@ -76,7 +78,7 @@ impl Error {
         Self::new(ErrorKind::Refused, cause)
     }
 
-    /// Says that a file, the config or this program is the cause.
+    /// Says that a file, the config or this program caused the failure.
     pub fn broken(cause: impl Source) -> Self {
         Self::new(ErrorKind::Broken, cause)
     }
@@ -99,7 +101,8 @@ impl Error {
         &*self.cause
     }
 
-    /// Returns the error's words, with an argument named as `spelling` has it.
+    /// Formats the error and its hints. `spelling` chooses between a flag's name and a tool's
+    /// argument.
     pub fn display_with(&self, spelling: fn(&Field) -> &str) -> String {
         match &self.kind {
             ErrorKind::Input(field) => format!("{}: {}", spelling(field), self.cause),

@@ -7,9 +7,9 @@ use std::time::Duration;
 pub enum HttpError {
     #[error("the address or the secret cannot be sent")]
     Unsendable,
-    #[error("{0} is no proxy's address; fix or unset it")]
+    #[error("invalid proxy URL in {0}\nhint: fix or unset it")]
     BadProxy(String),
-    #[error("SSL_CERT_FILE is {0}, which holds no certificate that can be read; fix or unset it")]
+    #[error("no readable certificate in {0}, which SSL_CERT_FILE names\nhint: fix or unset it")]
     NoCertificates(String),
     #[error("no answer came within {0:?}")]
     ConnectTimeout(Duration),

@@ -4,9 +4,7 @@ mod error;
 mod proxy;
 mod tls;
 
-use std::io::{
-    ErrorKind, {self},
-};
+use std::io::{self, ErrorKind};
 use std::net::IpAddr;
 use std::time::Duration;
 
@@ -20,7 +18,6 @@ use crate::util::env::text_variable;
 /// before the whole does, so that a server that was never reached is known not to have acted.
 const CONNECT_SHARE: f32 = 0.45;
 
-/// A request.
 #[derive(Clone, Copy)]
 pub struct HttpRequest<'a> {
     pub method: &'a str,
@@ -36,12 +33,12 @@ pub struct Client {
 }
 
 impl Client {
-    /// Makes a client whose every request may take `timeout` in all.
+    /// Creates a client whose every request may take `timeout` in all.
     pub fn new(url: &str, timeout: Duration) -> Result<Self, HttpError> {
         Self::build(url, timeout, false)
     }
 
-    /// Makes a client whose responses may go on for ever, as long as they never pause for
+    /// Creates a client whose responses may go on forever, as long as they never pause for
     /// `timeout`.
     pub fn for_stream(url: &str, timeout: Duration) -> Result<Self, HttpError> {
         Self::build(url, timeout, true)

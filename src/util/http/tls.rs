@@ -14,8 +14,8 @@ pub fn config() -> Result<TlsConfig, HttpError> {
     CONFIG.clone()
 }
 
-/// The system's certificates are used, since people host servers under their own authority. A
-/// machine that has none gets Mozilla's.
+/// Builds the TLS settings from the system's certificates, since people host servers under their
+/// own authority. A machine without any gets Mozilla's.
 fn build_config() -> Result<TlsConfig, HttpError> {
     let mut certificates = system_certificates();
     if let Some(path) = text_variable("SSL_CERT_FILE") {

@@ -1,8 +1,6 @@
 //! Linux and macOS.
 
-use std::fs::{
-    DirBuilder, File, Metadata, OpenOptions, {self},
-};
+use std::fs::{self, DirBuilder, File, Metadata, OpenOptions};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, fchown};
 use std::path::{Path, PathBuf};

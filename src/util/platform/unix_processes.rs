@@ -185,7 +185,8 @@ fn descendants_of(root: Pid) -> Vec<Pid> {
     found
 }
 
-/// Linux lists its processes in `/proc`, and may have no `ps`. macOS has only `ps`.
+/// Lists each process with its parent. Linux has `/proc` but may lack `ps`, and macOS has only
+/// `ps`.
 fn processes_and_parents() -> Vec<(Pid, Pid)> {
     let pid = |text: &str| Pid::from_raw(text.parse().ok()?);
     if let Ok(entries) = fs::read_dir("/proc") {

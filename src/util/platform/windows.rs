@@ -1,8 +1,6 @@
 //! Windows. `unix.rs` says what each item is for, and the comments here say what differs.
 
-use std::fs::{
-    File, Metadata, OpenOptions, {self},
-};
+use std::fs::{self, File, Metadata, OpenOptions};
 use std::io;
 use std::os::windows::fs::{MetadataExt, OpenOptionsExt};
 use std::os::windows::io::AsRawHandle;
@@ -15,7 +13,7 @@ const SHARE_READ_AND_WRITE: u32 = 0x1 | 0x2;
 const SHARING_VIOLATION: i32 = 32;
 const PIPE_NOT_CONNECTED: i32 = 233;
 
-/// A file in the user's profile inherits access for that user alone.
+/// Returns plain options, since a file in the user's profile is already private.
 pub fn private_file() -> OpenOptions {
     let mut options = OpenOptions::new();
     options.read(true).write(true);
@@ -34,12 +32,12 @@ pub fn sync_file(file: &File) -> io::Result<()> {
     file.sync_all()
 }
 
-/// NTFS journals a rename, and a directory cannot be synced.
+/// Does nothing: NTFS journals a rename, and a directory cannot be synced.
 pub fn sync_dir(_: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// A reader or a virus scanner that has the file open refuses the rename for a moment.
+/// Renames with retries, since a reader or a virus scanner may briefly block the rename.
 pub fn replace(from: &Path, to: &Path) -> io::Result<()> {
     let is_held = |error: &io::Error| {
         error.kind() == io::ErrorKind::PermissionDenied
@@ -58,7 +56,7 @@ pub fn open_dir_to_lock(_: &Path) -> Option<File> {
     None
 }
 
-/// A file that is opened this way cannot be removed or replaced while it is open.
+/// Returns options that prevent the file from being removed or replaced while it is open.
 pub fn lock_file() -> OpenOptions {
     let mut options = private_file();
     options.share_mode(SHARE_READ_AND_WRITE);
@@ -86,7 +84,7 @@ pub fn is_closed_pipe(error: &io::Error) -> bool {
     error.kind() == io::ErrorKind::BrokenPipe || error.raw_os_error() == Some(PIPE_NOT_CONNECTED)
 }
 
-/// The path is returned without the `\\?\` that other programs refuse.
+/// Returns the canonical path, without the `\\?\` prefix that other programs reject.
 pub fn real_path(path: &Path) -> io::Result<PathBuf> {
     let real = fs::canonicalize(path)?;
     let plain = real
@@ -96,7 +94,7 @@ pub fn real_path(path: &Path) -> io::Result<PathBuf> {
     Ok(plain.map_or_else(|| real.clone(), PathBuf::from))
 }
 
-/// Double quotes are the only kind that cmd, PowerShell and Git Bash all know.
+/// Uses double quotes, the only kind that cmd, PowerShell and Git Bash all understand.
 pub fn quoted_for_shell(word: &str) -> String {
     format!("\"{}\"", word.replace('"', "\"\""))
 }

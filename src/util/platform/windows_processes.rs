@@ -16,8 +16,8 @@ use windows_sys::Win32::System::Threading::{
 
 const NEW_GROUP_WITHOUT_WINDOW: u32 = 0x200 | 0x0800_0000;
 
-/// A child gets every inheritable handle, whatever its own streams are. With our stdout, it would
-/// keep a hook's caller waiting.
+/// Starts a child that inherits none of our standard handles. Otherwise it would hold our stdout
+/// open, and keep a hook's caller waiting.
 #[expect(unsafe_code, reason = "std has no stable way to withhold a handle")]
 pub fn spawn_detached(command: &mut Command) -> io::Result<Child> {
     for stream in [

@@ -10,11 +10,11 @@ use crate::util::process::{Invocation, ProgramError, fill_placeholders};
 impl Service for CommandConfig {
     fn send(&self, message: &Message, clock: &Clock) -> Result<Option<String>, ChannelError> {
         let tickler = &message.tickler;
-        let origin = tickler.local_origin();
+        let origin = tickler.provenance.local_origin();
         let due = StoredInstant::from(tickler.due()).to_string();
         let values = [
-            tickler.title.as_str(),
-            &tickler.body,
+            tickler.content.title.as_str(),
+            &tickler.content.body,
             &tickler.id,
             tickler.id.short(),
             &due,
@@ -31,7 +31,8 @@ impl Service for CommandConfig {
         invocation.run(&[0]).map(|_| None).map_err(classify)
     }
 
-    /// Whoever can write to the synced list would choose this program's arguments.
+    /// Whether synced text is allowed. Anyone who can write to the synced list could choose this
+    /// program's arguments.
     fn takes_foreign_text(&self) -> bool {
         self.is_shared
     }

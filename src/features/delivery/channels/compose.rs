@@ -22,19 +22,22 @@ pub struct SizeLimit {
 pub fn footer(tickler: &Tickler, clock: &Clock) -> String {
     let mut parts = vec![due_part(tickler, clock)];
     parts.extend(slot_after_lead(tickler, clock).map(|slot| format!("for {slot}")));
-    if tickler.channel.is_push()
-        && let Some(max) = tickler.nag_max()
+    if !tickler.channel().is_agent()
+        && let Some(max) = tickler.delivery.nag_max()
     {
-        parts.push(format!("{} of {max}", max.min(tickler.fires.nag_count + 1)));
-    }
-    if tickler.unanswered_before > 0 {
         parts.push(format!(
-            "{} before it went unanswered",
-            tickler.unanswered_before
+            "{} of {max}",
+            max.min(tickler.progress.fires.nag_count + 1)
         ));
     }
-    let owed = if tickler.is_owed() {
-        tickler.count_slots_passed_by(clock.now)
+    if tickler.progress.unanswered_before > 0 {
+        parts.push(format!(
+            "{} before it went unanswered",
+            tickler.progress.unanswered_before
+        ));
+    }
+    let owed = if tickler.timing.is_owed() {
+        tickler.timing.count_slots_passed_by(clock.now)
     } else {
         0
     };
@@ -75,13 +78,13 @@ fn id_part(tickler: &Tickler) -> String {
 /// Joins a heading, the tickler's body, its last note and a footer, leaving out those that are
 /// blank. The footer is never cut.
 pub fn compose(heading: &str, tickler: &Tickler, footer: &str, limit: SizeLimit) -> String {
-    let last_note = tickler.log.last().map_or("", |note| &note.text);
+    let last_note = tickler.progress.log.last().map_or("", |note| &note.text);
     let reserved: usize = footer
         .chars()
         .chain(PARAGRAPH_BREAK.chars())
         .map(limit.size_of)
         .sum();
-    let text = paragraphs(&[heading, &tickler.body, last_note]);
+    let text = paragraphs(&[heading, &tickler.content.body, last_note]);
     let text = reveal_hidden(&text);
     paragraphs(&[
         &shorten(&text, limit.max.saturating_sub(reserved), limit.size_of),
@@ -98,43 +101,42 @@ fn paragraphs(texts: &[&str]) -> String {
         .join(PARAGRAPH_BREAK)
 }
 
-/// Makes the tickler that stands for many overdue ones in one message. It is never stored.
+/// Creates the tickler that stands for many overdue ones in one message. It is never stored.
 pub fn overdue_list(ticklers: &[Tickler], form: ListForm, clock: &Clock) -> Tickler {
-    Tickler {
-        body: ticklers
-            .iter()
-            .map(|tickler| chat::line(tickler, form, clock) + "\n")
-            .collect(),
-        priority: ticklers
-            .iter()
-            .map(|tickler| tickler.priority)
-            .min()
-            .unwrap_or_default(),
-        ..Tickler::new(
-            TicklerId::random(),
-            format!("{} reminders are overdue", ticklers.len()),
-            clock.now.into(),
-        )
-    }
+    let title = format!("{} reminders are overdue", ticklers.len());
+    let lines = ticklers
+        .iter()
+        .map(|tickler| chat::line(tickler, form, clock) + "\n");
+    let mut list =
+        Tickler::new(TicklerId::random(), title, clock.now.into()).with_body(lines.collect());
+    list.content.priority = ticklers
+        .iter()
+        .map(|tickler| tickler.content.priority)
+        .min()
+        .unwrap_or_default();
+    list
 }
 
-/// Makes the tickler that a heads-up shows. It has the id of the real one, and is never stored.
+/// Builds the tickler that a heads-up shows. It has the id of the real one, and is never stored.
 pub fn heads_up(tickler: &Tickler, clock: &Clock) -> Tickler {
-    Tickler {
-        title: format!("Coming {}: {}", relative_due(tickler, clock), tickler.title),
-        ..tickler.clone()
-    }
+    let mut heads_up = tickler.clone();
+    heads_up.content.title = format!(
+        "Coming {}: {}",
+        relative_due(tickler, clock),
+        tickler.content.title
+    );
+    heads_up
 }
 
-/// Makes the tickler that a test of `channel` sends. It is never stored.
+/// Builds the tickler that a test of `channel` sends. It is never stored.
 pub fn test(channel: &Channel, clock: &Clock) -> Tickler {
-    Tickler {
-        body: format!("Reminders for {channel} will arrive like this one."),
-        channel: channel.clone(),
-        ..Tickler::new(
-            TicklerId::random(),
-            "A test from tickler".to_owned(),
-            clock.now.into(),
-        )
-    }
+    Tickler::new(
+        TicklerId::random(),
+        "A test from tickler".to_owned(),
+        clock.now.into(),
+    )
+    .with_body(format!(
+        "Reminders for {channel} will arrive like this one."
+    ))
+    .with_channel(channel.clone())
 }

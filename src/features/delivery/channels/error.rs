@@ -29,7 +29,6 @@ pub enum ChannelErrorKind {
 }
 
 impl ChannelErrorKind {
-    /// Makes an error of this kind.
     pub fn because(self, cause: SendError) -> ChannelError {
         ChannelError { kind: self, cause }
     }
@@ -46,21 +45,24 @@ impl From<HttpError> for ChannelError {
     }
 }
 
-/// Why a channel could not send a message or read its answers. Its words may hold a token.
+/// Why a channel could not send a message or read its answers. Its message may hold a token.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum SendError {
     #[error("{0}")]
     Http(HttpError),
-    #[error("HTTP {0}: the server redirects; give its final address in the config")]
+    #[error("HTTP {0}: the server redirects\nhint: give its final address in the config")]
     Redirected(u16),
     #[error(
         "HTTP {status}: {}{}",
         .reason.as_deref().unwrap_or(NO_REASON), if matches!(status, 401 | 403) { CHECK_TOKEN } else { "" }
     )]
     Ntfy { status: u16, reason: Option<String> },
-    #[error("something else answered, not ntfy; check url, and any sign-in page of the network")]
+    #[error(
+        "the response did not come from ntfy\n\
+         hint: check url, and any sign-in page of the network"
+    )]
     NotNtfy,
-    #[error("HTTP {0}; check reply_url, and access to that topic")]
+    #[error("HTTP {0}\nhint: check reply_url, and access to that topic")]
     ReplyTopic(u16),
     #[error(
         "HTTP {code}: {}{}",

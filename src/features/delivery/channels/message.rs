@@ -39,7 +39,7 @@ pub struct Button {
 }
 
 impl Message {
-    /// Makes the reminder of a stored tickler.
+    /// Creates the reminder of a stored tickler.
     pub fn reminder(tickler: Tickler) -> Self {
         Self {
             reference: tickler.reference(),
@@ -49,7 +49,7 @@ impl Message {
         }
     }
 
-    /// Makes a message with the title and body of a tickler that is in no store.
+    /// Creates a message with the title and body of a tickler that is in no store.
     pub fn announcement(tickler: Tickler) -> Self {
         Self {
             kind: MessageKind::Announcement,
@@ -57,7 +57,7 @@ impl Message {
         }
     }
 
-    /// Makes a heads-up. It has a `reference` of its own, or a server would let it replace the
+    /// Creates a heads-up. It has a `reference` of its own, or a server would let it replace the
     /// reminder.
     pub fn heads_up(tickler: &Tickler, reference: Reference, clock: &Clock) -> Self {
         Self {

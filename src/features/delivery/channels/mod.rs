@@ -128,7 +128,7 @@ pub trait MessageServer {
         clock: &Clock,
     ) -> Result<bool, ChannelError>;
 
-    /// Returns the references of the messages that the server has scheduled or has lately sent.
+    /// Returns the references of the messages that the server has scheduled or has recently sent.
     /// Returns `None` if it is there but will not say.
     fn list(&self) -> Result<Option<HashSet<Reference>>, ChannelError>;
 

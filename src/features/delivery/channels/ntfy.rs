@@ -86,8 +86,8 @@ fn bytes_in_json(character: char) -> usize {
     }
 }
 
-/// ntfy's priorities run from 1 to 5, and its default is 3. A channel's own is never made milder
-/// for a high tickler, nor louder for a low one.
+/// Maps a priority to ntfy's scale of 1 to 5, where 3 is the default. A high tickler is never
+/// quieter than its channel, and a low one never louder.
 fn priority(config: &NtfyConfig, priority: Priority) -> Option<i64> {
     match priority {
         Priority::High => config.priority.max(Some(4)),
@@ -133,7 +133,7 @@ fn publish(
     at: Option<Timestamp>,
     clock: &Clock,
 ) -> Result<Event, ChannelError> {
-    let title = one_line(&message.tickler.title);
+    let title = one_line(&message.tickler.content.title);
     let actions = message.buttons.iter().map(|button| HttpAction {
         action: "http",
         label: &button.label,
@@ -147,7 +147,7 @@ fn publish(
         message: message.text("", MESSAGE_LIMIT, clock),
         actions: actions.collect(),
         sequence_id: config.server().is_some().then_some(&*message.reference),
-        priority: priority(config, message.tickler.priority),
+        priority: priority(config, message.tickler.content.priority),
         delay: at.map(|at| at.as_second().to_string()),
     };
     let event = call(config, "POST", "", &publication)?;

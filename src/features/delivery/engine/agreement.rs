@@ -126,7 +126,8 @@ fn take(step: &Step, machine: &mut Machine) {
             .unwrap();
             for tickler in polled(context) {
                 let reply =
-                    commands::mark_sent(context, &tickler.id, tickler.fires.last_at).unwrap();
+                    commands::mark_sent(context, &tickler.id, tickler.progress.fires.last_at)
+                        .unwrap();
                 assert_eq!(reply.boxed().exit_status(), ExitStatus::Success);
             }
         }

@@ -59,7 +59,7 @@ struct Unrecorded {
 }
 
 impl DeliveryEngine {
-    /// Makes an engine that carries on from `state`.
+    /// Creates an engine that carries on from `state`.
     pub fn new(mode: Mode, state: DeliveryState) -> Self {
         Self {
             mode,
@@ -155,7 +155,7 @@ impl DeliveryEngine {
             .min()
     }
 
-    /// Takes note of an event. Returns a warning if the event is the start of one.
+    /// Records an event. Returns a warning if the event is the start of one.
     pub fn handle_event(&mut self, event: Event, now: Now) -> Option<Warning> {
         match event {
             Event::SendEnded {

@@ -20,7 +20,7 @@ use crate::util::warning::Warning;
 pub enum Mode {
     /// Each message and each inbox gets one try.
     Once,
-    /// Whatever fails is tried again, for ever.
+    /// Failures are retried indefinitely.
     Watch,
 }
 
@@ -122,7 +122,7 @@ pub enum TaskOutcome {
     CannotCancel,
 }
 
-/// How an [`Effect`] ended, or what a person did meanwhile.
+/// How an [`Effect`] ended, or what a person did in the meantime.
 pub enum Event {
     SendEnded {
         channel: Channel,

@@ -24,7 +24,7 @@ const SLOW_SEND: Duration = Duration::from_millis(900);
 const BATCH_SHARE: usize = 20;
 const MAX_SENDS_AT_ONCE: usize = 16;
 
-/// After this many unclear failures in a row, the channel is taken to be down.
+/// After this many unclear failures in a row, the channel is assumed to be down.
 const UNCLEAR_FAILURES_OF_AN_OUTAGE: u32 = 2;
 
 /// The messages of one channel, by their keys. All times here are uptimes.
@@ -62,7 +62,7 @@ impl Waiting {
 }
 
 impl ChannelQueue {
-    /// Takes note of the messages that are due, and forgets those that no longer are.
+    /// Records the messages that are due, and forgets those that no longer are.
     pub fn refresh(
         &mut self,
         due: &[OutgoingMessage],
@@ -168,7 +168,7 @@ impl ChannelQueue {
         uptime >= self.next_send && (self.sending.is_empty() || can_overtake)
     }
 
-    /// Takes note that a send has started.
+    /// Records that a send has started.
     pub fn start(&mut self, message: OutgoingMessage, uptime: Duration) {
         self.next_send = uptime + self.capabilities.pace.after_success;
         self.sending.insert(
@@ -180,12 +180,12 @@ impl ChannelQueue {
         );
     }
 
-    /// Takes note that a send has ended, and returns its message.
+    /// Records that a send has ended, and returns its message.
     pub fn end(&mut self, key: &str) -> Option<OutgoingMessage> {
         self.sending.remove(key).map(|sending| sending.message)
     }
 
-    /// Takes note that the send which has just ended went through. If the one before it failed, the
+    /// Records that the send which has just ended went through. If the one before it failed, the
     /// channel is back, and the messages that were put off follow at once.
     pub fn succeed(&mut self, state: &mut DeliveryState, uptime: Duration) {
         if std::mem::take(&mut self.has_last_send_failed) || !self.has_succeeded {

@@ -9,9 +9,7 @@ use jiff::SignedDuration;
 use proptest::prelude::*;
 
 use super::{DeliveryEngine, Effect, Event, Mode, Now, Situation};
-use crate::commands::{
-    Undo, {self},
-};
+use crate::commands::{self, Undo};
 use crate::features::delivery::DeliveryState;
 use crate::features::delivery::channels::ChannelErrorKind;
 use crate::features::delivery::outbox::Subject;
@@ -47,7 +45,7 @@ enum Step {
     ProgramEnds(bool, RunOutcome),
     Crash(bool),
     PhoneIsDown(bool),
-    /// The user takes back the last change to the newest finished tickler.
+    /// The user undoes the last change to the newest finished tickler.
     Undo,
     /// The user answers every question, twice.
     Answer,
@@ -136,14 +134,16 @@ impl World {
                 }
             }
             Step::ProgramEnds(process, outcome) => {
-                if let Some(mut program) = self.processes[usize::from(process)].programs.pop() {
-                    program.run.question = (outcome == RunOutcome::Waiting).then(|| Question {
-                        text: "why?".to_owned(),
-                        call: None,
-                    });
-                    program
-                        .end(outcome, self.machine.context.clock.now)
-                        .unwrap();
+                if let Some(program) = self.processes[usize::from(process)].programs.pop() {
+                    let result = match outcome {
+                        RunOutcome::Waiting => Ok(Some(Question {
+                            text: "why?".to_owned(),
+                            call: None,
+                        })),
+                        RunOutcome::Done => Ok(None),
+                        _ => Err("it failed".to_owned()),
+                    };
+                    program.end(result, self.machine.context.clock.now).unwrap();
                 }
             }
             Step::Crash(process) => self.processes[usize::from(process)] = Process::new(),
@@ -294,18 +294,18 @@ proptest! {
         for key in &world.started {
             let run = history.iter().find(|run| run.key == *key).unwrap();
             prop_assert!(
-                run.is_settled && run.outcome != RunOutcome::Running,
+                run.is_settled() && run.outcome() != RunOutcome::Running,
                 "{run:?}"
             );
             let is_answered = world.answered.contains(key);
             prop_assert!(world.reported.contains(&**key) || is_answered, "{run:?} was not reported");
-            prop_assert_eq!(run.outcome == RunOutcome::Answered, is_answered, "{:?}", run);
+            prop_assert_eq!(run.outcome() == RunOutcome::Answered, is_answered, "{:?}", run);
             let is_retry_of = |earlier: &&crate::features::runs::Run| {
                 (&earlier.assignment, earlier.due, earlier.attempt + 1) == (&run.assignment, run.due, run.attempt)
             };
             let has_asked = !run.conversation.exchanges.is_empty();
 let expected = if !has_asked { RunOutcome::Failed } else { RunOutcome::Answered };
-            prop_assert!(history.iter().filter(is_retry_of).all(|earlier| earlier.outcome == expected));
+            prop_assert!(history.iter().filter(is_retry_of).all(|earlier| earlier.outcome() == expected));
         }
         for tickler in world
             .machine
@@ -314,7 +314,7 @@ let expected = if !has_asked { RunOutcome::Failed } else { RunOutcome::Answered 
             .filter(|tickler| tickler.is_overdue(context.clock.now))
         {
             let awaits_retry = records::last_attempt(&context.store, tickler, context.clock.now)
-                .is_some_and(|run| run.retry_at > Some(context.clock.now));
+                .is_some_and(|run| run.retry_at() > Some(context.clock.now));
             prop_assert!(
                 tickler.has_failed_run() || awaits_retry,
                 "{tickler:?} never ran"

@@ -1,4 +1,4 @@
-//! Decides which messages each channel sends next, and takes note of how a send ended.
+//! Decides which messages each channel sends next, and records how a send ended.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -6,9 +6,7 @@ use jiff::Timestamp;
 
 use super::queue::ChannelQueue;
 use super::{DeliveryEngine, Effect, Mode, Now, Plan, Sent, Situation};
-use crate::features::delivery::outbox::{
-    OutgoingMessage, Subject, {self},
-};
+use crate::features::delivery::outbox::{self, OutgoingMessage, Subject};
 use crate::features::delivery::routes::RedactedError;
 use crate::features::delivery::state::{Hold, ServerMessage};
 use crate::model::{ActionKind, Channel, Label, Tickler};
@@ -198,7 +196,7 @@ impl DeliveryEngine {
         self.queues.values().flat_map(ChannelQueue::in_flight)
     }
 
-    /// Takes note of how a send ended. Returns a warning if it is the first of its kind to fail.
+    /// Records how a send ended. Returns a warning if it is the first of its kind to fail.
     pub(super) fn end_send(
         &mut self,
         channel: Channel,
@@ -263,7 +261,7 @@ fn hold_back_repeats(due: &mut Vec<(&Tickler, crate::model::Action)>, room: usiz
             action.kind == ActionKind::Send && tickler.is_repeating_nag()
         })
         .collect();
-    repeats.sort_by_key(|(tickler, _)| (tickler.priority, tickler.fires.last_at));
+    repeats.sort_by_key(|(tickler, _)| (tickler.content.priority, tickler.progress.fires.last_at));
     let held_back = repeats.drain(room.min(repeats.len())..).count();
     due.extend(repeats);
     held_back

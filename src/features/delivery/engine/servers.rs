@@ -88,7 +88,7 @@ impl Servers {
                 .get(&message.channel)
                 .and_then(|server| server.listed_at);
             let tickler = situation.ticklers.iter().find(|tickler| {
-                tickler.fires.last_at.is_none()
+                tickler.progress.fires.last_at.is_none()
                     && tickler.reference() == *reference
                     && scheduled(tickler, message.at) == *message
             });
@@ -178,7 +178,7 @@ impl Servers {
             .collect()
     }
 
-    /// Takes note of how a channel's task ended.
+    /// Records how a channel's task ended.
     pub fn end(
         &mut self,
         channel: Channel,
@@ -240,9 +240,14 @@ fn scheduled_on<'a>(
 
 /// Returns what the state holds for `tickler` once a server has agreed to send it.
 fn scheduled(tickler: &Tickler, at: Timestamp) -> ServerMessage {
-    let text = format!("{}\n{}\n{}", tickler.title, tickler.body, tickler.log.len());
+    let text = format!(
+        "{}\n{}\n{}",
+        tickler.content.title,
+        tickler.content.body,
+        tickler.progress.log.len()
+    );
     ServerMessage {
-        channel: tickler.channel.clone(),
+        channel: tickler.channel().clone(),
         at,
         scheduled_text: Some(hash(&text)),
     }
@@ -255,9 +260,8 @@ fn cannot_cancel(channel: &Channel, state: &DeliveryState, now: Timestamp) -> bo
         .is_some_and(|&found| now.duration_since(found) < DISTRUST_LASTS)
 }
 
-/// A wrong message on the server is worse than a missing one, so what is out of date goes first.
-/// Without room for upkeep, nothing is cleared, and nothing is handed over again that the server
-/// has already.
+/// Picks the server's next task. Outdated messages are withdrawn first, because a wrong message is
+/// worse than a missing one. Near the daily limit, nothing is cleared or resubmitted.
 fn next_task(
     channel: &Channel,
     limits: &ServerLimits,
@@ -311,7 +315,9 @@ fn first_sends<'a>(
     situation
         .ticklers
         .iter()
-        .filter(move |tickler| tickler.channel == *channel && tickler.fires.last_at.is_none())
+        .filter(move |tickler| {
+            tickler.channel() == channel && tickler.progress.fires.last_at.is_none()
+        })
         .filter_map(|tickler| Some((tickler, tickler.next_fire(clock)?.since)))
         .filter(move |&(_, at)| at > clock.now && at.duration_since(clock.now) <= horizon)
 }
@@ -335,7 +341,7 @@ fn withdrawal(
     let answerable: HashSet<Reference> = situation
         .ticklers
         .iter()
-        .filter(|tickler| tickler.due() <= now && tickler.awaits_answer())
+        .filter(|tickler| tickler.due() <= now && tickler.progress.awaits_answer())
         .map(Tickler::reference)
         .collect();
     candidates.find_map(|(reference, message)| {

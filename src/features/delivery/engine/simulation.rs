@@ -152,10 +152,7 @@ impl World {
                     "A reminder".to_owned(),
                     (now + SignedDuration::from_secs(due_in)).into(),
                 );
-                self.ticklers.push(Tickler {
-                    channel: channel(),
-                    ..tickler
-                });
+                self.ticklers.push(tickler.with_channel(channel()));
             }
             Step::Snooze { index, by } => {
                 if let Some(tickler) = self.ticklers.get_mut(index) {
@@ -201,7 +198,7 @@ impl World {
             let has_left =
                 self.received.contains_key(&reference) || self.scheduled.contains_key(&reference);
             if has_left
-                && tickler.fires.last_at.is_none()
+                && tickler.progress.fires.last_at.is_none()
                 && !self.saved_state.is_scheduled(tickler)
             {
                 *self.doubts.entry(reference).or_default() += 1;
@@ -401,7 +398,7 @@ proptest! {
                 tickler.id
             );
             prop_assert!(
-                tickler.fires.last_at.is_some(),
+                tickler.progress.fires.last_at.is_some(),
                 "{} was never recorded",
                 tickler.id
             );
@@ -431,7 +428,7 @@ fn a_message_that_a_server_sent_while_the_machine_was_off_is_not_sent_again() {
     assert_eq!(world.received[&reference], 1);
     world.recover();
     assert_eq!(world.received[&reference], 1);
-    assert!(world.ticklers[0].fires.last_at.is_some());
+    assert!(world.ticklers[0].progress.fires.last_at.is_some());
 }
 
 fn world_after(schedules_ahead: bool, steps: &[Step]) -> World {

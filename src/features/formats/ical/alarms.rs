@@ -147,7 +147,7 @@ pub fn is_snooze(alarm: &Component) -> bool {
         .any(|link| link.has_parameter("RELTYPE", "SNOOZE"))
 }
 
-/// Makes an alarm with this `TRIGGER`.
+/// Creates an alarm with this `TRIGGER`.
 pub fn with_trigger(trigger: Property) -> Component {
     Component {
         properties: vec![
@@ -159,7 +159,7 @@ pub fn with_trigger(trigger: Property) -> Component {
     }
 }
 
-/// Makes the `TRIGGER` of an alarm that rings `length` before its item. Whole days follow the
+/// Creates the `TRIGGER` of an alarm that rings `length` before its item. Whole days follow the
 /// calendar.
 pub fn trigger_before(length: jiff::SignedDuration, is_whole_days: bool) -> Property {
     let value = if is_whole_days {
@@ -170,7 +170,7 @@ pub fn trigger_before(length: jiff::SignedDuration, is_whole_days: bool) -> Prop
     Property::new("TRIGGER", value)
 }
 
-/// Makes an alarm for a fixed time. Apple's apps ring only for that kind.
+/// Creates an alarm for a fixed time. Apple's apps ring only for that kind.
 pub fn at(time: Timestamp) -> Component {
     with_trigger(Property::new("TRIGGER", utc_text(time)).with("VALUE", "DATE-TIME"))
 }

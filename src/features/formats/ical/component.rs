@@ -10,7 +10,7 @@ use crate::features::formats::ImportError;
 
 const MAX_DEPTH: usize = 16;
 
-/// Whatever stands between a `BEGIN` and its `END`.
+/// The content between a `BEGIN` line and its `END`.
 #[derive(Clone, Debug, Default)]
 pub struct Component {
     pub name: String,
@@ -28,7 +28,7 @@ pub struct Property {
 }
 
 impl Property {
-    /// Makes a property with no parameters. The value must be escaped already.
+    /// Creates a property with no parameters. The value must be escaped already.
     pub fn new(name: &str, value: impl Into<String>) -> Self {
         Self {
             name: name.to_owned(),
@@ -118,7 +118,7 @@ pub fn starts_with(text: &str, keyword: &str) -> bool {
 }
 
 impl Component {
-    /// Makes an empty component.
+    /// Creates an empty component.
     pub fn new(name: &str) -> Self {
         Self {
             name: name.to_owned(),
@@ -138,7 +138,7 @@ impl Component {
             .collect()
     }
 
-    /// Makes a calendar of `items`, with the definitions of the zones that they name.
+    /// Creates a calendar of `items`, with the definitions of the zones that they name.
     pub fn calendar(items: Vec<Self>, now: Timestamp) -> Self {
         let zones: BTreeSet<&str> = items
             .iter()
@@ -258,8 +258,8 @@ fn unfold(text: &str) -> String {
     text.trim().replace("\n ", "").replace("\n\t", "") + "\n"
 }
 
-/// The library's parser recurses without a limit, and takes a file that was cut short for a whole
-/// one.
+/// Rejects text that nests too deeply or is truncated. The library's parser has no depth limit, and
+/// accepts a truncated file.
 fn check_nesting(text: &str) -> Result<(), ImportError> {
     let mut depth: usize = 0;
     for line in text.lines() {

@@ -1,8 +1,6 @@
 //! Writes ticklers as a calendar for other apps.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
 use jiff::tz::Offset;
 
@@ -33,7 +31,9 @@ pub fn write(
 ) -> io::Result<()> {
     let items = ticklers
         .iter()
-        .filter(|tickler| tickler.is_pending() && (kind == ItemKind::Task || !tickler.is_undated()))
+        .filter(|tickler| {
+            tickler.is_pending() && (kind == ItemKind::Task || !tickler.timing.is_undated())
+        })
         .map(|tickler| item(tickler, kind, clock));
     out.write_all(
         Component::calendar(items.collect(), clock.now)
@@ -50,7 +50,7 @@ fn item(tickler: &Tickler, kind: ItemKind, clock: &Clock) -> Component {
     item.set("UID", escape(&tickler.id));
     item.set("DTSTAMP", utc_text(clock.now));
     write_text(&mut item, tickler);
-    if write_series(&mut item, tickler, kind).is_none() && !tickler.is_undated() {
+    if write_series(&mut item, tickler, kind).is_none() && !tickler.timing.is_undated() {
         write_one_off(&mut item, tickler, kind, clock);
     }
     super::extras::write(&mut item, tickler);
@@ -78,8 +78,8 @@ fn write_series(item: &mut Component, tickler: &Tickler, kind: ItemKind) -> Opti
     Some(())
 }
 
-/// A rule needs a start, and RFC 5545 wants a task's due to be later than that, so it is a second
-/// later. An all-day series has no due, since it would be a whole day late.
+/// Returns the due of a repeating task. RFC 5545 requires it to be after the start, so it is one
+/// second later. An all-day series gets no due, since it would be a whole day late.
 fn due_after_start(item: &Component, occurrence: &Occurrence) -> Option<Property> {
     let start = item.get("DTSTART").filter(|start| !start.is_date())?;
     let zone = if start.value.ends_with('Z') {
@@ -104,7 +104,7 @@ fn write_one_off(item: &mut Component, tickler: &Tickler, kind: ItemKind, clock:
     };
     item.put(due_property(date_name, tickler, clock));
     // A date starts at a different instant in each zone, so its alarm must be relative.
-    item.children.push(if tickler.is_all_day(clock) {
+    item.children.push(if tickler.timing.is_all_day(clock) {
         alarms::with_trigger(Property::new("TRIGGER", "PT0S").with("RELATED", related))
     } else {
         alarms::at(StoredInstant::from(tickler.due()).into())
@@ -113,17 +113,18 @@ fn write_one_off(item: &mut Component, tickler: &Tickler, kind: ItemKind, clock:
 
 /// Gives `item` the tickler's title, body and tags.
 pub fn write_text(item: &mut Component, tickler: &Tickler) {
-    let tags: Vec<String> = tickler.tags.iter().map(|tag| escape(tag)).collect();
-    item.set("SUMMARY", escape(&tickler.title));
-    item.set("DESCRIPTION", escape(&tickler.body));
+    let tags: Vec<String> = tickler.content.tags.iter().map(|tag| escape(tag)).collect();
+    item.set("SUMMARY", escape(&tickler.content.title));
+    item.set("DESCRIPTION", escape(&tickler.content.body));
     item.set("CATEGORIES", tags.join(","));
 }
 
 /// Returns the tickler's due as a property: a date if it is all-day, and otherwise a time in UTC.
 pub fn due_property(name: &str, tickler: &Tickler, clock: &Clock) -> Property {
     let day = tickler
+        .timing
         .whole_day(clock)
-        .and_then(|day| CalendarTime::new(day.into(), tickler.zone(clock), true));
+        .and_then(|day| CalendarTime::new(day.into(), tickler.timing.zone(clock), true));
     match day {
         Some(day) => day.to_property(name),
         None => Property::new(name, written_time(tickler.due())),

@@ -12,6 +12,7 @@ use super::times::utc_text;
 use crate::features::formats::imported::id_for;
 use crate::language::Duration;
 use crate::model::{Condition, MAX_SLOTS_COUNTED, Pause, Priority, Snoozes, Tickler, Wait};
+use crate::recur::OnMiss;
 use crate::store::StoredInstant;
 use crate::time::{just_before, parse_instant};
 
@@ -57,23 +58,24 @@ pub fn write_priority(item: &mut Component, priority: Priority) {
 
 /// Adds the extras of `tickler` to an `item` that has its dates already.
 pub fn write(item: &mut Component, tickler: &Tickler) {
-    write_priority(item, tickler.priority);
-    if tickler.is_undated() {
+    write_priority(item, tickler.content.priority);
+    if tickler.timing.is_undated() {
         item.set(UNDATED, "TRUE");
     }
-    for length in &tickler.warn {
+    for length in &tickler.timing.warn {
         item.properties
             .push(Property::new(WARN, escape(length.as_typed())));
     }
-    if !tickler.is_undated() {
+    if !tickler.timing.is_undated() {
         let alarms: Vec<Component> = tickler
+            .timing
             .warn
             .iter()
             .map(|length| heads_up_alarm(length, item, tickler))
             .collect();
         item.children.extend(alarms);
     }
-    if let Some(length) = &tickler.expires {
+    if let Some(length) = &tickler.timing.expires {
         item.set(EXPIRES, escape(length.as_typed()));
     }
     if let Some(id) = tickler.awaited_id() {
@@ -89,16 +91,19 @@ pub fn write(item: &mut Component, tickler: &Tickler) {
                 .unwrap_or_default(),
         );
     }
-    if tickler.series().is_some_and(|series| series.catch_up) {
+    if tickler
+        .series()
+        .is_some_and(|series| series.on_miss == OnMiss::CatchUp)
+    {
         item.set(CATCH_UP, "TRUE");
     }
-    if let Some(snoozes) = &tickler.snoozes {
+    if let Some(snoozes) = &tickler.timing.snoozes {
         item.set(
             SNOOZES,
             format!("{}/{}", snoozes.count, written_time(snoozes.first_due)),
         );
     }
-    for &pause in &tickler.pauses {
+    for &pause in &tickler.timing.pauses {
         let until = pause.until.map(utc_text).unwrap_or_default();
         item.properties.push(Property::new(
             PAUSE,
@@ -148,25 +153,33 @@ fn paused_slots(tickler: &Tickler, pause: Pause) -> Vec<Property> {
         .collect()
 }
 
-/// Gives `tickler` the extras that `item` has. One that cannot be read is left out, which only
-/// makes the tickler louder.
+/// Copies the extras of `item` to `tickler`. An unreadable extra is ignored, which can only make
+/// the tickler ring more.
 pub fn read(item: &Component, tickler: &mut Tickler) {
     let duration = |property: &Property| Duration::parse(&property.texts().join(",")).ok();
-    tickler.priority = priority_of(item);
-    tickler.warn.extend(item.all(WARN).filter_map(duration));
-    tickler.expires = item.get(EXPIRES).and_then(duration).map(Box::new);
-    tickler.pauses = item
+    tickler.content.priority = priority_of(item);
+    tickler
+        .timing
+        .warn
+        .extend(item.all(WARN).filter_map(duration));
+    tickler.timing.expires = item.get(EXPIRES).and_then(duration).map(Box::new);
+    tickler.timing.pauses = item
         .all(PAUSE)
         .filter_map(|property| read_pause(property.value.trim()))
         .collect();
-    match tickler.occurrence_mut() {
-        Some(occurrence) => occurrence.set_catch_up(item.has_value(CATCH_UP, "TRUE")),
+    match tickler.timing.occurrence_mut() {
+        Some(occurrence) => occurrence.set_on_miss(
+            occurrence
+                .series()
+                .on_miss
+                .switch(OnMiss::CatchUp, item.has_value(CATCH_UP, "TRUE")),
+        ),
         None => {
             let after = |uid: String| Wait {
                 delay: item.get(DELAY).and_then(duration),
                 ..Wait::new(Condition::Done(id_for(uid.trim())), None)
             };
-            tickler.wait = item.text(AFTER).map(after).map(Box::new);
+            tickler.timing.wait = item.text(AFTER).map(after).map(Box::new);
         }
     }
     let scheduled_time = tickler
@@ -175,7 +188,7 @@ pub fn read(item: &Component, tickler: &mut Tickler) {
     let snoozes = item
         .get(SNOOZES)
         .and_then(|property| read_snoozes(property.value.trim()));
-    tickler.snoozes = snoozes
+    tickler.timing.snoozes = snoozes
         .filter(|snoozes| scheduled_time.is_none_or(|at| snoozes.first_due == at))
         .map(Box::new);
 }

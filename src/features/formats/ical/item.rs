@@ -60,8 +60,8 @@ impl<'a> Item<'a> {
 /// Removes each component that a later version replaces: one with the same `UID` and
 /// `RECURRENCE-ID`, and a higher `SEQUENCE`.
 ///
-/// Some programs give every item the same UID, so of two with the same `SEQUENCE` the later one
-/// stands only if they have the same title too.
+/// Keeps the newest version of each item. Some programs give every item the same UID, so two
+/// versions with the same `SEQUENCE` must also have the same title.
 pub fn drop_outdated_versions(calendars: &mut [Component]) {
     let mut highest_sequence = HashMap::new();
     let mut latest_change = HashMap::new();
@@ -118,7 +118,7 @@ impl Version {
     }
 }
 
-/// A component with no UID is known by its title and its dates.
+/// Returns the component's UID, or derives one from its title and dates.
 fn uid_of(component: &Component) -> String {
     match component.text("UID") {
         Some(uid) => uid.trim().to_owned(),

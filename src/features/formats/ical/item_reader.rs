@@ -31,7 +31,7 @@ impl<'a> ItemReader<'a> {
         }
     }
 
-    /// Returns the item's tickler, or why it is left out. What is simplified is counted in
+    /// Returns the item's tickler, or why it is skipped. Simplifications are counted in
     /// `collector`.
     pub fn tickler(&self, item: &Item, collector: &mut Collector) -> Result<Tickler, SkipReason> {
         let main = item.main;
@@ -51,7 +51,7 @@ impl<'a> ItemReader<'a> {
             };
             let at = self
                 .instant(main, "COMPLETED")
-                .or(tickler.bookkeeping.updated_at);
+                .or(tickler.provenance.bookkeeping.updated_at);
             tickler.finish(
                 outcome,
                 at.unwrap_or(tickler.finished_at().min(self.options.clock.now)),
@@ -82,23 +82,22 @@ impl<'a> ItemReader<'a> {
             (None, None) => return Err(SkipReason::Undated),
         };
         let title = title_for(&main.text("SUMMARY").unwrap_or_default());
-        let mut tickler = Tickler {
-            body: main.text("DESCRIPTION").unwrap_or_default(),
-            tags: main
-                .all("CATEGORIES")
-                .flat_map(|list| list.texts())
-                .map(|tag| tag.trim().to_owned())
-                .filter(|tag| !tag.is_empty())
-                .collect(),
-            creator: "calendar".to_owned(),
-            created_at: self.instant(main, "CREATED").filter(|&at| at <= now),
-            ..Tickler::new(id_for(&item.uid), title, schedule.due())
-        };
+        let mut tickler = Tickler::new(id_for(&item.uid), title, schedule.due())
+            .with_body(main.text("DESCRIPTION").unwrap_or_default());
+        tickler.content.tags = main
+            .all("CATEGORIES")
+            .flat_map(|list| list.texts())
+            .map(|tag| tag.trim().to_owned())
+            .filter(|tag| !tag.is_empty())
+            .collect();
+        tickler.provenance.creator = "calendar".to_owned();
+        tickler.provenance.created_at = self.instant(main, "CREATED").filter(|&at| at <= now);
         tickler
+            .timing
             .schedule
             .set_all_day(schedule.all_day(), self.options.zone);
         if let Some((start, due)) = start.zip(alarm).filter(|(start, due)| start.at != due.at) {
-            tickler.warn = ringing
+            tickler.timing.warn = ringing
                 .iter()
                 .filter_map(|earlier| alarms::length_before(earlier, &due))
                 .collect();
@@ -107,14 +106,14 @@ impl<'a> ItemReader<'a> {
             } else {
                 self.options.zone.show(start.at)
             };
-            tickler.body = format!("The event is on {time}.\n{}", tickler.body)
+            tickler.content.body = format!("The event is on {time}.\n{}", tickler.content.body)
                 .trim_end()
                 .to_owned();
         }
         let modified = self
             .instant(main, "LAST-MODIFIED")
             .or(self.instant(main, "DTSTAMP"));
-        tickler.bookkeeping.updated_at = modified.map(|at| at.min(now));
+        tickler.provenance.bookkeeping.updated_at = modified.map(|at| at.min(now));
         Ok(tickler)
     }
 
@@ -157,6 +156,7 @@ impl<'a> ItemReader<'a> {
             tickler.finish(
                 Outcome::Done,
                 tickler
+                    .provenance
                     .bookkeeping
                     .updated_at
                     .unwrap_or(self.options.clock.now),
@@ -187,7 +187,10 @@ impl<'a> ItemReader<'a> {
             slot,
             snoozed_until.map_or(scheduled, |until| until.max(scheduled)),
         );
-        tickler.schedule.set_all_day(date.is_date, &date.zone);
+        tickler
+            .timing
+            .schedule
+            .set_all_day(date.is_date, &date.zone);
         Ok(())
     }
 

@@ -95,7 +95,7 @@ impl Task {
         let mut collector = Collector::default();
         let mut visible = reader.tickler(&item, &mut collector)?;
         if visible.series().is_some() || *visible.id != item.uid {
-            visible.calendar_uid = Some(item.uid.clone());
+            visible.provenance.calendar_uid = Some(item.uid.clone());
         }
         if let Some(id) = visible.id_from_slot() {
             visible.id = id;
@@ -161,7 +161,6 @@ impl Task {
         mark(self).is_some() && mark(self) != earlier.and_then(mark)
     }
 
-    /// Returns the task's component.
     pub(super) fn main(&self) -> &Component {
         self.calendar
             .children
@@ -215,7 +214,7 @@ pub(super) fn is_main_task(component: &Component) -> bool {
 /// Whether `tickler` belongs to a series that an app made. Such a series stays one task with a
 /// rule, whereas each of our own occurrences is a task.
 pub(super) fn is_in_apps_series(tickler: &Tickler) -> bool {
-    tickler.calendar_uid.is_some()
+    tickler.provenance.calendar_uid.is_some()
         && tickler
             .series()
             .is_some_and(|series| matches!(series.rule.pattern, Pattern::Rrule(_)))
@@ -223,7 +222,11 @@ pub(super) fn is_in_apps_series(tickler: &Tickler) -> bool {
 
 /// Returns the UID of the task that stands for `tickler`.
 pub fn task_uid(tickler: &Tickler) -> &str {
-    tickler.calendar_uid.as_deref().unwrap_or(&tickler.id)
+    tickler
+        .provenance
+        .calendar_uid
+        .as_deref()
+        .unwrap_or(&tickler.id)
 }
 
 /// Returns the name for a new file on the list. It differs for each version, since Nextcloud
@@ -231,8 +234,10 @@ pub fn task_uid(tickler: &Tickler) -> &str {
 /// version.
 pub fn file_name(tickler: &Tickler) -> String {
     let id = id_for(task_uid(tickler));
-    match tickler.bookkeeping.updated_at {
-        Some(at) if Some(at) != tickler.created_at => format!("{id}-{:x}.ics", at.as_millisecond()),
+    match tickler.provenance.bookkeeping.updated_at {
+        Some(at) if Some(at) != tickler.provenance.created_at => {
+            format!("{id}-{:x}.ics", at.as_millisecond())
+        }
         _ => format!("{id}.ics"),
     }
 }

@@ -1,4 +1,4 @@
-//! Works out what an app has changed in a task, and applies that to our record.
+//! Computes what an app has changed in a task, and applies that to our record.
 
 use super::component::without_controls;
 use super::task::{Embedded, Task, WrittenTimes, is_in_apps_series, written_time};
@@ -40,8 +40,8 @@ impl Task {
         };
         let mut tickler = record.clone();
         self.apply_text(&mut tickler);
-        if shows_priority || !self.visible.priority.is_normal() {
-            tickler.priority = self.visible.priority;
+        if shows_priority || !self.visible.content.priority.is_normal() {
+            tickler.content.priority = self.visible.content.priority;
         }
         self.apply_schedule(&mut tickler, &dates, &clock.local);
         self.apply_state(&mut tickler);
@@ -50,11 +50,13 @@ impl Task {
             // An app that leaves our time of change in place has not said when it made its own.
             let stated = self
                 .visible
+                .provenance
                 .bookkeeping
                 .updated_at
                 .filter(|at| at.as_second() != record.last_change().as_second());
             let after_ours = just_after(record.last_change());
-            tickler.bookkeeping.updated_at = Some(stated.unwrap_or(clock.now).max(after_ours));
+            tickler.provenance.bookkeeping.updated_at =
+                Some(stated.unwrap_or(clock.now).max(after_ours));
         }
         // todoman takes the rule off a finished task, and makes the next task itself.
         let app_continues_series = is_in_apps_series(&record) && self.main().get("RRULE").is_none();
@@ -71,23 +73,27 @@ impl Task {
         }
     }
 
-    /// A text counts as changed only if it differs from what we would have written for ours.
+    /// Applies the task's text. A value counts as changed only if it differs from what tickler
+    /// would have written.
     fn apply_text(&self, tickler: &mut Tickler) {
         let app = &self.visible;
         let as_written = |text: &String| without_controls(text).trim().to_owned();
-        if as_written(&title_for(&without_controls(&tickler.title))) != as_written(&app.title) {
-            tickler.title.clone_from(&app.title);
+        if as_written(&title_for(&without_controls(&tickler.content.title)))
+            != as_written(&app.content.title)
+        {
+            tickler.content.title.clone_from(&app.content.title);
         }
-        if as_written(&tickler.body) != as_written(&app.body) {
-            tickler.body.clone_from(&app.body);
+        if as_written(&tickler.content.body) != as_written(&app.content.body) {
+            tickler.content.body.clone_from(&app.content.body);
         }
         if !tickler
+            .content
             .tags
             .iter()
             .map(as_written)
-            .eq(app.tags.iter().map(as_written))
+            .eq(app.content.tags.iter().map(as_written))
         {
-            tickler.tags.clone_from(&app.tags);
+            tickler.content.tags.clone_from(&app.content.tags);
         }
     }
 
@@ -106,14 +112,17 @@ impl Task {
         };
         if has_new_series {
             if tickler.id != app.id {
-                tickler.log.clear();
-                tickler.reset_fires();
+                tickler.progress.log.clear();
+                tickler.progress.reset_fires();
             }
             tickler.id.clone_from(&app.id);
-            tickler.calendar_uid.clone_from(&app.calendar_uid);
-            tickler.schedule.clone_from(&app.schedule);
-            tickler.wait = None;
-            tickler.snoozes = None;
+            tickler
+                .provenance
+                .calendar_uid
+                .clone_from(&app.provenance.calendar_uid);
+            tickler.timing.schedule.clone_from(&app.timing.schedule);
+            tickler.timing.wait = None;
+            tickler.timing.snoozes = None;
             tickler.postpone(app.due());
         } else if app.is_pending() && (date_has_moved || alarm_has_moved) {
             // Some apps move the date and leave our alarm behind.
@@ -127,16 +136,17 @@ impl Task {
                     due == self.date && self.main().get("DUE").is_some_and(|due| due.is_date());
                 tickler.postpone(due);
                 tickler
+                    .timing
                     .schedule
-                    .set_all_day(app.schedule.all_day() || is_on_a_date, zone);
+                    .set_all_day(app.timing.schedule.all_day() || is_on_a_date, zone);
             }
         }
     }
 
     fn apply_state(&self, tickler: &mut Tickler) {
         match (tickler.is_pending(), self.visible.is_pending()) {
-            (true, false) => tickler.state = self.visible.state,
-            (false, true) => tickler.postpone(tickler.schedule.due()),
+            (true, false) => tickler.progress.state = self.visible.progress.state,
+            (false, true) => tickler.postpone(tickler.timing.schedule.due()),
             _ => {}
         }
     }
@@ -154,7 +164,8 @@ fn recall(known: &Tickler, earlier: Option<&Task>) -> Embedded<Tickler> {
     Embedded {
         record: known.clone(),
         dates,
-        shows_priority: earlier.is_some_and(|task| task.visible.priority == known.priority),
+        shows_priority: earlier
+            .is_some_and(|task| task.visible.content.priority == known.content.priority),
     }
 }
 

@@ -38,15 +38,16 @@ impl Task {
         {
             task.put(priority.clone());
         }
-        super::extras::write_priority(&mut task, tickler.priority);
+        super::extras::write_priority(&mut task, tickler.content.priority);
         if history.fixes_restore {
             task.set(RESTORE_MARK, utc_text(clock.now));
         }
         let modified = utc_text(
             tickler
+                .provenance
                 .bookkeeping
                 .updated_at
-                .or(tickler.created_at)
+                .or(tickler.provenance.created_at)
                 .unwrap_or(clock.now),
         );
         task.set("UID", escape(task_uid(tickler)));
@@ -84,8 +85,8 @@ fn components_of(task: Option<&Task>) -> impl Iterator<Item = &Component> {
     task.into_iter().flat_map(|task| &task.calendar.children)
 }
 
-/// Makes the task's calendar. It keeps those of the app's definitions of zones that we do not write
-/// ourselves.
+/// Creates the task's calendar. It keeps those of the app's definitions of zones that we do not
+/// write ourselves.
 fn calendar(
     task: &Component,
     overrides: &[Component],
@@ -120,6 +121,7 @@ fn write_status(task: &mut Component, tickler: &Tickler) {
     task.set(
         "COMPLETED",
         tickler
+            .progress
             .state
             .finished_at()
             .map(utc_text)
@@ -215,9 +217,9 @@ fn write_one_off(task: &mut Component, tickler: &Tickler, current: Option<&Task>
         && tickler
             .due()
             .instant()
-            .is_some_and(|due| !tickler.is_paused(due));
-    let needs_alarm = comes_due && !tickler.channel.is_push();
-    let was_made_by_app = tickler.creator == "calendar";
+            .is_some_and(|due| !tickler.timing.is_paused(due));
+    let needs_alarm = comes_due && tickler.channel().is_agent();
+    let was_made_by_app = tickler.provenance.creator == "calendar";
     if has_moved || (!needs_alarm && !was_made_by_app) {
         task.children
             .retain(|alarm| !is_for_old_due(alarm, current));
@@ -242,7 +244,7 @@ fn keeps_deadline(current: &Task, tickler: &Tickler) -> bool {
         && task.get("DUE").is_some()
         && current.visible.series().is_none()
         && tickler.series().is_none()
-        && (tickler.snoozes.is_some() || tickler.due() <= deadline)
+        && (tickler.timing.snoozes.is_some() || tickler.due() <= deadline)
 }
 
 /// Replaces the alarms that ring first, or before `due`, by one at `due`.
@@ -265,7 +267,7 @@ fn write_due(task: &mut Component, tickler: &Tickler, clock: &Clock) {
     // A start must be of the due's kind, and before it. Dates in this form sort as text.
     let day = ..("20270105".len());
     if task.get("DTSTART").is_some_and(|start| {
-        tickler.is_undated()
+        tickler.timing.is_undated()
             || start.is_date() != due.is_date()
             || start.value.get(day) >= due.value.get(day)
     }) {
@@ -273,7 +275,7 @@ fn write_due(task: &mut Component, tickler: &Tickler, clock: &Clock) {
     }
     task.remove(&RECURRENCE_PROPERTIES);
     task.remove(&["X-MOZ-SNOOZE-TIME", "DUE"]);
-    if !tickler.is_undated() {
+    if !tickler.timing.is_undated() {
         task.put(due);
     }
 }

@@ -35,7 +35,7 @@ struct Item {
 }
 
 impl Item {
-    /// Codex cancels a tool that needs approval, and goes on.
+    /// Whether Codex denied this call. It cancels a tool that needs approval, and continues.
     fn was_denied(&self) -> bool {
         let was_cancelled = self.error.as_ref().is_some_and(|error| {
             ["cancelled", "approval", "rejected"]

@@ -53,8 +53,8 @@ struct Calls {
 }
 
 impl Calls {
-    /// Gemini CLI does not offer a tool that needs approval, so a call of one fails without ever
-    /// being accepted. So does a call of any other with bad arguments.
+    /// Whether these calls were denied. Gemini CLI does not offer tools that need approval, so
+    /// calling one fails without a decision, as does calling any tool with bad arguments.
     fn were_denied(&self, tool: &str) -> bool {
         let is_offered = ALWAYS_OFFERED.contains(&tool) || tool.starts_with("mcp_tickler");
         let has_no_decision = self.decisions.values().all(|&count| count == 0);

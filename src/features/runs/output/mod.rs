@@ -52,7 +52,7 @@ pub fn read(format: RunFormat, stdout: &str, stderr: &str) -> RunOutput {
         error: Some(RunError::NoResult),
         ..RunOutput::default()
     });
-    // An id that could pass for an option is never put in a command.
+    // An id that could be mistaken for an option is never put in a command.
     output
         .session
         .take_if(|session| session.starts_with('-') || session.len() > MAX_SESSION_BYTES);

@@ -14,11 +14,11 @@ pub enum CaldavError {
     Password(ConfigError),
     #[error("{}", http_status(*.0))]
     Status(u16),
-    #[error("the server refused the login; check user and password under [sync]")]
+    #[error("the server refused the login\nhint: check user and password under [sync]")]
     LoginRefused,
     #[error(
-        "the server points to {}, which gets no password from here; if you trust it, use its \
-         address",
+        "the server redirects to {}, which is not given the password\n\
+         hint: if you trust it, use its address",
         quote(.0)
     )]
     OtherOrigin(String),
@@ -27,15 +27,16 @@ pub enum CaldavError {
     #[error("the server's answer is not WebDAV's XML: {0}")]
     NotWebdav(XmlError),
     #[error(
-        "the server cut its listing short (HTTP 507), so it is not known what is there; raise its \
-         limit on results, or free space on it"
+        "the server cut its listing short (HTTP 507), so it is not known what is there\n\
+         hint: raise its limit on results, or free space on it"
     )]
     ListingCutShort,
-    #[error("that address is not a calendar list; `tickler setup sync URL` finds one")]
+    #[error("that address is not a calendar list\nhint: `tickler setup sync URL` finds one")]
     NotACalendar,
     #[error(
-        "the list is in the server's trash bin; restore it in the Calendar app, or empty the \
-         trash bin and run `tickler setup sync` again"
+        "the list is in the server's trash bin\n\
+         hint: restore it in the Calendar app, or empty the trash bin and run `tickler setup \
+         sync` again"
     )]
     ListInTrash,
     #[error("cannot make the list: {}", http_status(*.0))]
@@ -51,9 +52,9 @@ pub enum CaldavError {
 pub enum XmlError {
     #[error("it nests deeper than {limit} levels")]
     TooDeep { limit: usize },
-    #[error("it breaks off at {line}:{column}")]
+    #[error("invalid XML at {line}:{column}")]
     BrokenAt { line: u32, column: u32 },
-    #[error("it is some other page")]
+    #[error("it is not a multistatus document")]
     OtherDocument,
     #[error("an entry has no address")]
     NoAddress,
@@ -61,7 +62,7 @@ pub enum XmlError {
 
 fn http_status(status: u16) -> String {
     let advice = if status == 403 {
-        "; check the address, and that this user may write there"
+        "\nhint: check the address, and that this user may write there"
     } else {
         ""
     };

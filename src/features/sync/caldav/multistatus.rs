@@ -87,7 +87,7 @@ fn text(node: Node, name: &str) -> Option<String> {
     (!text.is_empty()).then(|| text.to_owned())
 }
 
-/// The XML library recurses without a limit, so the depth is checked first.
+/// Whether `xml` nests too deeply for the XML library, which recurses without a limit.
 fn is_too_deep(xml: &str) -> bool {
     let mut depth: usize = 0;
     for tag in xml.split('<').skip(1) {

@@ -6,9 +6,7 @@ use ureq::http::Response;
 
 use super::CaldavError;
 use super::login::Authorizer;
-use super::multistatus::{
-    Resource, {self},
-};
+use super::multistatus::{self, Resource};
 use crate::features::sync::SyncConfig;
 use crate::features::sync::list::ListResult;
 use crate::util::http::{Client, HttpRequest, origin_of};
@@ -173,7 +171,7 @@ impl Server {
         Ok(Some(resources))
     }
 
-    /// Makes a list of tasks called tickler at `url`.
+    /// Creates a list of tasks called tickler at `url`.
     pub fn create_list(&self, url: &str) -> ListResult<()> {
         let properties = concat!(
             "<displayname>tickler</displayname>",

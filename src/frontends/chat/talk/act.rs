@@ -2,9 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::intent::{
-    Ambiguity, Change, Direction, Instruction, Intent, {self},
-};
+use super::intent::{self, Ambiguity, Change, Direction, Instruction, Intent};
 use super::memory::{Choice, Last, Memory, Offer, Reading};
 use super::mention::Mention;
 use super::said::{Kind, Said};
@@ -197,7 +195,7 @@ impl<'a> Turn<'a> {
             (Intent::Pick(number), _) => return choose(context, self.request, None, number),
             (Intent::Time(time), _) => match self
                 .it()
-                .filter(|(tickler, _)| tickler.is_undated() || self.has_just_come(tickler))
+                .filter(|(tickler, _)| tickler.timing.is_undated() || self.has_just_come(tickler))
             {
                 Some((tickler, is_whole)) => self.move_to(tickler, &time, is_whole)?,
                 None => answer(context, Kind::InDoubt, words::ONLY_A_TIME),
@@ -286,7 +284,7 @@ impl<'a> Turn<'a> {
         let undated = reply
             .ticklers
             .first()
-            .filter(|tickler| tickler.is_undated() && tickler.open_wait().is_none());
+            .filter(|tickler| tickler.timing.is_undated() && tickler.open_wait().is_none());
         let time = |(label, time): (&str, &str)| {
             Some(Choice {
                 label: label.to_owned(),
@@ -348,7 +346,7 @@ impl<'a> Turn<'a> {
                 fitting.retain(|tickler| tickler.is_overdue(clock.now))
             }
             Instruction::Resume if is_bare => {
-                fitting.retain(|tickler| tickler.is_paused(clock.now))
+                fitting.retain(|tickler| tickler.timing.is_paused(clock.now))
             }
             _ if is_bare => fitting = self.it().map(|(tickler, _)| tickler).into_iter().collect(),
             _ => {}
@@ -547,6 +545,6 @@ fn has_verb(verb: &str, ticklers: &[&Tickler]) -> bool {
     ticklers.iter().any(|tickler| {
         stems(verb)
             .iter()
-            .all(|verb| stems(&tickler.title).contains(verb))
+            .all(|verb| stems(&tickler.content.title).contains(verb))
     })
 }

@@ -8,8 +8,8 @@ use super::mention::{Mention, occurrences_in};
 use super::said::{Kind, Said};
 use super::words;
 use crate::commands::{
-    ChangeError, Changes, Complete, Context, Create, Delay, Delete, DueChange, Edit, NagChanges,
-    Patch, PauseRequest, Selection, Snooze, SnoozeOptions, Targets, Undo, {self},
+    self, ChangeError, Changes, Complete, Context, Create, Delay, Delete, DueChange, Edit,
+    NagChanges, Patch, PauseRequest, Selection, Snooze, SnoozeOptions, Targets, Undo,
 };
 use crate::frontends::arguments::sentence::create_from_sentence;
 use crate::language::{Duration, Phrase, Sentence, SentenceError, Span};
@@ -196,7 +196,7 @@ pub fn apply(
             Ok(changed(reply, |reply| {
                 format!(
                     "Renamed {} to {}.",
-                    quote(&only.title),
+                    quote(&only.content.title),
                     words::names(&reply.ticklers)
                 )
             }))
@@ -212,7 +212,7 @@ pub fn apply(
             }))
         }
         (Instruction::Warn(ahead), [only], _) => {
-            let others = only.warn.iter().filter(|other| *other != ahead);
+            let others = only.timing.warn.iter().filter(|other| *other != ahead);
             let warn = Patch::Set(others.chain([ahead]).cloned().collect());
             edit(
                 context,
@@ -263,6 +263,7 @@ fn edit(context: &Context, tickler: &Tickler, changes: Changes) -> Result<Reply<
 fn bring_forward(context: &Context, tickler: &Tickler, duration: &Duration) -> Result<Reply<Said>> {
     let clock = &context.clock;
     let Some(at) = tickler
+        .timing
         .shown_due(clock)
         .instant()
         .and_then(|due| duration.before(due, &clock.local))
@@ -270,7 +271,7 @@ fn bring_forward(context: &Context, tickler: &Tickler, duration: &Duration) -> R
         return Ok(answer(context, Kind::InDoubt, words::UNCLEAR));
     };
     let wall = clock.local.wall(at);
-    let time = if tickler.is_all_day(clock) && duration.is_whole_days() {
+    let time = if tickler.timing.is_all_day(clock) && duration.is_whole_days() {
         wall.date().to_string()
     } else {
         wall.to_string()
@@ -342,7 +343,7 @@ fn leave_out(context: &Context, tickler: &Tickler, span: &Span) -> Result<Reply<
                 words::completed,
             ));
         }
-        [only] if !only.is_all_day(clock) => only.slot_time().map(|at| at.to_string()),
+        [only] if !only.timing.is_all_day(clock) => only.slot_time().map(|at| at.to_string()),
         [only] => only
             .occurrence()
             .map(|occurrence| occurrence.date().to_string()),

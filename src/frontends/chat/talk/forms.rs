@@ -1,9 +1,7 @@
 //! The requests for a change that have a fixed form, and no verb that says so.
 
 use super::intent::{Ambiguity, Change, Direction, Instruction, USUAL_SNOOZE, change, correction};
-use super::utterance::{
-    Words, {self},
-};
+use super::utterance::{self, Words};
 use super::vocabulary::*;
 use crate::language::{Duration, Phrase};
 use crate::time::Clock;

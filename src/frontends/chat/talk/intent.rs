@@ -1,9 +1,7 @@
 //! What a sentence asks for, as far as that can be told without the store.
 
 use super::forms;
-use super::utterance::{
-    Word, Words, {self},
-};
+use super::utterance::{self, Word, Words};
 use super::vocabulary::*;
 use crate::commands::Delay;
 use crate::language::{Duration, Phrase, Sentence};

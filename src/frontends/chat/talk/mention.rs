@@ -69,7 +69,7 @@ impl Mention {
     pub fn near_misses<'a>(&self, pending: &[&'a Tickler]) -> Vec<&'a Tickler> {
         let wanted = stems(&self.words);
         let shared = |tickler: &Tickler| {
-            stems(&tickler.title)
+            stems(&tickler.content.title)
                 .iter()
                 .filter(|word| wanted.contains(word))
                 .count()
@@ -86,7 +86,7 @@ impl Mention {
 
 /// Returns the occurrences of `tickler` that fall in `span`. What is overdue counts as today's.
 pub fn occurrences_in(tickler: &Tickler, span: &Span, clock: &Clock) -> Vec<Tickler> {
-    let wall = |entry: &Tickler| Some(clock.local.wall(entry.shown_due(clock).instant()?));
+    let wall = |entry: &Tickler| Some(clock.local.wall(entry.timing.shown_due(clock).instant()?));
     let later = tickler
         .occurrences_from(span.start.at, clock.now)
         .take_while(|entry| wall(entry).is_some_and(|wall| wall.date() <= span.last_day()));
@@ -95,7 +95,7 @@ pub fn occurrences_in(tickler: &Tickler, span: &Span, clock: &Clock) -> Vec<Tick
             let is_on_its_days = (span.start.date()..=span.last_day()).contains(&wall.date())
                 || (wall.date() < clock.today() && span.start.date() == clock.today());
             (is_on_its_days || span.is_any_day)
-                && (entry.is_all_day(clock)
+                && (entry.timing.is_all_day(clock)
                     || span
                         .hours
                         .as_ref()

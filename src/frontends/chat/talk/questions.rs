@@ -58,7 +58,7 @@ pub fn answer(context: &Context, subject: &[Word], pending: &[&Tickler]) -> Resu
                 text = words::none_found(Some(&mention.words), true)
                     + " This is all that is due then:";
             }
-            entries.sort_by_key(|entry| entry.shown_due(clock));
+            entries.sort_by_key(|entry| entry.timing.shown_due(clock));
             entries
         }
     };
@@ -100,7 +100,7 @@ pub fn look_back(context: &Context) -> Result<Reply<Said>> {
         .document
         .ticklers;
     done.retain(|tickler| {
-        tickler.state.outcome() == Some(Outcome::Done) && tickler.finished_at() >= since
+        tickler.progress.state.outcome() == Some(Outcome::Done) && tickler.finished_at() >= since
     });
     done.sort_by_key(|tickler| Reverse(tickler.finished_at()));
     let line = |tickler: &Tickler| {

@@ -1,8 +1,6 @@
 //! The interpreter's answer.
 
-use std::fmt::{
-    Formatter, {self},
-};
+use std::fmt::{self, Formatter};
 
 use serde::Serialize;
 use serde_json::{Value, json};

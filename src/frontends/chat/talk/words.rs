@@ -3,9 +3,7 @@
 use super::intent::{Direction, Instruction};
 use crate::commands::{Completed, NOTHING_UNDONE, Undone};
 use crate::model::{Due, Tickler};
-use crate::render::{
-    Reply, chat, {self},
-};
+use crate::render::{self, Reply, chat};
 use crate::time::Clock;
 use crate::util::text::quote;
 
@@ -41,7 +39,7 @@ fn repeating(tickler: &Tickler) -> String {
 /// Names a tickler with all that says when it comes up.
 fn with_schedule(tickler: &Tickler, clock: &Clock) -> String {
     let mut text = match tickler.open_wait() {
-        Some(wait) if tickler.is_undated() => {
+        Some(wait) if tickler.timing.is_undated() => {
             format!("{} for when {} holds", tickler.label(), wait.condition)
         }
         _ => format!(
@@ -51,13 +49,13 @@ fn with_schedule(tickler: &Tickler, clock: &Clock) -> String {
             repeating(tickler)
         ),
     };
-    if let Some(nag) = &tickler.nag {
+    if let Some(nag) = tickler.delivery.nag() {
         text += &format!(
             ", and again every {} until it is done",
             nag.every.as_typed()
         );
     }
-    for ahead in &tickler.warn {
+    for ahead in &tickler.timing.warn {
         text += &format!(", with a heads-up {} before", ahead.as_typed());
     }
     text
@@ -65,7 +63,7 @@ fn with_schedule(tickler: &Tickler, clock: &Clock) -> String {
 
 /// Confirms a new tickler.
 pub(super) fn added(tickler: &Tickler, clock: &Clock) -> String {
-    if tickler.is_undated() && tickler.open_wait().is_none() {
+    if tickler.timing.is_undated() && tickler.open_wait().is_none() {
         return format!(
             "Kept {} for someday, with no time, so it will not ring. Say a time to give it one.",
             tickler.label()
@@ -95,7 +93,7 @@ pub(super) fn moved(tickler: &Tickler, is_whole: bool, clock: &Clock) -> String 
 pub fn finished(ticklers: &[Tickler], clock: &Clock) -> String {
     let is_skipped = ticklers
         .first()
-        .is_some_and(|tickler| tickler.state.is_skipped());
+        .is_some_and(|tickler| tickler.progress.state.is_skipped());
     let verb = if is_skipped { "Skipped." } else { "Done." };
     match ticklers.get(1) {
         Some(next) => format!(

@@ -8,12 +8,10 @@ use crate::commands::Context;
 use crate::model::Tickler;
 use crate::render::page::{MAX_NAME, MCP};
 use crate::render::paging::Page;
-use crate::render::{
-    Form, Medium, Reply, {self},
-};
+use crate::render::{self, Form, Medium, Reply};
 use crate::store::change_log::Connection;
 use crate::time::Clock;
-use crate::util::error::{Error, ErrorKind};
+use crate::util::error::{Error, ErrorKind, inline_hints};
 use crate::util::text::shorten_chars;
 
 /// The argument that tells a call of the page from one of the model.
@@ -82,7 +80,7 @@ fn last_change(context: &Context) -> Option<Value> {
 
 /// Returns `error` with no argument's name. Only a `refusal` is sure to have changed nothing.
 pub fn failure(error: &Error) -> CallToolResult {
-    let text = MCP.fit_message(&error.cause().to_string());
+    let text = MCP.fit_message(&inline_hints(&error.cause().to_string()));
     let mut result = CallToolResult::error(vec![ContentBlock::text(&text)]);
     if !matches!(error.kind, ErrorKind::Broken | ErrorKind::Outside) {
         result.structured_content = Some(json!({ "refusal": text }));

@@ -86,7 +86,6 @@ pub struct CallbackQuery {
     pub data: String,
 }
 
-/// A message in a chat.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct ChatMessage {
@@ -132,7 +131,6 @@ struct KeyboardButton {
 }
 
 impl Chat {
-    /// Whether the chat is a group.
     pub fn is_group(&self) -> bool {
         self.id < 0
     }
@@ -165,7 +163,6 @@ impl Bot {
         )
     }
 
-    /// Calls a method, and returns its result.
     pub fn call(&self, method: &str, body: &Value) -> Result<Value, ChannelError> {
         self.call_within(self.timeout, method, body)
     }
@@ -176,7 +173,7 @@ impl Bot {
     }
 
     /// Returns the updates from `offset` on, which acknowledges all before it. An offset must not
-    /// be kept for long, since ids start anew after an idle week.
+    /// be kept for long, since ids start again after an idle week.
     pub fn updates(&self, offset: Option<i64>, waits: bool) -> Result<Vec<Update>, ChannelError> {
         let wait = if waits { LONG_POLL } else { Duration::ZERO };
         let mut body = json!({
@@ -219,8 +216,8 @@ impl Bot {
     }
 }
 
-/// An update of an unknown shape is returned empty. It must still be acknowledged, or it would hold
-/// up all that follow.
+/// Parses one update. An unknown shape yields an empty update, which must still be acknowledged or
+/// it would block all later ones.
 fn read_update(value: &Value) -> Option<Update> {
     let update_id = value["update_id"].as_i64()?;
     Some(Update {

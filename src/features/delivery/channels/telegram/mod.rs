@@ -245,7 +245,7 @@ fn text_kind(message: &ChatMessage, is_edit: bool) -> AnswerKind {
     }
 }
 
-/// Makes the body of a message. It has no `parse_mode`, or Telegram would reject a title with a
+/// Creates the body of a message. It has no `parse_mode`, or Telegram would reject a title with a
 /// stray `_` or `<`. It has no preview, or Telegram would fetch a URL in the text.
 fn plain_text(chat: Value, topic: Option<i64>, text: &str, buttons: &[Vec<Button>]) -> Value {
     let mut body = json!({
@@ -274,7 +274,7 @@ impl Service for Telegram {
             ChatId::Number(id) => json!(id),
             ChatId::Name(name) => json!(name),
         };
-        let text = message.text(&message.tickler.title, TEXT_LIMIT, clock);
+        let text = message.text(&message.tickler.content.title, TEXT_LIMIT, clock);
         let sent = self.bot.call(
             "sendMessage",
             &plain_text(
@@ -347,8 +347,8 @@ impl Inbox for Telegram {
         self.is_group() && self.config.allowed_users.is_none()
     }
 
-    /// Each request acknowledges what was handled before it, so the last must be one that brings
-    /// nothing.
+    /// Polls until a request returns nothing, because each request acknowledges the updates before
+    /// it.
     fn listen(
         &self,
         _cursor: &mut Option<String>,

@@ -1,0 +1,9 @@
+//! Hooks, waking, and sharing work between agents.
+
+mod arrivals;
+mod clients;
+pub mod cues;
+mod hook;
+mod shared_work;
+mod waking;
+mod watch;

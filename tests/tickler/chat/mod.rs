@@ -1,0 +1,5 @@
+//! Requests in words.
+
+mod requests;
+mod sentences;
+mod talk;

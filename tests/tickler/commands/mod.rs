@@ -1,0 +1,14 @@
+//! The everyday commands.
+
+mod basics;
+mod bin;
+mod edit;
+mod heads_ups;
+mod moves;
+mod pauses;
+mod ranges;
+mod recap;
+mod recipients;
+mod transcripts;
+mod undated;
+mod undo;

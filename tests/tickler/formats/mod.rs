@@ -1,0 +1,5 @@
+//! Import and export.
+
+mod calendars;
+mod round_trips;
+mod transfer;

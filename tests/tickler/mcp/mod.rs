@@ -1,0 +1,4 @@
+//! The MCP server.
+
+mod tools;
+mod wire;

@@ -1,0 +1,7 @@
+//! The docs, the plugin, the release script and the source layout.
+
+#[cfg(target_os = "linux")]
+mod docs;
+mod layers;
+mod plugin;
+mod release;

@@ -1,0 +1,5 @@
+//! Starting agents' programs.
+
+mod asking;
+pub mod basics;
+mod confinement;

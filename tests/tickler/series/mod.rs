@@ -1,0 +1,6 @@
+//! Series and nags.
+
+mod basics;
+mod keeping_time;
+mod nags;
+mod three_months;

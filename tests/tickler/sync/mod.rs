@@ -1,0 +1,4 @@
+//! Sync over CalDAV, and merging copies.
+
+mod recovery;
+pub mod servers;
