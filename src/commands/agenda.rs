@@ -7,9 +7,7 @@ use jiff::ToSpan;
 use jiff::civil::{Date, DateTime, Time};
 use serde_json::{Value, json};
 
-use super::context::Context;
-use super::list::List;
-use super::{PAUSED_WITH_NO_END, look_ahead};
+use super::{Context, List, PAUSED_WITH_NO_END, look_ahead};
 use crate::model::Tickler;
 use crate::render::paging::{Page, Pager};
 use crate::render::terminal::TicklerTable;
@@ -25,7 +23,6 @@ const MAX_DAYS: u16 = 366;
 /// On a full page, what is coming gets at least one part in this many.
 const SHARE_OF_COMING: usize = 2;
 
-/// A request for the agenda.
 pub struct Agenda {
     /// How many days are covered after today, or from the start that the filter gives.
     pub days: i64,

@@ -4,9 +4,7 @@ use std::num::NonZeroU32;
 
 use jiff::Timestamp;
 
-use super::DueChange;
-use super::patch::Patch;
-use super::schedule::Scheduler;
+use super::{DueChange, Patch, Scheduler};
 use crate::language::{Doubt, Duration, Phrase, SentenceError};
 use crate::model::{
     Condition, Delivery, Key, Label, MAX_NOTE_CHARS, MAX_NOTES, MAX_TITLE_CHARS, Notify, Priority,
@@ -92,7 +90,6 @@ pub struct NagChanges {
     pub max: Option<NonZeroU32>,
 }
 
-/// The tickler that changes are made to.
 #[derive(Clone, Copy)]
 pub(super) enum Subject<'a> {
     New,
@@ -389,7 +386,6 @@ fn distinct_tags(given: Vec<String>) -> Result<Vec<String>> {
     Ok(tags)
 }
 
-/// Why a tickler cannot be changed as it was asked.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum ChangeError {
     #[error("{} {}", quote(.0), .1)]

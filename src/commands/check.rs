@@ -36,7 +36,6 @@ const SHARE_WITHOUT_NAGS: usize = 3;
 const NOTICES_OF_A_KIND: usize = 6;
 const MAX_HOLDER_CHARS: usize = 100;
 
-/// A request for what is due.
 #[derive(Debug, Default)]
 pub struct Check {
     pub filter: Filter,
@@ -54,7 +53,6 @@ pub struct ClaimRequest {
     pub length: Duration,
 }
 
-/// The result of a check.
 #[derive(Default)]
 pub struct Checked {
     /// Nothing is due, but an unusable record or a conflict copy might hold something.
@@ -165,8 +163,12 @@ pub fn check(
         && (has_nag || !reply.result.once.missed.is_empty() || is_corrected)
     {
         // What is due is shown even if the fires cannot be recorded.
-        reply = check_and_mark(context, request, None, page)
-            .unwrap_or_else(|error| reply.with_warnings([Warning::fires_not_recorded(error)]));
+        reply = check_and_mark(context, request, None, page).unwrap_or_else(|error| {
+            reply.with_warnings([Warning::new(format!(
+                "The nags' fires were not recorded, so they will come again: {cause}.",
+                cause = error
+            ))])
+        });
     }
     if request.spends_notices(context) {
         for acknowledge in reply.result.once.acknowledgements.drain(..) {
@@ -423,12 +425,4 @@ fn keep_one_page(due: &mut Vec<&Tickler>, pager: &mut Pager) {
         }
     }
     due.retain(|tickler| kept.contains(&tickler.id));
-}
-
-impl Warning {
-    fn fires_not_recorded(cause: Error) -> Self {
-        Self::new(format!(
-            "The nags' fires were not recorded, so they will come again: {cause}."
-        ))
-    }
 }

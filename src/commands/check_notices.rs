@@ -92,7 +92,6 @@ pub fn missed_notice(missed: &[&Tickler], clock: &Clock) -> Option<Notice> {
     ))
 }
 
-/// Counts the due ticklers that other agents hold.
 pub fn claimed_notice(count: usize) -> Option<Notice> {
     Notice::counted(
         count,

@@ -6,11 +6,9 @@ use std::fmt::Formatter;
 use jiff::{SignedDuration, Timestamp};
 
 use super::changes::add_note;
-use super::context::Context;
-use super::successors;
-use super::targets::Targets;
+use super::{Context, Targets, successors};
 use crate::language::When;
-use crate::model::{Due, Label, Outcome, Tickler};
+use crate::model::{Label, Outcome, Tickler};
 use crate::render::tickler::due_for_person;
 use crate::render::{CommandResult, Form, Reply, Text};
 use crate::store::Transaction;
@@ -27,7 +25,6 @@ const REPEATED_WITHIN: SignedDuration = SignedDuration::from_hours(1);
 /// unanswered one.
 const NEARER_THAN_OPEN: i32 = 3;
 
-/// A request to finish ticklers.
 #[derive(Debug)]
 pub struct Complete {
     pub targets: Targets,
@@ -37,7 +34,6 @@ pub struct Complete {
     pub note: Option<String>,
 }
 
-/// Finishes the ticklers that the request names.
 pub fn complete(context: &Context, request: &Complete) -> Result<Reply<Completed>> {
     let mut transaction = context.begin()?;
     let mut ticklers = request.targets.find(&mut transaction)?;
@@ -168,12 +164,12 @@ pub fn complete_found(
             .outcome()
             .filter(|_| tickler.progress.can_be_answered())
         {
-            notices.push(Notice::answered_late(
-                tickler.label(),
-                tickler.due(),
-                earlier,
-                clock,
-            ));
+            notices.push(Notice::new(format!(
+                "{tickler} was due {}, and had been recorded as {}.",
+                tickler.due().show_briefly(clock),
+                earlier.name(),
+                tickler = tickler.label()
+            )));
             notices.extend(successors::continuation_notice(
                 &tickler,
                 transaction.document(),
@@ -234,14 +230,6 @@ impl Notice {
         };
         Self::new(format!(
             "{subject} was already complete; {nothing} changed."
-        ))
-    }
-
-    fn answered_late(tickler: Label, due: Due, earlier: Outcome, clock: &Clock) -> Self {
-        Self::new(format!(
-            "{tickler} was due {}, and had been recorded as {}.",
-            due.show_briefly(clock),
-            earlier.name()
         ))
     }
 }

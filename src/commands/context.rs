@@ -1,6 +1,6 @@
 //! What a command works with.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use super::{Features, Proposal};
@@ -99,7 +99,6 @@ impl Context {
         }))
     }
 
-    /// Returns the provenance of a tickler that this request creates.
     pub fn provenance(&self, creator: &str) -> Provenance {
         Provenance {
             creator: creator.to_owned(),
@@ -109,7 +108,6 @@ impl Context {
         }
     }
 
-    /// Locks and reads the store.
     pub fn begin(&self) -> Result<Transaction<'_>> {
         self.store.begin(&self.clock)
     }
@@ -174,7 +172,11 @@ impl Context {
             && let Some(database) = Fingerprint::of(path)
             && !snapshot.document.has_imported(&database)
         {
-            warnings.push(Warning::node_database_not_imported(path.clone()));
+            warnings.push(Warning::new(format!(
+                "The Node program's database may hold reminders that are not here. Run `tickler \
+             import {}`.",
+                shell_path(&path)
+            )));
         }
         warnings.extend(snapshot.warnings());
         warnings.extend(Warning::wrong_clock(
@@ -192,14 +194,6 @@ impl Context {
 }
 
 impl Warning {
-    fn node_database_not_imported(path: PathBuf) -> Self {
-        Self::new(format!(
-            "The Node program's database may hold reminders that are not here. Run `tickler \
-             import {}`.",
-            shell_path(&path)
-        ))
-    }
-
     fn wrong_clock(corrected: &[(Label, Due)], clock: &Clock) -> Option<Self> {
         let ((tickler, due), others) = corrected.split_first()?;
         let more = match others.len() {

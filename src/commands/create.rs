@@ -8,11 +8,9 @@ use serde_json::{Value, json};
 
 use super::changes::{Changes, Subject, add_note};
 use super::channel_choice::default_notify;
-use super::context::Context;
 use super::mark_sent::poller_notice;
-use super::schedule::Scheduler;
 use super::wait::check_target;
-use super::{ChangeError, Patch, successors};
+use super::{ChangeError, Context, Patch, Scheduler, successors};
 use crate::commands::Proposal;
 use crate::config::project::Repository;
 use crate::language::Phrase;
@@ -199,7 +197,6 @@ fn default_creator(via: Via) -> &'static str {
     }
 }
 
-/// The result of `create` and `add`.
 pub struct Created {
     store: PathBuf,
 }

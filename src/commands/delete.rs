@@ -3,8 +3,7 @@
 use std::fmt;
 use std::fmt::Formatter;
 
-use super::context::Context;
-use super::targets::Targets;
+use super::{Context, Targets};
 use crate::model::{Label, Tickler, TicklerId};
 use crate::render::page::{MAX_NAME, PageLimits, cut, cut_id};
 use crate::render::text::{full_name, write_lines};
@@ -23,7 +22,6 @@ pub struct Delete {
     pub is_forever: bool,
 }
 
-/// Deletes the records that the request names.
 pub fn delete(context: &Context, request: &Delete) -> Result<Reply<Deleted>> {
     let mut transaction = context.begin()?;
     let records = match request.targets.find_records(&mut transaction) {
@@ -64,7 +62,12 @@ pub fn delete(context: &Context, request: &Delete) -> Result<Reply<Deleted>> {
             && tickler.series().is_some()
             && transaction.document().continuation_of(tickler).is_none()
     });
-    notices.extend(ended.map(|tickler| Notice::series_ended_by_deletion(tickler.label())));
+    notices.extend(ended.map(|tickler| {
+        Notice::new(format!(
+            "{tickler} was the pending occurrence, so its series has ended.",
+            tickler = tickler.label()
+        ))
+    }));
     let reply = context.commit(transaction, Operation::Delete, result, ticklers)?;
     if request.is_forever {
         context.store.old_file().remove_if_it_names(&ids);
@@ -100,14 +103,6 @@ fn other_occurrences(
             .map(|other| other.id.clone()),
     );
     Ok(ids)
-}
-
-impl Notice {
-    fn series_ended_by_deletion(tickler: Label) -> Self {
-        Self::new(format!(
-            "{tickler} was the pending occurrence, so its series has ended."
-        ))
-    }
 }
 
 /// The result of `delete`. An unusable record can be deleted too, and is not among the reply's

@@ -4,10 +4,8 @@ use std::fmt;
 use std::fmt::Formatter;
 
 use super::changes::{Changes, Subject, add_note};
-use super::context::Context;
-use super::schedule::Scheduler;
 use super::wait::check_target;
-use super::{ChangeError, successors};
+use super::{ChangeError, Context, Scheduler, successors};
 use crate::commands::Proposal;
 use crate::commands::schedule::already_expired_notice;
 use crate::model::Tickler;
@@ -18,7 +16,6 @@ use crate::util::error::{Error, Field, Result};
 use crate::util::notice::Notice;
 use crate::util::text::one_line;
 
-/// A request to change one tickler.
 #[derive(Debug)]
 pub struct Edit {
     /// An id, a key, or words of a title.
@@ -49,7 +46,6 @@ impl Edit {
     }
 }
 
-/// Changes one tickler.
 pub fn edit(context: &Context, request: &Edit) -> Result<Reply<Edited>> {
     let clock = &context.clock;
     let changes = &request.changes;
@@ -71,7 +67,7 @@ pub fn edit(context: &Context, request: &Edit) -> Result<Reply<Edited>> {
     check_target(&tickler, &mut transaction)?;
     // Choosing the channel on this machine vouches for the tickler's text, but not for the
     // conversation that it names.
-    if !changes.channel.is_keep() && tickler.provenance.bookkeeping.source.take().is_some() {
+    if !changes.channel.is_keep() && tickler.provenance.source.take().is_some() {
         tickler.provenance.origin = None;
     }
     if !changes.expires.is_keep()
@@ -127,7 +123,6 @@ fn ensure_key_is_free(tickler: &Tickler, document: &Document) -> Result<()> {
     }
 }
 
-/// The result of `edit` and `note`.
 pub struct Edited;
 
 impl CommandResult for Edited {

@@ -94,7 +94,6 @@ pub struct CheckReport {
     pub acknowledge: Option<Acknowledge>,
 }
 
-/// Returns the table readers of all `features`.
 pub fn config_tables(features: Features) -> Vec<&'static TableReader> {
     features
         .iter()

@@ -5,9 +5,7 @@ use std::fmt::Formatter;
 
 use serde_json::Value;
 
-use super::context::Context;
-use super::filter::Filter;
-use super::look_ahead;
+use super::{Context, Filter, look_ahead};
 use crate::model::{self, Status, Tickler};
 use crate::render::page::PageLimits;
 use crate::render::paging::{Page, Pager, Window};
@@ -185,7 +183,6 @@ fn later_occurrences<T: CommandResult>(
         .collect()
 }
 
-/// The result of `list`.
 #[derive(Default)]
 pub struct Listed {
     /// The ticklers, if they may include the archive and no page limits them.
@@ -215,7 +212,6 @@ impl CommandResult for Listed {
     }
 }
 
-/// The result of `show`.
 pub struct Shown {
     /// What features add below the tickler.
     details: Vec<Box<dyn CommandResult>>,

@@ -67,7 +67,6 @@ pub(super) fn entries(
     entries
 }
 
-/// Returns the local day on which `entry` is shown.
 pub(super) fn day_of(entry: &Tickler, clock: &Clock) -> Option<Date> {
     Some(
         clock

@@ -5,8 +5,7 @@ use std::fmt::Formatter;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::context::Context;
-use super::successors;
+use super::{Context, successors};
 use crate::model::{Channel, MarkError, Tickler, Via};
 use crate::render::{CommandResult, ExitStatus, Reply, Text};
 use crate::store::Target;

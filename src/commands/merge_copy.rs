@@ -4,7 +4,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::successors;
-use crate::model::{Label, Source, Tickler, TicklerId};
+use crate::model::{Source, Tickler, TicklerId};
 use crate::store::{Deletions, Document, Transaction, merge};
 use crate::util::notice::Notice;
 
@@ -50,7 +50,10 @@ pub fn merge_copy(
             continue;
         }
         if our_deletions.contains(&tickler.id) {
-            notices.push(Notice::back_after_deletion(tickler.label()));
+            notices.push(Notice::new(format!(
+                "{tickler} was deleted here, but lived on in the copy afterwards, so it is back.",
+                tickler = tickler.label()
+            )));
         }
         let other_occurrence = tickler.series_id().and_then(|id| our_series.get(id));
         tickler.mark_received(Source::Import, other_occurrence);
@@ -60,7 +63,13 @@ pub fn merge_copy(
         .iter()
         .filter_map(|id| transaction.get(id))
         .filter(|tickler| tickler.is_pending());
-    notices.extend(lost.map(|tickler| Notice::deleted_in_copy(tickler.label())));
+    notices.extend(lost.map(|tickler| {
+        Notice::new(format!(
+            "{tickler} was deleted in the copy, and now is here too. `tickler undo` takes the \
+             merge back.",
+            tickler = tickler.label()
+        ))
+    }));
     transaction.adopt_removal(&deleted_there);
     transaction.merge_deletions(&theirs.deleted);
     notices.extend(transaction.repair_invariants());
@@ -148,19 +157,4 @@ fn spared_successors(
         }
     }
     spared
-}
-
-impl Notice {
-    fn back_after_deletion(tickler: Label) -> Self {
-        Self::new(format!(
-            "{tickler} was deleted here, but lived on in the copy afterwards, so it is back."
-        ))
-    }
-
-    fn deleted_in_copy(tickler: Label) -> Self {
-        Self::new(format!(
-            "{tickler} was deleted in the copy, and now is here too. `tickler undo` takes the \
-             merge back."
-        ))
-    }
 }

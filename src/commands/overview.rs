@@ -82,7 +82,7 @@ pub fn overview(context: &Context, request: &OverviewRequest) -> Result<Reply<Ov
                 look_ahead::entries(tickler, &request.filter, last_day, &mut Vec::new(), clock);
         }
         if section != Section::Coming {
-            coming.retain(|entry| entry.provenance.bookkeeping.is_projected);
+            coming.retain(|entry| entry.provenance.is_projected);
             let first = look_ahead::first_entry(tickler, clock).unwrap_or_else(|| tickler.clone());
             sections.entry(section).or_default().push((first, 0));
         }

@@ -10,7 +10,6 @@ pub enum Patch<T> {
 }
 
 impl<T> Patch<T> {
-    /// Whether the field is left as it is.
     pub fn is_keep(&self) -> bool {
         matches!(self, Self::Keep)
     }

@@ -6,9 +6,8 @@ use std::fmt::Formatter;
 use jiff::Timestamp;
 
 use super::changes::add_note;
-use super::schedule::Scheduler;
 use super::snooze::in_future;
-use super::{Context, Delay, Selection};
+use super::{Context, Delay, Scheduler, Selection};
 use crate::language::Phrase;
 use crate::model::{Label, Pause, Priority, Tickler};
 use crate::render::text::write_lines;
@@ -36,7 +35,6 @@ pub struct PauseRequest {
     pub note: Option<String>,
 }
 
-/// Pauses the ticklers that the request selects.
 pub fn pause(context: &Context, request: &PauseRequest) -> Result<Reply<Paused>> {
     let now = context.clock.now;
     let mut scheduler = Scheduler::new(&context.clock);
@@ -56,11 +54,12 @@ pub fn pause(context: &Context, request: &PauseRequest) -> Result<Reply<Paused>>
         let replaced = tickler.timing.pauses.iter().filter(|other| {
             other.overlaps(pause) && !other.is_over(now) && other.until != pause.until
         });
-        scheduler.notices.extend(
-            replaced
-                .copied()
-                .map(|other| Notice::pause_replaced(other, &context.clock)),
-        );
+        scheduler.notices.extend(replaced.copied().map(|other| {
+            Notice::new(format!(
+                "This replaces the pause {}.",
+                words::pause(other, &context.clock)
+            ))
+        }));
         keeping_finished_slots(tickler, &transaction, |tickler| tickler.pause(pause, now));
         scheduler
             .notices
@@ -111,11 +110,12 @@ pub fn resume(context: &Context, selection: &Selection) -> Result<Reply<Resumed>
         keeping_finished_slots(tickler, &transaction, |tickler| {
             tickler.end_pauses(is_ended, now)
         });
-        notices.extend(
-            tickler
-                .next_pause(now)
-                .map(|later| Notice::later_pause_stays(later, &context.clock)),
-        );
+        notices.extend(tickler.next_pause(now).map(|later| {
+            Notice::new(format!(
+                "The pause {} stays; resume again to cancel it.",
+                words::pause(later, &context.clock)
+            ))
+        }));
         has_one_to_end
     });
     for tickler in &ticklers {
@@ -202,23 +202,6 @@ pub enum PauseError {
     },
 }
 
-impl Notice {
-    fn pause_replaced(pause: Pause, clock: &Clock) -> Self {
-        Self::new(format!(
-            "This replaces the pause {}.",
-            words::pause(pause, clock)
-        ))
-    }
-
-    fn later_pause_stays(pause: Pause, clock: &Clock) -> Self {
-        Self::new(format!(
-            "The pause {} stays; resume again to cancel it.",
-            words::pause(pause, clock)
-        ))
-    }
-}
-
-/// The result of `pause`.
 pub struct Paused(pub Pause);
 
 impl CommandResult for Paused {
@@ -237,7 +220,6 @@ impl CommandResult for Paused {
     }
 }
 
-/// The result of `resume`.
 pub struct Resumed;
 
 impl CommandResult for Resumed {

@@ -11,7 +11,6 @@ use crate::store::change_log::Operation;
 use crate::util::error::{Error, Result};
 use crate::util::text::quote;
 
-/// Returns the deleted ticklers that match.
 pub fn list_deleted(
     context: &Context,
     request: List,
@@ -25,7 +24,6 @@ pub fn list_deleted(
     Ok(reply_from(context, &request, page, snapshot, 0, InBin))
 }
 
-/// The result of listing the bin.
 pub struct InBin;
 
 impl CommandResult for InBin {
@@ -60,7 +58,6 @@ pub fn restore(context: &Context, target: &str) -> Result<Reply<Restored>> {
 )]
 struct NotInBin(String);
 
-/// The result of `restore`.
 pub struct Restored;
 
 impl CommandResult for Restored {

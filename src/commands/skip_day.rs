@@ -4,8 +4,7 @@ use std::fmt;
 use std::fmt::Formatter;
 
 use super::changes::add_note;
-use super::schedule::Scheduler;
-use super::{Context, Targets, successors};
+use super::{Context, Scheduler, Targets, successors};
 use crate::language::{Phrase, Precision};
 use crate::model::{Label, Outcome};
 use crate::recur::Slot;

@@ -6,15 +6,13 @@ use std::fmt::Formatter;
 use jiff::{SignedDuration, Timestamp};
 
 use super::changes::add_note;
-use super::context::Context;
-use super::filter::Filter;
 use super::schedule::{Kept, ScheduleError, Scheduler};
-use super::{Previewed, Selection, successors};
+use super::{Context, Filter, Previewed, Selection, successors};
 use crate::commands::Proposal;
 use crate::commands::schedule::reopened_notice;
 use crate::commands::successors::moved_past_slots_notice;
 use crate::language::{Duration, Phrase, Precision, TimeError, When};
-use crate::model::{Due, Label, Tickler};
+use crate::model::{Due, Tickler};
 use crate::render::text::write_lines;
 use crate::render::tickler::due_for_person;
 use crate::render::{CommandResult, Form, Medium, Reply, Text};
@@ -32,7 +30,6 @@ pub struct Snooze {
     pub options: SnoozeOptions,
 }
 
-/// How a snooze moves each tickler.
 #[derive(Debug)]
 pub struct SnoozeOptions {
     pub delay: Delay,
@@ -176,9 +173,10 @@ fn move_all(
             .is_some_and(|due| tickler.timing.slots_passed_by(due).any(|at| at > clock.now));
         match (are_named, due < tickler.due() && tickler.is_pending()) {
             (false, true) => {
-                scheduler
-                    .notices
-                    .push(Notice::due_later_already(tickler.label()));
+                scheduler.notices.push(Notice::new(format!(
+                    "{tickler} is due later than that already, and stays.",
+                    tickler = tickler.label()
+                )));
                 continue;
             }
             (false, false) if falls_again => {
@@ -229,7 +227,9 @@ fn move_all(
         if tickler.is_exhausted() {
             scheduler
                 .notices
-                .push(Notice::nag_exhausted(tickler.label()));
+                .push(Notice::new(format!(
+            "The nag of {tickler} is exhausted, so it will stay silent. To hear of it again, edit \
+             it with a new nag or due.", tickler = tickler.label())));
         }
         transaction.put(tickler.clone());
         moved.push(tickler);
@@ -331,22 +331,6 @@ pub enum SnoozeError {
     },
 }
 
-impl Notice {
-    fn due_later_already(tickler: Label) -> Self {
-        Self::new(format!(
-            "{tickler} is due later than that already, and stays."
-        ))
-    }
-
-    fn nag_exhausted(tickler: Label) -> Self {
-        Self::new(format!(
-            "The nag of {tickler} is exhausted, so it will stay silent. To hear of it again, edit \
-             it with a new nag or due."
-        ))
-    }
-}
-
-/// The result of `snooze`.
 pub struct Snoozed;
 
 impl CommandResult for Snoozed {

@@ -34,11 +34,11 @@ pub fn finish(
         return vec![tickler];
     }
     if !passed.is_empty() {
-        notices.push(Notice::slots_passed_over(
-            tickler.label(),
-            passed,
-            transaction.clock(),
-        ));
+        notices.push(Notice::new(format!(
+            "{tickler} was finished late, which passed over {}.",
+            later_slots(&passed, transaction.clock()),
+            tickler = tickler.label()
+        )));
     }
     if let Some(successor) = add_successor(transaction, &tickler) {
         return vec![tickler, successor];
@@ -223,15 +223,6 @@ fn slot_count(count: usize) -> String {
         count.to_string()
     } else {
         format!("{count} or more")
-    }
-}
-
-impl Notice {
-    fn slots_passed_over(tickler: Label, slots: Vec<Timestamp>, clock: &Clock) -> Self {
-        Self::new(format!(
-            "{tickler} was finished late, which passed over {}.",
-            later_slots(&slots, clock)
-        ))
     }
 }
 

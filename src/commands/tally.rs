@@ -22,7 +22,6 @@ impl Tally {
         tally
     }
 
-    /// Counts one change.
     pub fn count(&mut self, was_there: bool, is_there: bool) {
         match (was_there, is_there) {
             (false, true) => self.added += 1,

@@ -81,7 +81,6 @@ impl Targets {
             .collect()
     }
 
-    /// Returns the words as one name.
     pub(super) fn as_one_name(&self) -> String {
         self.texts.join(" ")
     }

@@ -4,12 +4,10 @@ use std::collections::HashSet;
 use std::fmt;
 use std::fmt::Formatter;
 
-use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::context::Context;
-use super::history;
 use super::history::{HistoryEntry, find_in_log};
+use super::{Context, history};
 use crate::model::{Label, Tickler, TicklerId, Via};
 use crate::render::page::PageLimits;
 use crate::render::text::write_lines;
@@ -27,7 +25,6 @@ const MAX_STATES_NAMED: usize = 10;
 /// What an undo says after a command that changed nothing.
 pub const NOTHING_UNDONE: &str = "That command had changed nothing, so nothing was taken back.";
 
-/// Which change an undo undoes.
 #[derive(Clone, Copy)]
 pub enum Undo<'a> {
     /// The last that a person or an agent made.
@@ -42,7 +39,6 @@ pub enum Undo<'a> {
     Change(&'a str),
 }
 
-/// Undoes one change.
 pub fn undo(context: &Context, request: Undo) -> Result<Reply<Undone>> {
     let (mut transaction, mut steps) = begin(context, UndoError::NothingToUndo)?;
     let id = match request {
@@ -100,13 +96,16 @@ pub fn undo(context: &Context, request: Undo) -> Result<Reply<Undone>> {
             .any(Change::is_forgotten);
     let (entries, restored) = take_back(&mut transaction, steps, index, id.as_ref())?;
     let whose = entries.first().map(|entry| {
-        Notice::took_back(
+        Notice::new(format!(
+            "Took back the change of {1} ({0}), which {2}.",
             entry.action,
-            entry.via,
-            entry.client.clone(),
-            entry.at,
-            &context.clock,
-        )
+            context
+                .clock
+                .local
+                .wall(entry.at)
+                .strftime(DATE_AND_TIME_FORMAT),
+            history::display::origin(entry.via, entry.client.as_deref())
+        ))
     });
     let states = current_states(&entries, &restored, &context.clock);
     let reply = context.commit(
@@ -205,9 +204,12 @@ fn current_states(entries: &[HistoryEntry], restored: &[Tickler], clock: &Clock)
         !kept.contains(change.series.as_ref().unwrap_or(&change.id)) && !kept.contains(&change.id)
     });
     let current = restored.iter().map(|tickler| current_state(tickler, clock));
-    let mut notices: Vec<Notice> = current
-        .chain(gone.map(|change| Notice::is_gone(change.label())))
-        .collect();
+    let mut notices: Vec<Notice> =
+        current
+            .chain(gone.map(|change| {
+                Notice::new(format!("{tickler} is now gone.", tickler = change.label()))
+            }))
+            .collect();
     let more = notices.drain(MAX_STATES_NAMED.min(notices.len())..).count();
     notices.extend(Notice::counted(more, "more were changed back."));
     notices
@@ -301,27 +303,6 @@ pub enum UndoError {
     NothingToRedo,
     #[error("cannot undo the change to {0}: {1}. Nothing was changed\nhint: edit it by hand")]
     CannotUndo(Label, RevertError),
-}
-
-impl Notice {
-    fn took_back(
-        action: Operation,
-        via: Via,
-        client: Option<String>,
-        at: Timestamp,
-        clock: &Clock,
-    ) -> Self {
-        Self::new(format!(
-            "Took back the change of {1} ({0}), which {2}.",
-            action,
-            clock.local.wall(at).strftime(DATE_AND_TIME_FORMAT),
-            history::display::origin(via, client.as_deref())
-        ))
-    }
-
-    fn is_gone(tickler: Label) -> Self {
-        Self::new(format!("{tickler} is now gone."))
-    }
 }
 
 /// The result of `undo`: what was undone. The reply's ticklers are those that are there afterwards.

@@ -51,7 +51,6 @@ pub fn check_target(tickler: &Tickler, transaction: &mut Transaction) -> Result<
     Ok(())
 }
 
-/// Why a tickler cannot wait as it was asked to.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum WaitError {
     #[error(

@@ -4,9 +4,8 @@ use jiff::SignedDuration;
 use jiff::civil::Time;
 use serde::Deserialize;
 
-use super::table::Table;
 use super::values::{Invalid, TimeOfDay};
-use super::{ConfigError, KeyHelp};
+use super::{ConfigError, KeyHelp, Table};
 use crate::language::{Duration, Phrase};
 use crate::model::{Channel, Escalation, Recipient};
 use crate::time::{Clock, QuietHours};

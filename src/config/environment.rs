@@ -62,7 +62,6 @@ pub fn path_variable(name: &'static str) -> Result<Option<PathBuf>> {
         .transpose()
 }
 
-/// Returns a path inside the home directory.
 pub fn in_home(path: &str) -> Result<PathBuf> {
     expand_home_for("HOME", &Path::new("~").join(path))
 }
@@ -154,7 +153,6 @@ fn language_of_locale() -> Language {
     locale.map_or(Language::English, |locale| Language::of_locale(&locale))
 }
 
-/// Why the environment cannot be used.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum EnvironmentError {
     #[error("{} is not an instant such as 2027-01-05T09:00:00Z\nhint: fix or unset it", quote(.0))]

@@ -79,7 +79,6 @@ pub enum Heading {
     Condition(String),
 }
 
-/// What is wrong in the config.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum ConfigErrorKind {
     #[error(transparent)]

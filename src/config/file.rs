@@ -7,13 +7,12 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use toml_edit::{Item, Key};
 
-use super::delivery::DeliveryConfig;
 use super::error::Heading;
 use super::reader::{ChannelConfig, KeyHelp, ParsedTable, TableKind, TableReader};
 use super::secret::{Variables, tokens_path};
 use super::table::{SourceFile, Table, entries, parse_toml};
 use super::values::{Flag, TimeOfDay};
-use super::{ConfigError, ConfigErrorKind};
+use super::{ConfigError, ConfigErrorKind, DeliveryConfig};
 use crate::model::Channel;
 use crate::time::{DayParts, Language};
 use crate::util::files;
@@ -82,7 +81,6 @@ impl Config {
         config
     }
 
-    /// Reads a config that is in no file.
     #[cfg(test)]
     pub fn from_text(text: &str, readers: &[&TableReader]) -> Self {
         let mut config = Self::default();

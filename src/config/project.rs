@@ -52,7 +52,6 @@ pub struct Repository {
 }
 
 impl Repository {
-    /// Finds the repository that `directory` is in.
     pub fn around(dir: &Path) -> Option<Self> {
         let checkout = dir
             .ancestors()

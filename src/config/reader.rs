@@ -29,7 +29,6 @@ pub enum TableKind {
     Condition,
 }
 
-/// A configured channel.
 pub enum ChannelConfig {
     /// This machine sends to the channel.
     Here(ParsedTable),

@@ -2,14 +2,12 @@
 
 use std::path::Path;
 
-use super::table::Table;
-use super::{ConfigError, ConfigErrorKind};
+use super::{ConfigError, ConfigErrorKind, Table};
 
 const SHELLS: [&str; 11] = [
     "sh", "ash", "bash", "dash", "ksh", "mksh", "zsh", "fish", "csh", "tcsh", "su",
 ];
 
-/// Rejects an `argv` that has one of `placeholders` in a script.
 pub fn refuse_placeholders(
     argv: &[String],
     placeholders: &[&'static str],

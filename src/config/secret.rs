@@ -7,9 +7,8 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::table::Table;
 use super::values::Invalid;
-use super::{ConfigError, ConfigErrorKind};
+use super::{ConfigError, ConfigErrorKind, Table};
 use crate::util::env::text_variable;
 
 /// A token or a password. It has no `Debug`, so that it cannot be printed by accident.
@@ -75,7 +74,6 @@ impl AsRef<str> for Password {
     }
 }
 
-/// The name of a variable that holds a secret.
 #[derive(Deserialize)]
 #[serde(try_from = "String")]
 pub struct VariableName(String);
@@ -190,7 +188,6 @@ fn parse_assignment(line: &str) -> Option<(String, String)> {
     Some((name.trim().to_owned(), unquoted.unwrap_or(value).to_owned()))
 }
 
-/// Returns `text` with each of `tokens` hidden.
 pub fn without_tokens(text: &str, tokens: &[String]) -> String {
     // A server that echoes a URL may have encoded the colon of a Telegram token, so the part after
     // the colon is hidden by itself too.

@@ -7,8 +7,7 @@ use serde_aux::serde_introspection::serde_introspect;
 use toml_edit::{Document, InlineTable, Item, Key, TableLike, Value};
 
 use super::error::{ConfigPlace, Heading};
-use super::reader::KeyHelp;
-use super::{ConfigError, ConfigErrorKind};
+use super::{ConfigError, ConfigErrorKind, KeyHelp};
 use crate::util::files::line_at;
 use crate::util::text::quote;
 
@@ -132,7 +131,6 @@ impl<'a> Table<'a> {
         })
     }
 
-    /// Whether the table has the key `name`.
     pub fn has(&self, name: &str) -> bool {
         self.entries
             .iter()
@@ -154,7 +152,6 @@ impl<'a> Table<'a> {
         self.key_error(key, ConfigErrorKind::InvalidValue(self.expected_value(key)))
     }
 
-    /// Creates an error about the table as a whole.
     pub fn error(&self, error: ConfigErrorKind) -> ConfigError {
         self.file.error(self.place(), error)
     }

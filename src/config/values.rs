@@ -51,7 +51,6 @@ impl TryFrom<MaybeQuoted<bool>> for Flag {
     }
 }
 
-/// A whole number.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(try_from = "MaybeQuoted<i64>")]
 pub struct Number(pub i64);

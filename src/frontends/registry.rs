@@ -23,12 +23,10 @@ pub fn config() -> Result<Config> {
     Config::read(&config_tables(FEATURES))
 }
 
-/// Reads the environment and the config.
 pub fn settings() -> Result<Settings> {
     Settings::read(&config_tables(FEATURES))
 }
 
-/// Creates the context of one request.
 pub fn context(via: Via) -> Result<Context> {
     Context::new(settings()?, FEATURES, via)
 }

@@ -3,9 +3,8 @@
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::error::{TimeError, TimeErrorKind};
-use super::grammar;
 use super::tokens::{Cursor, check_length, tokenize};
+use super::{TimeError, TimeErrorKind, grammar};
 use crate::time::{Language, Length, LengthError, Zone};
 use crate::util::json;
 
@@ -17,7 +16,6 @@ pub struct Duration {
 }
 
 impl Duration {
-    /// Parses all of `text` as one length.
     pub fn parse(text: &str) -> Result<Self, TimeError> {
         let length = parse_length(text).map_err(|cause| TimeError::NotADuration {
             text: text.to_owned(),

@@ -7,7 +7,6 @@ use super::error::{PartKind, TimeErrorKind};
 use super::repeat::{Clause, Repeat};
 use crate::time::{DayPart, Length, Zone};
 
-/// One thing that a phrase says.
 #[derive(Clone, Debug)]
 pub enum Part {
     Now,
@@ -47,10 +46,8 @@ pub enum Day {
 }
 
 impl Day {
-    /// The day that `today` names.
     pub const TODAY: Self = Self::FromToday(0);
 
-    /// Checks a full date.
     pub fn full(year: i16, month: i8, day: i8) -> Result<Self, TimeErrorKind> {
         calendar_date(year, month, day).map(Self::Full)
     }
@@ -254,7 +251,6 @@ impl Parts {
         self.names_a_day() || self.repeat.is_some()
     }
 
-    /// Whether any part says which day it is.
     pub fn names_a_day(&self) -> bool {
         self.day.is_some() || self.weekday.is_some() || self.weeks_from_this.is_some()
     }

@@ -3,12 +3,9 @@
 use jiff::Timestamp;
 use jiff::civil::{Date, DateTime};
 
-use super::error::{TimeError, TimeErrorKind};
 use super::parts::{Day, Parts};
-use super::repeat::Recurrence;
 use super::tokens::{Token, check_length, tokenize};
-use super::when::{Guess, When};
-use super::{grammar, resolve};
+use super::{Guess, Recurrence, TimeError, TimeErrorKind, When, grammar, resolve};
 use crate::time::{Clock, Language, Zone, parse_instant};
 
 /// A parsed time. It is resolved in a second step, since the zone may come from a stored series.
@@ -147,7 +144,6 @@ impl Phrase {
         phrase
     }
 
-    /// Whether the phrase is a repeat that says which day it starts on.
     pub fn names_its_start(&self) -> bool {
         self.parts
             .repeat

@@ -2,10 +2,9 @@
 
 use jiff::civil::{Date, Time, Weekday};
 
-use super::Duration;
 use super::error::{PartKind, TimeErrorKind};
 use super::parts::{ClockTime, Parts, set_once};
-use super::when::Guess;
+use super::{Duration, Guess};
 use crate::time::{Unit, Zone};
 
 /// One thing that a phrase says about repeating.
@@ -37,7 +36,6 @@ pub struct Cycle {
     pub days_off: i16,
 }
 
-/// How a repeat ends.
 #[derive(Clone, Debug)]
 pub enum End {
     On(Box<Parts>),
@@ -104,7 +102,6 @@ impl RepeatDays {
         Ok(())
     }
 
-    /// Adds the days of `other`.
     pub fn extend(&mut self, other: Self) {
         self.nth_workdays.extend(other.nth_workdays);
         self.weekdays.extend(other.weekdays);

@@ -21,7 +21,6 @@ pub enum AwaitedTickler<'a> {
 }
 
 impl Tickler {
-    /// Returns the id of the tickler that this one is still waiting for.
     pub fn awaited_id(&self) -> Option<&TicklerId> {
         self.open_wait()?.target()
     }

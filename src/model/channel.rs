@@ -63,7 +63,6 @@ impl Channel {
         *self == Self::Agent
     }
 
-    /// Whether the channel's ticklers are sent as messages.
     pub fn is_push(&self) -> bool {
         matches!(self, Self::Push(_) | Self::Command(_))
     }

@@ -204,7 +204,6 @@ impl Tickler {
         self.timing.wait.as_ref().map(|wait| &wait.condition)
     }
 
-    /// Returns the note that says how the tickler's wait ended.
     pub fn end_of_wait(&self) -> Option<&str> {
         let at = self.timing.wait.as_ref()?.met_at?;
         self.progress

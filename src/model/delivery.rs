@@ -70,7 +70,6 @@ impl Delivery {
         }
     }
 
-    /// Returns who is reminded.
     pub fn notify(&self) -> Notify {
         Notify {
             channel: self.channel().clone(),

@@ -4,8 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 
-use super::firing::Fires;
-use super::{Tickler, TicklerId};
+use super::{Fires, Tickler, TicklerId};
 use crate::model::Recipient;
 use crate::time::Clock;
 

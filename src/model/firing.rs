@@ -40,7 +40,6 @@ impl Tickler {
         same == *other
     }
 
-    /// Whether the tickler's nag has used all its fires.
     pub fn is_exhausted(&self) -> bool {
         self.delivery
             .nag_max()
@@ -61,7 +60,6 @@ impl Tickler {
         self.is_overdue(now) && self.progress.fires.last_at.is_some() && self.channel().is_push()
     }
 
-    /// Whether the tickler's next fire is a repeat by its nag.
     pub fn is_repeating_nag(&self) -> bool {
         self.delivery.nag().is_some() && self.progress.fires.last_at.is_some()
     }
@@ -107,7 +105,6 @@ impl Tickler {
         hash(&format!("{} {} {last}", self.arrival(), self.channel()))
     }
 
-    /// Records a fire.
     pub fn fire(&mut self, now: Timestamp) {
         self.progress.fires.last_at = Some(now);
         if self.delivery.nag().is_some() {

@@ -108,7 +108,6 @@ pub struct Label {
 }
 
 impl Label {
-    /// Names the tickler with its whole id.
     pub fn in_full(&self) -> String {
         format!("{} ({})", quote(&self.title), one_line(&self.id))
     }
@@ -126,7 +125,6 @@ impl fmt::Display for Label {
 }
 
 impl RunKey {
-    /// Returns the assignment that the run belongs to.
     pub fn assignment(&self) -> AssignmentKey {
         self.split('_').next().unwrap_or_default().to_owned().into()
     }

@@ -120,7 +120,7 @@ impl Tickler {
                 next_time.map_or(0, |at| last.timing.count_slots_passed_by(just_before(at)));
             last.finish(lapse.outcome, lapse.at);
             last.provenance
-                .mark_updated(lapse.at, last.provenance.bookkeeping.updated_at);
+                .mark_updated(lapse.at, last.provenance.updated_at);
             let Some(mut next) = slot.and_then(|slot| last.successor_on(slot, lapse.at)) else {
                 return later;
             };

@@ -7,10 +7,8 @@ use crate::util::text::shorten_chars;
 
 /// The most notes that a log holds.
 pub const MAX_NOTES: usize = 200;
-/// The longest note.
 pub const MAX_NOTE_CHARS: usize = 2000;
 
-/// One line of a tickler's log.
 #[derive(Clone, Debug, Eq, Ord, PartialEq, PartialOrd)]
 pub struct Note {
     pub at: Timestamp,

@@ -41,7 +41,7 @@ pub use pause::Pause;
 pub use priority::Priority;
 pub use progress::{Outcome, Progress, State, Status};
 pub use project::Project;
-pub use provenance::{Bookkeeping, Origin, Provenance, Source};
+pub use provenance::{Origin, Provenance, Source};
 pub use recurrence::MAX_SLOTS_COUNTED;
 pub use schedule::{Occurrence, Schedule};
 pub use sending::MarkError;

@@ -43,7 +43,6 @@ pub struct Action<'a> {
     pub at: Timestamp,
 }
 
-/// What an action does.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ActionKind {
     Show,

@@ -21,12 +21,10 @@ pub struct Pause {
 }
 
 impl Pause {
-    /// Whether `at` is within the pause.
     pub fn covers(self, at: Timestamp) -> bool {
         self.from <= at && !self.is_over(at)
     }
 
-    /// Whether the pause has ended by `at`.
     pub fn is_over(self, at: Timestamp) -> bool {
         self.until.is_some_and(|until| until <= at)
     }
@@ -140,7 +138,6 @@ impl Tickler {
 }
 
 impl Timing {
-    /// Whether `at` is within one of the tickler's pauses.
     pub fn is_paused(&self, at: Timestamp) -> bool {
         self.pause_at(at).is_some()
     }
@@ -150,7 +147,6 @@ impl Timing {
         self.is_paused(self.due().instant().unwrap_or(Timestamp::MAX).max(now))
     }
 
-    /// Returns the pause that `at` is within.
     pub fn pause_at(&self, at: Timestamp) -> Option<Pause> {
         self.pauses.iter().copied().find(|pause| pause.covers(at))
     }

@@ -19,7 +19,16 @@ pub struct Provenance {
     pub made_by_run: Option<AssignmentKey>,
     /// The UID of the calendar task for this tickler, if another app created that task.
     pub calendar_uid: Option<String>,
-    pub bookkeeping: Bookkeeping,
+    /// The time of the last change. A fire is not a change.
+    pub updated_at: Option<Timestamp>,
+    /// For a finished occurrence, the time of its last change while it was pending. A merge tells
+    /// by this whether another copy has edited it since.
+    pub edited_at: Option<Timestamp>,
+    pub imported_at: Option<Timestamp>,
+    /// How the text came, if it was not written on this machine.
+    pub source: Option<Source>,
+    /// Whether this is a later occurrence, which is computed for a reply and is not stored yet.
+    pub is_projected: bool,
 }
 
 /// The conversation that made a tickler.
@@ -31,21 +40,6 @@ pub struct Origin {
     /// Whether the conversation is one of Codex, and not of Claude Code.
     #[serde(default, rename = "codex", skip_serializing_if = "Not::not")]
     pub is_codex: bool,
-}
-
-/// When and how a version of a tickler got here, as opposed to what it says.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Bookkeeping {
-    /// The time of the last change. A fire is not a change.
-    pub updated_at: Option<Timestamp>,
-    /// For a finished occurrence, the time of its last change while it was pending. A merge tells
-    /// by this whether another copy has edited it since.
-    pub edited_at: Option<Timestamp>,
-    pub imported_at: Option<Timestamp>,
-    /// How the text came, if it was not written on this machine.
-    pub source: Option<Source>,
-    /// Whether this is a later occurrence, which is computed for a reply and is not stored yet.
-    pub is_projected: bool,
 }
 
 /// How text from elsewhere reached this machine. The later variant is the less trusted.
@@ -61,13 +55,13 @@ impl Provenance {
     /// from elsewhere, or text that could be mistaken for an option, is never put in a command.
     pub fn local_origin(&self) -> Option<&Origin> {
         let origin = self.origin.as_deref()?;
-        (self.bookkeeping.source.is_none() && !origin.session.starts_with('-')).then_some(origin)
+        (self.source.is_none() && !origin.session.starts_with('-')).then_some(origin)
     }
 
     /// Records a change at `now`. The time never falls behind `previous`, or a slow clock would
     /// make this version look like an older one.
     pub fn mark_updated(&mut self, now: Timestamp, previous: Option<Timestamp>) {
-        self.bookkeeping.updated_at = Some(match previous {
+        self.updated_at = Some(match previous {
             Some(previous) if previous > now => just_after(previous),
             _ => now,
         });

@@ -2,8 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::schedule::{Occurrence, Schedule};
-use super::{Outcome, Tickler, TicklerId};
+use super::{Occurrence, Outcome, Schedule, Tickler, TicklerId};
 use crate::model::{AssignmentKey, Progress, Timing};
 use crate::recur::{OnMiss, Series, Slot};
 use crate::time::just_before;
@@ -88,9 +87,9 @@ impl Tickler {
         next.timing.forget_old_pauses(completed_at);
         next.id = next.id_from_slot().unwrap_or_else(|| self.id.successor());
         next.provenance.created_at = Some(completed_at);
-        next.provenance.bookkeeping.updated_at = None;
-        next.provenance.bookkeeping.edited_at = None;
-        next.provenance.bookkeeping.imported_at = None;
+        next.provenance.updated_at = None;
+        next.provenance.edited_at = None;
+        next.provenance.imported_at = None;
         Some(next)
     }
 
@@ -124,7 +123,7 @@ impl Tickler {
                     .map_while(|slot| self.on_slot(slot))
             })
             .map(|mut later| {
-                later.provenance.bookkeeping.is_projected = true;
+                later.provenance.is_projected = true;
                 later
             })
     }

@@ -32,7 +32,6 @@ impl Default for Schedule {
 }
 
 impl Schedule {
-    /// Creates the schedule of a one-off.
     pub fn once(due: Due, all_day: bool) -> Self {
         match due {
             Due::At(at) => Self::Once {
@@ -180,7 +179,6 @@ impl Occurrence {
         self.snoozed_until
     }
 
-    /// Returns when the occurrence comes due.
     pub fn due(&self) -> Timestamp {
         self.snoozed_until.unwrap_or(self.scheduled_time)
     }

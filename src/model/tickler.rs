@@ -2,11 +2,8 @@
 
 use jiff::Timestamp;
 
-use super::channel::Channel;
-use super::firing::Fires;
-use super::schedule::{Occurrence, Schedule};
-use super::{Due, Label, Outcome, State, Status, TicklerId};
-use crate::model::{Bookkeeping, Content, Delivery, Progress, Provenance, Snoozes, Timing};
+use super::{Channel, Due, Fires, Label, Occurrence, Outcome, Schedule, State, Status, TicklerId};
+use crate::model::{Content, Delivery, Progress, Provenance, Snoozes, Timing};
 use crate::recur::Series;
 use crate::util::text::fold_case;
 
@@ -45,13 +42,11 @@ impl Tickler {
         }
     }
 
-    /// Sets the body.
     pub fn with_body(mut self, body: String) -> Self {
         self.content.body = body;
         self
     }
 
-    /// Sets the channel.
     pub fn with_channel(mut self, channel: Channel) -> Self {
         self.set_notify(channel.into());
         self
@@ -170,11 +165,7 @@ impl Tickler {
     /// Finishes the tickler. Making a series' next occurrence is up to the caller.
     pub fn finish(&mut self, outcome: Outcome, at: Timestamp) {
         if self.is_pending() && self.series().is_some() {
-            self.provenance.bookkeeping.edited_at = self
-                .provenance
-                .bookkeeping
-                .updated_at
-                .or(self.provenance.created_at);
+            self.provenance.edited_at = self.provenance.updated_at.or(self.provenance.created_at);
         }
         self.progress.fires.claim = None;
         self.progress.fires.is_miss_reported = false;
@@ -186,11 +177,7 @@ impl Tickler {
 
     /// Returns when the tickler was last changed or finished.
     pub fn last_change(&self) -> Timestamp {
-        let updated_at = self
-            .provenance
-            .bookkeeping
-            .updated_at
-            .or(self.provenance.created_at);
+        let updated_at = self.provenance.updated_at.or(self.provenance.created_at);
         updated_at
             .max(self.progress.state.finished_at())
             .unwrap_or(Timestamp::MIN)
@@ -198,7 +185,7 @@ impl Tickler {
 
     /// Whether this version was written before `other`, by every time that it has.
     pub fn is_older_than(&self, other: &Self) -> bool {
-        self.provenance.bookkeeping.updated_at < other.provenance.bookkeeping.updated_at
+        self.provenance.updated_at < other.provenance.updated_at
             && self.last_change() < other.last_change()
     }
 
@@ -211,15 +198,17 @@ impl Tickler {
     pub fn without_metadata(&self) -> Self {
         let mut content = self.without_local_details();
         content.progress.fires = Fires::default();
-        content.provenance.bookkeeping = Bookkeeping::default();
+        content.provenance.updated_at = None;
+        content.provenance.edited_at = None;
+        content.provenance.is_projected = false;
         content
     }
 
     /// Returns the tickler without what holds only on this machine.
     pub fn without_local_details(&self) -> Self {
         let mut shared = self.clone();
-        shared.provenance.bookkeeping.source = None;
-        shared.provenance.bookkeeping.imported_at = None;
+        shared.provenance.source = None;
+        shared.provenance.imported_at = None;
         if let Some(wait) = &mut shared.timing.wait {
             wait.dir = None;
             wait.main_dir = None;

@@ -6,8 +6,7 @@ use std::collections::{HashMap, HashSet};
 use jiff::Timestamp;
 
 use super::chain::AwaitedTickler;
-use super::log::Note;
-use super::{Condition, Due, Label, Tickler, TicklerId, wrong_clock};
+use super::{Condition, Due, Label, Note, Tickler, TicklerId, wrong_clock};
 use crate::time::Clock;
 
 /// What [`apply`] did.

@@ -86,7 +86,6 @@ impl Timing {
             .then(|| self.schedule.own_date().or_else(by_zone))?
     }
 
-    /// Whether the tickler has a day and no time.
     pub fn is_all_day(&self, clock: &Clock) -> bool {
         self.whole_day(clock).is_some()
     }

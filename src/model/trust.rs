@@ -9,11 +9,11 @@ impl Tickler {
     /// occurrence of the series. A version that adds nothing to that one is trusted as far as that
     /// one was.
     pub fn mark_received(&mut self, source: Source, known: Option<&Self>) {
-        self.provenance.bookkeeping.source = match known {
+        self.provenance.source = match known {
             Some(known) if self.has_no_new_text(known) && self.has_no_new_run(known) => {
-                known.provenance.bookkeeping.source
+                known.provenance.source
             }
-            _ => self.provenance.bookkeeping.source.max(Some(source)),
+            _ => self.provenance.source.max(Some(source)),
         };
         if let Some(wait) = &mut self.timing.wait {
             let local = known

@@ -57,8 +57,7 @@ impl Tickler {
             self.progress.passed_slots = 0;
             // A series counts its next slot from the last change, which must not lie in the future.
             if self.series().is_some() {
-                self.provenance.bookkeeping.updated_at =
-                    self.provenance.bookkeeping.edited_at.take();
+                self.provenance.updated_at = self.provenance.edited_at.take();
             }
         }
     }

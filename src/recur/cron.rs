@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use jiff::civil::Weekday;
 
-use super::error::RuleError;
+use super::RuleError;
 use super::from_words::{check_dates_exist, push_part};
 use super::rrule::{EITHER_DAY, MAX_RRULE_CHARS, Rrule};
 use super::spelling::weekday_code;

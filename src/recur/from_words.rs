@@ -3,12 +3,8 @@
 
 use jiff::civil::{Date, Time};
 
-use super::error::RuleError;
-use super::pattern::Pattern;
-use super::rrule::Rrule;
-use super::rule::Rule;
 use super::spelling::weekday_code;
-use super::{CYCLE, WORKDAYS};
+use super::{CYCLE, Pattern, Rrule, Rule, RuleError, WORKDAYS};
 use crate::language::{Recurrence, RepeatDays};
 use crate::time::Unit;
 

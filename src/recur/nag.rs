@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::error::RuleError;
+use super::RuleError;
 use crate::language::Duration;
 use crate::time::Zone;
 use crate::util::json::UnknownFields;
@@ -18,7 +18,6 @@ pub struct Nag {
 }
 
 impl Nag {
-    /// Creates a nag with no unknown fields.
     pub fn new(every: Duration, max: Option<NonZeroU32>) -> Self {
         Self {
             every,

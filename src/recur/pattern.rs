@@ -3,8 +3,7 @@
 use jiff::Span;
 use jiff::civil::{Date, Weekday};
 
-use super::error::{DaysField, RuleError};
-use super::rrule::Rrule;
+use super::{DaysField, Rrule, RuleError};
 
 /// Monday to Friday.
 pub const WORKDAYS: [Weekday; 5] = [

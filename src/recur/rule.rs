@@ -1,7 +1,6 @@
 //! How a series repeats.
 
-use super::error::RuleError;
-use super::pattern::{Days, Pattern};
+use super::{Days, Pattern, RuleError};
 use crate::language::Duration;
 use crate::time::Zone;
 
@@ -45,7 +44,6 @@ impl Rule {
         Ok(Self { after_done, ..self })
     }
 
-    /// Sets the lead.
     pub fn with_lead(self, lead: Option<Duration>) -> Self {
         Self { lead, ..self }
     }

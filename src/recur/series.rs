@@ -6,10 +6,7 @@ use std::collections::VecDeque;
 use jiff::civil::{Date, DateTime};
 use jiff::{SignedDuration, Timestamp, ToSpan};
 
-use super::pattern::Pattern;
-use super::rrule::Rrule;
-use super::rule::Rule;
-use super::slot::Slot;
+use super::{Pattern, Rrule, Rule, Slot};
 use crate::language::When;
 use crate::time::{Zone, just_before};
 use crate::util::json::UnknownFields;
@@ -125,7 +122,6 @@ impl Series {
         self.rule.zone.instant(wall).map(Slot::Instant)
     }
 
-    /// Returns the wall time of `slot` in the series' zone.
     pub fn wall_of(&self, slot: Slot) -> DateTime {
         match slot {
             Slot::Day(date) => date.to_datetime(self.start.time()),
@@ -197,7 +193,6 @@ impl Series {
         ))
     }
 
-    /// Returns the slots on `date`.
     pub fn slots_on(&self, date: Date) -> Vec<Slot> {
         let day_before = date
             .yesterday()
@@ -348,7 +343,6 @@ impl Series {
         (self.except, self.extra) = (moved(&self.except), moved(&self.extra));
     }
 
-    /// Returns the slot that was `slot` while the series was in the zone `from`.
     pub fn slot_after_travel(&self, slot: Slot, from: &Zone) -> Slot {
         match slot {
             Slot::Instant(at) if self.rule.pattern != Pattern::Hourly => {

@@ -3,9 +3,7 @@
 
 use jiff::civil::Weekday;
 
-use super::error::RuleError;
-use super::pattern::{Days, Frequency, Pattern};
-use super::rrule::Rrule;
+use super::{Days, Frequency, Pattern, Rrule, RuleError};
 
 const WEEKDAYS: [(Weekday, &str, &str); 7] = [
     (Weekday::Monday, "MO", "monday"),

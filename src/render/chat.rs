@@ -6,7 +6,6 @@ use crate::model::{Due, Priority, SOMEDAY, Tickler, TicklerId};
 use crate::time::Clock;
 use crate::util::text::{one_line, shorten_chars};
 
-/// A list names this many.
 pub const MAX_LISTED: usize = 40;
 const MAX_TITLE_CHARS: usize = 60;
 
@@ -18,7 +17,6 @@ pub enum ListForm {
     WithCommands,
 }
 
-/// Returns a title on one short line.
 pub fn title(tickler: &Tickler) -> String {
     shorten_chars(&one_line(&tickler.content.title), MAX_TITLE_CHARS).into_owned()
 }

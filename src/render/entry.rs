@@ -174,7 +174,6 @@ impl<'a> Entry<'a> {
                 "Projected",
                 tickler
                     .provenance
-                    .bookkeeping
                     .is_projected
                     .then(|| "a later occurrence; the ID is the pending one's".to_owned()),
             ),

@@ -4,12 +4,10 @@ use serde::ser::SerializeSeq;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
-use super::view::View;
-use super::{Form, Medium, Reply};
+use super::{Form, Medium, Reply, View};
 use crate::model::{ChangeId, Tickler};
 use crate::store::StoredInstant;
 
-/// A reply as JSON.
 #[derive(Serialize)]
 pub struct ReplyView<'a> {
     now: StoredInstant,

@@ -7,8 +7,7 @@ use serde::Serialize;
 
 use super::entry::Entry;
 use super::paging::{NOTES_SHOWN, Page, Pager};
-use super::view::View;
-use super::{Form, Medium, Reply};
+use super::{Form, Medium, Reply, View};
 use crate::model::{Channel, Condition, Delivery, Notify, Tickler, TicklerId};
 use crate::time::Clock;
 use crate::util::notice::Notice;
@@ -26,7 +25,6 @@ pub struct PageLimits {
     has_json: bool,
 }
 
-/// The limits of an MCP tool's result.
 pub const MCP: PageLimits = PageLimits {
     whole: 24_000,
     warnings: 2_400,
@@ -47,7 +45,6 @@ pub const CODEX: PageLimits = PageLimits {
     has_json: true,
 };
 
-/// The limits of what a hook adds to a conversation.
 pub const HOOK: PageLimits = PageLimits {
     whole: 10_000,
     warnings: 1_200,
@@ -172,7 +169,6 @@ impl PageLimits {
         (notes, warnings)
     }
 
-    /// Returns whether anything was cut.
     pub fn cut_tickler(&self, tickler: &mut Tickler) -> bool {
         let mut was_cut = cut(&mut tickler.content.title, self.title);
         was_cut |= cut(&mut tickler.content.body, self.body);
@@ -247,7 +243,6 @@ pub fn cut_id(id: &mut TicklerId) -> bool {
     was_cut
 }
 
-/// Returns whether `text` had to be cut.
 pub fn cut(text: &mut String, limit: usize) -> bool {
     let Cow::Owned(short) = shorten(text, limit, escaped_size) else {
         return false;

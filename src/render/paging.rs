@@ -2,7 +2,7 @@
 
 use std::borrow::{Borrow, Cow};
 
-use super::reply::Reply;
+use super::Reply;
 use crate::model::Tickler;
 use crate::time::Clock;
 use crate::util::notice::Notice;

@@ -9,7 +9,6 @@ use crate::recur::{CYCLE, Pattern, Rrule, Series, WORKDAYS, parse_weekdays};
 const DATES_SHOWN: usize = 3;
 const MAX_TIMES_LISTED: usize = 4;
 
-/// The parts of an RRULE that have words.
 const WORDED_PARTS: [&str; 11] = [
     CYCLE,
     "FREQ",

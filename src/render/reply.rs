@@ -42,7 +42,6 @@ pub trait CommandResult: Send {
         text.write_notes(out, "Note: ")
     }
 
-    /// Returns what the reply's ticklers are.
     fn form(&self) -> Form {
         Form::Other
     }
@@ -67,7 +66,6 @@ pub trait CommandResult: Send {
         None
     }
 
-    /// Returns what a script is to make of the reply.
     fn exit_status(&self, _reply: &Reply) -> ExitStatus {
         ExitStatus::Success
     }
@@ -125,13 +123,11 @@ impl<T> Reply<T> {
         }
     }
 
-    /// Adds notices.
     pub fn with_notices(mut self, notices: impl IntoIterator<Item = Notice>) -> Self {
         self.notices.extend(notices);
         self
     }
 
-    /// Adds warnings.
     pub fn with_warnings(mut self, warnings: impl IntoIterator<Item = Warning>) -> Self {
         self.warnings.extend(warnings);
         self
@@ -177,7 +173,6 @@ impl<T: CommandResult + 'static> From<Reply<T>> for Box<Reply> {
 }
 
 impl Reply {
-    /// Iterates over the reply's ticklers and those of its catalog.
     pub fn shown(&self) -> impl Iterator<Item = Cow<'_, Tickler>> {
         let listed = self.result.catalog().into_iter().flat_map(Catalog::iter);
         self.ticklers.iter().map(Cow::Borrowed).chain(listed)

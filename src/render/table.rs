@@ -67,7 +67,6 @@ pub struct Row {
     pub lines_below: Vec<Cell>,
 }
 
-/// The widths of a table.
 pub struct Layout {
     width: usize,
     column_widths: Vec<usize>,
@@ -92,7 +91,6 @@ impl Layout {
         }
     }
 
-    /// Writes a line that spans the table.
     pub fn write_heading(&self, out: &mut impl Write, heading: &Cell) -> fmt::Result {
         self.write_line(out, 0, &[heading.cut_to(self.width)])
     }

@@ -12,7 +12,6 @@ use crate::store::StoredInstant;
 use crate::time::Clock;
 use crate::util::text::one_line;
 
-/// Where text is read.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Medium {
     /// A script may read it, and relies on its form.
@@ -39,7 +38,6 @@ impl Display for Text<'_> {
 }
 
 impl<'a> Text<'a> {
-    /// Shows `reply` with its warnings.
     pub fn new(reply: &'a Reply, medium: Medium) -> Self {
         Self {
             reply,
@@ -58,7 +56,6 @@ impl<'a> Text<'a> {
         write_lines(out, &notes, |note| format!("{label}{}", one_line(note)))
     }
 
-    /// Returns one tickler in full.
     pub fn entry(&self, tickler: &'a Tickler) -> Entry<'a> {
         Entry {
             tickler,
@@ -67,7 +64,6 @@ impl<'a> Text<'a> {
         }
     }
 
-    /// Returns each of the reply's ticklers in full.
     pub fn entries(&self) -> String {
         self.reply
             .ticklers
@@ -91,7 +87,6 @@ impl<'a> Text<'a> {
         Ok(())
     }
 
-    /// Writes when each of `successors` is due.
     pub fn write_successors(&self, out: &mut Formatter, successors: &'a [Tickler]) -> fmt::Result {
         for next in successors {
             let due = self.entry(next).due();
@@ -125,7 +120,6 @@ impl<'a> Text<'a> {
     }
 }
 
-/// Writes a line for each of `items`.
 pub fn write_lines<T>(
     out: &mut Formatter,
     items: &[T],

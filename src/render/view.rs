@@ -100,79 +100,76 @@ struct NoteView<'a> {
 impl<'a> View<'a> {
     /// Shows `tickler`, with local times in the clock's zone.
     pub fn new(tickler: &'a Tickler, clock: &Clock) -> Self {
-        let notes = tickler.progress.log.iter().map(|note| NoteView {
+        let Tickler {
+            id,
+            content,
+            timing,
+            delivery,
+            progress,
+            provenance,
+        } = tickler;
+        let notes = progress.log.iter().map(|note| NoteView {
             at: note.at.into(),
             text: reveal_hidden(&note.text),
         });
         let condition = |condition: &Condition| reveal_hidden(&condition.to_string()).into_owned();
-        let claim = tickler.progress.claim(clock.now);
+        let claim = progress.claim(clock.now);
         Self {
-            id: &tickler.id,
-            title: reveal_hidden(&tickler.content.title),
-            body: reveal_hidden(&tickler.content.body),
+            id: id,
+            title: reveal_hidden(&content.title),
+            body: reveal_hidden(&content.body),
             due: tickler.due().into(),
             due_local: super::tickler::due(tickler, clock),
-            tags: tickler
-                .content
-                .tags
-                .iter()
-                .map(|tag| reveal_hidden(tag))
-                .collect(),
-            creator: reveal_hidden(&tickler.provenance.creator),
+            tags: content.tags.iter().map(|tag| reveal_hidden(tag)).collect(),
+            creator: reveal_hidden(&provenance.creator),
             notify: reveal_hidden(tickler.channel().name()),
-            both: tickler.delivery.is_both(),
-            status: tickler.progress.state.status(),
-            passed_slots: NonZeroU32::new(tickler.progress.passed_slots),
-            unanswered_before: NonZeroU32::new(tickler.progress.unanswered_before),
-            outcome: tickler.progress.state.outcome(),
-            undated: tickler.timing.is_undated(),
-            priority: tickler.content.priority,
-            created_at: tickler.provenance.created_at.map(Into::into),
-            updated_at: tickler.provenance.bookkeeping.updated_at.map(Into::into),
-            completed_at: tickler.progress.state.finished_at().map(Into::into),
-            all_day: tickler.timing.is_all_day(clock),
-            skipped: tickler.progress.state.is_skipped(),
+            both: delivery.is_both(),
+            status: progress.state.status(),
+            passed_slots: NonZeroU32::new(progress.passed_slots),
+            unanswered_before: NonZeroU32::new(progress.unanswered_before),
+            outcome: progress.state.outcome(),
+            undated: timing.is_undated(),
+            priority: content.priority,
+            created_at: provenance.created_at.map(Into::into),
+            updated_at: provenance.updated_at.map(Into::into),
+            completed_at: progress.state.finished_at().map(Into::into),
+            all_day: timing.is_all_day(clock),
+            skipped: progress.state.is_skipped(),
             recur: tickler.series().map(SeriesRecord::for_reply),
             rule: tickler.series().map(|series| rule(series, None)),
             repeats: None,
             next: None,
             slot_local: slot_after_lead(tickler, clock),
-            nag: tickler.delivery.nag().map(NagRecord::for_reply),
+            nag: delivery.nag().map(NagRecord::for_reply),
             nag_state: nag_state(tickler),
-            last_fired_at: tickler.progress.fires.last_at.map(Into::into),
-            nag_fire_count: tickler.progress.fires.nag_count,
-            project: tickler
-                .content
+            last_fired_at: progress.fires.last_at.map(Into::into),
+            nag_fire_count: progress.fires.nag_count,
+            project: content
                 .project
                 .as_ref()
                 .map(|project| reveal_hidden(&project.name)),
-            key: tickler.content.key_name().map(reveal_hidden),
+            key: content.key_name().map(reveal_hidden),
             when: tickler.condition().map(condition),
-            delay: tickler
-                .timing
-                .wait
-                .as_ref()
-                .and_then(|wait| wait.delay.as_ref()),
-            precondition: tickler.delivery.precondition().map(condition),
-            warn: &tickler.timing.warn,
-            expires: tickler.timing.expires.as_deref(),
-            paused: tickler.is_pending() && tickler.timing.is_paused(clock.now),
+            delay: timing.wait.as_ref().and_then(|wait| wait.delay.as_ref()),
+            precondition: delivery.precondition().map(condition),
+            warn: &timing.warn,
+            expires: timing.expires.as_deref(),
+            paused: tickler.is_pending() && timing.is_paused(clock.now),
             pause: tickler.next_pause(clock.now).map(|pause| PauseView {
                 from: pause.from.into(),
                 until: pause.until.map(Into::into),
             }),
-            snooze_count: tickler.timing.snoozes.as_ref().map(|snoozes| snoozes.count),
-            first_due: tickler
-                .timing
+            snooze_count: timing.snoozes.as_ref().map(|snoozes| snoozes.count),
+            first_due: timing
                 .snoozes
                 .as_ref()
                 .map(|snoozes| snoozes.first_due.into()),
             claimed_by: claim.map(|claim| reveal_hidden(&claim.holder)),
             claimed_until: claim.map(|claim| claim.until.into()),
             log: notes.collect(),
-            origin: tickler.provenance.local_origin(),
-            resume: tickler.provenance.local_origin().map(resume_command),
-            projected: tickler.provenance.bookkeeping.is_projected,
+            origin: provenance.local_origin(),
+            resume: provenance.local_origin().map(resume_command),
+            projected: provenance.is_projected,
         }
     }
 

@@ -3,10 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::document::Document;
 use super::error::StoreError;
-use super::location::Store;
-use super::{archive, disk};
+use super::{Document, Store, archive, disk};
 use crate::time::Clock;
 use crate::util::error::{Error, Result};
 use crate::util::files;

@@ -6,14 +6,13 @@
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
 use super::disk::{self, TempFile};
-use super::location::Store;
 use super::upgrade::Unlinked;
-use super::{RecordError, StoredAlone, upgrade};
+use super::{RecordError, Store, StoredAlone, upgrade};
 use crate::model::{Tickler, TicklerId};
 use crate::time::Clock;
 use crate::util::error::Result;
@@ -43,7 +42,6 @@ pub struct Position {
     pub line: usize,
 }
 
-/// Where a line is in the archive.
 #[derive(Clone, Copy)]
 pub struct Line {
     offset: u64,
@@ -65,19 +63,8 @@ pub fn scan(
     })
 }
 
-/// Reads the archived ticklers that are `wanted` and are not in `live`.
+/// Reads the archived ticklers from `start` on that are `wanted` and are not in `live`.
 pub fn read(
-    file: &File,
-    path: &Path,
-    live: &[Tickler],
-    clock: &Clock,
-    wanted: impl Fn(&Tickler) -> bool,
-) -> Result<Archived> {
-    read_from(Position::default(), file, path, live, clock, wanted)
-}
-
-/// Like [`read`], for the lines from `start` on.
-pub fn read_from(
     start: Position,
     file: &File,
     path: &Path,
@@ -90,7 +77,7 @@ pub fn read_from(
     Ok(archived)
 }
 
-/// Like [`read_from`], but keeps of each tickler only what `keep` makes of it.
+/// Like [`read`], but keeps of each tickler only what `keep` makes of it.
 pub fn read_as<T>(
     keep: impl Fn(Tickler, Line) -> T,
     start: Position,
@@ -120,11 +107,10 @@ pub fn read_as<T>(
             Ok(tickler) if live_ids.contains(&tickler.id) => shadowed.push(tickler.id),
             Ok(tickler) => {
                 if tickler.is_pending() {
-                    warnings.push(Warning::pending_in_archive(
-                        path.to_owned(),
-                        line_number,
-                        tickler.id.clone(),
-                    ));
+                    warnings.push(Warning::new(format!(
+            "Line {line} of {} is pending, but no check looks there. Snooze {} to bring it back.",
+            path.display(),
+            tickler.id.as_argument(), line = line_number)));
                 }
                 if let Some(&earlier) = positions.get(&tickler.id) {
                     kept[earlier] = wanted(&tickler).then(|| keep(tickler, place));
@@ -134,11 +120,11 @@ pub fn read_as<T>(
                 }
             }
             Err(_) if line.trim_ascii().is_empty() || is_interrupted_append(line, live) => {}
-            Err(error) => warnings.push(Warning::unusable_archive_line(
-                path.to_owned(),
-                line_number,
-                error,
-            )),
+            Err(error) => warnings.push(Warning::new(format!(
+                "Line {line} of {} cannot be used, and is kept as it is: {error}.",
+                path.display(),
+                line = line_number
+            ))),
         }
         Ok(())
     })
@@ -311,22 +297,5 @@ fn unfinished_line(mut file: &File, end: u64) -> io::Result<Vec<u8>> {
             None if window >= end => return Ok(tail),
             None => window *= 64,
         }
-    }
-}
-
-impl Warning {
-    fn unusable_archive_line(path: PathBuf, line: usize, error: RecordError) -> Self {
-        Self::new(format!(
-            "Line {line} of {} cannot be used, and is kept as it is: {error}.",
-            path.display()
-        ))
-    }
-
-    fn pending_in_archive(path: PathBuf, line: usize, id: TicklerId) -> Self {
-        Self::new(format!(
-            "Line {line} of {} is pending, but no check looks there. Snooze {} to bring it back.",
-            path.display(),
-            id.as_argument()
-        ))
     }
 }

@@ -5,9 +5,8 @@ use std::fs::File;
 
 use serde::{Deserialize, Serialize};
 
-use super::archive;
 use super::archive::Position;
-use super::location::Store;
+use super::{Store, archive};
 use crate::model::{Tickler, TicklerId};
 use crate::time::Clock;
 use crate::util::files::Revision;

@@ -58,11 +58,18 @@ impl Store {
                 archived.ticklers
             } else {
                 // An unlinked occurrence can be matched to its series only with all records loaded.
-                archive::read(file, &path, snapshot.ticklers(), clock, wanted)?
-                    .ticklers
-                    .into_iter()
-                    .map(Entry::from)
-                    .collect()
+                archive::read(
+                    Position::default(),
+                    file,
+                    &path,
+                    snapshot.ticklers(),
+                    clock,
+                    wanted,
+                )?
+                .ticklers
+                .into_iter()
+                .map(Entry::from)
+                .collect()
             };
             snapshot.other_warnings.extend(archived.warnings);
         }
@@ -86,12 +93,10 @@ impl From<Tickler> for Entry {
 }
 
 impl Catalog {
-    /// Returns how many ticklers there are.
     pub fn count(&self) -> usize {
         self.entries.len()
     }
 
-    /// Adds ticklers at the end.
     pub fn extend(&mut self, ticklers: Vec<Tickler>) {
         self.entries.extend(ticklers.into_iter().map(Entry::from));
     }

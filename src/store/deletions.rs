@@ -20,7 +20,6 @@ impl Deletions {
         self.0.is_empty()
     }
 
-    /// Whether a tickler with this id has been deleted.
     pub fn contains(&self, id: &TicklerId) -> bool {
         self.time_of(id).is_some()
     }
@@ -66,11 +65,7 @@ impl Deletions {
 }
 
 fn last_activity(tickler: &Tickler) -> Timestamp {
-    tickler.last_change().max(
-        tickler
-            .provenance
-            .bookkeeping
-            .imported_at
-            .unwrap_or(Timestamp::MIN),
-    )
+    tickler
+        .last_change()
+        .max(tickler.provenance.imported_at.unwrap_or(Timestamp::MIN))
 }

@@ -10,12 +10,10 @@ use std::path::{Path, PathBuf};
 use serde::ser::SerializeSeq;
 use serde::{Serialize, Serializer};
 
-use super::RecordError;
-use super::deletions::Deletions;
-use super::fingerprint::Fingerprint;
 use super::record::Stored;
 use super::unusable::{RecordLabel, UnusableRecord};
 use super::upgrade::{FORMAT_VERSION, Unlinked};
+use super::{Deletions, Fingerprint, RecordError};
 use crate::model::{Tickler, TicklerId};
 use crate::util::json::UnknownFields;
 use crate::util::stdio::Sink;
@@ -78,10 +76,11 @@ impl Document {
             })
             .collect();
         if self.unusable.len() > MAX_UNUSABLE_NAMED {
-            warnings.push(Warning::more_unusable_records(
-                path.to_owned(),
-                self.unusable.len() - MAX_UNUSABLE_NAMED,
-            ));
+            warnings.push(Warning::new(format!(
+                "In {}, {count} more records cannot be used.",
+                path.display(),
+                count = self.unusable.len() - MAX_UNUSABLE_NAMED
+            )));
         }
         warnings
     }
@@ -204,13 +203,6 @@ impl Warning {
             path.display(),
             record,
             error
-        ))
-    }
-
-    fn more_unusable_records(path: PathBuf, count: usize) -> Self {
-        Self::new(format!(
-            "In {}, {count} more records cannot be used.",
-            path.display()
         ))
     }
 }

@@ -8,11 +8,10 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
-use super::document::Document;
 use super::outline::{Outline, StrictRecords, read_outline};
 use super::unusable::UnusableRecord;
 use super::upgrade::FORMAT_VERSION;
-use super::{DocumentError, RecordError, lenient, upgrade};
+use super::{Document, DocumentError, RecordError, lenient, upgrade};
 use crate::model::TicklerId;
 use crate::time::Clock;
 use crate::util::json;

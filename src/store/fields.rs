@@ -23,7 +23,6 @@ pub enum FieldKind {
 }
 
 impl FieldKind {
-    /// Returns the kind of the stored field called `name`.
     pub fn of(name: &str) -> Self {
         match name {
             LOG => Self::Log,

@@ -10,10 +10,8 @@ use serde::de::DeserializeOwned;
 use serde_aux::serde_introspection::serde_introspect;
 use serde_json::value::RawValue;
 
-use super::RecordError;
-use super::instant::StoredInstant;
 use super::record::Record;
-use super::series_record::{NagRecord, SeriesRecord};
+use super::{NagRecord, RecordError, SeriesRecord, StoredInstant};
 use crate::language::{Duration, Phrase};
 use crate::model::{Status, Tickler};
 use crate::recur::{Frequency, Nag, Slot};

@@ -26,7 +26,6 @@ pub struct Store {
 }
 
 impl Store {
-    /// Finds the store at `path`.
     pub fn at(path: &Path) -> Result<Self> {
         let given_path =
             std::path::absolute(path).map_err(FileError::io(FileOperation::Find, path))?;

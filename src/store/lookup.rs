@@ -1,8 +1,7 @@
 //! Which record an id, the start of an id, a key or some words of a title stand for.
 
-use super::RecordError;
-use super::document::Document;
 use super::unusable::{RecordLabel, UnusableRecord};
+use super::{Document, RecordError};
 use crate::model::{Label, Tickler};
 use crate::util::error::{Error, Field, InputError, Result, Source};
 use crate::util::text::{fold_case, quote};
@@ -10,7 +9,6 @@ use crate::util::text::{fold_case, quote};
 /// The shortest start of an id that stands for the id.
 pub const MIN_PREFIX_CHARS: usize = 4;
 
-/// How a request names a record.
 #[derive(Clone, Copy)]
 pub enum Target<'a> {
     /// An id, or its start.

@@ -8,8 +8,8 @@ use std::collections::BTreeSet;
 
 use super::fields;
 use crate::model::{
-    Bookkeeping, Content, Delivery, Fires, Key, MAX_NOTES, Note, Occurrence, Progress, Provenance,
-    Tickler, Timing, Wait,
+    Content, Delivery, Fires, Key, MAX_NOTES, Note, Occurrence, Progress, Provenance, Tickler,
+    Timing, Wait,
 };
 
 /// Whether the two versions say the same, and have had the same fires.
@@ -47,7 +47,7 @@ fn in_order<'a>(a: &'a Tickler, b: &'a Tickler) -> (&'a Tickler, &'a Tickler) {
 /// newer fires.
 pub fn assumed_base(ours: &Tickler, theirs: &Tickler) -> Tickler {
     let (earlier, later) = in_order(ours, theirs);
-    let mut base = match later.provenance.bookkeeping.edited_at {
+    let mut base = match later.provenance.edited_at {
         // One copy edited the occurrence, and the other then did nothing but finish it.
         Some(edited_at)
             if earlier.is_pending() && !later.is_pending() && edited_at < earlier.last_change() =>
@@ -70,7 +70,10 @@ pub fn assumed_base(ours: &Tickler, theirs: &Tickler) -> Tickler {
 /// of an earlier occurrence. A field that the successor has changed for itself stays.
 pub fn pass_on_edit(original: &Tickler, edited: &Tickler, successor: &Tickler) -> Tickler {
     let mut next = Merge::new(Some(original), edited, successor, &Tickler::default()).run();
-    next.provenance.bookkeeping = successor.provenance.bookkeeping;
+    next.provenance.updated_at = successor.provenance.updated_at;
+    next.provenance.edited_at = successor.provenance.edited_at;
+    next.provenance.imported_at = successor.provenance.imported_at;
+    next.provenance.source = successor.provenance.source;
     if next.delivery.nag() != successor.delivery.nag() || next.channel() != successor.channel() {
         next.progress.reset_fires();
     }
@@ -96,11 +99,7 @@ pub fn pass_on_edit(original: &Tickler, edited: &Tickler, successor: &Tickler) -
         next.skip_paused_slots();
     }
     if next != *successor {
-        next.provenance.bookkeeping.source = next
-            .provenance
-            .bookkeeping
-            .source
-            .max(edited.provenance.bookkeeping.source);
+        next.provenance.source = next.provenance.source.max(edited.provenance.source);
     }
     next
 }
@@ -267,7 +266,7 @@ impl<'a> Merge<'a> {
 
     fn provenance(&self, series_side: &Tickler) -> Provenance {
         let created_at = |side: &Tickler| side.provenance.created_at;
-        let updated_at = |side: &Tickler| side.provenance.bookkeeping.updated_at;
+        let updated_at = |side: &Tickler| side.provenance.updated_at;
         Provenance {
             creator: self
                 .required("creator", |side| &side.provenance.creator)
@@ -282,13 +281,12 @@ impl<'a> Merge<'a> {
                 .optional("madeByRun", |side| &side.provenance.made_by_run)
                 .clone(),
             calendar_uid: series_side.provenance.calendar_uid.clone(),
-            bookkeeping: Bookkeeping {
-                updated_at: updated_at(self.later).or(updated_at(self.earlier)),
-                edited_at: self.silent(|side| side.provenance.bookkeeping.edited_at),
-                imported_at: self.silent(|side| side.provenance.bookkeeping.imported_at),
-                source: self.silent(|side| side.provenance.bookkeeping.source),
-                is_projected: false,
-            },
+
+            updated_at: updated_at(self.later).or(updated_at(self.earlier)),
+            edited_at: self.silent(|side| side.provenance.edited_at),
+            imported_at: self.silent(|side| side.provenance.imported_at),
+            source: self.silent(|side| side.provenance.source),
+            is_projected: false,
         }
     }
 

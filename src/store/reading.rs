@@ -1,19 +1,14 @@
 //! Reading the store, with no lock.
 
 use std::fs::File;
-use std::path::Path;
 
 use jiff::Timestamp;
 
 use super::archive::Position;
 use super::archive_index::ArchiveIndex;
-use super::document::Document;
 use super::error::StoreError;
-use super::fingerprint::Fingerprint;
-use super::location::Store;
 use super::lookup::{self, Target};
-use super::snapshot::Snapshot;
-use super::{DocumentError, archive, archive_count};
+use super::{Document, DocumentError, Fingerprint, Snapshot, Store, archive, archive_count};
 use crate::model::{Tickler, time_effects};
 use crate::time::Clock;
 use crate::util::error::{Error, Result};
@@ -52,7 +47,7 @@ impl Store {
     ) -> Result<Snapshot> {
         let (mut snapshot, archive) = self.read_and_open_archive(clock)?;
         if let Some(file) = archive {
-            let mut archived = archive::read_from(
+            let mut archived = archive::read(
                 start_in(&file),
                 &file,
                 &self.archive_path(),
@@ -104,7 +99,11 @@ impl Store {
                 if self.has_lost_archive(&snapshot.document) {
                     snapshot
                         .other_warnings
-                        .push(Warning::archive_vanished(&self.archive_path()));
+                        .push(Warning::new(format!(
+            "The archive {} is missing or empty, so older finished ticklers are not here. Put it \
+             back, or let it go with `tickler doctor --forget-archive`.",
+            self.archive_path().display()
+        )));
                 }
                 return Ok((snapshot, archive));
             }
@@ -173,15 +172,5 @@ impl Store {
             error,
             backup: Some(self.backup()).filter(|backup| backup.path.exists()),
         })
-    }
-}
-
-impl Warning {
-    fn archive_vanished(path: &Path) -> Self {
-        Self::new(format!(
-            "The archive {} is missing or empty, so older finished ticklers are not here. Put it \
-             back, or let it go with `tickler doctor --forget-archive`.",
-            path.display()
-        ))
     }
 }

@@ -14,15 +14,13 @@ use serde::{Deserialize, Serialize, Serializer};
 use serde_aux::serde_introspection::serde_introspect;
 use serde_with::skip_serializing_none;
 
-use super::RecordError;
-use super::instant::StoredInstant;
-use super::series_record::{NagRecord, SeriesRecord};
 use super::upgrade::FORMAT_VERSION;
+use super::{NagRecord, RecordError, SeriesRecord, StoredInstant};
 use crate::language::Duration;
 use crate::model::{
-    Arrival, AssignmentKey, Bookkeeping, Channel, Claim, Condition, Content, Delivery, Fires, Key,
-    Note, Notify, Occurrence, Origin, Outcome, Pause, Priority, Progress, Project, Provenance,
-    Schedule, Snoozes, Source, State, Status, Tickler, TicklerId, Timing, Wait,
+    Arrival, AssignmentKey, Channel, Claim, Condition, Content, Delivery, Fires, Key, Note, Notify,
+    Occurrence, Origin, Outcome, Pause, Priority, Progress, Project, Provenance, Schedule, Snoozes,
+    Source, State, Status, Tickler, TicklerId, Timing, Wait,
 };
 use crate::recur::Slot;
 use crate::time::Zones;
@@ -135,14 +133,12 @@ struct EndRecord {
     outcome: Outcome,
 }
 
-/// The `claim` field.
 #[derive(Deserialize, Serialize)]
 struct ClaimRecord {
     by: String,
     until: StoredInstant,
 }
 
-/// A note as the file has it.
 #[derive(Deserialize, PartialEq, Serialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct NoteRecord<'a> {
@@ -171,89 +167,82 @@ fn unknown_creator() -> Text<'static> {
 
 impl<'a> From<&'a Tickler> for Record<'a> {
     fn from(tickler: &'a Tickler) -> Self {
-        let key = tickler.content.key.as_deref();
-        let wait = tickler.timing.wait.as_deref();
-        let notes = tickler.progress.log.iter().map(NoteRecord::from);
+        let Tickler {
+            id,
+            content,
+            timing,
+            delivery,
+            progress,
+            provenance,
+        } = tickler;
+        let key = content.key.as_deref();
+        let wait = timing.wait.as_deref();
+        let notes = progress.log.iter().map(NoteRecord::from);
         Self {
-            id: Cow::Borrowed(&tickler.id),
-            title: Text::from(&tickler.content.title),
-            body: Text::from(&tickler.content.body),
-            due: tickler.timing.schedule.due().into(),
-            tags: Cow::from(&tickler.content.tags),
-            creator: Text::from(&tickler.provenance.creator),
+            id: Cow::Borrowed(id),
+            title: Text::from(&content.title),
+            body: Text::from(&content.body),
+            due: timing.schedule.due().into(),
+            tags: Cow::from(&content.tags),
+            creator: Text::from(&provenance.creator),
             notify: Cow::Borrowed(tickler.channel()),
-            status: tickler.progress.state.status(),
-            created_at: tickler.provenance.created_at.map(Into::into),
-            completed_at: tickler.progress.state.finished_at().map(Into::into),
+            status: progress.state.status(),
+            created_at: provenance.created_at.map(Into::into),
+            completed_at: progress.state.finished_at().map(Into::into),
             recur: tickler.series().map(|series| Box::new(series.into())),
-            nag: tickler.delivery.nag().map(Into::into),
-            last_fired_at: tickler.progress.fires.last_at.map(Into::into),
-            nag_fire_count: tickler.progress.fires.nag_count,
+            nag: delivery.nag().map(Into::into),
+            last_fired_at: progress.fires.last_at.map(Into::into),
+            nag_fire_count: progress.fires.nag_count,
             slot: tickler.occurrence().map(Occurrence::slot),
             series_id: tickler.series_id().map(Cow::Borrowed),
-            project: tickler
-                .content
+            project: content
                 .project
                 .as_ref()
                 .map(|project| Text::from(&project.name)),
-            project_remote: tickler
-                .content
+            project_remote: content
                 .project
                 .as_ref()
                 .and_then(|project| project.remote.as_ref().map(Text::from)),
-            both: tickler.delivery.is_both(),
-            counted: tickler.timing.is_due_counted,
-            passed_slots: NonZeroU32::new(tickler.progress.passed_slots),
-            unanswered_before: NonZeroU32::new(tickler.progress.unanswered_before),
-            key: tickler.content.key_name().map(Text::from),
+            both: delivery.is_both(),
+            counted: timing.is_due_counted,
+            passed_slots: NonZeroU32::new(progress.passed_slots),
+            unanswered_before: NonZeroU32::new(progress.unanswered_before),
+            key: content.key_name().map(Text::from),
             due_as_typed: key.and_then(|key| key.due_as_typed.as_ref().map(Text::from)),
-            updated_at: tickler.provenance.bookkeeping.updated_at.map(Into::into),
-            edited_at: tickler
-                .provenance
-                .bookkeeping
+            updated_at: provenance.updated_at.map(Into::into),
+            edited_at: provenance
                 .edited_at
                 .filter(|_| !tickler.is_pending())
                 .map(Into::into),
-            all_day: tickler.timing.schedule.all_day(),
-            skipped: tickler.progress.state.is_skipped(),
-            superseded: tickler.progress.state.is_superseded(),
+            all_day: timing.schedule.all_day(),
+            skipped: progress.state.is_skipped(),
+            superseded: progress.state.is_superseded(),
             log: notes.collect(),
-            origin: tickler.provenance.origin.as_deref().map(Cow::Borrowed),
+            origin: provenance.origin.as_deref().map(Cow::Borrowed),
             when: tickler.condition().map(Cow::Borrowed),
             when_dir: wait.and_then(|wait| wait.dir.as_ref().map(Text::from)),
             when_main_dir: wait.and_then(|wait| wait.main_dir.as_ref().map(Text::from)),
             when_failed: wait.and_then(|wait| wait.has_failed.then_some(true)),
-            made_by_run: tickler.provenance.made_by_run.as_ref().map(Cow::Borrowed),
+            made_by_run: provenance.made_by_run.as_ref().map(Cow::Borrowed),
             when_met_at: wait.and_then(|wait| wait.met_at.map(Into::into)),
-            escalated_for: tickler
-                .progress
-                .fires
-                .escalated_for
-                .as_ref()
-                .map(Cow::Borrowed),
-            came_by: tickler.provenance.bookkeeping.source,
-            imported_at: tickler.provenance.bookkeeping.imported_at.map(Into::into),
-            calendar_uid: tickler.provenance.calendar_uid.as_ref().map(Text::from),
-            undated: tickler.timing.is_undated(),
-            day: tickler
-                .timing
-                .schedule
-                .own_date()
-                .map(|date| DayRecord { date }),
+            escalated_for: progress.fires.escalated_for.as_ref().map(Cow::Borrowed),
+            came_by: provenance.source,
+            imported_at: provenance.imported_at.map(Into::into),
+            calendar_uid: provenance.calendar_uid.as_ref().map(Text::from),
+            undated: timing.is_undated(),
+            day: timing.schedule.own_date().map(|date| DayRecord { date }),
             delay: wait.and_then(|wait| wait.delay.clone().map(Box::new)),
-            precondition: tickler.delivery.precondition().map(Cow::Borrowed),
-            warn: Cow::from(&tickler.timing.warn),
-            expires: tickler.timing.expires.clone(),
-            pauses: Cow::from(&tickler.timing.pauses),
-            priority: tickler.content.priority,
-            snooze_count: tickler.timing.snoozes.as_ref().map(|snoozes| snoozes.count),
-            first_due: tickler
-                .timing
+            precondition: delivery.precondition().map(Cow::Borrowed),
+            warn: Cow::from(&timing.warn),
+            expires: timing.expires.clone(),
+            pauses: Cow::from(&timing.pauses),
+            priority: content.priority,
+            snooze_count: timing.snoozes.as_ref().map(|snoozes| snoozes.count),
+            first_due: timing
                 .snoozes
                 .as_ref()
                 .map(|snoozes| snoozes.first_due.into()),
-            ended: tickler
-                .progress
+            ended: progress
                 .state
                 .outcome()
                 .filter(|outcome| {
@@ -263,16 +252,16 @@ impl<'a> From<&'a Tickler> for Record<'a> {
                     )
                 })
                 .map(|outcome| EndRecord { outcome }),
-            warned_at: tickler.progress.fires.warned_at.map(Into::into),
-            miss_reported: tickler.progress.fires.is_miss_reported,
-            claim: tickler.progress.fires.claim.as_ref().map(|claim| {
+            warned_at: progress.fires.warned_at.map(Into::into),
+            miss_reported: progress.fires.is_miss_reported,
+            claim: progress.fires.claim.as_ref().map(|claim| {
                 Box::new(ClaimRecord {
                     by: claim.holder.clone(),
                     until: claim.until.into(),
                 })
             }),
             format_version: None,
-            unknown: Cow::Borrowed(&tickler.content.unknown),
+            unknown: Cow::Borrowed(&content.unknown),
         }
     }
 }
@@ -384,13 +373,12 @@ impl Record<'_> {
                 origin: self.origin.map(|origin| Box::new(origin.into_owned())),
                 made_by_run: self.made_by_run.map(Cow::into_owned),
                 calendar_uid: self.calendar_uid.map(Cow::into_owned),
-                bookkeeping: Bookkeeping {
-                    updated_at: self.updated_at.map(Into::into),
-                    edited_at: self.edited_at.map(Into::into),
-                    imported_at: self.imported_at.map(Into::into),
-                    source: self.came_by,
-                    is_projected: false,
-                },
+
+                updated_at: self.updated_at.map(Into::into),
+                edited_at: self.edited_at.map(Into::into),
+                imported_at: self.imported_at.map(Into::into),
+                source: self.came_by,
+                is_projected: false,
             },
         })
     }
@@ -465,7 +453,6 @@ impl Record<'_> {
     }
 }
 
-/// Whether `date` starts at `at` in some zone.
 fn could_start_at(date: Date, at: Timestamp) -> bool {
     (-14..=12).contains(
         &DateTime::from(date)
@@ -474,7 +461,6 @@ fn could_start_at(date: Date, at: Timestamp) -> bool {
     )
 }
 
-/// Serializes a tickler as a store has it.
 pub struct Stored<'a>(pub &'a Tickler);
 
 /// Serializes a tickler with the format's version, for a place other than a store's list.

@@ -7,8 +7,7 @@ use jiff::civil::{Date, DateTime};
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use super::RecordError;
-use super::instant::StoredInstant;
+use super::{RecordError, StoredInstant};
 use crate::language::Duration;
 use crate::recur::{
     Days, Frequency, Nag, OnMiss, Pattern, Rrule, Rule, Series, Slot, parse_weekdays, weekday_code,
@@ -16,7 +15,6 @@ use crate::recur::{
 use crate::time::{Zone, Zones};
 use crate::util::json::{JsonObject, UnknownFields};
 
-/// The `recur` field of a record.
 #[skip_serializing_none]
 #[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
@@ -141,7 +139,6 @@ impl SeriesRecord {
     }
 }
 
-/// The `nag` field of a record.
 #[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct NagRecord {

@@ -10,8 +10,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::disk::{self, TempFile};
-use super::location::Store;
-use super::lock::Lock;
+use super::{Lock, Store};
 use crate::model::TicklerId;
 use crate::util::error::Result;
 use crate::util::files::{FileError, FileOperation, with_suffix};

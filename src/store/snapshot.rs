@@ -2,15 +2,13 @@
 
 use std::path::PathBuf;
 
-use super::document::Document;
-use super::fingerprint::Fingerprint;
 use super::unusable::UnusableRecord;
+use super::{Document, Fingerprint};
 use crate::model::Tickler;
 use crate::model::time_effects::TimeEffects;
 use crate::util::text::shell_path;
 use crate::util::warning::Warning;
 
-/// The store as it was at one moment.
 #[derive(Debug, Default)]
 pub struct Snapshot {
     pub document: Document,
@@ -25,15 +23,19 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
-    /// Returns the ticklers that were read.
     pub fn ticklers(&self) -> &[Tickler] {
         &self.document.ticklers
     }
 
-    /// Returns what is wrong with the store.
     pub fn warnings(&self) -> Vec<Warning> {
         let mut warnings = self.document.unusable_warnings(&self.path, false);
-        warnings.extend(self.unmerged_copies().cloned().map(Warning::conflict_copy));
+        warnings.extend(self.unmerged_copies().cloned().map(|copy| {
+            Warning::new(format!(
+                "A conflict copy of the store may hold reminders that are not here. Run `tickler \
+             import {} --merge`.",
+                shell_path(&copy)
+            ))
+        }));
         warnings.extend_from_slice(&self.other_warnings);
         warnings
     }
@@ -58,15 +60,5 @@ impl Snapshot {
             .iter()
             .filter(|(_, fingerprint)| !self.document.has_imported(fingerprint))
             .map(|(path, _)| path)
-    }
-}
-
-impl Warning {
-    fn conflict_copy(copy: PathBuf) -> Self {
-        Self::new(format!(
-            "A conflict copy of the store may hold reminders that are not here. Run `tickler \
-             import {} --merge`.",
-            shell_path(&copy)
-        ))
     }
 }

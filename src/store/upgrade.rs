@@ -18,7 +18,6 @@ use crate::time::{Clock, saturating_add, system_time};
 use crate::util::error::Result;
 use crate::util::json::JsonObject;
 
-/// The version of the format that this release writes.
 pub const FORMAT_VERSION: i64 = 2;
 
 /// The version of whatever names none, such as a file of the Node program.

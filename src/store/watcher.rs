@@ -6,8 +6,7 @@ use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::location::Store;
-use super::snapshot::Snapshot;
+use super::{Snapshot, Store};
 use crate::time::{Clock, saturating_add};
 use crate::util::error::Result;
 use crate::util::files::Revision;

@@ -6,15 +6,13 @@ use std::io::Write;
 
 use jiff::SignedDuration;
 
-use super::archive;
 use super::archive_index::ArchiveIndex;
 use super::disk::{self, TempFile};
 use super::error::StoreError;
-use super::location::Store;
-use super::snapshot::Snapshot;
+use super::{Snapshot, Store, archive};
 use crate::model::{Tickler, TicklerId};
 use crate::time::Clock;
-use crate::util::error::{Error, Result};
+use crate::util::error::Result;
 use crate::util::files::{self, FileError, FileOperation, Revision};
 use crate::util::warning::Warning;
 
@@ -95,7 +93,11 @@ impl Store {
             self.save_summary(&text, &kept, &ends, clock);
         }
         let tidied = archive::remove(self, &plan.unarchived);
-        warnings.extend(archived.and(tidied).err().map(Warning::archive_not_updated));
+        warnings.extend(archived.and(tidied).err().map(|cause| {
+            Warning::new(format!(
+                "The change is saved, but the archive is not up to date: {cause}."
+            ))
+        }));
         Ok(warnings)
     }
 
@@ -172,20 +174,10 @@ impl Store {
         // to damage.
         let backup_error = backup.and_then(|backup| backup.publish().err());
         disk::sync_entry(path)?;
-        Ok(backup_error.map(|error| Warning::backup_not_updated(error.into())))
-    }
-}
-
-impl Warning {
-    fn archive_not_updated(cause: Error) -> Self {
-        Self::new(format!(
-            "The change is saved, but the archive is not up to date: {cause}."
-        ))
-    }
-
-    fn backup_not_updated(cause: Error) -> Self {
-        Self::new(format!(
-            "The change is saved, but the backup is not up to date: {cause}."
-        ))
+        Ok(backup_error.map(|error| {
+            Warning::new(format!(
+                "The change is saved, but the backup is not up to date: {error}."
+            ))
+        }))
     }
 }

@@ -41,7 +41,6 @@ pub enum UserAction {
     Undo,
 }
 
-/// Picks an action.
 pub fn any_action() -> impl Strategy<Value = UserAction> {
     let index = || 0..60_usize;
     let create = (any::<bool>(), prop::option::of(0..2_u8));
@@ -100,7 +99,6 @@ impl Machine {
         contents
     }
 
-    /// Runs `import`.
     pub fn import(&self, content: Vec<u8>, merge: bool) {
         let request = Import {
             path: "-".into(),
@@ -110,7 +108,6 @@ impl Machine {
         formats::import(&self.context, &request, content).unwrap();
     }
 
-    /// Returns what `export` prints.
     pub fn export(&self) -> Vec<u8> {
         let export = formats::export(&self.context).unwrap();
         let mut content = Vec::new();
@@ -121,13 +118,11 @@ impl Machine {
         content
     }
 
-    /// Runs `create`.
     pub fn create(&self, details: &DetailArgs) -> Result<Box<Reply>> {
         let changes = details.parse_for_create(&self.context)?;
         commands::create(&self.context, &Create::new(changes, &self.context)?).map(Reply::boxed)
     }
 
-    /// Runs `complete`.
     pub fn complete(&self, id: &str) -> Result<Box<Reply>> {
         commands::complete(
             &self.context,
@@ -141,7 +136,6 @@ impl Machine {
         .map(Reply::boxed)
     }
 
-    /// Runs `snooze`.
     pub fn snooze(&self, id: &str, delay: &str) -> Result<Box<Reply>> {
         let options = SnoozeOptions {
             delay: Delay::parse(delay, &self.context.clock)?,
@@ -153,7 +147,6 @@ impl Machine {
         commands::snooze(&self.context, &Snooze { selection, options }).map(Reply::boxed)
     }
 
-    /// Runs `delete`.
     pub fn delete(&self, id: &str) -> Result<Box<Reply>> {
         commands::delete(
             &self.context,

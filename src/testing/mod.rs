@@ -14,7 +14,6 @@ use crate::time::{Clock, Zone, Zones};
 /// The current time in most tests. It is a Friday.
 pub const NOW: &str = "2026-12-25T12:00:00Z";
 
-/// Parses an instant.
 pub fn at(text: &str) -> Timestamp {
     text.parse().unwrap()
 }

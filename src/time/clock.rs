@@ -35,7 +35,6 @@ impl Default for Clock {
 }
 
 impl Clock {
-    /// Returns the date in the local zone.
     pub fn today(&self) -> Date {
         self.local.wall(self.now).date()
     }

@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use jiff::civil::{Time, time};
 
-/// A named part of the day.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum DayPart {
     Morning,
@@ -48,7 +47,6 @@ impl Default for DayParts {
 }
 
 impl DayParts {
-    /// Returns the time that `part` means.
     pub fn time_of(&self, part: DayPart) -> Time {
         match part {
             DayPart::Morning => self.morning,

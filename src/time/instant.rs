@@ -37,7 +37,6 @@ pub fn saturating_add(at: Timestamp, length: SignedDuration) -> Timestamp {
     at.saturating_add(length).unwrap_or(at)
 }
 
-/// Returns an instant as a file's time has it.
 pub fn system_time(at: Timestamp) -> SystemTime {
     SystemTime::UNIX_EPOCH + Duration::from_millis(at.as_millisecond().max(0).unsigned_abs())
 }

@@ -91,7 +91,6 @@ impl Length {
         Ok(length)
     }
 
-    /// Returns a length of one `unit`.
     pub fn one(unit: Unit) -> Result<Self, LengthError> {
         Self::sum(&[Term { amount: 1.0, unit }])
     }

@@ -35,7 +35,6 @@ impl PartialEq for Zone {
 }
 
 impl Zone {
-    /// Gives `rules` a name.
     pub fn new(name: &str, rules: TimeZone) -> Self {
         Self {
             name: name.into(),
@@ -44,7 +43,6 @@ impl Zone {
         }
     }
 
-    /// Returns a zone that always has `offset`.
     pub fn fixed(offset: Offset) -> Self {
         let name = if offset.is_zero() {
             "UTC".to_owned()

@@ -28,7 +28,6 @@ pub fn random_hex() -> String {
     hash(&new_id())
 }
 
-/// Returns a random UUID.
 pub fn new_id() -> String {
     uuid::Uuid::new_v4().to_string()
 }

@@ -31,7 +31,6 @@ pub enum FileError {
 }
 
 impl FileError {
-    /// Whether the disk or the quota is full.
     pub fn is_out_of_space(&self) -> bool {
         let kinds = [io::ErrorKind::StorageFull, io::ErrorKind::QuotaExceeded];
         matches!(self, Self::Io { source, .. } if kinds.contains(&source.kind()))
@@ -76,7 +75,6 @@ pub struct NotText {
     pub line: usize,
 }
 
-/// Returns `path` with `suffix` added to its name.
 pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
     let mut name = path.as_os_str().to_owned();
     name.push(suffix);

@@ -31,7 +31,6 @@ impl JsonObject {
         object
     }
 
-    /// Returns the object as JSON on one line.
     pub fn to_json(&self) -> String {
         serde_json::to_string(self).unwrap_or_default()
     }

@@ -33,7 +33,6 @@ impl Notice {
         }
     }
 
-    /// Creates a notice that reports an argument.
     pub fn about_arguments(text: impl Into<String>) -> Self {
         Self {
             is_about_arguments: true,
@@ -54,7 +53,6 @@ impl Notice {
         }
     }
 
-    /// Returns the words for a person.
     pub fn for_person(&self) -> &str {
         self.for_person.as_ref().unwrap_or(&self.text)
     }

@@ -20,7 +20,7 @@ const MAX_ARGUMENT_BYTES: usize = if cfg!(windows) { 15_000 } else { 120_000 };
 
 /// How long output is awaited after the program has ended. A child that it left running may hold
 /// the pipe forever.
-const OUTPUT_GRACE: Duration = Duration::from_millis(500);
+pub const OUTPUT_GRACE: Duration = Duration::from_millis(500);
 const MAX_SHORT_ERROR_CHARS: usize = 350;
 
 /// A program that did not end as expected. Its message hold all of the program's stderr, so that a
@@ -44,7 +44,6 @@ pub enum ProgramError {
 }
 
 impl ProgramError {
-    /// Returns the error as one short line.
     pub fn in_short(&self) -> String {
         one_line(&shorten_chars(&self.to_string(), MAX_SHORT_ERROR_CHARS)).into_owned()
     }
@@ -223,20 +222,14 @@ impl Kept {
 }
 
 impl Capture {
-    fn start(mut pipe: impl Read + Send + 'static, limit: usize) -> Self {
+    fn start(pipe: impl Read + Send + 'static, limit: usize) -> Self {
         let kept = Arc::new(Mutex::new(Kept::default()));
         let shared = Arc::downgrade(&kept);
-        let (on_close, closed) = mpsc::channel();
-        std::thread::spawn(move || {
-            let mut buffer = [0; 1 << 14];
-            while let Ok(length @ 1..) = pipe.read(&mut buffer) {
-                // What a program has left running may write on, and is read so that it is not
-                // blocked.
-                if let Some(kept) = shared.upgrade() {
-                    locked(&kept).add(&buffer[..length], limit);
-                }
+        let closed = drain(pipe, move |bytes| {
+            // A leftover child may keep writing. Its output is discarded so that it does not block.
+            if let Some(kept) = shared.upgrade() {
+                locked(&kept).add(bytes, limit);
             }
-            let _ = on_close.send(());
         });
         Self { kept, closed }
     }
@@ -302,4 +295,21 @@ fn fill_argument(template: &str, values: &[(&str, &str)]) -> String {
         char::len_utf8,
     )
     .into_owned()
+}
+
+/// Passes everything that arrives on `pipe` to `consume`, on another thread. The returned channel
+/// gets a message when the pipe closes.
+pub fn drain(
+    mut pipe: impl Read + Send + 'static,
+    consume: impl Fn(&[u8]) + Send + 'static,
+) -> mpsc::Receiver<()> {
+    let (on_close, closed) = mpsc::channel();
+    std::thread::spawn(move || {
+        let mut buffer = [0; 1 << 14];
+        while let Ok(length @ 1..) = pipe.read(&mut buffer) {
+            consume(&buffer[..length]);
+        }
+        let _ = on_close.send(());
+    });
+    closed
 }

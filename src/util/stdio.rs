@@ -31,7 +31,6 @@ pub enum Pipe {
     Closed,
 }
 
-/// Lets `write` write to stdout.
 pub fn print(write: impl FnOnce(&mut Sink) -> io::Result<()>) -> Result<Pipe, FileError> {
     match buffered(&mut io::stdout().lock(), write) {
         Ok(()) => Ok(Pipe::Open),
@@ -42,7 +41,6 @@ pub fn print(write: impl FnOnce(&mut Sink) -> io::Result<()>) -> Result<Pipe, Fi
     }
 }
 
-/// Writes `value` as one line of JSON.
 pub fn json_line(out: &mut Sink, value: &impl Serialize) -> io::Result<()> {
     serde_json::to_writer(&mut *out, value)?;
     out.write_all(b"\n")
@@ -53,7 +51,6 @@ pub fn warn(message: &str) {
     write_to_stderr(&format!("tickler: {}", with_hint_lines(message)));
 }
 
-/// Writes lines to stderr as they are.
 pub fn write_to_stderr(lines: &str) {
     // If stderr fails, there is nowhere left to report that.
     let _ = io::stderr().write_all(format!("{lines}\n").as_bytes());

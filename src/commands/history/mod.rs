@@ -14,10 +14,8 @@ use crate::store::{MIN_PREFIX_CHARS, Target, could_be_name, has_words};
 use crate::util::error::{Error, Field, Result};
 use crate::util::text::quote;
 
-/// The result of `history`.
 pub struct History(pub Vec<HistoryEntry>);
 
-/// What one write did to one tickler.
 pub struct HistoryEntry {
     pub at: Timestamp,
     pub via: Via,

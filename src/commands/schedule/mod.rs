@@ -13,7 +13,7 @@ pub use moves::Kept;
 use super::changes::{Changes, PatternChange, RecurChanges};
 use super::patch::Patch;
 use crate::language::{Phrase, Precision, When};
-use crate::model::{Label, Schedule, Tickler};
+use crate::model::{Schedule, Tickler};
 use crate::recur::{OnMiss, Pattern, Rule, RuleError, Series, Slot};
 use crate::render::tickler::due_for_person;
 use crate::time::{Clock, Zone};
@@ -176,11 +176,11 @@ impl<'a> Scheduler<'a> {
             .ok_or(ScheduleError::NoSlotFromThen)
             .with_field(Field::Due)?;
         if series.anchor.duration_since(first.at).as_secs() != 0 {
-            self.notices.push(Notice::snapped_to_rule(
-                first.at,
-                series.anchor,
-                series.rule.zone.clone(),
-            ));
+            self.notices.push(Notice::new(format!(
+                "{} does not fit the rule, so it was snapped to {}.",
+                series.rule.zone.show(first.at),
+                series.rule.zone.show(series.anchor)
+            )));
         }
         if matches!(series.rule.pattern, Pattern::MonthlyNth { nth: 5 | -5, .. }) {
             self.notices.push(Notice::new(
@@ -249,7 +249,8 @@ impl<'a> Scheduler<'a> {
             .instant()
             .is_some_and(|due| tickler.timing.is_paused(due.max(now)))
         {
-            self.notices.push(Notice::falls_in_pause(tickler.label()));
+            self.notices.push(Notice::new(format!(
+            "{tickler} is paused then, and comes due only when the pause ends or it is resumed.", tickler = tickler.label())));
         } else if tickler
             .expiry(self.clock)
             .is_some_and(|expiry| expiry <= now)
@@ -258,7 +259,10 @@ impl<'a> Scheduler<'a> {
         } else if tickler.due() < now
             && tickler.timing.whole_day(self.clock) != Some(self.clock.today())
         {
-            self.notices.push(Notice::in_the_past(self.clock));
+            self.notices.push(Notice::new(format!(
+                "That is in the past, so it is due at once. It is now {}.",
+                self.clock.local.show(self.clock.now)
+            )));
         }
         if let Some(at) = tickler.ringing_time(self.clock).filter(|&at| {
             !tickler.channel().is_agent() && tickler.timing.is_all_day(self.clock) && at > now
@@ -358,19 +362,6 @@ fn inherit(series: &mut Series, old: &Series) {
 }
 
 impl Notice {
-    fn in_the_past(clock: &Clock) -> Self {
-        Self::new(format!(
-            "That is in the past, so it is due at once. It is now {}.",
-            clock.local.show(clock.now)
-        ))
-    }
-
-    fn falls_in_pause(tickler: Label) -> Self {
-        Self::new(format!(
-            "{tickler} is paused then, and comes due only when the pause ends or it is resumed."
-        ))
-    }
-
     /// Names the due occurrence that a new schedule, which starts at `new_due`, puts an end to.
     fn replaced(occurrence: &Tickler, new_due: Timestamp, clock: &Clock) -> Option<Self> {
         (occurrence.is_overdue(clock.now) && new_due > clock.now && occurrence.series().is_some())
@@ -380,14 +371,6 @@ impl Notice {
                     due_for_person(occurrence, clock)
                 ))
             })
-    }
-
-    fn snapped_to_rule(given: Timestamp, snapped: Timestamp, zone: Zone) -> Self {
-        Self::new(format!(
-            "{} does not fit the rule, so it was snapped to {}.",
-            zone.show(given),
-            zone.show(snapped)
-        ))
     }
 }
 
@@ -408,7 +391,6 @@ pub fn already_expired_notice() -> Notice {
     )
 }
 
-/// Says that a finished tickler is pending again.
 pub fn reopened_notice() -> Notice {
     Notice::new("It was done, and is pending again.")
 }

@@ -159,7 +159,10 @@ impl Scheduler<'_> {
                 .with_field(field)?;
             self.note_other_zone(phrase, &when);
             self.note_guesses(&when);
-            self.notices.push(Notice::kept_day(day));
+            self.notices.push(Notice::new(format!(
+                "Kept the day, {}; for another, name it.",
+                day.strftime(DATE_FORMAT)
+            )));
             return Ok(Some(when));
         }
         let due = self.resolve_due(phrase, zone, field)?;
@@ -239,14 +242,5 @@ impl Kept {
                 wall.time()
             }),
         })
-    }
-}
-
-impl Notice {
-    fn kept_day(day: Date) -> Self {
-        Self::new(format!(
-            "Kept the day, {}; for another, name it.",
-            day.strftime(DATE_FORMAT)
-        ))
     }
 }

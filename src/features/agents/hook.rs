@@ -113,7 +113,7 @@ fn before_call(event: &HookEvent, context: &Context) -> Result<()> {
     let mut due = cues::meet(event, context, &context.store.read_active(&context.clock)?)?;
     // Text from elsewhere holds back no call.
     due.retain(|tickler| {
-        tickler.provenance.bookkeeping.source.is_none() && tickler.awaits_agent(&context.clock)
+        tickler.provenance.source.is_none() && tickler.awaits_agent(&context.clock)
     });
     if due.is_empty() {
         return Ok(());

@@ -49,13 +49,11 @@ pub struct ScheduledJob {
 }
 
 impl ScheduledJob {
-    /// Returns when the job is to fire.
     pub fn fires_at(&self) -> Option<jiff::Timestamp> {
         jiff::Timestamp::from_millisecond(self.next_fire_at? as i64).ok()
     }
 }
 
-/// One call of the hook.
 pub struct HookEvent {
     pub kind: EventKind,
     input: Input,
@@ -154,7 +152,6 @@ impl HookEvent {
         self.input.transcript_path.as_deref()
     }
 
-    /// Returns the call that the event is about.
     pub fn call(&self) -> Option<ToolCall> {
         Some(ToolCall {
             tool_name: self.input.tool_name.clone()?,
@@ -199,7 +196,6 @@ impl HookEvent {
             .is_some_and(|reason| reason == "prompt_input_exit")
     }
 
-    /// Returns the text of a prompt.
     pub fn prompt(&self) -> Option<&str> {
         self.input.prompt.as_ref()?.as_str()
     }
@@ -212,12 +208,10 @@ impl HookEvent {
         Some(jobs)
     }
 
-    /// Whether the event is a prompt in Gemini CLI.
     pub fn is_gemini_prompt(&self) -> bool {
         self.input.hook_event_name == GEMINI_PROMPT
     }
 
-    /// Returns the conversation's id.
     pub fn session_id(&self) -> Option<&str> {
         self.input
             .session_id
@@ -254,7 +248,6 @@ impl HookEvent {
     }
 }
 
-/// Why the input of `tickler hook` cannot be used.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum HookInputError {
     #[error("stdin is a terminal")]

@@ -41,7 +41,6 @@ pub fn save(store: &Store, schedules: &[KeptSchedule]) -> Result<()> {
     file.save(&schedules)
 }
 
-/// Removes the file if it names one of `ids`.
 pub fn forget(store: &Store, ids: &[TicklerId]) {
     store.side_file(FILE).remove_if_it_names(ids);
 }

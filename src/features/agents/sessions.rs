@@ -114,7 +114,6 @@ pub fn wake_record(store: &Store, tickler: &Tickler) -> SideFile {
     store.side_file(&format!(".sessions/{}.woke", hash(&tickler.arrival())))
 }
 
-/// Removes the files of the conversations that name one of `ids`.
 pub fn forget(store: &Store, ids: &[TicklerId]) {
     for file in store.side_file(".sessions/any").siblings() {
         file.remove_if_it_names(ids);

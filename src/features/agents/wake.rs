@@ -137,9 +137,7 @@ impl Waker {
         } else {
             !tickler.channel().is_run() || self.has_made(tickler)
         };
-        tickler.provenance.bookkeeping.source.is_none()
-            && self.filter.matches(tickler)
-            && is_concerned
+        tickler.provenance.source.is_none() && self.filter.matches(tickler) && is_concerned
     }
 
     /// Has the waker announce whatever is due and not among `told`, and not only what comes due
@@ -148,7 +146,6 @@ impl Waker {
         self.handled = Some(told.collect());
     }
 
-    /// Whether this waker's conversation made `tickler`.
     pub fn has_made(&self, tickler: &Tickler) -> bool {
         tickler
             .provenance

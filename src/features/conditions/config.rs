@@ -57,7 +57,6 @@ pub(super) const READER: TableReader = TableReader {
     read: |table, _| Ok(Box::new(ConditionConfig::read(table)?)),
 };
 
-/// A condition that is ready to be tested.
 #[derive(Clone, Debug)]
 pub struct ConditionTest {
     /// The condition as it is stored.

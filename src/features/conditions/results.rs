@@ -10,7 +10,6 @@ use crate::store::change_log::Operation;
 use crate::util::error::Result;
 use crate::util::warning::Warning;
 
-/// What one test found.
 pub struct TestResult {
     pub key: String,
     pub tickler: Label,

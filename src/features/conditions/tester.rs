@@ -61,7 +61,6 @@ struct Batch {
     thread: JoinHandle<Vec<TestResult>>,
 }
 
-/// A tickler that waits for a condition.
 struct Waiting {
     key: String,
     tickler: Label,
@@ -105,7 +104,6 @@ impl ConditionTester {
         }
     }
 
-    /// Whether any test is running.
     pub fn is_busy(&self) -> bool {
         !self.running.is_empty()
     }

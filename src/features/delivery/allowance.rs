@@ -24,7 +24,6 @@ impl DayCount {
         }
     }
 
-    /// Counts one more.
     pub fn add(&mut self, now: Timestamp) {
         *self = Self {
             day: now.as_second().div_euclid(DAY_SECONDS),

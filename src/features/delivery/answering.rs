@@ -29,7 +29,6 @@ pub struct Conversation<'a> {
     pub receipts: &'a BTreeMap<String, (Reference, Timestamp)>,
 }
 
-/// What came of an answer.
 #[derive(Default)]
 pub struct Applied {
     /// What to say back. A stranger or a forged press gets nothing.

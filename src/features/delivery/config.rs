@@ -81,7 +81,6 @@ impl ServiceConfig {
     }
 }
 
-/// A Telegram chat.
 #[derive(Clone)]
 pub struct TelegramConfig {
     pub api_url: String,
@@ -148,7 +147,6 @@ fn read_telegram(table: &Table, variables: &Variables) -> Result<ServiceConfig, 
     }))
 }
 
-/// An ntfy topic.
 #[derive(Clone)]
 pub struct NtfyConfig {
     pub topic: TopicUrl,
@@ -167,7 +165,6 @@ pub struct NtfyConfig {
     pub timeout: Duration,
 }
 
-/// The address of an ntfy topic.
 #[derive(Clone, Deserialize)]
 #[serde(try_from = "WebAddress")]
 pub struct TopicUrl {
@@ -177,7 +174,6 @@ pub struct TopicUrl {
 }
 
 impl TopicUrl {
-    /// Returns the whole address.
     pub fn url(&self) -> String {
         format!("{}{}", self.server, self.name)
     }

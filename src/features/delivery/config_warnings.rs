@@ -19,21 +19,32 @@ pub fn config_warnings(context: &Context, routes: &Routes, ticklers: &[Tickler])
     if let Some(escalation) = &context.config.delivery.escalation
         && (!routes.knows(&escalation.channel) || escalation.channel.is_run())
     {
-        warnings.push(Warning::nothing_is_escalated(&escalation.channel));
+        let channel = &escalation.channel;
+        warnings.push(Warning::new(if channel.is_default_alias() {
+            format!(
+                "Nothing is escalated, since {channel} stands for no single channel. Name one as \
+                 default under [delivery]."
+            )
+        } else {
+            format!("Nothing is escalated, since {channel} is not a configured channel.")
+        }));
     }
     for (channel, config) in context.config.run_channels() {
         if let Some(report) = config.report.as_ref().filter(|report| !report.is_agent())
             && context.config.report_channel(channel).is_none()
         {
-            warnings.push(Warning::report_channel_unknown(
-                channel.clone(),
-                report.clone(),
-            ));
+            warnings.push(Warning::new(format!(
+                "The reports of {channel} wait for a check, since this machine does not send to \
+             {report}."
+            )));
         }
     }
     for (channel, route) in routes.usable() {
         if route.service.inbox().is_some_and(Inbox::accepts_nobody) {
-            warnings.push(Warning::group_hears_nobody(channel.clone()));
+            warnings.push(Warning::new(format!(
+            "{channel} hears nobody: a group's answers are heard only from the users in allow = \
+             [ID]."
+        )));
         }
     }
     for tickler in ticklers {
@@ -43,7 +54,7 @@ pub fn config_warnings(context: &Context, routes: &Routes, ticklers: &[Tickler])
             && outbox::is_untrusted(tickler, route.service.takes_foreign_text())
         {
             warnings.push(Warning::untrusted_text(
-                tickler.provenance.bookkeeping.source == Some(Source::Import),
+                tickler.provenance.source == Some(Source::Import),
                 tickler.label(),
                 channel.clone(),
             ));
@@ -63,30 +74,15 @@ pub fn unserved(context: &Context, routes: &Routes, ticklers: &[Tickler]) -> Opt
         })
         .count();
     if count > 0 {
-        return Some(Warning::left_to_poller(count, config));
+        return Some(Warning::new(format!(
+            "{count} due tickler(s) are left to their own poller: their channel is not in {}.",
+            config.display()
+        )));
     }
     routes.is_empty().then_some(Warning::no_channels(config))
 }
 
 impl Warning {
-    fn nothing_is_escalated(channel: &Channel) -> Self {
-        Self::new(if channel.is_default_alias() {
-            format!(
-                "Nothing is escalated, since {channel} stands for no single channel. Name one as \
-                 default under [delivery]."
-            )
-        } else {
-            format!("Nothing is escalated, since {channel} is not a configured channel.")
-        })
-    }
-
-    fn group_hears_nobody(channel: Channel) -> Self {
-        Self::new(format!(
-            "{channel} hears nobody: a group's answers are heard only from the users in allow = \
-             [ID]."
-        ))
-    }
-
     fn untrusted_text(is_imported: bool, tickler: Label, channel: Channel) -> Self {
         let source = if is_imported { "an import" } else { "sync" };
         let command = format!(
@@ -101,21 +97,7 @@ impl Warning {
         ))
     }
 
-    fn left_to_poller(count: usize, config: PathBuf) -> Self {
-        Self::new(format!(
-            "{count} due tickler(s) are left to their own poller: their channel is not in {}.",
-            config.display()
-        ))
-    }
-
     fn no_channels(config: PathBuf) -> Self {
         Self::new(format!("No channel is configured in {}.", config.display()))
-    }
-
-    fn report_channel_unknown(channel: Channel, report: Channel) -> Self {
-        Self::new(format!(
-            "The reports of {channel} wait for a check, since this machine does not send to \
-             {report}."
-        ))
     }
 }

@@ -53,7 +53,6 @@ pub enum SubjectKind {
 }
 
 impl Subject {
-    /// Returns which kind of subject this is.
     pub fn kind(&self) -> SubjectKind {
         match self {
             Self::Escalated(_) => SubjectKind::Escalated,
@@ -89,7 +88,7 @@ impl Subject {
 
 /// Whether a channel must not be given the text of `tickler`.
 pub fn is_untrusted(tickler: &Tickler, takes_foreign_text: bool) -> bool {
-    !takes_foreign_text && tickler.provenance.bookkeeping.source.is_some()
+    !takes_foreign_text && tickler.provenance.source.is_some()
 }
 
 /// Creates the messages for ticklers that are due on `channel`, by priority and then the oldest

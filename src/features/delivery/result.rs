@@ -63,7 +63,6 @@ pub fn sent_line(tickler: &Tickler) -> String {
     )
 }
 
-/// The result of `deliver --test`.
 pub struct Tested {
     pub channel: Channel,
     pub was_sent: bool,

@@ -96,7 +96,6 @@ pub(super) enum Hold {
     KeepsFailing { until: Timestamp },
 }
 
-/// A message that a server keeps.
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub struct ServerMessage {
     pub channel: Channel,

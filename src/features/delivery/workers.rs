@@ -98,7 +98,6 @@ impl Worker {
         let _ = self.to_main_thread.send(Input::Events(events));
     }
 
-    /// Makes one request of the channel's server.
     pub fn update_server(&self, task: &ServerTask) -> Vec<Event> {
         let result = self.route.call(|service| self.run_task(service, task));
         vec![Event::ServerTaskEnded {

@@ -3,7 +3,6 @@
 use crate::store::DocumentError;
 use crate::util::text::quote;
 
-/// Why a file cannot be imported.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum ImportError {
     #[error("it is empty. {NOTHING_IMPORTED}")]

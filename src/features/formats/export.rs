@@ -16,7 +16,6 @@ pub struct Export {
     pub is_partial: bool,
 }
 
-/// Reads every tickler.
 pub fn export(context: &Context) -> Result<Export> {
     let (snapshot, mut ticklers) = context.store.read_with_catalog(&context.clock, |_| true)?;
     let warnings = context.warnings(&snapshot);

@@ -16,7 +16,6 @@ use crate::util::error::{Field, Result};
 use crate::util::notice::Notice;
 use crate::util::text::{one_line, shell_path};
 
-/// A request to import a file.
 #[derive(Debug, Default)]
 pub struct Import {
     /// The file's path, which is `-` for stdin.
@@ -179,17 +178,20 @@ fn add_new(
             already_here += 1;
         } else {
             tickler.mark_received(Source::Import, None);
-            tickler.provenance.bookkeeping.imported_at = Some(transaction.clock().now);
+            tickler.provenance.imported_at = Some(transaction.clock().now);
             transaction.adopt(tickler);
         }
     }
     if differing > 0 {
-        notices.push(Notice::differ_from_file(differing));
+        notices.push(Notice::new(format!(
+            "{count} of those that are here differ from the file's; --merge takes the later \
+             version of each.",
+            count = differing
+        )));
     }
     already_here
 }
 
-/// Returns the fingerprint of `path` if it is one of the store's conflict copies.
 fn as_conflict_copy(store: &Store, path: &Path) -> Option<Fingerprint> {
     let file = Fingerprint::of(path)?;
     store
@@ -204,38 +206,21 @@ fn left_behind(store: &Store, source: &Path, had_vanished: bool) -> Vec<Notice> 
     let mut notices = Vec::new();
     let backup = store.backup_path();
     if had_vanished && std::path::absolute(source).is_ok_and(|source| source != backup) {
-        notices.push(Notice::backup_may_hold_more(backup));
+        notices.push(Notice::new(format!(
+            "The store had vanished. If its backup holds more, run `tickler import {}` next: any \
+             other write replaces it.",
+            shell_path(&backup)
+        )));
     }
     if let Ok(archive) = Store::at(source).map(|source| source.archive_path())
         && archive.exists()
         && archive != store.archive_path()
     {
-        notices.push(Notice::archive_not_read(archive));
-    }
-    notices
-}
-
-impl Notice {
-    fn differ_from_file(count: usize) -> Self {
-        Self::new(format!(
-            "{count} of those that are here differ from the file's; --merge takes the later \
-             version of each."
-        ))
-    }
-
-    fn backup_may_hold_more(backup: PathBuf) -> Self {
-        Self::new(format!(
-            "The store had vanished. If its backup holds more, run `tickler import {}` next: any \
-             other write replaces it.",
-            shell_path(&backup)
-        ))
-    }
-
-    fn archive_not_read(archive: PathBuf) -> Self {
-        Self::new(format!(
+        notices.push(Notice::new(format!(
             "The finished ticklers in {} were not read. To move them too, import what `tickler \
              export` prints for that store.",
             archive.display()
-        ))
+        )));
     }
+    notices
 }

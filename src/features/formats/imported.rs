@@ -56,7 +56,6 @@ impl Collector {
         *self.simplified.entry(simplification).or_default() += 1;
     }
 
-    /// Returns what was collected.
     pub fn finish(self) -> ImportedFile {
         let mut file = ImportedFile::default();
         file.document.ticklers = self.ticklers;

@@ -50,7 +50,6 @@ fn read_text(content: &[u8], options: &ReadOptions) -> Result<ImportedFile, Impo
     }
 }
 
-/// A format that `export` writes.
 #[derive(Clone, Copy)]
 pub enum ExportFormat {
     /// A store, with every tickler.
@@ -76,7 +75,6 @@ impl ExportFormat {
         }
     }
 
-    /// Writes `document` with these `ticklers` in this format.
     pub fn write(
         self,
         document: &Document,
@@ -99,7 +97,6 @@ impl ExportFormat {
     }
 }
 
-/// Why nothing is exported.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum ExportError {
     #[error("events are available only in iCalendar\nhint: add --format ics")]

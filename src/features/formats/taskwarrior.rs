@@ -164,7 +164,7 @@ fn one_off(task: &Task, options: &ReadOptions) -> Result<Tickler, SkipReason> {
     tickler.provenance.creator = "taskwarrior".to_owned();
     tickler.provenance.created_at = instant(&task.entry).map(|at| at.min(options.clock.now));
     tickler.timing.schedule.set_all_day(all_day, options.zone);
-    tickler.provenance.bookkeeping.updated_at = instant(&task.modified);
+    tickler.provenance.updated_at = instant(&task.modified);
     let unknown_time = due.instant().unwrap_or(options.clock.now);
     for annotation in &task.annotations {
         tickler.progress.add_note(

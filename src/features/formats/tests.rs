@@ -10,7 +10,6 @@ use crate::recur::{Pattern, Rule, Series};
 use crate::testing::{NOW, at, clock, seeded, zone};
 use crate::util::stdio::buffered;
 
-/// Creates a calendar of lines that are joined by ` | `.
 fn calendar(lines: &str) -> String {
     format!(
         "BEGIN:VCALENDAR\r\n{}\r\nEND:VCALENDAR\r\n",

@@ -22,7 +22,6 @@ pub struct JobOutput {
 }
 
 impl JobOutput {
-    /// Keeps output in `file`.
     pub fn new(file: File) -> Self {
         Self {
             file,

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::process::{Command, ExitStatus, Stdio};
-use std::sync::{Arc, Mutex, mpsc};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use jiff::SignedDuration;
@@ -18,12 +18,9 @@ use crate::util::error::Result;
 use crate::util::files::{FileError, FileOperation};
 use crate::util::mutex::locked;
 use crate::util::platform;
+use crate::util::process::{OUTPUT_GRACE, drain};
 
 const KEPT_FOR: Duration = Duration::from_hours(30 * 24);
-
-/// How long to wait for output after the command has ended. A child that it left running may hold
-/// the pipe forever.
-const OUTPUT_GRACE: Duration = Duration::from_millis(500);
 
 /// How often, and how far apart, the store is tried. It may be locked, damaged or full for a while.
 const TRIES: usize = 360;
@@ -83,7 +80,7 @@ pub fn watch(new_context: ContextFactory, name: &str, argv: &[String]) -> Result
 
 fn run(argv: &[String], file: File) -> io::Result<(ExitStatus, Vec<String>)> {
     let (program, arguments) = argv.split_first().ok_or(io::ErrorKind::InvalidInput)?;
-    let (mut pipe, writer) = io::pipe()?;
+    let (pipe, writer) = io::pipe()?;
     let mut child = Command::new(program)
         .args(arguments)
         .stdin(Stdio::null())
@@ -92,14 +89,7 @@ fn run(argv: &[String], file: File) -> io::Result<(ExitStatus, Vec<String>)> {
         .spawn()?;
     let output = Arc::new(Mutex::new(JobOutput::new(file)));
     let shared = Arc::clone(&output);
-    let (on_close, closed) = mpsc::channel();
-    std::thread::spawn(move || {
-        let mut buffer = [0; 1 << 14];
-        while let Ok(length @ 1..) = pipe.read(&mut buffer) {
-            locked(&shared).add(&buffer[..length]);
-        }
-        let _ = on_close.send(());
-    });
+    let closed = drain(pipe, move |bytes| locked(&shared).add(bytes));
     let status = child.wait()?;
     let _ = closed.recv_timeout(OUTPUT_GRACE);
     Ok((status, locked(&output).finish()))

@@ -76,7 +76,6 @@ pub fn ensure_may_schedule(context: &Context, tickler: &Tickler) -> Result<()> {
     Ok(())
 }
 
-/// Says that no process is there to start a run.
 pub fn nothing_starts_runs_notice() -> Notice {
     Notice::new(
         "No `tickler deliver` has run lately, and only that starts a run. `tickler setup \

@@ -20,7 +20,6 @@ use crate::util::error::Result;
 /// An undo may bring back an earlier version, so this many approvals are kept.
 const MAX_DIGESTS: usize = 64;
 
-/// The file of one assignment.
 #[derive(Default, Deserialize, Serialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Assignment {
@@ -49,7 +48,6 @@ impl Assignment {
         file(store, key).load().unwrap_or_default()
     }
 
-    /// Writes the file of the assignment with this key.
     pub fn save(&self, store: &Store, key: &AssignmentKey) -> Result<()> {
         file(store, key).save_durably(self)
     }
@@ -67,7 +65,7 @@ impl Assignment {
 /// Whether the tickler's text and time are as somebody on this machine gave them.
 pub fn is_approved(store: &Store, tickler: &Tickler, clock: &Clock) -> bool {
     let approved = Assignment::load(store, &tickler.assignment()).digests;
-    tickler.provenance.bookkeeping.source.is_none()
+    tickler.provenance.source.is_none()
         && digests(tickler, clock)
             .iter()
             .all(|digest| approved.contains(digest))

@@ -7,7 +7,6 @@ use crate::model::{Channel, Label};
 use crate::util::process::ProgramError;
 use crate::util::text::{quote, shell_word};
 
-/// Why a run failed.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum RunError {
     #[error("its directory, {}, is gone", .0.display())]

@@ -19,7 +19,6 @@ pub struct RunChannelState {
 }
 
 impl RunChannelState {
-    /// Returns the state as one line.
     pub fn summary(&self, clock: &Clock) -> String {
         let report = self.report.as_ref().map_or("the next check", Channel::name);
         let starter = if self.has_starter {

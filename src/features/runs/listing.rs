@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::{ScheduleRunError, assignments, questions, records, report};
 use crate::commands::Context;
 use crate::features::runs::{Run, RunChannels, RunOutcome};
-use crate::model::{Due, Label, Tickler};
+use crate::model::Tickler;
 use crate::render::page::PageLimits;
 use crate::render::{CommandResult, Reply, Text};
 use crate::store::Target;
@@ -106,7 +106,14 @@ pub fn late_runs(context: &Context, all: &[Tickler]) -> Vec<Warning> {
         !is_running && retry_at.is_none_or(|at| clock.since(at) >= LATE)
     });
     late.into_iter()
-        .map(|tickler| Warning::run_is_late(tickler.label(), tickler.due(), clock))
+        .map(|tickler| {
+            Warning::new(format!(
+                "The run of {tickler} is late: it was due {}. See that `tickler deliver` runs; \
+             `tickler doctor` says more.",
+                tickler.due().show(&clock.local),
+                tickler = tickler.label()
+            ))
+        })
         .collect()
 }
 
@@ -125,16 +132,6 @@ pub fn waiting_reports(context: &Context) -> Vec<Run> {
         .map(|open| open.run)
         .filter(is_for_a_check)
         .collect()
-}
-
-impl Warning {
-    fn run_is_late(tickler: Label, due: Due, clock: &Clock) -> Self {
-        Self::new(format!(
-            "The run of {tickler} is late: it was due {}. See that `tickler deliver` runs; \
-             `tickler doctor` says more.",
-            due.show(&clock.local)
-        ))
-    }
 }
 
 /// Counts the runs that wait for an answer, unless none does.
@@ -198,7 +195,6 @@ impl CommandResult for RecentRuns {
     }
 }
 
-/// The result of `runs`.
 pub struct RunList {
     runs: Vec<Run>,
     /// Whether each result is shown whole.

@@ -18,7 +18,6 @@ pub struct ToolCall {
 }
 
 impl ToolCall {
-    /// Whether `other` does the same as this call.
     pub fn is_same_as(&self, other: &Self) -> bool {
         self.tool_name == other.tool_name && self.substance() == other.substance()
     }
@@ -41,7 +40,6 @@ impl ToolCall {
     }
 }
 
-/// What a run waits for.
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub struct Question {
     /// The question, or the call as text.
@@ -83,7 +81,6 @@ impl From<ToolCall> for Question {
     }
 }
 
-/// What the user says to a question.
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Decision {
@@ -93,7 +90,6 @@ pub enum Decision {
     Text(String),
 }
 
-/// A question that has been answered.
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub struct Exchange {
     pub question: Question,

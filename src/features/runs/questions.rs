@@ -40,7 +40,6 @@ pub fn decision(store: &Store, key: &RunKey) -> Option<Decision> {
     file(store, key, "answer").load()
 }
 
-/// Answers the run of the tickler that `target` stands for.
 pub fn answer(context: &Context, target: &str, decision: Decision) -> Result<Reply<Answered>> {
     let Context { store, clock, .. } = context;
     let tickler = store.find(&store.read(clock)?, Target::IdOrName(target), clock)?;
@@ -139,7 +138,6 @@ pub struct Answered {
 }
 
 impl Answered {
-    /// Says what was decided.
     pub fn words(&self) -> String {
         let asked = self.run.question().map_or("", |question| &question.text);
         let is_call = self

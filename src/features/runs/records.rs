@@ -86,7 +86,6 @@ pub fn begin(store: &Store, run: &Run) -> Result<Option<RunLock>> {
     }))
 }
 
-/// Writes the record of an open run.
 pub fn save(store: &Store, run: &Run) -> Result<()> {
     open_file(store, &run.key).save_durably(run)
 }
@@ -115,7 +114,6 @@ pub fn mark_reported(store: &Store, run: &Run) -> Result<()> {
     Ok(())
 }
 
-/// Returns the runs that have started from `start` on.
 pub fn since(store: &Store, start: Timestamp) -> Vec<Run> {
     let mut runs: Vec<Run> = open(store).into_iter().map(|open| open.run).collect();
     let closed: Vec<Run> = records(&closed_file(store, "any"))
@@ -274,7 +272,6 @@ fn time_since_heartbeat(store: &Store, now: Timestamp) -> Option<SignedDuration>
     Some(now.duration_since(store.side_file(HEARTBEAT).load()?).abs())
 }
 
-/// Iterates over the records in the directory of `any`.
 fn records(any: &SideFile) -> impl Iterator<Item = SideFile> {
     any.siblings().filter(|file| {
         file.path()

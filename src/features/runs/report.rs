@@ -52,7 +52,6 @@ pub fn can_be_allowed_from_a_phone(run: &Run) -> bool {
     })
 }
 
-/// Says with which commands the question of `run` is answered.
 fn how_to_answer(run: &Run, clock: &Clock) -> Option<String> {
     let id = run.tickler_id.as_argument();
     let commands = match run.question()?.call {
@@ -128,7 +127,6 @@ fn result_so_far(run: &Run) -> Option<&str> {
     }
 }
 
-/// Reports a run in one note.
 pub fn report_line(run: &Run, clock: &Clock) -> String {
     let quoted = |text: Option<&str>| {
         serde_json::json!(shorten_chars(text.unwrap_or_default(), MAX_REPORTED_CHARS)).to_string()
@@ -201,7 +199,6 @@ fn consequences(run: &Run, clock: &Clock) -> Vec<String> {
     sentences.into_iter().flatten().collect()
 }
 
-/// Returns a run's line in a list.
 pub fn line(run: &Run, clock: &Clock) -> String {
     let at = clock
         .local

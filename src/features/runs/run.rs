@@ -112,7 +112,6 @@ impl<'a> LastLine<'a> {
 }
 
 impl Run {
-    /// Returns the key of an attempt to run the tickler for its current due.
     pub fn key_for(tickler: &Tickler, attempt: u32) -> RunKey {
         let due = tickler
             .timing
@@ -149,7 +148,6 @@ impl Run {
         }
     }
 
-    /// Returns the id and the title that the tickler had.
     pub fn label(&self) -> Label {
         Label {
             id: self.tickler_id.clone(),

@@ -17,7 +17,6 @@ const RETRY_AFTER_FAILED_STEP: Duration = Duration::from_secs(30);
 /// No more slots than this are recorded as skipped for one run.
 const MAX_SKIPPED_SLOTS: usize = 100;
 
-/// What the files say of runs.
 #[derive(Default)]
 pub struct RunSituation {
     pub open: Vec<OpenRun>,
@@ -48,7 +47,6 @@ pub enum RunStep {
 }
 
 impl RunStep {
-    /// Returns the key of the run that the step is about.
     pub fn key(&self) -> &RunKey {
         match self {
             Self::Start(_, run) | Self::Skip(run) | Self::Settle(run) | Self::Close(run) => {
@@ -95,7 +93,6 @@ pub struct RunScheduler {
 }
 
 impl RunScheduler {
-    /// Returns the next steps.
     pub fn poll(&mut self, input: &SchedulerInput) -> Vec<RunStep> {
         self.failed_steps
             .retain(|_, at| !input.retries_steps || input.uptime < *at + RETRY_AFTER_FAILED_STEP);

@@ -132,7 +132,6 @@ fn apply(run: &Run, mut tickler: Tickler, pauses_series: bool, transaction: &mut
     transaction.put(tickler);
 }
 
-/// Returns what the tickler's log says of the run.
 fn notes(run: &Run) -> Vec<String> {
     let cause = run.cause().unwrap_or_default();
     let outcome = match run.outcome() {

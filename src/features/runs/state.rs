@@ -16,7 +16,6 @@ pub enum RunState {
     Abandoned,
 }
 
-/// When and how a run ended.
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct RunEnd {
@@ -166,7 +165,6 @@ impl Run {
         }
     }
 
-    /// Returns why the run failed or was skipped.
     pub fn cause(&self) -> Option<&str> {
         match self.ending()? {
             Ending::Failed { cause, .. } | Ending::Skipped { cause, .. } => Some(cause),
@@ -196,7 +194,6 @@ impl Run {
         }
     }
 
-    /// Returns when a waiting run stops waiting for its answer.
     pub fn answer_by(&self) -> Option<Timestamp> {
         match self.ending()? {
             Ending::Waiting { answer_by, .. } => Some(*answer_by),

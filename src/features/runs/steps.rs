@@ -93,7 +93,6 @@ impl BegunRun {
     }
 }
 
-/// Executes one step.
 pub fn perform(step: RunStep, context: &Context) -> Result<Performed> {
     let store = &context.store;
     match step {

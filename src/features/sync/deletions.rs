@@ -59,7 +59,6 @@ pub struct Unread {
 }
 
 impl Unread {
-    /// Reports the deletions.
     pub fn notices(&self) -> impl Iterator<Item = Notice> + use<> {
         let more = self.more;
         let rest = (more > 0).then(|| {
@@ -123,7 +122,6 @@ pub fn mark_read(store: &Store, reader: Reader, shown: &[Label]) {
     });
 }
 
-/// Removes the file if it names one of `ids`.
 pub fn forget(store: &Store, ids: &[TicklerId]) {
     store.side_file(FILE).remove_if_it_names(ids);
 }
@@ -142,7 +140,6 @@ fn update(store: &Store, change: impl FnOnce(&mut Vec<Entry>)) -> Result<()> {
     file.save(&entries)
 }
 
-/// Says that a sync has deleted a pending tickler.
 pub fn deleted_by_sync_notice(tickler: Label) -> Notice {
     Notice::new(format!(
         "A sync deleted {tickler}, since it was gone from the server. `tickler undo {}` \

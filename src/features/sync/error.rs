@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use super::caldav::CaldavError;
 use crate::util::error::{Error, ErrorKind};
 
-/// Why a sync stopped.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum SyncError {
     #[error("sync stopped, and nothing is lost: {0}")]

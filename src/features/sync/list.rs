@@ -4,10 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::caldav::CaldavError;
 
-/// The result of a request to a list.
 pub type ListResult<T> = Result<T, CaldavError>;
 
-/// What came of a write.
 pub enum WriteOutcome {
     /// It was done. This holds the file's new ETag, if the server gave one.
     Done(Option<String>),

@@ -20,7 +20,6 @@ const MANY: usize = 10;
 /// They are also held back if they are of every pending tickler, and there are at least this many.
 const SEVERAL: usize = 3;
 
-/// All that a plan is made from.
 pub struct Sides<'a> {
     pub ours: &'a ByUid,
     pub theirs: &'a ServerView,
@@ -171,9 +170,9 @@ impl Plan {
             base
         };
         let mut merged = merge(base, ours, theirs);
-        merged.provenance.bookkeeping.source = None;
+        merged.provenance.source = None;
         merged.mark_received(Source::Sync, Some(ours));
-        merged.provenance.bookkeeping.imported_at = ours.provenance.bookkeeping.imported_at;
+        merged.provenance.imported_at = ours.provenance.imported_at;
         if ours.is_pending() {
             if merged.progress.state.is_superseded() {
                 self.continue_after.push(merged.id.clone());

@@ -261,8 +261,11 @@ impl Sync<'_> {
                 }
             }
             WriteOutcome::Refused(cause) => self.refusals.push(match tickler {
-                Some(tickler) => Warning::upload_refused(tickler.label(), cause),
-                None => Warning::deletion_refused(file_name, cause),
+                Some(tickler) => Warning::new(format!(
+                    "{tickler} is not synced: {cause}.",
+                    tickler = tickler.label()
+                )),
+                None => Warning::new(format!("{file} is not synced: {cause}.", file = file_name)),
             }),
         }
         Ok(RoundEnd::Settled)
@@ -365,17 +368,6 @@ fn apply(plan: &Plan, transaction: &mut Transaction) -> Vec<Notice> {
     notices
 }
 
-impl Warning {
-    fn upload_refused(tickler: Label, cause: CaldavError) -> Self {
-        Self::new(format!("{tickler} is not synced: {cause}."))
-    }
-
-    fn deletion_refused(file: String, cause: CaldavError) -> Self {
-        Self::new(format!("{file} is not synced: {cause}."))
-    }
-}
-
-/// The result of `sync`.
 pub struct Synced {
     pub here: Tally,
     pub on_server: Tally,

@@ -9,7 +9,6 @@ use crate::model::{Tickler, TicklerId};
 use crate::time::Clock;
 use crate::util::notice::Notice;
 
-/// The server's side of a sync.
 #[derive(Default)]
 pub struct ServerView {
     pub ticklers: ByUid,

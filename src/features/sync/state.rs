@@ -47,7 +47,6 @@ pub struct SeenList {
     pub held_back: BTreeSet<String>,
 }
 
-/// One file of the list.
 #[derive(Clone, Default, Deserialize, Serialize)]
 pub struct SeenFile {
     pub etag: String,
@@ -161,7 +160,6 @@ impl SyncState {
         Ok(earlier_texts)
     }
 
-    /// Records that `tickler` was uploaded as `text`.
     pub fn record_upload(
         &mut self,
         name: String,
@@ -195,7 +193,6 @@ impl SyncState {
             .find(|file| file.uid.as_ref() == Some(uid))
     }
 
-    /// Records that a file was deleted from the list.
     pub fn record_deletion(&mut self, name: &str) {
         if let Some(uid) = self.list.files.remove(name).and_then(|file| file.uid) {
             self.agreed.remove(&uid);

@@ -26,7 +26,6 @@ pub struct SyncFailure {
     pub refused_login: Option<RefusedLogin>,
 }
 
-/// A login that the server has refused.
 #[derive(Deserialize, Serialize)]
 pub struct RefusedLogin {
     pub at: Timestamp,
@@ -39,7 +38,6 @@ pub fn last_failure(store: &Store) -> Option<SyncFailure> {
     store.side_file(SUFFIX).load()
 }
 
-/// Records that a sync succeeded.
 pub fn record_success(store: &Store) {
     store.side_file(SUFFIX).remove();
 }

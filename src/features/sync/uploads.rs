@@ -16,7 +16,6 @@ use crate::time::{Clock, saturating_add};
 const FINISHED_KEPT_FOR: SignedDuration = SignedDuration::from_hours(30 * 24);
 const MAX_CLOCK_SKEW: SignedDuration = SignedDuration::from_hours(24);
 
-/// One write to the list.
 pub struct Upload {
     pub file_name: String,
     /// The file's new content. With none, the file is deleted.

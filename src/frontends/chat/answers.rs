@@ -174,7 +174,6 @@ impl Handler<'_> {
         }
     }
 
-    /// Answers the waiting run that `is_meant`.
     fn answer_run(&self, is_meant: impl Fn(&Run) -> bool, decision: Decision) -> Result<Applied> {
         if !self.conversation.takes_approvals {
             return Ok(Applied::default());

@@ -121,7 +121,6 @@ impl Handler<'_> {
         })
     }
 
-    /// Executes a reply to a reminder.
     pub(super) fn reply(&self, request: Request, reminder: &Reminder) -> Result<Applied> {
         let mut transaction = self.now.begin()?;
         let is_meant = |tickler: &Tickler| {

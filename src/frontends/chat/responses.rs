@@ -57,12 +57,10 @@ pub fn noted(reply: &Reply<Edited>) -> String {
     })
 }
 
-/// Confirms an edit.
 pub fn changed(reply: &Reply<Edited>) -> String {
     confirmation(reply, talk::words::changed)
 }
 
-/// Confirms a snooze.
 pub fn snoozed(reply: &Reply<Snoozed>) -> String {
     confirmation(reply, |tickler, clock| {
         format!("Snoozed until {}.", talk::words::time_of(tickler, clock))
@@ -123,7 +121,6 @@ pub fn pending(reply: &Reply<Listed>) -> String {
     )
 }
 
-/// Lists what is overdue in an agenda.
 pub fn due(agenda: &Reply<Days>) -> String {
     with_warnings(
         listing(overdue(agenda), "Nothing is due.", &agenda.clock),

@@ -17,7 +17,7 @@ use crate::features::runs::listing::{late_runs, waiting_reports};
 use crate::features::runs::report::report_line;
 use crate::frontends::doctor::findings::Examined;
 use crate::frontends::setup::run_arguments::agent_with_inherited_rules;
-use crate::model::{self, Channel, Label, Tickler, Via};
+use crate::model::{self, Channel, Tickler, Via};
 use crate::render::Reply;
 use crate::store::Snapshot;
 use crate::store::change_log::Operation;
@@ -62,7 +62,6 @@ pub fn doctor(context: &Context) -> Reply<Examined> {
         .with_notices(examination.warnings)
 }
 
-/// Forgets an archive that has vanished.
 pub fn forget_archive(context: &Context) -> Result<()> {
     let mut transaction = context.begin()?;
     transaction.forget_archive();
@@ -205,10 +204,10 @@ impl Examination<'_> {
                 .or_else(|| text_variable("PATH"))
                 .unwrap_or_default();
             if find_program(program, &path).is_none() {
-                self.report([Warning::run_program_missing(
-                    channel.clone(),
-                    program.clone(),
-                )]);
+                self.report([Warning::new(format!(
+            "Every run on {channel} will fail: there is no program {}. Give its full path in argv.",
+            quote(&program)
+        ))]);
             }
         }
         let states = channel_states(context);
@@ -263,7 +262,11 @@ impl Examination<'_> {
                 ))]);
                 unsent.push(tickler);
             } else if self.will_reach_nobody(&tickler) {
-                self.report([Warning::channel_unknown(label, channel)]);
+                self.report([Warning::new(format!(
+            "{} for {channel} will reach nobody unless it has a poller: the config has no such \
+             channel.",
+            label.in_full()
+        ))]);
             }
         }
         unsent
@@ -317,22 +320,5 @@ impl Examination<'_> {
             .readable()
             .is_ok_and(|config| !config.channels.contains_key(tickler.channel()));
         is_unknown && !tickler.channel().is_built_in() && !tickler.has_had_last_fire()
-    }
-}
-
-impl Warning {
-    fn run_program_missing(channel: Channel, program: String) -> Self {
-        Self::new(format!(
-            "Every run on {channel} will fail: there is no program {}. Give its full path in argv.",
-            quote(&program)
-        ))
-    }
-
-    fn channel_unknown(tickler: Label, channel: Channel) -> Self {
-        Self::new(format!(
-            "{} for {channel} will reach nobody unless it has a poller: the config has no such \
-             channel.",
-            tickler.in_full()
-        ))
     }
 }

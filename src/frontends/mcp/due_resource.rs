@@ -11,20 +11,16 @@ use crate::render::page::MCP;
 use crate::store::{Snapshot, StoreWatcher, TICK};
 use crate::util::error::Result;
 
-/// The address of the resource.
 pub const URI: &str = "tickler://due";
 
-/// The type of the resource's content.
 pub const MIME_TYPE: &str = "application/json";
 
-/// Returns the resource's entry in the list of resources.
 pub fn listing() -> Resource {
     Resource::new(URI, "due")
         .with_description("The ticklers that are due now")
         .with_mime_type(MIME_TYPE)
 }
 
-/// Returns the resource's content.
 pub fn read() -> Result<String> {
     let context = super::new_context()?;
     let due = check(&context, &context.store.read_active(&context.clock)?);

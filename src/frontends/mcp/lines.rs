@@ -24,7 +24,6 @@ pub enum Incoming {
     Invalid(ErrorData, Option<RequestId>),
 }
 
-/// One line of the input.
 pub enum Line {
     Single(Incoming),
     Batch(Vec<Incoming>),

@@ -11,7 +11,6 @@ use serde_with::skip_serializing_none;
 
 use crate::util::text::one_line;
 
-/// The schema of one value.
 #[skip_serializing_none]
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]

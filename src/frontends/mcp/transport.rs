@@ -175,7 +175,6 @@ fn awaited_id(message: &ClientJsonRpcMessage) -> Option<RequestId> {
     (!is_endless).then(|| call.id.clone())
 }
 
-/// Returns the id of the request that `message` cancels.
 fn cancelled_id(message: &ClientJsonRpcMessage) -> Option<&RequestId> {
     let JsonRpcMessage::Notification(message) = message else {
         return None;

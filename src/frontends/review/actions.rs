@@ -13,7 +13,6 @@ use crate::model::{Outcome, Tickler};
 use crate::render::Reply;
 use crate::util::error::Result;
 
-/// One change.
 #[derive(Clone, Copy)]
 pub enum ReviewCommand<'a> {
     Finish(&'a Tickler, Outcome),

@@ -57,7 +57,6 @@ pub fn completed(reply: &Reply, outcome: Outcome) -> Message {
     confirmation(reply, |title, _, _| format!("{verb} {title}.{next}"))
 }
 
-/// Says why nothing was changed.
 pub fn refusal(error: &Error) -> Message {
     let text = match error.cause().downcast_ref() {
         Some(UndoError::NothingOfOursToUndo | UndoError::NothingToUndo) => {

@@ -76,7 +76,6 @@ fn restore() {
     let _ = ratatui::try_restore();
 }
 
-/// Why a review cannot start.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum ReviewError {
     #[error("a review needs a terminal\nhint: in a pipe or a script, use `tickler agenda`")]

@@ -41,7 +41,6 @@ const WIDE: u16 = 110;
 const TIME_COLUMN: usize = 13;
 const MAX_MESSAGE_LINES: u16 = 3;
 
-/// Draws the whole screen.
 pub fn draw(frame: &mut Frame, review: &Review, clock: &Clock) {
     let area = frame.area();
     if matches!(review.mode, Mode::Help) {

@@ -47,14 +47,12 @@ pub enum Prompt {
     Search,
 }
 
-/// Whether the review goes on.
 #[derive(PartialEq)]
 pub enum Flow {
     Continue,
     Quit,
 }
 
-/// All that is on the screen.
 pub struct Review {
     pub rows: Vec<Row>,
     pub selected: usize,
@@ -127,7 +125,6 @@ impl Review {
         }
     }
 
-    /// Executes one key.
     pub fn press(&mut self, key: KeyEvent, context: &Context) -> Flow {
         let has_control = key.modifiers.contains(KeyModifiers::CONTROL)
             && !key.modifiers.contains(KeyModifiers::ALT);

@@ -16,7 +16,6 @@ const WAIT: &str = " --wait ";
 const WAIT_SECONDS: u32 = 7 * 24 * 60 * 60;
 const UNTIL_STOP: &str = " --until-stop";
 
-/// The hooks that tickler has in one client.
 pub struct Hooks {
     pub events: &'static [&'static str],
     /// How the client is woken, if it can be.

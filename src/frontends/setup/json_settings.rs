@@ -40,7 +40,6 @@ pub fn object(parent: &CstObject, name: &str) -> Result<CstObject, SettingsError
         .ok_or_else(|| SettingsError::NotAnObject(name.to_owned()))
 }
 
-/// Returns the value of `name` in `parent`.
 pub fn value(parent: &CstObject, name: &str) -> Option<Value> {
     parent.get(name)?.value()?.to_serde_value()
 }

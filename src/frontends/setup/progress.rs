@@ -85,7 +85,6 @@ pub enum SetupState {
     Unknown(Error),
 }
 
-/// Returns the lines that tell of `progress`.
 pub fn lines(progress: &Progress) -> Vec<String> {
     let line = match progress {
         Progress::Status(name, state) => format!("{name:<16}{}", setup_state(name, state)),

@@ -44,7 +44,6 @@ impl Rewrite {
         })
     }
 
-    /// Returns the file's path.
     pub fn path(&self) -> &Path {
         &self.path
     }

@@ -9,7 +9,6 @@ use serde_json::{Map, Value, json};
 use super::program::Program;
 use crate::util::text::shell_word;
 
-/// The name of Codex's profile for runs.
 pub const CODEX_PROFILE: &str = "tickler";
 
 /// The tools with which Claude Code schedules something, or makes a worktree, without asking.
@@ -21,7 +20,6 @@ const CLAUDE_DENIED: [&str; 5] = [
     "ScheduleWakeup",
 ];
 
-/// An agent's program.
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Agent {
     Claude,

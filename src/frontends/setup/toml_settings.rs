@@ -8,7 +8,6 @@ use super::rewrite::Rewrite;
 use crate::config::{Config, parse_toml};
 use crate::util::error::Result;
 
-/// Parses the text of `file`.
 pub fn parse(file: &Rewrite) -> Result<DocumentMut> {
     match parse_toml(file.path(), &file.text) {
         Ok(document) => Ok(document.into_mut()),

@@ -14,7 +14,6 @@ const MONTHS_SEARCHED: usize = 400;
 
 const DAYS_JUST_PASSED: usize = 31;
 
-/// The day that was taken.
 pub struct ResolvedDay {
     pub date: Date,
     /// Another day that may have been meant.

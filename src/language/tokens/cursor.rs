@@ -37,7 +37,6 @@ impl<'a> Cursor<'a> {
         Some(matched)
     }
 
-    /// Whether `rule` would match here.
     pub fn would_match<T>(&self, rule: impl FnOnce(&mut Self) -> Option<T>) -> bool {
         let mut ahead = *self;
         rule(&mut ahead).is_some()
@@ -122,7 +121,6 @@ impl<'a> Cursor<'a> {
         (!self.is_joined()).then_some(self)
     }
 
-    /// Whether the next token starts with one of `characters`.
     pub fn starts_with(&self, characters: &[char]) -> bool {
         self.rest
             .first()
@@ -144,7 +142,6 @@ impl<'a> Cursor<'a> {
         self.attempt(|cursor| cursor.digits(length)?.parse().ok())
     }
 
-    /// Takes a run of letters.
     pub fn word(&mut self) -> Option<&'a str> {
         self.take_token(|token| token.kind == Kind::Letters)
     }

@@ -100,7 +100,6 @@ fn revert_fields(
     Ok(fields)
 }
 
-/// Why a change cannot be undone.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum RevertError {
     #[error("it is no longer there")]

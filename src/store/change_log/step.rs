@@ -21,7 +21,6 @@ use crate::util::json::JsonObject;
 const MAX_KEPT_IN_FULL: usize = 100;
 const CHANGE_ID_CHARS: usize = 12;
 
-/// What a write was for.
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Operation {
@@ -65,7 +64,6 @@ pub struct Connection {
     pub client: Option<String>,
 }
 
-/// What one write changed.
 #[derive(Deserialize, Serialize)]
 pub struct Step {
     /// Serialized first: the age of the log is told from the first bytes of its file.
@@ -114,12 +112,10 @@ impl Step {
         }
     }
 
-    /// Returns the time of the write.
     pub fn at(&self) -> Timestamp {
         self.at.into()
     }
 
-    /// Whether the write was for `operation`.
     pub fn is(&self, operation: Operation) -> bool {
         self.action == operation
     }
@@ -178,7 +174,6 @@ impl Outline {
 }
 
 impl Change {
-    /// Returns the id and the title that the tickler had.
     pub fn label(&self) -> Label {
         Label {
             id: self.id.clone(),
@@ -186,7 +181,6 @@ impl Change {
         }
     }
 
-    /// Whether the write removed the tickler.
     pub fn is_removal(&self) -> bool {
         self.after.is_none() && self.outline.is_none()
     }

@@ -9,11 +9,10 @@ use crate::store::document::Document;
 use crate::store::snapshot::Snapshot;
 use crate::store::writing::WritePlan;
 use crate::time::just_after;
-use crate::util::error::{Error, Result};
+use crate::util::error::Result;
 use crate::util::notice::Notice;
 use crate::util::warning::Warning;
 
-/// The result of a commit.
 pub struct Committed {
     /// The live file after the commit, with the ticklers that the commit moved to the archive.
     pub snapshot: Snapshot,
@@ -108,7 +107,11 @@ impl Transaction<'_> {
         let logged = self.log(&step);
         self.snapshot
             .other_warnings
-            .extend(logged.err().map(Warning::change_not_logged));
+            .extend(logged.err().map(|cause| {
+                Warning::new(format!(
+                    "The change is saved, but cannot be undone: {cause}."
+                ))
+            }));
         Ok((
             notices,
             has_changed,
@@ -252,10 +255,10 @@ impl Transaction<'_> {
             let before = change.before.as_deref();
             let after = &mut ticklers[index];
             if !change.is_adopted && !is_only_a_fire(before, after) {
-                let previous = before.and_then(|before| before.provenance.bookkeeping.updated_at);
+                let previous = before.and_then(|before| before.provenance.updated_at);
                 after
                     .provenance
-                    .mark_updated(now, previous.max(after.provenance.bookkeeping.updated_at));
+                    .mark_updated(now, previous.max(after.provenance.updated_at));
             }
             // A tickler that is back must be later than its deletion, which other copies still know
             // of.
@@ -263,7 +266,7 @@ impl Transaction<'_> {
             if let Some(deleted_at) = deleted.remove(id)
                 && is_covered
             {
-                after.provenance.bookkeeping.updated_at = Some(just_after(deleted_at).max(now));
+                after.provenance.updated_at = Some(just_after(deleted_at).max(now));
             }
         }
         deleted.expire(now);
@@ -272,12 +275,4 @@ impl Transaction<'_> {
 
 fn is_only_a_fire(before: Option<&Tickler>, after: &Tickler) -> bool {
     before.is_some_and(|before| before.is_same_but_for_fires(after))
-}
-
-impl Warning {
-    fn change_not_logged(cause: Error) -> Self {
-        Self::new(format!(
-            "The change is saved, but cannot be undone: {cause}."
-        ))
-    }
 }

@@ -13,6 +13,7 @@ use serde_json::value::RawValue;
 
 use crate::model::invariants::KeyPriority;
 use crate::model::{Tickler, TicklerId};
+use crate::store::archive::Position;
 use crate::store::change_log::{Connection, Step};
 use crate::store::deletions::Deletions;
 use crate::store::document::Document;
@@ -132,7 +133,6 @@ impl<'a> Transaction<'a> {
         })
     }
 
-    /// Returns the clock that the transaction began with.
     pub fn clock(&self) -> &'a Clock {
         self.clock
     }
@@ -290,7 +290,6 @@ impl<'a> Transaction<'a> {
         lookup::find_among(&binned, target)
     }
 
-    /// Forgets an archive that has vanished.
     pub fn forget_archive(&mut self) {
         self.must_write |= std::mem::take(&mut self.snapshot.document.has_archive);
     }
@@ -325,7 +324,15 @@ impl<'a> Transaction<'a> {
         let Some(file) = files::open_if_present(&path)? else {
             return Ok(Vec::new());
         };
-        Ok(archive::read(&file, &path, self.snapshot.ticklers(), self.clock, wanted)?.ticklers)
+        Ok(archive::read(
+            Position::default(),
+            &file,
+            &path,
+            self.snapshot.ticklers(),
+            self.clock,
+            wanted,
+        )?
+        .ticklers)
     }
 
     fn insert(&mut self, tickler: Tickler, is_adopted: bool) {

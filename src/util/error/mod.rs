@@ -83,7 +83,6 @@ impl Error {
         Self::new(ErrorKind::Broken, cause)
     }
 
-    /// Blames the file at `path`.
     pub fn in_file(path: &Path, error: impl Source) -> Self {
         Self::broken(InFile {
             path: path.to_owned(),

@@ -135,7 +135,6 @@ pub fn origin_of(url: &str) -> &str {
     }
 }
 
-/// Whether `host` names this machine.
 pub fn is_loopback(host: &str) -> bool {
     let host = host.trim_matches(['[', ']', '.']);
     host.eq_ignore_ascii_case("localhost")

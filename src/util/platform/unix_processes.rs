@@ -75,7 +75,6 @@ fn kill_each(processes: impl IntoIterator<Item = Pid>) {
     }
 }
 
-/// Kills all that this process has started.
 pub fn kill_descendants() {
     kill_each(
         descendants_of(rustix::process::getpid())
@@ -124,7 +123,6 @@ pub fn start_mark(id: u32) -> Option<String> {
     (!state.starts_with(['Z', 'X'])).then_some(start)
 }
 
-/// Returns the id of the process that started this one.
 pub fn parent_id() -> Option<u32> {
     Some(std::os::unix::process::parent_id())
 }

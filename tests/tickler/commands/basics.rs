@@ -122,11 +122,11 @@ fn bad_input_names_its_flag_and_touches_nothing() {
         ("--notify telegram:dvae", "use one of agent, or add it"),
         (
             "--recur daily --tz UTC --auto-advance",
-            "--auto-advance: an agent's",
+            "--auto-advance: requires a push",
         ),
         (
             "--recur daily --tz UTC --auto-advance --nag 1h --notify telegram:dave",
-            "endless nag",
+            "requires a nag with a limit",
         ),
         ("--key ' '", "--key: it is blank"),
         (&format!("--tags {}", many.join(",")), "limit is 50"),

@@ -55,7 +55,9 @@ fn read_tree(file: &Path, module: Vec<String>, sources: &mut Vec<Source>) {
             let candidates = [format!("{name}.rs"), format!("{name}/mod.rs")]
                 .map(|path| file.with_file_name(path));
             // A module with a `#[path]` is for one platform, and is in the lowest layer.
-if let Some(child) = candidates.iter().find(|path| path.exists()) { read_tree(child, [&module[..], &[name.to_owned()]].concat(), sources); }
+            if let Some(child) = candidates.iter().find(|path| path.exists()) {
+                read_tree(child, [&module[..], &[name.to_owned()]].concat(), sources);
+            }
         }
         code += &format!("{line}\n");
     }

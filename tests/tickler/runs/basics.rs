@@ -270,7 +270,10 @@ fn no_program_starts_unless_its_if_holds_nor_once_it_has_expired() {
     );
     assert_eq!(read(&home, "starts"), "x");
     home.refuses("create t --due now --if file:x", "requires a run channel");
-    home.refuses(&format!("create t --due now {RUN} --nag 1h"), "starts only once");
+    home.refuses(
+        &format!("create t --due now {RUN} --nag 1h"),
+        "starts only once",
+    );
 }
 
 #[test]

@@ -84,6 +84,6 @@ fn runs_keep_their_approval_their_retry_and_their_question() {
         ["deploy", "flaky"]
     );
     let mut runs = home.reply("runs")["runs"].as_array().unwrap().clone();
-runs.retain(|run| run["title"] == "deploy");
-assert_eq!(each(&runs.into(), "outcome"), ["done", "answered"]);
+    runs.retain(|run| run["title"] == "deploy");
+    assert_eq!(each(&runs.into(), "outcome"), ["done", "answered"]);
 }

@@ -24,7 +24,6 @@ pub struct Sender {
     pub(super) user: String,
 }
 
-/// The content of an answer.
 pub enum AnswerKind {
     /// A button was pressed, and this is its data.
     Press(String),

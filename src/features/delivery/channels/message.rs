@@ -15,7 +15,6 @@ pub struct Message {
     pub kind: MessageKind,
 }
 
-/// What a message is about.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum MessageKind {
     /// A stored tickler is due. Only this kind is kept up to date on a server.
@@ -30,7 +29,6 @@ pub enum MessageKind {
     Announcement,
 }
 
-/// A button under a message.
 #[derive(Clone, Debug)]
 pub struct Button {
     pub label: String,
@@ -39,7 +37,6 @@ pub struct Button {
 }
 
 impl Message {
-    /// Creates the reminder of a stored tickler.
     pub fn reminder(tickler: Tickler) -> Self {
         Self {
             reference: tickler.reference(),

@@ -25,7 +25,6 @@ use crate::model::Reference;
 use crate::render::chat::ListForm;
 use crate::time::Clock;
 
-/// Returns the service that `config` describes.
 pub fn service(config: &ServiceConfig) -> Arc<dyn Service> {
     match config {
         ServiceConfig::Telegram(config) => Arc::new(telegram::Telegram::new(config)),
@@ -116,7 +115,6 @@ pub type AnswerHandler<'a> = dyn Fn(Answer) -> Result<Option<Response>, SendErro
 
 /// A service that keeps messages, and can schedule, cancel or clear one.
 pub trait MessageServer {
-    /// Returns what the server allows.
     fn limits(&self) -> ServerLimits;
 
     /// Has the server send `message` at the time `at`. Returns whether the server will be able to
@@ -132,7 +130,6 @@ pub trait MessageServer {
     /// Returns `None` if it is there but will not say.
     fn list(&self) -> Result<Option<HashSet<Reference>>, ChannelError>;
 
-    /// Cancels a scheduled message.
     fn cancel(&self, reference: &str) -> Result<(), ChannelError>;
 
     /// Takes a message that has arrived off the phone's screen.

@@ -14,7 +14,6 @@ const MAX_RESPONSE_BYTES: u64 = 4 << 20;
 /// The pause after a 429 that names no time.
 const DEFAULT_PAUSE: SignedDuration = SignedDuration::from_secs(30);
 
-/// A request with a JSON body.
 pub struct JsonRequest<'a> {
     pub method: &'a str,
     pub url: &'a str,

@@ -74,7 +74,6 @@ impl Inboxes {
         is_listening && (mode == Mode::Once || uptime < HEAD_START)
     }
 
-    /// Records that a listener has ended.
     pub fn end(&mut self, inbox: &str, failure: Option<ChannelErrorKind>, uptime: Duration) {
         let Some(listener) = self.0.get_mut(inbox) else {
             return;

@@ -59,7 +59,6 @@ struct Unrecorded {
 }
 
 impl DeliveryEngine {
-    /// Creates an engine that carries on from `state`.
     pub fn new(mode: Mode, state: DeliveryState) -> Self {
         Self {
             mode,

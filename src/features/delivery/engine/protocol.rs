@@ -49,7 +49,6 @@ pub struct Situation<'a> {
     pub digest: Option<&'a DueDigest>,
 }
 
-/// What the engine has decided.
 #[derive(Default)]
 pub struct Plan {
     /// Each of these is to be carried out once, and answered with an [`Event`].
@@ -81,7 +80,6 @@ pub enum Effect {
     },
 }
 
-/// A message that has been sent.
 #[derive(Clone)]
 pub struct Sent {
     pub key: String,

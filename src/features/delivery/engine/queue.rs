@@ -168,7 +168,6 @@ impl ChannelQueue {
         uptime >= self.next_send && (self.sending.is_empty() || can_overtake)
     }
 
-    /// Records that a send has started.
     pub fn start(&mut self, message: OutgoingMessage, uptime: Duration) {
         self.next_send = uptime + self.capabilities.pace.after_success;
         self.sending.insert(

@@ -2,15 +2,12 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use jiff::Timestamp;
-
 use super::queue::ChannelQueue;
 use super::{DeliveryEngine, Effect, Mode, Now, Plan, Sent, Situation};
 use crate::features::delivery::outbox::{self, OutgoingMessage, Subject};
 use crate::features::delivery::routes::RedactedError;
 use crate::features::delivery::state::{Hold, ServerMessage};
-use crate::model::{ActionKind, Channel, Label, Tickler};
-use crate::time::Clock;
+use crate::model::{ActionKind, Channel, Tickler};
 use crate::util::warning::Warning;
 
 impl DeliveryEngine {
@@ -150,11 +147,10 @@ impl DeliveryEngine {
         if !messages.is_empty()
             && let Some(until) = self.state.paused_until(channel, now.wall)
         {
-            plan.warnings.push(Warning::channel_paused(
-                channel.clone(),
-                until,
-                situation.clock,
-            ));
+            plan.warnings.push(Warning::new(format!(
+                "{channel} asked for a pause until {}.",
+                situation.clock.local.show(until)
+            )));
             return false;
         }
         let queue = self.queues.entry(channel.clone()).or_default();
@@ -164,13 +160,15 @@ impl DeliveryEngine {
             .filter(|message| self.mode == Mode::Once && !queue.was_deferred(&message.key));
         plan.warnings.extend(untried.filter_map(|message| {
             Some(match self.state.hold(&message.key, now.wall)? {
-                Hold::MayHaveArrived => Warning::may_have_arrived(channel.clone()),
-                Hold::KeepsFailing { until } => Warning::keeps_failing(
-                    message.content.tickler.label(),
-                    channel.clone(),
-                    until,
-                    situation.clock,
-                ),
+                Hold::MayHaveArrived => Warning::new(format!(
+            "A message on {channel} may have arrived already, so it waits some minutes for its \
+             next try."
+        )),
+                Hold::KeepsFailing { until } => Warning::new(format!(
+            "{tickler} keeps failing on {channel}, so its next try is at {}. To have it tried \
+             sooner, run `tickler snooze {} 1s`.",
+            situation.clock.local.show(until),
+            message.content.tickler.label().id.as_argument(), tickler = message.content.tickler.label())),
             })
         }));
 
@@ -211,7 +209,11 @@ impl DeliveryEngine {
                 .record_failure(&key, &channel, &failure, now.wall);
             let is_new = queue.fail(&key, failure.kind, now.uptime);
             return is_new.then(|| {
-                Warning::send_failed(message.content.tickler.label(), channel, failure.cause)
+                Warning::new(format!(
+                    "{tickler} is unsent on {channel}, and will be tried again: {cause}",
+                    tickler = message.content.tickler.label(),
+                    cause = failure.cause
+                ))
             });
         }
         queue.succeed(&mut self.state, now.uptime);
@@ -265,35 +267,4 @@ fn hold_back_repeats(due: &mut Vec<(&Tickler, crate::model::Action)>, room: usiz
     let held_back = repeats.drain(room.min(repeats.len())..).count();
     due.extend(repeats);
     held_back
-}
-
-impl Warning {
-    fn send_failed(tickler: Label, channel: Channel, cause: String) -> Self {
-        Self::new(format!(
-            "{tickler} is unsent on {channel}, and will be tried again: {cause}"
-        ))
-    }
-
-    fn channel_paused(channel: Channel, until: Timestamp, clock: &Clock) -> Self {
-        Self::new(format!(
-            "{channel} asked for a pause until {}.",
-            clock.local.show(until)
-        ))
-    }
-
-    fn may_have_arrived(channel: Channel) -> Self {
-        Self::new(format!(
-            "A message on {channel} may have arrived already, so it waits some minutes for its \
-             next try."
-        ))
-    }
-
-    fn keeps_failing(tickler: Label, channel: Channel, until: Timestamp, clock: &Clock) -> Self {
-        Self::new(format!(
-            "{tickler} keeps failing on {channel}, so its next try is at {}. To have it tried \
-             sooner, run `tickler snooze {} 1s`.",
-            clock.local.show(until),
-            tickler.id.as_argument()
-        ))
-    }
 }

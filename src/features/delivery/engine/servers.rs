@@ -156,29 +156,29 @@ impl Servers {
         }
     }
 
-    /// Whether any server has a task running.
     pub fn are_busy(&self) -> bool {
         self.0.values().any(|server| server.running.is_some())
     }
 
-    /// Returns what is wrong with the servers.
     pub fn warnings(&self, state: &DeliveryState, now: Timestamp) -> Vec<Warning> {
         let out_of_date = self.0.iter().filter_map(|(channel, server)| {
-            Some(Warning::server_out_of_date(
-                channel.clone(),
-                server.last_error.clone()?,
-            ))
+            Some(Warning::new(format!(
+                "What the server of {channel} holds is not up to date: {cause}",
+                cause = server.last_error.clone()?
+            )))
         });
         let too_old = state
             .cannot_cancel
             .keys()
             .filter(|channel| cannot_cancel(channel, state, now));
         out_of_date
-            .chain(too_old.cloned().map(Warning::server_cannot_cancel))
+            .chain(too_old.cloned().map(|channel| Warning::new(format!(
+            "{channel} cannot take a message back, so no more are handed ahead: that needs ntfy \
+             2.16."
+        ))))
             .collect()
     }
 
-    /// Records how a channel's task ended.
     pub fn end(
         &mut self,
         channel: Channel,
@@ -353,19 +353,4 @@ fn withdrawal(
                 .then_some(ServerTask::Clear { reference })
         }
     })
-}
-
-impl Warning {
-    fn server_out_of_date(channel: Channel, cause: String) -> Self {
-        Self::new(format!(
-            "What the server of {channel} holds is not up to date: {cause}"
-        ))
-    }
-
-    fn server_cannot_cancel(channel: Channel) -> Self {
-        Self::new(format!(
-            "{channel} cannot take a message back, so no more are handed ahead: that needs ntfy \
-             2.16."
-        ))
-    }
 }

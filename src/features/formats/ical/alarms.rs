@@ -38,7 +38,6 @@ pub fn snoozed_occurrences(item: &Component, times: &TimeReader) -> Vec<(Timesta
     item.properties.iter().filter_map(read).collect()
 }
 
-/// Returns the time that an app has snoozed the item until.
 pub fn snoozed_until(item: &Component, times: &TimeReader) -> Result<Option<CalendarTime>> {
     let by_alarm = earliest_of(item, times, is_snooze)?;
     Ok(times.get(item, "X-MOZ-SNOOZE-TIME")?.or(by_alarm))
@@ -147,7 +146,6 @@ pub fn is_snooze(alarm: &Component) -> bool {
         .any(|link| link.has_parameter("RELTYPE", "SNOOZE"))
 }
 
-/// Creates an alarm with this `TRIGGER`.
 pub fn with_trigger(trigger: Property) -> Component {
     Component {
         properties: vec![

@@ -37,7 +37,6 @@ impl Property {
         }
     }
 
-    /// Adds a parameter.
     pub fn with(mut self, parameter: &str, value: &str) -> Self {
         self.parameters
             .push((parameter.to_owned(), value.to_owned()));
@@ -104,7 +103,6 @@ pub fn without_controls(text: &str) -> String {
     text.chars().filter(is_allowed).collect()
 }
 
-/// Escapes `text` for a property's value.
 pub fn escape(text: &str) -> String {
     let mut line = IcalLine::text("", "");
     line.value.set(&[without_controls(text)]);
@@ -118,7 +116,6 @@ pub fn starts_with(text: &str, keyword: &str) -> bool {
 }
 
 impl Component {
-    /// Creates an empty component.
     pub fn new(name: &str) -> Self {
         Self {
             name: name.to_owned(),
@@ -157,7 +154,6 @@ impl Component {
         calendar
     }
 
-    /// Iterates over the properties called `name`.
     pub fn all<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a Property> {
         self.properties
             .iter()
@@ -181,7 +177,6 @@ impl Component {
             .is_some_and(|property| property.value.trim().eq_ignore_ascii_case(value))
     }
 
-    /// Removes every property that has one of `names`.
     pub fn remove(&mut self, names: &[&str]) {
         self.properties
             .retain(|property| !names.contains(&property.name.as_str()));
@@ -200,7 +195,6 @@ impl Component {
         self.put(Property::new(name, value));
     }
 
-    /// Returns the component as a file has it.
     pub fn to_text(&self) -> String {
         self.to_tree().to_string()
     }

@@ -16,14 +16,12 @@ use crate::time::{DATE_FORMAT, just_before, saturating_add};
 
 const A_YEAR: SignedDuration = SignedDuration::from_hours(366 * 24);
 
-/// Reads the items of one calendar.
 pub struct ItemReader<'a> {
     pub times: TimeReader<'a>,
     options: ReadOptions<'a>,
 }
 
 impl<'a> ItemReader<'a> {
-    /// Prepares to read the items of `calendar`.
     pub fn new(calendar: &Component, options: ReadOptions<'a>) -> Self {
         Self {
             times: TimeReader::new(calendar, options.clock, options.zone),
@@ -51,7 +49,7 @@ impl<'a> ItemReader<'a> {
             };
             let at = self
                 .instant(main, "COMPLETED")
-                .or(tickler.provenance.bookkeeping.updated_at);
+                .or(tickler.provenance.updated_at);
             tickler.finish(
                 outcome,
                 at.unwrap_or(tickler.finished_at().min(self.options.clock.now)),
@@ -113,7 +111,7 @@ impl<'a> ItemReader<'a> {
         let modified = self
             .instant(main, "LAST-MODIFIED")
             .or(self.instant(main, "DTSTAMP"));
-        tickler.provenance.bookkeeping.updated_at = modified.map(|at| at.min(now));
+        tickler.provenance.updated_at = modified.map(|at| at.min(now));
         Ok(tickler)
     }
 
@@ -157,7 +155,6 @@ impl<'a> ItemReader<'a> {
                 Outcome::Done,
                 tickler
                     .provenance
-                    .bookkeeping
                     .updated_at
                     .unwrap_or(self.options.clock.now),
             );

@@ -194,7 +194,6 @@ pub(super) fn written_time(due: Due) -> String {
     utc_text(StoredInstant::from(due).into())
 }
 
-/// Embeds `tickler` in `task`.
 pub(super) fn embed(task: &mut Component, tickler: &Tickler, dates: WrittenTimes) {
     let shared = tickler.without_local_details();
     let json = serde_json::to_vec(&Embedded {
@@ -220,7 +219,6 @@ pub(super) fn is_in_apps_series(tickler: &Tickler) -> bool {
             .is_some_and(|series| matches!(series.rule.pattern, Pattern::Rrule(_)))
 }
 
-/// Returns the UID of the task that stands for `tickler`.
 pub fn task_uid(tickler: &Tickler) -> &str {
     tickler
         .provenance
@@ -234,7 +232,7 @@ pub fn task_uid(tickler: &Tickler) -> &str {
 /// version.
 pub fn file_name(tickler: &Tickler) -> String {
     let id = id_for(task_uid(tickler));
-    match tickler.provenance.bookkeeping.updated_at {
+    match tickler.provenance.updated_at {
         Some(at) if Some(at) != tickler.provenance.created_at => {
             format!("{id}-{:x}.ics", at.as_millisecond())
         }

@@ -6,7 +6,6 @@ use crate::features::formats::imported::title_for;
 use crate::model::{Occurrence, Tickler};
 use crate::time::{Clock, Zone, just_after};
 
-/// The tickler that a task stands for.
 pub struct TaskReading {
     pub tickler: Tickler,
     /// Whether the record in the task is gone or out of date.
@@ -51,12 +50,10 @@ impl Task {
             let stated = self
                 .visible
                 .provenance
-                .bookkeeping
                 .updated_at
                 .filter(|at| at.as_second() != record.last_change().as_second());
             let after_ours = just_after(record.last_change());
-            tickler.provenance.bookkeeping.updated_at =
-                Some(stated.unwrap_or(clock.now).max(after_ours));
+            tickler.provenance.updated_at = Some(stated.unwrap_or(clock.now).max(after_ours));
         }
         // todoman takes the rule off a finished task, and makes the next task itself.
         let app_continues_series = is_in_apps_series(&record) && self.main().get("RRULE").is_none();

@@ -26,7 +26,6 @@ pub struct TaskHistory<'a> {
 }
 
 impl Task {
-    /// Returns the file for `tickler`.
     pub fn write(tickler: &Tickler, history: TaskHistory, clock: &Clock) -> String {
         let current = history.current;
         let mut task =
@@ -45,7 +44,6 @@ impl Task {
         let modified = utc_text(
             tickler
                 .provenance
-                .bookkeeping
                 .updated_at
                 .or(tickler.provenance.created_at)
                 .unwrap_or(clock.now),

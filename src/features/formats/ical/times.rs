@@ -61,7 +61,6 @@ impl CalendarTime {
         }
     }
 
-    /// Returns the time as a property called `name`.
     pub fn to_property(&self, name: &str) -> Property {
         let zone = self.zone.name();
         if self.is_date {
@@ -122,7 +121,6 @@ impl<'a> TimeReader<'a> {
         }
     }
 
-    /// Reads every time in `property`.
     pub fn list(&self, property: &Property) -> Result<Vec<CalendarTime>, SkipReason> {
         property
             .value

@@ -16,7 +16,6 @@ use crate::features::runs::{RunError, RunFormat, ToolCall};
 const MAX_VALUES_TRIED: usize = 50;
 const MAX_SESSION_BYTES: usize = 200;
 
-/// What a program's output says of its run.
 #[derive(Debug, Default)]
 pub struct RunOutput {
     pub result: Option<String>,
@@ -36,7 +35,6 @@ struct ReportedError {
     message: String,
 }
 
-/// Reads a program's output.
 pub fn read(format: RunFormat, stdout: &str, stderr: &str) -> RunOutput {
     let output = match format {
         RunFormat::Text => Some(RunOutput {

@@ -26,7 +26,6 @@ impl Authorizer {
         })
     }
 
-    /// Returns the header for `request`.
     pub fn header(&mut self, request: HttpRequest) -> Result<String, CaldavError> {
         let Self {
             user,

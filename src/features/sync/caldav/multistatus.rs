@@ -24,7 +24,6 @@ pub struct Resource {
     pub calendar_home: Option<String>,
 }
 
-/// Parses a `multistatus` document.
 pub fn parse(xml: &str) -> Result<Vec<Resource>, XmlError> {
     if is_too_deep(xml) {
         return Err(XmlError::TooDeep { limit: MAX_DEPTH });

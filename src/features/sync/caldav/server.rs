@@ -27,7 +27,6 @@ pub enum Depth {
 }
 
 impl Depth {
-    /// Returns the `Depth` header.
     pub fn header(self) -> (&'static str, &'static str) {
         match self {
             Self::Itself => ("Depth", "0"),
@@ -51,7 +50,6 @@ pub struct DavResponse {
 }
 
 impl DavResponse {
-    /// Whether the status is 2xx.
     pub fn is_success(&self) -> bool {
         (200..300).contains(&self.status)
     }

@@ -59,7 +59,6 @@ pub fn listing() -> Resource {
         .with_mime_type(MIME_TYPE)
 }
 
-/// Returns the page.
 pub fn contents() -> ResourceContents {
     ResourceContents::text(PAGE, URI)
         .with_mime_type(MIME_TYPE)

@@ -69,7 +69,6 @@ struct Emoji {
 }
 
 impl Reaction {
-    /// Whether a thumbs-up was added.
     pub fn is_thumbs_up(&self) -> bool {
         let has = |all: &[Emoji]| all.iter().any(|reaction| reaction.emoji == "👍");
         has(&self.new_reaction) && !has(&self.old_reaction)
@@ -110,7 +109,6 @@ pub struct Chat {
     pub username: Option<String>,
 }
 
-/// A person or a bot.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct User {
@@ -167,7 +165,6 @@ impl Bot {
         self.call_within(self.timeout, method, body)
     }
 
-    /// Asks who the bot is.
     pub fn identity(&self) -> Result<User, ChannelError> {
         Ok(User::deserialize(self.call("getMe", &json!({}))?).unwrap_or_default())
     }
