@@ -351,7 +351,8 @@ pub(super) fn add_note(
     check_length(text, MAX_NOTE_CHARS).with_field(Field::Note)?;
     let was_full = tickler.progress.log.len() >= MAX_NOTES;
     tickler.progress.add_note(now, text);
-    Ok(was_full.then_some(Notice::log_was_full()))
+    let text = format!("A log holds {MAX_NOTES} notes, so the oldest made way.");
+    Ok(was_full.then(|| Notice::new(text)))
 }
 
 /// Rejects text of more than `limit` characters.
@@ -412,14 +413,6 @@ pub enum ChangeError {
     NoTags(String),
     #[error("requires a due, but the tickler is undated\nhint: add a due")]
     NeedsDate,
-}
-
-impl Notice {
-    fn log_was_full() -> Self {
-        Self::new(format!(
-            "A log holds {MAX_NOTES} notes, so the oldest made way."
-        ))
-    }
 }
 
 /// Rejects the options that would make a run repeat.

@@ -165,8 +165,7 @@ pub fn check(
         // What is due is shown even if the fires cannot be recorded.
         reply = check_and_mark(context, request, None, page).unwrap_or_else(|error| {
             reply.with_warnings([Warning::new(format!(
-                "The nags' fires were not recorded, so they will come again: {cause}.",
-                cause = error
+                "The nags' fires were not recorded, so they will come again: {error}."
             ))])
         });
     }

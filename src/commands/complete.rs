@@ -131,7 +131,6 @@ fn meant_by_name<'a>(
     }))
 }
 
-/// Like [`complete`], for ticklers that the caller has found in `transaction`.
 pub fn complete_found(
     context: &Context,
     mut transaction: Transaction,

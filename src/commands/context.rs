@@ -175,7 +175,7 @@ impl Context {
             warnings.push(Warning::new(format!(
                 "The Node program's database may hold reminders that are not here. Run `tickler \
              import {}`.",
-                shell_path(&path)
+                shell_path(path)
             )));
         }
         warnings.extend(snapshot.warnings());

@@ -137,7 +137,6 @@ pub(super) fn reply_from<T: CommandResult + 'static>(
     }
 }
 
-/// Returns a reply with the ticklers of `snapshot` that match, in no order.
 fn matching<T: CommandResult>(
     context: &Context,
     filter: &Filter,

@@ -181,15 +181,11 @@ pub(super) fn poller_notice(
         .chain(last_mark)
         .max();
     let is_served = last_send.is_some_and(|last| context.clock.since(last) <= POLLER_TIMEOUT);
-    (!is_served).then_some(Notice::poller_unserved())
-}
-
-impl Notice {
-    fn poller_unserved() -> Self {
-        Self::about_setup(format!(
+    (!is_served).then(|| {
+        Notice::about_setup(format!(
             "{} is not configured and no poller has run lately, so this may reach nobody. \
              `tickler setup` shows how to reach a phone.",
             Channel::poller()
         ))
-    }
+    })
 }

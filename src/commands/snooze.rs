@@ -145,7 +145,6 @@ pub fn preview_snooze(
     Ok(Reply::new(clock, Previewed, vec![tickler]).with_notices(scheduler.notices))
 }
 
-/// Like [`snooze`], for ticklers that the caller has found in `transaction`.
 pub fn snooze_found(
     context: &Context,
     transaction: Transaction,

@@ -259,7 +259,6 @@ fn changes_to_undo(step: &Step, id: Option<&TicklerId>) -> Vec<usize> {
         .collect()
 }
 
-/// Reverts `changes` in the transaction, and returns the ticklers that are there afterwards.
 fn revert(transaction: &mut Transaction, changes: &[&Change]) -> Result<Vec<Tickler>> {
     let not_live: HashSet<&TicklerId> = changes
         .iter()

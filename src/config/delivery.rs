@@ -33,7 +33,6 @@ const HELP: KeyHelp = &[
     ("digest", "a time of day, such as \"07:30\""),
 ];
 
-/// The `[delivery]` table.
 #[derive(Clone, Debug)]
 pub struct DeliveryConfig {
     /// What each button under a reminder stands for, as it would be typed in reply.

@@ -53,7 +53,6 @@ pub struct Config {
     ignored: Vec<ConfigError>,
 }
 
-/// The `[add]` table.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct AddConfig {
@@ -62,7 +61,6 @@ pub struct AddConfig {
 }
 
 impl Config {
-    /// Reads the config at `path`, if there is one.
     pub(super) fn load(path: PathBuf, readers: &[&TableReader]) -> Self {
         let mut config = Self {
             path,
@@ -81,6 +79,7 @@ impl Config {
         config
     }
 
+    #[cfg(test)]
     #[cfg(test)]
     pub fn from_text(text: &str, readers: &[&TableReader]) -> Self {
         let mut config = Self::default();

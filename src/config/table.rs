@@ -137,7 +137,6 @@ impl<'a> Table<'a> {
             .any(|(key, _)| key.eq_ignore_ascii_case(name))
     }
 
-    /// Returns the value of a key that the table must have.
     pub fn require<T>(&self, key: &str, value: Option<T>) -> Result<T, ConfigError> {
         value.ok_or_else(|| self.missing(key))
     }

@@ -131,7 +131,6 @@ pub enum ClockTime {
 }
 
 impl ClockTime {
-    /// Whether the time has no minutes.
     pub fn is_on_the_hour(self) -> bool {
         match self {
             Self::Certain(time)
@@ -246,7 +245,6 @@ impl Parts {
             || self.day_part.is_some()
     }
 
-    /// Whether any part names a day, or the days of a repeat.
     pub fn names_days(&self) -> bool {
         self.names_a_day() || self.repeat.is_some()
     }

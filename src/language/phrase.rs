@@ -127,7 +127,6 @@ impl Phrase {
         }
     }
 
-    /// Whether the phrase is a repeat, and not one time.
     pub fn repeats(&self) -> bool {
         self.parts.repeat.is_some()
     }
@@ -137,7 +136,6 @@ impl Phrase {
         self.parts.is_time_of_day_alone()
     }
 
-    /// Returns the phrase, which names no day, for `date`.
     pub fn on_day(&self, date: Date) -> Self {
         let mut phrase = self.clone();
         phrase.parts.day = Some(Day::Full(date));

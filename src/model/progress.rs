@@ -44,7 +44,6 @@ impl Progress {
             .filter(|claim| claim.until > now)
     }
 
-    /// Gives the tickler all its fires back.
     pub fn reset_fires(&mut self) {
         self.fires.last_at = None;
         self.fires.nag_count = 0;

@@ -201,7 +201,6 @@ impl Timing {
         })
     }
 
-    /// Counts what [`Self::slots_passed_by`] gives.
     pub fn count_slots_passed_by(&self, end: Timestamp) -> u32 {
         self.slots_passed_by(end).count() as u32
     }

@@ -188,7 +188,6 @@ impl Occurrence {
         self.series.wall_of(self.slot).date()
     }
 
-    /// Sets the series' last day.
     pub fn set_last_day(&mut self, ends: Option<Date>) {
         self.series.ends = ends;
     }

@@ -52,27 +52,22 @@ impl Tickler {
         self
     }
 
-    /// Shorthand for [`Delivery::channel`].
     pub fn channel(&self) -> &Channel {
         self.delivery.channel()
     }
 
-    /// Shorthand for [`Timing::due`].
     pub fn due(&self) -> Due {
         self.timing.due()
     }
 
-    /// Shorthand for [`Timing::occurrence`].
     pub fn occurrence(&self) -> Option<&Occurrence> {
         self.timing.occurrence()
     }
 
-    /// Shorthand for [`Timing::series`].
     pub fn series(&self) -> Option<&Series> {
         self.timing.series()
     }
 
-    /// Shorthand for [`Timing::slot_time`].
     pub fn slot_time(&self) -> Option<Timestamp> {
         self.timing.slot_time()
     }
@@ -85,7 +80,6 @@ impl Tickler {
         }
     }
 
-    /// Whether the tickler is not finished.
     pub fn is_pending(&self) -> bool {
         self.progress.state == State::Pending
     }

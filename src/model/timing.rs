@@ -54,7 +54,6 @@ impl Timing {
         }
     }
 
-    /// Like [`Self::occurrence`], for a change.
     pub fn occurrence_mut(&mut self) -> Option<&mut Occurrence> {
         match &mut self.schedule {
             Schedule::Once { .. } | Schedule::Undated => None,
@@ -62,7 +61,6 @@ impl Timing {
         }
     }
 
-    /// Returns the tickler's series, unless it is a one-off.
     pub fn series(&self) -> Option<&Series> {
         self.occurrence().map(Occurrence::series)
     }

@@ -51,7 +51,6 @@ pub fn line(tickler: &Tickler, form: ListForm, clock: &Clock) -> String {
     line
 }
 
-/// Returns a line for each tickler, and one for all the occurrences of a series.
 pub fn lines_by_series(ticklers: &[Tickler], form: ListForm, clock: &Clock) -> Vec<String> {
     let mut series: IndexMap<&TicklerId, (&Tickler, usize)> = IndexMap::default();
     for tickler in ticklers {

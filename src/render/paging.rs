@@ -41,7 +41,11 @@ impl Window {
                 "{left_out} more were left out. To get them, list again with offset {next_offset}."
             )));
         }
-        (shown == 0 && total > 0).then_some(Notice::offset_past_end(self.offset, total))
+        let text = format!(
+            "The offset {} is past the last of {total}; give a smaller one.",
+            self.offset
+        );
+        (shown == 0 && total > 0).then(|| Notice::new(text))
     }
 }
 
@@ -123,12 +127,4 @@ pub fn with_last_notes(tickler: &Tickler) -> Tickler {
     let mut shown = tickler.clone();
     shown.progress.keep_last_notes(NOTES_SHOWN);
     shown
-}
-
-impl Notice {
-    fn offset_past_end(offset: usize, total: usize) -> Self {
-        Self::new(format!(
-            "The offset {offset} is past the last of {total}; give a smaller one."
-        ))
-    }
 }

@@ -37,7 +37,6 @@ pub trait CommandResult: Send {
     /// Writes the result as text. Scripts rely on its first lines and its labels.
     fn write(&self, out: &mut Formatter, text: &Text) -> fmt::Result;
 
-    /// Writes what follows the result, which is its notes.
     fn write_notes(&self, out: &mut Formatter, text: &Text) -> fmt::Result {
         text.write_notes(out, "Note: ")
     }
@@ -135,24 +134,14 @@ impl<T> Reply<T> {
 
     /// Returns the same reply with another result.
     pub fn with_result<R>(self, result: R) -> Reply<R> {
-        let Self {
-            clock,
-            ticklers,
-            total,
-            notices,
-            warnings,
-            has_changed,
-            change,
-            ..
-        } = self;
         Reply {
-            clock,
-            ticklers,
-            total,
-            notices,
-            warnings,
-            has_changed,
-            change,
+            clock: self.clock,
+            ticklers: self.ticklers,
+            total: self.total,
+            notices: self.notices,
+            warnings: self.warnings,
+            has_changed: self.has_changed,
+            change: self.change,
             result,
         }
     }

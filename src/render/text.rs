@@ -46,7 +46,6 @@ impl<'a> Text<'a> {
         }
     }
 
-    /// Writes each note after `label`.
     pub fn write_notes(&self, out: &mut Formatter, label: &str) -> fmt::Result {
         let notes = if self.with_warnings {
             self.reply.notes_and_warnings(self.medium)

@@ -115,7 +115,7 @@ impl<'a> View<'a> {
         let condition = |condition: &Condition| reveal_hidden(&condition.to_string()).into_owned();
         let claim = progress.claim(clock.now);
         Self {
-            id: id,
+            id,
             title: reveal_hidden(&content.title),
             body: reveal_hidden(&content.body),
             due: tickler.due().into(),

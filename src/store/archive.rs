@@ -139,7 +139,6 @@ pub fn read_as<T>(
     })
 }
 
-/// Reads the tickler that [`read_as`] has found at `line`.
 pub fn read_line(mut file: &File, line: Line, clock: &Clock) -> io::Result<Tickler> {
     let mut bytes = vec![0; line.length];
     file.seek(SeekFrom::Start(line.offset))?;

@@ -14,7 +14,6 @@ use crate::time::Clock;
 use crate::util::error::Result;
 use crate::util::files::{FileError, FileOperation};
 
-/// The ticklers, in an order.
 pub struct Catalog {
     entries: Vec<Entry>,
     /// The file stays open, so its lines stay where they are even if a write replaces the archive.
@@ -31,7 +30,6 @@ enum Entry {
 }
 
 impl Store {
-    /// Like [`Self::read`], with a catalog of the archived ticklers that are `wanted`.
     pub fn read_with_catalog(
         &self,
         clock: &Clock,

@@ -15,7 +15,6 @@ const KEPT_FOR: SignedDuration = SignedDuration::from_hours(90 * 24);
 pub struct Deletions(BTreeMap<String, Timestamp>);
 
 impl Deletions {
-    /// Whether no deletion is recorded.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

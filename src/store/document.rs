@@ -5,15 +5,15 @@ use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashSet};
 use std::io::{self, Write};
 use std::ops::Not;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::ser::SerializeSeq;
 use serde::{Serialize, Serializer};
 
 use super::record::Stored;
-use super::unusable::{RecordLabel, UnusableRecord};
+use super::unusable::UnusableRecord;
 use super::upgrade::{FORMAT_VERSION, Unlinked};
-use super::{Deletions, Fingerprint, RecordError};
+use super::{Deletions, Fingerprint};
 use crate::model::{Tickler, TicklerId};
 use crate::util::json::UnknownFields;
 use crate::util::stdio::Sink;
@@ -62,17 +62,22 @@ impl Document {
 
     /// Returns a warning for each unusable record of the file at `path`.
     pub fn unusable_warnings(&self, path: &Path, is_import: bool) -> Vec<Warning> {
+        let result = if is_import {
+            "It is not imported."
+        } else {
+            "It is kept as it is; fix it there, or delete it."
+        };
         let mut warnings: Vec<Warning> = self
             .unusable
             .iter()
             .take(MAX_UNUSABLE_NAMED)
             .map(|record| {
-                Warning::unusable_record(
-                    path.to_owned(),
+                Warning::new(format!(
+                    "In {}, {} cannot be used: {}. {result}",
+                    path.display(),
                     record.label(),
-                    (*record.error).clone(),
-                    is_import,
-                )
+                    record.error
+                ))
             })
             .collect();
         if self.unusable.len() > MAX_UNUSABLE_NAMED {
@@ -183,26 +188,5 @@ impl<I: Iterator<Item: Borrow<Tickler>> + Clone> Serialize for Records<'_, I> {
             records.serialize_element(&record.raw)?;
         }
         records.end()
-    }
-}
-
-impl Warning {
-    fn unusable_record(
-        path: PathBuf,
-        record: RecordLabel,
-        error: RecordError,
-        is_import: bool,
-    ) -> Self {
-        let result = if is_import {
-            "It is not imported."
-        } else {
-            "It is kept as it is; fix it there, or delete it."
-        };
-        Self::new(format!(
-            "In {}, {} cannot be used: {}. {result}",
-            path.display(),
-            record,
-            error
-        ))
     }
 }

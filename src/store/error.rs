@@ -76,7 +76,6 @@ pub enum DocumentError {
     TooDeep { record: Option<usize> },
 }
 
-/// Why one record is not a tickler.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum RecordError {
     #[error("it is not a JSON object")]

@@ -117,7 +117,6 @@ pub fn shell_word(word: &str) -> Cow<'_, str> {
     }
 }
 
-/// Like [`shell_word`], for a path.
 pub fn shell_path(path: &std::path::Path) -> String {
     shell_word(&path.to_string_lossy()).into_owned()
 }

@@ -13,7 +13,6 @@ pub(super) const READER: TableReader = TableReader {
     read: |table, _| Ok(Box::new(table.deserialize::<AgentsConfig>()?)),
 };
 
-/// The `[agents]` table.
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(default)]
 pub struct AgentsConfig {

@@ -71,7 +71,6 @@ pub enum ServiceConfig {
 }
 
 impl ServiceConfig {
-    /// Returns the channel's token, if it has one.
     pub fn token(&self) -> Option<&Secret> {
         match self {
             Self::Telegram(telegram) => Some(&telegram.token),

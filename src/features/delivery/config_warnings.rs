@@ -1,7 +1,5 @@
 //! What in the config keeps a message from going out, or an answer from coming in.
 
-use std::path::PathBuf;
-
 use jiff::SignedDuration;
 
 use super::channels::Inbox;
@@ -79,7 +77,9 @@ pub fn unserved(context: &Context, routes: &Routes, ticklers: &[Tickler]) -> Opt
             config.display()
         )));
     }
-    routes.is_empty().then_some(Warning::no_channels(config))
+    routes
+        .is_empty()
+        .then(|| Warning::new(format!("No channel is configured in {}.", config.display())))
 }
 
 impl Warning {
@@ -95,9 +95,5 @@ impl Warning {
              true for the channel, or vouch for it with `{command}`.",
             tickler
         ))
-    }
-
-    fn no_channels(config: PathBuf) -> Self {
-        Self::new(format!("No channel is configured in {}.", config.display()))
     }
 }

@@ -117,7 +117,6 @@ impl DeliveryState {
         store.side_file(FILE).save(self)
     }
 
-    /// Returns the end of the pause that `channel` is in, if it is in one.
     pub fn paused_until(&self, channel: &Channel, now: Timestamp) -> Option<Timestamp> {
         let until = *self.pauses.get(channel)?;
         (until > now && until.duration_since(now) <= MAX_PAUSE).then_some(until)

@@ -77,7 +77,6 @@ impl CommandResult for Imported {
     }
 }
 
-/// Imports `content`, which is that of the request's file.
 pub fn import(context: &Context, request: &Import, content: Vec<u8>) -> Result<Reply<Imported>> {
     let Context { store, clock, .. } = context;
     let path = &request.path;
@@ -184,9 +183,8 @@ fn add_new(
     }
     if differing > 0 {
         notices.push(Notice::new(format!(
-            "{count} of those that are here differ from the file's; --merge takes the later \
-             version of each.",
-            count = differing
+            "{differing} of those that are here differ from the file's; --merge takes the later \
+             version of each."
         )));
     }
     already_here

@@ -39,7 +39,7 @@ pub struct Collector {
     /// The id, title and due of each tickler so far, by its id.
     seen: HashMap<TicklerId, String>,
     skipped: BTreeMap<SkipReason, usize>,
-    simplified: BTreeMap<Simplification, usize>,
+    simplified: BTreeMap<&'static str, usize>,
 }
 
 impl Collector {
@@ -51,9 +51,9 @@ impl Collector {
         }
     }
 
-    /// Counts something that could be kept only in part.
-    pub fn add_simplification(&mut self, simplification: Simplification) {
-        *self.simplified.entry(simplification).or_default() += 1;
+    /// Counts something that could be kept only in part. In the notice, `words` follow the count.
+    pub fn add_simplification(&mut self, words: &'static str) {
+        *self.simplified.entry(words).or_default() += 1;
     }
 
     pub fn finish(self) -> ImportedFile {
@@ -65,9 +65,8 @@ impl Collector {
                 " (--undated TIME gives them one)",
             )));
         }
-        for (simplification, count) in self.simplified {
-            file.notices
-                .extend(Notice::counted(count, simplification.words()));
+        for (words, count) in self.simplified {
+            file.notices.extend(Notice::counted(count, words));
         }
         file
     }
@@ -115,36 +114,6 @@ pub fn title_for(their_title: &str) -> String {
     match their_title.replace('\n', " ").trim() {
         "" => "(no title)".to_owned(),
         title => one_line(title).into_owned(),
-    }
-}
-
-/// What an import could keep only in part.
-#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
-pub enum Simplification {
-    /// A series' alarm rings before the occurrence before, so it is not kept as a lead.
-    LeadDropped,
-    /// An item has several rules, and only its first is kept.
-    RuleDropped,
-    /// A change to all later occurrences was applied to the first of them.
-    RangeCut,
-}
-
-impl Simplification {
-    /// Returns what follows the count.
-    fn words(self) -> &'static str {
-        match self {
-            Self::LeadDropped => {
-                "series come due at their own time, since their alarm is before the occurrence \
-                 before."
-            }
-            Self::RuleDropped => {
-                "series have a second RRULE or an EXRULE, which is not followed: only the dates of \
-                 the first RRULE come due."
-            }
-            Self::RangeCut => {
-                "changes to all later occurrences were applied to the first of them only."
-            }
-        }
     }
 }
 

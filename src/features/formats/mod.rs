@@ -26,7 +26,6 @@ use crate::util::error::{Error, Field, InputError, Result, WithField};
 use crate::util::files;
 use crate::util::stdio::Sink;
 
-/// Reads `content`, which is that of the file at `path`.
 pub fn read(content: Vec<u8>, path: &Path, options: &ReadOptions) -> Result<ImportedFile> {
     if content.starts_with(node_database::MAGIC) {
         // SQLite reads the file itself, so the memory is given back first.

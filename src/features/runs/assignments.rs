@@ -52,7 +52,6 @@ impl Assignment {
         file(store, key).save_durably(self)
     }
 
-    /// Approves the tickler as it now is.
     pub fn approve(&mut self, tickler: &Tickler, clock: &Clock) {
         let new = digests(tickler, clock);
         self.digests.retain(|digest| !new.contains(digest));

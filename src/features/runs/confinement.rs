@@ -78,7 +78,6 @@ pub fn confine(context: &Context, transaction: &mut Transaction) -> Result<()> {
     Ok(())
 }
 
-/// Returns what the run with this key has changed, as text.
 pub fn changes(store: &Store, key: &RunKey, clock: &Clock) -> Vec<String> {
     let steps = store.change_log().read(clock).unwrap_or_default();
     let its_own = steps.iter().filter(|step| {

@@ -8,7 +8,6 @@ use crate::model::Channel;
 use crate::time::Clock;
 use crate::util::text::{quote, shorten_chars};
 
-/// How a `run:` channel is doing.
 pub struct RunChannelState {
     pub channel: Channel,
     /// Where its reports go, unless they wait for a check.

@@ -66,7 +66,6 @@ impl From<RunError> for ErrorAndStderr {
 }
 
 impl Launch {
-    /// Prepares `run`, which is one of `tickler`.
     pub fn new(tickler: &Tickler, run: &Run, config: &RunConfig, context: &Context) -> Self {
         let assignment = Assignment::load(&context.store, &tickler.assignment());
         let main_dir = assignment.main_dir.filter(|_| !assignment.dir.is_dir());

@@ -127,7 +127,6 @@ impl Run {
         }
     }
 
-    /// Returns how the run ended, if it has.
     pub fn ending(&self) -> Option<&Ending> {
         self.run_end().map(|end| &end.ending)
     }

@@ -265,7 +265,7 @@ impl Sync<'_> {
                     "{tickler} is not synced: {cause}.",
                     tickler = tickler.label()
                 )),
-                None => Warning::new(format!("{file} is not synced: {cause}.", file = file_name)),
+                None => Warning::new(format!("{file_name} is not synced: {cause}.")),
             }),
         }
         Ok(RoundEnd::Settled)

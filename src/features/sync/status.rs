@@ -33,7 +33,6 @@ pub struct RefusedLogin {
     pub fingerprint: String,
 }
 
-/// Returns the failure of the last sync, if it failed.
 pub fn last_failure(store: &Store) -> Option<SyncFailure> {
     store.side_file(SUFFIX).load()
 }

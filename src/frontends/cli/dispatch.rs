@@ -314,7 +314,7 @@ fn export(format: &str, as_events: bool) -> Result<()> {
 /// Returns the reply of the test message, if a channel was set up.
 fn set_up(target: Option<setup::Target>, output: Output) -> Result<Option<Box<Reply>>> {
     let settings = registry::settings()?;
-    let report = |progress: setup::progress::Progress| output.show_progress(&progress);
+    let report = |line: &str| output.show_progress(line);
     let Some(target) = target else {
         return setup::show_status(&settings, &channel_states(&new_context()?), &report)
             .map(|()| None);

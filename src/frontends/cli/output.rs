@@ -7,8 +7,6 @@ use serde_json::json;
 
 use crate::features::delivery::{Delivered, sent_line};
 use crate::features::runs;
-use crate::frontends::setup::progress;
-use crate::frontends::setup::progress::Progress;
 use crate::render::json::{self, PollItem};
 use crate::render::terminal::TicklerTable;
 use crate::render::text::Text;
@@ -53,14 +51,12 @@ impl Output {
             .map_or(Ok(()), Catalog::ensure_complete)
     }
 
-    /// Prints a step of `setup`, which goes on even if nobody reads it.
-    pub fn show_progress(self, progress: &Progress) {
-        for line in progress::lines(progress) {
-            let _ = stdio::print(|out| match self {
-                Self::Json => stdio::json_line(out, &json!({ "notes": [line] })),
-                _ => writeln!(out, "{}", one_line(&line)),
-            });
-        }
+    /// Prints a line of `setup`, which goes on even if nobody reads it.
+    pub fn show_progress(self, line: &str) {
+        let _ = stdio::print(|out| match self {
+            Self::Json => stdio::json_line(out, &json!({ "notes": [line] })),
+            _ => writeln!(out, "{}", one_line(line)),
+        });
     }
 
     /// Prints what `deliver --watch` has done, which goes on even if nobody reads it.

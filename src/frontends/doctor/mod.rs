@@ -206,7 +206,7 @@ impl Examination<'_> {
             if find_program(program, &path).is_none() {
                 self.report([Warning::new(format!(
             "Every run on {channel} will fail: there is no program {}. Give its full path in argv.",
-            quote(&program)
+            quote(program)
         ))]);
             }
         }

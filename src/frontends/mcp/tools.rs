@@ -35,7 +35,6 @@ pub const INSTRUCTIONS: &str = "\
      command: run `tickler after -- COMMAND` in the shell and end your turn, and you are told \
      when it has ended.";
 
-/// One of the tools.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tool {
     Create,
@@ -367,7 +366,6 @@ fn success(mut reply: Box<Reply>, page: &PageLimits) -> CallToolResult {
     result
 }
 
-/// Returns `error` as the result of a call.
 pub fn failure(error: &Error) -> CallToolResult {
     let message = error.display_with(Field::argument);
     CallToolResult::error(vec![ContentBlock::text(

@@ -6,14 +6,14 @@ use serde_json::Value;
 
 use super::hooks::{HookFormat, Hooks, Shell, Waking};
 use super::program::Program;
-use super::progress::{Progress, SetupState};
 use super::rewrite::Rewrite;
-use super::{Mode, Reporter, json_settings, servers, toml_settings};
+use super::{Mode, Reporter, SetupState, json_settings, servers, toml_settings};
 use crate::config::Settings;
 use crate::config::environment::{dir_or_in_home, in_home};
 use crate::util::env::text_variable;
 use crate::util::error::Result;
 use crate::util::files;
+use crate::util::text::shell_word;
 
 /// A program that runs an agent.
 #[derive(Clone, Copy, PartialEq)]
@@ -62,10 +62,10 @@ impl Client {
     }
 
     /// Returns whether tickler is set up in this client.
-    pub fn state(self) -> Result<SetupState> {
+    pub(super) fn state(self) -> Result<SetupState> {
         let files = self.files()?;
         if self.has_plugin() {
-            return Ok(SetupState::ByPlugin);
+            return Ok(SetupState::of(["the plugin".to_owned()]));
         }
         Ok(match self.plan(None) {
             Ok(removals) if removals.is_empty() => SetupState::NotSetUp,
@@ -77,7 +77,7 @@ impl Client {
     /// Puts tickler into the client's settings, or takes it out.
     pub fn set_up(self, mode: Mode, settings: &Settings, report: Reporter) -> Result<()> {
         if self.has_plugin() && !mode.remove {
-            report(Progress::PluginIsOn);
+            report("The plugin is on, and brings the server and the hooks. Nothing was changed.");
             return Ok(());
         }
         let program = if mode.remove {
@@ -104,17 +104,26 @@ impl Client {
                 .is_some_and(|hooks| hooks.shell != Shell::Posix)
         {
             for (name, value) in &program.variables {
-                report(Progress::HooksNeedVariable { name, value });
+                let value = shell_word(value);
+                report(&format!(
+                    "The hooks need {name} from your account; run `setx {name} {value}`."
+                ));
             }
         }
 
         let name = self.name();
         match (rewrites.is_empty(), mode.remove) {
-            (true, true) => report(Progress::NothingToRemove(name)),
-            (true, false) => report(Progress::AlreadySetUp(name)),
+            (true, true) => report(&format!(
+                "tickler is not set up in {name}; nothing to remove."
+            )),
+            (true, false) => report(&format!("tickler is already set up in {name}.")),
             (false, _) if mode.dry_run => {}
-            (false, false) if self == Self::Codex => report(Progress::RestartAndTrustHooks(name)),
-            (false, _) => report(Progress::Restart(name)),
+            (false, false) if self == Self::Codex => report(
+                "Restart codex, and trust the new hooks when it asks; until then it skips them, \
+                 and so does `codex exec`. It runs tickler's tools without asking, unless you \
+                 have set default_tools_approval_mode.",
+            ),
+            (false, _) => report(&format!("Restart {name} for the change to take effect.")),
         }
         Ok(())
     }

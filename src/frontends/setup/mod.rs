@@ -8,7 +8,7 @@ mod json_settings;
 mod ntfy;
 mod phone;
 mod program;
-pub mod progress;
+
 mod prompt;
 mod rewrite;
 mod run;
@@ -25,9 +25,8 @@ use clients::Client;
 use crate::config::Settings;
 use crate::features::runs::health::RunChannelState;
 use crate::features::sync::SyncConfig;
-use crate::frontends::setup::progress::{Progress, SetupState};
 use crate::model::Channel;
-use crate::util::error::Result;
+use crate::util::error::{Error, Field, Result};
 
 // What is to be set up. The comments on its variants are the help.
 #[derive(Subcommand)]
@@ -88,8 +87,8 @@ pub struct Mode {
     remove: bool,
 }
 
-/// Shows one step to the person. Some steps wait for them, so each is shown as it comes.
-pub type Reporter<'a> = &'a dyn Fn(Progress);
+/// Shows one line to the person. Some steps wait for them, so each line is shown as it comes.
+pub type Reporter<'a> = &'a dyn Fn(&str);
 
 /// Sets up `target`. Returns the channel that is now ready for a test message, if one was made.
 pub fn set_up(target: Target, settings: &Settings, report: Reporter) -> Result<Option<Channel>> {
@@ -124,42 +123,64 @@ pub fn show_status(
     report: Reporter,
 ) -> Result<()> {
     let config = &settings.config;
+    let show =
+        |name: &str, state: SetupState| report(&format!("{name:<16}{}", state.describe(name)));
     for client in Client::ALL {
-        report(Progress::Status(client.name(), client.state()?));
+        show(client.name(), client.state()?);
     }
     for kind in ["ntfy", "telegram"] {
-        let names: Vec<String> = config
-            .channels
-            .keys()
-            .map(Channel::to_string)
-            .filter(|name| name.starts_with(kind))
-            .collect();
-        let state = if names.is_empty() {
-            SetupState::NotSetUp
-        } else {
-            SetupState::In(names)
-        };
-        report(Progress::Status(kind, state));
+        let names = config.channels.keys().map(Channel::to_string);
+        show(
+            kind,
+            SetupState::of(names.filter(|name| name.starts_with(kind))),
+        );
     }
     if run_channels.is_empty() {
-        report(Progress::Status("run", SetupState::NotSetUp));
+        show("run", SetupState::NotSetUp);
     }
     for state in run_channels {
-        report(Progress::RunChannel(state, &settings.clock));
+        show("run", SetupState::of([state.summary(&settings.clock)]));
     }
-    let sync = if SyncConfig::of(config).is_some() {
-        SetupState::SetUp
-    } else {
-        SetupState::NotSetUp
-    };
-    report(Progress::Status("sync", sync));
-    let service = match service::installed_unit() {
-        Some(unit) => SetupState::In(vec![unit.display().to_string()]),
-        None => SetupState::NotSetUp,
-    };
-    report(Progress::Status("service", service));
+    show(
+        "sync",
+        SyncConfig::of(config).map_or(SetupState::NotSetUp, |_| SetupState::SetUp),
+    );
+    show(
+        "service",
+        SetupState::of(service::installed_unit().map(|unit| unit.display().to_string())),
+    );
     for warning in config.warnings() {
-        report(Progress::Warning(&warning));
+        report(&warning.text);
     }
     Ok(())
+}
+
+/// Whether one client, channel or service is set up.
+enum SetupState {
+    NotSetUp,
+    SetUp,
+    /// It is set up in these files or under these names.
+    In(Vec<String>),
+    Unknown(Error),
+}
+
+impl SetupState {
+    fn of(places: impl IntoIterator<Item = String>) -> Self {
+        let places = Vec::from_iter(places);
+        if places.is_empty() {
+            Self::NotSetUp
+        } else {
+            Self::In(places)
+        }
+    }
+
+    fn describe(&self, name: &str) -> String {
+        match self {
+            Self::NotSetUp if name == "run" => "not set up: tickler setup run claude".into(),
+            Self::NotSetUp => format!("not set up: tickler setup {name}"),
+            Self::SetUp => "set up".into(),
+            Self::In(places) => format!("set up: {}", places.join(", ")),
+            Self::Unknown(cause) => format!("unknown: {}", cause.display_with(Field::flag)),
+        }
+    }
 }

@@ -6,8 +6,7 @@ use std::io::IsTerminal;
 use toml_edit::DocumentMut;
 
 use super::Reporter;
-use super::phone::{parse_address, write_channel};
-use super::progress::Progress;
+use super::phone::{parse_address, show_link, write_channel};
 use super::prompt::ask;
 use super::toml_settings::{read_config, set};
 use crate::config::{Config, ConfigErrorKind, WebAddress};
@@ -47,7 +46,7 @@ pub fn set_up(
     let asks = url.is_none() && io::stdin().is_terminal();
     let is_ios = is_ios
         || (asks
-            && ask(Progress::AskForPhone, report)
+            && ask("Is the phone an iPhone? [y/N]", report)
                 .trim_start()
                 .starts_with(['y', 'Y']));
     let new_topic = || format!("{server}/tickler-{}", random_hex());
@@ -60,10 +59,13 @@ pub fn set_up(
             set(table, "ios", true);
         }
     })?;
-    report(Progress::Subscribe {
-        url: &url,
-        app_link: &app_link(&url),
-    });
+    report(
+        "In the ntfy app, subscribe to this topic. Whoever knows it can read your reminders and \
+         answer them.",
+    );
+    report(&format!("  {url}"));
+    report("On Android, this link and its code open the app:");
+    show_link(&app_link(&url), report);
     Ok(channel)
 }
 

@@ -1,9 +1,10 @@
 //! What setting up ntfy and setting up Telegram share.
 
+use qrcode::QrCode;
+use qrcode::render::unicode::Dense1x2;
 use toml_edit::TableLike;
 
 use super::error::SetupError;
-use super::progress::Progress;
 use super::toml_settings::{edit_config, set, table};
 use super::{Reporter, service};
 use crate::config::{Config, WebAddress};
@@ -60,9 +61,23 @@ pub fn write_channel(
         }
         Ok(())
     })?;
-    report(Progress::ChannelReady(name));
-    if service::installed_unit().is_none() {
-        report(Progress::ServiceSuggested);
-    }
+    report(&format!(
+        "Reminders made with --notify {name} will go there."
+    ));
+    service::suggest(report);
     Ok(channel)
+}
+
+/// Shows a link and its QR code.
+pub fn show_link(link: &str, report: Reporter) {
+    report(&format!("  {link}"));
+    if let Ok(code) = QrCode::new(link) {
+        // The colours are swapped because most terminals are dark. Scanners read either way.
+        let image = code
+            .render()
+            .dark_color(Dense1x2::Light)
+            .light_color(Dense1x2::Dark)
+            .build();
+        image.lines().for_each(report);
+    }
 }

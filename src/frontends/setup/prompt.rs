@@ -3,14 +3,13 @@
 use std::io::{self, BufRead, IsTerminal, Read};
 
 use super::Reporter;
-use super::progress::Progress;
 use crate::util::platform;
 
 const MAX_LINE_BYTES: u64 = 4096;
 
 /// Asks `question` if stdin is a terminal, and reads the answer. If nothing can be read, the answer
 /// is empty.
-pub fn ask(question: Progress, report: Reporter) -> String {
+pub fn ask(question: &str, report: Reporter) -> String {
     if io::stdin().is_terminal() {
         report(question);
     }
@@ -22,7 +21,7 @@ pub fn ask(question: Progress, report: Reporter) -> String {
 }
 
 /// Like [`ask`], with nothing shown of what is typed.
-pub fn ask_secret(question: Progress, report: Reporter) -> String {
+pub fn ask_secret(question: &str, report: Reporter) -> String {
     platform::set_echo(false);
     let secret = ask(question, report);
     platform::set_echo(true);

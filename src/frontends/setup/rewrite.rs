@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 
 use super::Reporter;
 use super::error::{SettingsError, SetupError};
-use super::progress::Progress;
 use crate::store::disk::{self, TempFile};
 use crate::util::error::{Error, Result};
 use crate::util::files::{FileError, FileOperation, if_present};
@@ -61,11 +60,12 @@ impl Rewrite {
     /// Reports the lines that would change. The others are left out, since they may hold secrets.
     pub fn show(&self, report: Reporter) {
         let after = self.after();
-        report(Progress::WouldChange {
-            path: &self.path,
-            removed: lines_only_in(&self.before, &after),
-            added: lines_only_in(&after, &self.before),
-        });
+        report(&format!("Would change {}:", self.path.display()));
+        for (sign, text, other) in [('-', &self.before, &after), ('+', &after, &self.before)] {
+            for line in lines_only_in(text, other) {
+                report(&format!("{sign} {line}"));
+            }
+        }
     }
 
     /// Writes the new content, unless another program has changed the file in the meantime.
@@ -81,7 +81,7 @@ impl Rewrite {
             return Err(self.error(SettingsError::ChangedMeanwhile));
         }
         temp_file.publish()?;
-        report(Progress::Wrote(&self.path));
+        report(&format!("Wrote {}", self.path.display()));
         Ok(disk::sync_entry(&target)?)
     }
 

@@ -8,11 +8,10 @@ use toml_edit::{Array, DocumentMut, Item};
 use super::clients::Client;
 use super::error::SetupError;
 use super::program::{Program, path_text};
-use super::progress::{Progress, SetupState};
 use super::rewrite::Rewrite;
 use super::run_arguments::{Agent, CODEX_PROFILE};
 use super::toml_settings::{edit_config, read_config, set, table};
-use super::{Mode, Reporter, servers, service, toml_settings};
+use super::{Mode, Reporter, SetupState, servers, service, toml_settings};
 use crate::config::Settings;
 use crate::config::environment::{RUN_VARIABLE, dir_or_in_home};
 use crate::features::runs::RunChannels;
@@ -103,13 +102,18 @@ pub fn set_up(agent: Agent, settings: &Settings, report: Reporter) -> Result<Cha
         }
         Ok(())
     })?;
-    report(Progress::RunChannelReady {
-        channel: &name,
-        how_to_allow_more: agent.how_to_allow_more(),
-    });
-    if service::installed_unit().is_none() {
-        report(Progress::ServiceSuggested);
-    }
+    report(&format!(
+        "A tickler made with --notify {name} will be run in the directory where it was made."
+    ));
+    report(&format!(
+        "The agent may read that directory and use tickler's tools. To allow more, {}.",
+        agent.how_to_allow_more()
+    ));
+    report(
+        "A service does not see this shell's API keys, so the program needs a stored login. It is \
+         now tried once.",
+    );
+    service::suggest(report);
     Ok(Channel::named(&name))
 }
 

@@ -6,7 +6,6 @@ use std::process::{Command, Stdio};
 
 use super::error::SetupError;
 use super::program::{Program, path_text};
-use super::progress::Progress;
 use super::rewrite::Rewrite;
 use super::{Mode, Reporter};
 use crate::config::environment::{dir_or_in_home, in_home};
@@ -53,6 +52,13 @@ pub fn installed_unit() -> Option<PathBuf> {
     unit_path().ok().filter(|path| path.exists())
 }
 
+/// Names the command that sets up the service, unless it is set up.
+pub fn suggest(report: Reporter) {
+    if installed_unit().is_none() {
+        report("To have them sent as they come due, run: tickler setup service");
+    }
+}
+
 /// Writes and starts the service, or stops and removes it.
 pub fn set_up(mode: Mode, settings: &Settings, report: Reporter) -> Result<()> {
     let path = unit_path()?;
@@ -73,7 +79,7 @@ pub fn set_up(mode: Mode, settings: &Settings, report: Reporter) -> Result<()> {
     };
 
     if !unit.changes_anything() {
-        report(Progress::UpToDate(&path));
+        report(&format!("{} is up to date.", path.display()));
     } else if mode.dry_run {
         unit.show(report);
     } else {
@@ -83,7 +89,9 @@ pub fn set_up(mode: Mode, settings: &Settings, report: Reporter) -> Result<()> {
         program.install()?;
         keep_github_tokens(Path::new(&tokens), report)?;
         start(&path)?;
-        report(Progress::ServiceStarted { tokens: &tokens });
+        report(&format!(
+            "Started. It does not see this shell's variables: what token_env names goes in {tokens}."
+        ));
     }
     Ok(())
 }
@@ -117,13 +125,19 @@ fn keep_github_tokens(path: &Path, report: Reporter) -> Result<()> {
 
 fn remove(unit: &Path, dry_run: bool, report: Reporter) -> Result<()> {
     if !unit.exists() {
-        report(Progress::NoService);
+        report("The service is not set up; nothing to remove.");
     } else if dry_run {
-        report(Progress::WouldRemoveService(unit));
+        report(&format!(
+            "Would stop the service and remove {}",
+            unit.display()
+        ));
     } else {
-        let was_running = stop().is_ok();
+        let done = match stop() {
+            Ok(()) => "Stopped the service",
+            Err(_) => "Found no running service to stop,",
+        };
         fs::remove_file(unit).map_err(FileError::io(FileOperation::Remove, unit))?;
-        report(Progress::ServiceRemoved { unit, was_running });
+        report(&format!("{done} and removed {}", unit.display()));
     }
     Ok(())
 }

@@ -2,7 +2,6 @@
 
 use super::Reporter;
 use super::error::SetupError;
-use super::progress::Progress;
 use super::prompt::{ask, ask_secret};
 use super::toml_settings::{edit_config, read_config, set, table};
 use crate::config::{Config, Secret, WebAddress};
@@ -48,7 +47,9 @@ pub fn set_up(
         }
         Ok(())
     })?;
-    report(Progress::ListFound(&list));
+    report(&format!(
+        "The list is {list}. Run `tickler sync` now; after that it syncs by itself."
+    ));
     Ok(())
 }
 
@@ -57,12 +58,12 @@ fn ask_for_login(
     user: Option<String>,
     report: Reporter,
 ) -> Result<Option<(String, String)>, SetupError> {
-    let user = user.unwrap_or_else(|| ask(Progress::AskForUser, report));
+    let user = user.unwrap_or_else(|| ask("User name:", report));
     if user.is_empty() {
         return Ok(None);
     }
     let password = text_variable(PASSWORD_VARIABLE)
-        .unwrap_or_else(|| ask_secret(Progress::AskForPassword, report));
+        .unwrap_or_else(|| ask_secret("Password, or an app password:", report));
     if password.is_empty() {
         return Err(SetupError::NoPassword {
             variable: PASSWORD_VARIABLE,

@@ -4,8 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::Reporter;
 use super::error::SetupError;
-use super::phone::{parse_address, write_channel};
-use super::progress::Progress;
+use super::phone::{parse_address, show_link, write_channel};
 use super::prompt::ask_secret;
 use super::toml_settings::{read_config, set};
 use crate::config::{Config, Secret, Timeout, Token};
@@ -28,8 +27,8 @@ const POLL_INTERVAL: Duration = Duration::from_millis(200);
 pub fn set_up(api_url: Option<&str>, config: &Config, report: Reporter) -> Result<Channel> {
     let api_url = parse_address(api_url, Field::ApiUrl)?;
     read_config(config)?;
-    let token = Token::try_from(ask_secret(Progress::AskForToken, report))
-        .map_err(|_| SetupError::NoToken)?;
+    let question = "Make a bot with @BotFather in Telegram, and paste its token:";
+    let token = Token::try_from(ask_secret(question, report)).map_err(|_| SetupError::NoToken)?;
     let token = token.as_ref();
     let bot = Bot {
         api_url: api_url.as_deref().unwrap_or(TELEGRAM_API).to_owned(),
@@ -46,7 +45,10 @@ pub fn set_up(api_url: Option<&str>, config: &Config, report: Reporter) -> Resul
         "https://t.me/{}?start={code}",
         identity.username.unwrap_or_default()
     );
-    report(Progress::OpenBot { link: &link, code });
+    report(&format!(
+        "Open this link and press Start, or send /start {code} in a group that has the bot:"
+    ));
+    show_link(&link, report);
     let start = wait_for_start(&bot, code)
         .map_err(|error| SetupError::TelegramFailed(cause_of(error)))?
         .ok_or(SetupError::StartCodeTimedOut)?;

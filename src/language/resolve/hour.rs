@@ -61,7 +61,6 @@ impl ResolvedHour {
     }
 }
 
-/// Returns the time of day that `parts` give, if any.
 pub fn resolve(parts: &Parts, day_parts: &DayParts) -> Result<Option<ResolvedHour>, TimeErrorKind> {
     let hour = match (parts.time, parts.day_part) {
         (None, None) => return Ok(None),

@@ -137,7 +137,6 @@ impl<'a> Cursor<'a> {
         self.take_token(|token| token.kind == Kind::Digits && length.contains(&token.text.len()))
     }
 
-    /// Like [`Self::digits`], as a number.
     pub fn number<T: FromStr>(&mut self, length: RangeInclusive<usize>) -> Option<T> {
         self.attempt(|cursor| cursor.digits(length)?.parse().ok())
     }

@@ -206,7 +206,6 @@ impl<'a> Transaction<'a> {
         self.remove_as_of(ids, Timestamp::MIN);
     }
 
-    /// Deletes a record that is not a tickler.
     pub fn remove_unusable(&mut self, record: &UnusableRecord) {
         self.snapshot
             .document

@@ -56,7 +56,6 @@ pub fn is_reminder_of(text: &str, tickler: &Tickler, clock: &Clock) -> bool {
         && last_line.starts_with(&due_part(tickler, clock))
 }
 
-/// Whether `text` is, or began as, that of some reminder.
 pub fn is_a_reminder(text: &str) -> bool {
     text.lines()
         .any(|line| line.starts_with("Due ") && line.contains(" · id "))

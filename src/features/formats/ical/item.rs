@@ -43,7 +43,6 @@ impl<'a> Item<'a> {
         items
     }
 
-    /// Whether the item is an event, and not a task.
     pub fn is_event(&self) -> bool {
         self.main.name == "VEVENT"
     }

@@ -8,9 +8,7 @@ use super::item::{Item, is_finished};
 use super::times::{CalendarTime, TimeReader};
 use super::{alarms, extras, recurrence_reader};
 use crate::features::formats::SkipReason;
-use crate::features::formats::imported::{
-    Collector, ReadOptions, Simplification, id_for, title_for,
-};
+use crate::features::formats::imported::{Collector, ReadOptions, id_for, title_for};
 use crate::model::{Outcome, Schedule, Tickler};
 use crate::time::{DATE_FORMAT, just_before, saturating_add};
 
@@ -163,7 +161,10 @@ impl<'a> ItemReader<'a> {
         series.rule.lead = alarms::lead(item.main, date, &self.times)?;
         if series.rule.lead.is_some() && !series.has_room_for_lead(slot) {
             series.rule.lead = None;
-            collector.add_simplification(Simplification::LeadDropped);
+            collector.add_simplification(
+                "series come due at their own time, since their alarm is before the occurrence \
+                 before.",
+            );
         }
         let scheduled = series
             .scheduled_time(slot)

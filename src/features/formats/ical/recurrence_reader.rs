@@ -6,7 +6,7 @@ use jiff::civil::DateTime;
 use super::item::{Item, is_finished};
 use super::times::{CalendarTime, TimeReader};
 use crate::features::formats::SkipReason;
-use crate::features::formats::imported::{Collector, Simplification};
+use crate::features::formats::imported::Collector;
 use crate::language::When;
 use crate::recur::{Pattern, Rrule, Rule, Series, Slot};
 
@@ -27,7 +27,10 @@ pub fn series(
         (None, None) => return Ok(None),
     };
     if main.all("RRULE").any(|other| other.value != text) || main.get("EXRULE").is_some() {
-        collector.add_simplification(Simplification::RuleDropped);
+        collector.add_simplification(
+            "series have a second RRULE or an EXRULE, which is not followed: only the dates of \
+             the first RRULE come due.",
+        );
     }
     let rule = Rrule::parse(text)
         .and_then(|rrule| Rule::new(Pattern::Rrule(Box::new(rrule)), None, date.zone.clone()))
@@ -89,7 +92,9 @@ pub fn series(
             .get("RECURRENCE-ID")
             .is_some_and(|id| id.parameter("RANGE").is_some())
         {
-            collector.add_simplification(Simplification::RangeCut);
+            collector.add_simplification(
+                "changes to all later occurrences were applied to the first of them only.",
+            );
         }
     }
     extra.retain(|slot| !except.contains(slot));

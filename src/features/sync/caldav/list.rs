@@ -19,7 +19,6 @@ const ESCAPED_IN_NAMES: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'~')
     .remove(b'@');
 
-/// A list on a CalDAV server.
 pub struct CaldavList {
     server: Server,
     url: String,

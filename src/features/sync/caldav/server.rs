@@ -35,7 +35,6 @@ impl Depth {
     }
 }
 
-/// One CalDAV server.
 pub struct Server {
     client: Client,
     origin: String,

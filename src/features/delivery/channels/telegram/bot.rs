@@ -135,12 +135,10 @@ impl Chat {
 }
 
 impl ChatMessage {
-    /// Returns the topic that the message is in, if its group has topics.
     pub fn topic(&self) -> Option<i64> {
         self.message_thread_id.filter(|_| self.is_topic_message)
     }
 
-    /// Returns the data of the message's first button.
     pub fn button_data(&self) -> Option<String> {
         self.reply_markup
             .inline_keyboard
