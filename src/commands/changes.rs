@@ -194,7 +194,10 @@ impl Changes {
         }
         self.body.apply_or_default(&mut tickler.content.body);
         self.apply_tags(tickler)?;
-        tickler.content.priority = self.priority.unwrap_or(tickler.content.priority);
+        if let Some(priority) = self.priority {
+            tickler.content.priority = priority;
+            tickler.provenance.has_apps_priority = false;
+        }
         self.project.apply(&mut tickler.content.project);
         match &self.key {
             Patch::Keep => {}

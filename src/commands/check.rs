@@ -341,7 +341,7 @@ fn due_for_agent(
                 .filter_map(|series| missed_notice(series, clock)),
         )
         .with_notices(unsent_notice(all, clock))
-        .with_notices(unanswered_notice(all, filter, clock.now).filter(|_| due.is_empty()))
+        .with_notices(unanswered_notice(all, filter, clock.now))
         .with_notices(claimed_notice(claimed_by_others))
         .with_notices(passed_slots.take(most_notices));
     reply.notices.splice(..0, notices);

@@ -90,6 +90,12 @@ fn meant_by_name<'a>(
         return Ok(None);
     };
     let distance = |other: Timestamp| at.duration_until(other).abs();
+    let still_open = all
+        .iter()
+        .filter(|other| pending.shares_series_with(other) && other.is_still_open());
+    if let Some(latest) = still_open.max_by_key(|other| other.due()) {
+        return Ok(Some(latest));
+    }
     let finished = all.iter().filter(|other| {
         !other.is_pending()
             && other.progress.state.outcome() != Some(Outcome::Superseded)

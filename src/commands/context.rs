@@ -36,8 +36,15 @@ impl Context {
     /// Finds the store that `settings` name.
     pub fn new(settings: Settings, features: Features, via: Via) -> Result<Self> {
         let hooks = features.iter().filter_map(|feature| feature.read_hook());
+        let config = &settings.config;
+        let elsewhere = config
+            .channels
+            .keys()
+            .filter(|channel| config.is_elsewhere(channel));
         Ok(Self {
-            store: Store::at(&settings.store)?.with_read_hooks(hooks.collect()),
+            store: Store::at(&settings.store)?
+                .with_read_hooks(hooks.collect())
+                .with_channels_elsewhere(elsewhere.cloned().collect()),
             features,
             clock: settings.clock,
             config: settings.config,

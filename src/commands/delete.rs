@@ -95,7 +95,12 @@ fn other_occurrences(
     };
     let mut ids = transaction.load_archived(is_other)?;
     let live = transaction.snapshot().ticklers();
-    let binned = context.store.bin().ticklers(live, &context.clock)?;
+    // The commit sets a damaged bin aside, and says so.
+    let binned = context
+        .store
+        .bin()
+        .ticklers(live, &context.clock)
+        .unwrap_or_default();
     ids.extend(
         live.iter()
             .chain(&binned)

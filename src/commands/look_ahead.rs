@@ -30,7 +30,9 @@ impl Section {
     /// Returns the section of a pending tickler, when those up to `last_day` count as coming.
     pub fn of(tickler: &Tickler, last_day: Date, clock: &Clock) -> Self {
         let is_coming = |at| clock.local.wall(at).date() <= last_day;
-        if tickler.timing.is_undated() {
+        if tickler.is_still_open() {
+            Self::Overdue
+        } else if tickler.timing.is_undated() {
             Self::Someday
         } else if tickler.timing.is_paused_when_due(clock.now) {
             Self::Paused
@@ -58,6 +60,9 @@ pub(super) fn entries(
     notices: &mut Vec<Notice>,
     clock: &Clock,
 ) -> Vec<Tickler> {
+    if tickler.is_still_open() {
+        return Vec::from_iter(filter.matches(tickler).then(|| tickler.clone()));
+    }
     let is_in_range = |entry: &Tickler| day_of(entry, clock).is_some_and(|day| day <= last_day);
     let Some(first) = first_entry(tickler, clock).filter(is_in_range) else {
         return Vec::new();

@@ -5,16 +5,17 @@ use std::collections::{HashMap, HashSet};
 
 use super::successors;
 use crate::model::{Source, Tickler, TicklerId};
-use crate::store::{Deletions, Document, Transaction, merge};
+use crate::store::{Deletions, Document, OtherCopy, Rewind, Transaction, merge};
 use crate::util::notice::Notice;
 
 /// Merges `theirs` into the transaction, which must have loaded our `archived_ids`.
 pub fn merge_copy(
     transaction: &mut Transaction,
-    theirs: Document,
+    mut theirs: Document,
     archived_ids: Vec<TicklerId>,
 ) -> Vec<Notice> {
     transaction.prefer_oldest_key_holder();
+    let rewinds = rewind_both(transaction, &mut theirs);
     let our_deletions = transaction.document().deleted.clone();
     let unusable_ids = transaction.document().unusable_ids();
     let spared = spared_successors(transaction, &our_deletions, &theirs);
@@ -36,7 +37,10 @@ pub fn merge_copy(
             if merged.progress.state.is_superseded() && ours.is_pending() {
                 superseded.push(merged.id.clone());
             }
-            if ours.is_pending() != tickler.is_pending() {
+            let was_edited_before_lapse = ours.has_lapsed()
+                && tickler.has_lapsed()
+                && ours.provenance.edited_at != tickler.provenance.edited_at;
+            if ours.is_pending() != tickler.is_pending() || was_edited_before_lapse {
                 finished_meanwhile.extend(successors::FinishedMeanwhile::among(
                     [ours, &tickler],
                     &merged,
@@ -73,6 +77,7 @@ pub fn merge_copy(
     transaction.adopt_removal(&deleted_there);
     transaction.merge_deletions(&theirs.deleted);
     notices.extend(transaction.repair_invariants());
+    transaction.let_time_pass(&rewinds);
     for occurrence in finished_meanwhile {
         occurrence.pass_on_edit(transaction);
     }
@@ -83,6 +88,31 @@ pub fn merge_copy(
         }
     }
     notices
+}
+
+/// Takes back the lapses of each copy that the other shows to be wrong.
+fn rewind_both(transaction: &mut Transaction, theirs: &mut Document) -> [Rewind; 2] {
+    let ours = Rewind::for_merge(
+        &transaction.all(),
+        &OtherCopy {
+            ticklers: &Vec::from_iter(&theirs.ticklers),
+            base: &|_| None,
+            has_deleted: &|tickler| theirs.deleted.covers(tickler),
+            rejects_lapse: &|_| false,
+        },
+    );
+    transaction.rewind(&ours);
+    let other = Rewind::for_merge(
+        &Vec::from_iter(&theirs.ticklers),
+        &OtherCopy {
+            ticklers: &transaction.all(),
+            base: &|_| None,
+            has_deleted: &|tickler| transaction.document().deleted.covers(tickler),
+            rejects_lapse: &|tickler| transaction.rejects_lapse(tickler),
+        },
+    );
+    other.apply_to(&mut theirs.ticklers);
+    [ours, other]
 }
 
 fn merge_versions(ours: &Tickler, theirs: &Tickler) -> Tickler {

@@ -51,6 +51,11 @@ pub fn pause(context: &Context, request: &PauseRequest) -> Result<Reply<Paused>>
         });
     }
     for tickler in &mut ticklers {
+        if matches!(request.selection, Selection::Matching(_)) {
+            scheduler
+                .notices
+                .extend(series_held(tickler, pause, &context.clock));
+        }
         let replaced = tickler.timing.pauses.iter().filter(|other| {
             other.overlaps(pause) && !other.is_over(now) && other.until != pause.until
         });
@@ -96,6 +101,28 @@ fn held_past_due(tickler: &Tickler, pause: Pause, clock: &Clock) -> Option<Notic
     }))
 }
 
+/// Names a series that loses or delays an occurrence in `pause`.
+fn series_held(tickler: &Tickler, pause: Pause, clock: &Clock) -> Option<Notice> {
+    let series = tickler.series()?;
+    let later = tickler.occurrences_from(pause.from, clock.now).take(1);
+    let first = std::iter::once(tickler.clone())
+        .chain(later)
+        .find(|occurrence| {
+            occurrence
+                .due()
+                .instant()
+                .is_some_and(|due| pause.covers(due.max(clock.now)))
+        })?;
+    let (name, due) = (tickler.label(), due_for_person(&first, clock));
+    Some(Notice::new(
+        if series.is_frequent() && pause.until.is_some() {
+            format!("{name} skips its occurrences from {due} until the pause ends.")
+        } else {
+            format!("{name} is due {due}, and is held until the pause ends.")
+        },
+    ))
+}
+
 /// Ends the current pause of the selected ticklers. Only if none of them is paused now does
 /// it cancel the pauses that are to come, so that an early return from one holiday leaves the next.
 pub fn resume(context: &Context, selection: &Selection) -> Result<Reply<Resumed>> {
@@ -125,7 +152,7 @@ pub fn resume(context: &Context, selection: &Selection) -> Result<Reply<Resumed>
     Ok(reply.with_notices(notices))
 }
 
-/// Creates a change that may give slots back to a series. A dose that was taken early must not be
+/// Makes a change that may give slots back to a series. A dose that was taken early must not be
 /// one of them.
 fn keeping_finished_slots(
     tickler: &mut Tickler,

@@ -1,10 +1,12 @@
 //! The bin: `list --status deleted` and `restore`.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::fmt::Formatter;
 
 use super::list::reply_from;
 use super::{Context, List};
+use crate::model::Tickler;
 use crate::render::paging::Page;
 use crate::render::{CommandResult, Form, Reply, Text};
 use crate::store::change_log::Operation;
@@ -40,14 +42,25 @@ impl CommandResult for InBin {
     }
 }
 
-/// Brings back the deleted tickler that `target` stands for, with its log and its series.
-pub fn restore(context: &Context, target: &str) -> Result<Reply<Restored>> {
+/// Brings back deleted ticklers, with their logs and their series. Several words are one name if they
+/// fit a title together, and otherwise each names a tickler.
+pub fn restore(context: &Context, words: &[String]) -> Result<Reply<Restored>> {
     let mut transaction = context.begin()?;
-    let tickler = transaction
-        .find_in_bin(target)?
-        .ok_or_else(|| Error::not_found(NotInBin(target.to_owned())))?;
-    transaction.put(tickler.clone());
-    context.commit(transaction, Operation::Restore, Restored, vec![tickler])
+    let find = |target: &String| {
+        transaction
+            .find_in_bin(target)?
+            .ok_or_else(|| Error::not_found(NotInBin(target.clone())))
+    };
+    let mut ticklers = match find(&words.join(" ")) {
+        Err(error) if error.is_not_found() => words.iter().map(find).collect::<Result<_>>()?,
+        found => vec![found?],
+    };
+    let mut seen = HashSet::new();
+    ticklers.retain(|tickler: &Tickler| seen.insert(tickler.id.clone()));
+    for tickler in &ticklers {
+        transaction.put(tickler.clone());
+    }
+    context.commit(transaction, Operation::Restore, Restored, ticklers)
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -1,9 +1,10 @@
 //! `undo` and `redo`: each undoes one step of the change log, unless a later change builds on it.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::fmt::Formatter;
 
+use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::history::{HistoryEntry, find_in_log};
@@ -14,7 +15,7 @@ use crate::render::text::write_lines;
 use crate::render::tickler::state;
 use crate::render::{CommandResult, Form, Medium, Reply, Text};
 use crate::store::change_log::{Change, Operation, RevertError, Step};
-use crate::store::{Target, Transaction};
+use crate::store::{Rewind, Target, Transaction};
 use crate::time::{Clock, DATE_AND_TIME_FORMAT};
 use crate::util::error::{Error, Result};
 use crate::util::notice::Notice;
@@ -176,7 +177,7 @@ fn take_back(
     }
     let chosen = changes_to_undo(step, id);
     let changes: Vec<&Change> = chosen.iter().map(|&index| &step.changes[index]).collect();
-    let restored = revert(transaction, &changes)?;
+    let restored = revert(transaction, &changes, step.at())?;
     let entries = changes
         .iter()
         .map(|change| HistoryEntry::new(step, change))
@@ -259,7 +260,12 @@ fn changes_to_undo(step: &Step, id: Option<&TicklerId>) -> Vec<usize> {
         .collect()
 }
 
-fn revert(transaction: &mut Transaction, changes: &[&Change]) -> Result<Vec<Tickler>> {
+/// Reverts changes that were made at the time `at`. What has lapsed since is no obstacle.
+fn revert(
+    transaction: &mut Transaction,
+    changes: &[&Change],
+    at: Timestamp,
+) -> Result<Vec<Tickler>> {
     let not_live: HashSet<&TicklerId> = changes
         .iter()
         .map(|change| &change.id)
@@ -268,6 +274,16 @@ fn revert(transaction: &mut Transaction, changes: &[&Change]) -> Result<Vec<Tick
     if !not_live.is_empty() {
         transaction.load_archived(|tickler| not_live.contains(&tickler.id))?;
     }
+    let is_creation: HashMap<&TicklerId, bool> = changes
+        .iter()
+        .map(|change| (&change.id, change.before.is_none()))
+        .collect();
+    let rewind = Rewind::of_each(&transaction.all(), |lapsed| {
+        is_creation
+            .get(&lapsed.id)
+            .is_some_and(|&is_creation| is_creation || lapsed.finished_at() > at)
+    });
+    transaction.rewind(&rewind);
     let mut restored = Vec::new();
     let mut removed = Vec::new();
     for change in changes {
@@ -283,7 +299,12 @@ fn revert(transaction: &mut Transaction, changes: &[&Change]) -> Result<Vec<Tick
     for tickler in &restored {
         transaction.put(tickler.clone());
     }
-    Ok(restored)
+    transaction.let_time_pass(&[rewind]);
+    Ok(restored
+        .iter()
+        .filter_map(|tickler| transaction.get(&tickler.id))
+        .cloned()
+        .collect())
 }
 
 /// Why nothing was undone.

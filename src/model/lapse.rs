@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use super::{Outcome, Tickler};
-use crate::model::Delivery;
+use crate::model::{Delivery, Provenance, State};
 use crate::recur::Slot;
 use crate::time::{Clock, just_before};
 
@@ -21,6 +21,80 @@ pub struct Lapse {
 }
 
 impl Tickler {
+    /// Whether time alone finished the tickler. That is derived data, and never counts as an edit.
+    pub fn has_lapsed(&self) -> bool {
+        matches!(
+            self.progress.state.outcome(),
+            Some(Outcome::Missed | Outcome::Unanswered)
+        )
+    }
+
+    /// Whether this occurrence lapsed but still counts as overdue. Next month's rent does not replace
+    /// this month's, as tomorrow's pill replaces today's.
+    pub fn is_still_open(&self) -> bool {
+        self.has_lapsed()
+            && self.timing.expires.is_none()
+            && !self.timing.auto_advances()
+            && self.series().is_some_and(|series| !series.is_frequent())
+    }
+
+    /// Returns when somebody last created, changed or finished the tickler.
+    pub fn last_edit(&self) -> Timestamp {
+        let Provenance {
+            created_at,
+            updated_at,
+            edited_at,
+            ..
+        } = self.provenance;
+        if self.has_lapsed() && updated_at <= self.progress.state.finished_at() {
+            return edited_at.or(created_at).unwrap_or(Timestamp::MIN);
+        }
+        self.last_change()
+    }
+
+    /// Whether somebody has changed the tickler since it was created.
+    pub fn is_edited(&self) -> bool {
+        Some(self.last_edit()) > self.provenance.created_at
+    }
+
+    /// Returns the tickler as it would be if it had not lapsed.
+    pub fn before_lapse(&self) -> Self {
+        let mut pending = self.clone();
+        if self.has_lapsed() {
+            pending.provenance.updated_at = self.is_edited().then(|| self.last_edit());
+            pending.provenance.edited_at = None;
+            pending.progress.state = State::Pending;
+            pending.progress.passed_slots = 0;
+            pending.progress.fires.is_miss_reported = false;
+        }
+        pending
+    }
+
+    /// Whether the tickler has lapsed although by this clock it should not have. A floating series
+    /// lapses early on a machine that is further east.
+    pub fn has_lapsed_early(&self, clock: &Clock) -> bool {
+        let mut pending = self.before_lapse();
+        pending.provenance.updated_at = self.provenance.edited_at;
+        let has_advanced = pending.timing.auto_advances() && pending.has_had_last_fire();
+        self.has_lapsed()
+            && !has_advanced
+            && pending
+                .lapse(clock)
+                .is_none_or(|lapse| lapse.at > clock.now)
+    }
+
+    /// Whether this occurrence exists only because `earlier` lapsed, and nobody has answered it or
+    /// changed when or where it rings.
+    pub fn follows_lapse_of(&self, earlier: &Self) -> bool {
+        let as_derived = || earlier.successor_on(self.occurrence()?.slot(), earlier.finished_at());
+        earlier.has_lapsed()
+            && self.progress.can_be_answered()
+            && self.provenance.created_at == earlier.progress.state.finished_at()
+            && as_derived().is_some_and(|derived| {
+                derived.timing == self.timing && derived.delivery == self.delivery
+            })
+    }
+
     /// Returns when a pending tickler expires, if it ever does. The time counts from when a person
     /// could first have heard of the tickler.
     pub fn expiry(&self, clock: &Clock) -> Option<Timestamp> {

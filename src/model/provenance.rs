@@ -19,10 +19,12 @@ pub struct Provenance {
     pub made_by_run: Option<AssignmentKey>,
     /// The UID of the calendar task for this tickler, if another app created that task.
     pub calendar_uid: Option<String>,
+    /// Whether an app chose the priority. Some make every task low, so that never silences a message.
+    pub has_apps_priority: bool,
     /// The time of the last change. A fire is not a change.
     pub updated_at: Option<Timestamp>,
-    /// For a finished occurrence, the time of its last change while it was pending. A merge tells
-    /// by this whether another copy has edited it since.
+    /// For a finished occurrence or a missed one-off, the time of its last change while it was
+    /// pending. A merge tells by this whether another copy has edited it since.
     pub edited_at: Option<Timestamp>,
     pub imported_at: Option<Timestamp>,
     /// How the text came, if it was not written on this machine.

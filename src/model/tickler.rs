@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use super::{Channel, Due, Fires, Label, Occurrence, Outcome, Schedule, State, Status, TicklerId};
-use crate::model::{Content, Delivery, Progress, Provenance, Snoozes, Timing};
+use crate::model::{Content, Delivery, Priority, Progress, Provenance, Snoozes, Timing};
 use crate::recur::Series;
 use crate::util::text::fold_case;
 
@@ -84,6 +84,23 @@ impl Tickler {
         self.progress.state == State::Pending
     }
 
+    /// Sets the priority to one that an app chose.
+    pub fn set_apps_priority(&mut self, priority: Priority) {
+        if priority != self.content.priority {
+            self.content.priority = priority;
+            self.provenance.has_apps_priority = priority == Priority::Low;
+        }
+    }
+
+    /// Returns the priority that decides how loud a message is.
+    pub fn loudness(&self) -> Priority {
+        if self.provenance.has_apps_priority {
+            self.content.priority.min(Priority::Normal)
+        } else {
+            self.content.priority
+        }
+    }
+
     /// Whether the tickler is pending, its due has come, and no pause holds it back.
     pub fn is_overdue(&self, now: Timestamp) -> bool {
         self.is_pending() && self.due() <= now && !self.timing.is_paused(now)
@@ -158,7 +175,7 @@ impl Tickler {
 
     /// Finishes the tickler. Making a series' next occurrence is up to the caller.
     pub fn finish(&mut self, outcome: Outcome, at: Timestamp) {
-        if self.is_pending() && self.series().is_some() {
+        if self.is_pending() && (self.series().is_some() || outcome == Outcome::Missed) {
             self.provenance.edited_at = self.provenance.updated_at.or(self.provenance.created_at);
         }
         self.progress.fires.claim = None;
@@ -177,10 +194,11 @@ impl Tickler {
             .unwrap_or(Timestamp::MIN)
     }
 
-    /// Whether this version was written before `other`, by every time that it has.
+    /// Whether this version was written before `other`, by every time that it has. A lapse does not make
+    /// a version newer, since a merge may take it back.
     pub fn is_older_than(&self, other: &Self) -> bool {
-        self.provenance.updated_at < other.provenance.updated_at
-            && self.last_change() < other.last_change()
+        let updated_at = |version: &Self| version.before_lapse().provenance.updated_at;
+        self.last_edit() < other.last_edit() && updated_at(self) < updated_at(other)
     }
 
     /// Whether the two say the same, whenever each was written and however often it has fired.

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 
 use super::chain::AwaitedTickler;
 use super::{Condition, Due, Label, Note, Tickler, TicklerId, wrong_clock};
+use crate::model::Channel;
 use crate::time::Clock;
 
 /// What [`apply`] did.
@@ -48,10 +49,12 @@ impl TimeEffects {
 /// Corrects what a wrong clock scheduled, finishes what has lapsed, releases what waited for a
 /// tickler that has ended, and notes each deadline that has come before its condition.
 ///
-/// `deleted_at` returns when the tickler with an id was deleted.
+/// `deleted_at` returns when the tickler with an id was deleted. Nothing lapses on the channels that
+/// are `sent_elsewhere`, since only their sender knows what has rung.
 pub fn apply(
     ticklers: &mut Vec<Tickler>,
     deleted_at: impl Fn(&TicklerId) -> Option<Timestamp>,
+    sent_elsewhere: &[Channel],
     clock: &Clock,
 ) -> TimeEffects {
     let armed = wrong_clock::arm_again(ticklers, clock);
@@ -70,9 +73,10 @@ pub fn apply(
             effects.corrected.push((corrected.label(), corrected.due()));
             ticklers[index] = corrected;
         }
-        match ticklers[index].open_wait() {
-            Some(_) => waiting.push(index),
-            None => expire(ticklers, index, &mut known, &mut effects, clock),
+        if ticklers[index].open_wait().is_some() {
+            waiting.push(index);
+        } else if !sent_elsewhere.contains(ticklers[index].channel()) {
+            expire(ticklers, index, &mut known, &mut effects, clock);
         }
     }
     effects.is_unsaved |= release(ticklers, &waiting, deleted_at, clock);
@@ -82,7 +86,9 @@ pub fn apply(
         {
             effects.is_unsaved |= note_deadline(&mut ticklers[index], deadline);
         }
-        expire(ticklers, index, &mut known, &mut effects, clock);
+        if !sent_elsewhere.contains(ticklers[index].channel()) {
+            expire(ticklers, index, &mut known, &mut effects, clock);
+        }
     }
     effects
 }

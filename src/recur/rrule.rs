@@ -209,7 +209,7 @@ impl Rrule {
     }
 
     /// Returns `UNTIL` as a wall time in `zone`. A date includes its whole day.
-    fn until(&self, zone: &Zone) -> Option<DateTime> {
+    pub fn until(&self, zone: &Zone) -> Option<DateTime> {
         let until = from_ical(self.rule.until?)?;
         let written = value_of(&self.text, "UNTIL")?;
         if written.ends_with('Z') {

@@ -255,6 +255,7 @@ impl Series {
             .filter_map(with_instant_if_later)
             .collect();
         extra.sort_by_key(|&(at, _)| Reverse(at));
+        extra.dedup_by_key(|&mut (at, _)| at);
         // This merges the two lists by time. The earliest extra slot is at the end of its list.
         std::iter::from_fn(move || {
             let sooner_extra = extra.pop_if(|(extra_at, _)| {
@@ -262,7 +263,9 @@ impl Series {
                     .peek()
                     .is_none_or(|(regular_at, _)| *extra_at < *regular_at)
             });
-            let (_, slot) = sooner_extra.or_else(|| regular.next())?;
+            let (at, slot) = sooner_extra.or_else(|| regular.next())?;
+            // A date that the rule gives too is one occurrence.
+            extra.pop_if(|(extra_at, _)| *extra_at == at);
             self.lasts_to(slot).then_some(slot)
         })
     }

@@ -38,6 +38,9 @@ pub fn due(tickler: &Tickler, clock: &Clock) -> String {
 pub fn line(tickler: &Tickler, form: ListForm, clock: &Clock) -> String {
     let id = tickler.id.short();
     let mut line = format!("{} {} ({id})", due(tickler, clock), title(tickler));
+    if tickler.is_still_open() {
+        line += " unanswered";
+    }
     if tickler.content.priority == Priority::High {
         line += " !high";
     }

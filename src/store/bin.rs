@@ -4,6 +4,7 @@
 //! then wins.
 
 use std::collections::HashSet;
+use std::fs;
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -14,6 +15,7 @@ use crate::model::{Tickler, TicklerId};
 use crate::time::{Clock, saturating_add, system_time};
 use crate::util::error::{Error, Result};
 use crate::util::files;
+use crate::util::warning::Warning;
 
 const KEPT_FOR: SignedDuration = SignedDuration::from_hours(30 * 24);
 
@@ -44,6 +46,23 @@ impl Bin {
         Ok(entries
             .filter_map(|entry| upgrade::read_alone(entry.record.get(), clock).ok())
             .collect())
+    }
+
+    /// Moves a file that cannot be parsed out of the way, so that it stops no deletion and a person can
+    /// still recover what it holds.
+    pub(super) fn set_aside_if_damaged(&self, clock: &Clock) -> Option<Warning> {
+        let path = self.0.path();
+        let bytes = fs::read(path).ok()?;
+        if files::decode(&bytes).is_ok_and(|text| serde_json::from_str::<Vec<Entry>>(&text).is_ok())
+        {
+            return None;
+        }
+        let aside = files::with_suffix(path, &format!(".damaged-{}", clock.now.as_second()));
+        fs::rename(path, &aside).ok()?;
+        Some(Warning::new(format!(
+            "The bin was damaged, so it was set aside as {} and a new one was started.",
+            aside.display()
+        )))
     }
 
     /// Adds ticklers that are about to be deleted.
@@ -84,7 +103,7 @@ impl Bin {
         {
             return HashSet::new();
         }
-        // A damaged bin must not stop every change. A deletion reports it.
+        // A damaged bin must not stop every change. A deletion sets it aside.
         self.read()
             .unwrap_or_default()
             .into_iter()
@@ -123,5 +142,5 @@ fn has_expired(deleted_at: Timestamp, clock: &Clock) -> bool {
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("the bin is damaged: {0}\nhint: fix the file, or remove it")]
+#[error("the bin is damaged: {0}\nhint: fix the file; otherwise the next deletion sets it aside")]
 struct DamagedBin(serde_json::Error);

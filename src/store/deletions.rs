@@ -65,6 +65,6 @@ impl Deletions {
 
 fn last_activity(tickler: &Tickler) -> Timestamp {
     tickler
-        .last_change()
+        .last_edit()
         .max(tickler.provenance.imported_at.unwrap_or(Timestamp::MIN))
 }

@@ -8,7 +8,8 @@ use jiff::civil::{Date, DateTime};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_aux::serde_introspection::serde_introspect;
-use serde_json::value::RawValue;
+use serde_json::Value;
+use serde_json::value::{RawValue, to_raw_value};
 
 use super::record::Record;
 use super::{NagRecord, RecordError, SeriesRecord, StoredInstant};
@@ -19,6 +20,9 @@ use crate::time::Clock;
 use crate::util::json::{self, JsonObject, JsonType, UnknownFields};
 
 type Result<T> = std::result::Result<T, RecordError>;
+
+/// The fields of a series that only some frequencies use.
+const FOR_SOME_RULES: [&str; 4] = ["byMonthDay", "nth", "byWeekday", "rrule"];
 
 /// Reads one record from its JSON text, in any spelling. It also returns the format's version, if
 /// the record names one.
@@ -92,7 +96,7 @@ fn series(raw: &RawValue, due: Timestamp, clock: &Clock) -> Result<SeriesRecord>
         object.optional("rrule", text)?;
     }
     // Whichever of these is left does not fit the frequency, and never had an effect.
-    object.keep_as_unknown(&["byMonthDay", "nth", "byWeekday", "rrule"]);
+    object.keep_as_unknown(&FOR_SOME_RULES);
 
     let zone = clock.zones.get(&object.required("tz", text)?)?;
     object.optional("interval", integer)?;
@@ -197,20 +201,18 @@ impl Normalizer {
     /// Builds the record, and returns the unknown fields too.
     ///
     /// Another program may use the name of an optional field of ours, so one that is still among
-    /// those given counts as ours only if its value has our type.
+    /// those given counts as ours only if its meaning is plain. Otherwise it is kept as unknown.
     fn finish<T: DeserializeOwned>(mut self) -> Result<(T, UnknownFields)> {
         let parse = |object: &JsonObject| serde_json::from_str::<T>(&object.to_json());
         for name in self.known {
             let Some(value) = self.given.raw(name) else {
                 continue;
             };
-            self.normal.set_raw(name, Some(value));
-            if parse(&self.normal).is_err()
-                && let Ok(flag) = flag(value)
-            {
-                self.normal.set(name, &flag);
-            }
-            if parse(&self.normal).is_ok() {
+            let is_read = plain_meanings(value).iter().any(|meaning| {
+                self.normal.set_raw(name, Some(meaning));
+                parse(&self.normal).is_ok()
+            });
+            if is_read {
                 self.given.remove(name);
             } else {
                 self.normal.remove(name);
@@ -219,6 +221,49 @@ impl Normalizer {
         let record = parse(&self.normal).map_err(|error| RecordError::Other(error.to_string()))?;
         Ok((record, self.given))
     }
+}
+
+/// Returns a value, and then what it plainly stands for in other types: `"true"` for `true`, `"High"`
+/// for `"high"`, `"1w, 1d"` for a list, and a list of one for its item.
+fn plain_meanings(raw: &RawValue) -> Vec<Box<RawValue>> {
+    let text = text(raw).ok();
+    let only_item = serde_json::from_str::<[Value; 1]>(raw.get())
+        .ok()
+        .map(|[item]| item);
+    let others = [
+        flag(raw).ok().map(Value::from),
+        text.as_ref().and(integer(raw).ok()).map(Value::from),
+        text.as_ref().map(|text| text.trim().to_lowercase().into()),
+        text.as_ref()
+            .map(|text| text.split(',').map(str::trim).collect()),
+        only_item,
+    ];
+    let others = others
+        .into_iter()
+        .flatten()
+        .filter_map(|value| to_raw_value(&value).ok());
+    std::iter::once(raw.to_owned()).chain(others).collect()
+}
+
+/// Returns the names of our own fields that a pending tickler has, and whose values are not used.
+pub(super) fn ignored_fields(tickler: &Tickler) -> Vec<&str> {
+    fn known<'a>(
+        fields: &'a UnknownFields,
+        names: &'static [&'static str],
+    ) -> impl Iterator<Item = &'a str> {
+        fields
+            .iter()
+            .map(|(name, _)| name)
+            .filter(move |name| names.contains(name))
+    }
+    let in_series = tickler
+        .series()
+        .into_iter()
+        .flat_map(|series| known(&series.unknown, serde_introspect::<SeriesRecord>()));
+    known(&tickler.content.unknown, Record::field_names())
+        .chain(in_series.filter(|name| !FOR_SOME_RULES.contains(name) && *name != "catchUp"))
+        .filter(|_| tickler.is_pending())
+        .collect()
 }
 
 fn unquoted(raw: &RawValue) -> &str {

@@ -6,8 +6,8 @@ use std::{fs, io};
 
 use super::disk;
 use super::error::{Backup, StoreError};
-use crate::model::Tickler;
 use crate::model::time_effects::TimeEffects;
+use crate::model::{Channel, Tickler};
 use crate::time::Clock;
 use crate::util::error::{Error, Result};
 use crate::util::files::{FileError, FileOperation, with_suffix};
@@ -23,6 +23,8 @@ pub struct Store {
     /// The path as the user gave it, made absolute.
     pub(super) given_path: PathBuf,
     pub(super) read_hooks: Vec<ReadHook>,
+    /// The channels that another machine sends to.
+    pub(super) sent_elsewhere: Vec<Channel>,
 }
 
 impl Store {
@@ -38,12 +40,21 @@ impl Store {
             path,
             given_path,
             read_hooks: Vec::new(),
+            sent_elsewhere: Vec::new(),
         })
     }
 
     /// Sets the functions that are called whenever the store is read.
     pub fn with_read_hooks(self, read_hooks: Vec<ReadHook>) -> Self {
         Self { read_hooks, ..self }
+    }
+
+    /// Leaves it to another machine to decide when the ticklers on these channels lapse.
+    pub fn with_channels_elsewhere(self, sent_elsewhere: Vec<Channel>) -> Self {
+        Self {
+            sent_elsewhere,
+            ..self
+        }
     }
 
     /// Returns the path of the live file, which has every pending tickler.

@@ -20,7 +20,7 @@ pub fn are_in_step(a: &Tickler, b: &Tickler) -> bool {
 /// Whether `a` was changed later than `b`. In a tie, finished beats pending, and then the text
 /// decides.
 pub fn is_later(a: &Tickler, b: &Tickler) -> bool {
-    let rank = |tickler: &Tickler| (tickler.last_change(), tickler.progress.state.status());
+    let rank = |tickler: &Tickler| (tickler.last_edit(), tickler.progress.state.status());
     let text = |tickler: &Tickler| fields::of(&tickler.without_metadata()).to_json();
     rank(a)
         .cmp(&rank(b))
@@ -56,11 +56,12 @@ pub fn assumed_base(ours: &Tickler, theirs: &Tickler) -> Tickler {
             base.progress.state = earlier.progress.state;
             base
         }
-        _ => earlier.clone(),
+        _ if later.has_lapsed() && earlier.has_lapsed() => earlier.clone(),
+        _ => earlier.before_lapse(),
     };
     base.progress.log.clear();
     // A fire from before the later version may be one that the later version undid on purpose.
-    if earlier.progress.fires.last_at >= Some(later.last_change()) {
+    if earlier.progress.fires.last_at >= Some(later.last_edit()) {
         base.progress.fires = Default::default();
     }
     base
@@ -94,6 +95,13 @@ pub fn pass_on_edit(original: &Tickler, edited: &Tickler, successor: &Tickler) -
             }
             None => next.timing.end_series(),
         }
+    }
+    // A snooze of a stale copy was meant for whichever occurrence was current.
+    let is_snoozed_past_it = edited.timing.snooze_count() > original.timing.snooze_count()
+        && edited.due() > next.due()
+        && edited.last_edit() > successor.last_edit();
+    if original.has_lapsed() && is_snoozed_past_it {
+        next.snooze(edited.due(), edited.last_edit());
     }
     if next.timing.pauses != successor.timing.pauses {
         next.skip_paused_slots();
@@ -282,6 +290,7 @@ impl<'a> Merge<'a> {
                 .clone(),
             calendar_uid: series_side.provenance.calendar_uid.clone(),
 
+            has_apps_priority: self.silent(|side| side.provenance.has_apps_priority),
             updated_at: updated_at(self.later).or(updated_at(self.earlier)),
             edited_at: self.silent(|side| side.provenance.edited_at),
             imported_at: self.silent(|side| side.provenance.imported_at),
@@ -290,10 +299,16 @@ impl<'a> Merge<'a> {
         }
     }
 
-    /// If both sides changed the state, finished beats pending, and a person's answer beats the
-    /// lack of one.
+    /// If both sides changed the state, finished beats pending, a person's answer beats the lack of
+    /// one, and the side that knows of a send beats the one that does not.
     fn state_side(&self) -> &'a Tickler {
-        let weight = |side: &Tickler| (!side.is_pending(), !side.progress.can_be_answered());
+        let weight = |side: &Tickler| {
+            (
+                !side.is_pending(),
+                !side.progress.can_be_answered(),
+                side.progress.awaits_answer(),
+            )
+        };
         self.undisputed_side(self.base, |side| {
             (side.progress.state, side.progress.passed_slots)
         })

@@ -26,6 +26,7 @@ pub mod merge;
 mod outline;
 mod reading;
 mod record;
+mod rewind;
 mod series_record;
 mod side_file;
 mod snapshot;
@@ -48,6 +49,7 @@ pub use lookup::{
     Found, LookupError, MIN_PREFIX_CHARS, Target, could_be_name, has_words, is_id_or_prefix,
 };
 pub use record::StoredAlone;
+pub use rewind::{OtherCopy, Rewind};
 pub use series_record::{NagRecord, SeriesRecord};
 pub use side_file::SideFile;
 pub use snapshot::Snapshot;

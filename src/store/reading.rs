@@ -144,6 +144,7 @@ impl Store {
         let mut time_effects = time_effects::apply(
             &mut document.ticklers,
             |id| document.deleted.time_of(id),
+            &self.sent_elsewhere,
             clock,
         );
         for hook in &self.read_hooks {

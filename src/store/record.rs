@@ -115,6 +115,8 @@ pub struct Record<'a> {
     counted: bool,
     passed_slots: Option<NonZeroU32>,
     unanswered_before: Option<NonZeroU32>,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    priority_from_app: bool,
     /// Only a record that is stored by itself has this, since a store has one version for all.
     pub(super) format_version: Option<i64>,
     #[serde(flatten, skip_deserializing)]
@@ -260,6 +262,7 @@ impl<'a> From<&'a Tickler> for Record<'a> {
                     until: claim.until.into(),
                 })
             }),
+            priority_from_app: provenance.has_apps_priority,
             format_version: None,
             unknown: Cow::Borrowed(&content.unknown),
         }
@@ -373,6 +376,7 @@ impl Record<'_> {
                 origin: self.origin.map(|origin| Box::new(origin.into_owned())),
                 made_by_run: self.made_by_run.map(Cow::into_owned),
                 calendar_uid: self.calendar_uid.map(Cow::into_owned),
+                has_apps_priority: self.priority_from_app,
 
                 updated_at: self.updated_at.map(Into::into),
                 edited_at: self.edited_at.map(Into::into),

@@ -1,6 +1,7 @@
 //! Small files beside the store, for state whose loss may cause a repeat but never loses a
 //! reminder.
 
+use std::ffi::OsString;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -12,6 +13,7 @@ use serde::de::DeserializeOwned;
 use super::disk::{self, TempFile};
 use super::{Lock, Store};
 use crate::model::TicklerId;
+use crate::util::digest::hash;
 use crate::util::error::Result;
 use crate::util::files::{FileError, FileOperation, with_suffix};
 use crate::util::platform;
@@ -36,6 +38,16 @@ impl Store {
 impl SideFile {
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// Returns the file's stand-in in the temporary directory, for a store that is read-only.
+    pub fn in_temp_dir(&self) -> Self {
+        let mut name = OsString::from(format!("tickler-{}-", hash(&self.store.to_string_lossy())));
+        name.push(self.path.file_name().unwrap_or_default());
+        Self {
+            path: std::env::temp_dir().join(name),
+            store: self.store.clone(),
+        }
     }
 
     /// Reads the file. Returns `None` if it is missing or damaged.

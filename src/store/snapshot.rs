@@ -3,11 +3,13 @@
 use std::path::PathBuf;
 
 use super::unusable::UnusableRecord;
-use super::{Document, Fingerprint};
+use super::{Document, Fingerprint, lenient};
 use crate::model::Tickler;
 use crate::model::time_effects::TimeEffects;
 use crate::util::text::shell_path;
 use crate::util::warning::Warning;
+
+const MAX_IGNORED_NAMED: usize = 5;
 
 #[derive(Debug, Default)]
 pub struct Snapshot {
@@ -29,13 +31,17 @@ impl Snapshot {
 
     pub fn warnings(&self) -> Vec<Warning> {
         let mut warnings = self.document.unusable_warnings(&self.path, false);
-        warnings.extend(self.unmerged_copies().cloned().map(|copy| {
+        warnings.extend(self.unmerged_copies().map(|copy| {
             Warning::new(format!(
                 "A conflict copy of the store may hold reminders that are not here. Run `tickler \
              import {} --merge`.",
-                shell_path(&copy)
+                shell_path(copy)
             ))
         }));
+        let ignored = self.ticklers().iter().filter_map(|tickler| {
+let names = lenient::ignored_fields(tickler);
+(!names.is_empty()).then(|| Warning::new(format!("{} has a value for {} that cannot be used, and is ignored. Fix or remove it in {}.", tickler.label(), names.join(" and "), self.path.display()))) });
+        warnings.extend(ignored.take(MAX_IGNORED_NAMED));
         warnings.extend_from_slice(&self.other_warnings);
         warnings
     }

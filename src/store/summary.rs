@@ -12,7 +12,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_128;
 
-use super::{SideFile, Snapshot, Store};
+use super::{SideFile, Snapshot, Store, lenient};
 use crate::model::{Tickler, dormancy};
 use crate::time::Clock;
 use crate::util::error::Result;
@@ -59,7 +59,12 @@ impl Store {
         ends: &[usize],
         clock: &Clock,
     ) {
-        let times = dormancy::dormant_until(ticklers, clock).into_iter().skip(1);
+        // Every check warns of a field that is ignored.
+        let times = dormancy::dormant_until(ticklers, clock)
+            .into_iter()
+            .zip(ticklers)
+            .skip(1)
+            .map(|(until, tickler)| until.filter(|_| lenient::ignored_fields(tickler).is_empty()));
         let seconds = times.map(|until| until.unwrap_or(Timestamp::MIN).as_second());
         let mut summary = Summary {
             hash: 0,

@@ -111,6 +111,7 @@ impl Store {
         let unarchived: HashSet<&TicklerId> = unarchived.iter().copied().collect();
         let mut finished: Vec<usize> = (0..live.len())
             .filter(|&index| !live[index].is_pending() && !unarchived.contains(&live[index].id))
+            .filter(|&index| !live[index].is_still_open())
             .collect();
         let recent = finished
             .iter()

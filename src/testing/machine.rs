@@ -63,11 +63,16 @@ fn targets(id: &str) -> Targets {
 impl Machine {
     /// Creates a machine with no store and no config, in UTC.
     pub fn new() -> Self {
+        Self::with("UTC", "")
+    }
+
+    /// Creates a machine in `zone`, with this text as its config.
+    pub fn with(zone: &str, config: &str) -> Self {
         let dir = tempfile::tempdir().unwrap();
         let settings = Settings {
             store: dir.path().join("ticklers.json"),
-            clock: clock(NOW, "UTC"),
-            config: Default::default(),
+            clock: clock(NOW, zone),
+            config: super::config(config).into(),
             environment: Default::default(),
         };
         Self {
@@ -172,15 +177,15 @@ impl Machine {
             }
             UserAction::Rename(index, title) => {
                 details.title = Some(title.to_string());
-                self.edit(index, details)
+                self.edit(self.pick(index), details)
             }
             UserAction::SetKey(index, key) => {
                 details.key = Some(key.to_string());
-                self.edit(index, details)
+                self.edit(self.pick(index), details)
             }
             UserAction::Note(index) => {
                 details.note = Some("called".to_owned());
-                self.edit(index, details)
+                self.edit(self.pick(index), details)
             }
             UserAction::Complete(index) => self.complete(&self.pick(index)),
             UserAction::Snooze(index) => self.snooze(&self.pick(index), "3h"),
@@ -203,9 +208,9 @@ impl Machine {
         }
     }
 
-    fn edit(&self, index: usize, details: DetailArgs) -> Result<Box<Reply>> {
+    pub fn edit(&self, id: String, details: DetailArgs) -> Result<Box<Reply>> {
         let arguments = EditArgs {
-            id: Some(self.pick(index)),
+            id: Some(id),
             details,
             ..EditArgs::default()
         };

@@ -23,7 +23,7 @@ const MAX_ARGUMENT_BYTES: usize = if cfg!(windows) { 15_000 } else { 120_000 };
 pub const OUTPUT_GRACE: Duration = Duration::from_millis(500);
 const MAX_SHORT_ERROR_CHARS: usize = 350;
 
-/// A program that did not end as expected. Its message hold all of the program's stderr, so that a
+/// A program that did not end as expected. Its message holds all of the program's stderr, so that a
 /// caller can take secrets out of it before cutting it.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum ProgramError {

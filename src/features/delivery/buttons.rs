@@ -18,13 +18,15 @@ const SIGNATURE_BYTES: usize = 16;
 
 /// The words that always have one code, whatever the config says, with their labels. Any other
 /// words are known by a hash.
-const FIXED: [(&str, &str, &str); 9] = [
+const FIXED: [(&str, &str, &str); 11] = [
     ("c", "choose", "Choose"),
     ("e", "each", "Show each"),
     ("a", "allow", "Allow"),
     ("n", "deny", "Deny"),
     ("u", "undo", "Undo"),
     ("d", "done", "Done"),
+    ("k", "ok", "OK"),
+    ("y", "already done", "Already done"),
     ("s", "skip", "Skip"),
     ("h", "1h", "1 hour"),
     ("t", "tomorrow", "Tomorrow"),
@@ -122,7 +124,7 @@ impl Signer {
             .collect()
     }
 
-    /// Returns what `data` asks for, if this signer made it and its message are fixed or among
+    /// Returns what `data` asks for, if this signer made it and its words are fixed or among
     /// those `configured`.
     pub fn verify(&self, data: &str, configured: &[String]) -> Option<Press> {
         let data = data.trim();

@@ -59,7 +59,9 @@ pub fn digest(context: &Context, may_show: impl Fn(&Tickler) -> bool) -> Result<
     };
     let ended_as = |outcome: Outcome| {
         those(&|tickler| {
-            tickler.progress.state.outcome() == Some(outcome) && tickler.finished_at() >= since
+            tickler.progress.state.outcome() == Some(outcome)
+                && tickler.finished_at() >= since
+                && !tickler.is_still_open()
         })
     };
     unanswered.extend(ended_as(Outcome::Unanswered));

@@ -15,6 +15,7 @@ use super::workers::{Input, Worker};
 use super::{FrontEnd, answering, buttons, digest, locks, unrecorded};
 use crate::commands::{Context, ContextFactory};
 use crate::features::conditions::ConditionTester;
+use crate::features::delivery::outbox::Subject;
 use crate::features::runs::scheduler::RunStep;
 use crate::features::runs::steps::Performed;
 use crate::features::runs::{Run, steps};
@@ -398,7 +399,7 @@ impl Driver {
         let words = match message.kind {
             _ if service.inbox().is_none() => return,
             MessageKind::Reminder => buttons::words_for(&message.tickler, context),
-            MessageKind::HeadsUp => vec!["done"],
+            MessageKind::HeadsUp => vec!["ok", "already done"],
             MessageKind::Backlog => vec!["each"],
             MessageKind::Question {
                 can_be_allowed: true,
@@ -425,6 +426,10 @@ impl Driver {
         for sends in sends.chunk_by(|a, b| group(a) == group(b)) {
             let is_stored = record(sends, context, &mut self.activity);
             for sent in sends {
+                // A digest is recorded in the state, and not in the store.
+                let is_stored = is_stored
+                    && (!matches!(sent.subject, Subject::Digest(_))
+                        || self.saved_state.digest_day == self.engine.state().digest_day);
                 unrecorded::set(&context.store, &sent.key, !is_stored, context.clock.now);
                 self.handle_event(
                     Event::RecordEnded {

@@ -105,6 +105,9 @@ pub struct ServerMessage {
     /// agreed, and again once the send is recorded.
     #[serde(rename = "digest")]
     pub scheduled_text: Option<String>,
+    /// The arrival that the message repeats, unless it is the first of its arrival.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repeats: Option<Reference>,
 }
 
 impl DeliveryState {

@@ -3,7 +3,7 @@
 use std::sync::mpsc::{self, Sender};
 use std::time::{Duration, Instant};
 
-use super::channels::{Answer, ChannelError, Message, MessageKind, Response, SendError, Service};
+use super::channels::{Answer, ChannelError, Message, Response, SendError, Service};
 use super::engine::{Event, ServerTask, TaskOutcome};
 use super::outbox::OutgoingMessage;
 use super::routes::{RedactedError, Route};
@@ -76,8 +76,8 @@ impl Worker {
         let receipt = self
             .route
             .call(|service| service.send(message, &self.clock))?;
-        let receipt = receipt
-            .filter(|_| matches!(message.kind, MessageKind::Reminder | MessageKind::HeadsUp));
+        // A thumbs-up completes by the receipt, and on a heads-up it only means "seen".
+        let receipt = receipt.filter(|_| message.is_reminder());
         events.extend(receipt.map(|receipt| Event::Received {
             receipt,
             reference: message.answered_reference(),

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::imported::{Collector, ImportedFile, ReadOptions, id_for, title_for};
 use super::{ImportError, SkipReason};
 use crate::language::When;
-use crate::model::{Outcome, Priority, Project, Tickler};
+use crate::model::{Due, Outcome, Priority, Project, Tickler};
 use crate::recur::{Pattern, Rule, Series, WORKDAYS};
 use crate::store::DocumentError;
 use crate::time::{Zone, parse_instant, saturating_add};
@@ -149,6 +149,8 @@ fn parse_tasks(text: &str) -> serde_json::Result<Vec<serde_json::Value>> {
 
 fn one_off(task: &Task, options: &ReadOptions) -> Result<Tickler, SkipReason> {
     let (due, all_day) = match (task.date()?, options.undated) {
+        // Taskwarrior stores `someday` as a day at the end of the year 9999.
+        (Some(due), _) if options.zone.wall(due).year() == 9999 => (Due::Someday, false),
         (Some(due), _) => (due.into(), options.zone.wall(due).time() == Time::MIN),
         (None, Some(schedule)) => (schedule.due(), schedule.all_day()),
         (None, None) => return Err(SkipReason::Undated),
@@ -156,11 +158,11 @@ fn one_off(task: &Task, options: &ReadOptions) -> Result<Tickler, SkipReason> {
     let mut tickler = Tickler::new(id_for(&task.uuid), title_for(&task.description), due);
     tickler.content.tags = task.tags.clone();
     tickler.content.project = task.project.clone().map(Project::from);
-    tickler.content.priority = match task.priority.as_deref() {
+    tickler.set_apps_priority(match task.priority.as_deref() {
         Some("H") => Priority::High,
         Some("L") => Priority::Low,
         _ => Priority::Normal,
-    };
+    });
     tickler.provenance.creator = "taskwarrior".to_owned();
     tickler.provenance.created_at = instant(&task.entry).map(|at| at.min(options.clock.now));
     tickler.timing.schedule.set_all_day(all_day, options.zone);

@@ -63,8 +63,8 @@ pub(super) fn release_lost_jobs(
             .filter(|&at| at <= clock.now)
             .unwrap_or(tickler.last_change().min(clock.now));
         let note = format!(
-            "The job was cut off by a restart of the machine, or was killed, so how it would \
-                 have ended is unknown. Its output so far is in {}.",
+            "The job was cut off by a restart or a kill, or its end could not be stored, so how it \
+             ended is unknown. Its output so far is in {}.",
             output.path().display()
         );
         if let Some(wait) = &mut tickler.timing.wait {

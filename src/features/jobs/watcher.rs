@@ -30,7 +30,7 @@ const RETRY_INTERVAL: Duration = Duration::from_secs(10);
 /// it.
 pub fn watch(new_context: ContextFactory, name: &str, argv: &[String]) -> Result<Option<Tickler>> {
     let JobFiles { output, lock } = JobFiles::of(&new_context()?.store, name);
-    let _held = lock.lock(Duration::from_secs(1))?;
+    let held = lock.lock(Duration::from_secs(1))?;
     output.expire_siblings(KEPT_FOR);
     let file = platform::private_file()
         .create_new(true)
@@ -64,6 +64,8 @@ pub fn watch(new_context: ContextFactory, name: &str, argv: &[String]) -> Result
     );
     let try_once = || record_end(&new_context()?, name, &note, &lines);
     let mut result = try_once();
+    // Without the lock the job reads as due, even while its end cannot be stored.
+    let _held = held.filter(|_| result.is_ok());
     for _ in 1..TRIES {
         if result.is_ok() {
             break;
@@ -102,7 +104,10 @@ fn record_end(
     lines: &[String],
 ) -> Result<Option<Tickler>> {
     let mut transaction = context.begin()?;
-    let waits = |tickler: &&Tickler| tickler.open_wait().and_then(|wait| wait.job()) == Some(name);
+    let waits = |tickler: &&Tickler| {
+        tickler.is_pending()
+            && tickler.timing.wait.as_ref().and_then(|wait| wait.job()) == Some(name)
+    };
     let Some(mut tickler) = transaction
         .snapshot()
         .ticklers()
@@ -121,6 +126,10 @@ fn record_end(
         )
         .trim_start()
         .to_owned();
+    }
+    // A reader may have given the job up for lost while the store could not be written.
+    if let Some(wait) = &mut tickler.timing.wait {
+        (wait.met_at, wait.has_failed) = (None, false);
     }
     tickler.meet_condition(context.clock.now, note, &context.clock);
     transaction.put(tickler.clone());

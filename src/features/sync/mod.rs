@@ -12,6 +12,7 @@ mod error;
 mod feature;
 mod list;
 mod plan;
+mod rewound;
 mod round;
 mod run;
 mod server_view;

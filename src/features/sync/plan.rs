@@ -169,6 +169,14 @@ impl Plan {
         } else {
             base
         };
+        // An app's series is one task, so a lapse elsewhere shows only as a later occurrence.
+        let has_only_lapsed =
+            theirs.id != ours.id && theirs.progress.unanswered_before > 0 && !theirs.is_edited();
+        if has_only_lapsed
+            && base.is_some_and(|base| base.id == ours.id && base.timing != ours.timing)
+        {
+            return;
+        }
         let mut merged = merge(base, ours, theirs);
         merged.provenance.source = None;
         merged.mark_received(Source::Sync, Some(ours));
@@ -195,7 +203,15 @@ impl Plan {
     fn give_way(&mut self, ours: &Tickler, other: &Tickler, clock: &Clock) {
         if other.slot_time() > ours.slot_time() {
             let mut passed = ours.clone();
-            passed.finish(Outcome::Done, clock.now);
+            let was_answered = other.progress.unanswered_before == 0;
+            passed.finish(
+                if was_answered {
+                    Outcome::Done
+                } else {
+                    Outcome::Unanswered
+                },
+                clock.now,
+            );
             self.passed.push(passed);
         } else {
             self.replaced.push(ours.id.clone());

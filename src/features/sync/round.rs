@@ -1,6 +1,6 @@
 //! Executes the rounds of one sync.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::fmt;
 use std::fmt::Formatter;
 
@@ -9,6 +9,7 @@ use super::deletions;
 use super::error::SyncError;
 use super::list::{List, WriteOutcome};
 use super::plan::{Plan, Sides};
+use super::rewound::Rewound;
 use super::server_view::ServerView;
 use super::state::{ByUid, SeenFile, SyncState, by_uid};
 use super::uploads::{Upload, is_expired, plan_uploads};
@@ -18,8 +19,8 @@ use crate::features::formats::{SkipReason, left_out};
 use crate::features::sync::deletions::deleted_by_sync_notice;
 use crate::model::{Label, Tickler, TicklerId, Via};
 use crate::render::{CommandResult, ExitStatus, Reply, Text};
-use crate::store::Transaction;
 use crate::store::change_log::Operation;
+use crate::store::{Rewind, Transaction};
 use crate::util::digest::new_id;
 use crate::util::error::Result;
 use crate::util::notice::Notice;
@@ -84,12 +85,13 @@ struct Sync<'a> {
     here: Tally,
     on_server: Tally,
     notices: Vec<Notice>,
+    store_warnings: Vec<Warning>,
     /// Whether any round found the server to have been restored from a backup.
     was_restored: bool,
     // The rest are of the last round alone.
     guard_error: Option<SyncError>,
     skipped: BTreeMap<SkipReason, usize>,
-    store_warnings: Vec<Warning>,
+
     refusals: Vec<Warning>,
 }
 
@@ -105,7 +107,7 @@ impl Sync<'_> {
         };
         transaction.prefer_oldest_key_holder();
 
-        let mut ours = our_ticklers(&transaction, &[]);
+        let ours = our_ticklers(&transaction);
         let mut theirs = ServerView::read(&mut self.state, &earlier_texts, &ours, clock);
         theirs.unreadable.extend(
             transaction
@@ -118,25 +120,23 @@ impl Sync<'_> {
         theirs.was_restored = self.was_restored;
         let is_shared =
             |uid: &str| theirs.ticklers.contains_key(uid) || self.state.agreed.contains_key(uid);
-        let mut archived_ids = Vec::new();
-        if theirs
-            .ticklers
-            .keys()
-            .chain(self.state.agreed.keys())
-            .any(|uid| !ours.contains_key(uid))
-        {
-            archived_ids = transaction.load_archived(|tickler| is_shared(task_uid(tickler)))?;
-            ours = our_ticklers(&transaction, &archived_ids);
+        let mut uids = theirs.ticklers.keys().chain(self.state.agreed.keys());
+        if uids.any(|uid| !ours.contains_key(uid)) {
+            transaction.load_archived(|tickler| is_shared(task_uid(tickler)))?;
         }
+        let rewound = Rewound::new(&mut transaction, &theirs, &self.state);
+        let ours = our_ticklers(&transaction);
+        let on_server = std::mem::replace(&mut theirs.ticklers, rewound.theirs);
         let sides = Sides {
             ours: &ours,
             theirs: &theirs,
-            agreed: &self.state.agreed,
+            agreed: &rewound.agreed,
             sent: &self.state.sent,
             deleted_here: &deleted_here(&theirs, &transaction),
             clock,
         };
         let mut plan = Plan::new(&sides);
+        theirs.ticklers = on_server;
         self.guard_error = if self.request.force {
             None
         } else {
@@ -155,11 +155,21 @@ impl Sync<'_> {
                 .extend(lost.into_iter().map(deleted_by_sync_notice));
         }
         self.notices.append(&mut theirs.simplified);
-        self.notices.extend(apply(&plan, &mut transaction));
+        self.notices
+            .extend(apply(&plan, &rewound.rewinds, &mut transaction));
         self.here += Tally::of(transaction.changes());
-        let ours = our_ticklers(&transaction, &archived_ids);
+        let ours = our_ticklers(&transaction);
+        let withdrawn = rewound
+            .withdrawn
+            .into_iter()
+            .filter(|tickler| !ours.contains_key(task_uid(tickler)));
+        plan.delete_on_server.extend(withdrawn);
         let committed = transaction.commit(Via::Sync, Operation::Sync)?;
-        self.store_warnings = committed.snapshot.warnings();
+        for warning in committed.snapshot.warnings() {
+            if !self.store_warnings.contains(&warning) {
+                self.store_warnings.push(warning);
+            }
+        }
         self.notices.extend(committed.notices);
         Ok(self.agree_on(theirs, &ours, plan))
     }
@@ -174,7 +184,22 @@ impl Sync<'_> {
             .collect();
         // What the guard holds back is left alone on both sides, so the next sync finds it as this
         // one did.
-        theirs.unreadable.extend(plan.held_back.iter().cloned());
+        let held_series: HashSet<&TicklerId> = plan
+            .held_back
+            .iter()
+            .filter_map(|uid| ours.get(uid)?.series_id())
+            .collect();
+        let successors = ours.iter().filter(|(_, tickler)| {
+            tickler
+                .series_id()
+                .is_some_and(|id| held_series.contains(id))
+        });
+        theirs.unreadable.extend(
+            successors
+                .map(|(uid, _)| uid)
+                .chain(&plan.held_back)
+                .cloned(),
+        );
         self.state.list.held_back = plan.held_back;
         let retired = &mut self.state.list.retired;
         retired.extend(
@@ -322,17 +347,8 @@ impl Sync<'_> {
     }
 }
 
-/// Returns our live ticklers, and the archived ones with these ids.
-fn our_ticklers(transaction: &Transaction, archived_ids: &[TicklerId]) -> ByUid {
-    let archived = archived_ids.iter().filter_map(|id| transaction.get(id));
-    by_uid(
-        transaction
-            .document()
-            .ticklers
-            .iter()
-            .chain(archived)
-            .cloned(),
-    )
+fn our_ticklers(transaction: &Transaction) -> ByUid {
+    by_uid(transaction.all().into_iter().cloned())
 }
 
 fn deleted_here(theirs: &ServerView, transaction: &Transaction) -> HashMap<TicklerId, bool> {
@@ -346,7 +362,7 @@ fn deleted_here(theirs: &ServerView, transaction: &Transaction) -> HashMap<Tickl
 }
 
 /// Applies the plan to the store, and returns what had to be repaired.
-fn apply(plan: &Plan, transaction: &mut Transaction) -> Vec<Notice> {
+fn apply(plan: &Plan, rewinds: &[Rewind], transaction: &mut Transaction) -> Vec<Notice> {
     for tickler in &plan.passed {
         transaction.put(tickler.clone());
     }
@@ -358,6 +374,7 @@ fn apply(plan: &Plan, transaction: &mut Transaction) -> Vec<Notice> {
     }
     // A series needs a successor only if the repairs leave it with nothing pending.
     let mut notices = transaction.repair_invariants();
+    transaction.let_time_pass(rewinds);
     for occurrence in &plan.finished_meanwhile {
         occurrence.pass_on_edit(transaction);
     }

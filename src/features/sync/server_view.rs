@@ -20,6 +20,8 @@ pub struct ServerView {
     pub unreadable: BTreeSet<String>,
     /// The ids of the ticklers that an app has finished since the last sync.
     pub finished_by_app: Vec<TicklerId>,
+    /// The ids of those that an app has reopened.
+    pub reopened_by_app: Vec<TicklerId>,
     /// The earlier versions that tasks have gone back to, without what an app has changed in them
     /// since.
     pub rolled_back: ByUid,
@@ -76,6 +78,9 @@ impl ServerView {
         let reading = task.read(known(&task.uid), earlier.as_ref(), clock);
         if reading.was_finished_by_app {
             self.finished_by_app.push(reading.tickler.id.clone());
+        }
+        if reading.was_reopened_by_app {
+            self.reopened_by_app.push(reading.tickler.id.clone());
         }
         if let Some(earlier) = &earlier
             && let Some(version) = task.rolled_back_from(earlier, file.has_past_etag(), clock)

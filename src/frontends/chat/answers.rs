@@ -155,7 +155,15 @@ impl Handler<'_> {
                 &commands::undo(&self.now, Undo::Change(&reference))?,
                 responses::undone,
             )),
-            "each" => self.show_each(),
+            "each" => self.show_each(&reference),
+            "ok" => Ok(Applied::unchanged(responses::STILL_TO_RING)),
+            "already done" => self.reply(
+                Request::Finish {
+                    outcome: Outcome::Done,
+                    note: None,
+                },
+                &Reminder::Reference(reference),
+            ),
             "choose" => {
                 let (offer, number) = reference.split_once('-').unwrap_or_default();
                 let request =

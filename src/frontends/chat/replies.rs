@@ -1,5 +1,7 @@
 //! What an answer to a reminder does: a press of its button, a reply, or a thumbs-up.
 
+use std::collections::HashSet;
+
 use jiff::SignedDuration;
 
 use super::answers::Handler;
@@ -85,8 +87,9 @@ impl Handler<'_> {
         Ok(applied)
     }
 
-    /// Sends each open reminder by itself, with its own buttons.
-    pub(super) fn show_each(&self) -> Result<Applied> {
+    /// Sends the next open reminders, each by itself and with its own buttons. `list` names the message
+    /// whose button was pressed.
+    pub(super) fn show_each(&self, list: &Reference) -> Result<Applied> {
         let mut open = self.open_reminders()?;
         open.retain(Tickler::is_pending);
         if open.is_empty() {
@@ -99,23 +102,26 @@ impl Handler<'_> {
                 &buttons::words_for(&tickler, &self.now),
                 &tickler.reference(),
             ),
+            reference: tickler.reference(),
             ..Message::reminder(tickler)
         };
-        let text = format!(
-            "Sent {} of the {} that are open.",
-            open.len().min(MAX_SHOWN_AGAIN),
-            open.len()
-        );
-        let reminders = open
-            .into_iter()
-            .take(MAX_SHOWN_AGAIN)
-            .map(message)
-            .collect();
+        let file = self.now.store.side_file(".shown-again.json");
+        let mut shown: HashSet<Reference> = file.load().unwrap_or_default();
+        let all: HashSet<Reference> = open.iter().map(Tickler::reference).collect();
+        shown.retain(|reference| all.contains(reference));
+        if shown == all {
+            shown.clear();
+        }
+        open.retain(|tickler| !shown.contains(&tickler.reference()));
+        open.truncate(MAX_SHOWN_AGAIN);
+        shown.extend(open.iter().map(Tickler::reference));
+        // If this cannot be saved, the next press shows the same reminders.
+        let _ = file.save(&shown);
         Ok(Applied {
             response: Some(Response {
-                text,
-                reminders,
-                ..Response::default()
+                text: format!("Sent {} of the {} that are open.", shown.len(), all.len()),
+                buttons: Vec::from_iter((shown != all).then(|| signer.buttons(&["each"], list))),
+                reminders: open.into_iter().map(message).collect(),
             }),
             ..Applied::default()
         })

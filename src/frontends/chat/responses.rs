@@ -17,6 +17,8 @@ const COMMANDS: &str = "Reply to a reminder with done, skip, a duration such as 
 /// The answer to `done` or `snooze` when there is no reminder that it could be about.
 pub const NOTHING_OPEN: &str = "No reminder is waiting for an answer. Nothing was changed.";
 
+/// The answer to **OK** on a heads-up.
+pub const STILL_TO_RING: &str = "OK. It will still ring when it is due.";
 /// The answer to an edit of a command or of an answer.
 pub const EDIT_IGNORED: &str = "Nothing was changed by that edit. Send it as a new message.";
 

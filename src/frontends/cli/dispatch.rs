@@ -202,9 +202,7 @@ fn execute(command: Command, output: Output) -> Result<Option<Box<Reply>>> {
                 },
             )
         }),
-        Command::Restore { id } => {
-            with_context(|context| commands::restore(context, &id.join(" ")))
-        }
+        Command::Restore { id } => with_context(|context| commands::restore(context, &id)),
         Command::Undo { id, change } => with_context(|context| {
             let request = match (&change, &id) {
                 (Some(change), _) => Undo::Change(change),

@@ -240,7 +240,7 @@ pub enum Command {
         #[arg(long)]
         forever: bool,
     },
-    /// Bring a tickler back from the bin
+    /// Bring ticklers back from the bin
     #[command(after_help = examples!("tickler list --status deleted", "tickler restore passport"))]
     Restore {
         /// An id, its first four characters or more, a key, or words of a title

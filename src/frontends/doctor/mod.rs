@@ -121,6 +121,7 @@ impl Examination<'_> {
             ),
         ));
         self.report(self.context.warnings(&snapshot));
+        self.report(store.bin().ticklers(&[], clock).err().map(Warning::from));
         self.report(other_stores::warnings(self.context));
         let never_sent = snapshot.ticklers().iter().filter(|tickler| {
             !tickler.channel().is_agent()

@@ -12,13 +12,7 @@ use crate::util::text::quote;
 pub type Object = Map<String, Value>;
 
 /// The arguments that clients add by themselves, beside those whose names start with `_`.
-const ADDED_BY_CLIENTS: [&str; 5] = [
-    "toolCallId",
-    "sessionId",
-    "action",
-    "chatInput",
-    "wait_for_previous",
-];
+const ADDED_BY_CLIENTS: [&str; 4] = ["toolCallId", "sessionId", "chatInput", "wait_for_previous"];
 
 /// Whether `value` says nothing. Clients that must fill every argument send such values for those
 /// that they do not mean.
@@ -45,6 +39,13 @@ pub fn unwrap_json(value: &mut Value) {
 /// Returns the arguments of a call without their filler, and with each value in the type that
 /// `schema` asks for.
 pub fn coerce_call(schema: &Schema, mut given: Object) -> Result<Object> {
+    // n8n adds `action` beside these. Without them a model has written it, and means it.
+    if given.contains_key("chatInput")
+        || given.contains_key("sessionId")
+        || given.get("action").is_some_and(is_blank)
+    {
+        given.remove("action");
+    }
     let fills_every_argument = given.values().any(is_blank);
     drop_filler(schema, &mut given, fills_every_argument);
     coerce_object(schema, given, "")

@@ -66,6 +66,12 @@ pub fn set_up(
     report(&format!("  {url}"));
     report("On Android, this link and its code open the app:");
     show_link(&app_link(&url), report);
+    if server != PUBLIC_SERVER {
+        report(&format!(
+            "For an iPhone, set upstream-base-url: \"{PUBLIC_SERVER}\" in the server's server.yml. \
+             Without it, messages arrive hours late."
+        ));
+    }
     Ok(channel)
 }
 

@@ -22,7 +22,17 @@ impl Change {
             (None, Some(_), Some(_)) => Err(RevertError::Gone),
             (Some(_), Some(_), None) => Err(RevertError::IdInUse),
             (Some(current), Some(before), Some(after)) => {
-                read(revert_fields(current, before, after)?, clock).map(Some)
+                let mut reverted = read(revert_fields(current, before, after)?, clock)?;
+                // A fire since the change was for another due, and must not silence a later one.
+                let due = reverted.due();
+                if due != current.due() {
+                    reverted
+                        .progress
+                        .fires
+                        .last_at
+                        .take_if(|fired_at| due > *fired_at);
+                }
+                Ok(Some(reverted))
             }
             (Some(current), None, _) if self.is_as_created(current, clock)? => Ok(None),
             (Some(_), None, _) => Err(RevertError::ChangedSinceCreation),

@@ -97,7 +97,7 @@ impl Step {
             (None, None) => None,
             (None, Some(created)) => Some(Change::creation(created, in_full)),
             (Some(removed), None) => Some(Change::removal(removed)),
-            (Some(before), Some(after)) => Change::edit(before, after),
+            (Some(before), Some(after)) => Change::edit(before, after, operation),
         });
         Self {
             at: at.into(),
@@ -220,7 +220,7 @@ impl Change {
     }
 
     /// Returns `None` if the tickler only fired or was marked, which is not a change.
-    fn edit(before: &Tickler, after: &Tickler) -> Option<Self> {
+    fn edit(before: &Tickler, after: &Tickler, operation: Operation) -> Option<Self> {
         // A check after downtime marks thousands at once, which is seen without serializing them.
         let sent = |tickler: &Tickler| {
             (
@@ -233,7 +233,9 @@ impl Change {
         }
         let mut old = fields::of(before);
         let mut new = fields::of(after);
-        let has_fired = after.progress.fires.last_at > before.progress.fires.last_at;
+        // An undo that brings an earlier fire back has not fired, and a redo must take it away again.
+        let has_fired = after.progress.fires.last_at > before.progress.fires.last_at
+            && !matches!(operation, Operation::Undo | Operation::Redo);
         let changed: Vec<String> = old
             .names_with(&new)
             .filter(|&name| name != UPDATED_AT && old.get(name) != new.get(name))

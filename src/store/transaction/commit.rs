@@ -188,10 +188,16 @@ impl Transaction<'_> {
         for (id, change) in &self.changes {
             if change.index.is_none() {
                 plan.removed.push(id);
-                deleted.extend(change.before.as_deref());
+                let binned = change.before.as_deref().filter(|_| !change.is_discarded);
+                deleted.extend(binned);
             } else if self.archived.contains_key(id) {
                 plan.unarchived.push(id);
             }
+        }
+        if !deleted.is_empty() || self.purged.is_some() || may_bring_back(step) {
+            self.snapshot
+                .other_warnings
+                .extend(bin.set_aside_if_damaged(self.clock));
         }
         match &self.purged {
             Some(purged) => {
@@ -220,10 +226,7 @@ impl Transaction<'_> {
                 .collect();
             self.store.change_log().forget(&forgotten, self.clock)?;
         }
-        if matches!(
-            step.action,
-            Operation::Restore | Operation::Undo | Operation::Redo
-        ) {
+        if may_bring_back(step) {
             gone.extend(
                 self.changes
                     .iter()
@@ -275,4 +278,11 @@ impl Transaction<'_> {
 
 fn is_only_a_fire(before: Option<&Tickler>, after: &Tickler) -> bool {
     before.is_some_and(|before| before.is_same_but_for_fires(after))
+}
+
+fn may_bring_back(step: &Step) -> bool {
+    matches!(
+        step.action,
+        Operation::Restore | Operation::Undo | Operation::Redo
+    )
 }

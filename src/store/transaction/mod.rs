@@ -12,7 +12,7 @@ use jiff::Timestamp;
 use serde_json::value::RawValue;
 
 use crate::model::invariants::KeyPriority;
-use crate::model::{Tickler, TicklerId};
+use crate::model::{Tickler, TicklerId, time_effects};
 use crate::store::archive::Position;
 use crate::store::change_log::{Connection, Step};
 use crate::store::deletions::Deletions;
@@ -71,6 +71,8 @@ struct StagedChange {
     index: Option<usize>,
     /// Whether this version was written elsewhere, and so keeps the time of change that it has.
     is_adopted: bool,
+    /// Whether the tickler was removed as derived data, which nobody deleted.
+    is_discarded: bool,
 }
 
 impl Store {
@@ -196,14 +198,58 @@ impl<'a> Transaction<'a> {
         self.insert(tickler, true);
     }
 
+    /// Like [`Self::put`], for a change that time made. That does not count as an edit.
+    pub(super) fn derive(&mut self, tickler: Tickler) {
+        let is_adopted = self
+            .changes
+            .get(&tickler.id)
+            .is_none_or(|change| change.is_adopted || change.is_discarded);
+        self.insert(tickler, is_adopted);
+    }
+
+    /// Applies to the changes so far what every read applies to the file.
+    pub(super) fn apply_time_effects(&mut self) {
+        let mut ticklers = self.document().ticklers.clone();
+        let deleted_at = |id: &TicklerId| self.document().deleted.time_of(id);
+        time_effects::apply(
+            &mut ticklers,
+            deleted_at,
+            &self.store.sent_elsewhere,
+            self.clock,
+        );
+        for tickler in ticklers {
+            self.derive(tickler);
+        }
+    }
+
+    /// Whether another copy's lapse of this tickler is one that this machine would not have made.
+    pub fn rejects_lapse(&self, tickler: &Tickler) -> bool {
+        !self.store.sent_elsewhere.contains(tickler.channel())
+            && tickler.has_lapsed_early(self.clock)
+    }
+
+    /// Returns the live ticklers, and the archived ones that have been looked up.
+    pub fn all(&self) -> Vec<&Tickler> {
+        let archived = self
+            .archived
+            .values()
+            .filter(|tickler| !self.changes.contains_key(&tickler.id));
+        self.document().ticklers.iter().chain(archived).collect()
+    }
+
     /// Deletes ticklers here and now.
     pub fn remove(&mut self, ids: &[TicklerId]) {
-        self.remove_as_of(ids, self.clock.now);
+        self.remove_as_of(ids, Some(self.clock.now));
     }
 
     /// Follows deletions that were made elsewhere. They cover no later version than the one here.
     pub fn adopt_removal(&mut self, ids: &[TicklerId]) {
-        self.remove_as_of(ids, Timestamp::MIN);
+        self.remove_as_of(ids, Some(Timestamp::MIN));
+    }
+
+    /// Removes derived ticklers. They leave no record of a deletion, and do not go to the bin.
+    pub(super) fn discard(&mut self, ids: &[TicklerId]) {
+        self.remove_as_of(ids, None);
     }
 
     pub fn remove_unusable(&mut self, record: &UnusableRecord) {
@@ -358,10 +404,11 @@ impl<'a> Transaction<'a> {
             before: before.map(Box::new),
             index: None,
             is_adopted: false,
+            is_discarded: false,
         })
     }
 
-    fn remove_as_of(&mut self, ids: &[TicklerId], at: Timestamp) {
+    fn remove_as_of(&mut self, ids: &[TicklerId], at: Option<Timestamp>) {
         if ids.is_empty() {
             return;
         }
@@ -369,8 +416,10 @@ impl<'a> Transaction<'a> {
             let Some(tickler) = self.get(id).cloned() else {
                 continue;
             };
-            self.snapshot.document.deleted.add(&tickler, at);
-            self.change_of(id.clone(), Some(tickler));
+            if let Some(at) = at {
+                self.snapshot.document.deleted.add(&tickler, at);
+            }
+            self.change_of(id.clone(), Some(tickler)).is_discarded = at.is_none();
         }
         let removed: HashSet<&TicklerId> = ids.iter().collect();
         self.snapshot

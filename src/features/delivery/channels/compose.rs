@@ -110,7 +110,7 @@ pub fn overdue_list(ticklers: &[Tickler], form: ListForm, clock: &Clock) -> Tick
         Tickler::new(TicklerId::random(), title, clock.now.into()).with_body(lines.collect());
     list.content.priority = ticklers
         .iter()
-        .map(|tickler| tickler.content.priority)
+        .map(Tickler::loudness)
         .min()
         .unwrap_or_default();
     list

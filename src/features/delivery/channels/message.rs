@@ -37,9 +37,15 @@ pub struct Button {
 }
 
 impl Message {
+    /// Creates a reminder. Each repeat has a reference of its own, since ntfy's Android app alerts only
+    /// once for one.
     pub fn reminder(tickler: Tickler) -> Self {
+        let reference = match tickler.progress.fires.last_at {
+            None => tickler.reference(),
+            Some(_) => tickler.fire_key().into(),
+        };
         Self {
-            reference: tickler.reference(),
+            reference,
             tickler,
             buttons: Vec::new(),
             kind: MessageKind::Reminder,
@@ -70,13 +76,11 @@ impl Message {
         self.kind == MessageKind::Reminder
     }
 
-    /// Returns what an answer to the message is about. For a heads-up, that is the reminder to
-    /// come.
+    /// Returns what an answer to the message is about. For a repeat or a heads-up, that is the arrival.
     pub fn answered_reference(&self) -> Reference {
-        if self.kind == MessageKind::HeadsUp {
-            self.tickler.reference()
-        } else {
-            self.reference.clone()
+        match self.kind {
+            MessageKind::Reminder | MessageKind::HeadsUp => self.tickler.reference(),
+            _ => self.reference.clone(),
         }
     }
 

@@ -147,7 +147,7 @@ fn publish(
         message: message.text("", MESSAGE_LIMIT, clock),
         actions: actions.collect(),
         sequence_id: config.server().is_some().then_some(&*message.reference),
-        priority: priority(config, message.tickler.content.priority),
+        priority: priority(config, message.tickler.loudness()),
         delay: at.map(|at| at.as_second().to_string()),
     };
     let event = call(config, "POST", "", &publication)?;

@@ -230,6 +230,9 @@ impl DeliveryEngine {
     }
 
     fn add_unrecorded(&mut self, sent: Sent) {
+        if let Subject::Digest(day) = sent.subject {
+            self.state.digest_day = Some(day);
+        }
         self.unrecorded
             .entry(sent.key.clone())
             .or_insert(Unrecorded {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::queue::ChannelQueue;
 use super::{DeliveryEngine, Effect, Mode, Now, Plan, Sent, Situation};
-use crate::features::delivery::outbox::{self, OutgoingMessage, Subject};
+use crate::features::delivery::outbox::{self, OutgoingMessage};
 use crate::features::delivery::routes::RedactedError;
 use crate::features::delivery::state::{Hold, ServerMessage};
 use crate::model::{ActionKind, Channel, Tickler};
@@ -181,7 +181,9 @@ impl DeliveryEngine {
             for message in &batch {
                 // An undo can bring back an arrival that was answered, and its new buttons must
                 // work.
-                self.state.answered.remove(&message.content.reference);
+                self.state
+                    .answered
+                    .remove(&message.content.answered_reference());
                 queue.start(message.clone(), now.uptime);
             }
             plan.effects.push(Effect::Send(channel.clone(), batch));
@@ -221,20 +223,19 @@ impl DeliveryEngine {
             self.state.record_publication(&channel, now.wall, now.wall);
         }
         if message.content.is_reminder() && queue.capabilities().server.is_some() {
+            let repeats = Some(message.content.answered_reference())
+                .filter(|arrival| *arrival != message.content.reference);
             self.state.on_servers.insert(
                 message.content.reference,
                 ServerMessage {
                     channel: channel.clone(),
                     at: now.wall,
                     scheduled_text: None,
+                    repeats,
                 },
             );
         }
-        // The store has nothing to record of a digest.
-        if let Subject::Digest(day) = message.subject {
-            self.state.digest_day = Some(day);
-            return None;
-        }
+
         if self.mode == Mode::Once {
             self.sent_in_pass.extend(
                 message

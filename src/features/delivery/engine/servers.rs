@@ -147,6 +147,7 @@ impl Servers {
                         channel: channel.clone(),
                         at: *at,
                         scheduled_text: None,
+                        repeats: None,
                     },
                 );
             }
@@ -172,7 +173,7 @@ impl Servers {
             .keys()
             .filter(|channel| cannot_cancel(channel, state, now));
         out_of_date
-            .chain(too_old.cloned().map(|channel| Warning::new(format!(
+            .chain(too_old.map(|channel| Warning::new(format!(
             "{channel} cannot take a message back, so no more are handed ahead: that needs ntfy \
              2.16."
         ))))
@@ -250,6 +251,7 @@ fn scheduled(tickler: &Tickler, at: Timestamp) -> ServerMessage {
         channel: tickler.channel().clone(),
         at,
         scheduled_text: Some(hash(&text)),
+        repeats: None,
     }
 }
 
@@ -322,8 +324,8 @@ fn first_sends<'a>(
         .filter(move |&(_, at)| at > clock.now && at.duration_since(clock.now) <= horizon)
 }
 
-/// Finds a message that is scheduled but not `wanted`, or that has arrived and needs no more
-/// answer.
+/// Finds a message that is scheduled but not `wanted`, or that has arrived and has been
+/// answered or repeated since.
 fn withdrawal(
     channel: &Channel,
     wanted: &HashSet<Reference>,
@@ -349,7 +351,12 @@ fn withdrawal(
         if message.at > now {
             Some(ServerTask::Cancel { reference })
         } else {
-            (may_clear && !answerable.contains(&reference))
+            let arrival = message.repeats.as_ref().unwrap_or(&reference);
+            let is_repeated = state
+                .on_servers
+                .values()
+                .any(|later| later.at > message.at && later.repeats.as_ref() == Some(arrival));
+            (may_clear && (is_repeated || !answerable.contains(arrival)))
                 .then_some(ServerTask::Clear { reference })
         }
     })

@@ -17,8 +17,8 @@ const MINUTES_PER_DAY: i64 = 24 * 60;
 
 type Result<T> = std::result::Result<T, SkipReason>;
 
-/// Returns when each of an item's alarms rings, the earliest first.
-pub fn all(item: &Component, times: &TimeReader) -> Result<Vec<CalendarTime>> {
+/// Returns when each of an item's alarms rings, the earliest first. An unreadable one is left out.
+pub fn all(item: &Component, times: &TimeReader) -> Vec<CalendarTime> {
     ringing_times(item, times, |_| true)
 }
 
@@ -39,17 +39,15 @@ pub fn snoozed_occurrences(item: &Component, times: &TimeReader) -> Vec<(Timesta
 }
 
 pub fn snoozed_until(item: &Component, times: &TimeReader) -> Result<Option<CalendarTime>> {
-    let by_alarm = earliest_of(item, times, is_snooze)?;
+    let by_alarm = earliest_of(item, times, is_snooze);
     Ok(times.get(item, "X-MOZ-SNOOZE-TIME")?.or(by_alarm))
 }
 
 /// Returns how long before its `date` a series' alarm rings.
-pub fn lead(item: &Component, date: &CalendarTime, times: &TimeReader) -> Result<Option<Duration>> {
-    let relative = earliest_of(item, times, is_relative)?;
-    let Some(alarm) = relative.or(earliest_of(item, times, |alarm| !is_snooze(alarm))?) else {
-        return Ok(None);
-    };
-    Ok(length_before(&alarm, date))
+pub fn lead(item: &Component, date: &CalendarTime, times: &TimeReader) -> Option<Duration> {
+    let alarm = earliest_of(item, times, is_relative)
+        .or_else(|| earliest_of(item, times, |alarm| !is_snooze(alarm)))?;
+    length_before(&alarm, date)
 }
 
 /// Returns how long before `date` an alarm rings, unless it does not.
@@ -74,26 +72,26 @@ fn earliest_of(
     item: &Component,
     times: &TimeReader,
     wanted: fn(&Component) -> bool,
-) -> Result<Option<CalendarTime>> {
-    Ok(ringing_times(item, times, wanted)?.into_iter().next())
+) -> Option<CalendarTime> {
+    ringing_times(item, times, wanted).into_iter().next()
 }
 
 fn ringing_times(
     item: &Component,
     times: &TimeReader,
     wanted: fn(&Component) -> bool,
-) -> Result<Vec<CalendarTime>> {
+) -> Vec<CalendarTime> {
     let mut ringing_times = Vec::new();
     for alarm in item
         .children
         .iter()
         .filter(|alarm| wanted(alarm) && alarm.get(super::extras::DERIVED).is_none())
     {
-        ringing_times.extend(ringing_time(alarm, item, times)?);
+        ringing_times.extend(ringing_time(alarm, item, times).ok().flatten());
     }
     ringing_times.sort_by_key(|time| time.at);
     ringing_times.dedup_by_key(|time| time.at);
-    Ok(ringing_times)
+    ringing_times
 }
 
 /// Returns `None` for an alarm that is silent, or that rings at a place.

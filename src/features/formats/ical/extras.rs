@@ -157,7 +157,7 @@ fn paused_slots(tickler: &Tickler, pause: Pause) -> Vec<Property> {
 /// the tickler ring more.
 pub fn read(item: &Component, tickler: &mut Tickler) {
     let duration = |property: &Property| Duration::parse(&property.texts().join(",")).ok();
-    tickler.content.priority = priority_of(item);
+    tickler.set_apps_priority(priority_of(item));
     tickler
         .timing
         .warn

@@ -59,7 +59,7 @@ impl<'a> Item<'a> {
 /// Removes each component that a later version replaces: one with the same `UID` and
 /// `RECURRENCE-ID`, and a higher `SEQUENCE`.
 ///
-/// Keeps the newest version of each item. Some programs give every item the same UID, so two
+/// Some programs give every item the same UID, so two
 /// versions with the same `SEQUENCE` must also have the same title.
 pub fn drop_outdated_versions(calendars: &mut [Component]) {
     let mut highest_sequence = HashMap::new();
@@ -100,15 +100,12 @@ struct Version {
 
 impl Version {
     fn of(component: &Component) -> Option<Self> {
-        let sequence = component
-            .text("SEQUENCE")
-            .and_then(|text| text.trim().parse().ok());
         Some(Self {
             identity: (
                 component.text("UID")?.trim().to_owned(),
                 component.text("RECURRENCE-ID"),
             ),
-            sequence: sequence.unwrap_or(0),
+            sequence: sequence_of(component),
             title: component.text("SUMMARY"),
             modified: component
                 .text("LAST-MODIFIED")
@@ -127,10 +124,18 @@ fn uid_of(component: &Component) -> String {
     }
 }
 
-/// Whether a task is completed or cancelled. Apps say that in different ways.
+/// Whether a task is completed or cancelled. `STATUS` decides, since an app that reopens a task may
+/// leave the other marks behind.
 pub fn is_finished(task: &Component) -> bool {
-    task.has_value("STATUS", "COMPLETED")
-        || task.has_value("STATUS", "CANCELLED")
-        || task.has_value("PERCENT-COMPLETE", "100")
-        || task.get("COMPLETED").is_some()
+    match task.get("STATUS") {
+        Some(_) => task.has_value("STATUS", "COMPLETED") || task.has_value("STATUS", "CANCELLED"),
+        None => task.has_value("PERCENT-COMPLETE", "100") || task.get("COMPLETED").is_some(),
+    }
+}
+
+pub fn sequence_of(component: &Component) -> i64 {
+    component
+        .text("SEQUENCE")
+        .and_then(|text| text.trim().parse().ok())
+        .unwrap_or(0)
 }

@@ -38,6 +38,14 @@ impl<'a> ItemReader<'a> {
             return Err(SkipReason::CancelledEvent);
         }
         let date = self.times.date_of(main)?;
+        if main
+            .children
+            .iter()
+            .any(|alarm| alarms::ringing_time(alarm, main, &self.times).is_err())
+        {
+            collector
+                .add_simplification("items have an alarm that cannot be read, which is ignored.");
+        }
         let mut tickler = self.one_off(item, date.as_ref())?;
         if is_finished(main) {
             let outcome = if main.has_value("STATUS", "CANCELLED") {
@@ -64,7 +72,7 @@ impl<'a> ItemReader<'a> {
     fn one_off(&self, item: &Item, date: Option<&CalendarTime>) -> Result<Tickler, SkipReason> {
         let main = item.main;
         let now = self.options.clock.now;
-        let mut ringing = alarms::all(main, &self.times)?;
+        let mut ringing = alarms::all(main, &self.times);
         let start = date.filter(|_| item.is_event() && main.get("RRULE").is_none());
         let before_start = start.map_or(0, |start| {
             ringing.partition_point(|alarm| alarm.at <= start.at)
@@ -158,7 +166,7 @@ impl<'a> ItemReader<'a> {
             );
             return Ok(());
         };
-        series.rule.lead = alarms::lead(item.main, date, &self.times)?;
+        series.rule.lead = alarms::lead(item.main, date, &self.times);
         if series.rule.lead.is_some() && !series.has_room_for_lead(slot) {
             series.rule.lead = None;
             collector.add_simplification(

@@ -8,6 +8,7 @@ mod item;
 mod item_reader;
 mod recurrence_reader;
 mod recurrence_writer;
+mod split;
 mod task;
 mod task_reader;
 mod task_writer;
@@ -37,8 +38,15 @@ pub(super) fn read(text: &str, options: &ReadOptions) -> Result<ImportedFile, Im
     for calendar in calendars {
         let reader = ItemReader::new(&calendar, *options);
         for item in Item::all_in(&calendar) {
-            let tickler = reader.tickler(&item, &mut collector);
-            collector.add(tickler);
+            let parts = split::parts(&item, &reader.times, &mut collector);
+            let items = parts.as_ref().map_or_else(
+                || vec![item],
+                |parts| parts.iter().map(split::Part::as_item).collect(),
+            );
+            for item in items {
+                let tickler = reader.tickler(&item, &mut collector);
+                collector.add(tickler);
+            }
         }
     }
     Ok(collector.finish())

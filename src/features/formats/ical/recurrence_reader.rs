@@ -3,7 +3,8 @@
 use jiff::SignedDuration;
 use jiff::civil::DateTime;
 
-use super::item::{Item, is_finished};
+use super::component::{Component, starts_with};
+use super::item::{Item, is_finished, sequence_of};
 use super::times::{CalendarTime, TimeReader};
 use crate::features::formats::SkipReason;
 use crate::features::formats::imported::Collector;
@@ -13,6 +14,27 @@ use crate::recur::{Pattern, Rrule, Rule, Series, Slot};
 /// Stands in for the rule of an item that only lists its further dates.
 const SINGLE_OCCURRENCE: &str = "FREQ=DAILY;COUNT=1";
 
+/// An item's rule with its listed dates and exceptions, and the changes to its occurrences.
+pub struct Recurrence<'a> {
+    pub series: Series,
+    pub overrides: Vec<Override<'a>>,
+}
+
+/// A change to one occurrence, or to all from one on.
+pub struct Override<'a> {
+    pub component: &'a Component,
+    pub original: Option<Slot>,
+    current: Option<Slot>,
+}
+
+impl Override<'_> {
+    pub fn is_range(&self) -> bool {
+        self.component
+            .get("RECURRENCE-ID")
+            .is_some_and(|id| id.parameter("RANGE").is_some())
+    }
+}
+
 /// Returns the item's series, unless it does not repeat. `date` is when it is first due.
 pub fn series(
     item: &Item,
@@ -20,6 +42,38 @@ pub fn series(
     times: &TimeReader,
     collector: &mut Collector,
 ) -> Result<Option<Series>, SkipReason> {
+    let Some(Recurrence {
+        mut series,
+        overrides,
+    }) = recurrence(item, date, times, collector)?
+    else {
+        return Ok(None);
+    };
+    if overrides.iter().any(Override::is_range) {
+        collector.add_simplification(
+            "changes to all later occurrences were applied to the first of them only.",
+        );
+    }
+    series
+        .except
+        .extend(overrides.iter().filter_map(|change| change.original));
+    series.extra.retain(|slot| !series.except.contains(slot));
+    let open = overrides
+        .iter()
+        .filter(|change| !is_finished(change.component));
+    series
+        .extra
+        .extend(open.filter_map(|change| change.current));
+    Ok(Some(series))
+}
+
+/// Like [`series`], with the overrides not yet applied.
+pub fn recurrence<'a>(
+    item: &Item<'a>,
+    date: &CalendarTime,
+    times: &TimeReader,
+    collector: &mut Collector,
+) -> Result<Option<Recurrence<'a>>, SkipReason> {
     let main = item.main;
     let text = match (main.get("RRULE"), main.get("RDATE")) {
         (Some(rule), _) => &rule.value,
@@ -32,7 +86,12 @@ pub fn series(
              the first RRULE come due.",
         );
     }
-    let rule = Rrule::parse(text)
+    let is_negative_count = |part: &&str| starts_with(part, "COUNT=-");
+    let (counts, parts): (Vec<&str>, Vec<&str>) = text.split(';').partition(is_negative_count);
+    if !counts.is_empty() {
+        collector.add_simplification("series have a negative COUNT, which is ignored.");
+    }
+    let rule = Rrule::parse(&parts.join(";"))
         .and_then(|rrule| Rule::new(Pattern::Rrule(Box::new(rrule)), None, date.zone.clone()))
         .map_err(|_| SkipReason::UnsupportedRule)?;
     let begin = |wall: DateTime| Series::begin(rule.clone(), &When::from_wall(wall, &date.zone)?);
@@ -48,7 +107,15 @@ pub fn series(
         start
     };
     let Some((series, first_slot)) = begin(first) else {
-        return Ok(None);
+        // An event whose rule ends before it starts never happens. A task is still to be done.
+        let has_ended = item.is_event()
+            && text.contains("UNTIL=")
+            && Rrule::parse(text).is_ok_and(|rule| rule.until(&date.zone) < Some(first));
+        return if has_ended {
+            Err(SkipReason::EndedSeries)
+        } else {
+            Ok(None)
+        };
     };
 
     let slots = SlotFinder {
@@ -75,34 +142,36 @@ pub fn series(
     // The item's own date is an occurrence even if the rule does not fall on it.
     extra.extend(series.slot_at(first).filter(|&slot| slot != first_slot));
 
-    let mut moved = Vec::new();
-    for occurrence in &item.overrides {
+    let mut overrides = Vec::new();
+    for &component in &item.overrides {
         let original = times
-            .get(occurrence, "RECURRENCE-ID")?
+            .get(component, "RECURRENCE-ID")?
             .and_then(|time| slots.by_start(&time));
-        let current = match times.date_of(occurrence)? {
+        let current = match times.date_of(component)? {
             Some(time) => slots.by_due(&time),
             None => original,
         };
-        except.extend(original);
-        if !is_finished(occurrence) {
-            moved.extend(current);
-        }
-        if occurrence
-            .get("RECURRENCE-ID")
-            .is_some_and(|id| id.parameter("RANGE").is_some())
-        {
-            collector.add_simplification(
-                "changes to all later occurrences were applied to the first of them only.",
-            );
+        // Thunderbird copies the rule into an override, and leaves that behind when the rule changes.
+        let is_left_behind = component.get("RRULE").is_some()
+            && sequence_of(component) < sequence_of(main)
+            && original
+                .is_some_and(|slot| !series.slots_on(series.wall_of(slot).date()).contains(&slot));
+        if !is_left_behind && !original.is_some_and(|slot| except.contains(&slot)) {
+            overrides.push(Override {
+                component,
+                original,
+                current,
+            });
         }
     }
     extra.retain(|slot| !except.contains(slot));
-    extra.extend(moved);
-    Ok(Some(Series {
-        except,
-        extra,
-        ..series
+    Ok(Some(Recurrence {
+        series: Series {
+            except,
+            extra,
+            ..series
+        },
+        overrides,
     }))
 }
 

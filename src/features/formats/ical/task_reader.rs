@@ -12,6 +12,8 @@ pub struct TaskReading {
     pub needs_rewrite: bool,
     /// Whether an app has finished the task, so that its series needs a next occurrence.
     pub was_finished_by_app: bool,
+    /// Whether an app has reopened the task, so that its successor must go.
+    pub was_reopened_by_app: bool,
 }
 
 impl Task {
@@ -35,12 +37,13 @@ impl Task {
                 tickler: self.visible.clone(),
                 needs_rewrite: false,
                 was_finished_by_app: false,
+                was_reopened_by_app: false,
             };
         };
         let mut tickler = record.clone();
         self.apply_text(&mut tickler);
         if shows_priority || !self.visible.content.priority.is_normal() {
-            tickler.content.priority = self.visible.content.priority;
+            tickler.set_apps_priority(self.visible.content.priority);
         }
         self.apply_schedule(&mut tickler, &dates, &clock.local);
         self.apply_state(&mut tickler);
@@ -66,6 +69,9 @@ impl Task {
             was_finished_by_app: record.is_pending()
                 && !tickler.is_pending()
                 && !app_continues_series,
+            was_reopened_by_app: !record.is_pending()
+                && tickler.is_pending()
+                && tickler.id == record.id,
             tickler,
         }
     }

@@ -125,7 +125,10 @@ fn write_status(task: &mut Component, tickler: &Tickler) {
             .map(utc_text)
             .unwrap_or_default(),
     );
-    task.remove(&["PERCENT-COMPLETE"]);
+    task.set(
+        "PERCENT-COMPLETE",
+        if tickler.is_pending() { "" } else { "100" },
+    );
 }
 
 fn write_apps_series(task: &mut Component, occurrence: &Occurrence, current: Option<&Task>) {

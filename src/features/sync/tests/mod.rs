@@ -1,12 +1,14 @@
 //! Three machines and an app on one list, whose connection breaks.
 
+mod against_one_store;
+
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use proptest::prelude::*;
 
-use super::list::{List, ListResult, WriteOutcome};
-use super::round::{SyncRequest, sync_with};
+use crate::features::sync::list::{List, ListResult, WriteOutcome};
+use crate::features::sync::round::{SyncRequest, sync_with};
 use crate::model::Tickler;
 use crate::testing::machine::{Machine, UserAction, any_action};
 use crate::testing::seeded;
