@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Features, Proposal};
 use crate::config::{Config, Environment, EnvironmentError, Settings, project};
-use crate::model::{Due, Label, Origin, Project, Provenance, Tickler, Via};
+use crate::model::{Channel, Due, Label, Origin, Project, Provenance, Tickler, Via};
 use crate::render::Reply;
 use crate::store::change_log::{Connection, Operation};
 use crate::store::{Committed, Fingerprint, Snapshot, Store, Transaction};
@@ -52,6 +52,14 @@ impl Context {
             via,
             connection: None,
         })
+    }
+
+    /// Whether this machine sends the messages of `channel`, by itself or through a poller.
+    pub fn sends(&self, channel: &Channel) -> bool {
+        match self.config.channels.get(channel) {
+            Some(_) => !self.config.is_elsewhere(channel),
+            None => *channel == Channel::poller() && super::mark_sent::has_poller_run(self),
+        }
     }
 
     /// Returns the same context, for changes that are made through something else.

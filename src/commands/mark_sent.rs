@@ -143,6 +143,10 @@ fn mark_all(
         .commit(transaction, operation, (), Vec::new())
 }
 
+pub(super) fn has_poller_run(context: &Context) -> bool {
+    context.store.side_file(LAST_MARK).path().exists()
+}
+
 /// Whether there is any sign that the user has the Node program's poller.
 pub(super) fn uses_poller(context: &Context) -> bool {
     let Context {
@@ -153,7 +157,7 @@ pub(super) fn uses_poller(context: &Context) -> bool {
     } = context;
     let poller = Channel::poller();
     config.channels.contains_key(&poller)
-        || store.side_file(LAST_MARK).path().exists()
+        || has_poller_run(context)
         || store.read(clock).is_ok_and(|snapshot| {
             snapshot
                 .ticklers()

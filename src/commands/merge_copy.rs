@@ -4,18 +4,20 @@
 use std::collections::{HashMap, HashSet};
 
 use super::successors;
+use crate::commands::Context;
 use crate::model::{Source, Tickler, TicklerId};
 use crate::store::{Deletions, Document, OtherCopy, Rewind, Transaction, merge};
 use crate::util::notice::Notice;
 
 /// Merges `theirs` into the transaction, which must have loaded our `archived_ids`.
 pub fn merge_copy(
+    context: &Context,
     transaction: &mut Transaction,
     mut theirs: Document,
     archived_ids: Vec<TicklerId>,
 ) -> Vec<Notice> {
     transaction.prefer_oldest_key_holder();
-    let rewinds = rewind_both(transaction, &mut theirs);
+    let rewinds = rewind_both(context, transaction, &mut theirs);
     let our_deletions = transaction.document().deleted.clone();
     let unusable_ids = transaction.document().unusable_ids();
     let spared = spared_successors(transaction, &our_deletions, &theirs);
@@ -91,14 +93,21 @@ pub fn merge_copy(
 }
 
 /// Takes back the lapses of each copy that the other shows to be wrong.
-fn rewind_both(transaction: &mut Transaction, theirs: &mut Document) -> [Rewind; 2] {
+fn rewind_both(
+    context: &Context,
+    transaction: &mut Transaction,
+    theirs: &mut Document,
+) -> [Rewind; 3] {
+    let rejected = Rewind::by_sender(&theirs.ticklers, transaction, |channel| {
+        context.sends(channel)
+    });
+    rejected.apply_to(&mut theirs.ticklers);
     let ours = Rewind::for_merge(
         &transaction.all(),
         &OtherCopy {
             ticklers: &Vec::from_iter(&theirs.ticklers),
             base: &|_| None,
             has_deleted: &|tickler| theirs.deleted.covers(tickler),
-            rejects_lapse: &|_| false,
         },
     );
     transaction.rewind(&ours);
@@ -108,11 +117,10 @@ fn rewind_both(transaction: &mut Transaction, theirs: &mut Document) -> [Rewind;
             ticklers: &transaction.all(),
             base: &|_| None,
             has_deleted: &|tickler| transaction.document().deleted.covers(tickler),
-            rejects_lapse: &|tickler| transaction.rejects_lapse(tickler),
         },
     );
     other.apply_to(&mut theirs.ticklers);
-    [ours, other]
+    [rejected, ours, other]
 }
 
 fn merge_versions(ours: &Tickler, theirs: &Tickler) -> Tickler {

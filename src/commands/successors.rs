@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use crate::model::{Label, MAX_SLOTS_COUNTED, Outcome, Tickler, TicklerId};
 use crate::render::tickler::{due, due_for_person};
-use crate::store::{Document, StoredInstant, Transaction, merge};
+use crate::store::{Document, StoredInstant, Transaction};
 use crate::time::Clock;
 use crate::util::error::{Error, Field, Result};
 use crate::util::notice::Notice;
@@ -119,12 +119,9 @@ impl FinishedMeanwhile {
             .collect()
     }
 
-    /// Gives the edit to the series' pending occurrence.
+    /// Gives the edit to the occurrences that follow.
     pub fn pass_on_edit(&self, transaction: &mut Transaction) {
-        let Some(successor) = transaction.document().continuation_of(&self.finished) else {
-            return;
-        };
-        transaction.put(merge::pass_on_edit(&self.finished, &self.merged, successor));
+        transaction.pass_on_edit(&self.finished, &self.merged);
     }
 }
 

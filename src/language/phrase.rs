@@ -78,7 +78,7 @@ impl Phrase {
     }
 
     /// Returns `None` if no other language reads `text`. A text that has only English words was
-    /// refused permanently.
+    /// refused for a reason that no other language changes.
     fn parse_in_other_languages(text: &str, clock: &Clock) -> Option<Result<Self, TimeErrorKind>> {
         if !tokenize(text, Language::English)
             .iter()
@@ -213,7 +213,7 @@ impl Phrase {
     }
 }
 
-/// Whether a text was refused for its message, which another language may know.
+/// Whether a text was refused for its words, which another language may know.
 fn is_about_words(cause: &TimeErrorKind) -> bool {
     matches!(
         cause,

@@ -70,9 +70,9 @@ impl Tickler {
         pending
     }
 
-    /// Whether the tickler has lapsed although by this clock it should not have. A floating series
-    /// lapses early on a machine that is further east.
-    pub fn has_lapsed_early(&self, clock: &Clock) -> bool {
+    /// Whether the tickler lapsed at another time than it would by this clock. A floating series does
+    /// that on a machine in another zone.
+    pub fn has_lapsed_by_another_clock(&self, clock: &Clock) -> bool {
         let mut pending = self.before_lapse();
         pending.provenance.updated_at = self.provenance.edited_at;
         let has_advanced = pending.timing.auto_advances() && pending.has_had_last_fire();
@@ -80,7 +80,7 @@ impl Tickler {
             && !has_advanced
             && pending
                 .lapse(clock)
-                .is_none_or(|lapse| lapse.at > clock.now)
+                .is_none_or(|lapse| lapse.at != self.finished_at() || lapse.at > clock.now)
     }
 
     /// Whether this occurrence exists only because `earlier` lapsed, and nobody has answered it or
@@ -89,7 +89,7 @@ impl Tickler {
         let as_derived = || earlier.successor_on(self.occurrence()?.slot(), earlier.finished_at());
         earlier.has_lapsed()
             && self.progress.can_be_answered()
-            && self.provenance.created_at == earlier.progress.state.finished_at()
+            && self.slot_time() > earlier.slot_time()
             && as_derived().is_some_and(|derived| {
                 derived.timing == self.timing && derived.delivery == self.delivery
             })

@@ -198,7 +198,14 @@ impl Tickler {
     /// a version newer, since a merge may take it back.
     pub fn is_older_than(&self, other: &Self) -> bool {
         let updated_at = |version: &Self| version.before_lapse().provenance.updated_at;
-        self.last_edit() < other.last_edit() && updated_at(self) < updated_at(other)
+        // A merge may replace an occurrence with one that it has derived again, which is no step back.
+        let is_derived_again = self.id == other.id
+            && self.series().is_some()
+            && (self.provenance.created_at != other.provenance.created_at
+                || (self.progress.unanswered_before > 0 && !self.is_edited()));
+        !is_derived_again
+            && self.last_edit() < other.last_edit()
+            && updated_at(self) < updated_at(other)
     }
 
     /// Whether the two say the same, whenever each was written and however often it has fired.

@@ -9,20 +9,22 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use jiff::Timestamp;
 
 use super::{Transaction, merge};
-use crate::model::{Outcome, Tickler, TicklerId};
+use crate::model::{Channel, Outcome, Tickler, TicklerId};
 
 /// The lapses to take back in one copy of the store.
 #[derive(Default)]
 pub struct Rewind {
     /// The ticklers that are pending again, as they were before they lapsed.
     reopened: Vec<Tickler>,
+    /// The lapsed occurrences whose successors gave way to those of the other copy.
+    gave_way: Vec<TicklerId>,
     /// The occurrences that existed only because of a lapse.
     dropped: Vec<Tickler>,
     /// For each series whose dropped occurrences were edited, the last occurrence that stays and
     /// that occurrence with the edits.
     edits: Vec<(Tickler, Tickler)>,
-    /// The reopened ticklers that the other copy has deleted.
-    pub deleted: Vec<Tickler>,
+    /// Versions that the merge must take as what both copies last had, so that a deletion holds.
+    pub bases: Vec<Tickler>,
 }
 
 /// What a merge knows about the copy that it compares with.
@@ -32,8 +34,6 @@ pub struct OtherCopy<'a, 'b> {
     pub base: &'a dyn Fn(&Tickler) -> Option<&'b Tickler>,
     /// Whether the other copy has deleted this version of a pending tickler.
     pub has_deleted: &'a dyn Fn(&Tickler) -> bool,
-    /// Whether the other copy decides when this tickler lapses, and finds that it has not yet.
-    pub rejects_lapse: &'a dyn Fn(&Tickler) -> bool,
 }
 
 impl Rewind {
@@ -43,17 +43,59 @@ impl Rewind {
         let mut rewind = Self::default();
         for chain in chains(ticklers) {
             match comparison.first_wrong(&chain) {
-                Some((index, Flaw::Replaced)) => rewind.drop_after(&chain[index - 1..]),
+                Some((index, Flaw::Replaced)) => {
+                    rewind.gave_way.push(chain[index - 1].id.clone());
+                    rewind.drop_after(&chain[index - 1..]);
+                }
+                // The lapse led to the occurrence that a person deleted, so it stands.
+                Some((index, Flaw::Disputed))
+                    if was_deleted_after(&chain) && comparison.is_only_reopened(chain[index]) =>
+                {
+                    rewind.bases.extend(
+                        chain[index..]
+                            .iter()
+                            .filter_map(|member| comparison.version_of(member))
+                            .cloned(),
+                    );
+                }
                 Some((index, flaw)) => {
                     rewind.reopen(&chain[index..]);
                     rewind
-                        .deleted
+                        .bases
                         .extend((flaw == Flaw::Deleted).then(|| chain[index].before_lapse()));
                 }
                 None => {}
             }
         }
         rewind
+    }
+
+    /// Finds the lapses in another copy that this machine would not have made. Only the machine that
+    /// `sends` a tickler decides when it lapses.
+    pub fn by_sender(
+        theirs: &[Tickler],
+        ours: &Transaction,
+        sends: impl Fn(&Channel) -> bool,
+    ) -> Self {
+        let going_on: HashSet<&TicklerId> = theirs
+            .iter()
+            .filter(|tickler| tickler.is_pending())
+            .filter_map(Tickler::series_id)
+            .collect();
+        let was_deleted = |lapsed: &Tickler| {
+            lapsed.series_id().is_some_and(|id| !going_on.contains(id))
+                && was_deleted_after(&[lapsed])
+        };
+        Self::of_each(&Vec::from_iter(theirs), |lapsed| {
+            let is_news = ours.get(&lapsed.id).is_none_or(|own| {
+                own.progress.can_be_answered()
+                    && own.progress.state.finished_at() != lapsed.progress.state.finished_at()
+            });
+            is_news
+                && !was_deleted(lapsed)
+                && sends(lapsed.channel())
+                && lapsed.has_lapsed_by_another_clock(ours.clock())
+        })
     }
 
     /// Finds the lapses of the ticklers that are `wanted`, unless a person has carried on from them.
@@ -126,6 +168,18 @@ impl Transaction<'_> {
     /// Finishes what has lapsed by now. What was sent of a dropped occurrence, and what a person
     /// wrote on it, goes to the occurrence that takes its place.
     pub fn let_time_pass(&mut self, rewinds: &[Rewind]) {
+        // If both copies lost their successors, the lapse is made again so that the series goes on.
+        for id in rewinds.iter().flat_map(|rewind| &rewind.gave_way) {
+            let is_last = |lapsed: &&Tickler| {
+                !self.all().iter().any(|other| {
+                    other.shares_series_with(lapsed)
+                        && (other.is_pending() || other.slot_time() > lapsed.slot_time())
+                })
+            };
+            if let Some(lapsed) = self.get(id).filter(is_last) {
+                self.derive(lapsed.before_lapse());
+            }
+        }
         self.apply_time_effects();
         for dropped in rewinds.iter().flat_map(|rewind| rewind.dropped()) {
             let is_same_arrival = |other: &&Tickler| {
@@ -148,24 +202,45 @@ impl Transaction<'_> {
             }
         }
         for (original, edited) in rewinds.iter().flat_map(|rewind| &rewind.edits) {
-            let is_current = |other: &&Tickler| {
-                other.is_pending()
-                    && (other.id == original.id || other.shares_series_with(original))
-            };
-            if let Some(current) = self.document().ticklers.iter().find(is_current) {
-                let mut next = merge::pass_on_edit(original, edited, current);
-                next.progress.log.clone_from(&current.progress.log);
-                next.progress.log.extend(
-                    edited
-                        .progress
-                        .log
-                        .iter()
-                        .filter(|note| !current.progress.log.contains(note))
-                        .cloned(),
-                );
-                self.put(next);
+            if let Some(mut current) = self.pass_on_edit(original, edited) {
+                let notes = edited
+                    .progress
+                    .log
+                    .iter()
+                    .filter(|note| !current.progress.log.contains(note))
+                    .cloned()
+                    .collect::<Vec<_>>();
+                current.progress.log.extend(notes);
+                self.put(current);
             }
         }
+    }
+
+    /// Gives the edit that made `edited` out of `original` to the later occurrences of their series.
+    /// Returns the pending one, as it then is.
+    pub fn pass_on_edit(&mut self, original: &Tickler, edited: &Tickler) -> Option<Tickler> {
+        let later = self.document().ticklers.iter().filter(|other| {
+            other.series_id() == original.series_id()
+                && (other.is_pending()
+                    || (other.has_lapsed() && other.slot_time() > original.slot_time()))
+        });
+        let mut pending = None;
+        for mut occurrence in later.cloned().collect::<Vec<_>>() {
+            let mut next = merge::pass_on_edit(original, edited, &occurrence);
+            if occurrence.is_pending() {
+                if next.id == original.id {
+                    next.progress.log = occurrence.progress.log;
+                }
+                self.put(next.clone());
+                pending = Some(next);
+            } else {
+                // Otherwise a copy that has the edit would take this version for a change back.
+                occurrence.content = next.content;
+                occurrence.provenance.source = next.provenance.source;
+                self.derive(occurrence);
+            }
+        }
+        pending
     }
 }
 
@@ -184,13 +259,7 @@ fn chains<'a>(ticklers: &[&'a Tickler]) -> Vec<Vec<&'a Tickler>> {
         }
     }
     for mut occurrences in by_series.into_values() {
-        occurrences.sort_by_key(|tickler| {
-            (
-                tickler.is_pending(),
-                tickler.provenance.created_at,
-                tickler.slot_time(),
-            )
-        });
+        occurrences.sort_by_key(|tickler| (tickler.is_pending(), tickler.slot_time()));
         let links = occurrences
             .windows(2)
             .rev()
@@ -202,10 +271,17 @@ fn chains<'a>(ticklers: &[&'a Tickler]) -> Vec<Vec<&'a Tickler>> {
     chains
 }
 
+/// Whether a chain stops although its series has more slots.
+fn was_deleted_after(chain: &[&Tickler]) -> bool {
+    chain.last().is_some_and(|last| {
+        !last.is_pending() && last.later_occurrences(Timestamp::MIN).next().is_some()
+    })
+}
+
 /// Why a member of a chain cannot stay as it is.
 #[derive(Clone, Copy, PartialEq)]
 enum Flaw {
-    /// It lapsed although it had been changed, answered or reopened, or before its time.
+    /// It lapsed although it had been changed, answered or reopened.
     Disputed,
     Deleted,
     /// The other copy has carried on the series in its own way.
@@ -248,6 +324,13 @@ impl<'a, 'b> Comparison<'a, 'b> {
         self.by_id.get(&tickler.id).copied()
     }
 
+    fn is_only_reopened(&self, lapsed: &Tickler) -> bool {
+        self.version_of(lapsed).is_some_and(|version| {
+            version.has_same_content(&lapsed.before_lapse())
+                && version.last_edit() <= lapsed.last_edit()
+        })
+    }
+
     fn first_wrong(&self, chain: &[&Tickler]) -> Option<(usize, Flaw)> {
         let is_shared = |member: &&Tickler| {
             (self.other.base)(member).is_some()
@@ -261,9 +344,11 @@ impl<'a, 'b> Comparison<'a, 'b> {
         let latest_slot = chain[0]
             .series_id()
             .and_then(|id| *self.latest_slots.get(id)?);
+        // A chain with nothing pending may have been ended by a person.
+        let goes_on = chain.last().is_some_and(|last| last.is_pending());
         chain.iter().enumerate().find_map(|(index, member)| {
             let is_new = index > last_shared;
-            let flaw = if is_new && latest_slot >= member.slot_time() {
+            let flaw = if is_new && goes_on && latest_slot >= member.slot_time() {
                 Flaw::Replaced
             } else if latest_slot <= member.slot_time() && self.is_deleted(chain, index, is_new) {
                 Flaw::Deleted
@@ -295,11 +380,10 @@ impl<'a, 'b> Comparison<'a, 'b> {
     }
 
     fn is_disputed(&self, lapsed: &Tickler, next: Option<&Tickler>) -> bool {
-        let version = self.version_of(lapsed);
-        if version.is_none_or(Tickler::is_pending) && (self.other.rejects_lapse)(lapsed) {
-            return true;
-        }
-        let Some(version) = version.filter(|version| !merge::are_in_step(lapsed, version)) else {
+        let Some(version) = self
+            .version_of(lapsed)
+            .filter(|version| !merge::are_in_step(lapsed, version))
+        else {
             return false;
         };
         // A late answer changes nothing that follows it.

@@ -65,7 +65,7 @@ fn endless_output_is_cut_in_the_middle() {
 fn a_job_that_has_lost_its_watcher_comes_due_and_says_so() {
     let home = Home::new();
     start(&home, "", "kill -9 $PPID");
-    assert!(when_due(&home).contains("restart of the machine"));
+    assert!(when_due(&home).contains("cut off by a restart"));
 }
 
 #[test]

@@ -42,6 +42,12 @@ impl DayCount {
         usize::try_from(share - i64::from(self.today(now))).unwrap_or(0)
     }
 
+    /// Whether there is room to clear a message that has been repeated. That doubles what a nag costs,
+    /// so it stops long before repeats do.
+    pub fn has_room_to_clear_repeated(self, limit: Option<u32>, now: Timestamp) -> bool {
+        self.room_for_repeats(limit, now) > limit.unwrap_or(0) as usize / 4
+    }
+
     /// Whether there is room for what only tidies up, such as a clear. That gives way to repeats.
     pub fn has_room_for_upkeep(self, limit: Option<u32>, now: Timestamp) -> bool {
         self.room_for_repeats(limit, now) > limit.unwrap_or(0) as usize / 25

@@ -133,7 +133,12 @@ pub fn import(context: &Context, request: &Import, content: Vec<u8>) -> Result<R
                 "The conflict copy is merged, and can be removed.",
             ));
         }
-        notices.extend(merge_copy(&mut transaction, file.document, archived_ids));
+        notices.extend(merge_copy(
+            context,
+            &mut transaction,
+            file.document,
+            archived_ids,
+        ));
         (
             Operation::Merge,
             Effect::Merged(Tally::of(transaction.changes())),

@@ -3,6 +3,7 @@
 use super::server_view::ServerView;
 use super::state::{ByUid, SyncState, by_uid};
 use super::uploads::is_about_to_expire;
+use crate::commands::Context;
 use crate::features::formats::ical::task_uid;
 use crate::model::{Tickler, TicklerId};
 use crate::store::{OtherCopy, Rewind, Transaction};
@@ -13,12 +14,17 @@ pub struct Rewound {
     pub agreed: ByUid,
     /// The server's occurrences that should not exist, unless the store derives them again.
     pub withdrawn: Vec<Tickler>,
-    pub rewinds: [Rewind; 2],
+    pub rewinds: [Rewind; 3],
 }
 
 impl Rewound {
     /// Rewinds the store in `transaction`, and returns the rest.
-    pub fn new(transaction: &mut Transaction, server: &ServerView, state: &SyncState) -> Self {
+    pub fn new(
+        context: &Context,
+        transaction: &mut Transaction,
+        server: &ServerView,
+        state: &SyncState,
+    ) -> Self {
         let clock = transaction.clock();
         let base = |tickler: &Tickler| {
             state
@@ -29,6 +35,9 @@ impl Rewound {
         let is_unchanged =
             |tickler: &Tickler| base(tickler).is_some_and(|base| base.has_same_content(tickler));
         let mut theirs: Vec<Tickler> = server.ticklers.values().cloned().collect();
+
+        let rejected = Rewind::by_sender(&theirs, transaction, |channel| context.sends(channel));
+        rejected.apply_to(&mut theirs);
 
         let all = transaction.all();
         // A one-off that was missed long ago has left the list for its age.
@@ -43,8 +52,11 @@ impl Rewound {
             &OtherCopy {
                 ticklers: &Vec::from_iter(&theirs),
                 base: &base,
-                has_deleted: &|tickler| is_unchanged(tickler) && !has_aged(tickler),
-                rejects_lapse: &|_| false,
+                has_deleted: &|tickler| {
+                    is_unchanged(tickler)
+                        && !has_aged(tickler)
+                        && !server.ticklers.contains_key(task_uid(tickler))
+                },
             },
         );
         transaction.rewind(&our_rewind);
@@ -55,12 +67,19 @@ impl Rewound {
             &OtherCopy {
                 ticklers: &transaction.all(),
                 base: &base,
-                has_deleted: &|tickler| deleted.contains(&tickler.id) && is_unchanged(tickler),
-                rejects_lapse: &|tickler| transaction.rejects_lapse(tickler),
+                has_deleted: &|tickler| {
+                    deleted.contains(&tickler.id)
+                        && (is_unchanged(tickler)
+                            || (base(tickler).is_some() && !tickler.is_edited()))
+                },
             },
         );
         their_rewind.apply_to(&mut theirs);
-        let mut withdrawn: Vec<Tickler> = their_rewind.dropped().cloned().collect();
+        let mut withdrawn: Vec<Tickler> = rejected
+            .dropped()
+            .chain(their_rewind.dropped())
+            .cloned()
+            .collect();
         for id in &server.reopened_by_app {
             let successors = untouched_successors(id, transaction, &theirs);
             transaction.remove(&successors);
@@ -71,19 +90,15 @@ impl Rewound {
         for tickler in &withdrawn {
             agreed.remove(task_uid(tickler));
         }
-        // With this as its base, a deletion is planned like any other.
+
         agreed.extend(by_uid(
-            our_rewind
-                .deleted
-                .iter()
-                .chain(&their_rewind.deleted)
-                .cloned(),
+            our_rewind.bases.iter().chain(&their_rewind.bases).cloned(),
         ));
         Self {
             theirs: by_uid(theirs),
             agreed,
             withdrawn,
-            rewinds: [our_rewind, their_rewind],
+            rewinds: [rejected, our_rewind, their_rewind],
         }
     }
 }

@@ -60,6 +60,7 @@ pub fn sync_with(
         refusals: Vec::new(),
         guard_error: None,
         was_restored: false,
+        has_seen_rollback: false,
     };
     for _ in 0..MAX_ROUNDS {
         let uploads = sync.download()?;
@@ -88,6 +89,9 @@ struct Sync<'a> {
     store_warnings: Vec<Warning>,
     /// Whether any round found the server to have been restored from a backup.
     was_restored: bool,
+    /// Whether this machine saw that for itself. Only then does it mark its uploads, or machines would
+    /// keep each other's marks alive.
+    has_seen_rollback: bool,
     // The rest are of the last round alone.
     guard_error: Option<SyncError>,
     skipped: BTreeMap<SkipReason, usize>,
@@ -117,6 +121,7 @@ impl Sync<'_> {
                 .map(TicklerId::to_string),
         );
         self.was_restored |= theirs.was_restored;
+        self.has_seen_rollback |= theirs.was_restored && !theirs.rolled_back.is_empty();
         theirs.was_restored = self.was_restored;
         let is_shared =
             |uid: &str| theirs.ticklers.contains_key(uid) || self.state.agreed.contains_key(uid);
@@ -124,7 +129,7 @@ impl Sync<'_> {
         if uids.any(|uid| !ours.contains_key(uid)) {
             transaction.load_archived(|tickler| is_shared(task_uid(tickler)))?;
         }
-        let rewound = Rewound::new(&mut transaction, &theirs, &self.state);
+        let rewound = Rewound::new(self.context, &mut transaction, &theirs, &self.state);
         let ours = our_ticklers(&transaction);
         let on_server = std::mem::replace(&mut theirs.ticklers, rewound.theirs);
         let sides = Sides {
@@ -308,7 +313,7 @@ impl Sync<'_> {
         let history = TaskHistory {
             current: current.as_ref(),
             predecessor: predecessor.as_ref(),
-            fixes_restore: self.was_restored,
+            fixes_restore: self.has_seen_rollback,
         };
         Task::write(tickler, history, clock)
     }

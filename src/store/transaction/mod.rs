@@ -222,12 +222,6 @@ impl<'a> Transaction<'a> {
         }
     }
 
-    /// Whether another copy's lapse of this tickler is one that this machine would not have made.
-    pub fn rejects_lapse(&self, tickler: &Tickler) -> bool {
-        !self.store.sent_elsewhere.contains(tickler.channel())
-            && tickler.has_lapsed_early(self.clock)
-    }
-
     /// Returns the live ticklers, and the archived ones that have been looked up.
     pub fn all(&self) -> Vec<&Tickler> {
         let archived = self

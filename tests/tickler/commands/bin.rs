@@ -52,12 +52,23 @@ fn what_is_deleted_forever_or_has_left_the_bin_is_in_no_file() {
 }
 
 #[test]
-fn a_damaged_bin_stops_a_deletion_and_nothing_else() {
+fn a_damaged_bin_is_reported_and_then_set_aside() {
     let home = Home::new();
-    home.create("kept", "");
+    home.create("old", "");
     home.write(".tickler/ticklers.json.bin.json", "[{");
-    home.refuses("delete kept", "the bin is damaged");
-    home.after("40d").ok("snooze kept 1d");
+    home.run("doctor").exits(1).says("the bin is damaged");
+    home.ok("delete old").warns("set aside");
+    assert!(home.files().iter().any(|name| name.contains(".damaged-")));
+    home.ok("restore old");
+}
+
+#[test]
+fn several_are_restored_at_once_or_none_is() {
+    let home = Home::new();
+    let ids = [home.create("one", ""), home.create("two", "")].join(" ");
+    home.ok(&format!("delete {ids}"));
+    home.run("restore one three").exits(1);
+    assert_eq!(home.titles(&format!("restore {ids}")), ["one", "two"]);
 }
 
 #[test]

@@ -5,6 +5,21 @@ use crate::support::*;
 const DIGEST: &str = "replies = true\n[delivery]\ndigest = \"07:30\"";
 
 #[test]
+fn a_digest_that_cannot_be_recorded_is_sent_once_an_hour() {
+    let home = with_recorder("[delivery]\ndigest = \"11:00\"");
+    home.create("today", "--due 6pm");
+    std::fs::create_dir(home.beside_store(".deliver.json")).unwrap();
+    let counts = ["12:00", "12:01", "12:59", "13:01"].map(|time| {
+        home.at(&format!("2026-12-25T{time}:00Z")).run("deliver");
+        std::fs::read_to_string(home.path("sent"))
+            .unwrap()
+            .lines()
+            .count()
+    });
+    assert_eq!(counts, [1, 1, 1, 2]);
+}
+
+#[test]
 fn one_digest_a_day_has_all_that_is_open() {
     let bot = Bot::start();
     let home = bot.home(DIGEST);

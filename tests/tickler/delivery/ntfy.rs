@@ -23,13 +23,42 @@ fn count(server: &FakeServer, method: &str) -> usize {
 }
 
 #[test]
+fn a_low_priority_from_an_app_is_not_quiet() {
+    let (home, server) = with_ntfy("");
+    home.write("in.ics", "BEGIN:VCALENDAR\nBEGIN:VTODO\nUID:u\nSUMMARY:app\nDUE:20261225T110000Z\nPRIORITY:9\nEND:VTODO\nEND:VCALENDAR\n");
+    for line in [
+        "import in.ics",
+        "edit app --notify push",
+        "deliver",
+        "edit app --priority low --due now",
+        "deliver",
+    ] {
+        home.ok(line);
+    }
+    let sent = server
+        .requests()
+        .into_iter()
+        .filter(|request| request.body["title"] == "app");
+    assert_eq!(
+        sent.map(|request| request.body["priority"].as_i64())
+            .collect::<Vec<_>>(),
+        [None, Some(2)]
+    );
+}
+
+#[test]
 fn nags_slow_down_so_that_first_messages_have_room() {
     let (home, server) = with_ntfy("daily_limit = 20");
     home.create("nag", "--notify push --nag 5m");
     for minutes in (0..100).step_by(5) {
         home.after(&format!("{minutes}m")).ok("deliver");
     }
-    assert_eq!(count(&server, "POST"), 11);
+    assert_eq!((count(&server, "POST"), count(&server, "PUT")), (9, 2));
+    let ids = server
+        .requests()
+        .into_iter()
+        .filter_map(|request| request.body["sequence_id"].as_str().map(str::to_owned));
+    assert_eq!(ids.collect::<std::collections::HashSet<_>>().len(), 9);
     home.create("first", "--notify push");
     assert_eq!(home.after("100m").titles("deliver"), ["first"]);
     home.after("100m")

@@ -50,6 +50,19 @@ fn converse() -> Bot {
 }
 
 #[test]
+fn ok_on_a_heads_up_only_dismisses_it() {
+    for (button, status) in [(0, "pending"), (1, "done")] {
+        let bot = Bot::start();
+        let home = bot.home("replies = true");
+        let id = home.create("birthday", "--notify push --due 3d --warn 2d");
+        home.after("1d").ok("deliver");
+        bot.press(42, &bot.calls("sendMessage")[0], button);
+        home.after("1d").ok("deliver");
+        assert_eq!(home.get(&id)["status"], status);
+    }
+}
+
+#[test]
 fn each_answer_counts_once_and_only_from_the_chat() {
     assert!(!converse().calls("editMessageText").is_empty());
 }

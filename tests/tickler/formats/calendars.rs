@@ -23,6 +23,86 @@ fn dues(home: &Home) -> Vec<String> {
 }
 
 #[test]
+fn overrides_and_odd_rules_give_the_dates_that_a_calendar_shows() {
+    let weekly = "SUMMARY:t DTSTART:20261228T100000Z RRULE:FREQ=WEEKLY;BYDAY=MO";
+    let alarm = |minutes: u8| format!("BEGIN:VALARM TRIGGER:-PT{minutes}M END:VALARM");
+    let second = "SUMMARY:t RECURRENCE-ID:20270104T100000Z";
+    let range = "SUMMARY:t RECURRENCE-ID;RANGE=THISANDFUTURE:20270104T100000Z";
+    for (main, other, expected) in [
+        (
+            format!("{weekly} {}", alarm(60)),
+            format!("{second} DTSTART:20270104T100000Z {}", alarm(15)),
+            "12-28T09:00 01-04T09:45 01-11T09:00",
+        ),
+        (
+            weekly.to_owned(),
+            format!("{second} DTSTART;VALUE=DATE:20270104"),
+            "12-28T10:00 01-04T00:00 01-11T10:00",
+        ),
+        (
+            format!("{weekly} EXDATE:20270104T100000Z"),
+            format!("{second} DTSTART:20270105T100000Z"),
+            "12-28T10:00 01-11T10:00",
+        ),
+        (
+            weekly.to_owned(),
+            format!("{range} DTSTART:20270105T150000Z"),
+            "12-28T10:00 01-05T15:00 01-12T15:00",
+        ),
+        (
+            format!("{weekly} SEQUENCE:2"),
+            "SUMMARY:t RECURRENCE-ID:20270106T100000Z DTSTART:20270107T100000Z RRULE:FREQ=DAILY"
+                .to_owned(),
+            "12-28T10:00 01-04T10:00 01-11T10:00",
+        ),
+        (
+            format!("{weekly} RDATE:20270104T100000Z"),
+            String::new(),
+            "12-28T10:00 01-04T10:00 01-11T10:00",
+        ),
+        (format!("{weekly};UNTIL=20261227"), String::new(), ""),
+        (
+            format!("{weekly};COUNT=-1;UNTIL=20270105"),
+            String::new(),
+            "12-28T10:00 01-04T10:00",
+        ),
+        (
+            format!("{weekly};COUNT=1 BEGIN:VALARM TRIGGER:-PXX END:VALARM"),
+            String::new(),
+            "12-28T10:00",
+        ),
+    ] {
+        let home = Home::new();
+        let events: Vec<&str> = [&*main, &*other]
+            .into_iter()
+            .filter(|event| !event.is_empty())
+            .collect();
+        let notes = import(&home, &events);
+        assert_eq!(dues(&home).join(" "), expected, "{main} {other}");
+        assert_eq!(
+            notes.contains("ignored"),
+            main.contains("=-1") || main.contains("XX"),
+            "{notes}"
+        );
+    }
+}
+
+#[test]
+fn a_tasks_status_decides_and_taskwarriors_someday_has_no_date() {
+    let home = Home::new();
+    home.write("in.ics", "BEGIN:VCALENDAR\nBEGIN:VTODO\nUID:u\nSUMMARY:reopened\nDUE:20261225T110000Z\nSTATUS:NEEDS-ACTION\nPERCENT-COMPLETE:100\nEND:VTODO\nEND:VCALENDAR\n");
+    home.write(
+        "in.json",
+        r#"[{"uuid":"a","description":"later","status":"waiting","wait":"99991230T000000Z"}]"#,
+    );
+    for line in ["import in.ics", "import in.json"] {
+        home.ok(line);
+    }
+    assert_eq!(home.titles("list --status pending"), ["reopened", "later"]);
+    assert_eq!(first(&home, "show later")["undated"], true);
+}
+
+#[test]
 fn a_moved_all_day_occurrence_comes_on_one_day_in_any_zone() {
     for original in [";TZID=Asia/Tokyo:20270104T000000", ":20270103T150000Z"] {
         let home = Home::new();

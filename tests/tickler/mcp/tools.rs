@@ -337,13 +337,17 @@ async fn each_everyday_wish_takes_one_call() {
         "recur": { "freq": "" },
         "nag": {},
         "key": "",
-        "toolCallId": 1,
+        "toolCallId": 1, "action": "sendMessage", "sessionId": "1",
     });
     let call = client.first("create", blanks).await;
     assert_eq!(
         (&call["due"], &call["tags"]),
         (&json!("2026-12-25T14:00:00.000Z"), &json!(["a", "b"]))
     );
+    let refusal = client
+        .error("delete", json!({ "id": call["id"], "action": "restore" }))
+        .await;
+    assert!(refusal.contains("action"), "{refusal}");
     let every_other = json!({ "freq": "weekly", "interval": 2, "tz": "local" });
     client
         .reply(

@@ -2,5 +2,6 @@
 
 mod basics;
 mod keeping_time;
+mod lapses;
 mod nags;
 mod three_months;

@@ -9,6 +9,43 @@ use crate::store::released_files::assert_includes;
 use crate::support::*;
 
 #[test]
+fn a_field_of_another_type_is_read_if_it_is_plain_and_named_if_not() {
+    let home = Home::new();
+    let due = "2026-12-28T12:00:00Z";
+    home.seed(&[
+        record(json!({ "due": due, "warn": "1w, 1d", "priority": "High" })),
+        record(json!({ "id": "odd", "due": FUTURE, "expires": { "days": 2 } })),
+    ]);
+    home.create("makes a summary", "--due 9d");
+    let reply = home.reply("check");
+    assert_eq!(
+        (
+            &reply["upcoming"][0]["warn"],
+            &reply["upcoming"][0]["priority"]
+        ),
+        (&json!(["1w", "1d"]), &json!("high"))
+    );
+    home.ok("check").warns("expires");
+    home.run("doctor").exits(1).says("expires");
+}
+
+#[test]
+fn a_heads_up_of_a_month_is_shown_in_another_zone() {
+    let home = Home::new();
+    for title in ["first", "visa"] {
+        home.create(title, "--due 2027-03-31T23:30 --warn '1 month'");
+    }
+    let in_tokyo = home.with("TZ", "Asia/Tokyo").at("2027-02-28T23:45:00Z");
+    assert_eq!(
+        in_tokyo.reply("check")["upcoming"]
+            .as_array()
+            .unwrap()
+            .len(),
+        2
+    );
+}
+
+#[test]
 fn a_store_of_the_first_release_opens_whole() {
     let home = Home::new();
     let live = fixture("v1/ticklers.json");

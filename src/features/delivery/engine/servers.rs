@@ -340,6 +340,8 @@ fn withdrawal(
         .filter(|(reference, message)| message.channel == *channel && !wanted.contains(*reference))
         .peekable();
     candidates.peek()?;
+    let limit = situation.channels.get(channel)?.daily_limit;
+    let clears_repeated = state.count(channel).has_room_to_clear_repeated(limit, now);
     let answerable: HashSet<Reference> = situation
         .ticklers
         .iter()
@@ -352,10 +354,11 @@ fn withdrawal(
             Some(ServerTask::Cancel { reference })
         } else {
             let arrival = message.repeats.as_ref().unwrap_or(&reference);
-            let is_repeated = state
-                .on_servers
-                .values()
-                .any(|later| later.at > message.at && later.repeats.as_ref() == Some(arrival));
+            let is_repeated = clears_repeated
+                && state
+                    .on_servers
+                    .values()
+                    .any(|later| later.at > message.at && later.repeats.as_ref() == Some(arrival));
             (may_clear && (is_repeated || !answerable.contains(arrival)))
                 .then_some(ServerTask::Clear { reference })
         }

@@ -244,6 +244,34 @@ fn weekly_task(day: &str) -> String {
 }
 
 #[test]
+fn an_occurrence_that_an_app_ticks_and_unticks_is_reopened() {
+    let mut machines = [Machine::new(), Machine::new()];
+    let list = MemoryList::default();
+    machines[0].perform(UserAction::Create {
+        is_daily: true,
+        key: None,
+    });
+    let original = machines[0].contents(Tickler::is_pending);
+    for (minute, edit) in (1..).zip([
+        ("", ""),
+        ("NEEDS-ACTION", "COMPLETED"),
+        ("STATUS:COMPLETED", "STATUS:NEEDS-ACTION"),
+    ]) {
+        for text in list.files.borrow_mut().values_mut() {
+            *text = text.replace(edit.0, edit.1);
+        }
+        for machine in &mut machines {
+            machine.set_minute(minute);
+            assert!(list.sync(machine));
+        }
+    }
+    for machine in &machines {
+        assert_eq!(machine.contents(|_| true), original);
+    }
+    assert_eq!(list.files.borrow().len(), 1);
+}
+
+#[test]
 fn each_apps_way_of_completing_its_own_series() {
     let moved_on = weekly_task("11");
     let with_exception =

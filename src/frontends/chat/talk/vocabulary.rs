@@ -90,16 +90,7 @@ pub const OWNED: Phrases = &["my", "our", "all", "today's", "tonight's", "tomorr
 
 /// A verb whose reminder goes to someone else, as in `send the reminder to Ann`.
 pub const SENDING: Phrases = &[
-    "send",
-    "email",
-    "text",
-    "mail",
-    "post",
-    "write",
-    "temporary file",
-    "forward",
-    "resend",
-    "print",
+    "send", "email", "text", "mail", "post", "write", "draft", "forward", "resend", "print",
 ];
 
 /// What a verb asks for.
