@@ -107,7 +107,7 @@ fn rewind_both(
         &OtherCopy {
             ticklers: &Vec::from_iter(&theirs.ticklers),
             base: &|_| None,
-            has_deleted: &|tickler| theirs.deleted.covers(tickler),
+            has_deleted: &|tickler, _| theirs.deleted.covers(tickler),
         },
     );
     transaction.rewind(&ours);
@@ -116,7 +116,7 @@ fn rewind_both(
         &OtherCopy {
             ticklers: &transaction.all(),
             base: &|_| None,
-            has_deleted: &|tickler| transaction.document().deleted.covers(tickler),
+            has_deleted: &|tickler, _| transaction.document().deleted.covers(tickler),
         },
     );
     other.apply_to(&mut theirs.ticklers);

@@ -20,7 +20,15 @@ pub fn are_in_step(a: &Tickler, b: &Tickler) -> bool {
 /// Whether `a` was changed later than `b`. In a tie, finished beats pending, and then the text
 /// decides.
 pub fn is_later(a: &Tickler, b: &Tickler) -> bool {
-    let rank = |tickler: &Tickler| (tickler.last_edit(), tickler.progress.state.status());
+    let rank = |tickler: &Tickler| {
+        // Each copy derives a successor at its own time, which is no change.
+        let is_edited = tickler.is_edited() || a.id != b.id;
+        (
+            is_edited,
+            tickler.last_edit(),
+            tickler.progress.state.status(),
+        )
+    };
     let text = |tickler: &Tickler| fields::of(&tickler.without_metadata()).to_json();
     rank(a)
         .cmp(&rank(b))
@@ -162,7 +170,6 @@ impl<'a> Merge<'a> {
                 is_due_counted,
                 snoozes,
                 as_typed,
-                side.progress.unanswered_before,
             )
         });
         let series_side = self.occurrence_side("recur", |side| {
@@ -268,7 +275,7 @@ impl<'a> Merge<'a> {
             fires: self.join_fires(due_side),
             log: self.join_logs(),
             passed_slots: state_side.progress.passed_slots,
-            unanswered_before: due_side.progress.unanswered_before,
+            unanswered_before: self.silent(|side| side.progress.unanswered_before),
         }
     }
 

@@ -32,8 +32,9 @@ pub struct OtherCopy<'a, 'b> {
     pub ticklers: &'a [&'a Tickler],
     /// Returns the version of a tickler that both copies last had.
     pub base: &'a dyn Fn(&Tickler) -> Option<&'b Tickler>,
-    /// Whether the other copy has deleted this version of a pending tickler.
-    pub has_deleted: &'a dyn Fn(&Tickler) -> bool,
+    /// Whether the other copy has deleted this version of a pending tickler. The flag says that it is an
+    /// untouched successor, which that copy must once have made too.
+    pub has_deleted: &'a dyn Fn(&Tickler, bool) -> bool,
 }
 
 impl Rewind {
@@ -365,17 +366,14 @@ impl<'a, 'b> Comparison<'a, 'b> {
     /// Whether the other copy has ended the chain at `index`, and nobody has edited it since.
     fn is_deleted(&self, chain: &[&Tickler], index: usize, is_new: bool) -> bool {
         let member = chain[index];
-        // A copy that has finished an occurrence has made the next, so it lacks that only if it was
-        // deleted there.
-        let lacks_successor = || {
-            is_new
-                && !member.is_edited()
-                && self
-                    .version_of(chain[index - 1])
-                    .is_some_and(|earlier| !earlier.is_pending())
-        };
+
+        let is_successor = is_new
+            && !member.is_edited()
+            && self
+                .version_of(chain[index - 1])
+                .is_some_and(|earlier| !earlier.is_pending());
         self.version_of(member).is_none()
-            && ((self.other.has_deleted)(&member.before_lapse()) || lacks_successor())
+            && (self.other.has_deleted)(&member.before_lapse(), is_successor)
             && !chain[index + 1..].iter().any(|later| later.is_edited())
     }
 

@@ -52,9 +52,8 @@ impl Rewound {
             &OtherCopy {
                 ticklers: &Vec::from_iter(&theirs),
                 base: &base,
-                has_deleted: &|tickler| {
-                    is_unchanged(tickler)
-                        && !has_aged(tickler)
+                has_deleted: &|tickler, is_successor| {
+                    (is_successor || (is_unchanged(tickler) && !has_aged(tickler)))
                         && !server.ticklers.contains_key(task_uid(tickler))
                 },
             },
@@ -67,9 +66,10 @@ impl Rewound {
             &OtherCopy {
                 ticklers: &transaction.all(),
                 base: &base,
-                has_deleted: &|tickler| {
+                has_deleted: &|tickler, is_successor| {
                     deleted.contains(&tickler.id)
-                        && (is_unchanged(tickler)
+                        && (is_successor
+                            || is_unchanged(tickler)
                             || (base(tickler).is_some() && !tickler.is_edited()))
                 },
             },
