@@ -169,6 +169,12 @@ impl Transaction<'_> {
     /// Finishes what has lapsed by now. What was sent of a dropped occurrence, and what a person
     /// wrote on it, goes to the occurrence that takes its place.
     pub fn let_time_pass(&mut self, rewinds: &[Rewind]) {
+        self.finish_lapses(rewinds);
+        self.pass_on_dropped_edits(rewinds);
+    }
+
+    /// The first half of [`Self::let_time_pass`].
+    pub fn finish_lapses(&mut self, rewinds: &[Rewind]) {
         // If both copies lost their successors, the lapse is made again so that the series goes on.
         for id in rewinds.iter().flat_map(|rewind| &rewind.gave_way) {
             let is_last = |lapsed: &&Tickler| {
@@ -202,6 +208,11 @@ impl Transaction<'_> {
                 self.derive(current);
             }
         }
+    }
+
+    /// The second half of [`Self::let_time_pass`]. Edits of earlier occurrences must be passed on
+    /// before it, since they are older.
+    pub fn pass_on_dropped_edits(&mut self, rewinds: &[Rewind]) {
         for (original, edited) in rewinds.iter().flat_map(|rewind| &rewind.edits) {
             if let Some(mut current) = self.pass_on_edit(original, edited) {
                 let notes = edited

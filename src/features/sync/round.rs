@@ -379,10 +379,11 @@ fn apply(plan: &Plan, rewinds: &[Rewind], transaction: &mut Transaction) -> Vec<
     }
     // A series needs a successor only if the repairs leave it with nothing pending.
     let mut notices = transaction.repair_invariants();
-    transaction.let_time_pass(rewinds);
+    transaction.finish_lapses(rewinds);
     for occurrence in &plan.finished_meanwhile {
         occurrence.pass_on_edit(transaction);
     }
+    transaction.pass_on_dropped_edits(rewinds);
     for id in &plan.continue_after {
         successors::continue_after(transaction, id);
     }

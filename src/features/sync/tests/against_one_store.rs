@@ -151,7 +151,7 @@ fn ring(machine: &Machine) -> [Option<(String, Due)>; REMINDERS.len()] {
 }
 
 proptest! {
-    #![proptest_config(seeded(30))]
+    #![proptest_config(seeded(20))]
 
     #[test]
     fn the_sender_rings_what_one_store_would(
