@@ -41,12 +41,13 @@ impl Context {
             .channels
             .keys()
             .filter(|channel| config.is_elsewhere(channel));
+        let store = Store::at(&settings.store)?
+            .with_read_hooks(hooks.collect())
+            .with_channels_elsewhere(elsewhere.cloned().collect());
         Ok(Self {
-            store: Store::at(&settings.store)?
-                .with_read_hooks(hooks.collect())
-                .with_channels_elsewhere(elsewhere.cloned().collect()),
+            clock: super::travel::with_travel_zone(settings.clock, &store),
+            store,
             features,
-            clock: settings.clock,
             config: settings.config,
             environment: settings.environment,
             via,
@@ -75,6 +76,14 @@ impl Context {
     pub fn at(&self, now: jiff::Timestamp) -> Self {
         Self {
             clock: self.clock.at(now),
+            ..self.clone()
+        }
+    }
+
+    /// Returns the same context, with times read and shown where the person is.
+    pub fn for_chat(&self) -> Self {
+        Self {
+            clock: self.clock.for_chat(),
             ..self.clone()
         }
     }

@@ -1,5 +1,6 @@
 //! `create` and `add`: a new tickler, or an update of the pending one that has the same key.
 
+use crate::model::Provenance;
 use std::fmt;
 use std::fmt::Formatter;
 use std::path::PathBuf;
@@ -26,6 +27,8 @@ use crate::util::text::one_line;
 /// A request for a new tickler. Its changes must give a title and a due.
 #[derive(Debug)]
 pub struct Create {
+    /// The message whose photo or file the tickler is about.
+    pub attachment: Option<u32>,
     /// The new tickler's id. If it is derived from the request, the same request made again is
     /// refused.
     pub id: TicklerId,
@@ -66,6 +69,7 @@ impl Create {
         }
         Ok(Self {
             id: TicklerId::random(),
+            attachment: None,
             changes,
         })
     }
@@ -178,7 +182,10 @@ fn build(context: &Context, request: &Create, scheduler: &mut Scheduler) -> Resu
     }
     let mut tickler = Tickler {
         id: request.id.clone(),
-        provenance: context.provenance(default_creator(context.via)),
+        provenance: Provenance {
+            attachment: request.attachment,
+            ..context.provenance(default_creator(context.via))
+        },
         ..Tickler::default()
     };
     scheduler

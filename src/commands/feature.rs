@@ -40,6 +40,11 @@ pub trait Feature: Sync {
         CheckReport::default()
     }
 
+    /// Returns the requests about which the feature has asked a person, and got no answer.
+    fn open_questions(&self, _context: &Context) -> Vec<String> {
+        Vec::new()
+    }
+
     /// Returns what `show` prints below the tickler.
     fn details(&self, _context: &Context, _tickler: &Tickler) -> Option<Box<dyn CommandResult>> {
         None

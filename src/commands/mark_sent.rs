@@ -1,5 +1,6 @@
 //! Recording that a tickler was sent, unless it has changed since the sender read it.
 
+use crate::model::TicklerId;
 use std::fmt;
 use std::fmt::Formatter;
 
@@ -192,4 +193,13 @@ pub(super) fn poller_notice(
             Channel::poller()
         ))
     })
+}
+
+/// Ends the nagging of the pending occurrence, and leaves it open.
+pub fn stop_nagging(context: &Context, id: &TicklerId) -> Result<Reply<()>> {
+    let mut transaction = context.begin()?;
+    let mut tickler = transaction.find(Target::Id(id))?.into_tickler()?;
+    tickler.progress.fires.is_nag_stopped = true;
+    transaction.put(tickler.clone());
+    context.commit(transaction, Operation::Edit, (), vec![tickler])
 }

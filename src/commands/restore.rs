@@ -26,6 +26,11 @@ pub fn list_deleted(
     Ok(reply_from(context, &request, page, snapshot, 0, InBin))
 }
 
+/// Returns the ticklers in the bin.
+pub fn deleted_ticklers(context: &Context) -> Result<Vec<Tickler>> {
+    Ok(list_deleted(context, List::default(), None)?.ticklers)
+}
+
 pub struct InBin;
 
 impl CommandResult for InBin {

@@ -1,5 +1,12 @@
-//! `skip --on`: leaves one later day out of a series.
+//! Leaves later occurrences out of a series, as `skip --on` does.
 
+use crate::commands::Proposal;
+use crate::model::Tickler;
+use crate::model::TicklerId;
+use crate::store::Target;
+use crate::store::Transaction;
+use crate::util::notice::Notice;
+use jiff::Timestamp;
 use std::fmt;
 use std::fmt::Formatter;
 
@@ -44,7 +51,7 @@ pub fn skip_day(
                 && (when.precision != Precision::TimeOfDay
                     || series.instant_of(slot) == Some(when.at))
         };
-        let mut slots: Vec<Slot> = series
+        let slots: Vec<Slot> = series
             .slots_on(when.date())
             .into_iter()
             .filter(is_meant)
@@ -57,33 +64,102 @@ pub fn skip_day(
         if slots.is_empty() {
             return Err(refuse(SkipDayError::NoSlot(name, shown_day)));
         }
-        let is_pending_one = slots
-            .extract_if(.., |slot| *slot == occurrence.slot())
-            .count()
-            > 0;
-        if let Some(occurrence) = tickler.timing.occurrence_mut() {
-            occurrence.add_exceptions(&slots);
-        }
         scheduler
             .notices
             .extend(add_note(&mut tickler, note, clock.now)?);
         lines.push(format!("Left out: {name} on {shown_day}"));
-        if is_pending_one {
-            shown.extend(successors::finish(
-                &mut transaction,
-                tickler,
-                Outcome::Skipped,
-                clock.now,
-                &mut scheduler.notices,
-            ));
-        } else {
-            transaction.put(tickler.clone());
-            shown.push(tickler);
-        }
+        shown.extend(take_out(
+            &mut transaction,
+            tickler,
+            slots,
+            &mut scheduler.notices,
+        ));
     }
     Ok(context
         .commit(transaction, Operation::Skip, DaySkipped(lines), shown)?
         .with_notices(scheduler.notices))
+}
+
+/// Takes `occurrences` out of the series whose pending tickler is `id`.
+pub fn skip_occurrences(
+    context: &Context,
+    id: &TicklerId,
+    occurrences: &[Tickler],
+) -> Result<Reply<DaySkipped>> {
+    let mut transaction = context.begin()?;
+    let tickler = transaction.find(Target::Id(id))?.into_tickler()?;
+    let days = occurrences
+        .iter()
+        .filter_map(Tickler::slot_time)
+        .map(|at| context.clock.day_or_time(at));
+    let line = match &days.collect::<Vec<_>>()[..] {
+        [first, between @ .., last] => format!(
+            "Left out: {}, {} times from {first} to {last}",
+            tickler.label(),
+            between.len() + 2
+        ),
+        one => format!("Left out: {} on {}", tickler.label(), one.concat()),
+    };
+    let slots = occurrences
+        .iter()
+        .filter_map(|later| Some(later.occurrence()?.slot()))
+        .collect();
+    let mut notices = Vec::new();
+    let shown = take_out(&mut transaction, tickler, slots, &mut notices);
+    Ok(context
+        .commit(transaction, Operation::Skip, DaySkipped(vec![line]), shown)?
+        .with_notices(notices))
+}
+
+/// Replaces a later `occurrence` of the series whose pending tickler is `id` with a one-off at `to`.
+pub fn move_occurrence(
+    context: &Context,
+    id: &TicklerId,
+    occurrence: &Tickler,
+    to: Timestamp,
+) -> Result<Reply<()>> {
+    let mut transaction = context.begin()?;
+    let tickler = transaction.find(Target::Id(id))?.into_tickler()?;
+    let mut one_off = occurrence.clone().into_one_off(TicklerId::random());
+    one_off.postpone(to.into());
+    let mut notices = context.review(Proposal {
+        before: Some(&tickler),
+        after: &one_off,
+        names_channel: false,
+    })?;
+    take_out(
+        &mut transaction,
+        tickler,
+        Vec::from_iter(occurrence.occurrence().map(|later| later.slot())),
+        &mut notices,
+    );
+    transaction.put(one_off.clone());
+    Ok(context
+        .commit(transaction, Operation::Edit, (), vec![one_off])?
+        .with_notices(notices))
+}
+
+/// Takes `slots` out of the series of `tickler`, and returns the ticklers to show.
+fn take_out(
+    transaction: &mut Transaction,
+    mut tickler: Tickler,
+    mut slots: Vec<Slot>,
+    notices: &mut Vec<Notice>,
+) -> Vec<Tickler> {
+    let mut is_pending_one = false;
+    if let Some(occurrence) = tickler.timing.occurrence_mut() {
+        is_pending_one = slots
+            .extract_if(.., |slot| *slot == occurrence.slot())
+            .count()
+            > 0;
+        occurrence.add_exceptions(&slots);
+    }
+    if is_pending_one {
+        let now = transaction.clock().now;
+        return successors::finish(transaction, tickler, Outcome::Skipped, now, notices);
+    }
+    transaction.put(tickler.clone());
+    vec![tickler]
 }
 
 #[derive(Debug, thiserror::Error)]

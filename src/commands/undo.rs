@@ -1,5 +1,6 @@
 //! `undo` and `redo`: each undoes one step of the change log, unless a later change builds on it.
 
+use crate::model::ChangeId;
 use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::fmt::Formatter;
@@ -95,7 +96,15 @@ pub fn undo(context: &Context, request: Undo) -> Result<Reply<Undone>> {
             .filter(|step| is_ours(step))
             .flat_map(|step| &step.changes)
             .any(Change::is_forgotten);
-    let (entries, restored) = take_back(&mut transaction, steps, index, id.as_ref())?;
+    let is_joined = |step: &&Step| id.is_none() && step.id.is_some() && step.id == steps[index].id;
+    let first = index - steps[..index].iter().rev().take_while(is_joined).count();
+    let (mut entries, mut restored) = (Vec::new(), Vec::new());
+    for step in steps[first..=index].iter_mut().rev() {
+        let (undone, ticklers) = take_back(&mut transaction, step, id.as_ref())?;
+        entries.extend(undone);
+        restored.extend(ticklers);
+    }
+    transaction.amend_log(steps);
     let whose = entries.first().map(|entry| {
         Notice::new(format!(
             "Took back the change of {1} ({0}), which {2}.",
@@ -126,7 +135,7 @@ pub fn undo(context: &Context, request: Undo) -> Result<Reply<Undone>> {
 /// Undoes the last undo, unless somebody has changed something since. A redo is a change like any
 /// other, which an undo can undo.
 pub fn redo(context: &Context) -> Result<Reply<Redone>> {
-    let (mut transaction, steps) = begin(context, UndoError::NothingToRedo)?;
+    let (mut transaction, mut steps) = begin(context, UndoError::NothingToRedo)?;
     let is_in_the_way = |step: &Step| {
         step.via.is_person_or_agent()
             && step.unchanged.is_none()
@@ -139,10 +148,28 @@ pub fn redo(context: &Context) -> Result<Reply<Redone>> {
         .rposition(|step| step.is(Operation::Undo) && is_candidate(step, None))
         .filter(|&index| index >= earliest)
         .ok_or(Error::not_found(UndoError::NothingToRedo))?;
-    let (entries, restored) = take_back(&mut transaction, steps, index, None)?;
+    let (entries, restored) = take_back(&mut transaction, &mut steps[index], None)?;
+    transaction.amend_log(steps);
     let states = current_states(&entries, &restored, &context.clock);
     let reply = context.commit(transaction, Operation::Redo, Redone, restored)?;
     Ok(reply.with_notices(states))
+}
+
+/// Gives consecutive changes one id, so that one undo takes them all back. Returns that id.
+pub fn join_changes(context: &Context, changes: &[ChangeId]) -> Result<Option<ChangeId>> {
+    let [first, _, ..] = changes else {
+        return Ok(changes.first().cloned());
+    };
+    let (mut transaction, mut steps) = begin(context, UndoError::NothingToUndo)?;
+    for step in steps
+        .iter_mut()
+        .filter(|step| step.id.as_ref().is_some_and(|id| changes.contains(id)))
+    {
+        step.id = Some(first.clone());
+    }
+    transaction.amend_log(steps);
+    context.commit(transaction, Operation::Edit, (), Vec::new())?;
+    Ok(Some(first.clone()))
 }
 
 /// Locks the store, and reads its change log. With no store, the error is `nothing`.
@@ -159,15 +186,13 @@ fn begin(context: &Context, nothing: UndoError) -> Result<(Transaction<'_>, Vec<
     ))
 }
 
-/// Reverts the step at `index`, and marks it in the log. Returns what was undone, and the ticklers
+/// Reverts a step, and marks it as undone. Returns what was undone, and the ticklers
 /// that are there afterwards.
 fn take_back(
     transaction: &mut Transaction,
-    mut steps: Vec<Step>,
-    index: usize,
+    step: &mut Step,
     id: Option<&TicklerId>,
 ) -> Result<(Vec<HistoryEntry>, Vec<Tickler>)> {
-    let step = &mut steps[index];
     // A successor comes again with the next completion, and an import has its source.
     if ![Operation::Create, Operation::Restore, Operation::Undo]
         .into_iter()
@@ -188,7 +213,6 @@ fn take_back(
     for index in chosen {
         step.changes[index].undone = true;
     }
-    transaction.amend_log(steps);
     Ok((entries, restored))
 }
 

@@ -137,6 +137,7 @@ pub(super) fn clock(config: &super::Config) -> Result<Clock> {
         None => local_zone::of_system(&zones, &rules_dir),
     };
     Ok(Clock {
+        away: None,
         now,
         zones: zones.with_local(&local),
         local,

@@ -1,5 +1,9 @@
 //! A positive length of time as the user wrote it: `90m`, `3 days`, `half an hour`, `P3D`.
 
+use super::lexicon::Meaning;
+use super::tokens;
+use crate::time::Term;
+use crate::time::Unit;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -25,6 +29,45 @@ impl Duration {
             length,
             typed: text.trim().to_owned(),
         })
+    }
+
+    /// Like [`Self::parse`], but also reads `2 more days` and `another hour`.
+    pub(super) fn parse_spoken(text: &str) -> Option<Self> {
+        Self::parse(text).ok().or_else(|| {
+            let mut tokens = tokenize(text, Language::English);
+            let count = tokens.len();
+            tokens.retain(|token| token.lengths_of(Meaning::More).next().is_none());
+            let is_another = tokens.first()?.text == "another";
+            let rest = tokens::join(&tokens[usize::from(is_another)..]);
+            if is_another {
+                Self::parse_period(&rest)
+            } else {
+                Self::parse(&rest).ok().filter(|_| tokens.len() < count)
+            }
+        })
+    }
+
+    /// Reads what follows `every`: `10 minutes`, or `hour`.
+    pub(super) fn parse_period(text: &str) -> Option<Self> {
+        Self::parse(text).ok().or_else(|| {
+            let tokens = tokenize(text, Language::English);
+            let mut cursor = Cursor::new(&tokens);
+            let unit = cursor.take_value(|meaning| match meaning {
+                Meaning::Unit(unit) => Some(unit),
+                _ => None,
+            })?;
+            Self::of_length(Length::one(unit).ok().filter(|_| cursor.is_at_end())?)
+        })
+    }
+
+    pub fn of_minutes(minutes: u16) -> Option<Self> {
+        Self::of_length(
+            Length::sum(&[Term {
+                amount: minutes.into(),
+                unit: Unit::Minute,
+            }])
+            .ok()?,
+        )
     }
 
     /// Returns `None` unless `length` is at least a second.

@@ -47,6 +47,7 @@ impl From<Guess> for Notice {
                 "Counted from {}; to count from another day, add \"starting\" and that day.",
                 first.strftime(DATE_FORMAT)
             ),
+            Guess::Spelling { word } => format!("Read a misspelled word as \"{word}\"."),
             Guess::DayPartHasBegun { usual } => format!(
                 "{} has passed, so took that for in an hour; for another time, name it.",
                 usual.strftime("%H:%M")
@@ -61,6 +62,14 @@ impl From<Doubt> for Notice {
             Doubt::Taken(words) => format!(
                 "Took {} for the time; if it belongs to the title, put it in quotes.",
                 quote(&words)
+            ),
+            Doubt::Corrected(typed, word) => format!(
+                "Read {} as \"{word}\"; if it belongs to the title, put it in quotes.",
+                quote(&typed)
+            ),
+            Doubt::Condition(word) => format!(
+                "It comes up whether or not what follows {} holds.",
+                quote(&word)
             ),
             Doubt::MayRepeat => "It comes up once; for each year, add \"every year\".".to_owned(),
             Doubt::LeftInTitle(words) => format!(

@@ -66,7 +66,7 @@ fn first_day_of(text: &str, language: Language, today: Date) -> Option<Date> {
     cursor.is_at_end().then_some(day)
 }
 
-fn latest_reading(phrase: &Phrase, clock: &Clock) -> Result<When, TimeError> {
+pub(super) fn latest_reading(phrase: &Phrase, clock: &Clock) -> Result<When, TimeError> {
     let parts = &phrase.parts;
     let counts_from_today = parts.shift.is_some()
         || parts.weeks_from_this.is_some()

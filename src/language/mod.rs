@@ -14,8 +14,10 @@ mod look_back;
 mod parts;
 mod phrase;
 mod repeat;
+mod request;
 mod resolve;
 mod sentence;
+mod slips;
 mod span;
 #[cfg(test)]
 mod tests;
@@ -27,6 +29,10 @@ pub use error::{TimeError, TimeErrorKind};
 pub use look_back::{look_back, past_time};
 pub use phrase::Phrase;
 pub use repeat::{Cycle, Recurrence, RepeatDays};
+pub use request::{
+    Change, Direction, Form, Instruction, Mention, Opening, PauseEnd, Question, Request, Scope,
+    Title, clauses,
+};
 pub use resolve::DAYS_SEARCHED;
 pub use sentence::{Awaited, Doubt, MAX_SENTENCE_CHARS, Sentence, SentenceError};
 pub use span::Span;

@@ -1,6 +1,14 @@
 //! A time as a person or a model wrote it, parsed but not yet tied to a zone or a present.
 
+use super::look_back;
+use super::parts::ClockTime;
+use super::parts::WhichWeekday;
+use super::slips;
+use crate::time::Unit;
+use jiff::SignedDuration;
 use jiff::Timestamp;
+use jiff::civil::Time;
+use jiff::civil::Weekday;
 use jiff::civil::{Date, DateTime};
 
 use super::parts::{Day, Parts};
@@ -44,6 +52,148 @@ impl Phrase {
         [Language::English, clock.language]
             .into_iter()
             .find_map(|language| Self::parse_in(language, text, clock).ok())
+    }
+
+    /// Like [`Self::parse_own`], for a time among other words. A number alone is an hour, and a word may
+    /// have one slip in it.
+    pub(super) fn parse_spoken(text: &str, clock: &Clock) -> Option<Self> {
+        let parse = |text: &str| {
+            let phrase = Self::parse_own(text, clock)
+                .or_else(|| Self::parse_own(&format!("at {text}"), clock))?;
+            phrase.first_wall(clock).map(|_| phrase)
+        };
+        parse(text).or_else(|| {
+            slips::corrections(text).find_map(|slip| {
+                Some(Self {
+                    guess: Some(Guess::Spelling { word: slip.word }),
+                    ..parse(&slip.corrected)?
+                })
+            })
+        })
+    }
+
+    /// Creates the phrase for a day, and for a time of day unless it is all-day.
+    pub fn exactly(date: Date, time: Option<Time>, zone: &Zone) -> Self {
+        let parts = Parts {
+            day: Some(Day::Full(date)),
+            time: time.map(ClockTime::Certain),
+            zone: Some(zone.clone()),
+            ..Parts::default()
+        };
+        let text = time.map_or_else(
+            || date.to_string(),
+            |time| date.to_datetime(time).to_string(),
+        );
+        Self::new(text, parts, Language::English)
+    }
+
+    /// Creates the phrase `someday`.
+    pub fn someday() -> Self {
+        Self::new(
+            "someday".to_owned(),
+            Parts {
+                someday: Some(()),
+                ..Parts::default()
+            },
+            Language::English,
+        )
+    }
+
+    /// Returns both readings of a time of day that does not say which half of the day it is in.
+    pub fn open_hours(&self) -> Option<[Time; 2]> {
+        let (ClockTime::Plain(time) | ClockTime::BareHour(time)) = self.parts.time? else {
+            return None;
+        };
+        let time = time.wrapping_add(SignedDuration::from_mins(
+            self.parts.minutes_from_hour.into(),
+        ));
+        let is_open = time.hour() <= 12
+            && self.parts.day_part.is_none()
+            && self.parts.zone.is_none()
+            && self.parts.offset.is_none();
+        is_open.then(|| [time, time.wrapping_add(SignedDuration::from_hours(12))])
+    }
+
+    /// Settles the time of day.
+    pub fn at_hour(mut self, time: Time) -> Self {
+        self.parts.time = Some(ClockTime::Certain(time));
+        self.parts.minutes_from_hour = 0;
+        self
+    }
+
+    /// Returns the weekday, if that is all that names the day, and whether it is called the next one.
+    pub fn weekday_alone(&self) -> Option<(Weekday, bool)> {
+        let (weekday, which) = self.parts.weekday.filter(|_| {
+            self.parts.day.is_none()
+                && self.parts.weeks_from_this.is_none()
+                && self.parts.shift.is_none()
+        })?;
+        Some((weekday, which == WhichWeekday::Next))
+    }
+
+    /// Turns `on friday` into `every friday`.
+    pub fn weekly(mut self) -> Self {
+        if let Some((weekday, _)) = self.weekday_alone().filter(|_| !self.repeats()) {
+            self.parts.weekday = None;
+            self.parts
+                .repeat
+                .get_or_insert_default()
+                .days
+                .weekdays
+                .push(weekday);
+        }
+        self
+    }
+
+    /// Fills in what a repeat leaves unsaid. It keeps `time`, and starts on `own_day` if it names no days
+    /// and otherwise on `earliest`.
+    pub fn keeping(
+        mut self,
+        time: Option<Time>,
+        own_day: Option<Date>,
+        earliest: Option<Date>,
+    ) -> Self {
+        let Some(repeat) = &mut self.parts.repeat else {
+            return self;
+        };
+        if self.parts.time.is_none()
+            && self.parts.day_part.is_none()
+            && repeat.period.is_none_or(|(_, unit)| unit >= Unit::Day)
+        {
+            self.parts.time = time.map(ClockTime::Certain);
+        }
+        let names_days = repeat.days.is_by_month() || !repeat.days.weekdays.is_empty();
+        let start = if names_days {
+            earliest
+        } else {
+            own_day.max(earliest)
+        };
+        if repeat.start.is_none() {
+            repeat.start = start.map(|date| {
+                Box::new(Parts {
+                    day: Some(Day::Full(date)),
+                    ..Parts::default()
+                })
+            });
+        }
+        self
+    }
+
+    /// Returns the last moment that the phrase stands for, if one has passed: `at 7`, `this morning`.
+    pub fn latest_past(&self, clock: &Clock) -> Option<Timestamp> {
+        if let Some(hours) = self.open_hours().filter(|_| self.is_time_of_day_alone()) {
+            let days = [clock.today(), clock.today().yesterday().ok()?];
+            let times = days
+                .into_iter()
+                .flat_map(|day| hours.map(|time| clock.local.instant(day.to_datetime(time))));
+            return times.flatten().filter(|&at| at <= clock.now).max();
+        }
+        let when = look_back::latest_reading(self, clock).ok()?;
+        Some(if when.is_all_day() && when.date() == clock.today() {
+            clock.now
+        } else {
+            when.at
+        })
     }
 
     pub(super) fn new(text: String, mut parts: Parts, language: Language) -> Self {

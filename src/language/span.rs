@@ -1,5 +1,6 @@
 //! Reads a stretch of whole days, such as `friday`, `next week` or `january`.
 
+use super::Duration;
 use std::ops::RangeInclusive;
 
 use jiff::ToSpan;
@@ -12,6 +13,7 @@ use super::{Phrase, Precision, TimeError, TimeErrorKind, When};
 use crate::time::{Clock, DayPart, Language};
 
 /// One or more whole days.
+#[derive(Clone)]
 pub struct Span {
     pub start: When,
     pub days: i64,
@@ -35,12 +37,128 @@ impl Span {
     /// Like [`Self::parse`], in the languages of [`Phrase::parse_own`].
     pub fn parse_own(text: &str, clock: &Clock) -> Option<Self> {
         check_length(text).ok()?;
+        Self::of_one(text, clock).or_else(|| Self::of_range(text, clock))
+    }
+
+    fn of_one(text: &str, clock: &Clock) -> Option<Self> {
         Self::of_period(text, clock).or_else(|| {
-            Self::of_phrase(
-                &Phrase::parse_own(text, clock).filter(|phrase| phrase.parts.now.is_none())?,
-                clock,
-            )
-            .ok()
+            let phrase = Phrase::parse_own(text, clock)
+                .filter(|phrase| phrase.parts.now.is_none() && Duration::parse(text).is_err())?;
+            Self::of_phrase(&phrase, clock).ok()
+        })
+    }
+
+    /// Reads `for the next 2 weeks`, `the rest of today`, `after 8 tonight`, `until friday`, `from the 13th to
+    /// the 20th` or `15-19 feb`.
+    fn of_range(text: &str, clock: &Clock) -> Option<Self> {
+        let tokens = tokenize(text, Language::English);
+        let (today, mut cursor) = (clock.today(), Cursor::new(&tokens));
+        let rest = |cursor: Cursor| {
+            cursor
+                .rest()
+                .first()
+                .map_or("", |token| &text[token.span.start..])
+        };
+        let with_hour =
+            |text: &str| Self::of_phrase(&Phrase::parse_spoken(text, clock)?, clock).ok();
+        let is_lasting = cursor.take_any(&[Meaning::Lasting, Meaning::Over, Meaning::In]);
+        cursor.take(Meaning::The);
+        if cursor.literal("rest").is_some() {
+            cursor.require(Meaning::Of)?;
+            cursor.take(Meaning::The);
+            return if cursor.would_match(|cursor| {
+                cursor
+                    .require(Meaning::DayNoun)
+                    .filter(|()| cursor.is_at_end())
+            }) {
+                Self::of_days(today, today, clock)
+            } else {
+                Self::of_one(rest(cursor), clock)
+            };
+        }
+        if cursor.take_any(&[Meaning::Next, Meaning::Coming]) || is_lasting {
+            let end = Duration::parse(rest(cursor))
+                .ok()
+                .filter(Duration::is_whole_days)?
+                .after(clock.now, &clock.local)?;
+            return Self::of_days(today, clock.local.wall(end).date().yesterday().ok()?, clock);
+        }
+        let mut cursor = Cursor::new(&tokens);
+        let is_after = cursor.take(Meaning::AfterTheHour);
+        if is_after || cursor.take(Meaning::BeforeTheHour) {
+            let mut span = with_hour(rest(cursor))?;
+            let Some(hours) = span.hours.take() else {
+                let day = span.start.date();
+                return if is_after {
+                    Self::of_days(
+                        span.last_day().tomorrow().ok()?,
+                        day.checked_add(1.year()).ok()?,
+                        clock,
+                    )
+                } else {
+                    Self::of_days(today, day.yesterday().ok()?, clock)
+                };
+            };
+            span.hours = Some(if is_after {
+                *hours.start()..=Time::MAX
+            } else {
+                Time::MIN..=hours.start().saturating_sub(1.second())
+            });
+            return if span.is_any_day {
+                Some(Self {
+                    hours: span.hours,
+                    ..Self::of_days(today, today, clock)?
+                })
+            } else {
+                Some(span)
+            };
+        }
+        if cursor.literal("to").is_none() && cursor.take(Meaning::Through) {
+            return Self::of_days(today, Self::of_one(rest(cursor), clock)?.last_day(), clock);
+        }
+        let mut cursor = Cursor::new(&tokens);
+        cursor.take(Meaning::RangeStart);
+        let first = tokens.len() - cursor.rest().len();
+        (first + 1..tokens.len()).find_map(|index| {
+            let mut after = Cursor::new(&tokens[index..]);
+            after
+                .take_any(&[Meaning::Through, Meaning::And])
+                .then_some(())?;
+            // `monday and friday` is a list, unless `between` came before.
+            (first > 0 || !Cursor::new(&tokens[index..]).is_before(&[Meaning::And]))
+                .then_some(())?;
+            let (from, to) = (
+                &text[tokens[first].span.start..tokens[index - 1].span.end],
+                rest(after),
+            );
+            let whole_days = |text: &str, clock: &Clock| {
+                Self::of_one(text, clock).filter(|span| span.hours.is_none())
+            };
+            // A bare number is a day of the month that the other end names.
+            let day_number = |text: &str| {
+                text.trim_start_matches("the ")
+                    .trim_end_matches(char::is_alphabetic)
+                    .parse::<i8>()
+                    .ok()
+            };
+            let (start, last) = match (day_number(from), day_number(to)) {
+                (Some(day), None) => {
+                    let last = whole_days(to, clock)?.last_day();
+                    (last.with().day(day).build().ok()?, last)
+                }
+                (None, Some(day)) => {
+                    let start = whole_days(from, clock)?.start.date();
+                    (start, start.with().day(day).build().ok()?)
+                }
+                _ => {
+                    let start = whole_days(from, clock)?.start;
+                    (
+                        start.date(),
+                        whole_days(to, &clock.at(start.at.max(clock.now)))?.last_day(),
+                    )
+                }
+            };
+            Self::of_days(start, last, clock).filter(|_| start <= last)
         })
     }
 

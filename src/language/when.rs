@@ -47,6 +47,8 @@ pub enum Guess {
     InEnglish { other: DateTime },
     /// `every other friday` does not say which Fridays, and was counted from the first to come.
     CountedFrom { first: Date },
+    /// A word was one slip from this word of time.
+    Spelling { word: &'static str },
 }
 
 impl When {

@@ -23,6 +23,8 @@ pub struct Fires {
     pub last_at: Option<Timestamp>,
     /// How many of its nag's fires the tickler has used.
     pub nag_count: u32,
+    /// Whether a person has ended the nagging for this due.
+    pub is_nag_stopped: bool,
     /// The [arrival](Tickler::arrival) that was pushed because no agent dealt with it.
     pub escalated_for: Option<Arrival>,
     /// The heads-ups up to this time have been sent, or need not be.
@@ -41,9 +43,11 @@ impl Tickler {
     }
 
     pub fn is_exhausted(&self) -> bool {
-        self.delivery
-            .nag_max()
-            .is_some_and(|max| self.progress.fires.nag_count >= max)
+        self.progress.fires.is_nag_stopped
+            || self
+                .delivery
+                .nag_max()
+                .is_some_and(|max| self.progress.fires.nag_count >= max)
     }
 
     /// Whether this arrival has had all its fires: its nag is exhausted, or it has none and was
@@ -125,6 +129,7 @@ impl Tickler {
         fires.nag_count = fires.nag_count.max(other.progress.fires.nag_count);
         fires.last_at = fires.last_at.max(other.progress.fires.last_at);
         fires.warned_at = fires.warned_at.max(other.progress.fires.warned_at);
+        fires.is_nag_stopped |= other.progress.fires.is_nag_stopped;
         fires.is_miss_reported |= other.progress.fires.is_miss_reported;
         fires.claim = fires.claim.take().max(other.progress.fires.claim.clone());
         fires.escalated_for = fires

@@ -47,6 +47,7 @@ impl Progress {
     pub fn reset_fires(&mut self) {
         self.fires.last_at = None;
         self.fires.nag_count = 0;
+        self.fires.is_nag_stopped = false;
         self.fires.warned_at = None;
     }
 }

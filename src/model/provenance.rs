@@ -12,6 +12,8 @@ use crate::time::just_after;
 /// Who created a tickler, and how this version of it reached this machine.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Provenance {
+    /// The number of the Telegram message whose photo or file it came with.
+    pub attachment: Option<u32>,
     pub creator: String,
     pub created_at: Option<Timestamp>,
     pub origin: Option<Box<Origin>>,

@@ -149,7 +149,19 @@ impl Tickler {
         self.progress.state = State::Pending;
         self.progress.fires.last_at = None;
         self.progress.fires.claim = None;
+        self.progress.fires.is_nag_stopped = false;
         self.progress.fires.is_miss_reported = false;
+    }
+
+    /// Returns an occurrence as a one-off that has `id`.
+    pub fn into_one_off(mut self, id: TicklerId) -> Self {
+        self.id = id;
+        self.content.key = None;
+        self.provenance.calendar_uid = None;
+        self.timing.snoozes = None;
+        self.timing.end_series();
+        self.postpone(self.due());
+        self
     }
 
     /// Like [`Self::postpone`], for somebody who has seen the tickler. It counts if it puts the

@@ -29,9 +29,8 @@ impl FieldKind {
 
             LAST_FIRED_AT | "nagFireCount" => Self::Fire,
             _ if is_mark(name) => Self::Fire,
-            UPDATED_AT | "editedAt" | "importedAt" | "cameBy" | "whenFolder" | "whenMainFolder" => {
-                Self::Bookkeeping
-            }
+            UPDATED_AT | "editedAt" | "importedAt" | "cameBy" | "attachment" | "whenFolder"
+            | "whenMainFolder" => Self::Bookkeeping,
             _ => Self::Plain,
         }
     }

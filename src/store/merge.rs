@@ -283,6 +283,11 @@ impl<'a> Merge<'a> {
         let created_at = |side: &Tickler| side.provenance.created_at;
         let updated_at = |side: &Tickler| side.provenance.updated_at;
         Provenance {
+            attachment: self
+                .earlier
+                .provenance
+                .attachment
+                .or(self.later.provenance.attachment),
             creator: self
                 .required("creator", |side| &side.provenance.creator)
                 .clone(),

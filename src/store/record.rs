@@ -107,6 +107,10 @@ pub struct Record<'a> {
     warned_at: Option<StoredInstant>,
     #[serde(default, skip_serializing_if = "Not::not")]
     miss_reported: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    nag_stopped: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    attachment: Option<u32>,
     claim: Option<Box<ClaimRecord>>,
     project_remote: Option<Text<'a>>,
     #[serde(default, skip_serializing_if = "Not::not")]
@@ -256,6 +260,8 @@ impl<'a> From<&'a Tickler> for Record<'a> {
                 .map(|outcome| EndRecord { outcome }),
             warned_at: progress.fires.warned_at.map(Into::into),
             miss_reported: progress.fires.is_miss_reported,
+            nag_stopped: progress.fires.is_nag_stopped,
+            attachment: provenance.attachment,
             claim: progress.fires.claim.as_ref().map(|claim| {
                 Box::new(ClaimRecord {
                     by: claim.holder.clone(),
@@ -359,6 +365,7 @@ impl Record<'_> {
                     nag_count: self.nag_fire_count,
                     escalated_for: self.escalated_for.map(Cow::into_owned),
                     warned_at: self.warned_at.map(Into::into),
+                    is_nag_stopped: self.nag_stopped,
                     is_miss_reported: self.miss_reported
                         && state.outcome() == Some(Outcome::Missed),
                     claim: claim.map(Box::new),
@@ -375,6 +382,7 @@ impl Record<'_> {
                 created_at: self.created_at.map(Into::into),
                 origin: self.origin.map(|origin| Box::new(origin.into_owned())),
                 made_by_run: self.made_by_run.map(Cow::into_owned),
+                attachment: self.attachment,
                 calendar_uid: self.calendar_uid.map(Cow::into_owned),
                 has_apps_priority: self.priority_from_app,
 

@@ -26,6 +26,7 @@ pub fn zone(name: &str) -> Zone {
 /// Creates a clock that stands still at `now`, in the zone `local`.
 pub fn clock(now: &str, local: &str) -> Clock {
     Clock {
+        away: None,
         now: at(now),
         local: zone(local),
         zones: Zones::default().with_local(&zone(local)),

@@ -13,6 +13,8 @@ use super::{DATE_AND_TIME_FORMAT, DATE_FORMAT, Language, QuietHours, UnknownZone
 pub struct Clock {
     pub now: Timestamp,
     pub local: Zone,
+    /// The zone that the person is in, while they are away from the local one.
+    pub away: Option<Zone>,
     pub zones: Zones,
     pub day_parts: DayParts,
     pub quiet_hours: QuietHours,
@@ -26,6 +28,7 @@ impl Default for Clock {
         Self {
             now: Timestamp::UNIX_EPOCH,
             local: Zone::fixed(Offset::UTC),
+            away: None,
             zones: Zones::default(),
             day_parts: DayParts::default(),
             quiet_hours: QuietHours::Never,
@@ -46,7 +49,8 @@ impl Clock {
 
     /// Returns the end of the quiet hours that `at` falls in, or `at` itself if it falls in none.
     pub fn after_quiet_hours(&self, at: Timestamp) -> Timestamp {
-        self.quiet_hours.delay(at, &self.local)
+        self.quiet_hours
+            .delay(at, self.away.as_ref().unwrap_or(&self.local))
     }
 
     /// Describes everything but the current time that affects when a tickler is due, as a cache
@@ -55,17 +59,36 @@ impl Clock {
         let Self {
             now: _,
             local,
+            away,
             zones,
             day_parts,
             quiet_hours,
             language: _,
         } = self;
         format!(
-            "{} {} {} {day_parts:?} {quiet_hours:?}",
+            "{}{} {} {} {day_parts:?} {quiet_hours:?}",
             local.name(),
+            away.as_ref().map_or("", Zone::name),
             local.wall(Timestamp::UNIX_EPOCH),
             zones.source()
         )
+    }
+
+    /// Returns the clock of a person who is in `zone`. Floating series and quiet hours follow it.
+    pub fn away_in(self, zone: Zone) -> Self {
+        Self {
+            zones: self.zones.with_local(&zone),
+            away: Some(zone),
+            ..self
+        }
+    }
+
+    /// Returns the same clock, with the zone where the person is as the local one.
+    pub fn for_chat(&self) -> Self {
+        Self {
+            local: self.away.clone().unwrap_or_else(|| self.local.clone()),
+            ..self.clone()
+        }
     }
 
     /// Returns the same clock, set to another moment.

@@ -5,6 +5,7 @@ mod day_parts;
 mod instant;
 mod length;
 mod locale;
+mod places;
 mod quiet_hours;
 mod zone;
 

@@ -26,6 +26,7 @@ pub struct DueDigest {
 
 /// Returns the digest that is due, if this machine sends to the default channel.
 pub fn due(context: &Context, routes: &Routes, state: &DeliveryState) -> Result<Option<DueDigest>> {
+    let context = &context.for_chat();
     let clock = &context.clock;
     let day = clock.today();
     let time = context

@@ -1,5 +1,6 @@
 //! `digest`: one message that sums up the day.
 
+use crate::util::text::quote;
 use std::fmt::{self, Formatter};
 
 use jiff::{SignedDuration, Timestamp};
@@ -29,6 +30,8 @@ pub struct Digest {
     missed: Vec<Tickler>,
     /// The runs that wait for an answer, and those that have failed.
     runs: Vec<Run>,
+    /// The requests about which nothing was done, for want of an answer.
+    questions: Vec<String>,
 }
 
 /// Sums up the day, of the ticklers that `may_show` lets through.
@@ -79,6 +82,11 @@ pub fn digest(context: &Context, may_show: impl Fn(&Tickler) -> bool) -> Result<
         unanswered,
         missed: ended_as(Outcome::Missed),
         runs,
+        questions: context
+            .features
+            .iter()
+            .flat_map(|feature| feature.open_questions(context))
+            .collect(),
     }))
 }
 
@@ -122,6 +130,13 @@ impl Digest {
             ("Unanswered", lines(&self.unanswered)),
             ("Missed", lines(&self.missed)),
             ("Runs", runs),
+            (
+                "Nothing was done about",
+                self.questions
+                    .iter()
+                    .map(|sentence| quote(sentence).to_string())
+                    .collect(),
+            ),
         ];
         let written = sections
             .into_iter()

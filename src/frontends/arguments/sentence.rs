@@ -2,7 +2,9 @@
 
 use crate::commands::{ChangeError, Changes, Context, Create, NagChanges, Patch, naming};
 use crate::features::conditions::request::parse_condition;
+use crate::language::Title;
 use crate::language::{Awaited, Sentence};
+use crate::model::Tickler;
 use crate::model::{Condition, Priority, TicklerId};
 use crate::util::error::{Field, Result, WithField};
 
@@ -70,14 +72,10 @@ pub fn add_sentence(mut changes: Changes, sentence: &str, context: &Context) -> 
 /// Returns the id of the one pending tickler that `words` name.
 fn awaited_tickler(words: &str, context: &Context) -> Option<TicklerId> {
     let snapshot = context.store.read(&context.clock).ok()?;
-    match naming::named_by(
-        words,
-        snapshot
-            .ticklers()
-            .iter()
-            .filter(|tickler| tickler.is_pending()),
-    )[..]
-    {
+    let mut pending = snapshot.document.ticklers;
+    pending.retain(Tickler::is_pending);
+    let by_id = Some(naming::by_id(words.trim(), &pending)).filter(|found| !found.is_empty());
+    match by_id.unwrap_or_else(|| naming::by_title(&Title::new(words), &pending))[..] {
         [only] => Some(only.id.clone()),
         _ => None,
     }

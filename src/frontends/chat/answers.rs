@@ -3,9 +3,9 @@
 
 use jiff::{SignedDuration, Timestamp};
 
+use super::reminder_answer::ReminderAnswer;
 use super::replies::Reminder;
 use super::responses;
-use super::typed::{self, Request};
 use crate::commands::{
     self, Agenda, Changes, Complete, Context, DEFAULT_AGENDA_DAYS, DueChange, Edit, List, Patch,
     Targets, Undo,
@@ -17,6 +17,7 @@ use crate::features::delivery::{Applied, Conversation};
 use crate::features::runs::{self, Decision, Run, questions};
 use crate::frontends::arguments::sentence::add_sentence;
 use crate::frontends::chat::talk::{self, Memory, Said, Say, Shown};
+use crate::language::Request;
 use crate::model::{Outcome, Reference, Status, Tickler, TicklerId, Via};
 use crate::render::Reply;
 use crate::store::Target;
@@ -39,7 +40,7 @@ impl Applied {
 
 /// Executes an answer. An error means that the store could not take it.
 pub fn apply(conversation: &Conversation, answer: &Answer) -> Result<Applied> {
-    let context = conversation.context.with_via(Via::Phone);
+    let context = conversation.context.with_via(Via::Phone).for_chat();
     // "Tomorrow" counts from when it was said, which may have been before this computer woke.
     let given_at = answer
         .given_at
@@ -83,15 +84,14 @@ impl Handler<'_> {
                 .get(receipt)
                 .filter(|(reference, _)| !self.conversation.answered.contains_key(reference))
             {
-                Some((reference, _)) => self.named_reply(
-                    Request::Finish {
-                        outcome: Outcome::Done,
-                        note: None,
-                    },
-                    reference,
-                ),
+                Some((reference, _)) => self.named_reply(ReminderAnswer::DONE, reference),
                 None => Ok(Applied::default()),
             },
+            AnswerKind::Unreadable => Ok(Applied::unchanged(responses::ONLY_TEXT)),
+            AnswerKind::Forward { text, message_key } => {
+                let id = TicklerId::derived(&format!("{} {message_key}", self.conversation.inbox));
+                self.respond(&talk::add(&self.when_given, &self.request(text, id, None))?)
+            }
             AnswerKind::Text {
                 text,
                 message_key,
@@ -157,26 +157,23 @@ impl Handler<'_> {
             )),
             "each" => self.show_each(&reference),
             "ok" => Ok(Applied::unchanged(responses::STILL_TO_RING)),
-            "already done" => self.reply(
-                Request::Finish {
-                    outcome: Outcome::Done,
-                    note: None,
-                },
-                &Reminder::Reference(reference),
-            ),
+            "already done" => self.reply(ReminderAnswer::DONE, &Reminder::Reference(reference)),
             "choose" => {
                 let (offer, number) = reference.split_once('-').unwrap_or_default();
                 let request =
                     self.request("", TicklerId::derived(&format!("choice {reference}")), None);
                 self.respond(&talk::choose(
                     &self.now,
-                    &request,
-                    Some(offer),
+                    &Say {
+                        question: Some(offer),
+                        ..request
+                    },
                     number.parse().unwrap_or_default(),
                 )?)
             }
             _ => self.reply(
-                typed::parse_reply(&words, &self.when_given.clock),
+                ReminderAnswer::of_reply(&words, &self.when_given.clock)
+                    .unwrap_or(ReminderAnswer::Note(words)),
                 &Reminder::Reference(reference),
             ),
         }
@@ -193,7 +190,15 @@ impl Handler<'_> {
             .question()
             .is_some_and(|question| question.call.is_some());
         let decision = match decision {
-            Decision::Text(text) if asks_permission && typed::is_consent(&text) => Decision::Allow,
+            Decision::Text(text)
+                if asks_permission
+                    && matches!(
+                        Request::parse(&text, &self.now.clock),
+                        Request::Consent(true)
+                    ) =>
+            {
+                Decision::Allow
+            }
             other => other,
         };
         if matches!(decision, Decision::Allow) && !runs::report::can_be_allowed_from_a_phone(&run) {
@@ -230,12 +235,10 @@ impl Handler<'_> {
         let reminder = press.map_or(Reminder::Text(original), |press| {
             Reminder::Reference(press.reference)
         });
-        let request = typed::parse_reply(text, clock);
-        if is_to_reminder
-            && !(matches!(request, Request::Note(_)) && talk::is_about_it(text, clock))
-        {
-            return self.reply(request, &reminder);
-        }
+        let request = match ReminderAnswer::of_reply(text, clock) {
+            Some(request) if is_to_reminder => return self.reply(request, &reminder),
+            request => request,
+        };
         let snapshot = self.now.store.read(clock)?;
         let is_named = |tickler: &&Tickler| {
             tickler.is_pending()
@@ -256,7 +259,7 @@ impl Handler<'_> {
         };
         match (shown, request) {
             (None, _) if is_to_reminder => Ok(Applied::unchanged(responses::STALE)),
-            (Some(tickler), request @ Request::Finish { .. }) => {
+            (Some(tickler), Some(request @ ReminderAnswer::Finish { .. })) => {
                 self.named_reply(request, &tickler.reference())
             }
             _ => {
@@ -287,7 +290,7 @@ impl Handler<'_> {
                 )),
             );
         }
-        if let Some(request) = typed::parse_answer(text, &self.when_given.clock) {
+        if let Some(request) = ReminderAnswer::of_message(text, &self.when_given.clock) {
             return self.answer_latest(request);
         }
         let latest = self.open_reminders()?.into_iter().next();
@@ -306,7 +309,7 @@ impl Handler<'_> {
     /// Changes the tickler that an edited message made. If the message made none, it may now.
     fn edited(&self, text: &str, id: &TicklerId) -> Result<Applied> {
         let clock = &self.when_given.clock;
-        if text.trim_start().starts_with('/') || typed::parse_answer(text, clock).is_some() {
+        if text.trim_start().starts_with('/') || ReminderAnswer::of_message(text, clock).is_some() {
             return Ok(Applied::unchanged(responses::EDIT_IGNORED));
         }
         let store = &self.now.store;
@@ -351,7 +354,11 @@ impl Handler<'_> {
             sentence,
             chat: channel.name(),
             new_id,
+            question: None,
+            may_answer_runs: self.conversation.takes_approvals,
+            attachment: self.answer.extras.attachment,
             changes: Changes {
+                body: self.answer.extras.body().into(),
                 channel: Patch::Set(channel.clone().into()),
                 ..Changes::default()
             },
@@ -433,10 +440,7 @@ impl Handler<'_> {
                 self.say(&format!("delete the reminder {sentence}"), new_id, None)?
             }
             "/done" if has_words => complete(sentence)?,
-            "/done" => self.answer_latest(Request::Finish {
-                outcome: Outcome::Done,
-                note: None,
-            })?,
+            "/done" => self.answer_latest(ReminderAnswer::DONE)?,
             "/undo" => self.confirm(
                 &commands::undo(&self.now, Undo::LastOfPhone)?,
                 responses::undone,

@@ -6,10 +6,10 @@ use crate::model::{Tickler, TicklerId};
 use crate::util::notice::Notice;
 
 mod answers;
+mod reminder_answer;
 mod replies;
 mod responses;
 pub mod talk;
-mod typed;
 
 pub use answers::apply;
 
@@ -17,6 +17,10 @@ pub use answers::apply;
 pub struct Chat;
 
 impl Feature for Chat {
+    fn open_questions(&self, context: &Context) -> Vec<String> {
+        talk::Memory::load(&context.store).unanswered(context.clock.now)
+    }
+
     fn forget(
         &self,
         context: &Context,

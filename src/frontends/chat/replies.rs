@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use jiff::SignedDuration;
 
 use super::answers::Handler;
+use super::reminder_answer::ReminderAnswer;
 use super::responses;
-use super::typed::Request;
 use crate::commands::{Changes, Delay, Edit, SnoozeOptions};
 use crate::features::delivery::buttons::Signer;
 use crate::features::delivery::channels::compose::is_reminder_of;
@@ -63,7 +63,7 @@ impl Handler<'_> {
     }
 
     /// Applies `request` to the reminder that this channel sent last, of those that are still open.
-    pub(super) fn answer_latest(&self, request: Request) -> Result<Applied> {
+    pub(super) fn answer_latest(&self, request: ReminderAnswer) -> Result<Applied> {
         let open = self.open_reminders()?;
         let Some(latest) = open.first() else {
             return Ok(Applied::unchanged(responses::NOTHING_OPEN));
@@ -73,7 +73,11 @@ impl Handler<'_> {
 
     /// Like [`Self::reply`], for a response that stands apart from the reminder and so must name
     /// it.
-    pub(super) fn named_reply(&self, request: Request, reference: &Reference) -> Result<Applied> {
+    pub(super) fn named_reply(
+        &self,
+        request: ReminderAnswer,
+        reference: &Reference,
+    ) -> Result<Applied> {
         let snapshot = self.now.store.read(&self.now.clock)?;
         let label = snapshot
             .ticklers()
@@ -127,7 +131,7 @@ impl Handler<'_> {
         })
     }
 
-    pub(super) fn reply(&self, request: Request, reminder: &Reminder) -> Result<Applied> {
+    pub(super) fn reply(&self, request: ReminderAnswer, reminder: &Reminder) -> Result<Applied> {
         let mut transaction = self.now.begin()?;
         let is_meant = |tickler: &Tickler| {
             tickler.progress.can_be_answered() && reminder.is_about(tickler, &self.now.clock)
@@ -138,7 +142,7 @@ impl Handler<'_> {
             .iter()
             .find(|tickler| is_meant(tickler))
             .cloned();
-        if found.is_none() && matches!(request, Request::Snooze(_)) {
+        if found.is_none() && matches!(request, ReminderAnswer::Snooze { .. }) {
             let archived = transaction.load_archived(is_meant)?;
             found = archived.last().and_then(|id| transaction.get(id)).cloned();
         }
@@ -152,7 +156,7 @@ impl Handler<'_> {
         };
         let reference = tickler.reference();
         let applied = match request {
-            Request::Note(note) => {
+            ReminderAnswer::Note(note) => {
                 drop(transaction);
                 let changes = Changes {
                     note: Some(note),
@@ -162,7 +166,7 @@ impl Handler<'_> {
                 // A note leaves the reminder open.
                 return Ok(self.confirm(&reply, responses::noted));
             }
-            Request::Finish { outcome, note } => self.confirm(
+            ReminderAnswer::Finish { outcome, note } => self.confirm(
                 &commands::complete_found(
                     &self.now,
                     transaction,
@@ -173,7 +177,9 @@ impl Handler<'_> {
                 )?,
                 responses::completed,
             ),
-            Request::Snooze(delay) => self.snooze(transaction, tickler, delay)?,
+            ReminderAnswer::Snooze { delay, note } => {
+                self.snooze(transaction, tickler, delay, note)?
+            }
         };
         Ok(Applied {
             answered: Some(reference),
@@ -186,9 +192,12 @@ impl Handler<'_> {
         mut transaction: Transaction,
         mut tickler: Tickler,
         delay: Delay,
+        note: Option<String>,
     ) -> Result<Applied> {
         if !tickler.is_pending() {
-            tickler = as_one_off(tickler);
+            // Its series has gone on by itself, so it comes back as a one-off.
+            let id = TicklerId::derived(&format!("again {}", tickler.reference()));
+            tickler = tickler.into_one_off(id);
             if transaction.get(&tickler.id).is_some() {
                 return Ok(Applied::unchanged(responses::STALE));
             }
@@ -202,25 +211,11 @@ impl Handler<'_> {
             delay,
             said_at: Some(self.when_given.clock.now),
             zone: None,
-            note: None,
+            note,
         };
         Ok(self.confirm(
             &commands::snooze_found(&self.now, transaction, vec![tickler], &options)?,
             responses::snoozed,
         ))
     }
-}
-
-/// Returns the one-off that brings back an occurrence whose series has gone on by itself.
-fn as_one_off(occurrence: Tickler) -> Tickler {
-    let mut one_off = Tickler {
-        id: TicklerId::derived(&format!("again {}", occurrence.reference())),
-        ..occurrence
-    };
-    one_off.content.key = None;
-    one_off.provenance.calendar_uid = None;
-    one_off.timing.snoozes = None;
-    one_off.timing.end_series();
-    one_off.postpone(one_off.timing.schedule.due());
-    one_off
 }

@@ -22,6 +22,9 @@ pub const STILL_TO_RING: &str = "OK. It will still ring when it is due.";
 /// The answer to an edit of a command or of an answer.
 pub const EDIT_IGNORED: &str = "Nothing was changed by that edit. Send it as a new message.";
 
+/// The answer to a voice message, or to a photo with no caption.
+pub const ONLY_TEXT: &str = "Only text can be read here. Type it, or give it a caption.";
+
 /// The answer to an answer that came too late.
 pub const STALE: &str =
     "That reminder was dealt with, or has changed, since this message. Nothing was changed.";
@@ -81,11 +84,13 @@ pub fn said(reply: &Reply<Said>) -> String {
         Kind::Listed => format!(
             "{}\n{}",
             reply.result.text,
-            chat::list(&reply.ticklers, ListForm::WithCommands, &reply.clock)
+            talk::words::numbered(&reply.ticklers, ListForm::WithCommands, &reply.clock)
         )
         .trim()
         .to_owned(),
-        Kind::Changed | Kind::NotFound | Kind::InDoubt => reply.result.text.clone(),
+        Kind::Changed | Kind::Acknowledged | Kind::NotFound | Kind::InDoubt => {
+            reply.result.text.clone()
+        }
     };
     let text = with_notes(text, reply);
     if matches!(reply.result.kind, Kind::Listed | Kind::NotFound) {

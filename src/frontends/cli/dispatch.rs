@@ -92,9 +92,15 @@ fn execute(command: Command, output: Output) -> Result<Option<Box<Reply>>> {
                 commands::create_all(context, &requests).map(Reply::boxed)
             }
         }),
-        Command::Say { sentence } => {
-            with_context(|context| talk::say(context, &Say::new(&sentence.join(" "), "cli")))
-        }
+        Command::Say { sentence } => with_context(|context| {
+            talk::say(
+                context,
+                &Say {
+                    may_answer_runs: true,
+                    ..Say::new(&sentence.join(" "), "cli")
+                },
+            )
+        }),
         Command::Digest => with_context(|context| delivery::digest(context, |_| true)),
         Command::Create { title, mut details } => {
             details.title = Some(title);

@@ -80,6 +80,9 @@ pub struct CreateArgs {
     /// Alone: anything that the user has typed, be it a new reminder, a change or a question
     #[schemars(extend("unlisted" = true))]
     say: Option<String>,
+    /// Beside a number in say: the question that it answers
+    #[schemars(extend("unlisted" = true))]
+    question: Option<String>,
 }
 
 impl Tool {
@@ -286,6 +289,7 @@ fn create_or_edit(
         edit,
         sentence,
         say,
+        question,
     }: &CreateArgs,
 ) -> Result<Box<Reply>> {
     if let Some(said) = say {
@@ -303,6 +307,7 @@ fn create_or_edit(
             context,
             &Say {
                 changes: edit.details.parse_for_create(context)?,
+                question: question.as_deref(),
                 ..Say::new(said, chat)
             },
         )

@@ -27,6 +27,7 @@ impl Session {
             commands::create(
                 context,
                 &Create {
+                    attachment: None,
                     id: TicklerId::derived(sentence),
                     changes,
                 },

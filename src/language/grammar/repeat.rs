@@ -31,17 +31,34 @@ const MAX_BOUND_PARTS: usize = 4;
 pub fn opening(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     cursor.take(Meaning::Repeating);
     let start = *cursor;
-    let is_unclear = cursor.attempt(|cursor| {
-        number::cardinal(cursor);
-        cursor.require(Meaning::UnclearCadence)
-    });
+    let is_unclear = cursor
+        .attempt(|cursor| {
+            number::cardinal(cursor);
+            cursor.require(Meaning::UnclearCadence)
+        })
+        // No rule can count working days, unless they make whole weeks.
+        .or_else(|| {
+            cursor.attempt(|cursor| {
+                every_workdays(cursor)
+                    .filter(|count| count % 5 != 0)
+                    .map(drop)
+            })
+        });
     if is_unclear.is_some() {
         let words = &start.rest()[..start.rest().len() - cursor.rest().len()];
         return Some(Err(TimeErrorKind::UnclearRepeat(tokens::join(words))));
     }
     let parts = cursor
-        .attempt(every)
+        .attempt(|cursor| {
+            Some(clauses([Clause::Period(
+                every_workdays(cursor)? / 5,
+                Unit::Week,
+            )]))
+        })
+        .or_else(|| cursor.attempt(every))
+        .or_else(|| cursor.attempt(alternate))
         .or_else(|| cursor.attempt(plural_days))
+        .or_else(|| cursor.attempt(plural_day_part))
         .or_else(|| cursor.attempt(cycle))
         .or_else(|| cursor.attempt(workdays_of_the_month))
         .or_else(|| cursor.attempt(|cursor| times_on_weekdays(cursor, context)))
@@ -61,6 +78,36 @@ fn one_word(cursor: &mut Cursor) -> Option<Vec<Part>> {
     cursor.take_value(|meaning| match meaning {
         Meaning::Cadence(count, unit) => Some(clauses([Clause::Period(count, unit)])),
         Meaning::EachDayPart(part) => Some(vec![Part::Repeat(Clause::Always), Part::DayPart(part)]),
+        _ => None,
+    })
+}
+
+/// Parses `every 5 business days`, and returns the count.
+fn every_workdays(cursor: &mut Cursor) -> Option<i16> {
+    cursor.require(Meaning::Every)?;
+    let count = interval(cursor).filter(|&count| count > 1)?;
+    cursor.require(Meaning::Workday).map(|()| count)
+}
+
+/// Parses `alternate fridays`, `alternate days`.
+fn alternate(cursor: &mut Cursor) -> Option<Vec<Part>> {
+    cursor.require(Meaning::Alternate)?;
+    cursor.attempt(|cursor| period(cursor, 2)).or_else(|| {
+        Some(clauses([
+            Clause::Interval(2),
+            Clause::Days(repeat_days::weekdays(cursor)?),
+        ]))
+    })
+}
+
+/// Parses `tuesday nights`.
+fn plural_day_part(cursor: &mut Cursor) -> Option<Vec<Part>> {
+    let days = repeat_days::weekdays(cursor)?;
+    cursor.take_value(|meaning| match meaning {
+        Meaning::EachDayPart(part) => Some(vec![
+            Part::Repeat(Clause::Days(days.clone())),
+            Part::DayPart(part),
+        ]),
         _ => None,
     })
 }

@@ -93,6 +93,18 @@ fn counted(cursor: &mut Cursor, context: &Context) -> Matched<Shift> {
         Meaning::Before | Meaning::Ago if !is_forwards => Some(meaning),
         _ => None,
     });
+    // `a week on thursday` counts from that day.
+    let is_on_weekday = |cursor: &mut Cursor| {
+        cursor.require(Meaning::On)?;
+        let mut ahead = *cursor;
+        ahead
+            .take_if(|meaning| matches!(meaning, Meaning::Weekday(_)))
+            .then_some(Meaning::From)
+    };
+    let is_whole_weeks = !is_forwards
+        && matches!(&step, Ok(Step::Length(length)) if length.nominal().as_hours() % (7 * 24) == 0 && length.is_whole_days());
+    let direction = direction
+        .or_else(|| cursor.attempt(|cursor| is_on_weekday(cursor).filter(|_| is_whole_weeks)));
     let from = match direction {
         Some(Meaning::From | Meaning::Before) => ShiftBase::RestOfPhrase,
         _ if is_the_day => return None,

@@ -1,5 +1,6 @@
 //! Zones and offsets within a phrase.
 
+use crate::time::Zone;
 use jiff::tz::Offset;
 
 use super::clock_time;
@@ -18,6 +19,11 @@ const MAX_ABBREVIATION_CHARS: usize = 5;
 pub fn zone(cursor: &mut Cursor, context: &Context) -> Matched<Vec<Part>> {
     cursor
         .attempt(|cursor| named(cursor, context))
+        .or_else(|| {
+            rule::one(Part::Zone(
+                cursor.attempt(|cursor| time_of_place(cursor, context.clock))?,
+            ))
+        })
         .or_else(|| universal(cursor))
 }
 
@@ -69,6 +75,9 @@ pub fn after_time(cursor: &mut Cursor, parts: &Parts, clock: &Clock) -> Matched<
     if let Some(offset) = offset_after_time(cursor, parts) {
         return Some(offset.map(Part::Offset));
     }
+    if let Some(zone) = cursor.attempt(|cursor| time_of_place(cursor, clock)) {
+        return Some(Ok(Part::Zone(zone)));
+    }
     let name = cursor.attempt(|cursor| {
         // French `et` and `est` are words, in whichever language the time is read.
         let word = tokenize(&cursor.rest().first()?.text, clock.language);
@@ -87,6 +96,15 @@ pub fn after_time(cursor: &mut Cursor, parts: &Parts, clock: &Clock) -> Matched<
             .map(Part::Zone)
             .map_err(TimeErrorKind::UnknownZone),
     )
+}
+
+/// Parses `london time`, `new york time`.
+fn time_of_place(cursor: &mut Cursor, clock: &Clock) -> Option<Zone> {
+    let mut words = Vec::new();
+    while !cursor.take(Meaning::TimeNoun) {
+        words.push(cursor.word().filter(|_| words.len() < 3)?);
+    }
+    clock.zones.by_place(&words.join(" "))
 }
 
 fn offset_after_time(cursor: &mut Cursor, parts: &Parts) -> Matched<Offset> {

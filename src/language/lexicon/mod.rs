@@ -7,10 +7,13 @@ mod french;
 mod german;
 mod italian;
 mod portuguese;
+mod requests;
 mod spanish;
 
 pub use common::COMMON;
+pub use english::ENGLISH;
 use jiff::civil::Weekday;
+pub use requests::{IRREGULAR_PASTS, WORDS, Word};
 
 use crate::time::{DayPart, Language, Unit};
 
@@ -40,6 +43,9 @@ pub struct Lexicon {
 /// What a word can mean in a time. `english.rs` shows each by example.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Meaning {
+    /// A word of a request to change a reminder, which only `tokenize_request` looks up.
+    Request(Word),
+
     // Numbers.
     Cardinal(i8),
     /// A multiple of ten that a unit may follow.
@@ -143,6 +149,15 @@ pub enum Meaning {
     Qualifier,
     /// A word for a time that is also an ordinary word.
     Ordinary,
+
+    /// An ordinary word that is one slip from a word of time, and is never corrected.
+    NoSlip,
+    /// A day whose date tickler does not know.
+    Holiday,
+    /// What opens a condition that tickler cannot test.
+    If,
+    /// What takes back the time before it.
+    Correction,
 
     // Counting from one time to another.
     Unit(Unit),
@@ -263,6 +278,8 @@ pub enum Meaning {
     Every,
     OncePer,
     Other,
+    /// `Every` and `Other` in one word.
+    Alternate,
     /// A whole rule in one word, such as `weekly`.
     Cadence(i16, Unit),
     /// A length that has a name of its own after `Every`.

@@ -58,13 +58,58 @@ pub fn list(found: &Found, choice: &Choice, language: Language) -> Vec<Doubt> {
     let left = left
         .into_iter()
         .map(|span| Doubt::LeftInTitle(found.text[span].to_owned()));
+    // `see if it works` is a thing to do, but `if it failed, tell me` is a condition.
+    let is_condition = |&index: &usize| {
+        let opens_clause = index == 0
+            || found.tokens[index - 1].is_symbol()
+            || found.is_in_frame(index - 1)
+            || taken.iter().any(|piece| piece.tokens.end == index);
+        opens_clause && found.starts_word(index) && found.cursor_at(index).is_before(&[Meaning::If])
+    };
+    let condition = (0..found.tokens.len())
+        .find(is_condition)
+        .map(|index| Doubt::Condition(found.tokens[index].text.clone()));
+    let enclosed = taken
+        .iter()
+        .filter(|piece| is_enclosed(found, piece))
+        .map(|piece| Doubt::Taken(found.text[piece.span.clone()].to_owned()));
     let is_yearly = matches!(choice.parts.day, Some(Day::InYear { .. }))
         && Cursor::new(found.tokens).has_later(Meaning::YearlyEvent);
     doubted
+        .chain(enclosed.filter(|_| choice.doubted.is_empty()))
         .chain(left)
+        .chain(condition)
         .take(MAX_DOUBTS)
         .chain(is_yearly.then_some(Doubt::MayRepeat))
         .collect()
+}
+
+/// Whether the title needs the piece, since it follows a preposition or describes a noun: `friends I
+/// have not talked with in six months`, `the evening program`.
+fn is_enclosed(found: &Found, piece: &Piece) -> bool {
+    let (start, end) = (piece.tokens.start, piece.tokens.end);
+    let is_title_word = |index: usize| {
+        found
+            .tokens
+            .get(index)
+            .is_some_and(|token| !token.is_symbol())
+            && !found.is_in_frame(index)
+            && !found
+                .pieces
+                .iter()
+                .any(|other| other.confidence == Confidence::Clear && other.tokens.contains(&index))
+    };
+    let follows_preposition = start > 1
+        && is_title_word(start - 1)
+        && ["with", "to", "of"].contains(&found.tokens[start - 1].text.as_str());
+    let describes_noun = found.tokens[start..end]
+        .iter()
+        .any(|token| token.text == "the")
+        && matches!(piece.parts.as_deref(), Ok([Part::DayPart(_)]))
+        && !found.cursor_at(start).is_before(&[Meaning::InThe])
+        && is_title_word(end)
+        && !found.cursor_at(end).is_before(&[Meaning::Connective]);
+    follows_preposition || describes_noun
 }
 
 /// Whether a weekday that was read is one of a list, whose others would be left in the title.
@@ -137,15 +182,17 @@ fn is_time_word(found: &Found, index: usize, taken: &[&Piece], choice: &Choice) 
                 .cursor_at(index + ahead)
                 .is_before(&[Meaning::TimeNoun])
         });
+    let is_exception = is_before_time && ["but", "except", "not"].contains(&token.text.as_str());
     is_number_after_time
         || names_place
+        || is_exception
         || has(&|meaning| match meaning {
             _ if is_in_word => false,
             Meaning::Every
             | Meaning::OncePer
             | Meaning::Cadence(..)
             | Meaning::UnclearCadence
-            | Meaning::Repeating
+            | Meaning::Alternate
             | Meaning::EachWeekday(_)
             | Meaning::EachWorkday
             | Meaning::EachWeekend
@@ -153,7 +200,31 @@ fn is_time_word(found: &Found, index: usize, taken: &[&Piece], choice: &Choice) 
             | Meaning::Utc => true,
             Meaning::Weekday(_) | Meaning::Month(_) | Meaning::DaysFromToday(_) => !is_ordinary,
             Meaning::ZoneName(_) | Meaning::SharedZoneName => is_in_capitals,
-            Meaning::Qualifier | Meaning::Other | Meaning::Next => is_before_time,
+            // `repeat prescription` says nothing about a time.
+            Meaning::Repeating => is_before_time || is_after_time || is_known(found, index + 1),
+            Meaning::Holiday => {
+                is_before_time
+                    || (index > 0
+                        && found.cursor_at(index - 1).is_before(&[
+                            Meaning::Qualifier,
+                            Meaning::Until,
+                            Meaning::Deadline,
+                            Meaning::On,
+                            Meaning::At,
+                        ])
+                        && token.text != "for"
+                        && found.tokens[index - 1].text != "for"
+                        && found.tokens[index - 1].text != "to")
+            }
+            Meaning::Qualifier => {
+                is_before_time
+                    || (is_after_time
+                        && !is_ordinary
+                        && choice.parts.time.is_none()
+                        && choice.parts.shift.is_none())
+            }
+            Meaning::Other | Meaning::Next => is_before_time,
+            Meaning::AtMost => is_after_time,
             Meaning::Ago | Meaning::Cardinal(_) | Meaning::Tens(_) => is_after_time,
             Meaning::DayPart(_) => {
                 matches!(choice.parts.time, Some(ClockTime::Plain(_)))

@@ -7,6 +7,7 @@
 
 mod choice;
 mod confidence;
+mod corrections;
 mod doubts;
 mod frame;
 mod options;
@@ -48,6 +49,10 @@ pub enum Doubt {
     Taken(String),
     /// The words were left in the title, but may belong to the time.
     LeftInTitle(String),
+    /// The first word was read as the second.
+    Corrected(String, &'static str),
+    /// This word opens a condition, which stays in the title.
+    Condition(String),
     /// The sentence names a birthday or the like, and no repeat.
     MayRepeat,
 }
@@ -66,6 +71,26 @@ impl Sentence {
     /// Reads a sentence in English and in the user's language, and keeps whichever understands more
     /// of it. One with a nag or a condition needs no time.
     pub fn parse(sentence: &str, clock: &Clock, is_title: IsTitle) -> Result<Self, SentenceError> {
+        let mut text = corrections::without_taken_back(check_length(sentence)?, clock);
+        let mut read = Self::parse_as_typed(&text, clock, is_title);
+        let mut notes = Vec::new();
+        while let Some((slip, better)) =
+            corrections::of_a_slip(&text, read.as_ref().ok(), clock, is_title)
+                .filter(|_| notes.len() < corrections::MAX_SLIPS)
+        {
+            notes.push(Doubt::Corrected(slip.typed, slip.word));
+            (text, read) = (slip.corrected, Ok(better));
+        }
+        let mut read = read?;
+        read.doubts.splice(..0, notes);
+        Ok(read)
+    }
+
+    fn parse_as_typed(
+        sentence: &str,
+        clock: &Clock,
+        is_title: IsTitle,
+    ) -> Result<Self, SentenceError> {
         let (text, tags) = title::take_tags(check_length(sentence)?);
         let (options, text) = options::take(&text, clock, is_title);
         let tokens = tokens_by_language(&text, clock);
@@ -140,12 +165,12 @@ fn find_in_each<'a>(text: &'a str, languages: &'a [Vec<Token>], clock: &Clock) -
 
 /// A condition needs no deadline, and a nag starts after its first interval.
 fn implied_time(options: &Options, clock: &Clock) -> Option<Reading> {
-    let text = match (&options.awaited, &options.nag_every) {
-        (Some(_), _) => "someday".to_owned(),
-        (None, every) => format!("in {}", every.as_ref()?.as_typed()),
+    let phrase = match (&options.awaited, &options.nag_every) {
+        (Some(_), _) => Phrase::someday(),
+        (None, every) => Phrase::parse(every.as_ref()?.as_typed(), clock).ok()?,
     };
     Some(Reading {
-        phrase: Phrase::parse(&text, clock).ok()?,
+        phrase,
         spans: Vec::new(),
         clear_bytes: 0,
         doubts: Vec::new(),
@@ -186,6 +211,16 @@ fn title_of(
     match noun {
         _ if has_words => Ok(title.to_owned()),
         Some(noun) => Ok(text[noun].to_owned()),
+        // `remind me at 2pm` is a whole request, like an alarm.
+        None if languages.iter().any(|found| {
+            found
+                .frames
+                .iter()
+                .any(|frame| frame.has_verb && frame.link.is_none())
+        }) =>
+        {
+            Ok("reminder".to_owned())
+        }
         None => Err(SentenceError::NoTitle),
     }
 }
@@ -228,7 +263,21 @@ fn read(found: &Found, language: Language, clock: &Clock) -> Result<Reading, Sen
             .collect(),
         clear_bytes: taken().map(|piece| piece.span.len()).sum::<usize>() - doubted,
         doubts: doubts::list(found, &choice, language),
-        phrase: Phrase::new(found.words_of(&choice.taken), choice.parts, language),
+        phrase: {
+            let phrase = Phrase::new(found.words_of(&choice.taken), choice.parts, language);
+            if asks_for_a_repeat(found) {
+                phrase.weekly()
+            } else {
+                phrase
+            }
+        },
+    })
+}
+
+/// Whether the frame says `a recurring reminder`.
+fn asks_for_a_repeat(found: &Found) -> bool {
+    (0..found.tokens.len()).any(|index| {
+        found.is_in_frame(index) && found.cursor_at(index).is_before(&[Meaning::Repeating])
     })
 }
 

@@ -183,9 +183,14 @@ impl<'a> Reader<'a> {
 
     /// `warn me a week and a day before`.
     fn heads_ups(&mut self) {
-        let found = self.find(|cursor, _| {
+        let found = self.find(|cursor, start| {
             while cursor.take_any(&[Meaning::LeadIn, Meaning::Courtesy]) {}
-            cursor.require(Meaning::Warn)?;
+            // `remind me an hour before` gives a heads-up only after the event, and with nothing behind it.
+            let is_afterthought = !cursor.take(Meaning::Warn);
+            if is_afterthought {
+                cursor.require(Meaning::Opening).filter(|()| start > 0)?;
+                cursor.take(Meaning::ForMe);
+            }
             let mut lengths = vec![one_length(cursor)?];
             while let Some(next) = cursor.attempt(|cursor| {
                 cursor.take(Meaning::Before);
@@ -195,7 +200,13 @@ impl<'a> Reader<'a> {
             }) {
                 lengths.push(next);
             }
-            cursor.require(Meaning::Before).map(|()| lengths)
+            cursor.require(Meaning::Before)?;
+            if is_afterthought {
+                cursor.literal("it").or_else(|| cursor.literal("that"));
+                cursor.take(Meaning::Courtesy);
+            }
+            (!is_afterthought || cursor.rest().first().is_none_or(Token::is_symbol))
+                .then_some(lengths)
         });
         if let Some((lengths, tokens)) = found {
             self.options.warn = lengths

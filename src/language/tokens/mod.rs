@@ -2,6 +2,7 @@
 
 mod cursor;
 
+use super::lexicon::WORDS;
 use std::ops::{Range, RangeInclusive};
 
 pub use cursor::Cursor;
@@ -43,6 +44,14 @@ impl Token {
         self.kind == Kind::Symbol
     }
 
+    /// Iterates over the length in tokens of each phrase that starts here and has `meaning`.
+    pub fn lengths_of(&self, meaning: Meaning) -> impl Iterator<Item = usize> {
+        self.meanings
+            .iter()
+            .filter(move |(own, _)| *own == meaning)
+            .map(|&(_, length)| length)
+    }
+
     /// Whether the token is a word that starts no phrase of the lexicon.
     pub fn is_unknown_word(&self) -> bool {
         self.kind == Kind::Letters && self.meanings.is_empty()
@@ -75,6 +84,18 @@ pub fn check_length(text: &str) -> Result<(), TimeErrorKind> {
 /// Splits `text` into tokens, and looks each up in the lexicon of `language`.
 pub fn tokenize(text: &str, language: Language) -> Vec<Token> {
     tokenize_where(text, language, |_| true)
+}
+
+/// Splits `text` into tokens, and gives each the meanings that it has in a request.
+pub fn tokenize_request(text: &str) -> Vec<Token> {
+    let mut tokens = split(text);
+    for index in 0..tokens.len() {
+        let phrases = WORDS
+            .iter()
+            .map(|&(word, phrases)| (Meaning::Request(word), phrases));
+        tokens[index].meanings = matching_phrases(&tokens[index..], phrases);
+    }
+    tokens
 }
 
 /// Splits `text` into tokens, and looks up only those that are wanted. The others get no meanings.
@@ -184,12 +205,22 @@ fn look_up(tokens: &[Token], lexicon: &Lexicon) -> Vec<(Meaning, usize)> {
             meanings.push((meaning, 1));
         }
     }
+    meanings.extend(matching_phrases(tokens, lexicon.phrases.iter().copied()));
+    meanings
+}
+
+fn matching_phrases(
+    tokens: &[Token],
+    entries: impl Iterator<Item = (Meaning, &'static [&'static str])>,
+) -> Vec<(Meaning, usize)> {
+    let word = &tokens[0].text;
+    let mut meanings = Vec::new();
     // Comparing the first letter rules out most phrases without splitting them into words.
     let may_match = |phrase: &&&str| {
         let initial = phrase.bytes().next();
         initial == word.bytes().next() || initial.is_some_and(|byte| !byte.is_ascii())
     };
-    for &(meaning, phrases) in lexicon.phrases {
+    for (meaning, phrases) in entries {
         let lengths = phrases
             .iter()
             .filter(may_match)

@@ -13,6 +13,31 @@ pub struct Answer {
     /// When the person gave the answer, if the service tells.
     pub given_at: Option<Timestamp>,
     pub kind: AnswerKind,
+    pub extras: Extras,
+}
+
+/// What came with the text of a message.
+#[derive(Default)]
+pub struct Extras {
+    /// The addresses behind its linked words.
+    pub links: Vec<String>,
+    /// The text of the message that it replies to.
+    pub quoted: Option<String>,
+    /// The number of the message that has its photo or file.
+    pub attachment: Option<u32>,
+}
+
+impl Extras {
+    /// Returns the body of a reminder that the message makes.
+    pub fn body(&self) -> Option<String> {
+        let lines: Vec<&str> = self
+            .quoted
+            .iter()
+            .chain(&self.links)
+            .map(String::as_str)
+            .collect();
+        (!lines.is_empty()).then(|| lines.join("\n"))
+    }
 }
 
 /// Who gave an answer, and where. Only the inbox that read the answer knows what these mean.
@@ -36,6 +61,10 @@ pub enum AnswerKind {
     },
     /// A thumbs-up was put on the message that has this receipt.
     ThumbsUp { receipt: String },
+    /// Somebody else's text was forwarded. It is never a command or an answer.
+    Forward { text: String, message_key: String },
+    /// The message has no text.
+    Unreadable,
     /// Text was typed by itself.
     Text {
         text: String,

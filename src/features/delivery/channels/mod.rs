@@ -15,7 +15,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use answer::{Answer, AnswerKind, Response, Sender};
+pub use answer::{Answer, AnswerKind, Extras, Response, Sender};
 pub use error::{ChannelError, ChannelErrorKind, SendError, TelegramError};
 use jiff::{SignedDuration, Timestamp};
 pub use message::{Button, Message, MessageKind};

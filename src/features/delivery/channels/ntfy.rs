@@ -1,6 +1,7 @@
 //! The ntfy channel. Messages go as JSON, which keeps their text out of the headers. A button posts
 //! to a second topic that tickler reads, so the computer needs no open port.
 
+use crate::features::delivery::channels::Extras;
 use std::collections::HashSet;
 use std::io::{BufRead, BufReader, Read};
 use std::ops::RangeInclusive;
@@ -326,6 +327,7 @@ impl Inbox for NtfyConfig {
                     id: id.clone(),
                     sender: Sender::default(),
                     given_at,
+                    extras: Extras::default(),
                     kind: AnswerKind::Press(data),
                 };
                 handler(answer).map_err(|cause| ChannelErrorKind::Unclear.because(cause))?;

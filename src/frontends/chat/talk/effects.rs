@@ -1,73 +1,37 @@
 //! Calls the command that a sentence has been found to ask for.
 
+use crate::language::When;
+use jiff::Timestamp;
 use jiff::civil::Date;
 
-use super::act::{Say, answer};
-use super::intent::{Direction, Instruction};
-use super::mention::{Mention, occurrences_in};
+use super::binding::occurrences_in;
+use super::decision::Order;
 use super::said::{Kind, Said};
-use super::words;
+use super::turn::Turn;
+use super::{moves, words};
 use crate::commands::{
-    self, ChangeError, Changes, Complete, Context, Create, Delay, Delete, DueChange, Edit,
-    NagChanges, Patch, PauseRequest, Selection, Snooze, SnoozeOptions, Targets, Undo,
+    self, Changes, Complete, Context, Delay, Delete, Edit, NagChanges, Patch, PauseRequest,
+    Selection, Targets, Undo,
 };
-use crate::frontends::arguments::sentence::create_from_sentence;
-use crate::language::{Duration, Phrase, Sentence, SentenceError, Span};
-use crate::model::{Outcome, SOMEDAY, Tickler, Via};
+use crate::features::runs::{Decision, questions};
+use crate::language::{Direction, Instruction, PauseEnd, Phrase, Sentence, Span};
+use crate::model::{Outcome, Reference, Tickler, Via};
 use crate::render::Reply;
-use crate::time::Clock;
-use crate::util::error::{Error, Field, Result, WithField};
-use crate::util::notice::Notice;
+use crate::util::error::{Field, Result};
 use crate::util::text::quote;
 
-fn changed<T>(reply: Reply<T>, words: impl FnOnce(&Reply<T>) -> String) -> Reply<Said> {
+pub fn changed<T>(reply: Reply<T>, words: impl FnOnce(&Reply<T>) -> String) -> Reply<Said> {
     let text = words(&reply);
     Said::from_reply(reply, Kind::Changed, text)
 }
 
-fn targets(ticklers: &[&Tickler]) -> Result<Targets> {
+pub fn targets(ticklers: &[&Tickler]) -> Result<Targets> {
     Targets::new(
         ticklers
             .iter()
             .map(|tickler| tickler.id.to_string())
             .collect(),
     )
-}
-
-fn phrase(text: &str, clock: &Clock) -> Result<Phrase> {
-    Phrase::parse(text, clock).with_field(Field::Due)
-}
-
-/// Adds the tickler that a sentence describes. One with no time is kept for someday.
-pub fn add(context: &Context, request: &Say) -> Result<Reply<Said>> {
-    let from = |changes: Changes| create_from_sentence(request.sentence, changes, context);
-    let has_no_time = |error: &Error| {
-        matches!(
-            error.cause().downcast_ref(),
-            Some(ChangeError::Sentence(_, SentenceError::NoTime))
-        )
-    };
-    let create = match from(request.changes.clone()) {
-        Err(error) if has_no_time(&error) => from(Changes {
-            due: Some(phrase(SOMEDAY, &context.clock)?),
-            ..request.changes.clone()
-        })?,
-        create => create?,
-    };
-    let reply = commands::create(
-        context,
-        &Create {
-            id: request.new_id.clone(),
-            ..create
-        },
-    )?;
-    Ok(changed(reply, |reply| {
-        reply
-            .ticklers
-            .first()
-            .map(|tickler| words::added(tickler, &reply.clock))
-            .unwrap_or_default()
-    }))
 }
 
 /// Takes back the last change that came the same way as this request.
@@ -80,211 +44,170 @@ pub fn undo(context: &Context) -> Result<Reply<Said>> {
     Ok(changed(commands::undo(context, request)?, words::undone))
 }
 
-/// Moves one tickler. Of a series, that is its pending occurrence unless the move `is_whole`.
-pub fn move_to(
-    context: &Context,
-    tickler: &Tickler,
-    time: Phrase,
-    is_whole: bool,
-) -> Result<Reply<Said>> {
-    let due_change = if is_whole {
-        DueChange::Move
-    } else {
-        DueChange::MoveOccurrence
-    };
-    let mut reply = commands::edit(
-        context,
-        &Edit {
-            target: tickler.id.to_string(),
-            changes: Changes {
-                due: Some(time),
-                ..Changes::default()
-            },
-            due_change,
-        },
-    )?;
-    // The answer itself says how much of a series has moved.
-    reply.notices.retain(|notice| !notice.is_about_arguments);
-    Ok(changed(reply, |reply| moved(reply, is_whole)))
-}
-
-fn moved(reply: &Reply, is_whole: bool) -> String {
-    reply
-        .ticklers
-        .iter()
-        .map(|tickler| words::moved(tickler, is_whole, &reply.clock))
-        .collect::<Vec<_>>()
-        .join("\n")
-}
-
-/// Does `action` to some ticklers, as one change.
+/// Carries out an order, as one change.
 pub fn apply(
-    context: &Context,
-    action: &Instruction,
-    mention: &Mention,
-    ticklers: &[&Tickler],
+    turn: &Turn,
+    Order {
+        instruction,
+        ticklers,
+        span,
+        note,
+    }: &Order,
 ) -> Result<Reply<Said>> {
-    let selection = || targets(ticklers).map(Selection::Named);
-    let snooze = |delay: Delay| -> Result<Reply<Said>> {
-        let options = SnoozeOptions {
-            delay,
-            zone: None,
-            said_at: None,
-            note: None,
-        };
-        Ok(changed(
-            commands::snooze(
-                context,
-                &Snooze {
-                    selection: selection()?,
-                    options,
-                },
-            )?,
-            |reply| moved(reply, false),
-        ))
+    let context = &turn.context;
+    let each = |act: &dyn Fn(&Tickler) -> Result<Reply<Said>>| {
+        turn.in_one_change(ticklers.iter().copied(), act)
     };
-    let has_series = ticklers.iter().any(|tickler| tickler.series().is_some());
-    match (action, ticklers, &mention.span) {
-        (Instruction::MoveTo(time), ..) => snooze(Delay::Until {
-            phrase: Box::new(time.clone()),
-            field: Field::Due,
+    match (instruction, span) {
+        (Instruction::MoveTo { time, scope }, _) => each(&|tickler| {
+            moves::move_to(turn, tickler, time, *scope, span.as_ref(), note.clone())
         }),
-        (Instruction::MoveBy(duration, Direction::Later), ..) => {
-            snooze(Delay::By(duration.clone()))
-        }
-        (Instruction::MoveBy(duration, _), [only], _) => bring_forward(context, only, duration),
+        (Instruction::MoveBy(length, direction), _) => each(&|tickler| {
+            moves::shift(
+                turn,
+                tickler,
+                length,
+                *direction == Direction::Earlier,
+                span.as_ref(),
+                note.clone(),
+            )
+        }),
         // `cancel gym tomorrow` is about that day, and leaves the series.
-        (Instruction::Delete | Instruction::Skip, [only], Some(span)) if has_series => {
-            leave_out(context, only, span)
+        (Instruction::Delete { .. } | Instruction::Skip, Some(span)) => {
+            each(&|tickler| match (tickler.series(), instruction) {
+                (Some(_), _) => leave_out(turn, tickler, span),
+                (None, Instruction::Skip) => {
+                    finish(context, &[tickler], Outcome::Skipped, None, None)
+                }
+                (None, _) => delete(context, &[tickler]),
+            })
         }
-        (Instruction::Delete, _, Some(_)) if has_series => delete_one_offs(context, ticklers),
-        (Instruction::Delete, ..) => delete(context, ticklers),
-        (Instruction::Complete | Instruction::Skip, ..) => finish(
-            context,
-            ticklers,
-            if matches!(action, Instruction::Skip) {
-                Outcome::Skipped
-            } else {
-                Outcome::Done
-            },
-        ),
-        (Instruction::Pause { until }, _, span) => {
-            let selection = if mention.is_all && !mention.has_words() {
-                Selection::Matching(Box::default())
-            } else {
-                selection()?
-            };
-            pause(context, selection, span.as_ref(), until.clone())
+        (Instruction::Delete { .. }, None) => delete(context, ticklers),
+        (Instruction::Skip, None) => {
+            finish(context, ticklers, Outcome::Skipped, None, note.clone())
         }
-        (Instruction::Resume, ..) => Ok(changed(
-            commands::resume(context, &selection()?)?,
+        (Instruction::Complete { at, .. }, _) => {
+            finish(context, ticklers, Outcome::Done, *at, note.clone())
+        }
+        (Instruction::Pause(end), _) => pause(context, ticklers, end, span.as_ref()),
+        (Instruction::Resume, _) => Ok(changed(
+            commands::resume(context, &Selection::Named(targets(ticklers)?))?,
             |reply| format!("Resumed {}.", words::names(&reply.ticklers)),
         )),
-        (Instruction::Rename(title), [only], _) => {
+        (Instruction::Restore, _) => each(&|tickler| {
+            Ok(changed(
+                commands::restore(context, &[tickler.id.to_string()])?,
+                |reply| format!("Restored {}.", words::names(&reply.ticklers)),
+            ))
+        }),
+        (Instruction::Rename(title), _) => each(&|tickler| {
             let title = Sentence::parse_without_time(title, &context.clock, &|_| false)
                 .map_or_else(|_| title.clone(), |read| read.title);
-            let reply = commands::edit(
-                context,
-                &Edit::new(
-                    only.id.to_string(),
-                    Changes {
-                        title: Some(title),
-                        ..Changes::default()
-                    },
-                ),
-            )?;
-            Ok(changed(reply, |reply| {
+            let text = format!("Renamed {} to {}.", tickler.label(), quote(&title));
+            edit(
+                turn,
+                tickler,
+                Changes {
+                    title: Some(title),
+                    ..Changes::default()
+                },
+                Some(text),
+            )
+        }),
+        (Instruction::Note(text), _) => each(&|tickler| {
+            edit(
+                turn,
+                tickler,
+                Changes {
+                    note: Some(text.clone()),
+                    ..Changes::default()
+                },
+                Some(format!("Added the note to {}.", tickler.label())),
+            )
+        }),
+        (Instruction::Warn(ahead), _) => each(&|tickler| {
+            let others = tickler.timing.warn.iter().filter(|other| *other != ahead);
+            edit(
+                turn,
+                tickler,
+                Changes {
+                    warn: Patch::Set(others.chain([ahead]).cloned().collect()),
+                    ..Changes::default()
+                },
+                None,
+            )
+        }),
+        (Instruction::Nag(every), _) => each(&|tickler| {
+            edit(
+                turn,
+                tickler,
+                Changes {
+                    nag: Patch::Set(NagChanges {
+                        every: Some(every.clone()),
+                        max: None,
+                    }),
+                    ..Changes::default()
+                },
+                None,
+            )
+        }),
+        (Instruction::StopNagging, _) => each(&|tickler| match tickler.delivery.nag() {
+            Some(_) => Ok(changed(
+                commands::stop_nagging(context, &tickler.id)?,
+                |_| {
+                    format!(
+                        "{} stays open, and will not nag again this time.",
+                        tickler.label()
+                    )
+                },
+            )),
+            None => Ok(turn.answer(
+                Kind::InDoubt,
                 format!(
-                    "Renamed {} to {}.",
-                    quote(&only.content.title),
-                    words::names(&reply.ticklers)
-                )
-            }))
-        }
-        (Instruction::Note(text), [only], _) => {
-            let changes = Changes {
-                note: Some(text.clone()),
-                ..Changes::default()
-            };
-            let reply = commands::edit(context, &Edit::new(only.id.to_string(), changes))?;
-            Ok(changed(reply, |_| {
-                format!("Added the note to {}.", only.label())
-            }))
-        }
-        (Instruction::Warn(ahead), [only], _) => {
-            let others = only.timing.warn.iter().filter(|other| *other != ahead);
-            let warn = Patch::Set(others.chain([ahead]).cloned().collect());
-            edit(
-                context,
-                only,
-                Changes {
-                    warn,
-                    ..Changes::default()
-                },
-            )
-        }
-        (Instruction::Nag(every), [only], _) => {
-            let nag = Patch::Set(NagChanges {
-                every: Some(every.clone()),
-                max: None,
-            });
-            edit(
-                context,
-                only,
-                Changes {
-                    nag,
-                    ..Changes::default()
-                },
-            )
-        }
-        (
-            Instruction::MoveBy(..)
-            | Instruction::Rename(_)
-            | Instruction::Note(_)
-            | Instruction::Warn(_)
-            | Instruction::Nag(_)
-            | Instruction::Unclear,
-            ..,
-        ) => Ok(answer(context, Kind::InDoubt, words::UNCLEAR)),
+                    "{} does not nag. Say \"done\", \"skip\" or \"delete it\".{}",
+                    tickler.label(),
+                    words::NOTHING_CHANGED
+                ),
+            )),
+        }),
+        (Instruction::Unclear, _) => Ok(turn.answer(Kind::InDoubt, words::UNCLEAR)),
     }
 }
 
-fn edit(context: &Context, tickler: &Tickler, changes: Changes) -> Result<Reply<Said>> {
-    let reply = commands::edit(context, &Edit::new(tickler.id.to_string(), changes))?;
-    Ok(changed(reply, |reply| {
-        reply
-            .ticklers
-            .iter()
-            .map(|tickler| words::changed(tickler, &reply.clock))
-            .collect()
-    }))
+/// Edits a tickler, and answers with `text` or else with its schedule.
+pub fn edit(
+    turn: &Turn,
+    tickler: &Tickler,
+    changes: Changes,
+    text: Option<String>,
+) -> Result<Reply<Said>> {
+    let reply = commands::edit(&turn.context, &Edit::new(tickler.id.to_string(), changes))?;
+    let reply = changed(reply, |reply| {
+        text.unwrap_or_else(|| {
+            reply
+                .ticklers
+                .iter()
+                .map(|tickler| words::changed(tickler, &reply.clock))
+                .collect()
+        })
+    });
+    turn.remember(&reply, false);
+    Ok(reply)
 }
 
-fn bring_forward(context: &Context, tickler: &Tickler, duration: &Duration) -> Result<Reply<Said>> {
-    let clock = &context.clock;
-    let Some(at) = tickler
-        .timing
-        .shown_due(clock)
-        .instant()
-        .and_then(|due| duration.before(due, &clock.local))
-    else {
-        return Ok(answer(context, Kind::InDoubt, words::UNCLEAR));
-    };
-    let wall = clock.local.wall(at);
-    let time = if tickler.timing.is_all_day(clock) && duration.is_whole_days() {
-        wall.date().to_string()
-    } else {
-        wall.to_string()
-    };
-    move_to(context, tickler, phrase(&time, clock)?, false)
-}
-
-fn finish(context: &Context, ticklers: &[&Tickler], outcome: Outcome) -> Result<Reply<Said>> {
+fn finish(
+    context: &Context,
+    ticklers: &[&Tickler],
+    outcome: Outcome,
+    at: Option<Timestamp>,
+    note: Option<String>,
+) -> Result<Reply<Said>> {
+    let at = at.map(|at| When::exactly(at, &context.clock.local));
     let request = Complete {
         targets: targets(ticklers)?.found_by_name(),
         outcome,
-        at: None,
-        note: None,
+        at,
+        note,
     };
     Ok(changed(
         commands::complete(context, &request)?,
@@ -308,99 +231,84 @@ fn delete(context: &Context, ticklers: &[&Tickler]) -> Result<Reply<Said>> {
     }))
 }
 
-/// Deleting all that falls on a day must not end a series.
-fn delete_one_offs(context: &Context, ticklers: &[&Tickler]) -> Result<Reply<Said>> {
-    let (series, one_offs): (Vec<&Tickler>, Vec<&Tickler>) = ticklers
-        .iter()
-        .partition(|tickler| tickler.series().is_some());
-    let reply = if one_offs.is_empty() {
-        answer(context, Kind::InDoubt, "Nothing was changed.")
-    } else {
-        delete(context, &one_offs)?
-    };
-    Ok(reply.with_notices(series.iter().map(|tickler| {
-        Notice::new(format!(
-            "{} repeats, and stays; to leave out a day, say \"skip\" with its name and the day.",
-            tickler.label()
-        ))
-    })))
-}
-
 /// Takes the occurrences that fall in `span` out of a series.
-fn leave_out(context: &Context, tickler: &Tickler, span: &Span) -> Result<Reply<Said>> {
-    let clock = &context.clock;
-    let occurrences = occurrences_in(tickler, span, clock);
-    let day = match &occurrences[..] {
+fn leave_out(turn: &Turn, tickler: &Tickler, span: &Span) -> Result<Reply<Said>> {
+    let mut occurrences = occurrences_in(tickler, span, turn.clock());
+    // An hour with no day names the next such occurrence.
+    if span.is_any_day {
+        occurrences.truncate(1);
+    }
+    match &occurrences[..] {
+        [] => Ok(turn.answer(
+            Kind::NotFound,
+            format!(
+                "{} is not due then.{}",
+                tickler.label(),
+                words::NOTHING_CHANGED
+            ),
+        )),
         [only] if only.slot_time() == tickler.slot_time() => {
-            let request = Complete {
-                targets: targets(&[tickler])?,
-                outcome: Outcome::Skipped,
-                at: None,
-                note: None,
-            };
-            return Ok(changed(
-                commands::complete(context, &request)?,
-                words::completed,
-            ));
+            finish(&turn.context, &[tickler], Outcome::Skipped, None, None)
         }
-        [only] if !only.timing.is_all_day(clock) => only.slot_time().map(|at| at.to_string()),
-        [only] => only
-            .occurrence()
-            .map(|occurrence| occurrence.date().to_string()),
-        _ if span.days > 1 => {
-            return pause(
-                context,
-                Selection::Named(targets(&[tickler])?),
-                Some(span),
-                None,
-            );
-        }
-        _ => None,
-    };
-    let day = phrase(&day.unwrap_or_else(|| span.start.date().to_string()), clock)?;
-    Ok(changed(
-        commands::skip_day(context, &targets(&[tickler])?, &day, None)?,
-        |reply| reply.result.0.join(".\n") + ".",
-    ))
+        _ => Ok(changed(
+            commands::skip_occurrences(&turn.context, &tickler.id, &occurrences)?,
+            |reply| reply.result.0.join(".\n") + ".",
+        )),
+    }
 }
 
-/// Pauses until a time, or else for the days of `span`.
 fn pause(
     context: &Context,
-    selection: Selection,
+    ticklers: &[&Tickler],
+    end: &PauseEnd,
     span: Option<&Span>,
-    until: Option<Delay>,
 ) -> Result<Reply<Said>> {
     let clock = &context.clock;
-    let day = |date: Date| phrase(&date.to_string(), clock);
-    let from = span
-        .map(|span| span.start.date())
-        .filter(|&date| date > clock.today())
-        .map(day)
-        .transpose()?;
-    let end = span
-        .and_then(|span| span.last_day().tomorrow().ok())
-        .map(day)
-        .transpose()?;
-    let until = until.or(end.map(|end| Delay::Until {
-        phrase: Box::new(end),
+    let day = |date: Date| Phrase::exactly(date, None, &clock.local);
+    let until = |phrase: Phrase| Delay::Until {
+        phrase: Box::new(phrase),
         field: Field::Until,
-    }));
-    let reply = commands::pause(
-        context,
-        &PauseRequest {
-            selection,
-            from,
-            until,
-            zone: None,
-            note: None,
+    };
+    let span = if let PauseEnd::Days(days) = end {
+        Some(&**days)
+    } else {
+        span
+    };
+    let request = PauseRequest {
+        selection: Selection::Named(targets(ticklers)?),
+        from: span
+            .map(|span| span.start.date())
+            .filter(|&date| date > clock.today())
+            .map(day),
+        until: match end {
+            PauseEnd::At(time) => Some(until((**time).clone())),
+            PauseEnd::After(length) => Some(Delay::By(length.clone())),
+            PauseEnd::Open | PauseEnd::Days(_) => span
+                .and_then(|span| span.last_day().tomorrow().ok())
+                .map(day)
+                .map(until),
         },
-    )?;
-    Ok(changed(reply, |reply| {
+        zone: None,
+        note: None,
+    };
+    Ok(changed(commands::pause(context, &request)?, |reply| {
         format!(
             "Paused {} {}.",
             words::names(&reply.ticklers),
             crate::render::tickler::pause(reply.result.0, &reply.clock)
         )
     }))
+}
+
+pub fn answer_run(turn: &Turn, run: &Reference, text: &str) -> Result<Reply<Said>> {
+    let Some(run) = questions::unanswered(&turn.context)
+        .into_iter()
+        .find(|waiting| waiting.reference() == *run)
+    else {
+        return Ok(turn.answer(Kind::NotFound, words::NO_OFFER));
+    };
+    Ok(changed(
+        questions::answer_run(&turn.context, run, Decision::Text(text.to_owned()))?,
+        |reply| reply.result.words(),
+    ))
 }

@@ -1,6 +1,9 @@
 //! What the interpreter remembers of each chat. Its loss costs no reminder: `make that 5pm` would
 //! only have to name its tickler.
 
+use crate::language::Duration;
+use crate::model::Reference;
+use jiff::civil::{Date, Time};
 use std::collections::BTreeMap;
 
 use jiff::{SignedDuration, Timestamp};
@@ -23,18 +26,23 @@ pub struct Memory {
     /// What each chat made or moved last.
     pub(super) last: BTreeMap<String, Last>,
     /// The choices that are open, the latest last.
+    #[serde(rename = "questions")]
     offers: Vec<Offer>,
     /// The hash of the text of each recent message, beside the id that a tickler from it has.
     texts: Vec<(TicklerId, String)>,
 }
 
-/// The tickler that a chat made or moved last.
+/// What a chat was shown last.
 #[derive(Clone, Deserialize, Serialize)]
 pub(super) struct Last {
-    pub id: TicklerId,
+    /// The tickler, if there was just one.
+    pub id: Option<TicklerId>,
     pub at: Timestamp,
     /// Whether the chat gave the whole of its schedule, and not one occurrence's time.
     pub is_whole: bool,
+    /// The chat's latest numbered list.
+    #[serde(default)]
+    pub listed: Vec<TicklerId>,
 }
 
 /// The choices that were given in answer to one sentence.
@@ -43,6 +51,11 @@ pub struct Offer {
     pub id: String,
     pub chat: String,
     pub said_at: Timestamp,
+    pub sentence: String,
+    /// Whether nothing was done about the sentence.
+    pub is_question: bool,
+    /// Whether a newer request has come. The digest still names such a question.
+    pub is_closed: bool,
     pub choices: Vec<Choice>,
 }
 
@@ -50,17 +63,45 @@ pub struct Offer {
 #[derive(Clone, Deserialize, Serialize)]
 pub struct Choice {
     pub label: String,
-    pub(super) sentence: String,
-    pub(super) reading: Reading,
+    pub(super) plan: Plan,
 }
 
-/// What a choice settles about its sentence.
+/// What a choice does.
 #[derive(Clone, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) enum Reading {
-    New,
-    /// It is a command about these ticklers.
-    About(Vec<TicklerId>),
+pub(super) enum Plan {
+    Add(String),
+    /// Applies one of the readings of a sentence, counted from 0, to these ticklers.
+    Change {
+        sentence: String,
+        reading: usize,
+        ids: Vec<TicklerId>,
+    },
+    Move {
+        id: TicklerId,
+        date: Date,
+        time: Option<Time>,
+    },
+    Shift {
+        id: TicklerId,
+        length: Duration,
+        is_earlier: bool,
+    },
+    /// Makes these series follow the person's zone.
+    Float(Vec<TicklerId>),
+    AnswerRun {
+        run: Reference,
+        text: String,
+    },
+}
+
+impl Choice {
+    pub(super) fn as_new(sentence: &str) -> Self {
+        Self {
+            label: "Add it as a new reminder".to_owned(),
+            plan: Plan::Add(sentence.to_owned()),
+        }
+    }
 }
 
 const FILE: &str = ".conversation.json";
@@ -97,20 +138,46 @@ impl Memory {
     }
 
     pub(super) fn add_offer(&mut self, offer: Offer) {
-        self.offers.retain(|earlier| earlier.is_open(offer.said_at));
+        self.offers
+            .retain(|earlier| earlier.is_recent(offer.said_at));
+        self.close_offers(&offer.chat);
         self.offers.push(offer);
         self.offers
             .drain(..self.offers.len().saturating_sub(MAX_OFFERS));
     }
 
-    /// Returns the offer that has `id`, or without one, the chat's latest.
-    pub(super) fn offer(&self, chat: &str, id: Option<&str>, now: Timestamp) -> Option<&Offer> {
-        self.offers.iter().rfind(|offer| {
-            offer.chat == chat && offer.is_open(now) && id.is_none_or(|id| offer.id == id)
-        })
+    /// Returns the chat's latest offer, if it is open and any `id` that is given is its own.
+    pub(super) fn open_offer(
+        &self,
+        chat: &str,
+        id: Option<&str>,
+        now: Timestamp,
+    ) -> Option<&Offer> {
+        self.offers
+            .iter()
+            .rfind(|offer| offer.chat == chat)
+            .filter(|offer| {
+                !offer.is_closed && offer.is_recent(now) && id.is_none_or(|id| offer.id == id)
+            })
     }
 
-    pub(super) fn close_offer(&mut self, id: &str) {
+    /// Returns the sentences of the last day about which nothing was done, for want of an answer.
+    pub fn unanswered(&self, now: Timestamp) -> Vec<String> {
+        self.offers
+            .iter()
+            .filter(|offer| offer.is_question && offer.is_recent(now))
+            .map(|offer| offer.sentence.clone())
+            .collect()
+    }
+
+    pub(super) fn close_offers(&mut self, chat: &str) {
+        self.offers
+            .iter_mut()
+            .filter(|offer| offer.chat == chat)
+            .for_each(|offer| offer.is_closed = true);
+    }
+
+    pub(super) fn remove_offer(&mut self, id: &str) {
         self.offers.retain(|offer| offer.id != id);
     }
 
@@ -133,7 +200,18 @@ impl Memory {
 }
 
 impl Offer {
-    fn is_open(&self, now: Timestamp) -> bool {
+    /// Whether `yes` can only mean the first choice.
+    pub(super) fn has_one_change(&self) -> bool {
+        matches!(
+            &self.choices[1..],
+            [] | [Choice {
+                plan: Plan::Add(_),
+                ..
+            }]
+        )
+    }
+
+    fn is_recent(&self, now: Timestamp) -> bool {
         now.duration_since(self.said_at).abs() < OFFERS_KEPT_FOR
     }
 }

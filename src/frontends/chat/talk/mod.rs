@@ -1,23 +1,23 @@
 //! One interpreter for whatever a person says in a conversation: on Telegram, in the view's box, or
 //! to `tickler say`. It goes by rules, in English.
 //!
-//! [`intent`] reads a sentence without looking at the store, [`mention`] finds the ticklers that it
-//! speaks of, [`act`] offers choices if that is in doubt, and [`effects`] calls the command.
+//! [`crate::language::Request`] reads the words, [`binding`] finds the ticklers that they name, and
+//! [`decision`] settles whether that is certain. Only then does [`effects`] call a command.
 
-mod act;
+mod adding;
+mod binding;
+mod decision;
 mod effects;
-mod forms;
-mod intent;
 mod memory;
-mod mention;
+mod moves;
 mod questions;
 mod said;
 #[cfg(test)]
 mod tests;
-mod utterance;
-mod vocabulary;
+mod travel;
+mod turn;
 pub mod words;
 
-pub use act::{Say, Shown, add, choose, is_about_it, is_new_reminder, say};
 pub use memory::Memory;
 pub use said::{Kind, Said};
+pub use turn::{Say, Shown, add, choose, is_new_reminder, say};

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::memory::Offer;
 use crate::render::chat::ListForm;
-use crate::render::{CommandResult, ExitStatus, Form, Reply, Text, chat};
+use crate::render::{CommandResult, ExitStatus, Form, Reply, Text};
 use crate::time::Clock;
 use crate::util::text::one_line;
 
@@ -27,6 +27,8 @@ pub enum Kind {
     /// The reply's ticklers answer a question.
     Listed,
     Help,
+    /// The sentence asked for nothing.
+    Acknowledged,
     /// No tickler is what the sentence speaks of.
     NotFound,
     /// The sentence may mean several things, so nothing was changed.
@@ -62,7 +64,7 @@ impl CommandResult for Said {
             write!(
                 out,
                 "{}",
-                chat::list(&text.reply.ticklers, ListForm::Plain, &text.reply.clock)
+                super::words::numbered(&text.reply.ticklers, ListForm::Plain, &text.reply.clock)
             )?;
         }
         for (label, number) in self.choices().into_iter().zip(1..) {
@@ -79,12 +81,13 @@ impl CommandResult for Said {
     }
 
     fn json(&self, _clock: &Clock) -> Value {
-        json!({ "said": { "kind": self.kind, "text": self.text, "choices": self.choices() } })
+        let question = self.offer.as_ref().map(|offer| &offer.id);
+        json!({ "said": { "kind": self.kind, "text": self.text, "choices": self.choices(), "question": question } })
     }
 
     fn exit_status(&self, _reply: &Reply) -> ExitStatus {
         match self.kind {
-            Kind::Changed | Kind::Listed | Kind::Help => ExitStatus::Success,
+            Kind::Changed | Kind::Listed | Kind::Help | Kind::Acknowledged => ExitStatus::Success,
             Kind::NotFound => ExitStatus::Attention,
             Kind::InDoubt => ExitStatus::Error,
         }

@@ -1,8 +1,10 @@
 //! What is said back in a conversation. Each answer names what was done.
 
-use super::intent::{Direction, Instruction};
 use crate::commands::{Completed, NOTHING_UNDONE, Undone};
+use crate::language::{Direction, Instruction, Mention};
+use crate::model::Condition;
 use crate::model::{Due, Tickler};
+use crate::render::chat::ListForm;
 use crate::render::{self, Reply, chat};
 use crate::time::Clock;
 use crate::util::text::quote;
@@ -12,9 +14,8 @@ pub const HELP: &str = "Say what to remember and when, such as \"call the vet mo
                         \"move the vet to friday\", \"cancel the vet\", \"done with the vet\", \
                         \"what do I have tomorrow?\" or \"undo\".";
 pub(super) const NO_OFFER: &str = "That choice is not open any more. Nothing was changed.";
-pub(super) const NOTHING_TO_CORRECT: &str = "Nothing that was made or moved here is pending; name \
-                                             the reminder, as in \"move the vet to friday\". \
-                                             Nothing was changed.";
+pub(super) const NOTHING_CHANGED: &str = " Nothing was changed.";
+pub(super) const WELCOME: &str = "You are welcome.";
 pub(super) const ONLY_A_TIME: &str = "That is only a time. Say what to do then, or \"make that\" \
                                       and the time to change the last reminder.";
 pub(super) const UNCLEAR: &str = "It is not clear what to change, so nothing was. Say \"move the \
@@ -22,7 +23,6 @@ pub(super) const UNCLEAR: &str = "It is not clear what to change, so nothing was
                                   \"cancel the vet\".";
 pub(super) const WHICH: &str = "Nothing was changed yet. Which do you mean?";
 pub(super) const MAY_ASK: &str = "That reads as a question, so nothing was added.";
-pub(super) const AS_NEW: &str = "Add it as a new reminder";
 
 /// Returns the time at which a tickler will ring or be shown.
 pub fn time_of(tickler: &Tickler, clock: &Clock) -> String {
@@ -129,24 +129,65 @@ pub(super) fn names(ticklers: &[Tickler]) -> String {
     }
 }
 
-/// Says that no tickler has `words`, or falls in the time that was named.
-pub(super) fn none_found(words: Option<&str>, has_time: bool) -> String {
-    match (words, has_time) {
-        (Some(words), false) => format!("No pending reminder is called {}.", quote(words)),
-        (Some(words), true) => format!("No reminder in that time is called {}.", quote(words)),
-        (None, true) => "Nothing is due in that time.".to_owned(),
-        (None, false) => "There is no such reminder.".to_owned(),
+/// Says that no tickler is what `mention` speaks of.
+pub(super) fn none_found(mention: &Mention) -> String {
+    match (mention.has_name(), mention.span()) {
+        (true, _) => format!("No reminder matches {}.", quote(&mention.text)),
+        (false, Some(_)) => "Nothing is due in that time.".to_owned(),
+        (false, None) => {
+            "It is not clear which reminder is meant; name it, as in \"move the vet to friday\"."
+                .to_owned()
+        }
     }
 }
 
+/// Says why a sentence was not added.
+pub(super) fn speaks_of(tickler: &Tickler) -> String {
+    format!(
+        "That may be about {}, so nothing was added or changed.",
+        tickler.label()
+    )
+}
+
+/// Says when a tickler that waits for another one is due.
+pub(super) fn awaited(tickler: &Tickler, pending: &[Tickler]) -> Option<String> {
+    let wait = tickler.open_wait()?;
+    let Condition::Done(id) = &wait.condition else {
+        return None;
+    };
+    let other = pending.iter().find(|other| other.id == *id)?;
+    let delay = wait
+        .delay
+        .as_ref()
+        .map_or("right", |delay| delay.as_typed());
+    Some(format!(
+        "It is due {delay} after {} is done.",
+        other.label()
+    ))
+}
+
+/// Lists ticklers with the numbers by which the next request can name them.
+pub fn numbered(ticklers: &[Tickler], form: ListForm, clock: &Clock) -> String {
+    let list = chat::list(ticklers, form, clock);
+    if !(2..=chat::MAX_LISTED).contains(&ticklers.len()) {
+        return list;
+    }
+    list.split_inclusive('\n')
+        .zip(1..)
+        .map(|(line, number): (_, usize)| format!("{number}. {line}"))
+        .collect()
+}
+
 /// Returns the verb of a choice.
-pub(super) fn verb(action: &Instruction) -> &'static str {
+fn verb(action: &Instruction) -> &'static str {
     match action {
         Instruction::MoveBy(_, Direction::Earlier) => "Bring forward",
         Instruction::MoveBy(..) => "Put off",
-        Instruction::MoveTo(_) | Instruction::Unclear => "Move",
-        Instruction::Delete => "Delete",
-        Instruction::Complete => "Done:",
+        Instruction::MoveTo { .. } | Instruction::Unclear => "Move",
+        Instruction::Restore => "Restore",
+        Instruction::StopNagging => "Stop nagging about",
+        Instruction::Delete { .. } => "Delete",
+        Instruction::Complete { .. } => "Done:",
         Instruction::Skip => "Skip",
         Instruction::Pause { .. } => "Pause",
         Instruction::Resume => "Resume",
@@ -157,12 +198,25 @@ pub(super) fn verb(action: &Instruction) -> &'static str {
     }
 }
 
-/// Returns the label of the choice to do something to `tickler`.
-pub(super) fn choice(action: &Instruction, tickler: &Tickler, clock: &Clock) -> String {
-    format!(
-        "{} {} ({})",
-        verb(action),
-        chat::title(tickler),
-        chat::due(tickler, clock)
-    )
+/// Returns the label of the choice to do something to `ticklers`, or with `has_span` to some days of them.
+pub(super) fn choice(
+    action: &Instruction,
+    ticklers: &[&Tickler],
+    has_span: bool,
+    clock: &Clock,
+) -> String {
+    match (action, ticklers) {
+        (Instruction::Delete { .. } | Instruction::Skip, [only])
+            if has_span && only.series().is_some() =>
+        {
+            format!("Skip {} then", chat::title(only))
+        }
+        (_, [only]) => format!(
+            "{} {} ({})",
+            verb(action),
+            chat::title(only),
+            chat::due(only, clock)
+        ),
+        _ => format!("{} all {}", verb(action), ticklers.len()),
+    }
 }

@@ -152,10 +152,11 @@ function remove(tickler) {
  * Hands a sentence to the interpreter. What it adds gets the tag and the project that the list is narrowed to.
  * @param {string} sentence
  * @param {() => void} [onRefusal]
+ * @param {string} [question] The question that a number answers.
  */
-function say(sentence, onRefusal) {
+function say(sentence, onRefusal, question) {
   const { tag, project } = page.filter;
-  const args = { say: sentence, creator: "user", tags: tag && [tag], project };
+  const args = { say: sentence, question, creator: "user", tags: tag && [tag], project };
   enqueue({ tool: "create", args, word: (reply) => reply?.said?.text ?? `Carried out “${sentence}”.`, onRefusal });
 }
 

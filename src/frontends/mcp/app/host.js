@@ -31,7 +31,7 @@
  * @property {string[]} notes
  * @property {string} [change] The id by which the change is undone.
  * @property {string[]} [undone]
- * @property {{kind: string, text: string, choices: string[]}} [said] The answer to what was typed.
+ * @property {{kind: string, text: string, choices: string[], question?: string}} [said] The answer to what was typed.
  * @property {string} [today]
  * @property {{section: SectionName, moreThatDay: number}[]} [places] Where each tickler stands in an overview.
  * @property {Partial<Record<SectionName, number>>} [totals]

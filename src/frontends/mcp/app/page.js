@@ -37,7 +37,7 @@ function showError(text) {
 function showStatus(text, reply) {
   const listed = reply?.said?.kind === "listed" ? reply.ticklers : [];
   const lines = listed.map((tickler) => element("li", { dir: "auto" }, `${describeDue(tickler, reply?.now ?? "")}: ${tickler.title}`));
-  const choices = (reply?.said?.choices ?? []).map((label, index) => button(label, {}, () => say(String(index + 1)), label));
+  const choices = (reply?.said?.choices ?? []).map((label, index) => button(label, {}, () => say(String(index + 1), undefined, reply?.said?.question), label));
   redraw(() => {
     byId("status-text").textContent = text;
     byId("answer").replaceChildren(...lines);

@@ -1,5 +1,6 @@
 //! Telegram's Bot API: its requests, its refusals, and the updates that it returns.
 
+use serde::de::IgnoredAny;
 use std::time::Duration;
 
 use jiff::SignedDuration;
@@ -98,7 +99,20 @@ pub struct ChatMessage {
     pub message_thread_id: Option<i64>,
     pub is_topic_message: bool,
     pub reply_to_message: Option<Box<ChatMessage>>,
+    #[serde(alias = "caption_entities")]
+    pub entities: Vec<Entity>,
+    pub forward_origin: Option<IgnoredAny>,
+    pub pinned_message: Option<IgnoredAny>,
+    photo: Option<IgnoredAny>,
+    video: Option<IgnoredAny>,
+    document: Option<IgnoredAny>,
     reply_markup: Keyboard,
+}
+
+/// Some words of a message that have a format or a link.
+#[derive(Deserialize)]
+pub struct Entity {
+    pub url: Option<String>,
 }
 
 /// A private chat or a group.
@@ -135,6 +149,10 @@ impl Chat {
 }
 
 impl ChatMessage {
+    pub fn has_attachment(&self) -> bool {
+        self.photo.or(self.video).or(self.document).is_some()
+    }
+
     pub fn topic(&self) -> Option<i64> {
         self.message_thread_id.filter(|_| self.is_topic_message)
     }

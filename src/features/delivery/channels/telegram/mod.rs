@@ -2,6 +2,7 @@
 
 mod bot;
 
+use crate::features::delivery::channels::Extras;
 use std::time::Duration;
 
 pub use bot::{Bot, ChatMessage};
@@ -104,6 +105,7 @@ impl Telegram {
             id: format!("{update_id} {}", press.id),
             sender: sender(&message.chat, message.topic(), &press.from),
             given_at: None,
+            extras: Extras::default(),
             kind: AnswerKind::Press(press.data),
         };
         let Some(Response {
@@ -151,6 +153,7 @@ impl Telegram {
             sender: sender(&message.chat, message.topic(), &message.from),
             given_at,
             kind,
+            extras: extras(message),
         };
         if let Some(response) = handler(answer)? {
             self.confirm(
@@ -180,6 +183,7 @@ impl Telegram {
             ),
             sender: sender(&reaction.chat, None, &reaction.user),
             given_at: None,
+            extras: Extras::default(),
             kind: AnswerKind::ThumbsUp {
                 receipt: receipt(reaction.chat.id, reaction.message_id),
             },
@@ -221,6 +225,11 @@ fn receipt(chat: i64, message: i64) -> String {
 fn answer_kind(message: &ChatMessage) -> AnswerKind {
     let text = message.text.clone();
     match &message.reply_to_message {
+        _ if text.is_empty() => AnswerKind::Unreadable,
+        _ if message.forward_origin.is_some() => AnswerKind::Forward {
+            text,
+            message_key: message_key(message),
+        },
         Some(original) if !text.starts_with('/') && !original.text.is_empty() => {
             AnswerKind::Reply {
                 text,
@@ -235,13 +244,38 @@ fn answer_kind(message: &ChatMessage) -> AnswerKind {
 fn text_kind(message: &ChatMessage, is_edit: bool) -> AnswerKind {
     AnswerKind::Text {
         text: message.text.clone(),
-        message_key: format!(
-            "{} {} {}",
-            message.chat.id,
-            message.message_id,
-            message.date.unwrap_or_default()
-        ),
+        message_key: message_key(message),
         is_edit,
+    }
+}
+
+fn message_key(message: &ChatMessage) -> String {
+    format!(
+        "{} {} {}",
+        message.chat.id,
+        message.message_id,
+        message.date.unwrap_or_default()
+    )
+}
+
+/// Gathers what a message has beside its text, and what the person's own message that it replies to has.
+fn extras(message: &ChatMessage) -> Extras {
+    let original = message
+        .reply_to_message
+        .as_deref()
+        .filter(|original| !original.from.is_bot);
+    let both = || std::iter::once(message).chain(original);
+    Extras {
+        links: both()
+            .flat_map(|message| &message.entities)
+            .filter_map(|entity| entity.url.clone())
+            .collect(),
+        quoted: original
+            .map(|original| original.text.clone())
+            .filter(|text| !text.is_empty()),
+        attachment: both()
+            .find(|message| message.has_attachment())
+            .and_then(|message| message.message_id.try_into().ok()),
     }
 }
 
@@ -274,16 +308,22 @@ impl Service for Telegram {
             ChatId::Number(id) => json!(id),
             ChatId::Name(name) => json!(name),
         };
-        let text = message.text(&message.tickler.content.title, TEXT_LIMIT, clock);
-        let sent = self.bot.call(
-            "sendMessage",
-            &plain_text(
-                chat,
-                self.config.topic,
-                &text,
-                std::slice::from_ref(&message.buttons),
-            ),
-        )?;
+        let text = message.text(
+            &message.tickler.content.title,
+            TEXT_LIMIT,
+            &clock.for_chat(),
+        );
+        let mut body = plain_text(
+            chat,
+            self.config.topic,
+            &text,
+            std::slice::from_ref(&message.buttons),
+        );
+        if let Some(original) = message.tickler.provenance.attachment {
+            body["reply_parameters"] =
+                json!({ "message_id": original, "allow_sending_without_reply": true });
+        }
+        let sent = self.bot.call("sendMessage", &body)?;
         let ids = sent["chat"]["id"]
             .as_i64()
             .zip(sent["message_id"].as_i64())
@@ -364,12 +404,16 @@ impl Inbox for Telegram {
             for update in updates {
                 let handled = match (update.callback_query, update.message, update.edited_message) {
                     (Some(press), ..) => self.handle_press(update.update_id, press, handler),
-                    (None, Some(message), _) if self.is_addressee(&message)? => {
+                    (None, Some(message), _)
+                        if message.pinned_message.is_none() && self.is_addressee(&message)? =>
+                    {
                         self.handle_text(update.update_id, &message, answer_kind(&message), handler)
                     }
                     // An edited reply is not applied again, since the first one has had its effect.
                     (None, None, Some(edited))
-                        if !edited.chat.is_group() && edited.reply_to_message.is_none() =>
+                        if !edited.chat.is_group()
+                            && edited.reply_to_message.is_none()
+                            && edited.forward_origin.is_none() =>
                     {
                         self.handle_text(
                             update.update_id,
