@@ -1,6 +1,5 @@
 //! `create` and `add`: a new tickler, or an update of the pending one that has the same key.
 
-use crate::model::Provenance;
 use std::fmt;
 use std::fmt::Formatter;
 use std::path::PathBuf;
@@ -15,7 +14,7 @@ use super::{ChangeError, Context, Patch, Scheduler, successors};
 use crate::commands::Proposal;
 use crate::config::project::Repository;
 use crate::language::Phrase;
-use crate::model::{SOMEDAY, Tickler, TicklerId, Via};
+use crate::model::{Provenance, SOMEDAY, Tickler, TicklerId, Via};
 use crate::render::{CommandResult, Form, Medium, Reply, Text};
 use crate::store::Transaction;
 use crate::store::change_log::Operation;

@@ -1,13 +1,12 @@
 //! Recording that a tickler was sent, unless it has changed since the sender read it.
 
-use crate::model::TicklerId;
 use std::fmt;
 use std::fmt::Formatter;
 
 use jiff::{SignedDuration, Timestamp};
 
 use super::{Context, successors};
-use crate::model::{Channel, MarkError, Tickler, Via};
+use crate::model::{Channel, MarkError, Tickler, TicklerId, Via};
 use crate::render::{CommandResult, ExitStatus, Reply, Text};
 use crate::store::Target;
 use crate::store::change_log::Operation;

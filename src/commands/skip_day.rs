@@ -1,25 +1,23 @@
 //! Leaves later occurrences out of a series, as `skip --on` does.
 
-use crate::commands::Proposal;
-use crate::model::Tickler;
-use crate::model::TicklerId;
-use crate::store::Target;
-use crate::store::Transaction;
-use crate::util::notice::Notice;
-use jiff::Timestamp;
 use std::fmt;
 use std::fmt::Formatter;
 
+use jiff::Timestamp;
+
 use super::changes::add_note;
 use super::{Context, Scheduler, Targets, successors};
+use crate::commands::Proposal;
 use crate::language::{Phrase, Precision};
-use crate::model::{Label, Outcome};
+use crate::model::{Label, Outcome, Tickler, TicklerId};
 use crate::recur::Slot;
 use crate::render::text::write_lines;
 use crate::render::{CommandResult, Form, Reply, Text};
 use crate::store::change_log::Operation;
+use crate::store::{Target, Transaction};
 use crate::time::DATE_FORMAT;
 use crate::util::error::{Error, Field, Result, WithField};
+use crate::util::notice::Notice;
 
 /// Takes the slots on `day` out of each series that `targets` name. If the pending occurrence is
 /// one of them, it is skipped.

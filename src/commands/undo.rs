@@ -1,6 +1,5 @@
 //! `undo` and `redo`: each undoes one step of the change log, unless a later change builds on it.
 
-use crate::model::ChangeId;
 use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::fmt::Formatter;
@@ -10,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::history::{HistoryEntry, find_in_log};
 use super::{Context, history};
-use crate::model::{Label, Tickler, TicklerId, Via};
+use crate::model::{ChangeId, Label, Tickler, TicklerId, Via};
 use crate::render::page::PageLimits;
 use crate::render::text::write_lines;
 use crate::render::tickler::state;
@@ -168,7 +167,8 @@ pub fn join_changes(context: &Context, changes: &[ChangeId]) -> Result<Option<Ch
         step.id = Some(first.clone());
     }
     transaction.amend_log(steps);
-    context.commit(transaction, Operation::Edit, (), Vec::new())?;
+    // As a person's command, this would itself be a step that has changed nothing.
+    transaction.commit(Via::Tickler, Operation::Edit)?;
     Ok(Some(first.clone()))
 }
 

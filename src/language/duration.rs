@@ -1,15 +1,12 @@
 //! A positive length of time as the user wrote it: `90m`, `3 days`, `half an hour`, `P3D`.
 
-use super::lexicon::Meaning;
-use super::tokens;
-use crate::time::Term;
-use crate::time::Unit;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::lexicon::Meaning;
 use super::tokens::{Cursor, check_length, tokenize};
-use super::{TimeError, TimeErrorKind, grammar};
-use crate::time::{Language, Length, LengthError, Zone};
+use super::{TimeError, TimeErrorKind, grammar, tokens};
+use crate::time::{Language, Length, LengthError, Term, Unit, Zone};
 use crate::util::json;
 
 /// A positive length of time. It is stored and shown as it was typed.

@@ -1,20 +1,14 @@
 //! A time as a person or a model wrote it, parsed but not yet tied to a zone or a present.
 
-use super::look_back;
-use super::parts::ClockTime;
-use super::parts::WhichWeekday;
-use super::slips;
-use crate::time::Unit;
-use jiff::SignedDuration;
-use jiff::Timestamp;
-use jiff::civil::Time;
-use jiff::civil::Weekday;
-use jiff::civil::{Date, DateTime};
+use jiff::civil::{Date, DateTime, Time, Weekday};
+use jiff::{SignedDuration, Timestamp};
 
-use super::parts::{Day, Parts};
+use super::parts::{ClockTime, Day, Parts, WhichWeekday};
 use super::tokens::{Token, check_length, tokenize};
-use super::{Guess, Recurrence, TimeError, TimeErrorKind, When, grammar, resolve};
-use crate::time::{Clock, Language, Zone, parse_instant};
+use super::{
+    Guess, Recurrence, TimeError, TimeErrorKind, When, grammar, look_back, resolve, slips,
+};
+use crate::time::{Clock, Language, Unit, Zone, parse_instant};
 
 /// A parsed time. It is resolved in a second step, since the zone may come from a stored series.
 #[derive(Clone, Debug)]

@@ -1,6 +1,5 @@
 //! Reads a stretch of whole days, such as `friday`, `next week` or `january`.
 
-use super::Duration;
 use std::ops::RangeInclusive;
 
 use jiff::ToSpan;
@@ -9,7 +8,7 @@ use jiff::civil::{Date, Time};
 use super::lexicon::Meaning;
 use super::phrase::not_a_time;
 use super::tokens::{Cursor, check_length, tokenize};
-use super::{Phrase, Precision, TimeError, TimeErrorKind, When};
+use super::{Duration, Phrase, Precision, TimeError, TimeErrorKind, When};
 use crate::time::{Clock, DayPart, Language};
 
 /// One or more whole days.

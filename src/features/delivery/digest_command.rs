@@ -1,6 +1,5 @@
 //! `digest`: one message that sums up the day.
 
-use crate::util::text::quote;
 use std::fmt::{self, Formatter};
 
 use jiff::{SignedDuration, Timestamp};
@@ -14,6 +13,7 @@ use crate::render::chat::{self, ListForm};
 use crate::render::{CommandResult, Reply, Text};
 use crate::time::{Clock, saturating_add};
 use crate::util::error::Result;
+use crate::util::text::quote;
 
 /// How far back a digest looks, which is to the one before it.
 const SINCE_LAST: SignedDuration = SignedDuration::from_hours(24);

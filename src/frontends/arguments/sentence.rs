@@ -2,10 +2,8 @@
 
 use crate::commands::{ChangeError, Changes, Context, Create, NagChanges, Patch, naming};
 use crate::features::conditions::request::parse_condition;
-use crate::language::Title;
-use crate::language::{Awaited, Sentence};
-use crate::model::Tickler;
-use crate::model::{Condition, Priority, TicklerId};
+use crate::language::{Awaited, Sentence, Title};
+use crate::model::{Condition, Priority, Tickler, TicklerId};
 use crate::util::error::{Field, Result, WithField};
 
 /// Returns the request for the tickler that `sentence` describes.

@@ -86,7 +86,9 @@ fn one_word(cursor: &mut Cursor) -> Option<Vec<Part>> {
 fn every_workdays(cursor: &mut Cursor) -> Option<i16> {
     cursor.require(Meaning::Every)?;
     let count = interval(cursor).filter(|&count| count > 1)?;
-    cursor.require(Meaning::Workday).map(|()| count)
+    cursor.require(Meaning::Workday)?;
+    // `every second working day of the month` counts within the month.
+    (!cursor.is_before(&[Meaning::Of])).then_some(count)
 }
 
 /// Parses `alternate fridays`, `alternate days`.
@@ -311,6 +313,15 @@ fn count(cursor: &mut Cursor, _: &Context) -> Matched<Vec<Part>> {
         .number(1..=5)
         .or_else(|| number::spelled(cursor)?.try_into().ok())?;
     cursor.require(Meaning::Times)?;
+    // `4 times a day` is a rate, and does not end the series.
+    if cursor.would_match(|cursor| {
+        cursor.literal("a").or_else(|| cursor.literal("per"))?;
+        cursor
+            .take_if(|meaning| matches!(meaning, Meaning::Unit(_)))
+            .then_some(())
+    }) {
+        return None;
+    }
     if count == 0 {
         return Some(Err(TimeErrorKind::Length(LengthError::NotPositive)));
     }

@@ -1,6 +1,5 @@
 //! Zones and offsets within a phrase.
 
-use crate::time::Zone;
 use jiff::tz::Offset;
 
 use super::clock_time;
@@ -9,7 +8,7 @@ use crate::language::error::TimeErrorKind;
 use crate::language::lexicon::Meaning;
 use crate::language::parts::{ClockTime, Day, Part, Parts};
 use crate::language::tokens::{Cursor, tokenize};
-use crate::time::Clock;
+use crate::time::{Clock, Zone};
 
 /// How the abbreviations of zones end, as in `CST`, `EDT` and `CET`.
 const ABBREVIATION_ENDINGS: [&str; 6] = ["st", "dt", "et", "pt", "ct", "mt"];

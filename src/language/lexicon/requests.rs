@@ -196,6 +196,7 @@ pub const WORDS: &[(Word, &[&str])] = &[
     (RemindMe, &["remind me", "remind me to", "remind me about", "remind me of"]),
 
     (Subject, &["i", "i've", "ive", "i'm", "im", "we", "we've", "have", "am", "just", "already", "finally"]),
+    (Subject, &["they", "they've"]),
     (Want, &["i want", "i need", "i'd like", "i would like", "have", "get"]),
     (Is, &["is", "are", "was", "were", "got", "has", "has been", "have been", "now", "to be", "needs to be"]),
     (Is, &["should be", "has to be", "need to be", "can be", "all", "been", "will be"]),
@@ -259,6 +260,7 @@ pub const WORDS: &[(Word, &[&str])] = &[
     (Asking, &["reminded", "total", "number", "done", "finish", "finished", "completed", "already", "day"]),
 
     (Negation, &["no", "not", "never", "don't", "dont", "didn't", "didnt", "haven't", "havent", "can't"]),
+    (Negation, &["do not"]),
     (Negation, &["cant", "cannot", "won't", "isn't", "wasn't", "hasn't", "doesn't", "couldn't", "shouldn't"]),
     (Auxiliary, &["is", "are", "was", "were", "has", "had", "got", "did", "will", "would", "should", "might"]),
     (Auxiliary, &["maybe", "perhaps", "says", "said", "wants", "needs", "i", "i'm", "i've", "i'll", "we"]),

@@ -156,10 +156,18 @@ fn longest_span(
             .map(move |start| start..start + length)
     });
     runs.find_map(|run| {
-        let text = utterance
-            .text(run.clone())
-            .replace("'s", "")
-            .replace("’s", "");
+        // The noun may part a time, as in `my 6pm reminder today`.
+        let is_time = |&index: &usize| {
+            index == run.start
+                || index + 1 == run.end
+                || utterance.after(&[Noun], index) != Some(index + 1)
+        };
+        let words: Vec<&str> = run
+            .clone()
+            .filter(is_time)
+            .map(|index| utterance.text(index..index + 1))
+            .collect();
+        let text = words.join(" ").replace("'s", "").replace("’s", "");
         Some((Span::parse_own(&text, clock)?, run))
     })
 }

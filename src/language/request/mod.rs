@@ -198,7 +198,9 @@ fn question(
     let has_noun = utterance.find(&[Noun, PluralNoun], 0..count).is_some();
     let (mention, may_be_new) = match (
         opening,
-        utterance.after(&[Show], lead),
+        utterance
+            .after(&[Show], lead)
+            .filter(|&end| Some(end) >= utterance.after(&[Remove, Drop], lead)),
         utterance.after(&[Agenda], lead),
     ) {
         (Some(end), ..) => (read(end), false),

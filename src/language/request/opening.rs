@@ -116,8 +116,8 @@ impl Opening {
                 .after(&[Negation, Auxiliary, Hesitation, Definite], index)
                 .is_some()
         };
-        let is_task =
-            utterance.after(&[Task], start).is_some() || (has_object && !is_marked(start));
+        let is_task = utterance.after(&[Task], start) > utterance.after(&[Negation], start)
+            || (has_object && !is_marked(start));
         let changes = [
             Negation, Auxiliary, Moved, Cancelled, Done, Cancel, Snooze, Reschedule, Skip, Move,
             Forgot,

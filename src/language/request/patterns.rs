@@ -194,6 +194,7 @@ pub const PATTERNS: &[(Intent, Form, &[Item])] = {
     (Complete, Statement, &[TargetInPast]),
     (Unclear, NeedsNoun, &[One(Edit), Target]),
     (Unclear, NeedsNoun, &[One(Move), Target]),
+    (Unclear, Hint, &[One(Move), Target]),
     (Unclear, Plain, &[One(Reschedule), Target]),
     (Unclear, Plain, &[Any(Hesitation), One(Correction), Target]),
     ]

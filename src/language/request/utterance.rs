@@ -178,7 +178,11 @@ fn stem(word: &str) -> String {
         .find(|(past, _)| *past == word)
         .map_or(word, |(_, verb)| verb);
     let singular = cut(word, &["ies", "s"]);
-    let mut stem = cut(cut(singular, &["ing", "ied", "ed"]), &["e", "y", "s"]).to_owned();
+    let mut stem = cut(
+        cut(cut(singular, &["ing", "ied", "ed"]), &["e", "y"]),
+        &["s"],
+    )
+    .to_owned();
     let mut last_two = stem.chars().rev();
     if last_two
         .next()

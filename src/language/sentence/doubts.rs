@@ -182,7 +182,9 @@ fn is_time_word(found: &Found, index: usize, taken: &[&Piece], choice: &Choice) 
                 .cursor_at(index + ahead)
                 .is_before(&[Meaning::TimeNoun])
         });
-    let is_exception = is_before_time && ["but", "except", "not"].contains(&token.text.as_str());
+    // The last two are words, so they are not corrected to `every`.
+    let is_exception =
+        is_before_time && ["but", "except", "not", "very", "ever"].contains(&token.text.as_str());
     is_number_after_time
         || names_place
         || is_exception

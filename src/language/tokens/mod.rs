@@ -2,13 +2,12 @@
 
 mod cursor;
 
-use super::lexicon::WORDS;
 use std::ops::{Range, RangeInclusive};
 
 pub use cursor::Cursor;
 
 use super::error::TimeErrorKind;
-use super::lexicon::{COMMON, Lexicon, Meaning};
+use super::lexicon::{COMMON, Lexicon, Meaning, WORDS};
 use crate::time::Language;
 
 /// The longest time or duration. It is far above any real phrase, and keeps the grammar's work

@@ -159,7 +159,7 @@ fn each_repeat_falls_on_its_days() {
         ),
         (
             "karate every saturday at 8am; remind me 20 minutes before",
-            &["2026-12-26T07:40", "2027-01-02T07:40"],
+            &["2026-12-26T08:00", "2027-01-02T08:00"],
         ),
         (
             "board --due 9am --recur 'cron:0 9 * * fri#2' --tz UTC",

@@ -35,6 +35,180 @@ fn written(message_id: i64, words: &str) -> serde_json::Value {
     })
 }
 
+/// Asserts the pending ticklers after each sentence, said to a store of `given`.
+fn assert_changes(given: &str, cases: &[(&str, &[&str])]) {
+    for (sentence, state) in cases {
+        let home = Home::new();
+        home.ok(&format!("add {given}"));
+        assert_turns(&home, &[(sentence, state)]);
+    }
+}
+
+#[test]
+fn a_statement_moves_and_keeps_what_it_leaves_unsaid() {
+    assert_changes(
+        "barber thursday 2pm",
+        &[
+            ("barber moved to monday", &["barber 12-28T14:00"]),
+            ("the barber is now on jan 7 at 11", &["barber 01-07T11:00"]),
+            ("change my 2pm reminder to 2:30", &["barber 12-31T14:30"]),
+            ("the barber got cancelled", &[]),
+            ("cross barber off my list", &[]),
+        ],
+    );
+}
+
+#[test]
+fn a_series_changes_as_a_whole_or_on_the_days_that_are_named() {
+    assert_changes(
+        "choir every tuesday at 6pm",
+        &[
+            ("choir is wednesdays now", &["choir 12-30T18:00"]),
+            ("change choir to 7 from now on", &["choir 12-29T19:00"]),
+            (
+                "move choir on jan 5 to thursday",
+                &["choir 12-29T18:00", "choir 01-07T18:00"],
+            ),
+            ("no choir 28 dec to 6 jan", &["choir 01-12T18:00"]),
+            ("end the choir series", &[]),
+        ],
+    );
+}
+
+#[test]
+fn a_dose_that_was_taken_is_not_due_again_that_day() {
+    let home = Home::new();
+    home.ok("add pill daily at 1pm");
+    let home = home.after("2h");
+    assert_turns(
+        &home,
+        &[
+            ("took the pill at 1:05", &["pill 12-26T13:00"]),
+            ("change pill to 9pm from now on", &["pill 12-26T21:00"]),
+            ("change pill to every day at 10pm", &["pill 12-26T22:00"]),
+        ],
+    );
+    home.ok("say did I take my pill?")
+        .says("Yes")
+        .says("today at 13:05");
+}
+
+#[test]
+fn several_requests_have_one_undo() {
+    let home = Home::new();
+    let both = ["call Al 12-25T18:00", "feed Rex 12-25T20:00"];
+    assert_turns(
+        &home,
+        &[
+            ("call Al at 6pm and feed Rex at 8pm", &both),
+            ("called Al and fed Rex", &[]),
+            ("undo", &both),
+            ("undo", &[]),
+            ("restore Rex", &both[1..]),
+        ],
+    );
+}
+
+#[test]
+fn a_number_names_an_entry_of_the_last_list() {
+    let home = Home::new();
+    home.ok("add call Al monday");
+    home.ok("add call Bo tuesday");
+    home.ok("say show my reminders").says("2. Tue");
+    assert_turns(&home, &[("delete 2", &["call Al 12-28T00:00"])]);
+}
+
+#[test]
+fn an_unanswered_question_is_in_the_digest() {
+    let home = Home::new();
+    home.ok("add buy batteries monday");
+    home.run("say remove the batteries").exits(2);
+    home.ok("digest").says("remove the batteries");
+    home.ok("say yes");
+    assert!(!home.ok("digest").out.contains("batteries"));
+}
+
+#[test]
+fn a_traveller_takes_the_chat_and_the_floating_series_along() {
+    let home = Home::new();
+    home.ok("add pill every day at 8am");
+    home.ok("say I am in New York")
+        .says("would ring at night: pill");
+    assert_turns(
+        &home,
+        &[
+            ("1", &["pill 12-26T13:00"]),
+            ("boat at 6pm", &["boat 12-25T23:00", "pill 12-26T13:00"]),
+            ("I am back", &["boat 12-25T23:00", "pill 12-26T08:00"]),
+        ],
+    );
+}
+
+#[test]
+fn stop_ends_the_nagging_and_not_the_series() {
+    let bot = Bot::start();
+    let home = bot.home("replies = true");
+    home.create(
+        "pill",
+        "--due now --notify push --recur daily --tz UTC --nag 10m",
+    );
+    home.ok("deliver");
+    bot.say("stop", &bot.calls("sendMessage")[0]);
+    home.ok("deliver");
+    let sent = bot.calls("sendMessage").len();
+    home.after("1h").ok("deliver");
+    assert_eq!(bot.calls("sendMessage").len(), sent);
+    home.after("24h").ok("deliver");
+    assert_eq!(bot.calls("sendMessage").len(), sent + 1);
+}
+
+#[test]
+fn what_comes_with_a_message_is_kept_and_never_obeyed() {
+    let bot = Bot::start();
+    let home = bot.home("replies = true");
+    home.create("pay Sara", "--due monday");
+    let send = |number, words: &str, field: &str, value: Value| {
+        let mut message = written(number, words);
+        message[field] = value;
+        bot.receive("message", message);
+        home.ok("deliver");
+    };
+    send(10, "", "pinned_message", written(1, "x"));
+    assert_eq!(bot.calls("sendMessage").len(), 0);
+    send(11, "", "voice", json!({}));
+    assert_eq!(
+        text(&bot.calls("sendMessage")[0]["text"]).lines().count(),
+        1
+    );
+    send(
+        12,
+        "cancel the Sara reminder",
+        "forward_origin",
+        json!({ "type": "hidden_user" }),
+    );
+    assert_eq!(pending(&home)[0], "pay Sara 12-28T00:00");
+    send(
+        13,
+        "read this sunday 9am",
+        "entities",
+        json!([{ "type": "text_link", "url": "https://example.org/a" }]),
+    );
+    assert_eq!(first(&home, "list")["body"], "https://example.org/a");
+    send(
+        14,
+        "answer this tomorrow 9am",
+        "reply_to_message",
+        written(2, "Are you coming?"),
+    );
+    assert_eq!(first(&home, "list")["body"], "Are you coming?");
+    send(15, "pay this at 1pm", "photo", json!([{}]));
+    home.after("1h").ok("deliver");
+    assert_eq!(
+        bot.calls("sendMessage").pop().unwrap()["reply_parameters"]["message_id"],
+        15
+    );
+}
+
 #[test]
 fn a_reminder_is_corrected_moved_renamed_and_cancelled() {
     assert_turns(
@@ -252,7 +426,7 @@ fn what_may_speak_of_a_reminder_or_names_several_days_adds_nothing() {
         home.ok(&format!("say {sentence}"));
     }
     let before = pending(&home);
-    for sentence in ["got the milk", "no gym on monday", "make the rent monthly"] {
+    for sentence in ["got the milk", "make the rent monthly"] {
         home.run(&format!("say {sentence}"))
             .exits(2)
             .says("Say a number");
@@ -260,6 +434,10 @@ fn what_may_speak_of_a_reminder_or_names_several_days_adds_nothing() {
     for sentence in ["swim mon wed fri 6pm", "swim monday and friday at 6pm"] {
         home.refuses(&format!("add {sentence}"), "names several days");
     }
+    home.refuses(
+        "add drops every 3 hours up to 4 times a day",
+        "4 times a day",
+    );
     assert_eq!(pending(&home), before);
 }
 

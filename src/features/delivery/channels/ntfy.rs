@@ -1,7 +1,6 @@
 //! The ntfy channel. Messages go as JSON, which keeps their text out of the headers. A button posts
 //! to a second topic that tickler reads, so the computer needs no open port.
 
-use crate::features::delivery::channels::Extras;
 use std::collections::HashSet;
 use std::io::{BufRead, BufReader, Read};
 use std::ops::RangeInclusive;
@@ -18,6 +17,7 @@ use super::{
     Answer, AnswerHandler, AnswerKind, ChannelError, ChannelErrorKind, Inbox, Message,
     MessageServer, SendError, Sender, ServerLimits, Service,
 };
+use crate::features::delivery::channels::Extras;
 use crate::features::delivery::config::{NtfyConfig, TopicUrl};
 use crate::model::{Priority, Reference};
 use crate::render::chat::ListForm;

@@ -232,6 +232,15 @@ impl<'a> Turn<'a> {
                 ..
             }
             | Instruction::MoveBy(_, Direction::Again) => or_else(waiting, &overdue),
+            Instruction::MoveBy(..) | Instruction::Pause(_)
+                if mention.has_noun
+                    && self
+                        .pending
+                        .iter()
+                        .any(|tickler| tickler.is_overdue(self.clock().now)) =>
+            {
+                or_else(just_rung, &overdue)
+            }
             _ if mention.has_noun => or_else(it, &|| self.pending.iter().collect()),
             _ if mention.is_pronoun => or_else(it, &overdue),
             Instruction::Complete { .. } | Instruction::Skip | Instruction::StopNagging => {
@@ -376,7 +385,7 @@ impl<'a> Turn<'a> {
             ),
             plan: Plan::Change {
                 sentence: reading.sentence.to_owned(),
-                reading: reading.index,
+                reading: Some(reading.index),
                 ids: ticklers.iter().map(|tickler| tickler.id.clone()).collect(),
             },
         }
@@ -479,7 +488,13 @@ impl<'a> Turn<'a> {
             .map_or_else(|_| sentence.to_owned(), |read| read.title);
         let name = Title::new(&title);
         if !is_statement {
-            return by_title(&name, &self.pending);
+            // `gym tomorrow` is not about the series `pay for gym membership`.
+            let mut named = by_title(&name, &self.pending);
+            named.retain(|tickler| {
+                tickler.series().is_none()
+                    || name.has_all(&Title::new(&tickler.content.title).subject())
+            });
+            return named;
         }
         let mut named = sharing_words(&name, &self.pending);
         let is_recent = |tickler: &&Tickler| {

@@ -1,6 +1,5 @@
 //! Calls the command that a sentence has been found to ask for.
 
-use crate::language::When;
 use jiff::Timestamp;
 use jiff::civil::Date;
 
@@ -14,7 +13,7 @@ use crate::commands::{
     Selection, Targets, Undo,
 };
 use crate::features::runs::{Decision, questions};
-use crate::language::{Direction, Instruction, PauseEnd, Phrase, Sentence, Span};
+use crate::language::{Direction, Instruction, PauseEnd, Phrase, Sentence, Span, When};
 use crate::model::{Outcome, Reference, Tickler, Via};
 use crate::render::Reply;
 use crate::util::error::{Field, Result};

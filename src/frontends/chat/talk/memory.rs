@@ -1,15 +1,14 @@
 //! What the interpreter remembers of each chat. Its loss costs no reminder: `make that 5pm` would
 //! only have to name its tickler.
 
-use crate::language::Duration;
-use crate::model::Reference;
-use jiff::civil::{Date, Time};
 use std::collections::BTreeMap;
 
+use jiff::civil::{Date, Time};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use crate::model::TicklerId;
+use crate::language::Duration;
+use crate::model::{Reference, TicklerId};
 use crate::store::{SideFile, Store};
 use crate::util::digest::hash;
 
@@ -26,7 +25,6 @@ pub struct Memory {
     /// What each chat made or moved last.
     pub(super) last: BTreeMap<String, Last>,
     /// The choices that are open, the latest last.
-    #[serde(rename = "questions")]
     offers: Vec<Offer>,
     /// The hash of the text of each recent message, beside the id that a tickler from it has.
     texts: Vec<(TicklerId, String)>,
@@ -51,19 +49,73 @@ pub struct Offer {
     pub id: String,
     pub chat: String,
     pub said_at: Timestamp,
+    #[serde(default)]
     pub sentence: String,
     /// Whether nothing was done about the sentence.
+    #[serde(default)]
     pub is_question: bool,
     /// Whether a newer request has come. The digest still names such a question.
+    #[serde(default)]
     pub is_closed: bool,
     pub choices: Vec<Choice>,
 }
 
 /// One thing that a sentence may have meant.
 #[derive(Clone, Deserialize, Serialize)]
+#[serde(from = "StoredChoice")]
 pub struct Choice {
     pub label: String,
     pub(super) plan: Plan,
+}
+
+/// A choice as it is stored, or as format 2 first stored it.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum StoredChoice {
+    Planned {
+        label: String,
+        plan: Plan,
+    },
+    Worded {
+        label: String,
+        sentence: String,
+        reading: StoredReading,
+    },
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum StoredReading {
+    New,
+    About(Vec<TicklerId>),
+}
+
+impl From<StoredChoice> for Choice {
+    fn from(stored: StoredChoice) -> Self {
+        match stored {
+            StoredChoice::Planned { label, plan } => Self { label, plan },
+            StoredChoice::Worded {
+                label,
+                sentence,
+                reading: StoredReading::New,
+            } => Self {
+                label,
+                plan: Plan::Add(sentence),
+            },
+            StoredChoice::Worded {
+                label,
+                sentence,
+                reading: StoredReading::About(ids),
+            } => Self {
+                label,
+                plan: Plan::Change {
+                    sentence,
+                    reading: None,
+                    ids,
+                },
+            },
+        }
+    }
 }
 
 /// What a choice does.
@@ -71,10 +123,11 @@ pub struct Choice {
 #[serde(rename_all = "camelCase")]
 pub(super) enum Plan {
     Add(String),
-    /// Applies one of the readings of a sentence, counted from 0, to these ticklers.
+    /// Applies one of the readings of a sentence, counted from 0, to these ticklers. With no number, it
+    /// is the first that fits them.
     Change {
         sentence: String,
-        reading: usize,
+        reading: Option<usize>,
         ids: Vec<TicklerId>,
     },
     Move {

@@ -1,5 +1,6 @@
 //! Answers a question. Nothing here changes the store.
 
+use crate::language::Title;
 use std::cmp::Reverse;
 
 use jiff::ToSpan;
@@ -189,7 +190,8 @@ fn look_back(turn: &Turn, mention: &Mention) -> Result<Reply<Said>> {
     let text = match last {
         Some(last)
             if day.map_or(!is_open_today, |day| wall(last).date() == day)
-                && naming.name.is_in(&last.content.title) =>
+                && (naming.name.is_in(&last.content.title)
+                    || naming.name.has_all(&Title::new(&last.content.title))) =>
         {
             format!("Yes: {} was done {}.", last.label(), when(last))
         }

@@ -69,8 +69,101 @@ fn a_thing_to_do_is_not_taken_for_a_command() {
     }
 }
 
+const COMMANDS: [&str; 9] = [
+    "cancel the vet",
+    "delete the vet reminder",
+    "move the vet to friday",
+    "mark the shed as done",
+    "skip pills tonight",
+    "fixed the shed",
+    "pause pills until monday",
+    "vet moved to 3pm",
+    "change pills to 9pm from now on",
+];
+
+#[test]
+fn every_listed_command_writes() {
+    for command in COMMANDS {
+        let machine = machine();
+        let before = machine.all();
+        say(&machine.context, &Say::new(command, "chat")).unwrap();
+        assert!(
+            before
+                .iter()
+                .any(|tickler| !machine.all().contains(tickler)),
+            "{command}"
+        );
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(150))]
+
+    #[test]
+    fn an_unknown_word_keeps_a_command_from_changing_anything(
+        command in prop::sample::select(&COMMANDS[..]),
+        unknown in "don't|maybe|should I|[qxz][a-z]{4,7}[qxz]",
+        place in any::<prop::sample::Index>(),
+    ) {
+        let mut words: Vec<&str> = command.split(' ').collect();
+        words.insert(place.index(words.len()), &unknown);
+        let machine = machine();
+        let before = machine.all();
+        let _ = say(&machine.context, &Say::new(&words.join(" "), "chat"));
+        let after = machine.all();
+        prop_assert!(before.iter().all(|tickler| after.contains(tickler)), "{:?}", words);
+    }
+
+    #[test]
+    fn a_choice_acts_once_and_only_for_its_own_question(
+        turns in prop::collection::vec((any::<bool>(), any::<prop::sample::Index>()), 1..8),
+    ) {
+        let machine = machine();
+        let (mut questions, mut open) = (Vec::new(), None);
+        for (asks, which) in turns {
+            if asks || questions.is_empty() {
+                let reply = say(&machine.context, &Say::new("move pills 10pm", "chat")).unwrap();
+                open = reply.result.offer.map(|offer| offer.id);
+                questions.push(open.clone().unwrap());
+                continue;
+            }
+            let question = which.get(&questions);
+            let request = Say { question: Some(question), ..Say::new("1", "chat") };
+            let has_acted = say(&machine.context, &request).unwrap().result.kind == Kind::Changed;
+            prop_assert_eq!(has_acted, open.take_if(|open| open == question).is_some());
+        }
+    }
+
+    #[test]
+    fn a_slip_never_gives_another_time_without_a_note(
+        (sentence, word) in prop::sample::select(vec![
+            ("dance _ at 3pm", "wednesday"),
+            ("dance _ at 3pm", "tomorrow"),
+            ("dance _ monday at 3pm", "every"),
+            ("dance on _ 3 at 3pm", "february"),
+            ("dance at 3pm in 2 _", "weeks"),
+            ("dance _ at 3pm", "weekdays"),
+        ]),
+        place in any::<prop::sample::Index>(),
+        kind in 0..3,
+    ) {
+        let mut letters: Vec<char> = word.chars().collect();
+        let place = place.index(letters.len() - 1);
+        match kind {
+            0 => _ = letters.remove(place),
+            1 => letters.swap(place, place + 1),
+            _ => letters.insert(place, letters[place]),
+        }
+        let read = |word: &str| {
+            let machine = Machine::new();
+            let reply = add(&machine.context, &Say::new(&sentence.replace('_', word), "chat")).ok()?;
+            let tickler = &reply.ticklers[0];
+            reply.notices.is_empty().then(|| (tickler.due(), tickler.series().is_some()))
+        };
+        let slipped = String::from_iter(letters);
+        prop_assert!(read(&slipped).is_none_or(|time| Some(time) == read(word)), "{}", slipped);
+    }
+
 
     #[test]
     fn any_sentence_either_names_its_change_or_makes_none(

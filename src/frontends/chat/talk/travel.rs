@@ -1,13 +1,12 @@
 //! `I'm in New York` and `I'm back`.
 
-use crate::commands::NamedZone;
 use std::ops::Range;
 
 use super::effects::{changed, edit};
 use super::memory::{Choice, Plan};
 use super::said::Said;
 use super::turn::Turn;
-use crate::commands::{self, Changes};
+use crate::commands::{self, Changes, NamedZone};
 use crate::model::Tickler;
 use crate::render::{Reply, chat};
 use crate::time::Zone;

@@ -1,8 +1,5 @@
 //! One turn of a conversation: what was said, what the chat remembers, and the answer.
 
-use crate::language::Instruction;
-use crate::render::chat::MAX_LISTED;
-use crate::util::error::inline_hints;
 use std::cell::OnceCell;
 
 use jiff::{SignedDuration, Timestamp};
@@ -13,11 +10,12 @@ use super::memory::{Choice, Last, Memory, Offer, Plan};
 use super::said::{Kind, Said};
 use super::{effects, moves, questions, travel, words};
 use crate::commands::{self, Changes, Context, check_length};
-use crate::language::{MAX_SENTENCE_CHARS, Opening, Phrase, Request};
+use crate::language::{Change, Instruction, MAX_SENTENCE_CHARS, Opening, Phrase, Request};
 use crate::model::{self, Tickler, TicklerId};
 use crate::render::Reply;
+use crate::render::chat::MAX_LISTED;
 use crate::time::Clock;
-use crate::util::error::{Field, Result, WithField};
+use crate::util::error::{Field, Result, WithField, inline_hints};
 use crate::util::notice::Notice;
 use crate::util::warning::Warning;
 
@@ -283,7 +281,17 @@ impl<'a> Turn<'a> {
                 let Request::Change(changes) = Request::parse(sentence, self.clock()) else {
                     return closed();
                 };
-                let Some(change) = changes.get(*reading) else {
+                let fits = |change: &&Change| {
+                    change.mention.is_bare()
+                        || self
+                            .bind(change)
+                            .ticklers
+                            .iter()
+                            .any(|tickler| ids.contains(&tickler.id))
+                };
+                let Some(change) =
+                    reading.map_or_else(|| changes.iter().find(fits), |index| changes.get(index))
+                else {
                     return closed();
                 };
                 let binding = self.bind(change);

@@ -2,8 +2,7 @@
 
 use crate::commands::{Completed, NOTHING_UNDONE, Undone};
 use crate::language::{Direction, Instruction, Mention};
-use crate::model::Condition;
-use crate::model::{Due, Tickler};
+use crate::model::{Condition, Due, Tickler};
 use crate::render::chat::ListForm;
 use crate::render::{self, Reply, chat};
 use crate::time::Clock;

@@ -1,10 +1,10 @@
 //! Telegram's Bot API: its requests, its refusals, and the updates that it returns.
 
-use serde::de::IgnoredAny;
 use std::time::Duration;
 
 use jiff::SignedDuration;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 use crate::config::Secret;

@@ -2,7 +2,6 @@
 
 mod bot;
 
-use crate::features::delivery::channels::Extras;
 use std::time::Duration;
 
 pub use bot::{Bot, ChatMessage};
@@ -16,7 +15,7 @@ use super::{
 };
 use crate::features::delivery::channels::compose::SizeLimit;
 use crate::features::delivery::channels::telegram::bot::{Chat, Reaction};
-use crate::features::delivery::channels::{Button, Response, SendError};
+use crate::features::delivery::channels::{Button, Extras, Response, SendError};
 use crate::features::delivery::config::{ChatId, TelegramConfig};
 use crate::render::chat::ListForm;
 use crate::time::Clock;
