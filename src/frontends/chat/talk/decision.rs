@@ -474,10 +474,7 @@ impl<'a> Turn<'a> {
         };
         match form {
             Form::Plain => mention.has_noun || !is_dated || is_known(),
-            Form::Statement => {
-                (mention.has_noun && !opening.asks_for_new)
-                    || (mention.is_bare() && !opening.asks_for_new)
-            }
+            Form::Statement => (mention.has_noun || mention.is_bare()) && !opening.asks_for_new,
             _ => mention.is_pronoun,
         }
     }

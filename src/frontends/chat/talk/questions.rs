@@ -1,6 +1,5 @@
 //! Answers a question. Nothing here changes the store.
 
-use crate::language::Title;
 use std::cmp::Reverse;
 
 use jiff::ToSpan;
@@ -11,7 +10,7 @@ use super::said::{Kind, Said};
 use super::turn::Turn;
 use super::words;
 use crate::commands::naming::by_title;
-use crate::language::{Mention, Question};
+use crate::language::{Mention, Question, Title};
 use crate::model::{Outcome, Tickler};
 use crate::render::{Reply, chat};
 use crate::time::saturating_add;
