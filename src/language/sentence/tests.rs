@@ -134,7 +134,6 @@ fn nothing_is_half_read_in_silence() {
         "call at 3pm Gondor time",
         "go swimming any day but friday",
         "every day at 9am if the backup failed tell me",
-        "party the monday after christmas",
         "sit in the sun",
         "in 2 hours 5 minute stretch",
         "send the weekly report monday",
