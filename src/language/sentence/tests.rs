@@ -133,7 +133,7 @@ fn nothing_is_half_read_in_silence() {
         "call in two hours and ten",
         "call at 3pm Gondor time",
         "go swimming any day but friday",
-        "every day at 9am if the backup failed tell me",
+        "party the monday after christmas", "at 9am if the backup failed tell me",
         "sit in the sun",
         "in 2 hours 5 minute stretch",
         "send the weekly report monday",
