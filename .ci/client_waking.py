@@ -97,7 +97,7 @@ def a_usage_limit_is_kept(agent: str, variables: dict[str, str]) -> None:
     )
     wait_for("the limit's tickler", lambda: reply("list", "--creator", "usage-limit", **variables)["total"])
     [kept] = reply("list", "--creator", "usage-limit", **variables)["ticklers"]
-    assert 0 <= datetime.fromisoformat(kept["due"]).timestamp() - reset <= 60, kept
+    assert 0 <= datetime.fromisoformat(kept["due"]).timestamp() - reset <= 300, kept
     print(f"{agent}: a usage limit left a tickler that is due at the reset")
 
 

@@ -8,8 +8,8 @@ import sys
 import threading
 import time
 from http.server import ThreadingHTTPServer
-from pathlib import Path
 
+from client_own_work import a_sandbox_is_named, no_client_hangs, own_work_comes_back
 from client_questions import runs_are_confined_and_ask
 from client_runs import each_agent_runs_a_tickler
 from client_schedules import a_conversations_jobs_are_kept
@@ -29,9 +29,6 @@ def one_of_two_conversations_is_woken() -> None:
     [woken] = times_of("wake-word")
     assert woken - due < 3 and "hello-two" in heard[-1][1]
     print(f"the conversation prompted last was woken {woken - due:.1f} s after the due, and the other not")
-    for process in run("pgrep", "-f", f"{BINARY} watch --wake").split()[:1]:
-        names = [pair.split("=")[0] for pair in Path(f"/proc/{process}/environ").read_text().split("\0")]
-        print("a monitor's environment has", *sorted(name for name in names if name.startswith("CLAUDE")))
 
 
 def a_blocked_prompt_loses_nothing() -> None:
@@ -125,6 +122,9 @@ TRIALS = {
     "runs": each_agent_runs_a_tickler,
     "schedules": lambda _url: a_conversations_jobs_are_kept(),
     "waking": conversations_are_brought_back,
+    "hangs": no_client_hangs,
+    "own-work": own_work_comes_back,
+    "sandboxes": a_sandbox_is_named,
     # These come last, since they leave generous settings in the project.
     "questions": runs_are_confined_and_ask,
 }
@@ -141,7 +141,7 @@ def main() -> None:
         ANTHROPIC_AUTH_TOKEN="made-up",
         CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC="1",
     )
-    for part in (".claude-plugin", "hooks", "monitors", "scripts", "skills"):
+    for part in (".claude-plugin", "hooks", "scripts", "skills"):
         shutil.copytree(ROOT / part, HOME / "plugin" / part)
     for folder in ("work", ".claude"):
         (HOME / folder).mkdir()

@@ -120,7 +120,7 @@ def plugin() -> None:
     launchers["scripts/launch"] = Path("scripts/launch")
     manifest = json.loads(Path(".claude-plugin/plugin.json").read_text())
     manifest["mcpServers"][CRATE["name"]] = {"command": "${CLAUDE_PLUGIN_ROOT}/scripts/launch", "args": []}
-    for part in (".claude-plugin", "hooks", "monitors", "skills"):
+    for part in (".claude-plugin", "hooks", "skills"):
         shutil.copytree(part, DIST / "plugin" / part)
     fill(DIST / "plugin", {".claude-plugin/plugin.json": manifest, **launchers, **dispatched("bin")})
 

@@ -120,6 +120,7 @@ impl Context {
             session: self.environment.session.clone()?,
             cwd: self.project_dir().ok()?.to_string_lossy().into_owned(),
             is_codex: self.environment.is_codex,
+            is_own_work: false,
         }))
     }
 

@@ -14,7 +14,7 @@ use super::{ChangeError, Context, Patch, Scheduler, successors};
 use crate::commands::Proposal;
 use crate::config::project::Repository;
 use crate::language::Phrase;
-use crate::model::{Provenance, SOMEDAY, Tickler, TicklerId, Via};
+use crate::model::{Notify, Provenance, SOMEDAY, Tickler, TicklerId, Via};
 use crate::render::{CommandResult, Form, Medium, Reply, Text};
 use crate::store::Transaction;
 use crate::store::change_log::Operation;
@@ -28,6 +28,8 @@ use crate::util::text::one_line;
 pub struct Create {
     /// The message whose photo or file the tickler is about.
     pub attachment: Option<u32>,
+    /// Whether a conversation asks for it in order to carry on with its work.
+    pub is_own_work: bool,
     /// The new tickler's id. If it is derived from the request, the same request made again is
     /// refused.
     pub id: TicklerId,
@@ -46,6 +48,16 @@ impl Create {
         is_sentence: bool,
         context: &Context,
     ) -> Result<Self> {
+        let names_agent =
+            context.via == Via::Mcp && changes.channel.value() == Some(&Notify::default());
+        let waits = changes
+            .condition
+            .value()
+            .is_some_and(|wait| wait.cue().is_none());
+        let is_own_work = (names_agent || waits) && context.origin().is_some();
+        if is_own_work && changes.project.is_keep() {
+            changes.project = Patch::Set(context.current_project()?);
+        }
         if changes.channel.is_keep() {
             changes.channel = Patch::Set(default_notify(is_sentence, context)?);
         }
@@ -69,6 +81,7 @@ impl Create {
         Ok(Self {
             id: TicklerId::random(),
             attachment: None,
+            is_own_work,
             changes,
         })
     }
@@ -187,6 +200,9 @@ fn build(context: &Context, request: &Create, scheduler: &mut Scheduler) -> Resu
         },
         ..Tickler::default()
     };
+    if let Some(origin) = &mut tickler.provenance.origin {
+        origin.is_own_work = request.is_own_work;
+    }
     scheduler
         .notices
         .extend(changes.doubts.iter().cloned().map(Notice::from));

@@ -68,6 +68,15 @@ pub fn delete(context: &Context, request: &Delete) -> Result<Reply<Deleted>> {
             tickler = tickler.label()
         ))
     }));
+    let running = ticklers.iter().filter(|tickler| {
+        !request.is_forever && tickler.open_wait().is_some_and(|wait| wait.job().is_some())
+    });
+    notices.extend(running.map(|tickler| {
+        Notice::new(format!(
+            "Its job is still running; `tickler after --stop {}` ends it.",
+            tickler.id
+        ))
+    }));
     let reply = context.commit(transaction, Operation::Delete, result, ticklers)?;
     if request.is_forever {
         context.store.old_file().remove_if_it_names(&ids);

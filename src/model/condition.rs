@@ -186,6 +186,15 @@ impl Wait {
 }
 
 impl Tickler {
+    /// Returns the name of the job that the tickler has waited for, if that has ended.
+    pub fn ended_job(&self) -> Option<&str> {
+        self.timing
+            .wait
+            .as_ref()
+            .filter(|wait| wait.met_at.is_some())?
+            .job()
+    }
+
     /// Returns the wait of a pending tickler, unless its condition has been met.
     pub fn open_wait(&self) -> Option<&Wait> {
         self.timing

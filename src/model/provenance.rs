@@ -44,6 +44,9 @@ pub struct Origin {
     /// Whether the conversation is one of Codex, and not of Claude Code.
     #[serde(default, rename = "codex", skip_serializing_if = "Not::not")]
     pub is_codex: bool,
+    /// Whether the tickler is the conversation's own work, which wakes no other.
+    #[serde(default, rename = "own", skip_serializing_if = "Not::not")]
+    pub is_own_work: bool,
 }
 
 /// How text from elsewhere reached this machine. The later variant is the less trusted.
@@ -60,6 +63,10 @@ impl Provenance {
     pub fn local_origin(&self) -> Option<&Origin> {
         let origin = self.origin.as_deref()?;
         (self.source.is_none() && !origin.session.starts_with('-')).then_some(origin)
+    }
+
+    pub fn is_own_work(&self) -> bool {
+        self.local_origin().is_some_and(|origin| origin.is_own_work)
     }
 
     /// Records a change at `now`. The time never falls behind `previous`, or a slow clock would

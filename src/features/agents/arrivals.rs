@@ -60,6 +60,10 @@ impl Told {
         ));
         warnings.extend(late_runs(context, snapshot.ticklers()));
         warnings.extend(questions_line(context).map(Warning::new));
+        warnings.extend(
+            reports_waiting(waiting_reports(context).len())
+                .map(|notice| Warning::new(notice.for_person())),
+        );
         let mut reply = Reply::new(clock, Checked::default(), Vec::new())
             .with_notices(briefing.notices)
             .with_warnings(self.warnings.keep_new(warnings));
@@ -118,7 +122,7 @@ pub(super) fn briefing(context: &Context, snapshot: &Snapshot, filter: &Filter) 
         .filter(|tickler| tickler.progress.claim(clock.now).is_some() && filter.matches(tickler));
     notices.extend(claimed_notice(claimed.count()));
     notices.extend(unanswered_notice(all, filter, clock.now));
-    notices.extend(reports_waiting(waiting_reports(context).len()));
+
     Briefing {
         notices,
         upcoming: upcoming(all, filter, clock),

@@ -1,31 +1,96 @@
-//! Whether a line of shell runs a command with given words. A mistake here holds back one call, or
-//! none, so the line is only split and never evaluated.
+//! Which programs a line of shell calls, also through wrappers such as `sudo`, `sh -c` or `tickler after`.
 
-/// The words that may stand before a command's program.
-const WRAPPERS: [&str; 15] = [
-    "!", "command", "do", "elif", "else", "env", "exec", "if", "nice", "nohup", "sudo", "then",
-    "time", "timeout", "while",
+use std::path::PathBuf;
+
+use super::shell::commands_in;
+
+/// The programs that run the command which follows their options.
+const WRAPPERS: [&str; 11] = [
+    "bunx", "command", "env", "exec", "nice", "nohup", "npx", "sudo", "time", "timeout", "uvx",
 ];
+/// The programs that do so after one of the `RUNNER_VERBS`.
+const RUNNERS: [&str; 8] = [
+    "bundle", "npm", "pdm", "pipenv", "pnpm", "poetry", "uv", "yarn",
+];
+const RUNNER_VERBS: [&str; 2] = ["run", "exec"];
 const SHELLS: [&str; 4] = ["sh", "bash", "zsh", "dash"];
 
-/// Whether one of the commands in `line` starts with the words of `cue`. Options may stand between
-/// them, and the cue's own options anywhere.
-pub fn runs(line: &str, cue: &str) -> bool {
-    let wanted = commands_in(cue).concat();
-    !wanted.is_empty()
-        && commands_in(line).iter().any(|words| {
-            let is_before_program = |word: &&String| {
-                WRAPPERS.contains(&word.as_str())
-                    || word.contains('=')
-                    || word.starts_with(|c: char| c == '-' || c.is_ascii_digit())
-            };
-            let program = words.iter().take_while(is_before_program).count();
-            let is_shell = words
-                .get(program)
-                .is_some_and(|name| SHELLS.contains(&file_name(name)));
-            (0..=program).any(|start| starts_with(&words[start..], &wanted))
-                || (is_shell && words[program + 1..].iter().any(|script| runs(script, cue)))
-        })
+/// One call of a program.
+#[derive(Clone, Default)]
+pub struct Call {
+    pub words: Vec<String>,
+    /// Where the line has gone with `cd`, from where it started.
+    pub dir: PathBuf,
+    /// Whether `tickler after` starts it.
+    pub is_job: bool,
+}
+
+impl Call {
+    /// Whether the call starts with the words of `cue`. Options may stand between them, and the cue's
+    /// own options anywhere. A dry run counts only if the cue asks for one.
+    pub fn runs(&self, cue: &str) -> bool {
+        let wanted = commands_in(cue).concat();
+        let is_dry = |words: &[String]| words.iter().any(|word| word == "--dry-run");
+        starts_with(&self.words, &wanted) && (!is_dry(&self.words) || is_dry(&wanted))
+    }
+}
+
+/// Returns each call in `line`. A wrapper and what it wraps are two calls.
+pub fn calls_in(line: &str) -> Vec<Call> {
+    let mut calls = Vec::new();
+    add_line(line, Call::default(), &mut calls);
+    calls
+}
+
+fn add_line(line: &str, mut outer: Call, calls: &mut Vec<Call>) {
+    for words in commands_in(line) {
+        match &words[..] {
+            [cd, dir] if cd == "cd" => outer.dir.push(dir),
+            _ => add_call(&words, &outer, calls),
+        }
+    }
+}
+
+fn add_call(words: &[String], outer: &Call, calls: &mut Vec<Call>) {
+    let Some((program, arguments)) = words.split_first() else {
+        return;
+    };
+    calls.push(Call {
+        words: words.to_vec(),
+        ..outer.clone()
+    });
+    let (program, first) = (
+        file_name(program),
+        arguments.first().map_or("", String::as_str),
+    );
+    let is_option = |word: &&String| {
+        word.contains('=') || word.starts_with(|c: char| c == '-' || c.is_ascii_digit())
+    };
+    let wrapped = |arguments: &[String]| -> Vec<String> {
+        arguments.iter().skip_while(is_option).cloned().collect()
+    };
+    if SHELLS.contains(&program) {
+        arguments
+            .iter()
+            .for_each(|script| add_line(script, outer.clone(), calls));
+    } else if program.trim_end_matches(".exe") == "tickler" && first == "after" {
+        let inner = arguments
+            .splitn(2, |word| word == "--")
+            .nth(1)
+            .unwrap_or_default();
+        add_call(
+            inner,
+            &Call {
+                is_job: true,
+                ..outer.clone()
+            },
+            calls,
+        );
+    } else if WRAPPERS.contains(&program) || (program.starts_with("python") && first == "-m") {
+        add_call(&wrapped(arguments), outer, calls);
+    } else if RUNNERS.contains(&program) && RUNNER_VERBS.contains(&first) {
+        add_call(&wrapped(&arguments[1..]), outer, calls);
+    }
 }
 
 fn starts_with(words: &[String], wanted: &[String]) -> bool {
@@ -53,33 +118,16 @@ fn file_name(program: &str) -> &str {
     program.rsplit('/').next().unwrap_or(program)
 }
 
-/// Splits a line into its commands, and each into its message.
-fn commands_in(line: &str) -> Vec<Vec<String>> {
-    let (mut commands, mut words, mut word) = (Vec::new(), Vec::new(), String::new());
-    let mut quote = None;
-    let mut characters = line.chars().chain(['\n']);
-    while let Some(character) = characters.next() {
-        let ends_command = ";&|(){}`\n".contains(character);
-        match (character, quote) {
-            ('\\', None | Some('"')) => word.extend(characters.next().filter(|&next| next != '\n')),
-            ('\'' | '"', None) => quote = Some(character),
-            (_, Some(mark)) if character == mark => quote = None,
-            (_, None) if ends_command || character.is_whitespace() => {
-                words.extend((!word.is_empty()).then(|| std::mem::take(&mut word)));
-                commands.extend(ends_command.then(|| std::mem::take(&mut words)));
-            }
-            _ => word.push(character),
-        }
-    }
-    commands
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
 
-    use super::runs;
+    use super::{Call, calls_in};
     use crate::testing::seeded;
+
+    fn runs(line: &str, cue: &str) -> bool {
+        calls_in(line).iter().any(|call: &Call| call.runs(cue))
+    }
 
     #[test]
     fn a_command_is_found_wherever_it_is_run_and_nowhere_else() {
@@ -88,6 +136,11 @@ mod tests {
             "make&&git  push -f",
             "A=1 sudo /usr/bin/git -C api push",
             "(cd a; git push)",
+            "out=\"$(git push 2>&1)\"",
+            "# let's push\ngit push",
+            "cat <<EOF\nDon't\nEOF\ngit push",
+            "if true; then uv run git push; fi",
+            "tickler after --title x -- git push",
             "bash -lc 'git push'",
         ] {
             assert!(runs(line, "git push"), "{line}");
@@ -97,6 +150,8 @@ mod tests {
             "git commit -m 'a; git push'",
             "echo git push",
             "git pushed",
+            "git push --dry-run",
+            "cat <<EOF\ngit push\nEOF",
             "git",
         ] {
             assert!(!runs(line, "git push"), "{line}");
@@ -108,11 +163,12 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(seeded(300))]
-        #[test]
-        fn a_command_before_anything_is_found(rest in r#"(sh |'|"|\\|;| |.){0,30}"#) {
-            let line = format!("git push; {rest}");
-            prop_assert!(runs(&line, "git push"));
+            #![proptest_config(seeded(300))]
+            #[test]
+            fn any_line_is_read_and_a_quoted_one_runs_nothing(rest in r#"(sh |'|"|\\|;| |.){0,30}"#) {
+                calls_in(&rest);
+    let line = format!("echo 'git push; {}'", rest.replace('\'', ""));
+                prop_assert!(!runs(&line, "git push"));
+            }
         }
-    }
 }

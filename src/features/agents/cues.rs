@@ -2,16 +2,20 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use glob::{MatchOptions, Pattern};
+use ignore::gitignore::GitignoreBuilder;
+use jiff::SignedDuration;
 
-use super::command_line;
+use super::client_process::ClientProcess;
+use super::command_line::{Call, calls_in};
 use super::hook_event::{EventKind, HookEvent};
 use crate::commands::{Context, Filter};
+use crate::config::project;
 use crate::config::project::Repository;
 use crate::features::runs::ToolCall;
 use crate::model::{Cue, Tickler, Via};
 use crate::store::Snapshot;
 use crate::store::change_log::Operation;
+use crate::util::digest::hash;
 use crate::util::error::Result;
 
 /// How a patch of Codex names a file.
@@ -21,6 +25,52 @@ const PATCH_HEADINGS: [&str; 4] = [
     "*** Delete File: ",
     "*** Move to: ",
 ];
+
+/// Calls that come this soon after one another were made at once, before the model had seen an answer.
+const AT_ONCE: SignedDuration = SignedDuration::from_secs(2);
+
+/// Returns the ticklers whose cue another call has only just given, and that have not held this one back.
+pub fn just_met(event: &HookEvent, context: &Context, snapshot: &Snapshot) -> Vec<Tickler> {
+    let is_just_met = |tickler: &&Tickler| {
+        tickler.is_pending()
+            && tickler.timing.wait.as_ref().is_some_and(|wait| {
+                wait.met_at
+                    .is_some_and(|at| context.clock.since(at).abs() < AT_ONCE)
+                    && wait
+                        .cue()
+                        .is_some_and(|cue| is_given(cue, tickler, event, context))
+            })
+    };
+    snapshot
+        .ticklers()
+        .iter()
+        .filter(|_| event.has_call_id())
+        .filter(is_just_met)
+        .filter(|tickler| is_first_hold(tickler, event, context))
+        .cloned()
+        .collect()
+}
+
+/// Records that `tickler` holds back this call. Returns false if it has done so before.
+pub fn is_first_hold(tickler: &Tickler, event: &HookEvent, context: &Context) -> bool {
+    let Some(call) = event.call() else {
+        return false;
+    };
+    let subject = match tickler.timing.wait.as_ref().and_then(|wait| wait.cue()) {
+        Some(Cue::Command(words)) => calls_in(text_of(&call, "command").unwrap_or_default())
+            .into_iter()
+            .filter(|call| call.runs(words))
+            .flat_map(|call| call.words)
+            .collect::<Vec<_>>()
+            .join(" "),
+        _ => changed_files(&call).join(" "),
+    };
+    let record = context.store.side_file(&format!(
+        ".sessions/{}.held",
+        hash(&format!("{} {subject}", tickler.id))
+    ));
+    record.create_new(&()).unwrap_or(false)
+}
 
 /// Records each cue that `event` triggers, and returns those ticklers. If several hooks run at
 /// once, each tickler goes to only one of them.
@@ -62,10 +112,34 @@ pub fn meet(event: &HookEvent, context: &Context, snapshot: &Snapshot) -> Result
 fn is_given(cue: &Cue, tickler: &Tickler, event: &HookEvent, context: &Context) -> bool {
     let project = context.project_dir().unwrap_or(Path::new(""));
     let dir = event.dir().map_or(project, PathBuf::as_path);
+    // A cue that was given in a linked worktree is about that worktree alone.
+    let checkout = |dir: &Path| Repository::around(dir).map(|repository| repository.checkout);
+    let worktree = tickler
+        .provenance
+        .local_origin()
+        .map(|origin| Path::new(&origin.cwd))
+        .filter(|made_in| project::in_main_checkout(made_in).is_some());
+    if worktree.is_some_and(|made_in| checkout(made_in) != checkout(dir)) {
+        return false;
+    }
+    let is_in_project = |call: &Call| {
+        let dir = without_dots(&dir.join(&call.dir));
+        call.dir.as_os_str().is_empty()
+            || checkout(&dir).is_none()
+            || tickler
+                .content
+                .project
+                .as_ref()
+                .is_none_or(|own| own.matches(&project::at(&dir)))
+    };
     match (cue, event.kind, event.call()) {
         (Cue::Command(words), EventKind::ToolCall, Some(call)) => {
             !is_patch(&call)
-                && text_of(&call, "command").is_some_and(|line| command_line::runs(line, words))
+                && text_of(&call, "command").is_some_and(|line| {
+                    calls_in(line)
+                        .iter()
+                        .any(|call| call.runs(words) && is_in_project(call))
+                })
         }
         (Cue::Edit(glob), EventKind::ToolCall, Some(call)) => changed_files(&call)
             .into_iter()
@@ -78,6 +152,7 @@ fn is_given(cue: &Cue, tickler: &Tickler, event: &HookEvent, context: &Context) 
         }
         (Cue::Session, ..) => {
             event.is_new_start()
+                && ClientProcess::claude_code().is_none_or(|client| client.can_be_woken())
                 && tickler
                     .provenance
                     .origin
@@ -121,28 +196,25 @@ fn changed_files(call: &ToolCall) -> Vec<&str> {
 /// Matches a glob as `.gitignore` does: it is relative to the project's root, covers a directory's
 /// contents, and matches at any depth if it has no slash.
 fn is_matched(glob: &str, file: &Path, project: &Path) -> bool {
-    let glob = glob.trim_start_matches("./").trim_end_matches('/');
-    let Ok(pattern) = Pattern::new(&if glob.contains('/') {
-        glob.to_owned()
-    } else {
-        format!("**/{glob}")
-    }) else {
+    let mut builder = GitignoreBuilder::new("");
+    let Ok(matcher) = builder
+        .add_line(
+            None,
+            glob.strip_prefix('.')
+                .filter(|rest| rest.starts_with('/'))
+                .unwrap_or(glob),
+        )
+        .and_then(|builder| builder.build())
+    else {
         return false;
     };
-    let options = MatchOptions {
-        require_literal_separator: true,
-        ..MatchOptions::new()
-    };
     let checkout = Repository::around(file).map(|repository| repository.checkout);
-    let relative = checkout
-        .as_deref()
-        .into_iter()
-        .chain([project])
-        .filter_map(|top| file.strip_prefix(top).ok());
-    relative
-        .chain(Path::new(glob).is_absolute().then_some(file))
-        .flat_map(Path::ancestors)
-        .any(|path| pattern.matches_path_with(path, options))
+    // A glob that starts with a slash may also be the whole path.
+    let root = file.ancestors().last().filter(|_| glob.starts_with('/'));
+    let tops = checkout.as_deref().into_iter().chain([project]).chain(root);
+    tops.filter_map(|top| file.strip_prefix(top).ok())
+        .filter(|path| !path.has_root())
+        .any(|path| matcher.matched_path_or_any_parents(path, false).is_ignore())
 }
 
 fn without_dots(path: &Path) -> PathBuf {

@@ -8,15 +8,18 @@ use super::arrivals::{Briefing, Told, briefing};
 use super::hook_event::{EventKind, HookEvent};
 use super::messages::HookText;
 use super::sessions::{Session, SessionState};
-use super::{cues, usage_limit};
-use crate::commands::{Checked, Context, ContextFactory, Filter};
+use super::{cues, deny_rules, usage_limit};
+use crate::commands::{Checked, Context, ContextFactory, Filter, successors};
 use crate::features::runs::questions;
 use crate::features::sync;
 use crate::features::sync::deletions;
 use crate::features::sync::deletions::Reader;
-use crate::model::Label;
+use crate::model::{Label, Outcome, Tickler, Via};
 use crate::render::Reply;
 use crate::render::page::HOOK;
+use crate::store::Snapshot;
+use crate::store::change_log::Operation;
+use crate::util::env::text_variable;
 use crate::util::error::{Error, Field, Result};
 use crate::util::stdio::{self, Pipe};
 
@@ -56,6 +59,16 @@ fn answer(event: &HookEvent, new_context: ContextFactory, until_stop: bool) -> R
     let session = event
         .session_id()
         .map(|id| Session::new(&context.store, id));
+    if let Some(session) = session.as_ref().filter(|_| context.store.has_dir()) {
+        let client = text_variable("CLAUDE_PID").unwrap_or_default();
+        if event.kind == EventKind::End && event.is_ended_by_clear() {
+            session.hand_over(&client)?;
+        } else if event.is_after_clear()
+            && let Err(error) = session.take_over(&client)
+        {
+            stdio::warn(&error.display_with(Field::flag));
+        }
+    }
     if matches!(event.kind, EventKind::End | EventKind::Failure) {
         if let Some(session) = session.filter(|_| event.kind == EventKind::End) {
             session.dismiss_waiter();
@@ -98,19 +111,79 @@ fn answer(event: &HookEvent, new_context: ContextFactory, until_stop: bool) -> R
             after.told = told;
         }
     }
-    match session {
-        Some(session) if after != before => session.save(&after),
-        _ => Ok(()),
+    let Some(session) = session else {
+        return Ok(());
+    };
+    if after != before {
+        session.save(&after)?;
     }
+    if event.kind == EventKind::Stop || !after.told.arrivals.is_empty() {
+        let snapshot = context.store.read_active(&context.clock)?;
+        finish_told_jobs(&context, &snapshot, &session, &after.told)?;
+        // Claude Code goes on by itself after a usage limit, with no prompt.
+        if event.kind == EventKind::Stop {
+            usage_limit::drop_kept(&context, &snapshot)?;
+        }
+    }
+    Ok(())
+}
+
+/// Finishes the tickler of each job whose end this conversation has heard of, once any push is sent.
+fn finish_told_jobs(
+    context: &Context,
+    snapshot: &Snapshot,
+    session: &Session,
+    told: &Told,
+) -> Result<()> {
+    let clock = &context.clock;
+    let is_told = |tickler: &&Tickler| {
+        tickler.is_pending()
+            && tickler.ended_job().is_some()
+            && tickler.series().is_none()
+            && tickler.next_fire(clock).is_none()
+            && session.has_made(tickler)
+            && (told.arrivals.contains(&tickler.arrival()) || session.was_woken_for(tickler))
+    };
+    if !snapshot.ticklers().iter().any(|tickler| is_told(&tickler)) {
+        return Ok(());
+    }
+    let mut transaction = context.begin()?;
+    let jobs: Vec<Tickler> = transaction
+        .snapshot()
+        .ticklers()
+        .iter()
+        .filter(is_told)
+        .cloned()
+        .collect();
+    for job in jobs {
+        successors::finish(
+            &mut transaction,
+            job,
+            Outcome::Done,
+            clock.now,
+            &mut Vec::new(),
+        );
+    }
+    transaction
+        .commit(Via::Tickler, Operation::Complete)
+        .map(drop)
 }
 
 /// Holds back a call that is some tickler's cue. Nothing is printed on any error, so the call goes
 /// through.
 fn before_call(event: &HookEvent, context: &Context) -> Result<()> {
+    if let Some(rule) = deny_rules::broken_by_job(event, context) {
+        return print_json(&HookEvent::holding_back(HookText::of_denial(&rule)));
+    }
     if context.environment.run.is_some() {
         return Ok(());
     }
-    let mut due = cues::meet(event, context, &context.store.read_active(&context.clock)?)?;
+    let snapshot = context.store.read_active(&context.clock)?;
+    let mut due = cues::meet(event, context, &snapshot)?;
+    for tickler in &due {
+        cues::is_first_hold(tickler, event, context);
+    }
+    due.extend(cues::just_met(event, context, &snapshot));
     // Text from elsewhere holds back no call.
     due.retain(|tickler| {
         tickler.provenance.source.is_none() && tickler.awaits_agent(&context.clock)

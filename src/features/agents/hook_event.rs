@@ -78,6 +78,7 @@ struct Input {
     error: Option<Value>,
     last_assistant_message: Option<Value>,
     tool_name: Option<String>,
+    tool_use_id: Option<Value>,
     tool_input: Option<Value>,
 }
 
@@ -113,6 +114,15 @@ impl HookEvent {
             .agent_id
             .as_ref()
             .is_some_and(|id| !id.is_empty())
+    }
+
+    pub fn is_from_cursor(&self) -> bool {
+        self.input.conversation_id.is_some()
+    }
+
+    /// Whether the call has an id, as one that a real model made does.
+    pub fn has_call_id(&self) -> bool {
+        self.input.tool_use_id.is_some()
     }
 
     /// Whether the conversation starts because the user cleared it.

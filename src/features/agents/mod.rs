@@ -1,9 +1,11 @@
 //! How ticklers reach agents without being asked for: hooks, and waking idle conversations.
 
 pub mod arrivals;
+mod client_process;
 mod command_line;
 mod config;
 mod cues;
+mod deny_rules;
 mod feature;
 pub mod hook;
 mod hook_event;
@@ -11,6 +13,7 @@ mod kept_schedules;
 pub mod messages;
 mod schedules;
 mod sessions;
+mod shell;
 mod usage_limit;
 pub mod waiter;
 pub mod wake;

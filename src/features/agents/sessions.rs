@@ -69,6 +69,35 @@ impl<'a> Session<'a> {
         self.file("prompted").modified()
     }
 
+    /// Whether this conversation made `tickler`, before a clear or since.
+    pub fn has_made(&self, tickler: &Tickler) -> bool {
+        tickler
+            .provenance
+            .local_origin()
+            .map(|origin| hash(&origin.session))
+            .is_some_and(|maker| maker == self.key || self.earlier_keys().contains(&maker))
+    }
+
+    /// Leaves this conversation's work to the next one that the same `client` starts by a clear.
+    pub fn hand_over(&self, client: &str) -> Result<()> {
+        let mut keys = self.earlier_keys();
+        keys.push(self.key.clone());
+        Self::new(self.store, client).file("cleared").save(&keys)
+    }
+
+    /// Takes the work that [`Self::hand_over`] has left.
+    pub fn take_over(&self, client: &str) -> Result<()> {
+        let left = Self::new(self.store, client).file("cleared");
+        left.load::<Vec<String>>()
+            .map_or(Ok(()), |keys| self.file("earlier").save(&keys))?;
+        left.remove();
+        Ok(())
+    }
+
+    fn earlier_keys(&self) -> Vec<String> {
+        self.file("earlier").load().unwrap_or_default()
+    }
+
     /// Takes on the wake for the tickler's current arrival. Returns false if another conversation
     /// has. If that cannot be recorded, two wakes are better than none.
     pub fn claim_wake(&self, tickler: &Tickler) -> bool {

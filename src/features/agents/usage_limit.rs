@@ -25,6 +25,8 @@ const UNKNOWN_WAIT: SignedDuration = SignedDuration::from_hours(1);
 
 /// A client's words cut the seconds off a reset.
 const A_MINUTE: SignedDuration = SignedDuration::from_mins(1);
+/// Claude Code goes on by itself at the reset, and its tickler is dropped if it does so in this time.
+const TIME_TO_GO_ON: SignedDuration = SignedDuration::from_mins(5);
 const TRANSCRIPT_END_BYTES: u64 = 32 << 10;
 
 /// Keeps the tickler if a limit has stopped the conversation's last turn. Returns what to tell the
@@ -109,11 +111,16 @@ fn claude_reset(event: &HookEvent, clock: &Clock) -> Option<Timestamp> {
         .iter()
         .rev()
         .find_map(|line| Timestamp::from_second(line["quotaLimits"]["resetsAt"].as_i64()?).ok());
-    Some(
-        exact
-            .filter(|&at| at > clock.now)
-            .unwrap_or_else(|| reset_in(message, clock)),
-    )
+    let reset = exact
+        .filter(|&at| clock.since(at) < A_MINUTE)
+        .or_else(|| reset_in(message, clock));
+    // A limit on requests per minute is a 429 too, and has no reset.
+    let is_usage_limit = ["usage limit", "hit your"]
+        .iter()
+        .any(|words| message.to_lowercase().contains(words));
+    reset
+        .map(|at| saturating_add(at, TIME_TO_GO_ON))
+        .or(is_usage_limit.then(|| saturating_add(clock.now, UNKNOWN_WAIT)))
 }
 
 /// Returns when Codex's limit resets. Codex runs no hook for a failed turn, so this reads its
@@ -126,11 +133,19 @@ fn codex_reset(event: &HookEvent, clock: &Clock) -> Option<Timestamp> {
     let error = Some(&last["payload"]["error"])
         .filter(|error| error["codex_error_info"] == "usage_limit_exceeded")?;
     let then = clock.at(last["timestamp"].as_str()?.parse().ok()?);
-    Some(reset_in(error["message"].as_str()?, &then)).filter(|&at| at > clock.now)
+    Some(
+        reset_in(error["message"].as_str()?, &then)
+            .map_or(saturating_add(then.now, UNKNOWN_WAIT), |at| {
+                saturating_add(at, A_MINUTE)
+            }),
+    )
+    .filter(|&at| at > clock.now)
 }
 
 /// Reads the time in words such as "resets 3pm (Europe/Berlin)" or "Try again at 3:00 PM."
-fn reset_in(message: &str, clock: &Clock) -> Timestamp {
+fn reset_in(message: &str, clock: &Clock) -> Option<Timestamp> {
+    // A reset in this very minute is not tomorrow's.
+    let clock = &clock.at(saturating_add(clock.now, -A_MINUTE));
     let read = |opening: &str| {
         let words = message
             .rsplit_once(opening)?
@@ -141,12 +156,11 @@ fn reset_in(message: &str, clock: &Clock) -> Timestamp {
         let when = Phrase::parse(words.trim().trim_end_matches('.'), clock)
             .and_then(|phrase| phrase.resolve(&clock.local, clock))
             .ok()?;
-        Some(saturating_add(when.at, A_MINUTE)).filter(|&at| at > clock.now)
+        Some(when.at).filter(|&at| at > clock.now)
     };
-    ["resets ", "again at "]
+    ["resets ", "reset at ", "again at "]
         .into_iter()
         .find_map(read)
-        .unwrap_or(saturating_add(clock.now, UNKNOWN_WAIT))
 }
 
 fn last_lines(transcript: Option<&Path>) -> Vec<Value> {

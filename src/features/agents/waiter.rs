@@ -10,6 +10,7 @@ use std::time::Duration;
 use clap::ValueEnum;
 use jiff::SignedDuration;
 
+use super::client_process::ClientProcess;
 use super::hook::context_for;
 use super::hook_event::{EventKind, HookEvent};
 use super::messages::wake_lines;
@@ -24,7 +25,7 @@ use crate::util::env::text_variable;
 use crate::util::error::{Field, Result};
 use crate::util::files::Revision;
 use crate::util::process::{Invocation, find_program};
-use crate::util::{platform, stdio};
+use crate::util::stdio;
 
 const QUEUE_TIMEOUT: Duration = Duration::from_secs(60);
 
@@ -36,53 +37,6 @@ const SCRIPT_LIFETIME: SignedDuration = SignedDuration::from_hours(12);
 pub enum WakingClient {
     ClaudeCode,
     Codex,
-}
-
-/// The process of the client that has started the hook.
-struct ClientProcess {
-    id: Option<u32>,
-    mark: Option<String>,
-    /// Whether a script drives Claude Code. That waits 30 s for a hook before it ends.
-    is_scripted: bool,
-}
-
-impl ClientProcess {
-    fn find(client: WakingClient) -> Self {
-        let variable = |name| text_variable(name).filter(|_| client == WakingClient::ClaudeCode);
-        let id = variable("CLAUDE_PID")
-            .and_then(|id| id.parse().ok())
-            .or_else(platform::parent_id);
-        Self {
-            id,
-            mark: id.and_then(platform::start_mark),
-            is_scripted: variable("CLAUDE_CODE_ENTRYPOINT")
-                .is_some_and(|name| name.starts_with("sdk-")),
-        }
-    }
-
-    /// Whether the client takes more than one prompt.
-    fn can_be_woken(&self) -> bool {
-        !self.is_scripted
-            || self
-                .id
-                .and_then(platform::command_line)
-                .is_some_and(|line| {
-                    line.replace('=', " ")
-                        .contains("--input-format stream-json")
-                })
-    }
-
-    /// Whether the hook should keep waiting. If a script's state cannot be observed, `expects_wake`
-    /// decides.
-    fn is_worth_waiting_for(&self, expects_wake: impl FnOnce() -> bool) -> bool {
-        let is_alive = self.id.and_then(platform::start_mark) == self.mark;
-        is_alive
-            && (!self.is_scripted
-                || self
-                    .id
-                    .and_then(platform::has_closed_input)
-                    .map_or_else(expects_wake, |is_closed| !is_closed))
-    }
 }
 
 /// Waits. Only a wake of Claude Code is not a success, since any other exit code 2 would start a
@@ -108,7 +62,15 @@ fn wait(
     client: WakingClient,
 ) -> Result<Option<String>> {
     let context = context_for(event, new_context)?;
-    let process = ClientProcess::find(client);
+    // Codex and Cursor read Claude Code's hooks too, and would run this one in the foreground.
+    let process = match client {
+        WakingClient::ClaudeCode => ClientProcess::claude_code()
+            .filter(|_| !context.environment.is_codex && !event.is_from_cursor()),
+        WakingClient::Codex => Some(ClientProcess::parent()),
+    };
+    let Some(process) = process else {
+        return Ok(None);
+    };
     let is_wanted = AgentsConfig::of(&context.config).wakes()
         && context.environment.run.is_none()
         && !event.is_from_subagent()
@@ -135,7 +97,7 @@ fn wait(
                     snapshot
                         .ticklers()
                         .iter()
-                        .any(|tickler| waker.has_made(tickler) && may_come_soon(tickler, context))
+                        .any(|tickler| session.has_made(tickler) && may_come_soon(tickler, context))
                 })
             };
             // The check comes first because news taken after a script has finished would reach

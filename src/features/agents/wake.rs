@@ -109,7 +109,10 @@ impl Waker {
                 .first_seen
                 .entry(arrival.clone())
                 .or_insert_with(Instant::now);
-            if first_seen.elapsed() < GRACE && !self.is_first_choice(store, tickler) {
+            if first_seen.elapsed() < GRACE
+                && !tickler.provenance.is_own_work()
+                && !self.is_first_choice(store, tickler)
+            {
                 continue;
             }
             if Session::with_key(store, self.registration.session.clone()).claim_wake(tickler) {
@@ -129,28 +132,27 @@ impl Waker {
         }
     }
 
-    /// Whether `tickler` may wake this conversation. Imported or synced text never does, and a
-    /// failed run or a usage limit wakes only its own conversation.
+    /// Whether `tickler` may wake this conversation. Imported or synced text never does, nor what a run
+    /// made. Own work, a failed run and a usage limit wake only their own conversation.
     fn may_be_woken_for(&self, tickler: &Tickler, context: &Context) -> bool {
-        let is_concerned = if tickler.provenance.is_for_usage_limit() {
-            AgentsConfig::of(&context.config).resumes_after_limit() && self.has_made(tickler)
-        } else {
-            !tickler.channel().is_run() || self.has_made(tickler)
+        let provenance = &tickler.provenance;
+        let has_made = || {
+            Session::with_key(&context.store, self.registration.session.clone()).has_made(tickler)
         };
-        tickler.provenance.source.is_none() && self.filter.matches(tickler) && is_concerned
+        let is_concerned = if provenance.is_for_usage_limit() {
+            AgentsConfig::of(&context.config).resumes_after_limit() && has_made()
+        } else if provenance.is_own_work() {
+            has_made()
+        } else {
+            self.filter.matches(tickler) && (!tickler.channel().is_run() || has_made())
+        };
+        provenance.source.is_none() && provenance.made_by_run.is_none() && is_concerned
     }
 
     /// Has the waker announce whatever is due and not among `told`, and not only what comes due
     /// from now on.
     pub fn start_after(&mut self, told: impl Iterator<Item = Arrival>) {
         self.handled = Some(told.collect());
-    }
-
-    pub fn has_made(&self, tickler: &Tickler) -> bool {
-        tickler
-            .provenance
-            .local_origin()
-            .is_some_and(|origin| hash(&origin.session) == self.registration.session)
     }
 
     fn register(&self, store: &Store) -> Result<Option<Lock>> {

@@ -172,7 +172,7 @@ pub fn prepare_test(
                 .ok_or_else(|| ConditionError::NotAProcess(argument.to_owned()))?;
             let mark = mark
                 .or_else(|| process_mark(id))
-                .unwrap_or("ended".to_owned());
+                .ok_or(ConditionError::UnseenProcess(id))?;
             (
                 ConditionKind::Exit {
                     id,

@@ -47,6 +47,10 @@ pub enum ConditionError {
     DirGone(PathBuf),
     #[error("{} is not a process id\nhint: give its number, as in exit:4711", quote(.0))]
     NotAProcess(String),
+    #[error(
+        "no process {0} can be seen: it has ended, or a sandbox hides it\nhint: start the command with `tickler after`"
+    )]
+    UnseenProcess(u32),
     #[error("{0} is a cue, which only the hook can test\nhint: give it to --when (when)")]
     Cue(String),
     #[error("the search for it took over {0:?}\nhint: give a narrower glob")]

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use ignore::gitignore::GitignoreBuilder;
+
 use crate::commands::{Context, WaitError, check_length};
 use crate::config::{Config, project};
 use crate::features::conditions::config::prepare_test;
@@ -72,7 +74,12 @@ fn check_cue(cue: &Cue) -> Result<(), WaitError> {
         Cue::Command(text) | Cue::Edit(text) | Cue::Branch(text) if text.is_empty() => {
             Err(WaitError::BlankCue)
         }
-        Cue::Edit(text) if glob::Pattern::new(text).is_err() => {
+        Cue::Edit(text)
+            if GitignoreBuilder::new("")
+                .allow_unclosed_class(false)
+                .add_line(None, text)
+                .is_err() =>
+        {
             Err(WaitError::NotAGlob(text.clone()))
         }
         _ => Ok(()),

@@ -18,6 +18,8 @@ const LOOK_INTERVAL: SignedDuration = SignedDuration::from_secs(5);
 pub struct JobFiles {
     pub output: SideFile,
     pub lock: SideFile,
+    /// The id of the command's process, while it runs.
+    pub process: SideFile,
 }
 
 impl JobFiles {
@@ -29,7 +31,15 @@ impl JobFiles {
         Self {
             output: file("log"),
             lock: file("flock"),
+            process: file("pid"),
         }
+    }
+
+    /// Returns the id of the command's process, if it is running.
+    pub fn running_process(&self) -> Option<u32> {
+        self.process
+            .load()
+            .filter(|_| Lock::is_held(self.lock.path()))
     }
 }
 
@@ -44,7 +54,7 @@ pub(super) fn release_lost_jobs(
         let Some(name) = tickler.open_wait().and_then(|wait| wait.job()) else {
             continue;
         };
-        let JobFiles { output, lock } = JobFiles::of(store, name);
+        let JobFiles { output, lock, .. } = JobFiles::of(store, name);
         let has_just_ended = || {
             !lock.path().exists()
                 && output

@@ -7,6 +7,7 @@
 mod feature;
 mod files;
 mod output;
+mod stop;
 mod watcher;
 
 use std::io::{self, Read, Write};
@@ -14,6 +15,7 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 pub use feature::Jobs;
+pub use stop::stop;
 pub use watcher::watch;
 
 use crate::commands::{self, Changes, Context, Create, Created, Patch};
@@ -35,6 +37,9 @@ const READY: [u8; 1] = *b"\n";
 pub fn start(context: &Context, mut changes: Changes, argv: &[String]) -> Result<Reply<Created>> {
     if context.environment.run.is_some() {
         return Err(Error::refused(JobError::InsideRun));
+    }
+    if let Some(sandbox) = killing_sandbox(context) {
+        return Err(Error::refused(JobError::Sandbox(sandbox)));
     }
     if !changes.condition.is_keep() {
         return Err(Error::input(Field::When, JobError::HasCondition));
@@ -71,6 +76,24 @@ pub fn start(context: &Context, mut changes: Changes, argv: &[String]) -> Result
     ))]))
 }
 
+/// Names the sandbox that this process is in, if it ends every process with the call. Such a sandbox is
+/// the first process of its namespace.
+fn killing_sandbox(context: &Context) -> Option<&'static str> {
+    let environment = &context.environment;
+    let first = platform::command_line(1)
+        .filter(|_| cfg!(target_os = "linux") && environment.session.is_some())?;
+    let program = first.split(' ').next().unwrap_or_default();
+    let is_sandbox = ["bwrap", "codex-linux-sandbox", "apply-seccomp"]
+        .iter()
+        .any(|name| program.ends_with(name))
+        || text_variable("SANDBOX_RUNTIME").is_some();
+    is_sandbox.then_some(if environment.is_codex {
+        "Codex"
+    } else {
+        "Claude Code"
+    })
+}
+
 /// Returns the watcher once it holds the job's lock.
 fn start_watcher(name: &str, argv: &[String]) -> io::Result<Child> {
     let mut command = Command::new(std::env::current_exe()?);
@@ -93,6 +116,10 @@ fn start_watcher(name: &str, argv: &[String]) -> io::Result<Child> {
 enum JobError {
     #[error("a run may not start a process that outlives it\nhint: wait for the command instead")]
     InsideRun,
+    #[error(
+        "the sandbox of {0} would kill the job when this call ends\nhint: run this outside the sandbox, or wait for the command"
+    )]
+    Sandbox(&'static str),
     #[error("a job already waits for its command to end\nhint: remove this option")]
     HasCondition,
     #[error("there is no program {}\nhint: for a line of shell, give sh -c 'LINE'", quote(.0))]

@@ -13,12 +13,14 @@ use super::output::JobOutput;
 use crate::commands::{Context, ContextFactory};
 use crate::features::jobs::files::JobFiles;
 use crate::model::{Tickler, Via};
+use crate::store::SideFile;
 use crate::store::change_log::Operation;
+use crate::util::env::text_variable;
 use crate::util::error::Result;
 use crate::util::files::{FileError, FileOperation};
 use crate::util::mutex::locked;
 use crate::util::platform;
-use crate::util::process::{OUTPUT_GRACE, drain};
+use crate::util::process::{OUTPUT_GRACE, drain, find_program};
 
 const KEPT_FOR: Duration = Duration::from_hours(30 * 24);
 
@@ -29,7 +31,11 @@ const RETRY_INTERVAL: Duration = Duration::from_secs(10);
 /// Runs the job with this name. Returns its tickler as it then is, unless that no longer waited for
 /// it.
 pub fn watch(new_context: ContextFactory, name: &str, argv: &[String]) -> Result<Option<Tickler>> {
-    let JobFiles { output, lock } = JobFiles::of(&new_context()?.store, name);
+    let JobFiles {
+        output,
+        lock,
+        process,
+    } = JobFiles::of(&new_context()?.store, name);
     let held = lock.lock(Duration::from_secs(1))?;
     output.expire_siblings(KEPT_FOR);
     let file = platform::private_file()
@@ -46,7 +52,7 @@ pub fn watch(new_context: ContextFactory, name: &str, argv: &[String]) -> Result
         return Ok(None);
     }
     let started = Instant::now();
-    let (ending, lines) = match run(argv, file) {
+    let (ending, lines) = match run(argv, file, &process) {
         Ok((status, lines)) => (
             status.code().map_or_else(
                 || format!("was ended by {status}"),
@@ -80,19 +86,26 @@ pub fn watch(new_context: ContextFactory, name: &str, argv: &[String]) -> Result
     Ok(tickler)
 }
 
-fn run(argv: &[String], file: File) -> io::Result<(ExitStatus, Vec<String>)> {
+fn run(argv: &[String], file: File, process: &SideFile) -> io::Result<(ExitStatus, Vec<String>)> {
     let (program, arguments) = argv.split_first().ok_or(io::ErrorKind::InvalidInput)?;
     let (pipe, writer) = io::pipe()?;
-    let mut child = Command::new(program)
-        .args(arguments)
-        .stdin(Stdio::null())
-        .stdout(writer.try_clone()?)
-        .stderr(writer)
-        .spawn()?;
+    // Windows finds `npm.cmd` only by its whole name.
+    let found =
+        find_program(program, &text_variable("PATH").unwrap_or_default()).filter(|_| cfg!(windows));
+    let mut child = platform::spawn_detached(
+        Command::new(found.unwrap_or(program.into()))
+            .args(arguments)
+            .stdin(Stdio::null())
+            .stdout(writer.try_clone()?)
+            .stderr(writer),
+    )?;
+    // Without this file the job only cannot be stopped by name.
+    let _ = process.save(&child.id());
     let output = Arc::new(Mutex::new(JobOutput::new(file)));
     let shared = Arc::clone(&output);
     let closed = drain(pipe, move |bytes| locked(&shared).add(bytes));
     let status = child.wait()?;
+    process.remove();
     let _ = closed.recv_timeout(OUTPUT_GRACE);
     Ok((status, locked(&output).finish()))
 }

@@ -266,9 +266,13 @@ fn execute(command: Command, output: Output) -> Result<Option<Box<Reply>>> {
             Ok(None)
         }
         Command::After {
+            stop: Some(target), ..
+        } => with_context(|context| jobs::stop(context, &target)),
+        Command::After {
             title,
             mut details,
             command,
+            stop: None,
         } => {
             details.title = title;
             with_context(|context| {

@@ -351,8 +351,11 @@ pub enum Command {
         #[command(flatten)]
         details: Box<DetailArgs>,
         /// The program and its arguments, which run with no shell
-        #[arg(last = true, required = true)]
+        #[arg(last = true, required_unless_present = "stop")]
         command: Vec<String>,
+        /// End the running job of this tickler instead
+        #[arg(long, value_name = "ID", conflicts_with_all = ["command", "title"])]
+        stop: Option<String>,
     },
     /// What `after` starts
     #[command(hide = true)]

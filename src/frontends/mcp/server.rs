@@ -153,6 +153,10 @@ impl ServerHandler for Server {
         let mut agreed = self.negotiate_initialize(&params)?;
         agreed.capabilities.extensions =
             app::is_supported(&params.capabilities).then(app::extensions);
+        agreed
+            .instructions
+            .get_or_insert_default()
+            .extend(tools::advice_on_jobs(&params.client_info.name));
         params.protocol_version = agreed.protocol_version.clone();
         request.peer.set_peer_info(params);
         Ok(agreed)
@@ -197,10 +201,14 @@ impl ServerHandler for Server {
                 shorten_chars(&client.name, super::MAX_CLIENT_NAME_CHARS).into_owned()
             }),
         };
+        let codex_thread = request
+            .meta
+            .get("x-codex-turn-metadata")
+            .and_then(|turn| Some(turn.get("thread_id")?.as_str()?.to_owned()));
         let result = run_blocking(&request, move || {
             // A call that is cancelled keeps its turn until it has ended.
             let _turns = turns;
-            tool.call(given, connection)
+            tool.call(given, connection, codex_thread)
         })
         .await;
         Ok(result.unwrap_or_else(|error| tools::failure(&error)).into())

@@ -28,6 +28,7 @@ impl Session {
                 context,
                 &Create {
                     attachment: None,
+                    is_own_work: false,
                     id: TicklerId::derived(sentence),
                     changes,
                 },

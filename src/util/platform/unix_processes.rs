@@ -6,7 +6,8 @@ use std::{fs, io};
 
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::fs::OFlags;
-use rustix::process::{Pid, Signal, kill_process, kill_process_group};
+use rustix::io::Errno;
+use rustix::process::{Pid, Signal, kill_process, kill_process_group, test_kill_process};
 use signal_hook::consts::{SIGHUP, TERM_SIGNALS};
 use signal_hook::iterator::Signals;
 
@@ -121,6 +122,29 @@ pub fn start_mark(id: u32) -> Option<String> {
         rest.join(" ")
     };
     (!state.starts_with(['Z', 'X'])).then_some(start)
+}
+
+/// Whether the process that had `mark` is known to have ended.
+pub fn has_ended(id: u32, mark: Option<&str>) -> bool {
+    if cfg!(target_os = "linux") {
+        return mark.is_none() || start_mark(id).as_deref() != mark;
+    }
+    // This is asked several times a second, and `ps` is slow and may be forbidden.
+    id.try_into()
+        .ok()
+        .and_then(Pid::from_raw)
+        .is_none_or(|process| test_kill_process(process) == Err(Errno::SRCH))
+}
+
+/// Asks a process that [`spawn_detached`] has started to end, and all that it has started.
+pub fn stop_group(id: u32) -> io::Result<()> {
+    let group = id
+        .try_into()
+        .ok()
+        .filter(|&id| id > 1)
+        .and_then(Pid::from_raw)
+        .ok_or(io::ErrorKind::InvalidInput)?;
+    Ok(kill_process_group(group, Signal::TERM)?)
 }
 
 pub fn parent_id() -> Option<u32> {

@@ -88,6 +88,21 @@ pub fn start_mark(id: u32) -> Option<String> {
     is_running.then(|| format!("{} {}", times[0].dwHighDateTime, times[0].dwLowDateTime))
 }
 
+pub fn has_ended(id: u32, mark: Option<&str>) -> bool {
+    mark.is_none() || start_mark(id).as_deref() != mark
+}
+
+pub fn stop_group(id: u32) -> io::Result<()> {
+    let output = Command::new("taskkill")
+        .args(["/T", "/F", "/PID", &id.to_string()])
+        .output()?;
+    output
+        .status
+        .success()
+        .then_some(())
+        .ok_or_else(|| io::Error::other(String::from_utf8_lossy(&output.stderr)))
+}
+
 pub fn parent_id() -> Option<u32> {
     None
 }

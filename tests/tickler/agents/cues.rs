@@ -29,6 +29,46 @@ fn is_held(home: &Home, tool: &str, input: Value) -> bool {
 }
 
 #[test]
+fn a_deny_rule_holds_inside_a_job() {
+    let home = Home::new();
+    home.write(
+        "api/.claude/settings.json",
+        r#"{"permissions":{"deny":["Bash(git push:*)"]}}"#,
+    );
+    let is_denied = |inner: &str| {
+        is_held(
+            &home,
+            "Bash",
+            json!({ "command": format!("tickler after -- {inner}") }),
+        )
+    };
+    assert_eq!(
+        [
+            "git push",
+            "sh -c 'make && git push -f'",
+            "git pushy",
+            "make"
+        ]
+        .map(is_denied),
+        [true, true, false, false]
+    );
+}
+
+#[test]
+fn each_of_several_calls_that_are_made_at_once_is_held_back_once() {
+    let home = Home::new();
+    home.ok("create mind --when 'edit:*.{ts,tsx}'");
+    let edit = |file: &str| {
+        let call = json!({ "tool_use_id": "1", "tool_name": "Write", "tool_input": { "file_path": home.path("api").join(file) } });
+        !hook(&home, "PreToolUse", "s", call).is_empty()
+    };
+    assert_eq!(
+        ["a.ts", "web/b.tsx", "c.rs", "a.ts", "web/b.tsx"].map(edit),
+        [true, true, false, false, false]
+    );
+}
+
+#[test]
 fn a_command_is_held_back_once_and_only_in_its_project() {
     let home = Home::new();
     home.ok("create changelog --when 'command:git push' --project api");

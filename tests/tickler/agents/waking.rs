@@ -7,6 +7,7 @@ use crate::runs::basics::read;
 use crate::support::*;
 
 fn waiter(home: &Home, client: &str, session: &str) -> Running {
+    let home = home.with("CLAUDE_PID", std::process::id().to_string());
     let mut waiter = Running::start(&mut home.command(&format!("hook --wait {client}")));
     waiter.send(
         json!({ "hook_event_name": "Stop", "session_id": session, "cwd": home.path("api") })
@@ -24,6 +25,75 @@ fn hit_limit(home: &Home) -> String {
         "s",
         json!({ "error": "rate_limit", "last_assistant_message": message }),
     )
+}
+
+#[test]
+fn a_client_that_only_reads_the_hook_is_not_kept_waiting() {
+    let home = Home::new();
+    let ours = home.with("CLAUDE_PID", std::process::id().to_string());
+    for (home, field, value) in [
+        (&home, "source", "startup"),
+        (&ours, "transcript_path", "rollout-1.jsonl"),
+        (&ours, "conversation_id", "c"),
+        (&home.with("CLAUDE_PID", "2000000000"), "source", "startup"),
+    ] {
+        let event = json!({ "hook_event_name": "SessionStart", "session_id": "s", field: value });
+        Output::of(
+            &mut home.command("hook --wait claude-code"),
+            &event.to_string(),
+        )
+        .exits(0);
+    }
+}
+
+#[test]
+fn a_reset_is_read_in_this_minute_and_with_a_date_and_a_plain_429_has_none() {
+    for (message, dues) in [
+        (
+            "You've hit your limit · resets 12pm (UTC)",
+            &["2026-12-25T12:05:00.000Z"][..],
+        ),
+        (
+            "Usage limit reached. It will reset at Jan 15, 4:00 AM",
+            &["2027-01-15T04:05:00.000Z"],
+        ),
+        ("429: too many requests per minute", &[]),
+    ] {
+        let home = Home::new().after("30s");
+        hook(
+            &home,
+            "StopFailure",
+            "s",
+            json!({ "error": "rate_limit", "last_assistant_message": message }),
+        );
+        assert_eq!(each(&home.reply("list")["ticklers"], "due"), dues);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_job_follows_its_maker_through_a_clear_and_is_finished_once_told() {
+    let home = Home::new();
+    home.with("CLAUDE_CODE_SESSION_ID", "maker")
+        .ok("after --title suite --project api -- sh -c 'exit 7'");
+    eventually(|| home.titles("check --no-mark-fired") == ["suite"]);
+    home.create("plain", "");
+    let stranger = waiter(&home, "claude-code", "stranger").warning();
+    assert!(stranger.starts_with("plain"), "{stranger}");
+    hook(&home, "SessionEnd", "maker", json!({ "reason": "clear" }));
+    hook(&home, "SessionStart", "next", json!({ "source": "clear" }));
+    assert_eq!(home.titles("list --status pending"), ["plain"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_job_is_shown_and_stopped() {
+    let home = Home::new();
+    home.ok("after --title nap -- sleep 600");
+    home.ok("show nap").says("runs as process");
+    home.ok("after --stop nap");
+    eventually(|| home.titles("check --no-mark-fired") == ["nap"]);
+    home.refuses("after --stop nap", "no job that is running");
 }
 
 #[test]
@@ -64,7 +134,7 @@ fn a_usage_limit_keeps_one_tickler_until_the_user_goes_on() {
     hit_limit(&home);
     assert_eq!(
         each(&json!(home.stored()), "due"),
-        ["2026-12-25T14:01:00.000Z"]
+        ["2026-12-25T14:05:00.000Z"]
     );
     hook(&home, "UserPromptSubmit", "other", json!({}));
     assert_eq!(home.stored().len(), 1);

@@ -68,7 +68,10 @@ fn what_was_waiting_for_the_user_still_is() {
 fn a_conversation_is_not_told_again() {
     let prompt = r#"{"hook_event_name":"UserPromptSubmit","session_id":"s1","cwd":"/"}"#;
     let output = crate::support::Output::of(&mut home().command("hook"), prompt);
-    assert_eq!(output.out, "");
+    assert!(
+        output.out.contains("3 report(s)") && !output.out.contains("are due"),
+        "{output:?}"
+    );
 }
 
 #[cfg(unix)]
