@@ -10,7 +10,7 @@ pub fn serve(home: &Home, program: &str) -> (Running, String) {
     let flags = match program {
         "radicale" => {
             format!(
-                "--config '' --auth-type none --storage-filesystem-directory dav --server-hosts \
+                "--config '' --auth-type none --storage-filesystem-folder dav --server-hosts \
                  {address}"
             )
         }
