@@ -9,6 +9,7 @@ import threading
 import time
 from http.server import ThreadingHTTPServer
 
+from client_branches import runs_stay_inside_and_leave_a_branch
 from client_own_work import a_sandbox_is_named, no_client_hangs, own_work_comes_back
 from client_questions import runs_are_confined_and_ask
 from client_runs import each_agent_runs_a_tickler
@@ -125,6 +126,7 @@ TRIALS = {
     "hangs": no_client_hangs,
     "own-work": own_work_comes_back,
     "sandboxes": a_sandbox_is_named,
+    "branches": runs_stay_inside_and_leave_a_branch,
     # These come last, since they leave generous settings in the project.
     "questions": runs_are_confined_and_ask,
 }

@@ -104,6 +104,9 @@ def codex_call(body: str) -> Call | None:
 
 
 def codex_item(name: str, arguments: Json) -> Json:
+    if name == "exec":
+        call = {"type": "custom_tool_call", "call_id": f"c{next(call_numbers)}", "name": name}
+        return call | {"input": arguments["code"]}
     namespace, _, name = name.rpartition(".")
     item = {"type": "function_call", "call_id": f"c{next(call_numbers)}", "name": name}
     return item | {"arguments": json.dumps(arguments)} | ({"namespace": namespace} if namespace else {})

@@ -42,6 +42,7 @@ pub struct Changes {
     pub condition: Patch<Box<Wait>>,
     pub delay: Patch<Duration>,
     pub precondition: Patch<Condition>,
+    pub run_options: super::RunOptions,
     pub warn: Patch<Vec<Duration>>,
     pub expires: Patch<Box<Duration>>,
     pub due: Option<Phrase>,

@@ -179,6 +179,7 @@ fn put(
     let notices = &mut scheduler.notices;
     notices.extend(poller_notice(context, &tickler, &document.ticklers));
     notices.extend(context.review(Proposal {
+        run_options: request.changes.run_options,
         before: current,
         after: &tickler,
         names_channel: true,

@@ -5,7 +5,7 @@ use std::fmt::Formatter;
 
 use super::changes::{Changes, Subject, add_note};
 use super::wait::check_target;
-use super::{ChangeError, Context, Scheduler, successors};
+use super::{ChangeError, Context, RunOptions, Scheduler, successors};
 use crate::commands::Proposal;
 use crate::commands::schedule::already_expired_notice;
 use crate::model::Tickler;
@@ -89,13 +89,14 @@ pub fn edit(context: &Context, request: &Edit) -> Result<Reply<Edited>> {
         before: Some(&before),
         after: &tickler,
         names_channel,
+        run_options: changes.run_options,
     })?);
     if tickler == before && names_channel && tickler.channel().is_run() {
         scheduler.notices.push(Notice::new(format!(
             "`tickler deliver` will start it on {}.",
             one_line(tickler.channel().name())
         )));
-    } else if tickler == before {
+    } else if tickler == before && changes.run_options == RunOptions::default() {
         scheduler
             .notices
             .push(Notice::new("It was like that already; nothing changed."));

@@ -85,6 +85,15 @@ pub struct Proposal<'a> {
     pub after: &'a Tickler,
     /// Whether the request names the channel, and so vouches for the whole tickler.
     pub names_channel: bool,
+    pub run_options: RunOptions,
+}
+
+/// What a request changes about a run beside its tickler. None of this is in the store.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct RunOptions {
+    pub has_worktree: Option<bool>,
+    /// Whether the calls that were allowed for good are to be asked about again.
+    pub clears_allowed: bool,
 }
 
 /// Records that something which is reported only once has been shown.

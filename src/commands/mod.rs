@@ -52,7 +52,7 @@ pub use context::{Context, ContextFactory};
 pub use create::{Create, Created, Previewed, create, create_all, preview};
 pub use delete::{Delete, delete};
 pub use edit::{DueChange, Edit, Edited, edit};
-pub use feature::{CheckReport, Feature, Features, Proposal, config_tables};
+pub use feature::{CheckReport, Feature, Features, Proposal, RunOptions, config_tables};
 pub use filter::Filter;
 pub use history::history;
 pub use list::{List, Listed, list, show};

@@ -121,6 +121,7 @@ pub fn move_occurrence(
     let mut one_off = occurrence.clone().into_one_off(TicklerId::random());
     one_off.postpone(to.into());
     let mut notices = context.review(Proposal {
+        run_options: Default::default(),
         before: Some(&tickler),
         after: &one_off,
         names_channel: false,

@@ -218,6 +218,7 @@ fn move_all(
             .notices
             .extend(add_note(&mut tickler, options.note.as_deref(), clock.now)?);
         scheduler.notices.extend(context.review(Proposal {
+            run_options: Default::default(),
             before: Some(&before),
             after: &tickler,
             names_channel: false,

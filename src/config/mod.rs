@@ -1,6 +1,7 @@
 //! The environment and `config.toml`. A request reads both once, as [`Settings`]. Code that needs a
 //! variable of its own, such as a proxy's, asks [`environment`].
 
+pub mod claude_settings;
 mod delivery;
 pub mod environment;
 mod error;

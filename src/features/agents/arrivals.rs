@@ -10,7 +10,7 @@ use crate::commands::{
     Checked, Context, Filter, PAUSED_WITH_NO_END, claimed_notice, missed_notice, missed_series,
     other_stores, set_upcoming, unanswered_notice, unsent_notice, upcoming,
 };
-use crate::features::runs::listing::{late_runs, questions_line, reports_waiting, waiting_reports};
+use crate::features::runs::listing::{late_runs, questions_line, reports_line};
 use crate::model::{Arrival, Tickler};
 use crate::render::Reply;
 use crate::render::paging::{Page, Pager, with_last_notes};
@@ -60,10 +60,7 @@ impl Told {
         ));
         warnings.extend(late_runs(context, snapshot.ticklers()));
         warnings.extend(questions_line(context).map(Warning::new));
-        warnings.extend(
-            reports_waiting(waiting_reports(context).len())
-                .map(|notice| Warning::new(notice.for_person())),
-        );
+        warnings.extend(reports_line(context).map(Warning::new));
         let mut reply = Reply::new(clock, Checked::default(), Vec::new())
             .with_notices(briefing.notices)
             .with_warnings(self.warnings.keep_new(warnings));

@@ -1,19 +1,9 @@
 //! Holds the command inside `tickler after` to Claude Code's deny rules, which see only the outer one.
 
-use std::path::PathBuf;
-
-use serde_json::Value;
-
 use super::command_line::calls_in;
 use super::hook_event::HookEvent;
 use crate::commands::Context;
-use crate::util::env::text_variable;
-use crate::util::files;
-
-const MANAGED_SETTINGS: [&str; 2] = [
-    "/etc/claude-code/managed-settings.json",
-    "/Library/Application Support/ClaudeCode/managed-settings.json",
-];
+use crate::config::claude_settings;
 
 /// Returns the rule that denies a command which the call would start as a job.
 pub fn broken_by_job(event: &HookEvent, context: &Context) -> Option<String> {
@@ -29,30 +19,10 @@ pub fn broken_by_job(event: &HookEvent, context: &Context) -> Option<String> {
         .map(|call| call.words.join(" "))
         .collect();
     (!jobs.is_empty()).then_some(())?;
-    rules(context)
+    claude_settings::deny_rules(context.project_dir().ok()?)
+        .ok()?
         .into_iter()
         .find(|rule| jobs.iter().any(|job| denies(rule, job)))
-}
-
-fn rules(context: &Context) -> Vec<String> {
-    let user = text_variable("CLAUDE_CONFIG_DIR")
-        .map(PathBuf::from)
-        .or_else(|| Some(std::env::home_dir()?.join(".claude")));
-    let project = context.project_dir().ok().map(|dir| dir.join(".claude"));
-    let files = user
-        .iter()
-        .chain(&project)
-        .flat_map(|dir| ["settings.json", "settings.local.json"].map(|name| dir.join(name)));
-    let deny_list = |path: PathBuf| {
-        let mut settings: Value = serde_json::from_str(&files::read_text(&path).ok()??).ok()?;
-        serde_json::from_value::<Vec<String>>(settings.pointer_mut("/permissions/deny")?.take())
-            .ok()
-    };
-    files
-        .chain(MANAGED_SETTINGS.map(PathBuf::from))
-        .filter_map(deny_list)
-        .flatten()
-        .collect()
 }
 
 /// Whether a rule such as `Bash(git push:*)` or `Bash(git * main)` covers `command`.

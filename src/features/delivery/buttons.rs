@@ -18,10 +18,11 @@ const SIGNATURE_BYTES: usize = 16;
 
 /// The words that always have one code, whatever the config says, with their labels. Any other
 /// words are known by a hash.
-const FIXED: [(&str, &str, &str); 11] = [
+const FIXED: [(&str, &str, &str); 12] = [
     ("c", "choose", "Choose"),
     ("e", "each", "Show each"),
     ("a", "allow", "Allow"),
+    ("w", "always", "Always"),
     ("n", "deny", "Deny"),
     ("u", "undo", "Undo"),
     ("d", "done", "Done"),

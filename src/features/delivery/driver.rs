@@ -403,7 +403,7 @@ impl Driver {
             MessageKind::Backlog => vec!["each"],
             MessageKind::Question {
                 can_be_allowed: true,
-            } if service.takes_approvals() => vec!["allow", "deny"],
+            } if service.takes_approvals() => vec!["allow", "deny", "always"],
             MessageKind::Question { .. } if service.takes_approvals() => vec!["deny"],
             MessageKind::Question { .. } | MessageKind::Announcement => return,
         };

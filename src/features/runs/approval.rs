@@ -3,21 +3,66 @@
 
 use super::assignments::Assignment;
 use super::{ScheduleRunError, assignments, records};
-use crate::commands::{Context, Proposal};
+use crate::commands::{Context, Proposal, RunOptions};
 use crate::config::project;
+use crate::config::project::Repository;
 use crate::features::runs::RunChannels;
 use crate::model::{Tickler, Via};
-use crate::util::error::{Error, Result};
+use crate::util::error::{Error, Field, Result};
 use crate::util::notice::Notice;
 
-/// Approves `after`, which a request has made out of `before`, as far as the request may. The
-/// caller must hold the store's lock.
-pub fn approve(
+/// Approves the tickler and the options that a request proposes, as far as the request may. The caller
+/// must hold the store's lock.
+pub fn approve(context: &Context, proposal: Proposal) -> Result<Option<Notice>> {
+    set_options(context, proposal)?;
+    approve_tickler(context, proposal)
+}
+
+fn set_options(
     context: &Context,
     Proposal {
         before,
         after,
         names_channel,
+        run_options,
+    }: Proposal,
+) -> Result<()> {
+    if run_options == RunOptions::default() {
+        return Ok(());
+    }
+    let refuse = |error| Error::input(Field::Named("worktree".to_owned()), error);
+    if context.via != Via::Cli {
+        return Err(Error::refused(ScheduleRunError::OptionsByAgent));
+    }
+    if !after.channel().is_run() {
+        return Err(refuse(ScheduleRunError::NotARun(after.label())));
+    }
+    ensure_may_schedule(context, after)?;
+    let key = before
+        .filter(|before| before.channel().is_run())
+        .unwrap_or(after)
+        .assignment();
+    let mut assignment = Assignment::load(&context.store, &key);
+    let dir = if names_channel {
+        context.working_dir()?
+    } else {
+        &assignment.dir
+    };
+    if run_options.has_worktree == Some(true) && Repository::around(dir).is_none() {
+        return Err(refuse(ScheduleRunError::NoRepository(dir.to_owned())));
+    }
+    assignment.has_worktree = run_options.has_worktree.unwrap_or(assignment.has_worktree);
+    assignment.allowed.retain(|_| !run_options.clears_allowed);
+    assignment.save(&context.store, &key)
+}
+
+fn approve_tickler(
+    context: &Context,
+    Proposal {
+        before,
+        after,
+        names_channel,
+        ..
     }: Proposal,
 ) -> Result<Option<Notice>> {
     let Context { store, clock, .. } = context;

@@ -11,6 +11,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::ToolCall;
 use crate::model::{AssignmentKey, RunKey, Tickler};
 use crate::store::{SeriesRecord, SideFile, Store, StoredInstant};
 use crate::time::Clock;
@@ -29,6 +30,10 @@ pub struct Assignment {
     /// Where it is started if `directory` is in a worktree, and that is removed.
     #[serde(rename = "mainFolder")]
     pub main_dir: Option<PathBuf>,
+    /// Whether each run works in a git worktree of its own.
+    pub has_worktree: bool,
+    /// The calls that the user has allowed for good.
+    pub allowed: Vec<ToolCall>,
     digests: Vec<String>,
     pub last_result: Option<LastResult>,
     /// The keys of the runs that have failed since the last success.

@@ -4,12 +4,10 @@ use super::records;
 use crate::commands::Context;
 use crate::features::runs::{Ending, Prevention, Run};
 
-/// Ends `run` as skipped if its channel's runs have cost `budget` today.
-pub fn prevent_if_spent(run: &mut Run, budget: Option<f64>, context: &Context) {
+/// Ends `run` as skipped if its channel's runs have cost `budget` today. Returns what is left of it.
+pub fn prevent_if_spent(run: &mut Run, budget: Option<f64>, context: &Context) -> Option<f64> {
     let Context { store, clock, .. } = context;
-    let Some((budget, midnight)) = budget.zip(clock.local.start_of_day(clock.today())) else {
-        return;
-    };
+    let (budget, midnight) = budget.zip(clock.local.start_of_day(clock.today()))?;
     let mut today = records::since(store, midnight);
     today.retain(|other| other.channel == run.channel);
     let spent: f64 = today.iter().filter_map(|other| other.cost).sum();
@@ -28,4 +26,5 @@ pub fn prevent_if_spent(run: &mut Run, budget: Option<f64>, context: &Context) {
             clock.now,
         );
     }
+    Some(budget - spent)
 }

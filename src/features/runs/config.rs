@@ -12,7 +12,7 @@ use crate::language::Duration;
 use crate::model::Channel;
 
 const DEFAULT_TIMEOUT: StdDuration = StdDuration::from_mins(30);
-const MAX_TIMEOUT: StdDuration = StdDuration::from_hours(24);
+pub(super) const MAX_TIMEOUT: StdDuration = StdDuration::from_hours(24);
 const DEFAULT_ANSWER_WITHIN: SignedDuration = SignedDuration::from_hours(24);
 const MAX_RETRIES: u32 = 10;
 const MAX_PARALLEL: u32 = 32;

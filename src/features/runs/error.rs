@@ -25,6 +25,10 @@ pub enum RunError {
     AskedByHand(String),
     #[error("its output holds no result in the channel's format")]
     NoResult,
+    #[error("it was not started, since what it may do cannot be worked out: {0}")]
+    Confinement(String),
+    #[error("its worktree cannot be used: {0}")]
+    Worktree(String),
 }
 
 /// Why a run may not be made, changed or started.
@@ -59,4 +63,8 @@ pub enum ScheduleRunError {
         .0.in_full()
     )]
     NotARun(Label),
+    #[error("{} is not in a git repository\nhint: make the tickler inside one, or leave out --worktree", .0.display())]
+    NoRepository(PathBuf),
+    #[error("only the command line may change where a run works, or what it is allowed")]
+    OptionsByAgent,
 }

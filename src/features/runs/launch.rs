@@ -5,10 +5,14 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 
 use super::assignments::Assignment;
+use super::config::MAX_TIMEOUT;
 use super::output::{self, RunOutput};
+use super::sandbox::{Bounds, Confined};
+use super::worktree::Worktree;
 use super::{RunError, prompt, questions, report};
 use crate::commands::Context;
-use crate::config::environment::RUN_VARIABLE;
+use crate::config::environment::{RUN_VARIABLE, in_home};
+use crate::config::project::Repository;
 use crate::config::secret::without_tokens;
 use crate::features::conditions::config::{ConditionTest, prepare_test};
 use crate::features::conditions::{ConditionError, Finding, probe};
@@ -28,6 +32,8 @@ const MAX_RESULT_BYTES: usize = 64_000;
 /// How much of the start and of the end of the output is read. A result in JSON can be far longer
 /// than its text.
 const MAX_OUTPUT_BYTES: usize = 2 << 20;
+const MAX_ACTIONS: usize = 200;
+const MAX_ACTION_BYTES: usize = 500;
 const MAX_STDERR_CHARS: usize = 600;
 const MAX_CAUSE_BYTES: usize = 2000;
 const UNMET_BY_DEADLINE: &str = "Its condition had not held by its deadline.";
@@ -44,6 +50,12 @@ pub struct Launch {
     pub failed_wait: Option<String>,
     /// Where the program is started if `directory` is gone.
     main_dir: Option<PathBuf>,
+    /// What is left of the day's budget, in dollars.
+    pub budget: Option<f64>,
+    /// Why the run cannot have the worktree that it is to have.
+    worktree_error: Option<RunError>,
+    /// The files that hold secrets.
+    secret_files: Vec<PathBuf>,
     store: Store,
     variables: Vec<(String, String)>,
     /// The secrets that the program may find in its environment, and must not pass on.
@@ -66,9 +78,25 @@ impl From<RunError> for ErrorAndStderr {
 }
 
 impl Launch {
-    pub fn new(tickler: &Tickler, run: &Run, config: &RunConfig, context: &Context) -> Self {
+    /// Prepares the launch, and names the worktree in `run` if it is to have one.
+    pub fn new(tickler: &Tickler, run: &mut Run, config: &RunConfig, context: &Context) -> Self {
         let assignment = Assignment::load(&context.store, &tickler.assignment());
         let main_dir = assignment.main_dir.filter(|_| !assignment.dir.is_dir());
+        let needs_worktree = assignment.has_worktree
+            && run.ending().is_none()
+            && run.conversation.worktree.is_none();
+        let planned = needs_worktree.then(|| {
+            Worktree::plan(
+                run,
+                main_dir.as_ref().unwrap_or(&assignment.dir),
+                &context.store,
+            )
+        });
+        let worktree_error = planned.and_then(|planned| {
+            planned
+                .map(|worktree| run.conversation.worktree = Some(worktree))
+                .err()
+        });
         let RunConversation {
             session, exchanges, ..
         } = &run.conversation;
@@ -120,6 +148,15 @@ impl Launch {
             }),
             dir: assignment.dir,
             main_dir,
+            budget: None,
+            worktree_error,
+            secret_files: in_home(".ssh")
+                .into_iter()
+                .chain([
+                    context.config.path.clone(),
+                    context.config.path.with_file_name("tokens.env"),
+                ])
+                .collect(),
             store: context.store.clone(),
             variables,
             tokens: context.config.tokens.clone(),
@@ -212,12 +249,17 @@ impl Launch {
             return Err(RunError::DirGone(self.dir.clone()).into());
         }
         run.moved_to.clone_from(&self.main_dir);
+        self.worktree_error.clone().map_or(Ok(()), Err)?;
+        let worktree = run.conversation.worktree.clone();
+        worktree.as_ref().map_or(Ok(()), Worktree::open)?;
+        let program = self.confined(dir, worktree.as_ref(), run)?;
+        let dir = worktree.as_ref().map_or(dir, |worktree| &worktree.dir);
         let invocation = Invocation {
             dir: Some(dir),
             stdin: self.prompt.as_bytes(),
-            variables: &self.variables,
+            variables: &program.variables,
             kept_bytes: MAX_OUTPUT_BYTES,
-            ..Invocation::new(&self.config.argv, self.config.timeout)
+            ..Invocation::new(&program.argv, self.config.timeout)
         };
         let Ended {
             status,
@@ -270,6 +312,40 @@ impl Launch {
         Err(ErrorAndStderr { error, stderr })
     }
 
+    fn confined(
+        &self,
+        dir: &Path,
+        worktree: Option<&Worktree>,
+        run: &Run,
+    ) -> Result<Confined, RunError> {
+        let repository = Repository::around(dir);
+        let project = repository
+            .as_ref()
+            .map_or(dir, |repository| &repository.checkout);
+        let bounds = Bounds {
+            dir: worktree.map_or(dir, |worktree| &worktree.dir),
+            project,
+            top: worktree.map_or(project, |worktree| &worktree.top),
+            readable: Vec::from_iter(worktree.map(|worktree| worktree.git_dir.clone())),
+            secret: self.secret_files.clone(),
+            may_edit: worktree.is_some(),
+            budget: self.budget,
+        };
+        let file = |name: &str| {
+            self.store
+                .side_file(&format!(".runs/launches/{}.{name}", run.key))
+        };
+        // A launch that was killed has left its files.
+        file("any").expire_siblings(MAX_TIMEOUT);
+        Confined::new(
+            self.config.format,
+            &self.config.argv,
+            &self.variables,
+            &bounds,
+            file,
+        )
+    }
+
     /// Keeps the result, the cost and the conversation, however the run has ended.
     fn keep(&self, output: &RunOutput, dir: &Path, run: &mut Run) {
         let result = output
@@ -286,6 +362,16 @@ impl Launch {
             } else {
                 total
             });
+        }
+        for (kept, new) in [
+            (&mut run.conversation.commands, &output.commands),
+            (&mut run.conversation.files, &output.files),
+        ] {
+            kept.extend(new.iter().map(|text| {
+                start_and_last_line(&without_tokens(text, &self.tokens), MAX_ACTION_BYTES)
+            }));
+            kept.dedup();
+            kept.truncate(MAX_ACTIONS);
         }
         run.conversation.session = output.session.clone().or(run.conversation.session.take());
         run.resume = run

@@ -48,6 +48,7 @@ pub fn run_now(context: &Context, new_context: ContextFactory, target: &str) -> 
         is_manual: true,
         ..Run::new(&tickler, 0, clock.now)
     };
+    let mut launch = Launch::new(&tickler, &mut run, config, context);
     let is_running = records::open(store)
         .iter()
         .any(|open| open.is_alive && open.run.assignment == run.assignment);
@@ -58,13 +59,13 @@ pub fn run_now(context: &Context, new_context: ContextFactory, target: &str) -> 
     };
     let lock =
         lock.ok_or_else(|| Error::refused(ScheduleRunError::AlreadyRunning(tickler.label())))?;
-    let mut launch = Launch::new(&tickler, &run, config, context);
     (launch.precondition, launch.awaited, launch.failed_wait) = (None, None, None);
     launch.execute(&mut run, || {
         new_context().map_or(clock.now, |later| later.clock.now)
     });
     run.mark_settled(false);
     run.changes = confinement::changes(store, &run.key, clock);
+    run.close_worktree();
     let unrecorded = lock.end_and_close(&run).err();
     Ok(reply(run, context).with_warnings(unrecorded.map(Into::into)))
 }
@@ -82,7 +83,7 @@ pub fn try_channel(channel: Channel, config: &RunConfig, context: &Context) -> R
         is_manual: true,
         ..Run::new(&tickler, 0, context.clock.now)
     };
-    let mut launch = Launch::new(&tickler, &run, config, context);
+    let mut launch = Launch::new(&tickler, &mut run, config, context);
     launch.dir = context.working_dir()?.to_owned();
     launch.execute(&mut run, || context.clock.now);
     Ok(reply(run, context))

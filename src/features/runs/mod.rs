@@ -19,14 +19,17 @@ pub mod questions;
 pub mod records;
 pub mod report;
 mod run;
+mod sandbox;
 pub mod scheduler;
 pub mod settle;
 mod state;
 pub mod steps;
+mod worktree;
 
 pub use config::{RunChannels, RunConfig, RunFormat};
 pub use error::{RunError, ScheduleRunError};
 pub use feature::Runs;
 pub use question::{Decision, Exchange, Question, ToolCall};
 pub use run::{ASK, FAILED, LastLine, NOTHING_TO_REPORT, Run, RunConversation};
+pub use sandbox::CODEX_PROFILE;
 pub use state::{Ending, Prevention, RunEnd, RunOutcome, RunState};

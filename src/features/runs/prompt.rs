@@ -40,7 +40,7 @@ pub fn task(
 /// Tells the program what the user has said to its question.
 pub fn answer(Exchange { question, decision }: &Exchange) -> String {
     let answer = match (decision, &question.call) {
-        (Decision::Allow, Some(call)) => format!(
+        (Decision::Allow | Decision::Always, Some(call)) => format!(
             "The user allows this one call of {}. Make it now, by itself, with exactly this \
              input, and then go on with the task and any calls that were skipped:\n{}",
             call.tool_name,

@@ -85,9 +85,17 @@ impl From<ToolCall> for Question {
 #[serde(rename_all = "lowercase")]
 pub enum Decision {
     Allow,
+    /// The call is allowed in every run of its series.
+    Always,
     Deny,
     /// An answer in words, which allows no call.
     Text(String),
+}
+
+impl Decision {
+    pub fn allows(&self) -> bool {
+        matches!(self, Self::Allow | Self::Always)
+    }
 }
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]

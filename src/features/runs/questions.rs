@@ -8,6 +8,7 @@ use std::fmt::{self, Formatter};
 
 use serde_json::Value;
 
+use super::assignments::Assignment;
 use super::{records, report};
 use crate::commands::{Context, check_length};
 use crate::features::runs::approval::nothing_starts_runs_notice;
@@ -59,7 +60,7 @@ pub fn answer_run(context: &Context, run: Run, decision: Decision) -> Result<Rep
         return Err(Error::refused(AnswerError::InsideRun));
     }
     match &decision {
-        Decision::Allow
+        Decision::Allow | Decision::Always
             if run
                 .question()
                 .is_none_or(|question| question.call.is_none()) =>
@@ -75,7 +76,7 @@ pub fn answer_run(context: &Context, run: Run, decision: Decision) -> Result<Rep
         Decision::Text(text) => {
             check_length(text, MAX_ANSWER_CHARS).with_field(Field::Named("text".to_owned()))?
         }
-        Decision::Allow | Decision::Deny => {}
+        Decision::Allow | Decision::Always | Decision::Deny => {}
     }
     let file = file(&context.store, &run.key, "answer");
     file.expire_siblings(records::KEPT_FOR.unsigned_abs());
@@ -83,6 +84,15 @@ pub fn answer_run(context: &Context, run: Run, decision: Decision) -> Result<Rep
     let _transaction = context.begin()?;
     if file.path().exists() {
         return Err(Error::not_found(AnswerError::NotWaiting(run.label())));
+    }
+    if let Some(call) = run
+        .question()
+        .and_then(|question| question.call.clone())
+        .filter(|_| decision == Decision::Always)
+    {
+        let mut assignment = Assignment::load(&context.store, &run.assignment);
+        assignment.allowed.push(call);
+        assignment.save(&context.store, &run.assignment)?;
     }
     file.save_durably(&decision)?;
     let is_unattended = !records::has_starter(&context.store, context.clock.now);
@@ -96,11 +106,18 @@ pub fn answer_run(context: &Context, run: Run, decision: Decision) -> Result<Rep
 /// user has allowed just this call, and it has not been made. Otherwise it is kept as the run's
 /// question.
 pub fn request(store: &Store, key: &RunKey, call: &ToolCall) -> Result<bool> {
-    let is_allowed = records::load(store, key).is_some_and(|run| {
-        run.outcome() == RunOutcome::Running
-            && run
-                .allowed_call()
-                .is_some_and(|allowed| allowed.is_same_as(call))
+    let run = records::load(store, key).filter(|run| run.outcome() == RunOutcome::Running);
+    if run.as_ref().is_some_and(|run| {
+        Assignment::load(store, &run.assignment)
+            .allowed
+            .iter()
+            .any(|allowed| allowed.is_same_as(call))
+    }) {
+        return Ok(true);
+    }
+    let is_allowed = run.is_some_and(|run| {
+        run.allowed_call()
+            .is_some_and(|allowed| allowed.is_same_as(call))
     });
     if is_allowed && file(store, key, "used").create_new(&())? {
         return Ok(true);
@@ -146,6 +163,7 @@ impl Answered {
             .is_some_and(|question| question.call.is_some());
         let verb = match self.decision {
             Decision::Allow => "Allowed once",
+            Decision::Always => "Allowed from now on",
             Decision::Text(_) if !is_call => "Answered",
             Decision::Deny | Decision::Text(_) => "Denied",
         };

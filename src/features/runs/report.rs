@@ -6,8 +6,8 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use serde_with::skip_serializing_none;
 
-use super::RunError;
 use super::settle::FAILURES_THAT_PAUSE;
+use super::{Decision, Exchange, RunError};
 use crate::features::runs::{LastLine, Question, Run, RunOutcome};
 use crate::model::{Channel, Tickler};
 use crate::store::StoredInstant;
@@ -180,6 +180,13 @@ fn start_and_end(cause: &str) -> String {
 fn consequences(run: &Run, clock: &Clock) -> Vec<String> {
     let sentences = [
         how_to_answer(run, clock),
+        run.branch.as_ref().map(|branch| {
+            format!(
+                "Its work is on the branch {}:{}.",
+                branch.name,
+                branch.diffstat.lines().last().unwrap_or_default()
+            )
+        }),
         (!run.changes.is_empty()).then(|| format!("It changed: {}.", run.changes.join("; "))),
         run.retry_at()
             .map(|at| format!("It is tried again at {}.", clock.local.show(at))),
@@ -227,8 +234,47 @@ pub fn json(runs: &[Run]) -> Value {
     json!({ "runs": runs.iter().map(RunView::from).collect::<Vec<_>>() })
 }
 
+/// Writes what a run asked and did on its way.
+fn write_course(out: &mut Formatter, Run { conversation, .. }: &Run) -> fmt::Result {
+    for Exchange { question, decision } in &conversation.exchanges {
+        let answer = match decision {
+            Decision::Allow => "allowed once",
+            Decision::Always => "allowed from then on",
+            Decision::Deny => "denied",
+            Decision::Text(text) => text,
+        };
+        writeln!(
+            out,
+            "  Asked: {}\n  Answer: {}",
+            one_line(&question.text),
+            one_line(answer)
+        )?;
+    }
+    for (label, texts) in [
+        ("Command", &conversation.commands),
+        ("Edit", &conversation.files),
+    ] {
+        for text in texts {
+            writeln!(out, "  {label}: {}", one_line(text))?;
+        }
+    }
+    if !conversation.exchanges.is_empty() && conversation.cost > 0.0 {
+        writeln!(out, "  Cost in all: ${:.2}", conversation.cost)?;
+    }
+    Ok(())
+}
+
 fn write(out: &mut Formatter, run: &Run, in_full: bool, clock: &Clock) -> fmt::Result {
     writeln!(out, "{}", line(run, clock))?;
+    if in_full {
+        write_course(out, run)?;
+    }
+    if let Some(branch) = &run.branch {
+        writeln!(out, "  Branch: {}", branch.name)?;
+        for line in branch.diffstat.lines().filter(|_| in_full) {
+            writeln!(out, "    |{}", one_line(line))?;
+        }
+    }
     if let Some(question) = run
         .question()
         .filter(|_| in_full || run.outcome() == RunOutcome::Waiting)
@@ -296,6 +342,12 @@ pub struct RunView<'a> {
     answer_by: Option<StoredInstant>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     changes: &'a [String],
+    branch: Option<&'a str>,
+    diffstat: Option<&'a str>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    commands: &'a [String],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    files: &'a [String],
 }
 
 impl<'a> From<&'a Run> for RunView<'a> {
@@ -317,6 +369,10 @@ impl<'a> From<&'a Run> for RunView<'a> {
             question: run.question().map(|question| shown(&question.text)),
             answer_by: run.answer_by().map(Into::into),
             changes: &run.changes,
+            branch: run.branch.as_ref().map(|branch| branch.name.as_str()),
+            diffstat: run.branch.as_ref().map(|branch| branch.diffstat.as_str()),
+            commands: &run.conversation.commands,
+            files: &run.conversation.files,
         }
     }
 }

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::{Decision, Exchange, ToolCall};
+use super::worktree::{Branch, Worktree};
+use super::{Exchange, ToolCall};
 use crate::features::runs::{Ending, Prevention, RunEnd, RunOutcome, RunState};
 use crate::model::{
     AssignmentKey, Channel, Label, REFERENCE_CHARS, Reference, RunKey, Tickler, TicklerId,
@@ -68,6 +69,7 @@ pub struct Run {
     pub changes: Vec<String>,
     /// The directory that it ran in, if its own was a worktree that is gone.
     pub moved_to: Option<PathBuf>,
+    pub branch: Option<Branch>,
 }
 
 /// What a run that goes on after an answer takes over from the one that asked.
@@ -78,6 +80,13 @@ pub struct RunConversation {
     pub exchanges: Vec<Exchange>,
     /// What the conversation has cost so far. Claude Code tells only that.
     pub cost: f64,
+    pub worktree: Option<Worktree>,
+    /// The commands that the agent has tried to run.
+    #[serde(default)]
+    pub commands: Vec<String>,
+    /// The files that it has tried to edit.
+    #[serde(default)]
+    pub files: Vec<String>,
 }
 
 /// What the last line of a result says of the run.
@@ -145,6 +154,7 @@ impl Run {
             conversation: RunConversation::default(),
             changes: Vec::new(),
             moved_to: None,
+            branch: None,
         }
     }
 
@@ -184,7 +194,9 @@ impl Run {
     pub fn needs_report(&self) -> bool {
         match self.ending() {
             Some(Ending::Failed { .. } | Ending::Unknown {}) => true,
-            Some(Ending::Done {}) => !self.has_nothing_to_report() || !self.changes.is_empty(),
+            Some(Ending::Done {}) => {
+                !self.has_nothing_to_report() || !self.changes.is_empty() || self.branch.is_some()
+            }
             Some(Ending::Skipped { prevention, .. }) => matches!(
                 prevention,
                 Some(Prevention::Condition | Prevention::Budget { is_first: true })
@@ -211,7 +223,7 @@ impl Run {
         self.conversation
             .exchanges
             .last()
-            .filter(|last| last.decision == Decision::Allow)?
+            .filter(|last| last.decision.allows())?
             .question
             .call
             .as_ref()

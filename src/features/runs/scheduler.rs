@@ -235,6 +235,8 @@ fn ends_of_waits(input: &SchedulerInput) -> Vec<RunStep> {
             });
         let question = run.question()?.clone();
         let mut ended = run.clone();
+        // The run that goes on has taken over the worktree.
+        ended.conversation.worktree.take_if(|_| has_gone_on);
         let asked_at = run.ended_at()?;
         match decision {
             Some(_) if has_gone_on || !is_wanted => {

@@ -23,6 +23,9 @@ pub fn settle(context: &Context, mut run: Run) -> Result<Reply<Option<Run>>> {
     if !run.is_settled() && run.outcome() != RunOutcome::Skipped {
         run.changes = confinement::changes(store, &run.key, &context.clock);
     }
+    if run.outcome() != RunOutcome::Waiting {
+        run.close_worktree();
+    }
     let mut transaction = context.begin()?;
     let mut pauses_series = false;
     if let Some(tickler) = transaction
@@ -158,6 +161,11 @@ fn notes(run: &Run) -> Vec<String> {
     passed
         .into_iter()
         .chain(run.moved_to.as_deref().map(project::note_of_move))
+        .chain(
+            run.branch
+                .as_ref()
+                .map(|branch| format!("Its work is on the branch {}.", branch.name)),
+        )
         .chain(outcome)
         .collect()
 }

@@ -100,15 +100,17 @@ pub fn perform(step: RunStep, context: &Context) -> Result<Performed> {
             let Some(config) = context.config.run_channel(&run.channel) else {
                 return Ok(Performed::Nothing);
             };
-            budget::prevent_if_spent(&mut run, config.budget, context);
-            let launch = Launch::new(&tickler, &run, config, context);
+            let left = budget::prevent_if_spent(&mut run, config.budget, context);
+            let mut launch = Launch::new(&tickler, &mut run, config, context);
+            launch.budget = left;
             let begun = records::begin(store, &run)?.map(|lock| BegunRun { run, launch, lock });
             Ok(begun.map_or(Performed::Nothing, |begun| {
                 Performed::Begun(Box::new(begun))
             }))
         }
         RunStep::Skip(run) if records::has_record(store, &run.key) => Ok(Performed::Nothing),
-        RunStep::Skip(run) | RunStep::Close(run) => {
+        RunStep::Skip(mut run) | RunStep::Close(mut run) => {
+            run.close_worktree();
             records::close(store, &run).map(|()| Performed::Nothing)
         }
         RunStep::Settle(run) => {

@@ -11,7 +11,7 @@ use super::values::{
     duration_patch, non_blank, parse_phrase, parse_project, parse_zone, text_patch,
 };
 use crate::commands::{
-    Changes, Context, DueChange, Edit, NagChanges, NamedZone, Patch, choose_notify,
+    Changes, Context, DueChange, Edit, NagChanges, NamedZone, Patch, RunOptions, choose_notify,
 };
 use crate::features::conditions::request::{parse_condition, parse_precondition};
 use crate::language::Duration;
@@ -123,6 +123,10 @@ pub struct DetailArgs {
     #[arg(long = "if", value_name = "NAME:ARG", help_heading = WAITING)]
     #[arg(help = "For a run: skip it unless this holds")]
     pub precondition: Option<String>,
+    /// For a run: work in a git worktree of its own, and leave a branch
+    #[serde(skip)]
+    #[arg(long, help_heading = WAITING)]
+    pub worktree: bool,
 }
 
 // The fields of a nag.
@@ -225,6 +229,10 @@ impl DetailArgs {
             condition: text_patch(self.when.as_deref())
                 .try_map(|text| parse_condition(&text, context))?,
             delay: duration_patch(self.delay.as_deref(), Field::Delay)?,
+            run_options: RunOptions {
+                has_worktree: self.worktree.then_some(true),
+                clears_allowed: false,
+            },
             precondition: text_patch(self.precondition.as_deref())
                 .try_map(|text| parse_precondition(&text, context))?,
             warn: Patch::from(self.warn.as_deref()).try_map(parse_warn)?,

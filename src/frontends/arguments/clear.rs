@@ -18,6 +18,8 @@ pub fn apply(names: &[String], changes: &mut Changes) -> Result<()> {
             "when" => clear(&mut changes.condition),
             "delay" => clear(&mut changes.delay),
             "if" => clear(&mut changes.precondition),
+            "worktree" => turn_off(&mut changes.run_options.has_worktree),
+            "allowed" => std::mem::replace(&mut changes.run_options.clears_allowed, true),
             "warn" => clear(&mut changes.warn),
             "expires" => clear(&mut changes.expires),
             "priority" => changes

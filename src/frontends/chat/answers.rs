@@ -150,6 +150,7 @@ impl Handler<'_> {
     fn press(&self, Press { words, reference }: Press) -> Result<Applied> {
         match words.as_str() {
             "allow" => self.answer_run(|run| run.reference() == reference, Decision::Allow),
+            "always" => self.answer_run(|run| run.reference() == reference, Decision::Always),
             "deny" => self.answer_run(|run| run.reference() == reference, Decision::Deny),
             "undo" => Ok(self.confirm(
                 &commands::undo(&self.now, Undo::Change(&reference))?,
@@ -201,7 +202,7 @@ impl Handler<'_> {
             }
             other => other,
         };
-        if matches!(decision, Decision::Allow) && !runs::report::can_be_allowed_from_a_phone(&run) {
+        if decision.allows() && !runs::report::can_be_allowed_from_a_phone(&run) {
             return Ok(Applied::unchanged(responses::TOO_LONG_TO_ALLOW));
         }
         Ok(Applied::unchanged(

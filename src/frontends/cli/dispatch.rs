@@ -169,9 +169,17 @@ fn execute(command: Command, output: Output) -> Result<Option<Box<Reply>>> {
         Command::Answer { id, text } => {
             with_context(|context| questions::answer(context, &id, Decision::Text(text.join(" "))))
         }
-        Command::Allow { id } => {
-            with_context(|context| questions::answer(context, &id.join(" "), Decision::Allow))
-        }
+        Command::Allow { id, always } => with_context(|context| {
+            questions::answer(
+                context,
+                &id.join(" "),
+                if always {
+                    Decision::Always
+                } else {
+                    Decision::Allow
+                },
+            )
+        }),
         Command::Deny { id } => {
             with_context(|context| questions::answer(context, &id.join(" "), Decision::Deny))
         }

@@ -379,6 +379,9 @@ pub enum Command {
         /// The tickler's id, its key, or words of its title
         #[arg(required = true)]
         id: Vec<String>,
+        /// Allow exactly this call in every later run of the series too
+        #[arg(long)]
+        always: bool,
     },
     /// Let a run that waits go on without what it asks for
     #[command(after_help = examples!("tickler deny deploy"))]

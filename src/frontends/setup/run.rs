@@ -3,22 +3,21 @@
 
 use std::path::Path;
 
-use toml_edit::{Array, DocumentMut, Item};
+use toml_edit::Array;
 
 use super::clients::Client;
 use super::error::SetupError;
 use super::program::{Program, path_text};
 use super::rewrite::Rewrite;
-use super::run_arguments::{Agent, CODEX_PROFILE};
+use super::run_arguments::Agent;
 use super::toml_settings::{edit_config, read_config, set, table};
 use super::{Mode, Reporter, SetupState, servers, service, toml_settings};
 use crate::config::Settings;
 use crate::config::environment::{RUN_VARIABLE, dir_or_in_home};
-use crate::features::runs::RunChannels;
+use crate::features::runs::{CODEX_PROFILE, RunChannels};
 use crate::model::Channel;
 use crate::util::env::text_variable;
 use crate::util::error::Result;
-use crate::util::files;
 use crate::util::process::find_program;
 
 /// The most that a new channel's runs may cost in a day, in dollars.
@@ -57,18 +56,7 @@ pub fn set_up(agent: Agent, settings: &Settings, report: Reporter) -> Result<Cha
             .file_stem()
             .is_some_and(|stem| stem == agent.name())
     });
-    let own_settings =
-        files::read_text(&dir_or_in_home("CLAUDE_CONFIG_DIR", ".claude")?.join("settings.json"))
-            .ok()
-            .flatten();
-    let own_settings = own_settings
-        .and_then(|text| serde_json::from_str(&text).ok())
-        .unwrap_or_default();
-    let arguments = agent.arguments(
-        &server,
-        current.map(|(_, arguments)| arguments),
-        &own_settings,
-    );
+    let arguments = agent.arguments(&server, current.map(|(_, arguments)| arguments));
     let phone = config
         .push_channel()
         .ok()
@@ -117,29 +105,13 @@ pub fn set_up(agent: Agent, settings: &Settings, report: Reporter) -> Result<Cha
     Ok(Channel::named(&name))
 }
 
-/// Writes the profile that gives a run of Codex tickler's server, no other, and no approvals.
+/// Writes the profile that gives a run of Codex tickler's server, and no approvals.
 fn write_codex_profile(server: &Program, report: Reporter) -> Result<()> {
     let home = dir_or_in_home("CODEX_HOME", ".codex")?;
-    let own: DocumentMut = Rewrite::open(&home.join("config.toml"))?
-        .text
-        .parse()
-        .unwrap_or_default();
-    let others = own
-        .get("mcp_servers")
-        .and_then(Item::as_table_like)
-        .into_iter()
-        .flat_map(|servers| servers.iter())
-        .map(|(name, _)| name)
-        .filter(|&name| name != "tickler");
     let mut file = Rewrite::open(&home.join(format!("{CODEX_PROFILE}.config.toml")))?;
     toml_settings::edit(&mut file, |document| {
         set(document.as_table_mut(), "approval_policy", "never");
-        for name in others {
-            let other = table(document, &["mcp_servers", name])?;
-            if !other.contains_key("enabled") {
-                set(other, "enabled", false);
-            }
-        }
+
         set(
             table(document, &["mcp_servers", "tickler"])?,
             "env_vars",

@@ -7,9 +7,8 @@ use clap::ValueEnum;
 use serde_json::{Map, Value, json};
 
 use super::program::Program;
+use crate::features::runs::CODEX_PROFILE;
 use crate::util::text::shell_word;
-
-pub const CODEX_PROFILE: &str = "tickler";
 
 /// The tools with which Claude Code schedules something, or makes a worktree, without asking.
 const CLAUDE_DENIED: [&str; 5] = [
@@ -55,18 +54,10 @@ impl Agent {
     }
 
     /// Returns the arguments of an unattended run. Whatever the user has added to the `current`
-    /// ones follows ours. `own_settings` are the user's settings of Claude Code.
-    pub fn arguments(
-        self,
-        server: &Program,
-        current: Option<&[String]>,
-        own_settings: &Value,
-    ) -> Vec<String> {
+    /// ones follows ours.
+    pub fn arguments(self, server: &Program, current: Option<&[String]>) -> Vec<String> {
         let (ours, adjustable) = match self {
-            Self::Claude => (
-                claude_arguments(server, own_settings),
-                "--allowedTools mcp__tickler",
-            ),
+            Self::Claude => (claude_arguments(server), "--allowedTools mcp__tickler"),
             Self::Codex => (
                 words(&format!(
                     "exec --json --skip-git-repo-check --ignore-rules --profile {CODEX_PROFILE}"
@@ -141,10 +132,9 @@ impl Agent {
     }
 }
 
-/// Returns the arguments for Claude Code. It reads no settings file, so restrictions and login
-/// settings are copied from the user's. Output is streamed, so that an interrupted run still names
-/// its conversation.
-fn claude_arguments(server: &Program, own_settings: &Value) -> Vec<String> {
+/// Returns the arguments for Claude Code. Each launch adds to its settings. Output is streamed, so that
+/// an interrupted run still names its conversation.
+fn claude_arguments(server: &Program) -> Vec<String> {
     let variables: Map<_, _> = server
         .variables
         .iter()
@@ -152,20 +142,9 @@ fn claude_arguments(server: &Program, own_settings: &Value) -> Vec<String> {
         .collect();
     let servers =
         json!({ "mcpServers": { "tickler": { "command": server.path, "env": variables } } });
-    let own_rules = own_settings["permissions"]["deny"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .filter_map(Value::as_str);
-    let denied: Vec<&str> = CLAUDE_DENIED.into_iter().chain(own_rules).collect();
     let hook = json!({ "type": "command", "command": format!("{} hook", shell_word(&server.path.replace(std::path::MAIN_SEPARATOR, "/"))) });
-    let mut settings = json!({ "permissions": { "deny": denied }, "hooks": { "PermissionRequest": [{ "hooks": [hook] }] } });
-    for name in ["apiKeyHelper", "model"]
-        .into_iter()
-        .filter(|&name| own_settings[name].is_string())
-    {
-        settings[name] = own_settings[name].clone();
-    }
+    let settings = json!({ "permissions": { "deny": CLAUDE_DENIED }, "hooks": { "PermissionRequest": [{ "hooks": [hook] }] } });
+
     [
         words("--mcp-config"),
         vec![servers.to_string()],

@@ -19,13 +19,12 @@ const HAS_LAUNCHD: bool = cfg!(target_os = "macos");
 
 /// The variables that a service needs in order to work as this shell does. Its own `PATH` has
 /// neither `gh` nor the user's commands.
-const PASSED_ON: [&str; 20] = [
+const PASSED_ON: [&str; 19] = [
     "CLAUDE_CONFIG_DIR",
     "CODEX_HOME",
     "GEMINI_CLI_HOME",
     "GH_CONFIG_DIR",
     "GH_HOST",
-    "GH_REPO",
     "XDG_CONFIG_HOME",
     "NODE_EXTRA_CA_CERTS",
     "PATH",

@@ -125,7 +125,6 @@ fn an_argv_that_takes_the_users_rules_is_found_and_fixed() {
     for part in [
         r#""--setting-sources", """#,
         r#""mcp__tickler", "Edit"]"#,
-        "Read(.env)",
         "CronCreate",
         "budget = 5.0",
     ] {

@@ -3,3 +3,4 @@
 mod asking;
 pub mod basics;
 mod confinement;
+mod worktrees;

@@ -44,8 +44,11 @@ pub fn read(stdout: &str) -> Option<RunOutput> {
                 .collect(),
         )
     };
+    let so_far = read_unfinished(stdout).unwrap_or_default();
     Some(RunOutput {
-        result: message.result.or_else(|| read_unfinished(stdout)?.result),
+        commands: so_far.commands,
+        files: so_far.files,
+        result: message.result.or(so_far.result),
         error,
         cost: message.total_cost_usd,
         session: message.session_id,
@@ -70,6 +73,13 @@ fn read_unfinished(stdout: &str) -> Option<RunOutput> {
         let blocks = line["message"]["content"]
             .as_array()
             .filter(|_| line["type"] == "assistant");
+        for call in blocks.into_iter().flatten() {
+            let input = |name: &str| call["input"][name].as_str().map(str::to_owned);
+            output.commands.extend(input("command"));
+            output
+                .files
+                .extend(input("file_path").filter(|_| call["name"] != "Read"));
+        }
         output.result = blocks
             .into_iter()
             .flatten()

@@ -31,6 +31,7 @@ struct Item {
     aggregated_output: String,
     exit_code: Option<i64>,
     status: String,
+    changes: Vec<Value>,
     error: Option<ReportedError>,
 }
 
@@ -69,6 +70,14 @@ pub fn read(
         .filter_map(|line| serde_json::from_str::<Event>(line).ok());
     for event in events {
         let item = event.item;
+        if event.kind == "item.completed" {
+            output.commands.extend(item.command.clone());
+            output.files.extend(
+                item.changes
+                    .iter()
+                    .filter_map(|change| Some(change["path"].as_str()?.to_owned())),
+            );
+        }
         match event.kind.as_str() {
             "thread.started" => output.session = event.thread_id,
             "item.completed" if item.kind == "agent_message" => output.result = item.text,
@@ -152,10 +161,34 @@ fn denials_in(transcript: &str) -> Vec<String> {
         .filter_map(|line| serde_json::from_str::<Value>(line).ok())
     {
         let field = |name: &str| line["payload"][name].as_str().unwrap_or_default();
+        let item = &line["payload"]["item"];
+        // A model that calls its tools from a script gets a list of texts.
+        let mut texts = line["payload"]["output"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(|part| part["text"].as_str());
+        if texts.any(is_refusal) {
+            denials.extend(calls.remove(field("call_id")));
+        }
         let output = field("output");
         let (heading, printed) = output.split_once("\nOutput:").unwrap_or((output, ""));
         match field("type") {
             "task_started" => denials.clear(),
+            "item_completed"
+                if item["type"] == "CommandExecution"
+                    && item["status"] != "completed"
+                    && item["aggregated_output"]
+                        .as_str()
+                        .is_some_and(shows_sandbox) =>
+            {
+                denials.extend(
+                    item["command"]
+                        .as_array()
+                        .and_then(|words| words.last()?.as_str())
+                        .map(str::to_owned),
+                )
+            }
             "function_call" | "custom_tool_call" => {
                 let arguments: Value = serde_json::from_str(field("arguments")).unwrap_or_default();
                 calls.insert(

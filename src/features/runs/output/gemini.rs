@@ -74,6 +74,8 @@ pub fn read(text: &str) -> Option<RunOutput> {
         .map(|(name, _)| name);
     let reported = message.error.map(|error| RunError::Reported(error.message));
     Some(RunOutput {
+        commands: Vec::new(),
+        files: Vec::new(),
         result: message.response,
         error: reported.or_else(|| denied(denied_tools.collect())),
         cost: None,

@@ -26,6 +26,8 @@ pub struct RunOutput {
     pub session: Option<String>,
     /// The call that the program ended before, so that somebody may allow it.
     pub deferred: Option<ToolCall>,
+    pub commands: Vec<String>,
+    pub files: Vec<String>,
 }
 
 /// An error as Codex and Gemini CLI print it.
