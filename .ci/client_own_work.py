@@ -1,10 +1,11 @@
 """The real agents never hang on a hook, and a conversation's own work comes back to it alone."""
 
 import json
+import os
 import time
 from pathlib import Path
 
-from client_support import BINARY, HOME, run, say, times_of, wait_for
+from client_support import BINARY, HOME, converse, run, say, times_of, wait_for
 from client_waking import CLAUDE, CODEX, MAY_RUN, codex_home, own_store, run_prompt, shell
 from mock_model import heard, scripts
 
@@ -115,6 +116,24 @@ def own_work_comes_back(url: str) -> None:
     assert_only_the_maker_hears("codex", "follow-up — tickler: you were waiting")
     print("codex: a follow-up that a tool made woke its maker alone")
     two_jobs_end_during_a_woken_turn("codex", "codex", clears=False)
+
+
+def failed_checks_wake_their_maker(_url: str) -> None:
+    gh = HOME / "stand-in/gh"
+    gh.parent.mkdir()
+    gh.write_text(f"#!/bin/sh\ncat {gh}.json\n")
+    gh.chmod(0o755)
+    answer = gh.with_suffix(".json")
+    answer.write_text("{}")
+    scripts["start-checks"] = [shell("claude", f"{BINARY} add merge when the checks on PR 12 finish"), "Set."]
+    converse("checks", *MAY_RUN, PATH=f"{gh.parent}:{os.environ['PATH']}", **own_store("checks"))
+    say("checks", "start-checks")
+    wait_for("the wait", lambda: not scripts["start-checks"])
+    answer.write_text(json.dumps({"statusCheckRollup": [{"name": "broken-lint", "conclusion": "FAILURE"}]}))
+    wait_for("the wake", lambda: times_of("broken-lint"))
+    time.sleep(8)
+    assert len(times_of("broken-lint")) == 1
+    print("a conversation was woken once, with the name of the check that failed")
 
 
 def a_sandbox_is_named(url: str) -> None:

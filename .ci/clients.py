@@ -10,7 +10,13 @@ import time
 from http.server import ThreadingHTTPServer
 
 from client_branches import runs_stay_inside_and_leave_a_branch
-from client_own_work import a_sandbox_is_named, no_client_hangs, own_work_comes_back
+from client_github import the_real_gh_is_understood
+from client_own_work import (
+    a_sandbox_is_named,
+    failed_checks_wake_their_maker,
+    no_client_hangs,
+    own_work_comes_back,
+)
 from client_questions import runs_are_confined_and_ask
 from client_runs import each_agent_runs_a_tickler
 from client_schedules import a_conversations_jobs_are_kept
@@ -125,6 +131,8 @@ TRIALS = {
     "waking": conversations_are_brought_back,
     "hangs": no_client_hangs,
     "own-work": own_work_comes_back,
+    "checks": failed_checks_wake_their_maker,
+    "gh": the_real_gh_is_understood,
     "sandboxes": a_sandbox_is_named,
     "branches": runs_stay_inside_and_leave_a_branch,
     # These come last, since they leave generous settings in the project.

@@ -23,6 +23,8 @@ use crate::util::error::{Error, Field, InputError, Result, WithField};
 use crate::util::notice::Notice;
 use crate::util::text::one_line;
 
+const DEFAULT_DEADLINE: &str = "in 14 days";
+
 /// A request for a new tickler. Its changes must give a title and a due.
 #[derive(Debug)]
 pub struct Create {
@@ -61,13 +63,8 @@ impl Create {
         if changes.channel.is_keep() {
             changes.channel = Patch::Set(default_notify(is_sentence, context)?);
         }
-        if let Some(wait) = changes
-            .condition
-            .value()
-            .filter(|wait| wait.cue().is_some() || wait.job().is_some())
-        {
-            // A cue is about the repository where it was given, and neither it nor a job needs a
-            // deadline.
+        if let Some(wait) = changes.condition.value() {
+            // A cue is about the repository where it was given.
             let is_in_repository = context
                 .project_dir()
                 .is_ok_and(|dir| Repository::around(dir).is_some());
@@ -75,7 +72,13 @@ impl Create {
                 changes.project = Patch::Set(context.current_project()?);
             }
             if changes.due.is_none() {
-                changes.due = Some(Phrase::parse(SOMEDAY, &context.clock).with_field(Field::Due)?);
+                // What this machine tests from outside may never happen, so such a wait has an end.
+                let deadline = if wait.dir.is_some() && wait.job().is_none() {
+                    DEFAULT_DEADLINE
+                } else {
+                    SOMEDAY
+                };
+                changes.due = Some(Phrase::parse(deadline, &context.clock).with_field(Field::Due)?);
             }
         }
         Ok(Self {

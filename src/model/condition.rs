@@ -21,6 +21,13 @@ pub enum Condition {
     PullRequest(String),
     /// A run of GitHub Actions has ended.
     WorkflowRun(String),
+    /// The checks of a pull request or a branch have ended.
+    Checks(String),
+    /// Somebody has reviewed a pull request.
+    Review(String),
+    Issue(String),
+    /// A repository has a new release.
+    Release(String),
     /// A process has ended, by its id. The mark of its start follows an `@`.
     Exit(String),
     /// A command that `tickler after` has started has ended, by the name of its files.
@@ -49,8 +56,9 @@ pub enum Cue {
 
 impl Condition {
     /// The names of the conditions that need no config.
-    pub const BUILT_IN: [&str; 9] = [
-        "file", "pr", "ci", "done", "exit", "command", "edit", "branch", "session",
+    pub const BUILT_IN: [&str; 13] = [
+        "file", "pr", "ci", "checks", "review", "issue", "release", "done", "exit", "command",
+        "edit", "branch", "session",
     ];
 
     /// Reads `NAME:ARG`. Whether the argument is valid depends on the config, which may have a
@@ -63,6 +71,10 @@ impl Condition {
             "file" => Self::File(argument),
             "pr" => Self::PullRequest(argument),
             "ci" => Self::WorkflowRun(argument),
+            "checks" => Self::Checks(argument),
+            "review" => Self::Review(argument),
+            "issue" => Self::Issue(argument),
+            "release" => Self::Release(argument),
             "exit" => Self::Exit(argument),
             "tickler-after" => Self::Job(argument),
             "command" => Self::Cue(Cue::Command(argument)),
@@ -80,6 +92,10 @@ impl Condition {
             Self::File(path) => ("file", path),
             Self::PullRequest(request) => ("pr", request),
             Self::WorkflowRun(run) => ("ci", run),
+            Self::Checks(subject) => ("checks", subject),
+            Self::Review(request) => ("review", request),
+            Self::Issue(issue) => ("issue", issue),
+            Self::Release(repository) => ("release", repository),
             Self::Exit(process) => ("exit", process),
             Self::Job(name) => ("tickler-after", name),
             Self::Cue(Cue::Command(words)) => ("command", words),

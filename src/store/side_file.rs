@@ -19,7 +19,7 @@ use crate::util::files::{FileError, FileOperation, with_suffix};
 use crate::util::platform;
 
 /// A JSON file or a lock file beside the store. It gets the store's mode and owner.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct SideFile {
     path: PathBuf,
     store: PathBuf,

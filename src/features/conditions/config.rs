@@ -8,9 +8,11 @@ use std::time::Duration as StdDuration;
 use jiff::SignedDuration;
 use serde::Deserialize;
 
+use super::github::GithubItem;
+use super::memo::Memo;
 use crate::config::environment::expand_home;
 use crate::config::table::Table;
-use crate::config::values::{Argv, Timeout};
+use crate::config::values::{Argv, Flag, Timeout};
 use crate::config::{Config, ConfigError, TableKind, TableReader, scripts};
 use crate::features::conditions::ConditionError;
 use crate::language::Duration;
@@ -20,6 +22,9 @@ use crate::util::platform;
 use crate::util::process::fill_placeholders;
 
 const MARK_CHARS: usize = 8;
+/// GitHub is asked this often at first, and less often until the default is reached.
+const FIRST_INTERVAL: SignedDuration = SignedDuration::from_secs(20);
+const SLOWING_DOWN: SignedDuration = SignedDuration::from_hours(1);
 const DEFAULT_INTERVAL: SignedDuration = SignedDuration::from_mins(5);
 
 /// Looking for a file or a process costs next to nothing, so it is done more often.
@@ -30,6 +35,7 @@ const FILE_INTERVAL: SignedDuration = SignedDuration::from_secs(5);
 #[serde(default)]
 pub struct ConditionConfig {
     argv: Option<Argv>,
+    changes: Flag,
     every: Option<Duration>,
     timeout: Timeout,
 }
@@ -53,6 +59,7 @@ pub(super) const READER: TableReader = TableReader {
         ),
         ("every", "a duration such as \"30s\" or \"2h\""),
         ("timeout", Timeout::HELP),
+        ("changes", "true or false"),
     ],
     read: |table, _| Ok(Box::new(ConditionConfig::read(table)?)),
 };
@@ -65,9 +72,25 @@ pub struct ConditionTest {
     pub dir: PathBuf,
     /// The time from one test to the next.
     pub interval: SignedDuration,
+    /// Whether the test is made more often while the wait is young.
+    pub starts_fast: bool,
+    /// What earlier tests have seen. Without it, nothing counts as new.
+    pub memo: Option<Memo>,
     pub timeout: StdDuration,
     /// What its program is given beside our own variables.
     pub variables: Vec<(String, String)>,
+}
+
+impl ConditionTest {
+    /// Returns the time from one test to the next, for a wait of this `age`.
+    pub fn interval_at(&self, age: SignedDuration) -> SignedDuration {
+        if !self.starts_fast {
+            return self.interval;
+        }
+        FIRST_INTERVAL
+            + (self.interval - FIRST_INTERVAL)
+                .mul_f64(age.abs().div_duration_f64(SLOWING_DOWN).min(1.0))
+    }
 }
 
 /// What a condition's test looks at.
@@ -75,9 +98,7 @@ pub struct ConditionTest {
 pub enum ConditionKind {
     /// A path, which is read as a glob if there is no such file.
     File(PathBuf),
-    PullRequest(GithubItem),
-    /// A run of GitHub Actions.
-    WorkflowRun(GithubItem),
+    Github(GithubItem),
     /// A process, with the [mark](process_mark) that it had when the condition was given.
     Exit {
         id: u32,
@@ -85,30 +106,19 @@ pub enum ConditionKind {
     },
     /// A program from the config, with the argument filled in.
     Program(Vec<String>),
+    /// Like `Program`, for one whose output is compared with the last.
+    Changes(Vec<String>),
 }
 
 impl ConditionKind {
     /// Whether the test depends on the directory that it is made in.
     pub fn needs_dir(&self) -> bool {
         match self {
-            Self::PullRequest(item) | Self::WorkflowRun(item) => {
-                item.repository.is_none() && !item.selector.contains('/')
-            }
+            Self::Github(item) => item.needs_dir(),
             Self::File(_) | Self::Exit { .. } => false,
-            Self::Program(_) => true,
+            Self::Program(_) | Self::Changes(_) => true,
         }
     }
-}
-
-/// A pull request or a run, as `gh` is told about it.
-#[derive(Clone, Debug)]
-pub struct GithubItem {
-    /// Its number, or for a pull request its URL.
-    pub selector: String,
-    /// Its repository, unless that is the directory's or is in the URL.
-    pub repository: Option<String>,
-    /// The one end for which the condition holds, unless any will do.
-    pub end: Option<&'static str>,
 }
 
 /// Prepares the test of `condition` in `dir`. It is called before each test, because both the store
@@ -132,10 +142,17 @@ pub fn prepare_test(
         None => &default,
     };
     let (kind, condition) = match (&config.argv, condition) {
-        (Some(Argv(argv)), _) => (
-            ConditionKind::Program(fill_placeholders(argv, &[("{arg}", argument)])),
-            condition.clone(),
-        ),
+        (Some(Argv(argv)), _) => {
+            let kind = if config.changes.0 {
+                ConditionKind::Changes
+            } else {
+                ConditionKind::Program
+            };
+            (
+                kind(fill_placeholders(argv, &[("{arg}", argument)])),
+                condition.clone(),
+            )
+        }
         (None, Condition::File(_)) => {
             let path = file_path(argument, dir)?;
             (
@@ -143,23 +160,17 @@ pub fn prepare_test(
                 Condition::File(path.to_string_lossy().into_owned()),
             )
         }
-        (None, Condition::PullRequest(_)) => {
-            let argument = argument.trim_start_matches('#').to_owned();
-            let (name, end) = split_end(&argument, ["merged", "closed"])?;
-            let request = pull_request(name)
-                .ok_or_else(|| ConditionError::NotAPullRequest(name.to_owned()))?;
-            (
-                ConditionKind::PullRequest(GithubItem { end, ..request }),
-                Condition::PullRequest(argument),
-            )
-        }
-        (None, Condition::WorkflowRun(_)) => {
-            let (name, end) = split_end(argument, ["passed", "failed"])?;
-            let run = workflow_run(name).ok_or_else(|| ConditionError::NotARun(name.to_owned()))?;
-            (
-                ConditionKind::WorkflowRun(GithubItem { end, ..run }),
-                condition.clone(),
-            )
+        (
+            None,
+            Condition::PullRequest(_)
+            | Condition::WorkflowRun(_)
+            | Condition::Checks(_)
+            | Condition::Review(_)
+            | Condition::Issue(_)
+            | Condition::Release(_),
+        ) => {
+            let (item, condition) = GithubItem::parse(condition, dir)?;
+            (ConditionKind::Github(item), condition)
         }
         (None, Condition::Exit(_)) => {
             let (id, mark) = argument
@@ -200,6 +211,8 @@ pub fn prepare_test(
         _ => DEFAULT_INTERVAL,
     };
     Ok(ConditionTest {
+        starts_fast: config.every.is_none() && matches!(kind, ConditionKind::Github(_)),
+        memo: None,
         condition,
         kind,
         dir: dir.to_owned(),
@@ -224,101 +237,4 @@ fn file_path(argument: &str, dir: &Path) -> Result<PathBuf, ConditionError> {
     }
     let path = dir.join(expand_home(Path::new(argument)).ok_or(ConditionError::NoHomeDir)?);
     Ok(std::path::absolute(&path).unwrap_or(path))
-}
-
-/// Splits `=END` off an argument. In the query of a URL, `=` may mean something else.
-fn split_end<'a>(
-    argument: &'a str,
-    known: [&'static str; 2],
-) -> Result<(&'a str, Option<&'static str>), ConditionError> {
-    let Some((name, given)) = argument.rsplit_once('=') else {
-        return Ok((argument, None));
-    };
-    match known
-        .into_iter()
-        .find(|end| end.eq_ignore_ascii_case(given.trim()))
-    {
-        Some(end) => Ok((name.trim(), Some(end))),
-        None if name.contains('?') => Ok((argument, None)),
-        None => Err(ConditionError::UnknownEnd {
-            given: given.to_owned(),
-            known,
-        }),
-    }
-}
-
-/// Reads `12`, `OWNER/REPO#12` or a URL.
-fn pull_request(argument: &str) -> Option<GithubItem> {
-    if argument.starts_with("https://") && !argument.contains(char::is_whitespace) {
-        numbered(
-            argument
-                .split_once("/pull/")?
-                .1
-                .split(['/', '?', '#'])
-                .next()?,
-        )?;
-        return Some(GithubItem {
-            selector: argument.to_owned(),
-            repository: None,
-            end: None,
-        });
-    }
-    numbered(argument)
-}
-
-/// Reads `123`, `OWNER/REPO#123` or a URL. `gh run view` takes no URL, so that is taken apart.
-fn workflow_run(argument: &str) -> Option<GithubItem> {
-    let Some(address) = argument.strip_prefix("https://") else {
-        return numbered(argument).filter(|_| !argument.starts_with('#'));
-    };
-    let (repository, rest) = address.split_once("/actions/runs/")?;
-    let number = rest.split(['/', '?', '#']).next()?;
-    numbered(&format!(
-        "{}#{number}",
-        repository.trim_start_matches("github.com/")
-    ))
-}
-
-fn numbered(argument: &str) -> Option<GithubItem> {
-    let (repository, number) = argument.rsplit_once('#').unwrap_or(("", argument));
-    let is_name = |part: &str| {
-        !part.is_empty()
-            && part
-                .chars()
-                .all(|c| c.is_ascii_alphanumeric() || "-_.:".contains(c))
-    };
-    let is_repository = repository.contains('/')
-        && repository.split('/').all(is_name)
-        && !repository.starts_with('-');
-    (number.parse::<u64>().is_ok() && (is_repository || repository.is_empty())).then(|| {
-        GithubItem {
-            selector: number.to_owned(),
-            repository: is_repository.then(|| repository.to_owned()),
-            end: None,
-        }
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::*;
-
-    proptest! {
-        #![proptest_config(crate::testing::seeded(300))]
-
-        #[test]
-        fn no_argument_becomes_an_option_of_gh(
-            argument in "(https://|-|#|a/b|/actions/runs/|12|.){0,6}",
-        ) {
-            for item in [pull_request(&argument), workflow_run(&argument)]
-                .into_iter()
-                .flatten()
-            {
-                prop_assert!(!item.selector.starts_with('-'));
-                prop_assert!(!item.repository.unwrap_or_default().starts_with('-'));
-            }
-        }
-    }
 }

@@ -58,12 +58,27 @@ pub enum ConditionError {
     #[error("{} is not a valid result for this condition\nhint: use {}", quote(.given), .known.join(" or "))]
     UnknownEnd {
         given: String,
-        known: [&'static str; 2],
+        known: &'static [&'static str],
     },
     #[error("{0}")]
     File(Arc<io::Error>),
     #[error("{}", .0.in_short())]
     Program(ProgramError),
-    #[error("gh printed {}, which is not the state of a pull request or a run", quote(.0.trim()))]
+    #[error("gh printed {}, which is not the state of what was asked for", quote(.0.trim()))]
     UnknownState(String),
+    #[error("{} is not {what}\nhint: give one as in {example}", quote(.given))]
+    NotOnGithub {
+        given: String,
+        what: &'static str,
+        example: &'static str,
+    },
+    #[error("what it saw cannot be recorded: {0}")]
+    Unrecorded(String),
+}
+
+impl ConditionError {
+    /// Whether a program has failed with these words.
+    pub fn says(&self, words: &str) -> bool {
+        matches!(self, Self::Program(ProgramError::Failed { stderr, .. }) if stderr.contains(words))
+    }
 }

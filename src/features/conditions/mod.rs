@@ -5,6 +5,8 @@ pub mod config;
 mod error;
 mod feature;
 mod files;
+mod github;
+pub mod memo;
 mod probe;
 pub mod request;
 mod results;

@@ -33,6 +33,16 @@ pub fn record(context: &Context, results: Vec<TestResult>) -> Result<Vec<Warning
         return Ok(Vec::new());
     }
     make_due(context, &results)?;
+    if results.iter().any(|result| {
+        result
+            .answer
+            .as_ref()
+            .is_err_and(|error| error.says("rate limit"))
+    }) {
+        ConditionState::update(&context.store, |state| {
+            state.rate_limited_at = Some(context.clock.now)
+        })?;
+    }
     let known = ConditionState::load(&context.store).warnings;
     let changed: Vec<(TestResult, Option<String>)> = results
         .into_iter()

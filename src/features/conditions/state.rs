@@ -28,6 +28,7 @@ const HEARTBEAT_TIMEOUT: SignedDuration = SignedDuration::from_mins(20);
 pub struct ConditionState {
     /// When a tester last ran, whether or not it had anything to test.
     pub heartbeat: Option<Timestamp>,
+    pub rate_limited_at: Option<Timestamp>,
     pub tested: BTreeMap<String, Timestamp>,
     #[serde(rename = "faults")]
     pub warnings: BTreeMap<String, String>,

@@ -8,6 +8,8 @@ use std::time::{Duration, Instant};
 
 use jiff::SignedDuration;
 
+use super::github::{self, GithubItem, Name};
+use super::memo::Memo;
 use super::probe::probe;
 use super::results::{self, TestResult};
 use super::state::{ConditionState, awaited, has_passed, test_key};
@@ -31,6 +33,8 @@ const HEARTBEAT: SignedDuration = SignedDuration::from_mins(5);
 
 /// The longest time between two looks at the conditions of a store that does not change.
 const LOOK_INTERVAL: Duration = Duration::from_secs(5);
+/// gh does not say when a rate limit ends, so GitHub is left alone for this long.
+const RATE_LIMIT_PAUSE: SignedDuration = SignedDuration::from_mins(15);
 const SLOW_TEST: Duration = Duration::from_secs(1);
 
 /// Runs tests on threads of their own.
@@ -65,14 +69,16 @@ struct Waiting {
     key: String,
     tickler: Label,
     condition: Condition,
+    /// The time since the tickler was last changed.
+    age: SignedDuration,
     test: Result<ConditionTest, ConditionError>,
 }
 
 impl Waiting {
     fn pool(&self) -> Pool {
         match self.test.as_ref().map(|test| &test.kind) {
-            Ok(ConditionKind::Program(_)) => Pool::Programs,
-            Ok(ConditionKind::PullRequest(_) | ConditionKind::WorkflowRun(_)) => Pool::Github,
+            Ok(ConditionKind::Program(_) | ConditionKind::Changes(_)) => Pool::Programs,
+            Ok(ConditionKind::Github(_)) => Pool::Github,
             Ok(ConditionKind::File(_) | ConditionKind::Exit { .. }) | Err(_) => Pool::Files,
         }
     }
@@ -82,17 +88,40 @@ impl Waiting {
     }
 
     fn interval(&self) -> SignedDuration {
-        self.test.as_ref().map_or(HEARTBEAT, |test| test.interval)
+        self.test
+            .as_ref()
+            .map_or(HEARTBEAT, |test| test.interval_at(self.age))
     }
 
-    fn run(self) -> TestResult {
-        TestResult {
-            answer: self.test.and_then(|test| probe(&test)),
-            key: self.key,
-            tickler: self.tickler,
-            condition: self.condition,
-        }
+    fn on_github(&self) -> Option<(&GithubItem, &ConditionTest)> {
+        let test = self.test.as_ref().ok()?;
+        let ConditionKind::Github(item) = &test.kind else {
+            return None;
+        };
+        Some((item, test))
     }
+
+    /// Returns what the tests that can share one request to GitHub have in common.
+    fn request(&self) -> Option<(&'static str, &Name, Option<&Path>)> {
+        let (item, test) = self.on_github()?;
+        let (command, name) = item.request();
+        Some((command, name, item.needs_dir().then_some(&test.dir)))
+    }
+}
+
+/// Runs the tests of one thread. Those on GitHub all have the same request.
+fn run(tests: Vec<Waiting>) -> Vec<TestResult> {
+    let mut shared =
+        github::probe_all(&Vec::from_iter(tests.iter().filter_map(Waiting::on_github))).into_iter();
+    let result = |each: Waiting| TestResult {
+        answer: shared
+            .next()
+            .unwrap_or_else(|| each.test.and_then(|test| probe(&test))),
+        key: each.key,
+        tickler: each.tickler,
+        condition: each.condition,
+    };
+    tests.into_iter().map(result).collect()
 }
 
 impl ConditionTester {
@@ -234,11 +263,24 @@ impl ConditionTester {
         state: &mut ConditionState,
         clock: &Clock,
     ) {
-        waiting.sort_by_key(|each| state.tested.get(&each.key).copied());
+        waiting.sort_by(|one, other| one.request().cmp(&other.request()));
+        let mut groups: Vec<Vec<Waiting>> = Vec::new();
         for each in waiting {
-            if is_due(&each, state, clock) && self.room_in(each.pool()) > 0 {
-                state.tested.insert(each.key.clone(), clock.now);
-                self.start(each.pool(), vec![each]);
+            match groups.last_mut() {
+                Some(group) if each.request().is_some() && group[0].request() == each.request() => {
+                    group.push(each)
+                }
+                _ => groups.push(vec![each]),
+            }
+        }
+        groups.sort_by_key(|group| state.tested.get(&group[0].key).copied());
+        for group in groups {
+            let pool = group[0].pool();
+            if group.iter().any(|each| is_due(each, state, clock)) && self.room_in(pool) > 0 {
+                state
+                    .tested
+                    .extend(group.iter().map(|each| (each.key.clone(), clock.now)));
+                self.start(pool, group);
             }
         }
     }
@@ -251,7 +293,7 @@ impl ConditionTester {
         let keys: HashSet<String> = tests.iter().map(|each| each.key.clone()).collect();
         self.started
             .extend(keys.iter().map(|key| (key.clone(), started)));
-        let thread = std::thread::spawn(move || tests.into_iter().map(Waiting::run).collect());
+        let thread = std::thread::spawn(move || run(tests));
         self.running.push(Batch {
             pool,
             keys,
@@ -262,11 +304,12 @@ impl ConditionTester {
 }
 
 fn is_due(waiting: &Waiting, state: &ConditionState, clock: &Clock) -> bool {
-    has_passed(
-        waiting.interval(),
-        state.tested.get(&waiting.key).copied(),
-        clock,
-    )
+    (waiting.pool() != Pool::Github || has_passed(RATE_LIMIT_PAUSE, state.rate_limited_at, clock))
+        && has_passed(
+            waiting.interval(),
+            state.tested.get(&waiting.key).copied(),
+            clock,
+        )
 }
 
 fn waiting_in(snapshot: &Snapshot, context: &Context) -> Vec<Waiting> {
@@ -279,7 +322,11 @@ fn waiting_in(snapshot: &Snapshot, context: &Context) -> Vec<Waiting> {
                 key: test_key(tickler),
                 tickler: tickler.label(),
                 condition: condition.clone(),
-                test: prepare_test(condition, dir, &context.config),
+                age: context.clock.since(tickler.last_edit()),
+                test: prepare_test(condition, dir, &context.config).map(|test| ConditionTest {
+                    memo: Some(Memo::of_wait(tickler, &context.store)),
+                    ..test
+                }),
             })
         })
         .collect()

@@ -15,6 +15,7 @@ use crate::config::environment::{RUN_VARIABLE, in_home};
 use crate::config::project::Repository;
 use crate::config::secret::without_tokens;
 use crate::features::conditions::config::{ConditionTest, prepare_test};
+use crate::features::conditions::memo::Memo;
 use crate::features::conditions::{ConditionError, Finding, probe};
 use crate::features::runs::{
     Ending, LastLine, Prevention, Question, Run, RunConfig, RunConversation,
@@ -118,13 +119,17 @@ impl Launch {
             ),
         };
         // A run that goes on has passed its tests.
-        let test = |condition: Option<&Condition>| {
+        let test = |condition: Option<&Condition>, memo: &dyn Fn(&Condition) -> Memo| {
             condition.filter(|_| exchanges.is_empty()).map(|condition| {
                 prepare_test(
                     condition,
                     main_dir.as_ref().unwrap_or(&assignment.dir),
                     &context.config,
                 )
+                .map(|test| ConditionTest {
+                    memo: Some(memo(condition)),
+                    ..test
+                })
             })
         };
         let mut variables = context.config.github_tokens.clone();
@@ -138,8 +143,12 @@ impl Launch {
         Self {
             config,
             prompt,
-            precondition: test(tickler.delivery.precondition()),
-            awaited: test(tickler.open_wait().map(|wait| &wait.condition)),
+            precondition: test(tickler.delivery.precondition(), &|condition| {
+                Memo::of_precondition(tickler, condition, &context.store)
+            }),
+            awaited: test(tickler.open_wait().map(|wait| &wait.condition), &|_| {
+                Memo::of_wait(tickler, &context.store)
+            }),
             failed_wait: has_failed_wait.then(|| {
                 tickler
                     .end_of_wait()
@@ -182,6 +191,16 @@ impl Launch {
             Ok(None) => self.run_program(run),
             Err(cause) => Err(RunError::Precondition(cause).into()),
         };
+        // After a failure the change is still news for the next run.
+        if let (
+            Ok(_),
+            Some(Ok(ConditionTest {
+                memo: Some(memo), ..
+            })),
+        ) = (&result, &self.precondition)
+        {
+            memo.accept();
+        }
         self.end(run, result.map_err(|failure| self.cause(&failure)), now());
     }
 
@@ -218,7 +237,7 @@ impl Launch {
             return Some(UNMET_BY_DEADLINE.to_owned());
         };
         match (finding.note(&test.condition), finding) {
-            (Some(note), Finding::Met | Finding::MetInState(_)) => {
+            (Some(note), Finding::Met | Finding::MetInState(_) | Finding::Changed(_)) => {
                 self.prompt += &format!("\n{note}\n");
                 None
             }
@@ -235,12 +254,21 @@ impl Launch {
         start_and_last_line(&without_tokens(&cause, &self.tokens), MAX_CAUSE_BYTES)
     }
 
-    fn unmet_precondition(&self) -> Result<Option<&Condition>, ConditionError> {
+    fn unmet_precondition(&mut self) -> Result<Option<Condition>, ConditionError> {
         let Some(test) = &self.precondition else {
             return Ok(None);
         };
         let test = test.as_ref().map_err(Clone::clone)?;
-        Ok(matches!(probe(test)?, Finding::NotYet | Finding::Never(_)).then_some(&test.condition))
+        match probe(test)? {
+            Finding::NotYet | Finding::Never(_) => return Ok(Some(test.condition.clone())),
+            Finding::Met => {}
+            finding => self.prompt.extend(
+                finding
+                    .note(&test.condition)
+                    .map(|note| format!("\n{note}\n")),
+            ),
+        }
+        Ok(None)
     }
 
     fn run_program(&self, run: &mut Run) -> Result<Option<Question>, ErrorAndStderr> {

@@ -105,12 +105,13 @@ pub struct DetailArgs {
     /// This long after due it is missed: 2h
     #[arg(long, value_name = "DURATION", help_heading = TIMING)]
     pub expires: Option<String>,
-    /// Come due as soon as this holds, with due as the deadline: done:ID, file:GLOB, pr:N[=merged],
-    /// ci:RUN[=passed|failed], exit:PID. Cues need no due: command:git push and edit:GLOB (just
-    /// before you do so), branch:NAME, session (the next one)
+    /// Come due when this holds; due is an optional deadline: done:ID, file:GLOB, pr:N[=merged],
+    /// checks:N|BRANCH[=passed], review:N[=approved], issue:N, release:OWNER/REPO, ci:RUN, exit:PID,
+    /// command:git push and edit:GLOB (just before you do so), branch:NAME, session (the next one)
     #[arg(long, value_name = "NAME:ARG", help_heading = WAITING)]
     #[arg(
         help = "Come due as soon as this holds: done:TICKLER, file:GLOB, pr:NUMBER, ci:RUN, \
+                checks:NUMBER, review:NUMBER, issue:NUMBER, release:OWNER/REPO, \
                 exit:PID, command:WORDS, edit:GLOB, branch:NAME, session, or your own"
     )]
     pub when: Option<String>,

@@ -2,8 +2,8 @@
 
 use crate::commands::{ChangeError, Changes, Context, Create, NagChanges, Patch, naming};
 use crate::features::conditions::request::parse_condition;
-use crate::language::{Awaited, Sentence, Title};
-use crate::model::{Condition, Priority, Tickler, TicklerId};
+use crate::language::{Awaited, Sentence, SentenceError, Title};
+use crate::model::{Condition, Cue, Priority, Tickler, TicklerId};
 use crate::util::error::{Field, Result, WithField};
 
 /// Returns the request for the tickler that `sentence` describes.
@@ -20,11 +20,20 @@ pub fn add_sentence(mut changes: Changes, sentence: &str, context: &Context) -> 
         Some(_) => Sentence::parse_without_time(sentence, clock, &is_title),
         None => Sentence::parse(sentence, clock, &is_title),
     };
+    // A condition that was given apart needs no time.
+    let read = match read {
+        Err(SentenceError::NoTime) if changes.condition.value().is_some() => {
+            Sentence::parse_without_time(sentence, clock, &is_title)
+        }
+        read => read,
+    };
     let read = read
         .map_err(|error| ChangeError::Sentence(sentence.to_owned(), error))
         .with_field(Field::Title)?;
     changes.title = Some(read.title);
-    changes.due = changes.due.or(read.due);
+    changes.due = changes.due.or(read
+        .due
+        .filter(|due| !due.is_someday() || read.options.awaited.is_none()));
     changes.doubts = read.doubts;
     if !read.tags.is_empty() {
         let given = changes.tags.value().cloned().unwrap_or_default();
@@ -55,6 +64,17 @@ pub fn add_sentence(mut changes: Changes, sentence: &str, context: &Context) -> 
         let condition = match awaited {
             Awaited::PullRequest(number) => Condition::PullRequest(number),
             Awaited::WorkflowRun(number) => Condition::WorkflowRun(number),
+            Awaited::Approval(number) => Condition::Review(format!("{number}=approved")),
+            Awaited::Review(number) => Condition::Review(number),
+            Awaited::Checks { number, must_pass } => Condition::Checks(format!(
+                "{}{}",
+                number.as_deref().unwrap_or("."),
+                if must_pass { "=passed" } else { "" }
+            )),
+            Awaited::Issue(number) => Condition::Issue(number),
+            Awaited::Release(repository) => Condition::Release(repository),
+            Awaited::Git(command) => Condition::Cue(Cue::Command(format!("git {command}"))),
+            Awaited::Branch(name) => Condition::Cue(Cue::Branch(name)),
             Awaited::Tickler(words) => {
                 Condition::Done(awaited_tickler(&words, context).unwrap_or_else(|| words.into()))
             }

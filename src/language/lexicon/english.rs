@@ -173,6 +173,16 @@ pub const ENGLISH: Lexicon = Lexicon {
         (WorkflowRun, &["ci run", "ci", "workflow run", "the ci run"]),
         (Merged, &["is merged", "gets merged", "has been merged", "merges", "lands", "is in"]),
         (Finished, &["ends", "finishes", "completes", "has ended", "has finished", "is finished"]),
+        (Approved, &["is approved", "gets approved", "has been approved"]),
+        (Reviewed, &["is reviewed", "gets reviewed", "has been reviewed", "gets a review", "has a review"]),
+        (Issue, &["issue", "the issue"]),
+        (Closed, &["is closed", "gets closed", "has been closed", "closes", "is fixed", "is resolved"]),
+        (Checks, &["ci", "the ci", "checks", "the checks", "all checks", "the ci checks"]),
+        (Passed, &["pass", "passes", "has passed", "have passed", "is green", "are green", "goes green"]),
+        (AllFinished, &["finish", "end", "complete", "have finished", "are done", "are finished"]),
+        (HasRelease, &["has a new release", "has a release", "has a new version", "is released"]),
+        (BeforeI, &["before i", "before we", "before you", "next time i"]),
+        (NextTimeOn, &["next time i'm on", "next time i am on", "next time we're on", "when i'm on"]),
         (Finished, &["is done", "is over", "is complete", "is completed"]),
 
         // Words beside a time, in a sentence.

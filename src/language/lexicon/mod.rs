@@ -141,6 +141,17 @@ pub enum Meaning {
     WorkflowRun,
     Merged,
     Finished,
+    Approved,
+    Reviewed,
+    Issue,
+    Closed,
+    Checks,
+    Passed,
+    /// `Finished`, said of several things.
+    AllFinished,
+    HasRelease,
+    BeforeI,
+    NextTimeOn,
 
     // Words beside a time, in a sentence.
     /// A word that cannot be what a number before it counts.

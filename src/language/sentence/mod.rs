@@ -5,6 +5,7 @@
 //! neighbours, [`choice`] takes those that make one time, and [`doubts`] names whatever else may
 //! have been meant.
 
+mod awaited;
 mod choice;
 mod confidence;
 mod corrections;
@@ -18,7 +19,8 @@ mod title;
 
 use std::ops::Range;
 
-pub use options::{Awaited, IsTitle, Options};
+pub use awaited::Awaited;
+pub use options::{IsTitle, Options};
 use pieces::Found;
 
 use super::error::TimeError;

@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use super::awaited::{self, Awaited};
 use super::title;
 use crate::language::Duration;
 use crate::language::grammar::{self, length};
@@ -24,15 +25,6 @@ pub struct Options {
     pub awaited: Option<Awaited>,
     /// How long after what is awaited the tickler comes due.
     pub delay: Option<Duration>,
-}
-
-/// Something that a sentence waits for.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Awaited {
-    PullRequest(String),
-    WorkflowRun(String),
-    /// Another tickler, by words of its title.
-    Tickler(String),
 }
 
 /// Tells whether some words name a pending tickler.
@@ -241,10 +233,13 @@ impl<'a> Reader<'a> {
             let is_first = start == 0
                 || (start > 1
                     && Cursor::new(&self.tokens[start - 2..start]).is_before(&[Meaning::Opening]));
+            if let Some(cue) = cursor.attempt(|cursor| awaited::cue(cursor, self.text)) {
+                return Some((cue, None));
+            }
             let delay = cursor.attempt(|cursor| length::length(cursor)?.ok());
             cursor.require(Meaning::When)?;
             let awaited = cursor
-                .attempt(on_github)
+                .attempt(|cursor| awaited::on_github(cursor, self.text))
                 .or_else(|| self.other_tickler(cursor, delay.is_some(), is_first, is_title))?;
             Some((awaited, delay))
         });
@@ -324,24 +319,5 @@ fn one_length(cursor: &mut Cursor) -> Option<Length> {
     match the_day {
         Some(unit) => Length::one(unit).ok(),
         None => Length::sum(&[length::term(cursor)?]).ok(),
-    }
-}
-
-/// `PR 12 is merged`, `CI run 57 ends`.
-fn on_github(cursor: &mut Cursor) -> Option<Awaited> {
-    let is_pull_request = cursor.take(Meaning::PullRequest);
-    if !is_pull_request {
-        cursor.require(Meaning::WorkflowRun)?;
-    }
-    cursor.skip_symbols("#");
-    let number = cursor.digits(1..=20)?.to_owned();
-    if is_pull_request {
-        cursor
-            .require(Meaning::Merged)
-            .map(|()| Awaited::PullRequest(number))
-    } else {
-        cursor
-            .require(Meaning::Finished)
-            .map(|()| Awaited::WorkflowRun(number))
     }
 }

@@ -125,8 +125,8 @@ fn a_file_or_a_merged_pull_request_brings_a_tickler_forward() {
     for name in ["out", "merged"] {
         home.write(name, "");
     }
-    home.after("1m").ok("deliver");
-    assert_eq!(home.after("1m").titles("check"), ["built"]);
+    home.after("10s").ok("deliver");
+    assert_eq!(home.after("10s").titles("check"), ["built"]);
     home.after("6m").ok("deliver");
     assert_eq!(home.after("6m").titles("check"), ["built", "merged"]);
 }

@@ -3,6 +3,8 @@
 mod arrivals;
 mod clients;
 pub mod cues;
+#[cfg(unix)]
+mod github;
 mod hook;
 mod shared_work;
 mod waking;

@@ -168,7 +168,9 @@ fn denials_in(transcript: &str) -> Vec<String> {
             .into_iter()
             .flatten()
             .filter_map(|part| part["text"].as_str());
-        if texts.any(is_refusal) {
+        if texts.any(|text| {
+            is_refusal(text) || (shows_sandbox(text) && !text.contains("\"exit_code\":0"))
+        }) {
             denials.extend(calls.remove(field("call_id")));
         }
         let output = field("output");
@@ -195,7 +197,11 @@ fn denials_in(transcript: &str) -> Vec<String> {
                     field("call_id").to_owned(),
                     arguments["cmd"]
                         .as_str()
-                        .unwrap_or(field("name"))
+                        .unwrap_or(field(if field("name") == "exec" {
+                            "input"
+                        } else {
+                            "name"
+                        }))
                         .to_owned(),
                 );
             }
