@@ -24,9 +24,12 @@ pub enum Awaited {
     Tickler(String),
 }
 
+/// The words that may follow a number, and what is then waited for.
+type Ending = (Meaning, fn(String) -> Awaited);
+
 /// `PR 12 is merged`, `CI run 57 ends`, `the checks on PR 12 finish`, `acme/api has a new release`.
 pub fn on_github(cursor: &mut Cursor, text: &str) -> Option<Awaited> {
-    let ending = |cursor: &mut Cursor, subject, ends: &[(Meaning, fn(String) -> Awaited)]| {
+    let ending = |cursor: &mut Cursor, subject, ends: &[Ending]| {
         cursor.attempt(|cursor| {
             let number = numbered(cursor, subject)?;
             ends.iter()

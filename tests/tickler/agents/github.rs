@@ -14,7 +14,7 @@ fn with_gh() -> Home {
 /// Returns after which of GitHub's answers the wait is over. A text is an error of `gh`.
 fn ends_after(home: &Home, answers: &[Value]) -> Option<usize> {
     (1..).zip(answers).position(|(round, answer): (u32, _)| {
-        home.write("answer", &answer.to_string());
+        home.write("answer", answer.to_string());
         let later = home.after(&format!("{}m", round * 6));
         later.run("deliver");
         later.run("check --no-mark-fired --json").json()["total"] != 0

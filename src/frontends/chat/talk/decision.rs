@@ -1,26 +1,15 @@
 //! Settles whether a request for a change is certain. Nothing here writes.
 
-use jiff::SignedDuration;
-
-use super::binding::{Binding, sharing_words};
+use super::binding::Binding;
 use super::memory::{Choice, Plan};
 use super::said::Kind;
 use super::turn::Turn;
 use super::words;
-use crate::commands::naming::by_title;
-use crate::language::{
-    Change, Direction, Form, Instruction, Mention, Opening, Request, Scope, Sentence, Span, Title,
-    clauses,
-};
+use crate::language::{Change, Direction, Form, Instruction, Opening, Scope, Span, Title};
 use crate::model::Tickler;
 
 /// More choices than this are of no help.
 const MAX_CHOICES: usize = 6;
-const MAX_NEAR_MISSES: usize = 3;
-/// A longer list in one message is taken for one text.
-const MAX_CLAUSES: usize = 30;
-/// A statement may speak of a reminder that was finished or deleted this long ago.
-const RECENT: SignedDuration = SignedDuration::from_hours(7 * 24);
 
 /// What is known about a request.
 pub enum Decision<'a> {
@@ -47,10 +36,10 @@ pub struct Order<'a> {
 }
 
 /// One reading of a sentence, by its place among the others.
-struct Reading<'a> {
+pub(super) struct Reading<'a> {
     sentence: &'a str,
     index: usize,
-    change: &'a Change,
+    pub change: &'a Change,
 }
 
 impl<'a> Turn<'a> {
@@ -67,73 +56,7 @@ impl<'a> Turn<'a> {
             .map_or(whole, Decision::Certain)
     }
 
-    /// Returns what a part of a list asks for, if that is certain by itself.
-    fn certain_part(&'a self, text: &str, needs_time: bool) -> Option<Vec<Act<'a>>> {
-        let Request::Change(changes) = Request::parse(text, self.clock()) else {
-            return None;
-        };
-        let has_time = || {
-            Sentence::parse(text, self.clock(), &|_| false)
-                .is_ok_and(|read| read.doubts.is_empty() && !Title::new(&read.title).is_empty())
-        };
-        match self.decide_one(text, &changes) {
-            Decision::Certain(acts) if matches!(acts[..], [Act::Add(_)]) => {
-                (!needs_time || has_time()).then_some(acts)
-            }
-            Decision::Certain(acts) if changes.iter().any(|change| change.mention.has_name()) => {
-                Some(acts)
-            }
-            _ => None,
-        }
-    }
-
-    /// Reads a list on several lines. Unless it has bullets, each line must stand by itself.
-    fn each_line(&'a self, text: &str) -> Option<Vec<Act<'a>>> {
-        let lines: Vec<&str> = text
-            .lines()
-            .map(str::trim)
-            .filter(|line| !line.is_empty())
-            .collect();
-        let read = |line: &&str| {
-            let item = line.strip_prefix(['-', '*', '•']).map(str::trim);
-            self.certain_part(
-                item.unwrap_or(line),
-                item.is_none() && !Opening::of(line, self.clock()).is_task,
-            )
-        };
-        (2..=MAX_CLAUSES).contains(&lines.len()).then_some(())?;
-        Some(
-            lines
-                .iter()
-                .map(read)
-                .collect::<Option<Vec<_>>>()?
-                .into_iter()
-                .flatten()
-                .collect(),
-        )
-    }
-
-    /// Reads `call mum at 6pm and take the bins out at 8pm`.
-    fn each_clause(&'a self, mut text: &str) -> Option<Vec<Act<'a>>> {
-        let mut acts = Vec::new();
-        while acts.len() < MAX_CLAUSES {
-            let cuts = clauses(text).into_iter().take(MAX_CLAUSES);
-            let mut cuts =
-                cuts.filter(|(_, rest)| !Opening::of(rest, self.clock()).is_afterthought);
-            let Some((first, rest)) =
-                cuts.find_map(|(first, rest)| Some((self.certain_part(first, true)?, rest)))
-            else {
-                break;
-            };
-            acts.extend(first);
-            text = rest;
-        }
-        (!acts.is_empty()).then_some(())?;
-        acts.extend(self.certain_part(text, true)?);
-        Some(acts)
-    }
-
-    fn decide_one(&'a self, sentence: &str, changes: &[Change]) -> Decision<'a> {
+    pub(super) fn decide_one(&'a self, sentence: &str, changes: &[Change]) -> Decision<'a> {
         let is_alone = |change: &Change| {
             matches!(
                 change.instruction,
@@ -375,7 +298,12 @@ impl<'a> Turn<'a> {
         }
     }
 
-    fn choice(&self, reading: &Reading, ticklers: &[&Tickler], has_span: bool) -> Choice {
+    pub(super) fn choice(
+        &self,
+        reading: &Reading,
+        ticklers: &[&Tickler],
+        has_span: bool,
+    ) -> Choice {
         Choice {
             label: words::choice(
                 &reading.change.instruction,
@@ -390,129 +318,6 @@ impl<'a> Turn<'a> {
             },
         }
     }
-
-    /// Decides a sentence that is no change to any tickler that there is.
-    fn without_target(&'a self, sentence: &str, readings: &[Reading]) -> Decision<'a> {
-        let opening = Opening::of(sentence, self.clock());
-        let with_nearest = |reading: &Reading| {
-            let near = match reading.change.instruction {
-                Instruction::Unclear | Instruction::Restore => Vec::new(),
-                _ => self.candidates().near_misses(&reading.change.mention),
-            };
-            let choices = near.into_iter().take(MAX_NEAR_MISSES).map(|tickler| {
-                self.choice(reading, &[tickler], reading.change.mention.span().is_some())
-            });
-            choices
-                .chain(
-                    reading
-                        .change
-                        .mention
-                        .has_name()
-                        .then(|| Choice::as_new(sentence)),
-                )
-                .collect::<Vec<_>>()
-        };
-        if let Some(reading) = readings
-            .iter()
-            .find(|reading| self.is_surely_a_change(reading.change, &opening))
-        {
-            return Decision::NotUnderstood(
-                Kind::NotFound,
-                words::none_found(&reading.change.mention) + words::NOTHING_CHANGED,
-                with_nearest(reading),
-            );
-        }
-        if opening.speaks_of_a_reminder {
-            return Decision::NotUnderstood(
-                Kind::InDoubt,
-                words::UNCLEAR.to_owned(),
-                vec![Choice::as_new(sentence)],
-            );
-        }
-        let named = if opening.asks_for_new || opening.is_task {
-            Vec::new()
-        } else {
-            self.spoken_of(sentence, opening.is_statement || !readings.is_empty())
-        };
-        let Some(first) = named.first() else {
-            return self
-                .answer_to_a_run(sentence, &opening)
-                .unwrap_or_else(|| Decision::Certain(vec![Act::Add(sentence.to_owned())]));
-        };
-        let choices = match readings
-            .iter()
-            .find(|reading| reading.change.mention.has_name())
-        {
-            Some(reading) => with_nearest(reading),
-            None => self
-                .offer_to_move(sentence, first)
-                .filter(|_| !opening.is_statement)
-                .into_iter()
-                .chain([Choice::as_new(sentence)])
-                .collect(),
-        };
-        Decision::NotUnderstood(Kind::InDoubt, words::speaks_of(first), choices)
-    }
-
-    /// Whether a reading cannot be a new reminder. `cancel netflix on the 30th` can.
-    fn is_surely_a_change(
-        &self,
-        Change {
-            instruction,
-            mention,
-            form,
-            ..
-        }: &Change,
-        opening: &Opening,
-    ) -> bool {
-        let is_dated = matches!(instruction, Instruction::Delete { .. } | Instruction::Skip)
-            && is_dated_name(mention);
-        let is_known = || {
-            mention
-                .loosest()
-                .is_some_and(|naming| !by_title(&naming.name, &self.pending).is_empty())
-        };
-        match form {
-            Form::Plain => mention.has_noun || !is_dated || is_known(),
-            Form::Statement => (mention.has_noun || mention.is_bare()) && !opening.asks_for_new,
-            _ => mention.is_pronoun,
-        }
-    }
-
-    /// Returns the ticklers that a sentence speaks of. For a statement, one word of a title is enough.
-    fn spoken_of(&'a self, sentence: &str, is_statement: bool) -> Vec<&'a Tickler> {
-        let title = Sentence::parse(sentence, self.clock(), &|_| false)
-            .map_or_else(|_| sentence.to_owned(), |read| read.title);
-        let name = Title::new(&title);
-        if !is_statement {
-            // `gym tomorrow` is not about the series `pay for gym membership`.
-            let mut named = by_title(&name, &self.pending);
-            named.retain(|tickler| {
-                tickler.series().is_none()
-                    || name.has_all(&Title::new(&tickler.content.title).subject())
-            });
-            return named;
-        }
-        let mut named = sharing_words(&name, &self.pending);
-        let is_recent = |tickler: &&Tickler| {
-            tickler.is_pending() || self.clock().since(tickler.finished_at()) < RECENT
-        };
-        for others in [&self.finished[..], self.deleted().ticklers] {
-            let has_subject =
-                |tickler: &&Tickler| name.has_all(&Title::new(&tickler.content.title).subject());
-            named.extend(
-                sharing_words(&name, others)
-                    .into_iter()
-                    .filter(is_recent)
-                    .filter(has_subject),
-            );
-        }
-        named
-    }
-}
-
-fn is_dated_name(mention: &Mention) -> bool {
-    mention.has_name() && mention.span().is_some()
 }
 
 /// Whether `verb` can report that the tickler was done: `paid` suits `pay rent`, and not `check rent`.

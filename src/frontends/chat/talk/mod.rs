@@ -8,6 +8,7 @@ mod adding;
 mod binding;
 mod decision;
 mod effects;
+mod lists;
 mod memory;
 mod moves;
 mod questions;
@@ -16,6 +17,7 @@ mod said;
 mod tests;
 mod travel;
 mod turn;
+mod unbound;
 pub mod words;
 
 pub use memory::Memory;
