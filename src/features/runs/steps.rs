@@ -81,6 +81,15 @@ impl BegunRun {
         self.lock.end(&self.run)
     }
 
+    /// Writes a file with the run's key as its name, as a program would in its worktree.
+    #[cfg(test)]
+    pub fn edit_worktree(&self) {
+        if let Some(worktree) = &self.run.conversation.worktree {
+            worktree.open().unwrap();
+            std::fs::write(worktree.dir.join(&*self.run.key), "work").unwrap();
+        }
+    }
+
     /// Like [`Self::execute`], with a `result` in place of the program.
     #[cfg(test)]
     pub fn end(

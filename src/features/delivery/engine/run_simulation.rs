@@ -2,6 +2,7 @@
 //! that overlap. Only the programs and the phone are simulated.
 
 use std::collections::{BTreeMap, HashSet};
+use std::process::Command;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -97,6 +98,7 @@ struct World {
     started: Vec<RunKey>,
     reported: HashSet<String>,
     answered: HashSet<RunKey>,
+    has_worktrees: bool,
 }
 
 impl World {
@@ -112,7 +114,37 @@ impl World {
             started: Vec::new(),
             reported: HashSet::new(),
             answered: HashSet::new(),
+            has_worktrees: false,
         }
+    }
+
+    /// Makes a world whose runs each work in a worktree of one repository.
+    fn with_worktrees() -> Self {
+        let mut world = Self {
+            has_worktrees: true,
+            ..Self::new()
+        };
+        let repository = world
+            .machine
+            .context
+            .store
+            .path()
+            .with_file_name("repository");
+        std::fs::create_dir_all(&repository).unwrap();
+        world.machine.context.environment.working_dir = Some(repository);
+        world.git("init --quiet");
+        world.git("-c user.name=a -c user.email=a@example.org -c commit.gpgSign=false commit --allow-empty -m first");
+        world
+    }
+
+    fn git(&self, line: &str) -> String {
+        let output = Command::new("git")
+            .args(line.split(' '))
+            .current_dir(self.machine.context.working_dir().unwrap())
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8(output.stdout).unwrap()
     }
 
     fn apply(&mut self, step: &Step) {
@@ -123,6 +155,7 @@ impl World {
                     title: Some("t".to_owned()),
                     due: Some(due.to_owned()),
                     notify: Some("run:agent".to_owned()),
+                    worktree: self.has_worktrees,
                     ..DetailArgs::default()
                 };
                 self.machine.create(&details).unwrap();
@@ -200,6 +233,7 @@ impl World {
                     let key = matches!(*step, RunStep::Start(..)).then(|| step.key().to_owned());
                     if let Performed::Begun(program) = perform(*step, context).unwrap() {
                         self.started.extend(key);
+                        program.edit_worktree();
                         process.programs.push(*program);
                     }
                 }
@@ -320,5 +354,25 @@ let expected = if !has_asked { RunOutcome::Failed } else { RunOutcome::Answered 
                 "{tickler:?} never ran"
             );
         }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(8))]
+
+    #[test]
+    fn all_work_ends_on_a_branch_and_no_worktree_is_left(
+        steps in prop::collection::vec(any_step(), 20..50),
+    ) {
+        let mut world = World::with_worktrees();
+        world.apply(&Step::Add { repeats: false });
+        steps.iter().for_each(|step| world.apply(step));
+        world.recover();
+        let committed = world.git("log --branches=tickler/* --name-only --format=");
+        prop_assert!(!world.started.is_empty());
+        for key in &world.started {
+            prop_assert!(committed.lines().any(|file| file == &**key), "{} is lost", key);
+        }
+        prop_assert_eq!(world.git("worktree list").lines().count(), 1);
     }
 }
