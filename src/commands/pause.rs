@@ -25,6 +25,8 @@ pub const PAUSED_WITH_NO_END: &str = "tickler(s) are paused with no end. `tickle
 
 #[derive(Debug)]
 pub struct PauseRequest {
+    /// Whether named ticklers stand for everything, and so are treated as a filter's would be.
+    pub is_sweeping: bool,
     pub selection: Selection,
     /// The start, if it is not now.
     pub from: Option<Phrase>,
@@ -41,7 +43,8 @@ pub fn pause(context: &Context, request: &PauseRequest) -> Result<Reply<Paused>>
     let pause = resolve(request, &mut scheduler)?;
     let mut transaction = context.begin()?;
     let mut ticklers = find_pending(&request.selection, &mut transaction)?;
-    if matches!(request.selection, Selection::Matching(_)) {
+    let is_sweeping = request.is_sweeping || matches!(request.selection, Selection::Matching(_));
+    if is_sweeping {
         ticklers.retain(|tickler| {
             let Some(notice) = held_past_due(tickler, pause, &context.clock) else {
                 return true;
@@ -51,7 +54,7 @@ pub fn pause(context: &Context, request: &PauseRequest) -> Result<Reply<Paused>>
         });
     }
     for tickler in &mut ticklers {
-        if matches!(request.selection, Selection::Matching(_)) {
+        if is_sweeping {
             scheduler
                 .notices
                 .extend(series_held(tickler, pause, &context.clock));

@@ -68,6 +68,7 @@ impl PauseArgs {
         let clock = &context.clock;
         let until = parse_phrase(self.until.as_deref(), Field::Until, clock)?;
         Ok(PauseRequest {
+            is_sweeping: false,
             selection: self.scope.parse(context)?,
             from: parse_phrase(self.from.as_deref(), Field::From, clock)?,
             until: until.map(|phrase| Delay::Until {

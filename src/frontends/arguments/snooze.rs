@@ -84,6 +84,7 @@ impl SnoozeArgs {
             )),
             Some(true) => {
                 let request = PauseRequest {
+                    is_sweeping: false,
                     selection: scope.parse(context)?,
                     from: parse_phrase(self.after.as_deref(), Field::From, &context.clock)?,
                     until: has_time.then(|| self.delay(&context.clock)).transpose()?,

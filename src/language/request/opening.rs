@@ -106,7 +106,12 @@ impl Opening {
                 }
             }
         });
-        let speaks_of_a_reminder = is_existing || is_denied || replaces_a_time;
+        // `I want the parcel reminder moved` opens just as a request for a new one does.
+        let wants_a_change = utterance
+            .after(&[Want], 0)
+            .is_some_and(|end| utterance.after(&[Definite], end).is_some())
+            && noun.is_some_and(|noun| utterance.find(&[Moved, Cancelled], noun..count).is_some());
+        let speaks_of_a_reminder = is_existing || wants_a_change || is_denied || replaces_a_time;
 
         let has_object = start + 1 < count
             && utterance.after(&[Definite], start + 1).is_some()

@@ -45,6 +45,16 @@ fn assert_changes(given: &str, cases: &[(&str, &[&str])]) {
 }
 
 #[test]
+fn pausing_everything_names_each_series_that_loses_a_day() {
+    let home = Home::new();
+    home.ok("add pill every day at 8am");
+    home.ok("add gym every monday at 6pm");
+    home.ok("say pause everything until jan 5")
+        .says("pill")
+        .says("gym");
+}
+
+#[test]
 fn a_statement_moves_and_keeps_what_it_leaves_unsaid() {
     assert_changes(
         "barber thursday 2pm",

@@ -155,7 +155,7 @@ impl<'a> Turn<'a> {
                 ..
             }
             | Instruction::MoveBy(_, Direction::Again) => or_else(waiting, &overdue),
-            Instruction::MoveBy(..) | Instruction::Pause(_)
+            Instruction::MoveBy(..)
                 if mention.has_noun
                     && self
                         .pending

@@ -274,6 +274,7 @@ fn pause(
         span
     };
     let request = PauseRequest {
+        is_sweeping: ticklers.len() > 1,
         selection: Selection::Named(targets(ticklers)?),
         from: span
             .map(|span| span.start.date())

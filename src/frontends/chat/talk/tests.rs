@@ -36,6 +36,7 @@ fn no_sentence_about_an_existing_reminder_makes_one() {
         "instead of 5 pm remind me at 6 pm to ring Kim",
         "give me my reminders for today",
         "reminders for tomorrow",
+        "I want the parcel reminder on friday moved to sunday",
         "did I set a reminder for saturday?",
     ] {
         let machine = Machine::new();
