@@ -34,13 +34,6 @@ impl JobFiles {
             process: file("pid"),
         }
     }
-
-    /// Returns the id of the command's process, if it is running.
-    pub fn running_process(&self) -> Option<u32> {
-        self.process
-            .load()
-            .filter(|_| Lock::is_held(self.lock.path()))
-    }
 }
 
 /// Makes each tickler due whose job nothing watches any more.

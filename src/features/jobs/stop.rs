@@ -30,7 +30,7 @@ impl RunningJob {
         let files = JobFiles::of(&context.store, tickler.open_wait()?.job()?);
         let is_watched = |_: &usize| Lock::is_held(files.lock.path());
         let process = (0..START_TRIES).take_while(is_watched).find_map(|_| {
-            files.running_process().or_else(|| {
+            files.process.load().or_else(|| {
                 std::thread::sleep(START_INTERVAL);
                 None
             })

@@ -8,7 +8,8 @@ use super::{Ending, data, list, text};
 
 const MAX_NAMED: usize = 8;
 const PASSED: [&str; 3] = ["success", "skipped", "neutral"];
-const FAILED: [&str; 5] = [
+const FAILED: [&str; 6] = [
+    "cancelled",
     "failure",
     "timed_out",
     "startup_failure",
@@ -43,7 +44,7 @@ impl<'a> Check<'a> {
     }
 
     fn has_failed(&self) -> bool {
-        FAILED.contains(&self.state.as_str()) || self.state == "cancelled"
+        FAILED.contains(&self.state.as_str())
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use jiff::civil::DateTime;
+
 use crate::commands::naming::{by_id, by_title};
 use crate::language::{Mention, Span, Title};
 use crate::model::{Tickler, TicklerId};
@@ -142,7 +144,7 @@ pub fn sharing_words<'a>(name: &Title, ticklers: &'a [Tickler]) -> Vec<&'a Tickl
 
 /// Returns the occurrences of `tickler` that fall in `span`. What is overdue counts as today's.
 pub fn occurrences_in(tickler: &Tickler, span: &Span, clock: &Clock) -> Vec<Tickler> {
-    let wall = |entry: &Tickler| Some(clock.local.wall(entry.timing.shown_due(clock).instant()?));
+    let wall = |entry: &Tickler| wall_time(entry, clock);
     let later = tickler
         .occurrences_from(span.start.at, clock.now)
         .take_while(|entry| wall(entry).is_some_and(|wall| wall.date() <= span.last_day()));
@@ -162,4 +164,9 @@ pub fn occurrences_in(tickler: &Tickler, span: &Span, clock: &Clock) -> Vec<Tick
         .chain(later)
         .filter(fits)
         .collect()
+}
+
+/// Returns the local date and time at which a tickler is shown as due.
+pub fn wall_time(tickler: &Tickler, clock: &Clock) -> Option<DateTime> {
+    Some(clock.local.wall(tickler.timing.shown_due(clock).instant()?))
 }

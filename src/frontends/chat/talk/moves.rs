@@ -3,7 +3,7 @@
 use jiff::ToSpan;
 use jiff::civil::{DateTime, Time};
 
-use super::binding::occurrences_in;
+use super::binding::{occurrences_in, wall_time};
 use super::effects::{changed, targets};
 use super::said::{Kind, Said};
 use super::turn::Turn;
@@ -208,10 +208,6 @@ fn moved<T>(turn: &Turn, reply: Reply<T>, is_whole: bool) -> Reply<Said> {
 fn meant_occurrence(tickler: &Tickler, span: Option<&Span>, clock: &Clock) -> Tickler {
     span.and_then(|span| occurrences_in(tickler, span, clock).into_iter().next())
         .unwrap_or_else(|| tickler.clone())
-}
-
-fn wall_time(tickler: &Tickler, clock: &Clock) -> Option<DateTime> {
-    Some(clock.local.wall(tickler.timing.shown_due(clock).instant()?))
 }
 
 /// Picks the reading of an hour that is nearer to `own`. With `keeps_day`, it must be still to come.

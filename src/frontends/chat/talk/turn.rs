@@ -300,12 +300,12 @@ impl<'a> Turn<'a> {
                 } else {
                     binding.span
                 };
-                let all = self.pending.iter().chain(
-                    self.deleted()
-                        .ticklers
-                        .iter()
-                        .filter(|_| matches!(change.instruction, Instruction::Restore)),
-                );
+                let binned = if matches!(change.instruction, Instruction::Restore) {
+                    self.deleted().ticklers
+                } else {
+                    &[]
+                };
+                let all = self.pending.iter().chain(binned);
                 let ticklers: Vec<&Tickler> =
                     all.filter(|tickler| ids.contains(&tickler.id)).collect();
                 if ticklers.is_empty() {
