@@ -219,7 +219,7 @@ fn default_creator(via: Via) -> &'static str {
     match via {
         Via::Cli => "cli",
         Via::Phone => "phone",
-        Via::Mcp | Via::Sync | Via::Tickler => "unknown",
+        Via::Mcp | Via::Desktop | Via::Sync | Via::Tickler => "unknown",
     }
 }
 

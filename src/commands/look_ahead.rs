@@ -36,9 +36,7 @@ impl Section {
             Self::Someday
         } else if tickler.timing.is_paused_when_due(clock.now) {
             Self::Paused
-        } else if tickler.is_overdue(clock.now)
-            && tickler.timing.whole_day(clock) != Some(clock.today())
-        {
+        } else if tickler.is_late(clock) {
             Self::Overdue
         } else if tickler
             .next_action(Recipient::Agenda, clock)

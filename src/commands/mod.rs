@@ -2,6 +2,7 @@
 //! and gets a [`Reply`].
 
 mod agenda;
+mod answer;
 mod changes;
 mod channel_choice;
 mod check;
@@ -30,6 +31,7 @@ mod restore;
 mod schedule;
 mod skip_day;
 mod snooze;
+mod status;
 pub mod successors;
 mod tally;
 mod targets;
@@ -39,6 +41,7 @@ mod travel;
 mod undo;
 
 pub use agenda::{Agenda, DEFAULT_AGENDA_DAYS, Days, agenda};
+pub use answer::Answerable;
 pub use changes::{
     ChangeError, Changes, NagChanges, NamedZone, PatternChange, RecurChanges, check_length,
 };
@@ -67,6 +70,7 @@ pub use restore::{deleted_ticklers, list_deleted, restore};
 pub use schedule::Scheduler;
 pub use skip_day::{move_occurrence, skip_day, skip_occurrences};
 pub use snooze::{Delay, Snooze, SnoozeOptions, Snoozed, preview_snooze, snooze, snooze_found};
+pub use status::{STATUS_UNKNOWN, status};
 pub use tally::Tally;
 pub use targets::{Selection, Targets};
 pub use travel::set_travel_zone;

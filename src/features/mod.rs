@@ -4,6 +4,7 @@
 pub mod agents;
 pub mod conditions;
 pub mod delivery;
+pub mod desktop;
 pub mod formats;
 pub mod jobs;
 pub mod runs;

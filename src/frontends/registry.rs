@@ -3,13 +3,14 @@
 use super::chat;
 use crate::commands::{Context, Features, config_tables};
 use crate::config::{Config, Settings};
-use crate::features::{agents, conditions, delivery, jobs, runs, sync};
+use crate::features::{agents, conditions, delivery, desktop, jobs, runs, sync};
 use crate::model::Via;
 use crate::util::error::Result;
 
 /// Every feature that has hooks.
 pub const FEATURES: Features = &[
     &delivery::Channels,
+    &desktop::Desktop,
     &runs::Runs,
     &sync::Syncing,
     &conditions::Conditions,

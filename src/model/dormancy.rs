@@ -43,7 +43,9 @@ impl Tickler {
             return None;
         }
         if !self.is_pending() {
-            let is_settled = self.finished_at() <= clock.now && !self.progress.is_unreported_miss();
+            let is_settled = self.finished_at() <= clock.now
+                && !self.progress.is_unreported_miss()
+                && !self.is_still_open();
             return is_settled.then_some(Timestamp::MAX);
         }
         // Checks and hooks report on these ticklers even before their next action.

@@ -36,7 +36,7 @@ pub use due::{Due, SOMEDAY};
 pub use firing::{Claim, Fires, REFERENCE_CHARS};
 pub use id::{Arrival, AssignmentKey, ChangeId, Label, Reference, RunKey, TicklerId};
 pub use log::{MAX_NOTE_CHARS, MAX_NOTES, Note};
-pub use next_action::{Action, ActionKind, Escalation, Recipient};
+pub use next_action::{Action, ActionKind, Escalation, Recipient, Rings};
 pub use pause::Pause;
 pub use priority::Priority;
 pub use progress::{Outcome, Progress, State, Status};

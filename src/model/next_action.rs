@@ -2,6 +2,7 @@
 //! that it all agrees.
 
 use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
 
 use super::{Channel, Tickler};
 use crate::model::Delivery;
@@ -9,6 +10,10 @@ use crate::time::{Clock, saturating_add};
 
 /// A fire that is further ahead than this was recorded by a wrong clock.
 const MAX_CLOCK_SKEW: SignedDuration = SignedDuration::from_hours(1);
+
+/// A send that advances a series finishes its occurrence. The desktop rings for it this much later,
+/// so that it does not matter which of the two comes first.
+const RINGS_AFTER_ADVANCE: SignedDuration = SignedDuration::from_hours(1);
 
 /// Who asks what a tickler does next.
 #[derive(Clone, Copy, Debug)]
@@ -22,6 +27,16 @@ pub enum Recipient<'a> {
     Listener,
     /// `deliver` or a poller, which serve the channels.
     Sender(Option<&'a Escalation>),
+    /// This machine's desktop, which keeps its own count of how often it has rung.
+    Desktop(Option<Rings>),
+}
+
+/// How often an arrival has rung on a desktop.
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Rings {
+    pub count: u32,
+    pub last_at: Timestamp,
 }
 
 /// Where an agent's tickler is pushed if it is still pending some time after its due.
@@ -51,6 +66,8 @@ pub enum ActionKind {
     Warn,
     /// An agent's tickler is pushed, since nobody has dealt with it.
     Escalate,
+    /// A desktop notification is shown.
+    Ring,
     Run,
     /// The tickler is finished, since it is too late for it or its series has gone on.
     Expire,
@@ -129,7 +146,13 @@ impl Tickler {
         recipient: Recipient<'a>,
         clock: &Clock,
     ) -> impl Iterator<Item = Action<'a>> + use<'a> {
-        let due = self.due().instant().filter(|_| self.is_pending());
+        let rings_late = matches!(recipient, Recipient::Desktop(None))
+            && self.progress.awaits_answer()
+            && clock.since(self.finished_at()) < RINGS_AFTER_ADVANCE;
+        let due = self
+            .due()
+            .instant()
+            .filter(|_| self.is_pending() || rings_late);
         let heads_up = due.and_then(|due| self.heads_up_for(recipient, due, clock));
         let fire = due.and_then(|due| self.fire_for(recipient, due, clock));
         let expiry = self
@@ -169,6 +192,7 @@ impl Tickler {
         let arrival = self.outside_pauses(due, clock)?;
         match (recipient, &self.delivery) {
             (Recipient::Agenda, _) => Some(show(arrival)),
+            (Recipient::Desktop(rings), _) => self.next_ring(rings, due, clock),
             (Recipient::Check, Delivery::Agent { .. }) => {
                 self.next_fire_time(due, clock).map(unclaimed).map(show)
             }
@@ -224,7 +248,7 @@ impl Tickler {
             return None;
         }
         let (end, channel, warned_at) = match recipient {
-            Recipient::Agenda => return None,
+            Recipient::Agenda | Recipient::Desktop(_) => return None,
             Recipient::Check | Recipient::Listener => (due, &Channel::Agent, None),
             Recipient::Sender(_)
                 if self.channel().is_agent() || self.progress.fires.last_at.is_some() =>
@@ -261,7 +285,12 @@ impl Tickler {
     /// if it is owed, at a later slot.
     fn next_fire_time(&self, due: Timestamp, clock: &Clock) -> Option<Timestamp> {
         if self.has_had_last_fire() {
-            return self.outside_pauses(self.next_time_owed(due, clock)?, clock);
+            let since = self
+                .progress
+                .fires
+                .last_at
+                .map_or(due, |last| last.max(due));
+            return self.outside_pauses(self.next_time_owed(since, clock)?, clock);
         }
         // A fire that a wrong clock left in the future must not silence the nag until then.
         let last = self
@@ -275,18 +304,41 @@ impl Tickler {
         self.outside_pauses(repeat.map_or(due, |repeat| repeat.max(due)), clock)
     }
 
-    /// Returns when an owed occurrence rings again, which is at each later slot or period.
-    fn next_time_owed(&self, due: Timestamp, clock: &Clock) -> Option<Timestamp> {
+    /// Returns when the desktop rings, after it has rung as often as `rings` says.
+    fn next_ring(&self, rings: Option<Rings>, due: Timestamp, clock: &Clock) -> Option<Action<'_>> {
+        if !self.is_for_person() {
+            return None;
+        }
+        let rings = rings.filter(|rings| {
+            clock.since(rings.last_at) >= -MAX_CLOCK_SKEW || self.delivery.nag().is_none()
+        });
+        let repeat = match (rings, self.delivery.nag()) {
+            (None, _) => due,
+            (Some(Rings { count, last_at }), Some(nag))
+                if !self.progress.fires.is_nag_stopped
+                    && nag.max.is_none_or(|max| count < max.get()) =>
+            {
+                nag.next_fire(last_at, self.timing.zone(clock), false)
+            }
+            (Some(rings), _) => self.next_time_owed(rings.last_at.max(due), clock)?,
+        };
+        let at = self.outside_pauses(repeat.max(self.ringing_time(clock)?), clock)?;
+        let ring = Action::new(ActionKind::Ring, self.channel(), at);
+        let is_chosen = rings.is_none() && self.has_chosen_time(clock);
+        Some(if is_chosen {
+            ring
+        } else {
+            ring.outside_quiet_hours(clock)
+        })
+    }
+
+    /// Returns when an owed occurrence rings again after `since`, which is at each later slot or period.
+    fn next_time_owed(&self, since: Timestamp, clock: &Clock) -> Option<Timestamp> {
         if !self.timing.is_owed() || self.channel().is_run() {
             return None;
         }
         let occurrence = self.occurrence()?;
         let series = occurrence.series();
-        let since = self
-            .progress
-            .fires
-            .last_at
-            .map_or(due, |last| last.max(due));
         // A lead brings a slot forward, so the first of them may have rung already.
         let mut times = series
             .slots_following(occurrence.slot(), since)

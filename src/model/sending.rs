@@ -36,6 +36,27 @@ impl Tickler {
         morning.max(self.due().instant())
     }
 
+    /// Whether the tickler is for a person. A run, a cue and an agent's own follow-up are not, but
+    /// the end of a job is.
+    pub fn is_for_person(&self) -> bool {
+        let wait = self.timing.wait.as_ref();
+        let is_own_work = self
+            .provenance
+            .origin
+            .as_ref()
+            .is_some_and(|origin| origin.is_own_work);
+        let is_follow_up =
+            (is_own_work || self.provenance.is_for_usage_limit()) && self.channel().is_agent();
+        !self.channel().is_run()
+            && wait.is_none_or(|wait| wait.cue().is_none())
+            && (!is_follow_up || wait.is_some_and(|wait| wait.job().is_some()))
+    }
+
+    /// Whether a notification of this arrival is still worth showing.
+    pub fn awaits_person(&self, now: Timestamp) -> bool {
+        self.progress.awaits_answer() && self.due() <= now && !self.timing.is_paused(now)
+    }
+
     /// Whether the tickler's next message falls at a time that nobody chose: a nag's repeat, a day
     /// with no time, the end of a pause, or the moment when a condition held.
     pub(super) fn obeys_quiet_hours(&self, clock: &Clock) -> bool {
@@ -43,7 +64,7 @@ impl Tickler {
             || !self.has_chosen_time(clock)
     }
 
-    fn has_chosen_time(&self, clock: &Clock) -> bool {
+    pub(super) fn has_chosen_time(&self, clock: &Clock) -> bool {
         self.due() == self.timing.schedule.due()
             && !self.timing.is_all_day(clock)
             && !self.timing.is_timed_by_condition(clock)

@@ -5,6 +5,7 @@ use jiff::Timestamp;
 use super::{Channel, Due, Fires, Label, Occurrence, Outcome, Schedule, State, Status, TicklerId};
 use crate::model::{Content, Delivery, Priority, Progress, Provenance, Snoozes, Timing};
 use crate::recur::Series;
+use crate::time::Clock;
 use crate::util::text::fold_case;
 
 /// The limit on the title of a new or edited tickler.
@@ -99,6 +100,11 @@ impl Tickler {
         } else {
             self.content.priority
         }
+    }
+
+    /// Whether a person would call the tickler overdue. An all-day tickler is not, on its own day.
+    pub fn is_late(&self, clock: &Clock) -> bool {
+        self.is_overdue(clock.now) && self.timing.whole_day(clock) != Some(clock.today())
     }
 
     /// Whether the tickler is pending, its due has come, and no pause holds it back.

@@ -9,6 +9,8 @@ pub enum Via {
     Cli,
     Mcp,
     Phone,
+    /// A button of a desktop notification was pressed.
+    Desktop,
     Sync,
     /// tickler acted by itself, as when a series advances or a condition is met.
     Tickler,
@@ -17,6 +19,6 @@ pub enum Via {
 impl Via {
     /// Whether somebody asked for the change on this machine or from their phone.
     pub fn is_person_or_agent(self) -> bool {
-        matches!(self, Self::Cli | Self::Mcp | Self::Phone)
+        matches!(self, Self::Cli | Self::Mcp | Self::Phone | Self::Desktop)
     }
 }

@@ -24,6 +24,7 @@ mod lock;
 mod lookup;
 pub mod merge;
 mod outline;
+pub mod presence;
 mod reading;
 mod record;
 mod rewind;

@@ -37,13 +37,18 @@ struct Summary {
 impl Store {
     /// Like [`Self::read`], but it may leave out the ticklers that are dormant.
     pub fn read_active(&self, clock: &Clock) -> Result<Snapshot> {
+        self.read_active_by(clock.now, clock)
+    }
+
+    /// Like [`Self::read_active`], and also reads the ticklers that stop being dormant by `horizon`.
+    pub fn read_active_by(&self, horizon: Timestamp, clock: &Clock) -> Result<Snapshot> {
         let summary = self
             .summary_file()
             .load::<Summary>()
             .filter(|summary| summary.written_at <= clock.now);
         match summary.and_then(|summary| {
             summary
-                .active_text(File::open(self.path()).ok()?, clock)
+                .active_text(File::open(self.path()).ok()?, horizon, clock)
                 .ok()?
         }) {
             Some(text) => self.parse_existing(&text, clock),
@@ -105,10 +110,15 @@ impl Summary {
 
     /// Returns the text of `file` without its dormant records, or `None` if this is not its
     /// summary.
-    fn active_text(&self, file: File, clock: &Clock) -> io::Result<Option<Vec<u8>>> {
+    fn active_text(
+        &self,
+        file: File,
+        horizon: Timestamp,
+        clock: &Clock,
+    ) -> io::Result<Option<Vec<u8>>> {
         let mut reader = BufReader::with_capacity(BUFFER_BYTES, file.take(files::MAX_BYTES));
         let mut hasher = self.hasher(clock);
-        let mut ranges = self.active_ranges(clock.now).into_iter().peekable();
+        let mut ranges = self.active_ranges(horizon).into_iter().peekable();
         let mut text = Vec::new();
         let mut start = 0;
         while let chunk = reader.fill_buf()?

@@ -1,14 +1,16 @@
-//! Runs another program: with no shell, for a limited time, and never beyond our own life.
+//! Runs another program, with no shell. An [`Invocation`] runs for a limited time, and never beyond
+//! our own life.
 
 use std::collections::VecDeque;
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Child, ChildStdout, Command, ExitStatus, Stdio};
 use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, Instant};
 
 use super::mutex::locked;
 use super::text::{one_line, shorten, shorten_chars};
+use crate::util::platform;
 use crate::util::platform::ChildGuard;
 
 /// How much of the start of an output is kept unless the caller asks for more, and as much of its
@@ -249,6 +251,22 @@ impl Capture {
         start.extend(end);
         String::from_utf8_lossy(&start).into_owned()
     }
+}
+
+/// Starts this program again, with `arguments`. The new process may outlive this one. Returns its
+/// `stdout`, if that is a pipe.
+pub fn start_self(arguments: &[&str], stdout: Stdio) -> io::Result<Option<ChildStdout>> {
+    let mut command = Command::new(std::env::current_exe()?);
+    command
+        .args(arguments)
+        .stdin(Stdio::null())
+        .stdout(stdout)
+        .stderr(Stdio::null());
+    let mut child = platform::spawn_detached(&mut command)?;
+    let output = child.stdout.take();
+    // The child is waited for, since a process that lives long must not collect dead ones.
+    std::thread::spawn(move || drop(child.wait()));
+    Ok(output)
 }
 
 /// Returns the file that starting `program` would run, given the directories in `path`.

@@ -55,6 +55,7 @@ fn line(entry: &HistoryEntry, clock: &Clock) -> String {
         (Via::Mcp, None) => "MCP".to_owned(),
         (Via::Mcp, Some(client)) => format!("MCP ({})", one_line(client)),
         (Via::Phone, _) => "phone".to_owned(),
+        (Via::Desktop, _) => "desktop".to_owned(),
         (Via::Sync, _) => "sync".to_owned(),
         (Via::Tickler, _) => "tickler".to_owned(),
     };
@@ -73,6 +74,7 @@ pub fn origin(via: Via, client: Option<&str>) -> String {
         (Via::Mcp, None) => "an agent made over MCP".to_owned(),
         (Via::Mcp, Some(client)) => format!("the agent in {} made over MCP", quote(client)),
         (Via::Phone, _) => "was made from the phone".to_owned(),
+        (Via::Desktop, _) => "was made from a desktop notification".to_owned(),
         (Via::Sync, _) => "came by a sync".to_owned(),
         (Via::Tickler, _) => "tickler made by itself".to_owned(),
     }

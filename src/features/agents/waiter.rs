@@ -21,6 +21,7 @@ use crate::commands::{Context, ContextFactory, Filter};
 use crate::features::agents::config::AgentsConfig;
 use crate::model::Tickler;
 use crate::render::ExitStatus;
+use crate::store::presence::{Presence, Role};
 use crate::util::env::text_variable;
 use crate::util::error::{Field, Result};
 use crate::util::files::Revision;
@@ -91,6 +92,7 @@ fn wait(
     // Errors are ignored here because the other hooks report them.
     watch::poll(
         || context_for(event, new_context),
+        Some(Presence::announce(&context.store, Role::Conversation)),
         |tick| {
             let expects_wake = || {
                 tick.state.is_some_and(|(context, snapshot)| {
@@ -130,6 +132,7 @@ fn wait(
             })
         },
     )
+    .map(Option::flatten)
 }
 
 fn may_come_soon(tickler: &Tickler, context: &Context) -> bool {

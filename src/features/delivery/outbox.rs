@@ -115,7 +115,7 @@ pub fn messages(
                 messages.push(heads_up(channel, tickler.clone(), action.since, clock))
             }
             ActionKind::Escalate => escalated.push(tickler.clone()),
-            ActionKind::Show | ActionKind::Run | ActionKind::Expire => {}
+            ActionKind::Show | ActionKind::Ring | ActionKind::Run | ActionKind::Expire => {}
         }
     }
     let form = list_form.unwrap_or(ListForm::Plain);

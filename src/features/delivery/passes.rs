@@ -14,12 +14,15 @@ use super::routes::Routes;
 use super::{Delivered, FrontEnd, locks};
 use crate::commands::{ChannelChoiceError, Context, ContextFactory, choose_channel};
 use crate::config::ConfigErrorKind;
+use crate::features::desktop;
+use crate::features::desktop::Bell;
 use crate::features::runs::RunChannels;
 use crate::features::runs::manual::try_channel;
 use crate::features::sync::status::{SyncFailure, sync_failing_warning};
 use crate::features::sync::{SyncConfig, background, status};
 use crate::model::Channel;
 use crate::render::Reply;
+use crate::store::presence::{Passes, Presence, Role};
 use crate::store::{Lock, TICK};
 use crate::time::Clock;
 use crate::util::error::{Error, Field, Result};
@@ -33,10 +36,12 @@ const PASS_TICK: Duration = Duration::from_millis(20);
 pub fn deliver_once(new_context: ContextFactory, front_end: FrontEnd) -> Result<Reply<Delivered>> {
     let context = new_context()?;
     let routes = Routes::new(context.config.readable()?);
-    context.store.read(&context.clock)?;
+    let mut bell = Bell::default();
+    bell.ring_for(&context, context.store.read(&context.clock)?.ticklers());
     let Some(lock) = locks::delivery_lock(&context.store, Duration::ZERO)? else {
         return Ok(left_to_another(&context));
     };
+    Passes::record(&context.store, context.clock.now);
     let sync = background::start_in_thread(&context, new_context);
     let mut driver = Driver::new(new_context, front_end, &context, Mode::Once);
     let mut plan = send_what_is_due(&mut driver, lock, &context, sync.as_ref())?;
@@ -49,6 +54,8 @@ pub fn deliver_once(new_context: ContextFactory, front_end: FrontEnd) -> Result<
     // A send that failed after the lock was given up is in no plan.
     plan.unsent = plan.unsent.max(activity.has_failed_send.into());
     let snapshot = context.store.read(&context.clock)?;
+    // A sync or a condition may have brought more.
+    bell.ring_for(&new_context()?, snapshot.ticklers());
     let may_have_missed =
         activity.sent.is_empty() && plan.unsent == 0 && snapshot.may_hide_a_reminder();
     let is_broken =
@@ -85,7 +92,7 @@ fn send_what_is_due(
     }
 }
 
-/// Delivers forever, and returns only if it cannot start. `show` is given each message that is
+/// Delivers until `setup --remove` ends it. `show` is given each message that is
 /// sent, and each warning when it begins.
 pub fn watch(
     new_context: ContextFactory,
@@ -116,9 +123,13 @@ pub fn watch(
         background::keep_syncing(new_context, || flag.store(true, Ordering::Relaxed))
     });
 
+    let presence = Arc::new(Presence::announce(&context.store, Role::Delivery));
+    let shared = Arc::clone(&presence);
+    let desktop = std::thread::spawn(move || desktop::keep_ringing(new_context, &shared));
+
     let mut driver = Driver::new(new_context, front_end, &context, Mode::Watch);
     let mut reported = Reported::default();
-    loop {
+    while !presence.is_dismissed() {
         driver.is_syncing = !has_synced.load(Ordering::Relaxed);
         let (unsent, mut warnings) = match driver.step() {
             Ok(plan) => (plan.unsent, plan.warnings),
@@ -137,6 +148,8 @@ pub fn watch(
         }
         driver.wait(TICK);
     }
+    let _ = desktop.join();
+    Ok(Reply::new(&context.clock, Delivered::default(), Vec::new()))
 }
 
 /// Sends a test message. It touches neither the store nor the delivery state, so it works beside a

@@ -2,12 +2,13 @@
 //! this machine, or over MCP if its channel allows agents.
 
 use super::assignments::Assignment;
-use super::{ScheduleRunError, assignments, records};
+use super::{ScheduleRunError, assignments};
 use crate::commands::{Context, Proposal, RunOptions};
 use crate::config::project;
 use crate::config::project::Repository;
 use crate::features::runs::RunChannels;
 use crate::model::{Tickler, Via};
+use crate::store::presence;
 use crate::util::error::{Error, Field, Result};
 use crate::util::notice::Notice;
 
@@ -94,7 +95,7 @@ fn approve_tickler(
     assignment.approve(after, clock);
     assignment.save(store, &after.assignment())?;
     let is_unattended = context.config.run_channel(after.channel()).is_some()
-        && !records::has_starter(store, clock.now);
+        && !presence::has_delivery(store, clock.now);
     Ok(is_unattended.then_some(nothing_starts_runs_notice()))
 }
 

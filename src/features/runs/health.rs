@@ -5,6 +5,7 @@ use crate::commands::Context;
 use crate::features::runs::report::MAX_SUMMARY_CHARS;
 use crate::features::runs::{Run, RunChannels};
 use crate::model::Channel;
+use crate::store::presence;
 use crate::time::Clock;
 use crate::util::text::{quote, shorten_chars};
 
@@ -60,7 +61,7 @@ pub fn channel_states(context: &Context) -> Vec<RunChannelState> {
         RunChannelState {
             channel: channel.clone(),
             report: config.report_channel(channel),
-            has_starter: records::has_starter(store, clock.now),
+            has_starter: presence::has_delivery(store, clock.now),
             last_failure: recent
                 .into_iter()
                 .find(|run| run.channel == *channel && run.outcome().is_failure())

@@ -15,7 +15,7 @@ use crate::features::runs::approval::nothing_starts_runs_notice;
 use crate::features::runs::{Decision, Run, RunOutcome, ToolCall};
 use crate::model::{Label, RunKey};
 use crate::render::{CommandResult, Reply, Text};
-use crate::store::{SideFile, Store, Target};
+use crate::store::{SideFile, Store, Target, presence};
 use crate::time::Clock;
 use crate::util::error::{Error, Field, InputError, Result, WithField};
 use crate::util::text::{one_line, shorten_chars};
@@ -95,7 +95,7 @@ pub fn answer_run(context: &Context, run: Run, decision: Decision) -> Result<Rep
         assignment.save(&context.store, &run.assignment)?;
     }
     file.save_durably(&decision)?;
-    let is_unattended = !records::has_starter(&context.store, context.clock.now);
+    let is_unattended = !presence::has_delivery(&context.store, context.clock.now);
     Ok(
         Reply::new(&context.clock, Answered { run, decision }, Vec::new())
             .with_notices(is_unattended.then(nothing_starts_runs_notice)),

@@ -23,10 +23,6 @@ pub const KEPT_FOR: SignedDuration = SignedDuration::from_hours(30 * 24);
 /// A process that only tests a lock holds it briefly, so acquiring one waits this long.
 const LOCK_TIMEOUT: Duration = Duration::from_millis(200);
 const RETRY_ON_FULL_DISK: Duration = Duration::from_secs(1);
-const HEARTBEAT: &str = ".runs/heartbeat.json";
-
-/// With no heartbeat for this long, nothing is assumed to be there to start a run.
-const HEARTBEAT_TIMEOUT: SignedDuration = SignedDuration::from_mins(20);
 
 /// A run that is still to be settled or reported.
 #[derive(Clone, Debug)]
@@ -254,22 +250,6 @@ pub fn forget(store: &Store, assignment: &AssignmentKey) {
             }
         }
     }
-}
-
-/// Records that a `deliver` is there to start runs. A failure only costs a needless notice.
-pub fn record_heartbeat(store: &Store, now: Timestamp) {
-    if time_since_heartbeat(store, now).is_none_or(|age| age >= HEARTBEAT_TIMEOUT / 4) {
-        let _ = store.side_file(HEARTBEAT).save(&now);
-    }
-}
-
-/// Whether a `deliver` has been there recently to start runs.
-pub fn has_starter(store: &Store, now: Timestamp) -> bool {
-    time_since_heartbeat(store, now).is_some_and(|age| age < HEARTBEAT_TIMEOUT)
-}
-
-fn time_since_heartbeat(store: &Store, now: Timestamp) -> Option<SignedDuration> {
-    Some(now.duration_since(store.side_file(HEARTBEAT).load()?).abs())
 }
 
 fn records(any: &SideFile) -> impl Iterator<Item = SideFile> {

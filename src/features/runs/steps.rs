@@ -42,7 +42,7 @@ pub fn gather(context: &Context, ticklers: &[Tickler]) -> RunSituation {
     if situation.limits.is_empty() {
         return situation;
     }
-    records::record_heartbeat(store, clock.now);
+
     let is_due = |tickler: &&Tickler| {
         situation.limits.contains_key(tickler.channel())
             && tickler.is_due_to(ActionKind::Run, Recipient::Sender(None), clock)

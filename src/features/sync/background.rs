@@ -1,6 +1,6 @@
 //! The syncs that nobody asks for: after a change, from a hook, and under `deliver`.
 
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
@@ -11,7 +11,7 @@ use crate::features::sync::SyncConfig;
 use crate::render::Reply;
 use crate::util::error::Result;
 use crate::util::files::Revision;
-use crate::util::platform;
+use crate::util::process::start_self;
 
 /// How often a hook or a watcher syncs when nothing has changed here.
 const INTERVAL: Duration = Duration::from_secs(60);
@@ -51,19 +51,7 @@ pub fn start_in_thread(context: &Context, new_context: ContextFactory) -> Option
 /// Starts `tickler sync --background`, which may outlive this process. If it cannot be started, the
 /// next sync takes up what this one would have.
 fn start() {
-    let Ok(program) = std::env::current_exe() else {
-        return;
-    };
-    let mut command = Command::new(program);
-    command
-        .args(["sync", "--background"])
-        .stdin(Stdio::null())
-        .stdout(Stdio::null())
-        .stderr(Stdio::null());
-    if let Ok(mut child) = platform::spawn_detached(&mut command) {
-        // The child is waited for, since the MCP server lives long and must not collect dead ones.
-        std::thread::spawn(move || drop(child.wait()));
-    }
+    let _ = start_self(&["sync", "--background"], Stdio::null());
 }
 
 /// Syncs once, as `tickler sync --background` does. At most one such sync waits for its turn, since

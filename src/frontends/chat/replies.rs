@@ -7,13 +7,12 @@ use jiff::SignedDuration;
 use super::answers::Handler;
 use super::reminder_answer::ReminderAnswer;
 use super::responses;
-use crate::commands::{Changes, Delay, Edit, SnoozeOptions};
+use crate::commands::{Answerable, Changes, Edit};
 use crate::features::delivery::buttons::Signer;
 use crate::features::delivery::channels::compose::is_reminder_of;
 use crate::features::delivery::channels::{Message, Response};
 use crate::features::delivery::{Applied, buttons};
-use crate::model::{Reference, Tickler, TicklerId};
-use crate::store::Transaction;
+use crate::model::{Reference, Tickler};
 use crate::time::Clock;
 use crate::util::error::Result;
 use crate::{commands, model};
@@ -132,90 +131,41 @@ impl Handler<'_> {
     }
 
     pub(super) fn reply(&self, request: ReminderAnswer, reminder: &Reminder) -> Result<Applied> {
-        let mut transaction = self.now.begin()?;
+        let is_snooze = matches!(request, ReminderAnswer::Snooze { .. });
         let is_meant = |tickler: &Tickler| {
-            tickler.progress.can_be_answered() && reminder.is_about(tickler, &self.now.clock)
+            reminder.is_about(tickler, &self.now.clock)
+                && !self
+                    .conversation
+                    .answered
+                    .contains_key(&tickler.reference())
         };
-        let mut found = transaction
-            .document()
-            .ticklers
-            .iter()
-            .find(|tickler| is_meant(tickler))
-            .cloned();
-        if found.is_none() && matches!(request, ReminderAnswer::Snooze { .. }) {
-            let archived = transaction.load_archived(is_meant)?;
-            found = archived.last().and_then(|id| transaction.get(id)).cloned();
-        }
-        let Some(tickler) = found.filter(|tickler| {
-            !self
-                .conversation
-                .answered
-                .contains_key(&tickler.reference())
-        }) else {
+        let Some(found) = Answerable::find(&self.now, is_snooze, is_meant)? else {
             return Ok(Applied::unchanged(responses::STALE));
         };
-        let reference = tickler.reference();
+        let (id, reference) = (found.tickler.id.to_string(), found.tickler.reference());
         let applied = match request {
             ReminderAnswer::Note(note) => {
-                drop(transaction);
+                drop(found);
                 let changes = Changes {
                     note: Some(note),
                     ..Changes::default()
                 };
-                let reply = commands::edit(&self.now, &Edit::new(tickler.id.to_string(), changes))?;
+                let reply = commands::edit(&self.now, &Edit::new(id, changes))?;
                 // A note leaves the reminder open.
                 return Ok(self.confirm(&reply, responses::noted));
             }
             ReminderAnswer::Finish { outcome, note } => self.confirm(
-                &commands::complete_found(
-                    &self.now,
-                    transaction,
-                    vec![tickler],
-                    outcome,
-                    self.now.clock.now,
-                    note.as_deref(),
-                )?,
+                &found.finish(outcome, note.as_deref())?,
                 responses::completed,
             ),
-            ReminderAnswer::Snooze { delay, note } => {
-                self.snooze(transaction, tickler, delay, note)?
-            }
+            ReminderAnswer::Snooze { delay, note } => self.confirm(
+                &found.snooze(delay, Some(self.when_given.clock.now), note)?,
+                responses::snoozed,
+            ),
         };
         Ok(Applied {
             answered: Some(reference),
             ..applied
         })
-    }
-
-    fn snooze(
-        &self,
-        mut transaction: Transaction,
-        mut tickler: Tickler,
-        delay: Delay,
-        note: Option<String>,
-    ) -> Result<Applied> {
-        if !tickler.is_pending() {
-            // Its series has gone on by itself, so it comes back as a one-off.
-            let id = TicklerId::derived(&format!("again {}", tickler.reference()));
-            tickler = tickler.into_one_off(id);
-            if transaction.get(&tickler.id).is_some() {
-                return Ok(Applied::unchanged(responses::STALE));
-            }
-            transaction.put(tickler.clone());
-        }
-        // A snooze must ring again, so an exhausted nag gets one fire back.
-        if let Some(max) = tickler.delivery.nag_max() {
-            tickler.progress.fires.nag_count = tickler.progress.fires.nag_count.min(max - 1);
-        }
-        let options = SnoozeOptions {
-            delay,
-            said_at: Some(self.when_given.clock.now),
-            zone: None,
-            note,
-        };
-        Ok(self.confirm(
-            &commands::snooze_found(&self.now, transaction, vec![tickler], &options)?,
-            responses::snoozed,
-        ))
     }
 }

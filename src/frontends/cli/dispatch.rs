@@ -12,13 +12,14 @@ use super::output::{Output, show_upload_progress};
 use super::watch;
 use crate::commands;
 use crate::commands::{Context, Create, Delete, List, Undo};
+use crate::features::desktop::Bell;
 use crate::features::formats::{ExportFormat, Imported};
 use crate::features::runs::health::channel_states;
 use crate::features::runs::listing::list_runs;
 use crate::features::runs::manual::run_now;
 use crate::features::runs::{Decision, questions};
 use crate::features::sync::{self, SyncRequest};
-use crate::features::{agents, delivery, formats, jobs};
+use crate::features::{agents, delivery, desktop, formats, jobs};
 use crate::frontends::arguments::{
     CompleteArgs, DetailArgs, EditArgs, ImportArgs, ListArgs, parse_last_fire,
 };
@@ -288,13 +289,24 @@ fn execute(command: Command, output: Output) -> Result<Option<Box<Reply>>> {
             })
         }
         Command::WatchJob { name, command } => {
-            // The message must not have to wait for a service.
-            if jobs::watch(new_context, &name, &command)?
-                .is_some_and(|tickler| !tickler.channel().is_agent())
-            {
-                delivery::deliver_once(new_context, chat::apply)?;
+            // The reminder must not have to wait for a service.
+            match jobs::watch(new_context, &name, &command)? {
+                Some(tickler) if tickler.channel().is_agent() => {
+                    Bell::default().ring_for(&new_context()?, &[tickler])
+                }
+                Some(_) => drop(delivery::deliver_once(new_context, chat::apply)?),
+                None => {}
             }
             Ok(None)
+        }
+        Command::Ring => without_reply(desktop::ring(new_context)),
+        Command::Status(scope) => {
+            // A prompt shows stdout alone, and must not look as if nothing were due.
+            let status = with_context(|context| commands::status(context, &scope.parse(context)?));
+            Ok(status.unwrap_or_else(|_| {
+                output.show_progress(commands::STATUS_UNKNOWN);
+                None
+            }))
         }
     }
 }

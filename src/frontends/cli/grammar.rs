@@ -256,7 +256,7 @@ pub enum Command {
         #[command(flatten)]
         scope: ScopeArgs,
     },
-    /// Send the due pushed ticklers through the channels in config.toml, and start the due runs
+    /// Ring what is due on the desktop, send it through its channel, and start the due runs
     #[command(after_help = examples!(
         "tickler deliver --test ntfy:phone",
         "tickler deliver",
@@ -357,6 +357,12 @@ pub enum Command {
         #[arg(long, value_name = "ID", conflicts_with_all = ["command", "title"])]
         stop: Option<String>,
     },
+    /// What shows a desktop notification, and waits for its buttons
+    #[command(hide = true)]
+    Ring,
+    /// Print one line for a prompt or a status bar, or nothing
+    #[command(after_help = examples!("tickler status", "tickler status --tag work"))]
+    Status(ScopeArgs),
     /// What `after` starts
     #[command(hide = true)]
     WatchJob {

@@ -28,6 +28,7 @@ const GROUPS: [Group; 5] = [
     Group::Named(
         "For agents and services",
         &[
+            "status",
             "digest",
             "runs",
             "run",

@@ -13,6 +13,7 @@ use crate::frontends::arguments::ScopeArgs;
 use crate::render::entry::title_with_tags;
 use crate::render::tickler::due;
 use crate::render::{Reply, json};
+use crate::store::presence::{Presence, Role};
 use crate::util::error::Result;
 use crate::util::stdio::{self, Pipe};
 use crate::util::text::one_line;
@@ -34,7 +35,8 @@ pub fn run(
         .transpose()?;
     let mut told = Told::default();
     let mut reported = Reported::default();
-    watch::poll(new_context, |tick| {
+    let presence = wakes.then(|| Presence::announce(&context.store, Role::Conversation));
+    watch::poll(new_context, presence, |tick| {
         for warning in reported.keep_new(tick.errors.into_iter().map(Warning::from).collect()) {
             stdio::warn(&warning.text);
         }
@@ -54,6 +56,7 @@ pub fn run(
             ControlFlow::Continue(())
         })
     })
+    .map(drop)
 }
 
 fn wake(context: &Context, news: &Reply) -> Result<Pipe> {

@@ -115,3 +115,10 @@ pub fn set_echo(is_on: bool) {
         .stderr(Stdio::null())
         .status();
 }
+
+pub fn machine_name() -> String {
+    rustix::system::uname()
+        .nodename()
+        .to_string_lossy()
+        .into_owned()
+}

@@ -117,3 +117,7 @@ pub fn set_echo(is_on: bool) {
         }
     }
 }
+
+pub fn machine_name() -> String {
+    std::env::var("COMPUTERNAME").unwrap_or_default()
+}

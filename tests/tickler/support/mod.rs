@@ -135,6 +135,7 @@ impl Home {
             variables: Vec::new(),
         }
         .with("TZ", "UTC")
+        .with("TICKLER_NO_DESKTOP", "1")
         .at(NOW)
     }
 

@@ -38,7 +38,7 @@ pub fn undo(context: &Context) -> Result<Reply<Said>> {
     let request = match context.via {
         Via::Phone => Undo::LastOfPhone,
         Via::Mcp => Undo::LastOfConnection,
-        Via::Cli | Via::Sync | Via::Tickler => Undo::Last,
+        Via::Cli | Via::Desktop | Via::Sync | Via::Tickler => Undo::Last,
     };
     Ok(changed(commands::undo(context, request)?, words::undone))
 }

@@ -1,0 +1,19 @@
+//! Desktop notifications. They are not a channel: ringing changes no tickler and uses up no fire.
+//!
+//! A [`ledger`] records what has rung on this machine, so that any number of processes ring once.
+//! A notification's buttons work only while the process that showed it is alive. `deliver --watch`
+//! therefore rings from a thread of its own, and every other process has a [`Bell`] start
+//! `tickler ring`, which ends when its notifications have been closed.
+
+mod bell;
+mod config;
+mod ledger;
+mod notification;
+mod ringer;
+#[cfg_attr(all(unix, not(target_os = "macos")), path = "freedesktop.rs")]
+#[cfg_attr(not(all(unix, not(target_os = "macos"))), path = "native.rs")]
+mod service;
+
+pub use bell::Bell;
+pub use config::Desktop;
+pub use ringer::{keep_ringing, ring};
