@@ -48,7 +48,8 @@ impl CommandResult for Days {
             (None, 7) => writeln!(out, "Nothing is overdue, or due in the coming week."),
             (None, days) => writeln!(
                 out,
-                "Nothing is overdue, or due in the coming {days} day(s)."
+                "Nothing is overdue, or due in the coming {}.",
+                text.counted(days.into(), "day(s)")
             ),
         }
     }

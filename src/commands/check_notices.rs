@@ -56,18 +56,18 @@ pub fn unanswered_notice(all: &[Tickler], filter: &Filter, now: Timestamp) -> Op
     });
     Notice::counted(
         sent.count(),
-        "pushed tickler(s) were sent, and have not been answered. The agenda has them.",
+        "pushed tickler(s) [was|were] sent, and [has|have] not been answered. The agenda has [it|them].",
     )
 }
 
-/// Counts the pushed ticklers that are still unsent an hour after their time.
+/// Counts the pushed ticklers that [is|are] still unsent an hour after [its|their] time.
 pub fn unsent_notice(all: &[Tickler], clock: &Clock) -> Option<Notice> {
     let unsent = all.iter().filter(|tickler| {
         tickler.is_unsent_for(SignedDuration::from_hours(1), clock) && !tickler.channel().is_run()
     });
     Notice::counted(
         unsent.count(),
-        "pushed tickler(s) are still unsent an hour after their time. `tickler doctor` says why.",
+        "pushed tickler(s) [is|are] still unsent an hour after [its|their] time. `tickler doctor` says why.",
     )
 }
 
@@ -95,6 +95,6 @@ pub fn missed_notice(missed: &[&Tickler], clock: &Clock) -> Option<Notice> {
 pub fn claimed_notice(count: usize) -> Option<Notice> {
     Notice::counted(
         count,
-        "due tickler(s) are claimed by other agents, and come back if a claim ends.",
+        "due tickler(s) [is|are] claimed by other agents, and [comes|come] back if a claim ends.",
     )
 }

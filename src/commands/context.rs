@@ -186,7 +186,7 @@ impl Context {
             change: committed.change,
             warnings: committed.snapshot.warnings(),
             notices: committed.notices,
-            ..Reply::new(&self.clock, result, ticklers)
+            ..Reply::new(&self.clock, result, ticklers).with_awaited(committed.snapshot.ticklers())
         }
     }
 

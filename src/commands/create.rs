@@ -15,7 +15,8 @@ use crate::commands::Proposal;
 use crate::config::project::Repository;
 use crate::language::Phrase;
 use crate::model::{Notify, Provenance, SOMEDAY, Tickler, TicklerId, Via};
-use crate::render::{CommandResult, Form, Medium, Reply, Text};
+use crate::render::text::write_lines;
+use crate::render::{CommandResult, Form, Medium, Reply, Text, repeat};
 use crate::store::Transaction;
 use crate::store::change_log::Operation;
 use crate::time::Clock;
@@ -232,16 +233,19 @@ impl CommandResult for Created {
         // The Node program's server and its CLI differ in this word, and programs rely on both.
         text.write_saved(
             out,
-            if text.medium == Medium::Tool {
-                "Created tickler"
-            } else {
-                "Created"
+            match text.medium {
+                Medium::Tool => "Created tickler",
+                Medium::Pipe => "Created",
+                Medium::Terminal => "Added",
             },
         )
     }
 
     fn write_notes(&self, out: &mut Formatter, text: &Text) -> fmt::Result {
-        text.write_notes(out, "Note: ")?;
+        text.write_notes(out)?;
+        if text.is_for_person() {
+            return Ok(());
+        }
         writeln!(out, "Store: {}", one_line(&self.store.to_string_lossy()))
     }
 
@@ -259,7 +263,18 @@ pub struct Previewed;
 
 impl CommandResult for Previewed {
     fn write(&self, out: &mut Formatter, text: &Text) -> fmt::Result {
-        text.write_saved(out, "Would create")
+        if !text.is_for_person() {
+            return text.write_saved(out, "Would create");
+        }
+        text.write_saved(out, "Would add")?;
+        let dues = text.reply.ticklers.iter().filter_map(repeat::next_dues);
+        write_lines(out, &dues.collect::<Vec<_>>(), |dues| {
+            let days: Vec<String> = dues
+                .iter()
+                .map(|&due| text.reply.clock.day_or_time(due))
+                .collect();
+            format!("It would be due {}.", days.join(", "))
+        })
     }
 
     fn form(&self) -> Form {

@@ -7,7 +7,7 @@ use super::{Context, Targets};
 use crate::model::{Label, Tickler, TicklerId};
 use crate::render::page::{MAX_NAME, PageLimits, cut, cut_id};
 use crate::render::text::{full_name, write_lines};
-use crate::render::{CommandResult, Form, Medium, Reply, Text};
+use crate::render::{CommandResult, Form, Reply, Text};
 use crate::store::change_log::Operation;
 use crate::store::{Found, Transaction};
 use crate::util::error::Result;
@@ -50,7 +50,7 @@ pub fn delete(context: &Context, request: &Delete) -> Result<Reply<Deleted>> {
         let others = other_occurrences(&ticklers, &mut transaction, context)?;
         notices.extend(Notice::counted(
             others.len(),
-            "other occurrence(s) had the same text, and are gone too.",
+            "other occurrence(s) had the same text, and [is|are] gone too.",
         ));
         ids.extend(others);
         transaction.purge(&ids);
@@ -72,10 +72,9 @@ pub fn delete(context: &Context, request: &Delete) -> Result<Reply<Deleted>> {
         !request.is_forever && tickler.open_wait().is_some_and(|wait| wait.job().is_some())
     });
     notices.extend(running.map(|tickler| {
-        Notice::new(format!(
-            "Its job is still running; `tickler after --stop {}` ends it.",
-            tickler.id
-        ))
+        let text =
+            |id: &str| format!("Its job is still running; `tickler after --stop {id}` ends it.");
+        Notice::new(text(&tickler.id)).or_for_person(text(&tickler.id.as_argument()))
     }));
     let reply = context.commit(transaction, Operation::Delete, result, ticklers)?;
     if request.is_forever {
@@ -128,13 +127,15 @@ pub struct Deleted {
 
 impl CommandResult for Deleted {
     fn write(&self, out: &mut Formatter, text: &Text) -> fmt::Result {
-        let advice = if text.medium == Medium::Terminal && !self.is_forever {
-            "; `tickler restore` brings it back for 30 days"
-        } else {
-            ""
-        };
         write_lines(out, &self.labels, |label| {
-            format!("Deleted: {}{advice}", full_name(&label.title, &label.id))
+            match (text.is_for_person(), self.is_forever) {
+                (true, true) => format!("Deleted {label} for good."),
+                (true, false) => format!(
+                    "Deleted {label}. For 30 days, `tickler restore {}` brings it back.",
+                    label.id.as_argument()
+                ),
+                (false, _) => format!("Deleted: {}", full_name(&label.title, &label.id)),
+            }
         })
     }
 

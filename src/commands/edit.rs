@@ -128,7 +128,14 @@ pub struct Edited;
 
 impl CommandResult for Edited {
     fn write(&self, out: &mut Formatter, text: &Text) -> fmt::Result {
-        text.write_saved(out, "Edited")
+        text.write_saved(
+            out,
+            if text.is_for_person() {
+                "Saved"
+            } else {
+                "Edited"
+            },
+        )
     }
 
     fn form(&self) -> Form {

@@ -16,7 +16,7 @@ pub struct Filter {
     /// A tickler with no project belongs to every project.
     pub project: Option<Project>,
     pub status: Option<Status>,
-    /// Describes without letter case, each of which must be in the title, the body or a note.
+    /// Words without letter case, each of which must be in the title, the body, a note or a tag.
     pub words: Vec<String>,
     pub due_from: Option<When>,
     pub due_before: Option<When>,
@@ -86,13 +86,15 @@ impl Filter {
                     && tickler.awaits_agent(clock)
                     && self.matches_all_but_project(tickler)
             });
-            notices.extend(Notice::counted(
-                hidden.count(),
-                &format!(
-                    "tickler(s) are due in projects other than {}.",
-                    quote(&project.name)
-                ),
-            ));
+            let count = hidden.count();
+            notices.extend((count > 0).then(|| {
+                Notice::inflected(count, "tickler(s) [is|are]", |ticklers| {
+                    format!(
+                        "{count} {ticklers} due in projects other than {}.",
+                        quote(&project.name)
+                    )
+                })
+            }));
         }
         notices
     }
@@ -107,7 +109,7 @@ impl Filter {
         });
         Notice::counted(
             exhausted.count(),
-            "overdue tickler(s) have exhausted their nags and stay silent. List the pending ones \
+            "overdue tickler(s) [has|have] exhausted [its nag|their nags] and [stays|stay] silent. List the pending ones \
              to see them.",
         )
     }
@@ -162,6 +164,13 @@ impl Filter {
                 .log
                 .iter()
                 .map(|note| fold_case(&note.text)),
+        );
+        texts.extend(
+            tickler
+                .content
+                .tags
+                .iter()
+                .map(|tag| fold_case(&format!("#{tag}"))),
         );
         self.words
             .iter()

@@ -62,6 +62,36 @@ pub fn list(context: &Context, request: &List, page: Option<&dyn Page>) -> Resul
     Ok(reply)
 }
 
+/// Returns the pending ticklers that match, and counts the finished ones in a notice.
+pub fn list_pending(context: &Context, request: &List) -> Result<Reply<Listed>> {
+    let Context { store, clock, .. } = context;
+    let filter = &request.filter;
+    let counted = filter
+        .is_empty()
+        .then(|| store.read_and_count_archive(clock))
+        .transpose()?;
+    let (mut snapshot, archived) = match counted {
+        Some((snapshot, Some(count))) => (snapshot, count),
+        _ => {
+            let (snapshot, catalog) =
+                store.read_with_catalog(clock, |tickler| filter.matches(tickler))?;
+            (snapshot, catalog.count())
+        }
+    };
+    let finished = snapshot.document.ticklers.extract_if(.., |tickler| {
+        !tickler.is_pending() && !tickler.is_still_open()
+    });
+    let finished = archived + finished.filter(|tickler| filter.matches(tickler)).count();
+    Ok(
+        reply_from(context, request, None, snapshot, 0, Listed::default()).with_notices(
+            Notice::counted(
+                finished,
+                "finished [one is|ones are] not shown; add `--status done` to see [it|them].",
+            ),
+        ),
+    )
+}
+
 /// Returns the one tickler that `target` stands for, if it matches the request.
 pub fn show(context: &Context, target: &str, request: &List) -> Result<Reply<Shown>> {
     let mut snapshot = context.store.read(&context.clock)?;
@@ -73,15 +103,8 @@ pub fn show(context: &Context, target: &str, request: &List) -> Result<Reply<Sho
         .iter()
         .filter_map(|feature| feature.details(context, &tickler))
         .collect();
-    snapshot.document.ticklers = vec![tickler];
-    Ok(reply_from(
-        context,
-        request,
-        None,
-        snapshot,
-        0,
-        Shown { details },
-    ))
+    let all = std::mem::replace(&mut snapshot.document.ticklers, vec![tickler]);
+    Ok(reply_from(context, request, None, snapshot, 0, Shown { details }).with_awaited(&all))
 }
 
 /// Builds the page from the live file and the archive's count. Returns `None` if the page extends
@@ -193,7 +216,7 @@ impl CommandResult for Listed {
         match text.reply.total {
             0 => writeln!(out, "No ticklers found."),
             total => {
-                writeln!(out, "{total} tickler(s):")?;
+                writeln!(out, "{}:", text.counted(total, "tickler(s)"))?;
                 for tickler in text.reply.shown() {
                     write!(out, "{}", text.entry(&tickler))?;
                 }

@@ -53,12 +53,12 @@ pub use check_notices::{
 pub use complete::{Complete, Completed, complete, complete_found};
 pub use context::{Context, ContextFactory};
 pub use create::{Create, Created, Previewed, create, create_all, preview};
-pub use delete::{Delete, delete};
+pub use delete::{Delete, Deleted, delete};
 pub use edit::{DueChange, Edit, Edited, edit};
 pub use feature::{CheckReport, Feature, Features, Proposal, RunOptions, config_tables};
 pub use filter::Filter;
 pub use history::history;
-pub use list::{List, Listed, list, show};
+pub use list::{List, Listed, list, list_pending, show};
 pub use look_ahead::Section;
 pub use mark_sent::{mark_sent, record_escalation, record_heads_ups, record_sends, stop_nagging};
 pub use merge_copy::merge_copy;

@@ -117,7 +117,9 @@ pub fn overview(context: &Context, request: &OverviewRequest) -> Result<Reply<Ov
         places,
         totals,
     };
-    Ok(Reply::new(clock, result, ticklers).with_warnings(context.warnings(&snapshot)))
+    Ok(Reply::new(clock, result, ticklers)
+        .with_awaited(snapshot.ticklers())
+        .with_warnings(context.warnings(&snapshot)))
 }
 
 /// Returns the rows for the occurrences of one series, each with how many more it stands for.

@@ -20,8 +20,8 @@ use crate::util::error::{Error, Field, Result, WithField};
 use crate::util::notice::Notice;
 
 /// What follows the count of the ticklers that no time will bring back.
-pub const PAUSED_WITH_NO_END: &str = "tickler(s) are paused with no end. `tickler resume --all` \
-                                      (snooze with pause false) brings them back.";
+pub const PAUSED_WITH_NO_END: &str = "tickler(s) [is|are] paused with no end. `tickler resume --all` \
+                                      (snooze with pause false) brings [it|them] back.";
 
 #[derive(Debug)]
 pub struct PauseRequest {
@@ -238,8 +238,8 @@ impl CommandResult for Paused {
     fn write(&self, out: &mut Formatter, text: &Text) -> fmt::Result {
         writeln!(
             out,
-            "Paused {} tickler(s) {}.",
-            text.reply.total,
+            "Paused {} {}.",
+            text.counted(text.reply.total, "tickler(s)"),
             words::pause(self.0, &text.reply.clock)
         )?;
         write_next_dues(out, text)
@@ -257,7 +257,11 @@ impl CommandResult for Resumed {
         if text.reply.ticklers.is_empty() {
             return writeln!(out, "None of them was paused; nothing changed.");
         }
-        writeln!(out, "Resumed {} tickler(s).", text.reply.total)?;
+        writeln!(
+            out,
+            "Resumed {}.",
+            text.counted(text.reply.total, "tickler(s)")
+        )?;
         write_next_dues(out, text)
     }
 

@@ -39,8 +39,8 @@ impl CommandResult for InBin {
             0 => writeln!(out, "No ticklers found."),
             total => writeln!(
                 out,
-                "{total} deleted tickler(s), as they were; `tickler restore ID` brings one \
-                 back:\n{}",
+                "{}; `tickler restore ID` brings one back:\n{}",
+                text.counted(total, "deleted tickler(s), as [it was|they were]"),
                 text.entries()
             ),
         }

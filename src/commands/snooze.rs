@@ -13,9 +13,10 @@ use crate::commands::schedule::reopened_notice;
 use crate::commands::successors::moved_past_slots_notice;
 use crate::language::{Duration, Phrase, Precision, TimeError, When};
 use crate::model::{Due, Tickler};
+use crate::render::confirmation::due_and_distance;
 use crate::render::text::write_lines;
 use crate::render::tickler::due_for_person;
-use crate::render::{CommandResult, Form, Medium, Reply, Text};
+use crate::render::{CommandResult, Form, Reply, Text};
 use crate::store::change_log::Operation;
 use crate::store::{StoredInstant, Transaction};
 use crate::time::{Clock, Zone, just_before, saturating_add};
@@ -102,7 +103,7 @@ pub fn snooze(context: &Context, request: &Snooze) -> Result<Reply<Snoozed>> {
         .filter(|tickler| recurs_within(tickler, filter, now));
     let left_in_range = Notice::counted(
         repeating.count(),
-        "series have later occurrences in that time, which a snooze does not move. To be left \
+        "series [has|have] later occurrences in that time, which a snooze does not move. To be left \
          alone, `tickler pause` them (snooze with pause true).",
     );
     let runs_left = ticklers
@@ -114,7 +115,7 @@ pub fn snooze(context: &Context, request: &Snooze) -> Result<Reply<Snoozed>> {
         .with_notices(left_in_range)
         .with_notices(Notice::counted(
             runs_left,
-            "run(s) were not moved, since only the command line may move them.",
+            "run(s) [was|were] not moved, since only the command line may move [it|them].",
         )))
 }
 
@@ -339,16 +340,25 @@ impl CommandResult for Snoozed {
             return writeln!(out, "No pending tickler is due in that time.");
         }
         write_lines(out, &text.reply.ticklers, |tickler| {
-            let line = format!(
-                "Snoozed {} until {}",
-                text.name(tickler),
-                text.entry(tickler).due()
-            );
-            if text.medium == Medium::Terminal || tickler.timing.is_undated() {
-                return line;
+            let (name, due) = (text.name(tickler), text.entry(tickler).due());
+            if text.is_for_person() {
+                format!(
+                    "Snoozed {name} until {}.",
+                    due_and_distance(tickler, &text.reply.clock)
+                )
+            } else if tickler.timing.is_undated() {
+                format!("Snoozed {name} until {due}")
+            } else {
+                format!(
+                    "Snoozed {name} until {due} ({})",
+                    StoredInstant::from(tickler.due())
+                )
             }
-            format!("{line} ({})", StoredInstant::from(tickler.due()))
         })
+    }
+
+    fn schedules(&self) -> bool {
+        true
     }
 
     fn form(&self) -> Form {

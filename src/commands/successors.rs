@@ -8,7 +8,7 @@ use crate::store::{Document, StoredInstant, Transaction};
 use crate::time::Clock;
 use crate::util::error::{Error, Field, Result};
 use crate::util::notice::Notice;
-use crate::util::text::quote;
+use crate::util::text::{inflect, quote};
 
 /// Finishes a tickler, and adds its series' next occurrence. Returns the finished tickler, and then
 /// its successor if it has one.
@@ -34,11 +34,12 @@ pub fn finish(
         return vec![tickler];
     }
     if !passed.is_empty() {
-        notices.push(Notice::new(format!(
-            "{tickler} was finished late, which passed over {}.",
-            later_slots(&passed, transaction.clock()),
-            tickler = tickler.label()
-        )));
+        notices.push(slots_notice(&passed, transaction.clock(), |slots| {
+            format!(
+                "{} was finished late, which passed over {slots}.",
+                tickler.label()
+            )
+        }));
     }
     if let Some(successor) = add_successor(transaction, &tickler) {
         return vec![tickler, successor];
@@ -199,8 +200,8 @@ pub enum ReopenError {
 
 const MAX_SLOTS_NAMED: usize = 7;
 
-/// Names the first few of some slots, and the last.
-fn later_slots(slots: &[Timestamp], clock: &Clock) -> String {
+/// Creates a notice that counts `slots`, and names the first few and the last. `sentence` is given that.
+fn slots_notice(slots: &[Timestamp], clock: &Clock, sentence: impl Fn(String) -> String) -> Notice {
     let show = |&slot: &Timestamp| clock.day_or_time(slot);
     let mut named: Vec<String> = slots.iter().take(MAX_SLOTS_NAMED).map(show).collect();
     if slots.len() > MAX_SLOTS_NAMED {
@@ -208,11 +209,13 @@ fn later_slots(slots: &[Timestamp], clock: &Clock) -> String {
         named.push("…".to_owned());
         named.extend(slots.last().map(show));
     }
-    format!(
-        "{} later occurrence(s): {}",
-        slot_count(slots.len()),
-        named.join(", ")
-    )
+    Notice::inflected(slots.len(), "later occurrence(s)", |later| {
+        sentence(format!(
+            "{} {later}: {}",
+            slot_count(slots.len()),
+            named.join(", ")
+        ))
+    })
 }
 
 fn slot_count(count: usize) -> String {
@@ -232,23 +235,29 @@ pub fn moved_past_slots_notice(tickler: &Tickler, clock: &Clock) -> Option<Notic
         .filter(|&at| at > clock.now)
         .collect();
     (!slots.is_empty() && !tickler.timing.is_owed()).then(|| {
-        Notice::new(format!(
-            "That is after {}, which will be passed over.",
-            later_slots(&slots, clock)
-        ))
+        slots_notice(&slots, clock, |slots| {
+            format!("That is after {slots}, which will be passed over.")
+        })
     })
 }
 
 /// Counts the later slots that have passed while an occurrence was overdue.
 pub fn slots_have_passed_notice(tickler: Label, count: usize, are_owed: bool) -> Notice {
     let result = if are_owed {
-        "Each is owed, and follows this one"
+        "[It|Each] is owed, and follows this one"
     } else {
-        "Completing it passes over them"
+        "Completing it passes over [that one|them]"
     };
-    Notice::new(format!(
-        "{} later occurrence(s) of {} have passed. {result}.",
-        slot_count(count),
-        tickler
-    ))
+    let sentence = |number: Option<usize>| {
+        let (later, have, result) = (
+            inflect("later occurrence(s)", number),
+            inflect("[has|have]", number),
+            inflect(result, number),
+        );
+        format!(
+            "{} {later} of {tickler} {have} passed. {result}.",
+            slot_count(count)
+        )
+    };
+    Notice::new(sentence(None)).or_for_person(sentence(Some(count)))
 }

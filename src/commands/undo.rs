@@ -105,16 +105,23 @@ pub fn undo(context: &Context, request: Undo) -> Result<Reply<Undone>> {
     }
     transaction.amend_log(steps);
     let whose = entries.first().map(|entry| {
-        Notice::new(format!(
-            "Took back the change of {1} ({0}), which {2}.",
-            entry.action,
-            context
-                .clock
-                .local
-                .wall(entry.at)
-                .strftime(DATE_AND_TIME_FORMAT),
-            history::display::origin(entry.via, entry.client.as_deref())
-        ))
+        let at = context
+            .clock
+            .local
+            .wall(entry.at)
+            .strftime(DATE_AND_TIME_FORMAT);
+        let origin = history::display::origin(entry.via, entry.client.as_deref());
+        let notice = Notice::new(format!(
+            "Took back the change of {at} ({}), which {origin}.",
+            entry.action
+        ));
+        if entry.via == context.via && entry.via != Via::Mcp
+            || matches!(request, Undo::Change(_) | Undo::LastOfConnection)
+        {
+            notice.or_for_person(format!("Took back your change of {at}."))
+        } else {
+            notice
+        }
     });
     let states = current_states(&entries, &restored, &context.clock);
     let reply = context.commit(
@@ -236,7 +243,7 @@ fn current_states(entries: &[HistoryEntry], restored: &[Tickler], clock: &Clock)
             }))
             .collect();
     let more = notices.drain(MAX_STATES_NAMED.min(notices.len())..).count();
-    notices.extend(Notice::counted(more, "more were changed back."));
+    notices.extend(Notice::counted(more, "more [was|were] changed back."));
     notices
 }
 
@@ -385,17 +392,6 @@ impl CommandResult for Undone {
                 format!("Undid {line}")
             }),
         }
-    }
-
-    fn write_notes(&self, out: &mut Formatter, text: &Text) -> fmt::Result {
-        text.write_notes(
-            out,
-            if text.medium == Medium::Terminal {
-                ""
-            } else {
-                "Note: "
-            },
-        )
     }
 
     fn form(&self) -> Form {

@@ -47,6 +47,17 @@ impl Tickler {
         coming.min_by_key(|pause| pause.from)
     }
 
+    /// Returns the pause that keeps a pending tickler from coming due at its own time.
+    pub fn holding_pause(&self, now: Timestamp) -> Option<Pause> {
+        let own_time = self
+            .timing
+            .schedule
+            .due()
+            .instant()
+            .map_or(now, |due| due.max(now));
+        self.timing.pause_at(own_time).filter(|_| self.is_pending())
+    }
+
     /// Adds a pause. It replaces each pause that it overlaps, from now on.
     pub fn pause(&mut self, pause: Pause, now: Timestamp) {
         self.end_pauses(|other| other.overlaps(pause), now);

@@ -25,7 +25,15 @@ pub fn title(tickler: &Tickler) -> String {
 pub fn due(tickler: &Tickler, clock: &Clock) -> String {
     match (tickler.due(), tickler.timing.whole_day(clock)) {
         (Due::Someday, _) => SOMEDAY.to_owned(),
-        _ if tickler.timing.is_paused_when_due(clock.now) => "paused".to_owned(),
+        _ if tickler.timing.is_paused_when_due(clock.now) => {
+            let end = tickler
+                .holding_pause(clock.now)
+                .and_then(|pause| pause.until);
+            end.map_or_else(
+                || "paused".to_owned(),
+                |end| format!("paused until {}", clock.day_or_time(end)),
+            )
+        }
         (_, Some(day)) => day.strftime("%a %-d %b").to_string(),
         (Due::At(due), None) => clock
             .local

@@ -8,10 +8,10 @@ use super::relative::relative_due;
 use super::tickler::{
     nag_state, resume_command, rule, slot_after_lead, {self as words},
 };
-use super::{Medium, repeat};
+use super::{Medium, confirmation, repeat};
 use crate::model::{Condition, Note, Outcome, Tickler};
 use crate::time::Clock;
-use crate::util::text::one_line;
+use crate::util::text::{inflect, one_line};
 
 /// Displays one tickler in full, after a blank line.
 #[derive(Clone, Copy)]
@@ -60,12 +60,7 @@ impl<'a> Entry<'a> {
             writeln!(out, "  Repeats: {rule}")?;
             writeln!(out, "  Next: {}", dues.join(", "))?;
         }
-        let new_note = tickler
-            .progress
-            .log
-            .last()
-            .filter(|note| self.medium == Medium::Terminal && note.at == clock.now);
-        new_note.map_or(Ok(()), |note| self.write_note(out, note))
+        Ok(())
     }
 
     fn wall_time(self, at: Timestamp) -> String {
@@ -106,10 +101,7 @@ impl<'a> Entry<'a> {
                     .map(|slot| self.wall_time(slot)),
             )
         } else {
-            (
-                tickler.series().map(|series| rule(series, None)),
-                slot_after_lead(tickler, clock),
-            )
+            (tickler.series().map(rule), slot_after_lead(tickler, clock))
         };
         let snoozes = tickler.timing.snoozes.as_ref().filter(|_| is_for_terminal);
         let fields = [
@@ -123,7 +115,18 @@ impl<'a> Entry<'a> {
             ),
             ("Recur", recur),
             ("For", slot),
-            ("When", words::condition(tickler)),
+            (
+                "When",
+                if is_for_terminal {
+                    tickler
+                        .timing
+                        .wait
+                        .as_ref()
+                        .map(|wait| confirmation::awaited(wait, &[]))
+                } else {
+                    words::condition(tickler)
+                },
+            ),
             (
                 "If",
                 tickler.delivery.precondition().map(Condition::to_string),
@@ -152,8 +155,9 @@ impl<'a> Entry<'a> {
                 "Snoozed",
                 snoozes.map(|snoozes| {
                     format!(
-                        "{} time(s), first due {}",
+                        "{} {}, first due {}",
                         snoozes.count,
+                        inflect("time(s)", Some(snoozes.count as usize)),
                         snoozes.first_due.show_briefly(clock)
                     )
                 }),

@@ -2,6 +2,7 @@
 //! a page. Each command words its own result with these. No rule lives here.
 
 pub mod chat;
+pub mod confirmation;
 pub mod entry;
 pub mod json;
 pub mod page;

@@ -5,6 +5,7 @@ use jiff::civil::{Date, DateTime, Time, Weekday};
 
 use crate::model::Tickler;
 use crate::recur::{CYCLE, Pattern, Rrule, Series, WORKDAYS, parse_weekdays};
+use crate::time::Clock;
 
 const DATES_SHOWN: usize = 3;
 const MAX_TIMES_LISTED: usize = 4;
@@ -64,6 +65,22 @@ pub fn repeats(tickler: &Tickler) -> Option<String> {
         text += " wherever I am";
     }
     Some(text)
+}
+
+/// Like [`repeats`], and names the zone of the rule's hour if that is not the reader's.
+pub fn repeats_for_person(tickler: &Tickler, clock: &Clock) -> Option<String> {
+    let occurrence = tickler.occurrence()?;
+    let rule = &occurrence.series().rule;
+    let has_foreign_hour = rule.zone.name() != clock.local.name()
+        && !rule.zone.is_floating()
+        && !occurrence.is_in_all_day_series()
+        && rule.pattern != Pattern::Hourly;
+    let zone = if has_foreign_hour {
+        format!(" ({} time)", rule.zone.name())
+    } else {
+        String::new()
+    };
+    Some(repeats(tickler)? + &zone)
 }
 
 fn plain(series: &Series) -> String {

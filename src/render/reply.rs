@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::page::PageLimits;
 use super::{Medium, Text};
-use crate::model::{ChangeId, Tickler};
+use crate::model::{ChangeId, Label, Tickler};
 use crate::store::Catalog;
 use crate::time::Clock;
 use crate::util::notice::Notice;
@@ -29,6 +29,8 @@ pub struct Reply<T: ?Sized = dyn CommandResult> {
     pub has_changed: bool,
     /// The id by which `undo` can undo what the command did.
     pub change: Option<ChangeId>,
+    /// The ticklers that those of the reply wait for, so that a person can be told their titles.
+    pub awaited: Vec<Label>,
     pub result: T,
 }
 
@@ -38,11 +40,16 @@ pub trait CommandResult: Send {
     fn write(&self, out: &mut Formatter, text: &Text) -> fmt::Result;
 
     fn write_notes(&self, out: &mut Formatter, text: &Text) -> fmt::Result {
-        text.write_notes(out, "Note: ")
+        text.write_notes(out)
     }
 
     fn form(&self) -> Form {
         Form::Other
+    }
+
+    /// Whether the command has given its ticklers their times, so that a person will expect them to ring.
+    fn schedules(&self) -> bool {
+        self.form() == Form::Saved
     }
 
     /// Returns ticklers that follow the reply's own, and are too many to hold.
@@ -118,6 +125,7 @@ impl<T> Reply<T> {
             warnings: Vec::new(),
             has_changed: false,
             change: None,
+            awaited: Vec::new(),
             result,
         }
     }
@@ -132,6 +140,23 @@ impl<T> Reply<T> {
         self
     }
 
+    /// Looks up what the reply's ticklers wait for, among `all`.
+    pub fn with_awaited(mut self, all: &[Tickler]) -> Self {
+        let ids: HashSet<_> = self
+            .ticklers
+            .iter()
+            .filter_map(Tickler::awaited_id)
+            .collect();
+        if !ids.is_empty() {
+            self.awaited = all
+                .iter()
+                .filter(|other| ids.contains(&other.id))
+                .map(Tickler::label)
+                .collect();
+        }
+        self
+    }
+
     /// Returns the same reply with another result.
     pub fn with_result<R>(self, result: R) -> Reply<R> {
         Reply {
@@ -142,6 +167,7 @@ impl<T> Reply<T> {
             warnings: self.warnings,
             has_changed: self.has_changed,
             change: self.change,
+            awaited: self.awaited,
             result,
         }
     }

@@ -1,5 +1,6 @@
 //! `list`, `check` and `agenda` for a person: what each row holds, and in which colour.
 
+use std::borrow::Cow;
 use std::fmt::{self, Display, Formatter};
 
 use anstyle::{AnsiColor, Style};
@@ -10,6 +11,7 @@ use super::text::coming_line;
 use super::{Form, Medium, Reply, tickler as words};
 use crate::model::{Due, Priority, SOMEDAY, Tickler};
 use crate::time::{Clock, DATE_AND_TIME_FORMAT, DATE_FORMAT};
+use crate::util::text::inflect;
 
 const PLAIN: Style = Style::new();
 const BOLD: Style = Style::new().bold();
@@ -30,6 +32,7 @@ pub struct TicklerTable<'a> {
     notes: Vec<&'a str>,
     width: usize,
     has_colour: bool,
+    is_for_person: bool,
 }
 
 impl<'a> TicklerTable<'a> {
@@ -42,6 +45,7 @@ impl<'a> TicklerTable<'a> {
             notes: reply.notes(Medium::Terminal),
             width,
             has_colour,
+            is_for_person: true,
         })
     }
 
@@ -52,6 +56,7 @@ impl<'a> TicklerTable<'a> {
             notes: Vec::new(),
             width: usize::MAX / 2,
             has_colour: false,
+            is_for_person: false,
         }
     }
 
@@ -85,7 +90,7 @@ impl<'a> TicklerTable<'a> {
                 &tickler.content.title,
                 if tickler.is_pending() { PLAIN } else { DIM },
             ),
-            details: details(tickler, clock)
+            details: details(tickler, clock, self.is_for_person)
                 .into_iter()
                 .map(|(text, style)| {
                     Cell::new(&text, if tickler.is_pending() { style } else { DIM })
@@ -101,7 +106,10 @@ impl<'a> TicklerTable<'a> {
             return Cell::new(outcome.name(), DIM);
         }
         if tickler.is_overdue(clock.now) {
-            return Cell::new(&relative_due(tickler, clock), LATE);
+            return Cell::new(
+                &relative_due(tickler, clock),
+                if tickler.is_late(clock) { LATE } else { TODAY },
+            );
         }
         let Due::At(due) = tickler.timing.shown_due(clock) else {
             return Cell::new(SOMEDAY, LATER);
@@ -127,6 +135,15 @@ impl<'a> TicklerTable<'a> {
         )
     }
 
+    /// Whether an agenda has `tickler` under its first heading. For a person, an all-day tickler is
+    /// under today's.
+    fn is_under_overdue(&self, tickler: &Tickler) -> bool {
+        let clock = &self.reply.clock;
+        let is_for_today =
+            self.is_for_person && tickler.timing.whole_day(clock) == Some(clock.today());
+        self.is_agenda() && tickler.due() <= clock.now && !is_for_today
+    }
+
     /// Returns the heading that `tickler` comes under.
     fn heading(&self, tickler: &Tickler) -> String {
         let Reply { clock, total, .. } = self.reply;
@@ -142,14 +159,14 @@ impl<'a> TicklerTable<'a> {
             .date();
         let name = day.strftime("%A %-d %B");
         match self.reply.result.form() {
-            Form::Agenda if tickler.due() <= clock.now => "Overdue".to_owned(),
+            Form::Agenda if self.is_under_overdue(tickler) => "Overdue".to_owned(),
             Form::Agenda if day == clock.today() => format!("Today, {name}"),
             Form::Agenda if clock.today().tomorrow().ok() == Some(day) => {
                 format!("Tomorrow, {name}")
             }
             Form::Agenda => name.to_string(),
-            Form::Listed => format!("{total} tickler(s):"),
-            _ => format!("{total} past-due tickler(s):"),
+            Form::Listed => format!("{total} {}:", inflect("tickler(s)", Some(*total))),
+            _ => format!("{total} due:"),
         }
     }
 }
@@ -159,7 +176,16 @@ impl Display for TicklerTable<'_> {
         let rows = self.reply.shown().map(|tickler| self.row(&tickler));
         let layout = Layout::new(rows, self.width, self.has_colour);
         let mut last_heading = None;
-        for tickler in self.reply.shown() {
+        let overdue = self
+            .reply
+            .ticklers
+            .iter()
+            .filter(|tickler| self.is_under_overdue(tickler));
+        let others = self
+            .reply
+            .shown()
+            .filter(|tickler| !self.is_under_overdue(tickler));
+        for tickler in overdue.map(Cow::Borrowed).chain(others) {
             let heading = self.heading(&tickler);
             if last_heading.as_ref() != Some(&heading) {
                 if last_heading.is_some() {
@@ -179,7 +205,7 @@ impl Display for TicklerTable<'_> {
         }
         for note in &self.notes {
             writeln!(out)?;
-            layout.write_paragraph(out, &format!("Note: {note}"))?;
+            layout.write_paragraph(out, note)?;
         }
         Ok(())
     }
@@ -203,11 +229,25 @@ fn body_and_notes(tickler: &Tickler) -> Vec<Cell> {
 }
 
 /// Returns what a row says of a tickler beside its time and its title.
-pub fn details(tickler: &Tickler, clock: &Clock) -> Vec<(String, Style)> {
+fn details(tickler: &Tickler, clock: &Clock, is_for_person: bool) -> Vec<(String, Style)> {
     let sent = match tickler.has_had_last_fire() {
         true if tickler.has_failed_run() => ", failed",
         true => ", sent",
         false => "",
+    };
+    let (rule, pause) = if is_for_person {
+        (
+            words::rule_for_person(tickler, clock),
+            tickler.holding_pause(clock.now),
+        )
+    } else {
+        (
+            words::rule_in_brief(tickler, clock),
+            tickler
+                .timing
+                .pause_at(clock.now)
+                .filter(|_| tickler.is_pending()),
+        )
     };
     let details = [
         (!tickler.content.priority.is_normal()).then(|| {
@@ -220,7 +260,7 @@ pub fn details(tickler: &Tickler, clock: &Clock) -> Vec<(String, Style)> {
                 },
             )
         }),
-        words::rule_for_person(tickler, clock).map(|rule| (rule, RULE)),
+        rule.map(|rule| (rule, RULE)),
         tickler
             .timing
             .slot_time_after_lead()
@@ -232,11 +272,7 @@ pub fn details(tickler: &Tickler, clock: &Clock) -> Vec<(String, Style)> {
             .expires
             .as_ref()
             .map(|length| (format!("expires {}", length.as_typed()), NAG)),
-        tickler
-            .timing
-            .pause_at(clock.now)
-            .filter(|_| tickler.is_pending())
-            .map(|pause| (format!("paused {}", words::pause(pause, clock)), DIM)),
+        pause.map(|pause| (format!("paused {}", words::pause(pause, clock)), DIM)),
         tickler
             .progress
             .claim(clock.now)

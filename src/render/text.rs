@@ -3,14 +3,14 @@
 use std::fmt;
 use std::fmt::{Display, Formatter};
 
-use super::Reply;
 use super::entry::Entry;
 use super::relative::relative_due;
 use super::tickler::due_for_person;
+use super::{Reply, confirmation};
 use crate::model::Tickler;
 use crate::store::StoredInstant;
 use crate::time::Clock;
-use crate::util::text::one_line;
+use crate::util::text::{inflect, one_line};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Medium {
@@ -46,12 +46,30 @@ impl<'a> Text<'a> {
         }
     }
 
-    pub fn write_notes(&self, out: &mut Formatter, label: &str) -> fmt::Result {
+    /// Writes the notes. A person reads them as sentences of the reply, so there they have no label.
+    pub fn write_notes(&self, out: &mut Formatter) -> fmt::Result {
+        self.write_notes_as(out, if self.is_for_person() { "" } else { "Note: " })
+    }
+
+    pub fn is_for_person(&self) -> bool {
+        self.medium == Medium::Terminal
+    }
+
+    /// Returns `count`, and `words` as [`inflect`] gives them to this reader.
+    pub fn counted(&self, count: usize, words: &str) -> String {
+        format!(
+            "{count} {}",
+            inflect(words, self.is_for_person().then_some(count))
+        )
+    }
+
+    pub fn write_notes_as(&self, out: &mut Formatter, label: &str) -> fmt::Result {
         let notes = if self.with_warnings {
             self.reply.notes_and_warnings(self.medium)
         } else {
             self.reply.notes(self.medium)
         };
+
         write_lines(out, &notes, |note| format!("{label}{}", one_line(note)))
     }
 
@@ -73,6 +91,9 @@ impl<'a> Text<'a> {
 
     /// Confirms each tickler that was just saved, with any successor.
     pub fn write_saved(&self, out: &mut Formatter, verb: &str) -> fmt::Result {
+        if self.is_for_person() {
+            return confirmation::write_saved(out, verb, self.reply);
+        }
         // Only a finished tickler has a successor.
         for group in self
             .reply
@@ -87,30 +108,24 @@ impl<'a> Text<'a> {
     }
 
     pub fn write_successors(&self, out: &mut Formatter, successors: &'a [Tickler]) -> fmt::Result {
+        if self.is_for_person() {
+            return confirmation::write_successors(out, successors, &self.reply.clock);
+        }
         for next in successors {
-            let due = self.entry(next).due();
-            if self.medium == Medium::Terminal {
-                writeln!(
-                    out,
-                    "Next occurrence: {due} ({})",
-                    one_line(next.id.short())
-                )?;
-            } else {
-                writeln!(
-                    out,
-                    "Next occurrence: {}, due {}",
-                    next.id,
-                    StoredInstant::from(next.due())
-                )?;
-                writeln!(out, "  Due: {due}")?;
-            }
+            writeln!(
+                out,
+                "Next occurrence: {}, due {}",
+                next.id,
+                StoredInstant::from(next.due())
+            )?;
+            writeln!(out, "  Due: {}", self.entry(next).due())?;
         }
         Ok(())
     }
 
     /// Names a tickler with its whole title, and for a program its whole id.
     pub fn name(&self, tickler: &Tickler) -> String {
-        let id = if self.medium == Medium::Terminal {
+        let id = if self.is_for_person() {
             tickler.id.short()
         } else {
             &tickler.id

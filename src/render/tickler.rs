@@ -2,6 +2,7 @@
 
 use jiff::civil::{Date, Weekday};
 
+use super::repeat;
 use crate::model::{Origin, Pause, Tickler};
 use crate::recur::{Frequency, OnMiss, Pattern, Series, WORKDAYS, weekday_code};
 use crate::time::{Clock, DATE_FORMAT, Zone};
@@ -114,21 +115,28 @@ pub fn nag_state(tickler: &Tickler) -> Option<String> {
     Some(text)
 }
 
-/// Like [`rule`], with no time of day for a series of whole days.
+/// Describes the tickler's series in whole words: `↻ every week on Sunday at 07:00, catch-up`.
 pub fn rule_for_person(tickler: &Tickler, clock: &Clock) -> Option<String> {
-    let occurrence = tickler.occurrence()?;
-    let has_time = !occurrence.is_in_all_day_series();
-    Some(describe_series(
-        occurrence.series(),
-        Some(&clock.local),
-        has_time,
+    Some(format!(
+        "↻ {}{}",
+        repeat::repeats_for_person(tickler, clock)?,
+        series_options(tickler.series()?)
     ))
 }
 
-/// Describes a series: `↻ weekly SU 07:00 America/Phoenix`. The zone is left out if it is
-/// `assumed_zone`.
-pub fn rule(series: &Series, assumed_zone: Option<&Zone>) -> String {
-    describe_series(series, assumed_zone, true)
+/// Describes a series for a program: `↻ weekly SU 07:00 America/Phoenix`.
+pub fn rule(series: &Series) -> String {
+    describe_series(series, None, true)
+}
+
+/// Like [`rule`], without the local zone, or the time of day of a series of whole days.
+pub fn rule_in_brief(tickler: &Tickler, clock: &Clock) -> Option<String> {
+    let occurrence = tickler.occurrence()?;
+    Some(describe_series(
+        occurrence.series(),
+        Some(&clock.local),
+        !occurrence.is_in_all_day_series(),
+    ))
 }
 
 fn describe_series(series: &Series, assumed_zone: Option<&Zone>, with_hour: bool) -> String {
@@ -153,7 +161,12 @@ fn describe_series(series: &Series, assumed_zone: Option<&Zone>, with_hour: bool
     if let Some(ends) = series.ends {
         text += &format!(" until {}", ends.strftime(DATE_FORMAT));
     }
-    if let Some(lead) = &rule.lead {
+    text + &series_options(series)
+}
+
+fn series_options(series: &Series) -> String {
+    let mut text = String::new();
+    if let Some(lead) = &series.rule.lead {
         text += &format!(", {} ahead", lead.as_typed());
     }
     if series.on_miss == OnMiss::AutoAdvance {

@@ -136,7 +136,7 @@ impl<'a> View<'a> {
             all_day: timing.is_all_day(clock),
             skipped: progress.state.is_skipped(),
             recur: tickler.series().map(SeriesRecord::for_reply),
-            rule: tickler.series().map(|series| rule(series, None)),
+            rule: tickler.series().map(rule),
             repeats: None,
             next: None,
             slot_local: slot_after_lead(tickler, clock),

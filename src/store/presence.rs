@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Lock, SideFile, Store, TICK};
 use crate::util::digest::random_hex;
+use crate::util::error::{Error, ErrorKind, Result};
 
 /// How long dismissed processes get to end.
 const DISMISSAL_TIMEOUT: Duration = Duration::from_secs(5);
@@ -76,9 +77,7 @@ impl Drop for Presence {
 
 /// Whether a process with this role is running.
 pub fn exists(store: &Store, role: Role) -> bool {
-    living(store)
-        .iter()
-        .any(|name| name.starts_with(role.name()))
+    !living(store, Some(role)).is_empty()
 }
 
 /// Whether `deliver` is running, or has run recently.
@@ -86,33 +85,42 @@ pub fn has_delivery(store: &Store, now: Timestamp) -> bool {
     Passes::load(store).are_recent(now) || exists(store, Role::Delivery)
 }
 
-/// Asks every process to end, and waits for that. Returns how many have ended, and how many have not.
-pub fn dismiss_all(store: &Store) -> (usize, usize) {
-    let names = living(store);
+/// Asks the processes with `role`, or all, to end, and waits for that. Returns how many there were.
+pub fn dismiss(store: &Store, role: Option<Role>) -> Result<usize> {
+    let names = living(store, role);
     for name in &names {
-        // A process that cannot be told is counted among those that have not ended.
-        let _ = dismissal(store, name).touch();
+        dismissal(store, name).touch()?;
     }
     let started = Instant::now();
-    loop {
-        let left = names
-            .iter()
-            .filter(|name| Lock::is_held(file(store, name).path()))
-            .count();
-        if left == 0 || started.elapsed() > DISMISSAL_TIMEOUT {
-            return (names.len() - left, left);
+    while names
+        .iter()
+        .any(|name| Lock::is_held(file(store, name).path()))
+    {
+        if started.elapsed() > DISMISSAL_TIMEOUT {
+            return Err(Error::new(ErrorKind::Outside, StillRunning));
         }
         std::thread::sleep(TICK / 10);
     }
+    Ok(names.len())
 }
 
-fn living(store: &Store) -> Vec<String> {
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "a tickler process was asked to end, and is still running\nhint: it ends once its current request does"
+)]
+struct StillRunning;
+
+fn living(store: &Store, role: Option<Role>) -> Vec<String> {
     let held = file(store, "any")
         .siblings()
         .filter(|file| Lock::is_held(file.path()))
         .collect::<Vec<_>>();
-    held.iter()
-        .filter_map(|file| Some(file.path().file_stem()?.to_str()?.to_owned()))
+    let names = held
+        .iter()
+        .filter_map(|file| file.path().file_stem()?.to_str());
+    names
+        .filter(|name| role.is_none_or(|role| name.starts_with(role.name())))
+        .map(str::to_owned)
         .collect()
 }
 

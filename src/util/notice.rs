@@ -1,6 +1,7 @@
 //! Remarks that a reply makes besides its result.
 
 use crate::util::error::inline_hints;
+use crate::util::text::inflect;
 
 /// Something that the user should know about a result, in whole sentences. No code looks inside.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,9 +41,16 @@ impl Notice {
         }
     }
 
-    /// Returns a notice that starts with `count` and goes on with `rest`, unless there are none.
-    pub fn counted(count: usize, rest: &str) -> Option<Self> {
-        (count > 0).then(|| Self::new(format!("{count} {rest}")))
+    /// Returns a notice that starts with `count` and goes on with `words`, unless there are none. The
+    /// words are [inflected](inflect), so they must not hold a user's text.
+    pub fn counted(count: usize, words: &str) -> Option<Self> {
+        (count > 0).then(|| Self::inflected(count, words, |words| format!("{count} {words}")))
+    }
+
+    /// Creates a notice about `count` things. `sentence` is given the [inflected](inflect) `words`.
+    pub fn inflected(count: usize, words: &str, sentence: impl Fn(String) -> String) -> Self {
+        Self::new(sentence(inflect(words, None)))
+            .or_for_person(sentence(inflect(words, Some(count))))
     }
 
     /// Gives the notice other words for a person.

@@ -83,6 +83,21 @@ pub fn shorten(text: &str, budget: usize, cost: impl Fn(char) -> usize) -> Cow<'
     Cow::Owned(format!("{}{ELLIPSIS}", prefix(text, room, cost)))
 }
 
+/// Returns `words` for a person who is told of `count` things. In `words`, `(s)` stands for a plural
+/// ending, and `[is|are]` for a choice between singular and plural. With no count, `(s)` stays and
+/// the plural is chosen, which is the form that programs read.
+pub fn inflect(words: &str, count: Option<usize>) -> String {
+    let is_one = count == Some(1);
+    let choose = |part: &'_ str| match part.split_once('|') {
+        Some((one, many)) => if is_one { one } else { many }.to_owned(),
+        None => part.to_owned(),
+    };
+    let text: String = words.split(['[', ']']).map(choose).collect();
+    count.map_or(text.clone(), |_| {
+        text.replace("(s)", if is_one { "" } else { "s" })
+    })
+}
+
 /// Returns `text` without letter case. Going through upper case makes `ß` meet `SS`, and `ς` meet
 /// `Σ`.
 pub fn fold_case(text: &str) -> String {

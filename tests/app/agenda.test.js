@@ -1,69 +1,9 @@
 // The agenda in a real browser, through the official bridge, against the real server.
-// With SCREENSHOTS set to a folder, each test leaves its pictures there.
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
-import { after, test } from "node:test";
-import { chromium } from "playwright-core";
-import { SAMPLE_WEEK, startHost } from "./host.js";
-
-const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM,
-  args: ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
-});
-after(() => browser.close());
-
-async function open(context, { ticklers = SAMPLE_WEEK, width = 680, query = "", prepare = () => {} } = {}) {
-  const host = await startHost();
-  const page = await browser.newPage({ viewport: { width, height: 1000 }, timezoneId: "Asia/Tokyo" });
-  const errors = [];
-  page.on("pageerror", (error) => errors.push(error));
-  page.setDefaultTimeout(15_000);
-  context.after(async () => {
-    await page.close();
-    await host.stop();
-    assert.deepEqual(errors, []);
-  });
-  for (const args of ticklers) {
-    host.tickler("add", ...args);
-  }
-  prepare(host);
-  await page.goto(host.url + query);
-  const app = page.frameLocator("iframe");
-  return {
-    host,
-    page,
-    app,
-    sees: (text) => app.getByText(text).first().waitFor(),
-    lacks: (title) => app.getByRole("button", { name: `Done: ${title}` }).waitFor({ state: "detached" }),
-    click: (name) => app.getByRole("button", { name }).first().click(),
-    stored: (words) => host.tickler("search", words).ticklers[0],
-    overflows: () => app.locator("#list").evaluate((list) => [list, document.body].some((box) => box.scrollWidth > box.clientWidth)),
-    async shoot(name) {
-      if (process.env.SCREENSHOTS) {
-        await page.waitForTimeout(300);
-        await page.locator("iframe").screenshot({ path: `${process.env.SCREENSHOTS}/${name}.png` });
-      }
-    },
-  };
-}
-
-/** Makes the host take `delay` ms over each call, from now on. */
-const slowDown = (page, delay) => page.route("**/call", (route) => setTimeout(() => route.continue().catch(() => {}), delay));
-
-/** Loses the next call of `tool`: its reply if `isCarriedOut`, and else the call itself. An error comes in its place, or nothing. */
-function lose(page, tool, { isCarriedOut, isSilent }) {
-  let isLost = false;
-  return page.route("**/call", async (route) => {
-    if (isLost || route.request().postDataJSON().name !== tool) {
-      return route.continue();
-    }
-    isLost = true;
-    if (isCarriedOut) {
-      await route.fetch();
-    }
-    return isSilent || route.abort();
-  });
-}
+import { test } from "node:test";
+import { SAMPLE_WEEK } from "./host.js";
+import { lose, open, slowDown } from "./support.js";
 
 test("it shows the overdue and the coming days, in the server's zone", async (context) => {
   const { app, sees, shoot } = await open(context, { query: "?tool=tickler_check" });
@@ -95,9 +35,9 @@ test("each action changes the store, can be undone, and is told to the model", a
   await app.getByRole("button", { name: "Done: water the plants" }).waitFor();
   await sees("every week on Sunday at 10:00");
 
-  await click("Undo");
+  await click("Undo: Added");
   await lacks("water the plants");
-  await click("Undo");
+  await click("Undo: Snoozed");
   await sees("Undid this: Snoozed “Renew the passport”");
   assert.equal(stored("passport").dueLocal, "Thu 2026-12-24 00:00 Europe/Berlin");
   await page.locator("#context").getByText("Undid this: Snoozed").waitFor();
@@ -113,12 +53,7 @@ test("a double click completes one occurrence", async (context) => {
 });
 
 test("the keyboard does all of it", async (context) => {
-  const { app, page, sees, lacks, stored } = await open(context);
-  const press = async (...keys) => {
-    for (const key of keys) {
-      await page.keyboard.press(key);
-    }
-  };
+  const { app, page, sees, lacks, press, stored } = await open(context);
   await sees("Someday");
   await app.getByLabel("Add a reminder").focus();
   await press("ArrowDown", "d");
@@ -204,10 +139,8 @@ test("undo takes back the page's own change, and nothing after one that changed 
   await click("Snooze: Collect");
   await app.getByLabel("Snooze until").fill("today 5pm");
   await click("Set");
-  await sees("Snoozed");
-  await click("Undo");
-  await sees("nothing was undone");
-  assert.equal(stored("parcel").status, "pending");
+  await sees("nothing changed");
+  assert.equal(await app.getByRole("button", { name: "Undo" }).count(), 0);
 
   await click("Done: Chase invoice");
   await lacks("Chase invoice");
@@ -216,7 +149,6 @@ test("undo takes back the page's own change, and nothing after one that changed 
   await page.keyboard.press("Enter");
   await sees("2 overdue");
   assert.deepEqual([stored("invoice").status, stored("passport").title], ["pending", "Renew both passports"]);
-  assert.equal(await app.locator("button.open:focus").count(), 1);
 });
 
 test("on a slow host, typing and clicks survive each redraw", async (context) => {
@@ -336,11 +268,7 @@ test("at 360 px a row near the bottom opens in view", async (context) => {
 });
 
 test("the box moves, answers and offers choices, and a refusal is in a person's words", async (context) => {
-  const { app, sees, lacks, click, stored, shoot } = await open(context, { ticklers: [["Call dad monday"], ...SAMPLE_WEEK] });
-  const type = async (sentence) => {
-    await app.getByLabel("Add a reminder").fill(sentence);
-    await click("Add");
-  };
+  const { app, sees, lacks, click, say: type, stored, shoot } = await open(context, { ticklers: [["Call dad monday"], ...SAMPLE_WEEK] });
   await type("move the parcel to 6pm");
   await sees("18:00");
   await type("what is on tomorrow?");

@@ -14,6 +14,7 @@ mod commands;
 mod conditions;
 mod config;
 mod delivery;
+mod desktop;
 mod formats;
 mod jobs;
 mod mcp;

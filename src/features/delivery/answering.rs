@@ -5,9 +5,12 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 
 use super::channels::{Answer, Response};
+use super::digest_command::is_ignored;
+use super::outbox::is_untrusted;
 use super::{DeliveryState, Routes};
 use crate::commands::Context;
-use crate::model::{Channel, Reference};
+use crate::model::{Channel, Reference, Tickler};
+use crate::time::Clock;
 use crate::util::digest::hash;
 use crate::util::error::Result;
 
@@ -21,12 +24,25 @@ pub struct Conversation<'a> {
     pub channel: &'a Channel,
     /// Whether that channel may answer a run.
     pub takes_approvals: bool,
+    /// Whether that channel may be sent text that was imported or synced.
+    pub takes_foreign_text: bool,
     /// The key of the inbox that read the answer.
     pub inbox: &'a str,
     /// When each arrival was answered.
     pub answered: &'a BTreeMap<Reference, Timestamp>,
     /// The arrival that each recent message is about, by its receipt.
     pub receipts: &'a BTreeMap<String, (Reference, Timestamp)>,
+}
+
+impl Conversation<'_> {
+    /// Returns the ticklers that the weekly digest lists as ignored.
+    pub fn ignored(&self, clock: &Clock) -> Result<Vec<Tickler>> {
+        let mut ticklers = self.context.store.read(clock)?.document.ticklers;
+        ticklers.retain(|tickler| {
+            is_ignored(tickler, clock) && !is_untrusted(tickler, self.takes_foreign_text)
+        });
+        Ok(ticklers)
+    }
 }
 
 #[derive(Default)]
@@ -66,6 +82,7 @@ pub fn hand_over(
                 context,
                 channel,
                 takes_approvals: route.service.takes_approvals(),
+                takes_foreign_text: route.service.takes_foreign_text(),
                 inbox,
                 answered: &state.answered,
                 receipts: &state.receipts,

@@ -18,7 +18,10 @@ const SIGNATURE_BYTES: usize = 16;
 
 /// The words that always have one code, whatever the config says, with their labels. Any other
 /// words are known by a hash.
-const FIXED: [(&str, &str, &str); 12] = [
+const FIXED: [(&str, &str, &str); 15] = [
+    ("o", "each ignored", "Show each"),
+    ("r", "try tomorrow", "Tomorrow"),
+    ("x", "delete ignored", "Delete"),
     ("c", "choose", "Choose"),
     ("e", "each", "Show each"),
     ("a", "allow", "Allow"),
@@ -32,6 +35,9 @@ const FIXED: [(&str, &str, &str); 12] = [
     ("h", "1h", "1 hour"),
     ("t", "tomorrow", "Tomorrow"),
 ];
+
+/// The words of the buttons for a reminder that has been ignored.
+pub const FOR_IGNORED: [&str; 2] = ["try tomorrow", "delete ignored"];
 const HASHED_CODE_CHARS: usize = 5;
 
 fn code_and_label(words: &str) -> (String, String) {

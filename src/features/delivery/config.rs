@@ -71,6 +71,15 @@ pub enum ServiceConfig {
 }
 
 impl ServiceConfig {
+    /// Returns the address of the service's server, if it has one.
+    pub fn address(&self) -> Option<&str> {
+        match self {
+            Self::Telegram(telegram) => Some(&telegram.api_url),
+            Self::Ntfy(ntfy) => Some(&ntfy.topic.server),
+            Self::Command(_) => None,
+        }
+    }
+
     pub fn token(&self) -> Option<&Secret> {
         match self {
             Self::Telegram(telegram) => Some(&telegram.token),

@@ -4,6 +4,7 @@
 //! The [`engine`] makes every decision and does no I/O. The [`driver`] reads the store, carries out
 //! the engine's actions on [`channels`], and tells it how they ended.
 
+pub mod access;
 mod allowance;
 mod answering;
 pub mod buttons;

@@ -177,11 +177,11 @@ fn backlog(
 }
 
 /// Creates the message that sums up `day`.
-pub fn digest(channel: &Channel, day: Date, content: Tickler) -> OutgoingMessage {
+pub fn digest(channel: &Channel, day: Date, content: Message) -> OutgoingMessage {
     OutgoingMessage {
         key: hash(&format!("digest of {day}")),
         channel: channel.clone(),
-        content: Message::announcement(content),
+        content,
         subject: Subject::Digest(day),
     }
 }

@@ -11,7 +11,7 @@ use super::driver::{Activity, Driver};
 use super::engine::{Mode, Plan};
 use super::result::Tested;
 use super::routes::Routes;
-use super::{Delivered, FrontEnd, locks};
+use super::{Delivered, FrontEnd, access, locks};
 use crate::commands::{ChannelChoiceError, Context, ContextFactory, choose_channel};
 use crate::config::ConfigErrorKind;
 use crate::features::desktop;
@@ -123,6 +123,7 @@ pub fn watch(
         background::keep_syncing(new_context, || flag.store(true, Ordering::Relaxed))
     });
 
+    std::thread::spawn(move || access::keep_testing(new_context));
     let presence = Arc::new(Presence::announce(&context.store, Role::Delivery));
     let shared = Arc::clone(&presence);
     let desktop = std::thread::spawn(move || desktop::keep_ringing(new_context, &shared));

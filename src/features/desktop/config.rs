@@ -52,5 +52,5 @@ pub(super) fn may_ring(config: &Config) -> bool {
 
 /// Whether the person who started this process would see a notification.
 pub fn is_in_sight(config: &Config) -> bool {
-    may_ring(config) && Service::is_in_sight()
+    may_ring(config) && super::is_graphical_session()
 }

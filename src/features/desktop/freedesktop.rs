@@ -57,13 +57,6 @@ impl Service {
         })
     }
 
-    /// Whether this process was started from a graphical session. A server has a session bus too.
-    pub fn is_in_sight() -> bool {
-        variable("DISPLAY")
-            .or_else(|| variable("WAYLAND_DISPLAY"))
-            .is_some()
-    }
-
     pub fn connect() -> Result<Self, DesktopError> {
         block_on(async {
             let connection = Builder::session()
@@ -192,4 +185,11 @@ fn sender(message: &Message) -> String {
         .sender()
         .map(ToString::to_string)
         .unwrap_or_default()
+}
+
+/// Whether this process was started from a graphical session. A server has a session bus too.
+pub fn is_graphical_session() -> bool {
+    variable("DISPLAY")
+        .or_else(|| variable("WAYLAND_DISPLAY"))
+        .is_some()
 }

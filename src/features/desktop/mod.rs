@@ -13,7 +13,10 @@ mod ringer;
 #[cfg_attr(all(unix, not(target_os = "macos")), path = "freedesktop.rs")]
 #[cfg_attr(not(all(unix, not(target_os = "macos"))), path = "native.rs")]
 mod service;
+mod test_ring;
 
 pub use bell::Bell;
-pub use config::Desktop;
+pub use config::{Desktop, is_in_sight};
 pub use ringer::{keep_ringing, ring};
+pub use service::is_graphical_session;
+pub use test_ring::{TestRing, ring_test};

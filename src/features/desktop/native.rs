@@ -48,11 +48,6 @@ impl Service {
         true
     }
 
-    /// Whether this process was started at the machine itself.
-    pub fn is_in_sight() -> bool {
-        variable("SSH_CONNECTION").is_none()
-    }
-
     pub fn connect() -> Result<Self, DesktopError> {
         Ok(Self)
     }
@@ -82,4 +77,9 @@ impl Service {
     pub fn take_presses(&mut self) -> Vec<(Handle, Button)> {
         Vec::new()
     }
+}
+
+/// Whether this process was started at the machine itself.
+pub fn is_graphical_session() -> bool {
+    variable("SSH_CONNECTION").is_none()
 }

@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::io::Write;
 use std::time::Duration;
 
-use super::Bell;
 use super::config::may_ring;
 use super::ledger::Ledger;
 use super::notification::{Button, DesktopError, Notification};
 use super::service::{Handle, Service};
+use super::{Bell, test_ring};
 use crate::commands::{Answerable, Context, ContextFactory, Delay};
 use crate::features::sync::background;
 use crate::model::{Arrival, Outcome, Tickler, Via};
@@ -64,6 +64,7 @@ pub fn keep_ringing(new_context: ContextFactory, presence: &Presence) {
         // The caller reports a store that cannot be read. A desktop that is absent is no error.
         if let Ok(context) = new_context() {
             ringer.follow_up(&context, &mut watcher);
+            test_ring::answer_request(&context);
             if may_ring(&context.config)
                 && let Ok(snapshot) = watcher.poll(&context.store, &context.clock)
                 && bell.should_try(&context, snapshot.ticklers())
@@ -74,16 +75,6 @@ pub fn keep_ringing(new_context: ContextFactory, presence: &Presence) {
         std::thread::sleep(TICK);
     }
     ringer.take_down(|_| true);
-}
-
-/// Shows a test notification. Returns false if notifications are off, or there is no desktop.
-pub fn ring_test(context: &Context) -> Result<bool> {
-    if !may_ring(&context.config) {
-        return Ok(false);
-    }
-    let test = Notification::plain("A test from tickler", "Reminders will ring like this one.");
-    Service::connect()?.show(&test)?;
-    Ok(true)
 }
 
 impl Ringer {

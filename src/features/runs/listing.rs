@@ -165,7 +165,7 @@ pub fn reports_line(context: &Context) -> Option<String> {
 pub fn reports_waiting(count: usize) -> Option<Notice> {
     Notice::counted(
         count,
-        "report(s) of runs are waiting; the next check gives them.",
+        "report(s) of runs [is|are] waiting; the next check gives [it|them].",
     )
 }
 

@@ -75,7 +75,7 @@ pub struct ListArgs {
     /// Get this one whole, with all its notes
     #[arg(long)]
     pub id: Option<String>,
-    /// Words that are all in the title, body or notes
+    /// Words that are all in the title, body, notes or tags
     #[arg(long, value_name = "WORDS", allow_hyphen_values = true)]
     pub query: Option<String>,
     /// Due before this time; with after, every occurrence between
@@ -219,6 +219,17 @@ impl ListArgs {
             }
             (None, None, None) => commands::list(context, &list, page).map(Reply::boxed),
         }
+    }
+
+    /// Like [`Self::run`], for a person. A plain list leaves out what is finished.
+    pub fn run_for_person(&self, context: &Context) -> Result<Box<Reply>> {
+        if [&self.status, &self.id, &self.query, &self.since]
+            .iter()
+            .any(|given| given.is_some())
+        {
+            return self.run(context, None);
+        }
+        commands::list_pending(context, &self.parse(context)?).map(Reply::boxed)
     }
 
     /// Returns the overview for `days`, unless the arguments ask for something else.

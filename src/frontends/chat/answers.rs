@@ -157,6 +157,12 @@ impl Handler<'_> {
                 responses::undone,
             )),
             "each" => self.show_each(&reference),
+            "each ignored" => self.show_each_ignored(&reference),
+            "try tomorrow" => self.press(Press {
+                words: "tomorrow".to_owned(),
+                reference,
+            }),
+            "delete ignored" => self.reply(ReminderAnswer::Delete, &Reminder::Reference(reference)),
             "ok" => Ok(Applied::unchanged(responses::STILL_TO_RING)),
             "already done" => self.reply(ReminderAnswer::DONE, &Reminder::Reference(reference)),
             "choose" => {
@@ -231,7 +237,10 @@ impl Handler<'_> {
             .map(|data| self.verify(data))
             .transpose()?
             .flatten()
-            .filter(|press| !["undo", "choose", "each"].contains(&press.words.as_str()));
+            .filter(|press| {
+                !["undo", "choose", "each", "each ignored", "try tomorrow"]
+                    .contains(&press.words.as_str())
+            });
         let is_to_reminder = press.is_some() || is_a_reminder(original);
         let reminder = press.map_or(Reminder::Text(original), |press| {
             Reminder::Reference(press.reference)

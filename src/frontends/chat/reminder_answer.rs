@@ -16,6 +16,7 @@ pub enum ReminderAnswer {
         delay: Delay,
         note: Option<String>,
     },
+    Delete,
     /// The text asks for nothing, and is kept in the tickler's log.
     Note(String),
 }

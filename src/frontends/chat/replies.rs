@@ -7,7 +7,7 @@ use jiff::SignedDuration;
 use super::answers::Handler;
 use super::reminder_answer::ReminderAnswer;
 use super::responses;
-use crate::commands::{Answerable, Changes, Edit};
+use crate::commands::{Answerable, Changes, Delete, Edit, Targets};
 use crate::features::delivery::buttons::Signer;
 use crate::features::delivery::channels::compose::is_reminder_of;
 use crate::features::delivery::channels::{Message, Response};
@@ -95,16 +95,33 @@ impl Handler<'_> {
     pub(super) fn show_each(&self, list: &Reference) -> Result<Applied> {
         let mut open = self.open_reminders()?;
         open.retain(Tickler::is_pending);
+        self.send_again(open, ("each", list), &|tickler| {
+            buttons::words_for(tickler, &self.now)
+        })
+    }
+
+    /// Like [`Self::show_each`], for the reminders that the digest lists as ignored.
+    pub(super) fn show_each_ignored(&self, list: &Reference) -> Result<Applied> {
+        let ignored = self.conversation.ignored(&self.now.clock)?;
+        self.send_again(ignored, ("each ignored", list), &|_| {
+            buttons::FOR_IGNORED.to_vec()
+        })
+    }
+
+    /// Sends the next of `open`. `pressed` is the button that asks for more.
+    fn send_again<'a>(
+        &self,
+        mut open: Vec<Tickler>,
+        pressed: (&str, &Reference),
+        words_for: &dyn Fn(&Tickler) -> Vec<&'a str>,
+    ) -> Result<Applied> {
         if open.is_empty() {
             return Ok(Applied::unchanged(responses::NOTHING_OPEN));
         }
         model::sort(&mut open);
         let signer = Signer::for_store(&self.now.store)?;
         let message = |tickler: Tickler| Message {
-            buttons: signer.buttons(
-                &buttons::words_for(&tickler, &self.now),
-                &tickler.reference(),
-            ),
+            buttons: signer.buttons(&words_for(&tickler), &tickler.reference()),
             reference: tickler.reference(),
             ..Message::reminder(tickler)
         };
@@ -123,7 +140,9 @@ impl Handler<'_> {
         Ok(Applied {
             response: Some(Response {
                 text: format!("Sent {} of the {} that are open.", shown.len(), all.len()),
-                buttons: Vec::from_iter((shown != all).then(|| signer.buttons(&["each"], list))),
+                buttons: Vec::from_iter(
+                    (shown != all).then(|| signer.buttons(&[pressed.0], pressed.1)),
+                ),
                 reminders: open.into_iter().map(message).collect(),
             }),
             ..Applied::default()
@@ -153,6 +172,14 @@ impl Handler<'_> {
                 let reply = commands::edit(&self.now, &Edit::new(id, changes))?;
                 // A note leaves the reminder open.
                 return Ok(self.confirm(&reply, responses::noted));
+            }
+            ReminderAnswer::Delete => {
+                drop(found);
+                let request = Delete {
+                    targets: Targets::new(vec![id])?,
+                    is_forever: false,
+                };
+                self.confirm(&commands::delete(&self.now, &request)?, responses::deleted)
             }
             ReminderAnswer::Finish { outcome, note } => self.confirm(
                 &found.finish(outcome, note.as_deref())?,

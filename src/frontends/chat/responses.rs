@@ -1,10 +1,11 @@
 //! What is said back to a person who answers from their phone.
 
-use crate::commands::{Completed, Days, Edited, Listed, Snoozed, Undone};
+use crate::commands::{Completed, Days, Deleted, Edited, Listed, Snoozed, Undone};
 use crate::frontends::chat::talk::{self, Kind, Said};
 use crate::model::Tickler;
 use crate::render::Reply;
 use crate::render::chat::{self, ListForm, MAX_LISTED};
+use crate::render::confirmation::ringing_time;
 use crate::time::Clock;
 use crate::util::error::{Error, ErrorKind, inline_hints};
 
@@ -57,19 +58,23 @@ pub fn noted(reply: &Reply<Edited>) -> String {
     confirmation(reply, |tickler, clock| {
         format!(
             "Kept that as a note. Nothing moved: it is still due {}.",
-            talk::words::time_of(tickler, clock)
+            ringing_time(tickler, clock)
         )
     })
 }
 
 pub fn changed(reply: &Reply<Edited>) -> String {
-    confirmation(reply, talk::words::changed)
+    confirmation(reply, |tickler, _| talk::words::changed(tickler, reply))
 }
 
 pub fn snoozed(reply: &Reply<Snoozed>) -> String {
     confirmation(reply, |tickler, clock| {
-        format!("Snoozed until {}.", talk::words::time_of(tickler, clock))
+        format!("Snoozed until {}.", ringing_time(tickler, clock))
     })
+}
+
+pub fn deleted(reply: &Reply<Deleted>) -> String {
+    confirmation(reply, |tickler, _| format!("Deleted {}.", tickler.label()))
 }
 
 /// Says what an undo undid.
@@ -100,7 +105,7 @@ pub fn said(reply: &Reply<Said>) -> String {
     }
 }
 
-fn confirmation(reply: &Reply, headline: fn(&Tickler, &Clock) -> String) -> String {
+fn confirmation(reply: &Reply, headline: impl Fn(&Tickler, &Clock) -> String) -> String {
     let headlines: Vec<String> = reply
         .ticklers
         .iter()

@@ -1,7 +1,7 @@
 //! Runs the command that the command line names.
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
 use clap::CommandFactory;
@@ -9,7 +9,7 @@ use clap_complete::Shell;
 
 use super::grammar::{Cli, Command};
 use super::output::{Output, show_upload_progress};
-use super::watch;
+use super::{ringing, watch};
 use crate::commands;
 use crate::commands::{Context, Create, Delete, List, Undo};
 use crate::features::desktop::Bell;
@@ -25,6 +25,7 @@ use crate::frontends::arguments::{
 };
 use crate::frontends::chat::talk;
 use crate::frontends::chat::talk::Say;
+use crate::frontends::setup::Consent;
 use crate::frontends::{chat, doctor, mcp, registry, setup};
 use crate::model::{Channel, Via};
 use crate::render::{ExitStatus, Reply};
@@ -43,7 +44,8 @@ pub fn run(cli: Cli) -> Result<ExitStatus> {
             notify_due: true, ..
         }) => Output::Poller,
         _ if cli.json => Output::Json,
-        _ => Output::Text,
+        _ if io::stdout().is_terminal() => Output::Terminal,
+        _ => Output::Pipe,
     };
     let reply = match cli.command {
         Some(Command::Hook {
@@ -55,9 +57,12 @@ pub fn run(cli: Cli) -> Result<ExitStatus> {
             None
         }
     };
-    let Some(reply) = reply else {
+    let Some(mut reply) = reply else {
         return Ok(ExitStatus::Success);
     };
+    if output == Output::Terminal && ringing::has_scheduled(&reply) {
+        ringing::add_notices(&mut reply, &new_context()?);
+    }
     output.show(&reply)?;
     Ok(reply.exit_status())
 }
@@ -127,6 +132,9 @@ fn execute(command: Command, output: Output) -> Result<Option<Box<Reply>>> {
                 .map_or_else(Channel::poller, Channel::named);
             commands::poll(context, &request.scope.parse(context)?, channel)
         }),
+        Command::List(request) if output == Output::Terminal => {
+            with_context(|context| request.run_for_person(context))
+        }
         Command::List(request) => list(request),
         Command::Show { id } => {
             with_context(|context| commands::show(context, &id.join(" "), &List::default()))
@@ -267,7 +275,15 @@ fn execute(command: Command, output: Output) -> Result<Option<Box<Reply>>> {
         Command::Watch { wake, scope } => {
             without_reply(watch::run(new_context, &scope, wake, output))
         }
-        Command::Setup { target } => set_up(target, output),
+        Command::Setup {
+            target: Some(target),
+            ..
+        } => set_up(target, output),
+        Command::Setup {
+            target: None,
+            yes,
+            mode,
+        } => without_reply(set_up_everything(yes, mode, output)),
         Command::Export { format, events } => without_reply(export(&format, events)),
         Command::Completions { shell } => without_reply(print_completions(shell)),
         Command::Hook { until_stop, .. } => {
@@ -339,14 +355,27 @@ fn export(format: &str, as_events: bool) -> Result<()> {
     Ok(())
 }
 
+fn set_up_everything(yes: bool, mode: setup::Mode, output: Output) -> Result<()> {
+    let (settings, context) = (registry::settings()?, new_context()?);
+    let report = |line: &str| output.show_progress(line);
+    let consent = if mode.remove {
+        return setup::remove_everything(mode.dry_run, &context, &report);
+    } else if mode.dry_run {
+        Consent::DryRun
+    } else if yes {
+        Consent::Given
+    } else if output == Output::Terminal && io::stdin().is_terminal() {
+        Consent::Ask
+    } else {
+        return setup::show_status(&settings, &channel_states(&context), &report);
+    };
+    setup::set_up_everything(consent, &settings, &context, &report)
+}
+
 /// Returns the reply of the test message, if a channel was set up.
-fn set_up(target: Option<setup::Target>, output: Output) -> Result<Option<Box<Reply>>> {
+fn set_up(target: setup::Target, output: Output) -> Result<Option<Box<Reply>>> {
     let settings = registry::settings()?;
     let report = |line: &str| output.show_progress(line);
-    let Some(target) = target else {
-        return setup::show_status(&settings, &channel_states(&new_context()?), &report)
-            .map(|()| None);
-    };
     let Some(channel) = setup::set_up(target, &settings, &report)? else {
         return Ok(None);
     };

@@ -112,7 +112,7 @@ pub enum Command {
     #[command(visible_alias = "ls")]
     List(ListArgs),
 
-    /// Find ticklers by words of their title, body or notes
+    /// Find ticklers by words of their title, body, notes or tags
     #[command(after_help = examples!("tickler search invoice acme"))]
     Search {
         /// Words that must all be there
@@ -329,13 +329,18 @@ pub enum Command {
         #[arg(long, hide = true)]
         background: bool,
     },
-    /// Connect a client, a phone or a service, or show what is set up
-    #[command(after_help = examples!(
-        "tickler setup codex --dry-run",
-        "tickler setup ntfy",
-        "tickler setup service"
-    ))]
+    /// Set up your clients and the desktop, or one client, phone or service
+    ///
+    /// With no command, at a terminal, it shows what it would do for each client that is installed
+    /// and for the service, and asks once. In a pipe, it only reports what is set up.
+    #[command(args_conflicts_with_subcommands = true)]
+    #[command(after_help = examples!("tickler setup", "tickler setup --remove", "tickler setup codex --dry-run", "tickler setup ntfy"))]
     Setup {
+        /// Do not ask
+        #[arg(long, short)]
+        yes: bool,
+        #[command(flatten)]
+        mode: crate::frontends::setup::Mode,
         #[command(subcommand)]
         target: Option<crate::frontends::setup::Target>,
     },

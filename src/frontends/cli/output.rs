@@ -24,8 +24,10 @@ const FEW_UPLOADS: usize = 20;
 /// The form in which replies are printed.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Output {
-    /// A table at a terminal, and plain text in a pipe.
-    Text,
+    /// Text for a person.
+    Terminal,
+    /// Text that a script may read.
+    Pipe,
     Json,
     /// The array that `check --notify-due` prints.
     Poller,
@@ -35,7 +37,8 @@ impl Output {
     /// Prints a reply on stdout, and its warnings on stderr too.
     pub fn show(self, reply: &Reply) -> Result<()> {
         stdio::print(|out| match self {
-            Self::Text => write_text(out, reply),
+            Self::Terminal => write_for_person(out, reply),
+            Self::Pipe => write!(out, "{}", Text::new(reply, Medium::Pipe)),
             Self::Json => stdio::json_line(out, &json::reply(reply)),
             Self::Poller => {
                 let items: Vec<PollItem> = reply.ticklers.iter().map(PollItem::from).collect();
@@ -79,33 +82,24 @@ impl Output {
     }
 }
 
-fn write_text(out: &mut Sink, reply: &Reply) -> io::Result<()> {
+fn write_for_person(out: &mut Sink, reply: &Reply) -> io::Result<()> {
     let stdout = io::stdout();
-    let is_terminal = stdout.is_terminal();
-    if is_terminal {
-        let width = terminal_size::terminal_size_of(&stdout)
-            .map_or(DEFAULT_WIDTH, |(width, _)| width.0.into());
-        // Asking this also turns escape codes on in a Windows console.
-        let has_colour = AutoStream::auto(stdout).current_choice() == ColorChoice::AlwaysAnsi;
-        if let Some(table) = TicklerTable::for_terminal(reply, width, has_colour) {
-            return write!(out, "{table}");
-        }
+    let width =
+        terminal_size::terminal_size_of(&stdout).map_or(DEFAULT_WIDTH, |(width, _)| width.0.into());
+    // Asking this also turns escape codes on in a Windows console.
+    let has_colour = AutoStream::auto(stdout).current_choice() == ColorChoice::AlwaysAnsi;
+    match TicklerTable::for_terminal(reply, width, has_colour) {
+        Some(table) => write!(out, "{table}"),
+        None => write!(
+            out,
+            "{}",
+            Text {
+                reply,
+                medium: Medium::Terminal,
+                with_warnings: !io::stderr().is_terminal()
+            }
+        ),
     }
-    let sees_stderr = is_terminal && io::stderr().is_terminal();
-    let medium = if is_terminal {
-        Medium::Terminal
-    } else {
-        Medium::Pipe
-    };
-    write!(
-        out,
-        "{}",
-        Text {
-            reply,
-            medium,
-            with_warnings: !sees_stderr
-        }
-    )
 }
 
 /// Prints one line that rewrites itself, for a person who is waiting for a sync.

@@ -45,12 +45,16 @@ impl CommandResult for Examined {
         })?;
         match text.reply.notes(text.medium).len() {
             0 => writeln!(out, "Nothing needs attention."),
-            count => writeln!(out, "{count} thing(s) need attention."),
+            count => writeln!(
+                out,
+                "{}",
+                text.counted(count, "thing(s) [needs|need] attention.")
+            ),
         }
     }
 
     fn write_notes(&self, out: &mut Formatter, text: &Text) -> fmt::Result {
-        text.write_notes(out, "Problem: ")
+        text.write_notes_as(out, "Problem: ")
     }
 
     fn json(&self, _clock: &Clock) -> Value {

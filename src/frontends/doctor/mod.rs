@@ -9,18 +9,20 @@ use jiff::SignedDuration;
 use self::findings::Finding;
 use crate::commands::{Context, Filter, missed_notice, missed_series, other_stores};
 use crate::features::conditions::state::conditions_untested_notice;
-use crate::features::delivery::{self, DeliveryState, Routes};
+use crate::features::delivery::{self, DeliveryState, Routes, access};
 use crate::features::runs::RunChannels;
 use crate::features::runs::approval::nothing_starts_runs_notice;
 use crate::features::runs::health::{RunChannelState, channel_states};
 use crate::features::runs::listing::{late_runs, waiting_reports};
 use crate::features::runs::report::report_line;
 use crate::frontends::doctor::findings::Examined;
+use crate::frontends::setup;
 use crate::frontends::setup::run_arguments::agent_with_inherited_rules;
 use crate::model::{self, Channel, Tickler, Via};
 use crate::render::Reply;
 use crate::store::Snapshot;
 use crate::store::change_log::Operation;
+use crate::store::presence::{self, Role};
 use crate::util::env::text_variable;
 use crate::util::error::Result;
 use crate::util::notice::Notice;
@@ -55,6 +57,7 @@ pub fn doctor(context: &Context) -> Reply<Examined> {
         &examination.routes,
         &ticklers,
     ));
+    examination.service();
     examination.inboxes();
     examination.runs(&ticklers);
     let unsent = examination.pushes(ticklers);
@@ -233,6 +236,27 @@ impl Examination<'_> {
             .into_iter()
             .filter(|run| run.outcome().is_failure());
         self.report(unreported.map(|run| Warning::new(report_line(&run, &context.clock))));
+    }
+
+    fn service(&mut self) {
+        let store = &self.context.store;
+        let is_running = presence::exists(store, Role::Delivery);
+        let state = match setup::installed_service() {
+            _ if is_running => "running".to_owned(),
+            Some(file) => format!(
+                "set up in {}, but not running for this store",
+                file.display()
+            ),
+            None => "not set up".to_owned(),
+        };
+        self.findings.push(Finding::new("Service", state));
+        self.report(access::denials(store));
+        // A service that may not read the store cannot leave a note beside it either.
+        let may_be_denied =
+            cfg!(target_os = "macos") && !is_running && setup::installed_service().is_some();
+        self.report(access::permission_for(store.path()).filter(|_| may_be_denied).map(|permission| {
+            Warning::new(format!("The service is not running, and the store is in a guarded directory. Give tickler access to {permission}."))
+        }));
     }
 
     fn inboxes(&mut self) {

@@ -241,6 +241,12 @@ impl Tool {
         };
         let reply = match overview {
             Some(request) => commands::overview(&context, &request)?.boxed(),
+            None if view.restores => {
+                let reply =
+                    commands::restore(&context, &Vec::from_iter(read::<TargetArgs>(&given)?.id))?;
+                sync::background::start_after(&context, &reply);
+                reply.boxed()
+            }
             None => self.answer(&context, &given, &view)?,
         };
         Ok(calls::success(reply, &context))

@@ -2,8 +2,9 @@
 
 use crate::commands::UndoError;
 use crate::model::Outcome;
+use crate::render::confirmation::repeating;
 use crate::render::tickler::due_for_person;
-use crate::render::{Medium, Reply, repeat};
+use crate::render::{Medium, Reply};
 use crate::util::error::{Error, inline_hints};
 use crate::util::text::quote;
 
@@ -20,9 +21,7 @@ pub fn confirmation(reply: &Reply, headline: impl Fn(&str, &str, &str) -> String
         .ticklers
         .first()
         .map(|tickler| {
-            let rule = repeat::repeats(tickler)
-                .map(|rule| format!(", {rule}"))
-                .unwrap_or_default();
+            let rule = repeating(tickler, &reply.clock);
             headline(
                 &quote(&tickler.content.title),
                 &due_for_person(tickler, &reply.clock),

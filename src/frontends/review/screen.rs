@@ -281,7 +281,8 @@ fn details(tickler: &Tickler, clock: &Clock) -> Paragraph<'static> {
         Line::from(format!("Due {}", entry.due())),
     ];
     lines.extend(
-        repeat::repeats(tickler).map(|rule| Line::from(format!("Repeats {}", one_line(&rule)))),
+        repeat::repeats_for_person(tickler, clock)
+            .map(|rule| Line::from(format!("Repeats {}", one_line(&rule)))),
     );
     lines.extend(
         tickler

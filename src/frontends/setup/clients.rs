@@ -2,10 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::hooks::{HookFormat, Hooks, Shell, Waking};
 use super::program::Program;
+use super::record::Record;
 use super::rewrite::Rewrite;
 use super::{Mode, Reporter, SetupState, json_settings, servers, toml_settings};
 use crate::config::Settings;
@@ -13,10 +15,12 @@ use crate::config::environment::{dir_or_in_home, in_home};
 use crate::util::env::text_variable;
 use crate::util::error::Result;
 use crate::util::files;
+use crate::util::process::find_program;
 use crate::util::text::shell_word;
 
 /// A program that runs an agent.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Client {
     ClaudeCode,
     ClaudeDesktop,
@@ -26,7 +30,8 @@ pub enum Client {
 }
 
 /// The files that a client reads. They may be one and the same.
-struct SettingsFiles {
+#[derive(Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize)]
+pub struct SettingsFiles {
     servers: PathBuf,
     hooks: Option<PathBuf>,
 }
@@ -67,41 +72,90 @@ impl Client {
         if self.has_plugin() {
             return Ok(SetupState::of(["the plugin".to_owned()]));
         }
-        Ok(match self.plan(None) {
+        Ok(match self.plan(&files, None) {
             Ok(removals) if removals.is_empty() => SetupState::NotSetUp,
             Ok(_) => SetupState::In(vec![files.servers.display().to_string()]),
             Err(error) => SetupState::Unknown(error),
         })
     }
 
+    /// Whether the client's program is on `PATH`, or it has a directory for its settings.
+    pub fn is_installed(self) -> bool {
+        let program = match self {
+            Self::ClaudeCode => "claude",
+            _ => self.name(),
+        };
+        let has_dir = |files: SettingsFiles| {
+            files
+                .hooks
+                .unwrap_or(files.servers)
+                .parent()
+                .is_some_and(Path::exists)
+        };
+        find_program(program, &text_variable("PATH").unwrap_or_default()).is_some()
+            || self.files().is_ok_and(has_dir)
+    }
+
+    /// Returns the paths of the files that [`Self::set_up`] would change.
+    pub fn files_to_change(self, program: &Program) -> Result<Vec<String>> {
+        if self.has_plugin() {
+            return Ok(Vec::new());
+        }
+        let rewrites = self.plan(&self.files()?, Some(program))?;
+        Ok(rewrites
+            .iter()
+            .map(|rewrite| rewrite.path().display().to_string())
+            .collect())
+    }
+
     /// Puts tickler into the client's settings, or takes it out.
     pub fn set_up(self, mode: Mode, settings: &Settings, report: Reporter) -> Result<()> {
-        if self.has_plugin() && !mode.remove {
+        let name = self.name();
+        let has_changes = if mode.remove {
+            self.remove(mode.dry_run, report)?
+        } else if self.has_plugin() {
             report("The plugin is on, and brings the server and the hooks. Nothing was changed.");
             return Ok(());
-        }
-        let program = if mode.remove {
-            None
         } else {
-            Some(Program::current(settings)?)
+            self.add(&Program::current(settings)?, mode.dry_run, report)?
         };
-        let rewrites = self.plan(program.as_ref())?;
-        if !mode.dry_run
-            && let Some(program) = &program
-        {
+        match (has_changes, mode.remove) {
+            (false, true) => report(&format!(
+                "tickler is not set up in {name}; nothing to remove."
+            )),
+            (false, false) => report(&format!("tickler is already set up in {name}.")),
+            (true, _) if mode.dry_run => {}
+            (true, false) if self == Self::Codex => report(
+                "Restart codex, and trust the new hooks when it asks; until then it skips them, \
+                 and so does `codex exec`. It runs tickler's tools without asking, unless you \
+                 have set default_tools_approval_mode.",
+            ),
+            (true, _) => report(&format!("Restart {name} for the change to take effect.")),
+        }
+        if mode.remove && !mode.dry_run {
+            Record::remove_leftovers()
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Registers `program`. Returns whether that changes anything.
+    fn add(self, program: &Program, dry_run: bool, report: Reporter) -> Result<bool> {
+        let files = self.files()?;
+        let rewrites = self.plan(&files, Some(program))?;
+        if !dry_run {
             program.install()?;
+            Record::update(|record| {
+                record.clients.insert((self, files));
+                for rewrite in &rewrites {
+                    record.will_write(rewrite.path());
+                }
+            })?;
         }
-        for rewrite in &rewrites {
-            if mode.dry_run {
-                rewrite.show(report);
-            } else {
-                rewrite.apply(report)?;
-            }
-        }
-        if let Some(program) = &program
-            && self
-                .hooks()
-                .is_some_and(|hooks| hooks.shell != Shell::Posix)
+        apply_all(&rewrites, dry_run, report)?;
+        if self
+            .hooks()
+            .is_some_and(|hooks| hooks.shell != Shell::Posix)
         {
             for (name, value) in &program.variables {
                 let value = shell_word(value);
@@ -110,22 +164,21 @@ impl Client {
                 ));
             }
         }
+        Ok(!rewrites.is_empty())
+    }
 
-        let name = self.name();
-        match (rewrites.is_empty(), mode.remove) {
-            (true, true) => report(&format!(
-                "tickler is not set up in {name}; nothing to remove."
-            )),
-            (true, false) => report(&format!("tickler is already set up in {name}.")),
-            (false, _) if mode.dry_run => {}
-            (false, false) if self == Self::Codex => report(
-                "Restart codex, and trust the new hooks when it asks; until then it skips them, \
-                 and so does `codex exec`. It runs tickler's tools without asking, unless you \
-                 have set default_tools_approval_mode.",
-            ),
-            (false, _) => report(&format!("Restart {name} for the change to take effect.")),
+    /// Takes tickler out of the client's settings, wherever `setup` has found them. Returns whether
+    /// that changes anything.
+    pub fn remove(self, dry_run: bool, report: Reporter) -> Result<bool> {
+        let mut places = Record::load()?.clients;
+        places.insert((self, self.files()?));
+        let mut has_changes = false;
+        for (_, files) in places.iter().filter(|(client, _)| *client == self) {
+            let rewrites = self.plan(files, None)?;
+            apply_all(&rewrites, dry_run, report)?;
+            has_changes |= !rewrites.is_empty();
         }
-        Ok(())
+        Ok(has_changes)
     }
 
     fn files(self) -> Result<SettingsFiles> {
@@ -216,8 +269,7 @@ impl Client {
     }
 
     /// Returns the changes that register `program`. With no program, they take tickler out.
-    fn plan(self, program: Option<&Program>) -> Result<Vec<Rewrite>> {
-        let files = self.files()?;
+    fn plan(self, files: &SettingsFiles, program: Option<&Program>) -> Result<Vec<Rewrite>> {
         let mut servers_file = Rewrite::open(&files.servers)?;
         match self {
             Self::Codex => toml_settings::edit(&mut servers_file, |document| {
@@ -246,7 +298,7 @@ impl Client {
             .collect())
     }
 
-    fn has_plugin(self) -> bool {
+    pub fn has_plugin(self) -> bool {
         let plugins = self.enabled_plugins().unwrap_or_default();
         plugins
             .iter()
@@ -262,6 +314,17 @@ impl Client {
         let settings: Value = serde_json::from_str(&text).ok()?;
         settings["enabledPlugins"].as_object().cloned()
     }
+}
+
+fn apply_all(rewrites: &[Rewrite], dry_run: bool, report: Reporter) -> Result<()> {
+    for rewrite in rewrites {
+        if dry_run {
+            rewrite.show(report);
+        } else {
+            rewrite.apply(report)?;
+        }
+    }
+    Ok(())
 }
 
 /// Returns the directory that holds Claude Desktop's own. The packaged app reads a private copy of

@@ -33,12 +33,8 @@ pub enum SetupError {
     NoPassword { variable: &'static str },
     #[error("{0}. Nothing was changed")]
     Discovery(CaldavError),
-    #[error(
-        "Windows has no user services\n\
-         hint: have Task Scheduler run `tickler deliver --watch` at log-on, and allow it to run \
-         on battery and for longer than 72 hours"
-    )]
-    NoUserServices,
+    #[error("{0} of the steps failed\nhint: fix that, and run this again")]
+    Incomplete(usize),
     #[error(
         "the service is not running: `{command}` failed: {}\n\
          hint: fix that and run this again, or have cron run `tickler deliver` each minute",
@@ -79,6 +75,7 @@ impl From<SetupError> for Error {
         let kind = match error {
             SetupError::TelegramFailed(_)
             | SetupError::StartCodeTimedOut
+            | SetupError::Incomplete(_)
             | SetupError::Discovery(_)
             | SetupError::ServiceManager { .. } => ErrorKind::Outside,
             _ => ErrorKind::Broken,

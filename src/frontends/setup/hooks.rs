@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::error::SettingsError;
 use super::json_settings;
-use super::program::Program;
+use super::program::{Program, is_our_program};
 use crate::util::text::shell_word;
 
 const HOOKS: &str = "hooks";
@@ -179,8 +179,5 @@ fn is_our_command(command: &str) -> bool {
     let Some(program) = command.trim_end_matches(UNTIL_STOP).strip_suffix(" hook") else {
         return false;
     };
-    let program = program
-        .trim_end_matches(['\'', '"'])
-        .trim_end_matches(".exe");
-    program.ends_with("tickler") || program.ends_with("tickler-mcp")
+    is_our_program(program.trim_end_matches(['\'', '"']))
 }

@@ -3,13 +3,14 @@
 
 mod clients;
 mod error;
+mod everything;
 mod hooks;
 mod json_settings;
 mod ntfy;
 mod phone;
 mod program;
-
 mod prompt;
+mod record;
 mod rewrite;
 mod run;
 pub mod run_arguments;
@@ -21,6 +22,8 @@ mod toml_settings;
 
 use clap::{Args, Subcommand};
 use clients::Client;
+pub use everything::{Consent, remove as remove_everything, set_up as set_up_everything};
+pub use service::installed_file as installed_service;
 
 use crate::config::Settings;
 use crate::features::runs::health::RunChannelState;
@@ -72,19 +75,19 @@ pub enum Target {
         #[arg(long)]
         insecure: bool,
     },
-    /// Keep `tickler deliver --watch` running, with systemd or launchd
+    /// Keep `tickler deliver --watch` running, now and after each login
     Service(Mode),
 }
 
-/// Whether a change is made, only shown, or taken back.
-#[derive(Args, Clone, Copy)]
+// Whether a change is made, only shown, or taken back.
+#[derive(Args, Clone, Copy, Default)]
 pub struct Mode {
     /// Show the change, and make none
     #[arg(long)]
-    dry_run: bool,
+    pub dry_run: bool,
     /// Take it back
     #[arg(long)]
-    remove: bool,
+    pub remove: bool,
 }
 
 /// Shows one line to the person. Some steps wait for them, so each line is shown as it comes.
@@ -147,7 +150,7 @@ pub fn show_status(
     );
     show(
         "service",
-        SetupState::of(service::installed_unit().map(|unit| unit.display().to_string())),
+        SetupState::of(service::installed_file().map(|unit| unit.display().to_string())),
     );
     for warning in config.warnings() {
         report(&warning.text);

@@ -83,6 +83,12 @@ impl Program {
     }
 }
 
+/// Whether `path` has one of the names that this program is installed under.
+pub fn is_our_program(path: &str) -> bool {
+    let path = path.trim_end_matches(".exe");
+    path.ends_with("tickler") || path.ends_with("tickler-mcp")
+}
+
 /// Returns `path` as the absolute path that goes into a settings file.
 pub fn path_text(path: &Path) -> Result<String> {
     let path = std::path::absolute(path).map_err(FileError::io(FileOperation::Find, path))?;

@@ -20,6 +20,18 @@ pub fn ask(question: &str, report: Reporter) -> String {
         .to_owned()
 }
 
+/// Asks a question whose answer is yes unless another is given. The end of the input is no answer.
+pub fn agrees(question: &str, report: Reporter) -> bool {
+    report(question);
+    let mut line = String::new();
+    let is_answered = io::stdin()
+        .lock()
+        .take(MAX_LINE_BYTES)
+        .read_line(&mut line)
+        .is_ok_and(|length| length > 0);
+    is_answered && ["", "y", "yes"].contains(&line.trim().to_lowercase().as_str())
+}
+
 /// Like [`ask`], with nothing shown of what is typed.
 pub fn ask_secret(question: &str, report: Reporter) -> String {
     platform::set_echo(false);

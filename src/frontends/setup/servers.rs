@@ -1,11 +1,13 @@
 //! tickler's entry among a client's MCP servers.
 
+use std::path::Path;
+
 use jsonc_parser::cst::CstObject;
 use serde_json::json;
 use toml_edit::DocumentMut;
 
 use super::error::SettingsError;
-use super::program::Program;
+use super::program::{Program, is_our_program};
 use super::{json_settings, toml_settings};
 
 const JSON_SERVERS: &str = "mcpServers";
@@ -26,12 +28,25 @@ fn entry_name(has_entry: impl Fn(&str) -> bool) -> &'static str {
     }
 }
 
+/// Whether an entry is tickler's to remove. One under the Node program's name is, only if `setup`
+/// has taken it over.
+fn is_ours(name: &str, command: Option<&str>) -> bool {
+    name == NAME
+        || command
+            .is_some_and(|command| Path::new(command).is_absolute() && is_our_program(command))
+}
+
 /// Registers `program` in JSON settings. With no program, the entry is removed.
 pub fn update_json(top: &CstObject, program: Option<&Program>) -> Result<(), SettingsError> {
     let entry = |name: &str| top.object_value(JSON_SERVERS)?.get(name);
     let name = entry_name(|name| entry(name).is_some());
     let Some(program) = program else {
-        if let Some(entry) = entry(name) {
+        let command = top
+            .object_value(JSON_SERVERS)
+            .and_then(|servers| json_settings::value(&servers.object_value(name)?, "command"));
+        if let Some(entry) = entry(name)
+            .filter(|_| is_ours(name, command.as_ref().and_then(|command| command.as_str())))
+        {
             entry.remove();
             json_settings::remove_if_empty(top, JSON_SERVERS);
         }
@@ -59,7 +74,12 @@ pub fn update_toml(
     let servers = document.get(TOML_SERVERS);
     let name = entry_name(|name| servers.is_some_and(|servers| servers.get(name).is_some()));
     let Some(program) = program else {
-        toml_settings::remove_table(document, TOML_SERVERS, name);
+        if is_ours(
+            name,
+            servers.and_then(|servers| servers.get(name)?.get("command")?.as_str()),
+        ) {
+            toml_settings::remove_table(document, TOML_SERVERS, name);
+        }
         return Ok(());
     };
     let server = toml_settings::table(document, &[TOML_SERVERS, name])?;

@@ -3,6 +3,7 @@
 mod basics;
 mod bin;
 mod edit;
+mod for_people;
 mod heads_ups;
 mod moves;
 mod pauses;

@@ -5,6 +5,36 @@ use crate::support::*;
 const DIGEST: &str = "replies = true\n[delivery]\ndigest = \"07:30\"";
 
 #[test]
+fn the_weekly_digest_puts_off_or_deletes_what_is_ignored() {
+    let bot = Bot::start();
+    let home = bot.home(DIGEST);
+    let dentist = home.create("dentist", "");
+    let last_sent = || bot.calls("sendMessage").pop().unwrap();
+    home.at("2026-12-28T07:30:00Z").ok("deliver");
+    assert_eq!(
+        each(&last_sent()["reply_markup"]["inline_keyboard"][0], "text"),
+        ["Tomorrow: dentist", "Delete: dentist"]
+    );
+    bot.press(42, &last_sent(), 0);
+    home.at("2026-12-28T07:31:00Z").ok("deliver");
+    assert_eq!(home.get(&dentist)["due"], "2026-12-29T09:00:00.000Z");
+
+    // The machine was off on Monday, so Wednesday's digest is the weekly one.
+    home.create("gutter", "");
+    let home = home.at("2027-01-13T07:30:00Z");
+    home.ok("deliver");
+    bot.press(42, &last_sent(), 0);
+    home.ok("deliver");
+    let gutter = bot
+        .calls("sendMessage")
+        .into_iter()
+        .find(|sent| text(&sent["text"]).starts_with("gutter"));
+    bot.press(42, &gutter.unwrap(), 1);
+    home.ok("deliver");
+    assert_eq!(home.titles("list"), ["dentist"]);
+}
+
+#[test]
 fn a_digest_that_cannot_be_recorded_is_sent_once_an_hour() {
     let home = with_recorder("[delivery]\ndigest = \"11:00\"");
     home.create("today", "--due 6pm");

@@ -209,6 +209,17 @@ impl Home {
         Output::of(&mut self.command(line), "")
     }
 
+    /// Runs tickler at a terminal, where `typed` is typed. Returns what the terminal shows.
+    pub fn at_terminal(&self, line: &str, typed: &str) -> String {
+        let mut terminal = self.program("script");
+        terminal.env("BIN", BIN).env("NO_COLOR", "1").args([
+            "-qec",
+            &format!("stty cols 200; \"$BIN\" {line}"),
+            "/dev/null",
+        ]);
+        Output::of(&mut terminal, typed).out
+    }
+
     /// Runs tickler, and asserts that it succeeds.
     #[track_caller]
     pub fn ok(&self, line: &str) -> Output {

@@ -45,6 +45,10 @@ impl Running {
         }
     }
 
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
     /// Waits for the next line on stdout.
     #[track_caller]
     pub fn line(&self) -> String {

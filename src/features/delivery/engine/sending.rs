@@ -83,7 +83,7 @@ impl DeliveryEngine {
         let due = situation
             .digest
             .filter(|due| due.channel == *channel && self.state.digest_day != Some(due.day))?;
-        let Some(content) = due.content.clone() else {
+        let Some(content) = due.message.clone() else {
             self.state.digest_day = Some(due.day);
             return None;
         };

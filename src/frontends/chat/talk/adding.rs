@@ -51,7 +51,8 @@ impl Turn<'_> {
         let Some(tickler) = reply.ticklers.first().cloned() else {
             return Ok(changed(reply, |_| String::new()));
         };
-        let mut reply = changed(reply, |reply| words::added(&tickler, &reply.clock));
+        let mut reply = changed(reply, |reply| words::added(&tickler, reply));
+        reply.result.has_added = true;
         self.remember(&reply, true);
         let choices = match due.and_then(|due| self.other_hour(&due, &tickler)) {
             Some((guess, choice)) => {

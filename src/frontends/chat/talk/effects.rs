@@ -186,7 +186,7 @@ pub fn edit(
             reply
                 .ticklers
                 .iter()
-                .map(|tickler| words::changed(tickler, &reply.clock))
+                .map(|tickler| words::changed(tickler, reply))
                 .collect()
         })
     });

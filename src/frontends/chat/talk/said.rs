@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::memory::Offer;
 use crate::render::chat::ListForm;
-use crate::render::{CommandResult, ExitStatus, Form, Reply, Text};
+use crate::render::{CommandResult, ExitStatus, Reply, Text};
 use crate::time::Clock;
 use crate::util::text::one_line;
 
@@ -17,6 +17,8 @@ pub struct Said {
     /// The answer, in whole sentences.
     pub text: String,
     pub offer: Option<Offer>,
+    /// Whether the sentence has added a tickler.
+    pub has_added: bool,
 }
 
 /// What kind of answer was given.
@@ -42,6 +44,7 @@ impl Said {
             kind,
             text,
             offer: None,
+            has_added: false,
         })
     }
 
@@ -76,8 +79,8 @@ impl CommandResult for Said {
         Ok(())
     }
 
-    fn form(&self) -> Form {
-        Form::Other
+    fn schedules(&self) -> bool {
+        self.has_added
     }
 
     fn json(&self, _clock: &Clock) -> Value {

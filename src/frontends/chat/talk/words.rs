@@ -2,8 +2,9 @@
 
 use crate::commands::{Completed, NOTHING_UNDONE, Undone};
 use crate::language::{Direction, Instruction, Mention};
-use crate::model::{Condition, Due, Tickler};
+use crate::model::{Condition, Tickler};
 use crate::render::chat::ListForm;
+use crate::render::confirmation::{repeating, ringing_time, schedule};
 use crate::render::{self, Reply, chat};
 use crate::time::Clock;
 use crate::util::text::quote;
@@ -23,68 +24,40 @@ pub(super) const UNCLEAR: &str = "It is not clear what to change, so nothing was
 pub(super) const WHICH: &str = "Nothing was changed yet. Which do you mean?";
 pub(super) const MAY_ASK: &str = "That reads as a question, so nothing was added.";
 
-/// Returns the time at which a tickler will ring or be shown.
-pub fn time_of(tickler: &Tickler, clock: &Clock) -> String {
-    tickler
-        .ringing_time(clock)
-        .map_or(Due::Someday, Due::At)
-        .show(&clock.local)
-}
-
-fn repeating(tickler: &Tickler) -> String {
-    render::repeat::repeats(tickler).map_or_else(String::new, |words| format!(", {words}"))
-}
-
 /// Names a tickler with all that says when it comes up.
-fn with_schedule(tickler: &Tickler, clock: &Clock) -> String {
-    let mut text = match tickler.open_wait() {
-        Some(wait) if tickler.timing.is_undated() => {
-            format!("{} for when {} holds", tickler.label(), wait.condition)
-        }
-        _ => format!(
-            "{} for {}{}",
-            tickler.label(),
-            time_of(tickler, clock),
-            repeating(tickler)
-        ),
-    };
-    if let Some(nag) = tickler.delivery.nag() {
-        text += &format!(
-            ", and again every {} until it is done",
-            nag.every.as_typed()
-        );
-    }
-    for ahead in &tickler.timing.warn {
-        text += &format!(", with a heads-up {} before", ahead.as_typed());
-    }
-    text
+fn with_schedule(tickler: &Tickler, reply: &Reply<impl ?Sized>) -> String {
+    format!(
+        "{} for {}",
+        tickler.label(),
+        schedule(tickler, &ringing_time(tickler, &reply.clock), reply)
+    )
 }
 
 /// Confirms a new tickler.
-pub(super) fn added(tickler: &Tickler, clock: &Clock) -> String {
+pub(super) fn added(tickler: &Tickler, reply: &Reply<impl ?Sized>) -> String {
     if tickler.timing.is_undated() && tickler.open_wait().is_none() {
         return format!(
             "Kept {} for someday, with no time, so it will not ring. Say a time to give it one.",
             tickler.label()
         );
     }
-    format!("Added {}.", with_schedule(tickler, clock))
+    format!("Added {}.", with_schedule(tickler, reply))
 }
 
 /// Confirms an edit.
-pub fn changed(tickler: &Tickler, clock: &Clock) -> String {
-    format!("Changed to {}.", with_schedule(tickler, clock))
+pub fn changed(tickler: &Tickler, reply: &Reply<impl ?Sized>) -> String {
+    format!("Changed to {}.", with_schedule(tickler, reply))
 }
 
 pub(super) fn moved(tickler: &Tickler, is_whole: bool, clock: &Clock) -> String {
     let scope = match tickler.series() {
         Some(_) if !is_whole => ", this time only".to_owned(),
-        _ => repeating(tickler),
+        _ => repeating(tickler, clock),
     };
     format!(
         "Moved {} to {}{scope}.",
         tickler.label(),
-        time_of(tickler, clock)
+        ringing_time(tickler, clock)
     )
 }
 

@@ -1,5 +1,6 @@
 //! The calls that the page makes. Each has the argument `view`, and is answered for a person.
 
+use jiff::Timestamp;
 use rmcp::model::{CallToolResult, ContentBlock};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -8,8 +9,8 @@ use crate::commands::Context;
 use crate::model::Tickler;
 use crate::render::page::{MAX_NAME, MCP};
 use crate::render::paging::Page;
-use crate::render::{self, Form, Medium, Reply};
-use crate::store::change_log::Connection;
+use crate::render::{self, Form, Medium, Reply, confirmation, repeat};
+use crate::store::change_log::{Change, Connection, Operation};
 use crate::time::Clock;
 use crate::util::error::{Error, ErrorKind, inline_hints};
 use crate::util::text::shorten_chars;
@@ -24,6 +25,9 @@ pub struct ViewCall {
     id: String,
     /// The most rows that a list, or a section of one, is to have.
     pub rows: usize,
+    /// Whether the call is to bring its `id` back from the bin, which no tool offers.
+    #[serde(default)]
+    pub restores: bool,
 }
 
 impl ViewCall {
@@ -46,8 +50,8 @@ impl Page for ViewCall {
     }
 }
 
-/// Returns `reply` as the page shows it. A list also names the page's last change, by which the
-/// page learns what became of a call whose reply was lost.
+/// Returns `reply` as the page shows it. It names the page's changes that can be undone, and its last
+/// change, by which the page learns what became of a call whose reply was lost.
 pub fn success(mut reply: Box<Reply>, context: &Context) -> CallToolResult {
     let form = reply.result.form();
     for tickler in reply.ticklers.iter_mut().filter(|_| form != Form::Whole) {
@@ -59,23 +63,37 @@ pub fn success(mut reply: Box<Reply>, context: &Context) -> CallToolResult {
     result["notes"] = json!(reply.notes_and_warnings(Medium::Terminal));
     let views = result["ticklers"].as_array_mut().into_iter().flatten();
     for (view, tickler) in views.zip(&reply.ticklers) {
-        view["repeats"] = json!(render::repeat::repeats(tickler));
+        add_words(view, tickler, &reply);
     }
-    if form == Form::Agenda
-        && let Some(change) = last_change(context)
-    {
-        result["lastChange"] = change;
+    // If the log cannot be read, the page is told nothing about its changes.
+    if let Ok(mut steps) = context.store.change_log().read(&context.clock) {
+        steps.retain(|step| step.connection == context.connection && step.unchanged.is_none());
+        let undoable = steps.iter().filter(|step| {
+            !step.is(Operation::Undo) && step.changes.iter().any(Change::is_undoable)
+        });
+        result["undoable"] = json!(
+            undoable
+                .filter_map(|step| step.id.as_ref())
+                .collect::<Vec<_>>()
+        );
+        result["lastChange"] = json!(steps.last().and_then(|step| step.id.as_ref()));
     }
     CallToolResult::structured(result)
 }
 
-/// Returns `None` if the log cannot be read, and null if the page has changed nothing.
-fn last_change(context: &Context) -> Option<Value> {
-    let steps = context.store.change_log().read(&context.clock).ok()?;
-    let last = steps
-        .iter()
-        .rfind(|step| step.connection == context.connection && step.unchanged.is_none());
-    Some(json!(last.and_then(|step| step.id.as_ref())))
+/// Adds what the page shows in words. It cannot work these out, since the browser's zone may not
+/// be the user's.
+fn add_words(view: &mut Value, tickler: &Tickler, reply: &Reply) {
+    let clock = &reply.clock;
+    let local = |at: Timestamp, format: &str| clock.local.wall(at).strftime(format).to_string();
+    view["repeats"] = json!(repeat::repeats_for_person(tickler, clock));
+    view["words"] = json!({
+        "heldBack": confirmation::held_back(tickler, clock),
+        "pause": tickler.next_pause(clock.now).map(|pause| render::tickler::pause(pause, clock)),
+        "awaited": tickler.open_wait().map(|wait| confirmation::awaited(wait, &reply.awaited)),
+        "ringsAt": tickler.ringing_time(clock).map(|at| local(at, "%H:%M")),
+        "noteDays": tickler.progress.log.iter().map(|note| local(note.at, "%-d %b")).collect::<Vec<_>>(),
+    });
 }
 
 /// Returns `error` with no argument's name. Only a `refusal` is sure to have changed nothing.

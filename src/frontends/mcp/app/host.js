@@ -15,10 +15,9 @@
  * @property {string | null} [repeats] The rule of its series, in words.
  * @property {{every: string}} [nag]
  * @property {{until?: string}} [pause]
- * @property {string} [when]
+ * @property {{heldBack: string | null, pause: string | null, awaited: string | null, ringsAt: string | null, noteDays: string[]}} [words]
  * @property {boolean} [allDay]
  * @property {boolean} [undated]
- * @property {boolean} [paused]
  * @property {boolean} [projected]
  * @property {{at: string, text: string}[]} [log]
  */
@@ -30,7 +29,7 @@
  * @property {number} total
  * @property {string[]} notes
  * @property {string} [change] The id by which the change is undone.
- * @property {string[]} [undone]
+ * @property {string[]} [undoable] The changes of this page that can still be undone.
  * @property {{kind: string, text: string, choices: string[], question?: string}} [said] The answer to what was typed.
  * @property {string} [today]
  * @property {{section: SectionName, moreThatDay: number}[]} [places] Where each tickler stands in an overview.
@@ -140,7 +139,8 @@ function replyOf(result) {
  * @returns {Promise<Reply>}
  */
 async function callTool(tool, args) {
-  return replyOf(await request("tools/call", { name: `tickler_${tool}`, arguments: { ...args, view } }));
+  const withView = { ...args, view: { ...view, ...Object(args.view) } };
+  return replyOf(await request("tools/call", { name: `tickler_${tool}`, arguments: withView }));
 }
 
 /** @type {string[]} */

@@ -30,9 +30,32 @@ function element(tag, attributes, ...children) {
  */
 function button(control, attributes, onClick, ...children) {
   const made = element("button", { type: "button", "data-control": control, ...attributes }, ...children);
-  // The second click of a double click would land on whichever row has moved up meanwhile.
-  made.addEventListener("click", (event) => event.detail > 1 || onClick());
+  onPress(made, onClick);
   return made;
+}
+
+/**
+ * A disabled button keeps the focus and ignores a press. The second click of a double click is ignored too, since it
+ * would land on whatever has taken the button's place.
+ * @param {HTMLElement} control
+ * @param {() => void} act
+ */
+function onPress(control, act) {
+  control.addEventListener("click", (event) => event.detail > 1 || control.ariaDisabled === "true" || act());
+}
+
+/**
+ * Gives a row or a group of controls its owner, and disables its buttons while that waits for the server.
+ * @param {HTMLElement} group
+ * @param {string} owner
+ */
+function owned(group, owner) {
+  group.dataset.id = owner;
+  group.ariaBusy = String(busy.has(owner));
+  for (const control of group.querySelectorAll("button")) {
+    control.ariaDisabled = group.ariaBusy;
+  }
+  return group;
 }
 
 /**
@@ -55,7 +78,7 @@ function onEnter(input, submit) {
  */
 function sectionsOf({ ticklers, total, places, totals = {}, today = "" }) {
   if (!places) {
-    return [{ heading: "Found", rows: ticklers.map((tickler) => ({ tickler })), leftOut: total - ticklers.length }];
+    return [{ heading: page.showsBin ? "Deleted in the last 30 days" : "Found", rows: ticklers.map((tickler) => ({ tickler })), leftOut: total - ticklers.length }];
   }
   const all = ticklers.map((tickler, index) => ({ tickler, ...places[index] }));
   return SECTIONS.flatMap(([name, heading]) => {
@@ -92,13 +115,13 @@ function sectionElement({ name, heading, date, rows, leftOut }, reply) {
     return date ? hour : describeDue(tickler, reply.now);
   };
   const day = date ? element("span", {}, formatDate(date, { day: "numeric", month: "long" })) : undefined;
-  const more = button(`more ${name}`, {}, showMore, "Show more");
+  const more = button("more", {}, () => reload(`more ${name}`, showMore), "Show more");
   return element(
     "section",
     { class: name ?? "" },
     element("h2", {}, heading, day),
     element("ul", {}, ...rows.map((row) => rowElement(row, timeOf(row.tickler), reply))),
-    leftOut > 0 && element("p", { class: "cut" }, more, `${leftOut} not shown`),
+    leftOut > 0 && owned(element("p", { class: "cut" }, more, `${leftOut} not shown`), `more ${name}`),
   );
 }
 
@@ -123,21 +146,26 @@ function rowElement(row, time, reply) {
     const mark = element("span", { class: "mark", title: "This occurrence follows an earlier one" }, "↻");
     return element("li", { class: "row projected" }, mark, element("div", { class: "open" }, ...text));
   }
+  if (page.showsBin) {
+    const restoreButton = button("restore", { "aria-label": `Restore: ${title}` }, () => restore(tickler), "Restore");
+    return owned(element("li", { class: "row finished" }, element("span", { class: "mark" }, "–"), element("div", { class: "open" }, ...text), restoreButton), id);
+  }
   const panel = page.panel?.id === id ? page.panel : undefined;
   /** @param {Panel["kind"]} kind */
   const expanded = (kind) => ({ "aria-expanded": String(panel?.kind === kind) });
   const snoozeAttributes = { class: "quiet", "aria-label": `Snooze: ${title}`, ...expanded("snooze") };
-  return element(
+  const made = element(
     "li",
-    { class: `row ${outcome ? "finished" : (tickler.priority ?? "")}`, "data-id": id, "aria-busy": String(busy.has(id)) },
+    { class: `row ${outcome ? "finished" : (tickler.priority ?? "")}` },
     outcome
       ? element("span", { class: "mark" }, outcome === "done" ? "✓" : "–")
       : button("done", { class: "done", "aria-label": `Done: ${title}`, title: "Done" }, () => complete(tickler)),
     button("open", { class: "open", ...expanded("details") }, () => toggle(id, "details"), ...text),
     !outcome && button("snooze", snoozeAttributes, () => toggle(id, "snooze"), "Snooze"),
     panel?.kind === "snooze" && snoozeElement(tickler, panel, reply.today ?? reply.now.slice(0, 10)),
-    panel?.kind === "details" && detailsElement(panel.whole ?? tickler),
+    panel?.kind === "details" && detailsElement(panel.whole ?? tickler, reply.now),
   );
+  return owned(made, id);
 }
 
 /**
@@ -152,20 +180,30 @@ function snoozeElement(tickler, panel, today) {
   input.addEventListener("input", () => {
     panel.typed = input.value;
   });
-  const submit = () => (input.value.trim() ? snooze(tickler, input.value) : input.focus());
+  const submit = () => {
+    input.focus();
+    if (input.value.trim()) {
+      snooze(tickler, input.value);
+    }
+  };
   onEnter(input, submit);
   const entry = element("div", { class: "entry" }, input, button("set", {}, submit, "Set"));
   return element("div", { class: "panel choices" }, ...presets, entry);
 }
 
-/** @param {Tickler} tickler */
-function detailsElement(tickler) {
-  const { body, log = [], repeats, when, dueLocal, outcome } = tickler;
-  const notes = log.map(({ at, text }) => {
-    const day = new Date(at).toLocaleDateString("en-GB", { day: "numeric", month: "short" });
-    return element("li", { dir: "auto" }, element("time", { datetime: at }, day), " ", text);
-  });
-  const facts = [`Due ${dueLocal}`, repeats && `Repeats ${repeats}`, when && `Comes due when ${when}`].filter(Boolean);
+/**
+ * @param {Tickler} tickler
+ * @param {string} now
+ */
+function detailsElement(tickler, now) {
+  const { body, log = [], repeats, outcome, allDay, words } = tickler;
+  const notes = log.map(({ at, text }, index) => element("li", { dir: "auto" }, element("time", { datetime: at }, words?.noteDays[index]), " ", text));
+  const facts = [
+    `Due ${describeDue(tickler, now)}${allDay && words ? `, all day; it rings at ${words.ringsAt}` : ""}`,
+    repeats && `Repeats ${repeats}`,
+    words?.awaited && `Comes due ${words.awaited}`,
+    words?.pause && `Paused ${words.pause}`,
+  ].filter(Boolean);
   const isOpenSeries = Boolean(repeats) && !outcome;
   return element(
     "div",

@@ -23,7 +23,9 @@ const PAGE: &str = concat!(
     include_str!("words.js"),
     include_str!("list.js"),
     include_str!("redraw.js"),
+    include_str!("focus.js"),
     include_str!("changes.js"),
+    include_str!("status.js"),
     include_str!("page.js"),
     "</script>\n</html>\n",
 );

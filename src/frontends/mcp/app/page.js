@@ -1,4 +1,4 @@
-// What the page loads and shows, and what each key does.
+// What the page loads and shows.
 
 const DAYS_SHOWN = 7;
 const SEARCH_DELAY_MS = 200;
@@ -13,6 +13,15 @@ const page = {
   reply: undefined,
   /** @type {Panel | undefined} */
   panel: undefined,
+  /** @type {Panel | undefined} A panel whose change has been made. It stays until the list shows that change. */
+  closing: undefined,
+  /** @type {Reply | undefined} The interpreter's last answer. */
+  answer: undefined,
+  /** @type {string[]} */
+  undoable: [],
+  /** Whether the bin was asked for, and whether `reply` is the bin. */
+  wantsBin: false,
+  showsBin: false,
   /** @type {Promise<void>} The newest load. What an earlier one brings is out of date. */
   loading: Promise.resolve(),
 };
@@ -22,44 +31,25 @@ const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 const sentenceInput = /** @type {HTMLInputElement} */ (byId("sentence"));
 const searchInput = /** @type {HTMLInputElement} */ (byId("search"));
 
-/** @param {string} text An empty text hides the error. */
-function showError(text) {
-  redraw(() => {
-    byId("error").textContent = text;
-    byId("error").hidden = text === "";
-  });
-}
-
-/**
- * @param {string} text
- * @param {Reply} [reply] The interpreter may answer with a list, or with choices.
- */
-function showStatus(text, reply) {
-  const listed = reply?.said?.kind === "listed" ? reply.ticklers : [];
-  const lines = listed.map((tickler) => element("li", { dir: "auto" }, `${describeDue(tickler, reply?.now ?? "")}: ${tickler.title}`));
-  const choices = (reply?.said?.choices ?? []).map((label, index) => button(label, {}, () => say(String(index + 1), undefined, reply?.said?.question), label));
-  redraw(() => {
-    byId("status-text").textContent = text;
-    byId("answer").replaceChildren(...lines);
-    byId("choices").replaceChildren(...choices);
-    byId("status").hidden = false;
-    // Beside a question or a list, the button would seem to be about that.
-    byId("undo").hidden = undoable.length === 0 || (reply?.said?.kind ?? "changed") !== "changed";
-  });
-}
-
 function draw() {
   redraw(() => {
     const { reply, filter } = page;
     const filters = Object.entries(filter).map(([name, value]) => FILTERS[name](value));
     byId("filter").hidden = filters.length === 0;
     byId("filter-text").textContent = `Only: ${filters.join(", ")}`;
+    byId("bin").ariaPressed = String(page.wantsBin);
+    for (const id of ["bin", "refresh", "show-all"]) {
+      byId(id).ariaDisabled = String(busy.has(id));
+    }
+    byId("add").ariaDisabled = String(busy.has(undefined));
+    drawStatus();
     if (!reply) {
       return;
     }
     const sections = sectionsOf(reply).filter((section) => section.rows.length > 0);
     const isNarrowed = filters.length > 0 || searchInput.value !== "";
-    const empty = isNarrowed ? "No reminder matches." : "Nothing is overdue or coming. Add a reminder above.";
+    const nothing = page.showsBin ? "The bin is empty." : "Nothing is overdue or coming. Add a reminder above.";
+    const empty = isNarrowed ? "No reminder matches." : nothing;
     byId("list").replaceChildren(...sections.map((section) => sectionElement(section, reply)));
     if (sections.length === 0) {
       byId("list").append(element("p", { class: "empty" }, empty));
@@ -71,15 +61,24 @@ function draw() {
 
 /** Loads the list, and settles when it is current. If that fails, what was shown stays, under the error. */
 function load() {
-  const isSearch = SEARCH_ARGUMENTS.some((name) => page.filter[name]);
-  const query = [page.filter.query, searchInput.value].join(" ").trim() || undefined;
+  const { filter, wantsBin, panel, closing } = page;
+  const isSearch = wantsBin || SEARCH_ARGUMENTS.some((name) => filter[name]);
+  const query = [filter.query, searchInput.value].join(" ").trim() || undefined;
+  const status = wantsBin ? "deleted" : filter.status;
+  const list = callTool("list", { ...filter, status, query, days: isSearch ? undefined : page.days });
   /** @type {Promise<void>} */
-  const loading = callTool("list", { ...page.filter, query, days: isSearch ? undefined : page.days }).then(
-    (reply) => {
+  const loading = Promise.all([list, panel?.kind === "details" ? fetchWhole(panel.id).catch(() => undefined) : undefined]).then(
+    ([reply, whole]) => {
       if (loading !== page.loading) {
         return page.loading;
       }
-      page.reply = reply;
+      Object.assign(page, { reply, showsBin: wantsBin, undoable: reply.undoable ?? page.undoable });
+      if (panel) {
+        panel.whole = whole;
+      }
+      if (closing === page.panel) {
+        page.panel = undefined;
+      }
       return draw();
     },
     (error) => showError(`The reminders cannot be loaded, and some may be due: ${messageOf(error)}`),
@@ -88,9 +87,23 @@ function load() {
   return loading;
 }
 
+/**
+ * Changes what is listed, and disables the control that asked for it until the list is there.
+ * @param {string} owner
+ * @param {() => void} change
+ */
+function reload(owner, change) {
+  change();
+  busy.add(owner);
+  draw();
+  void load().then(() => {
+    busy.delete(owner);
+    draw();
+  });
+}
+
 function showMore() {
   view.rows *= 3;
-  void load();
 }
 
 /**
@@ -119,11 +132,18 @@ function revealPanel() {
 
 /**
  * A list cuts long text and older notes, so an opened tickler is fetched whole.
- * @param {Panel} panel
+ * @param {string} id
  */
+async function fetchWhole(id) {
+  return (await callTool("list", { id })).ticklers[0];
+}
+
+/** @param {Panel} panel */
 async function loadWhole(panel) {
   try {
-    [panel.whole] = (await callTool("list", { id: panel.id })).ticklers;
+    const whole = await fetchWhole(panel.id);
+    // A load that has ended meanwhile has brought a newer one.
+    panel.whole ??= whole;
     if (page.panel === panel) {
       draw();
       redraw(revealPanel);
@@ -137,51 +157,21 @@ async function loadWhole(panel) {
 function submitSentence() {
   const sentence = sentenceInput.value.trim();
   sentenceInput.value = "";
+  sentenceInput.focus();
   if (sentence) {
-    say(sentence, () => {
+    const onRefusal = () => {
       sentenceInput.value ||= sentence;
-    });
-  }
-}
-
-/** @param {KeyboardEvent} event */
-function pressKey(event) {
-  if (event.key === "Escape" && page.panel) {
-    findControl({ id: page.panel.id, name: "open" })?.focus();
-    toggle(page.panel.id, page.panel.kind);
-  }
-  const isTyping = event.target instanceof HTMLInputElement && event.key !== "ArrowDown";
-  if (isTyping || event.ctrlKey || event.metaKey || event.altKey) {
-    return;
-  }
-  // Letters that are typed in a panel of snoozes are the start of a time.
-  if (event.key.length === 1 && event.key !== " " && document.activeElement?.closest(".panel.choices")) {
-    all(".panel input")[0].focus();
-    return;
-  }
-  const { id } = controlOf(document.activeElement);
-  const openers = rowOpeners();
-  const place = openers.findIndex((opener) => controlOf(opener).id === id);
-  /** @type {Record<string, () => void>} */
-  const keys = {
-    ArrowDown: () => openers[place + 1]?.focus(),
-    ArrowUp: () => (openers[place - 1] ?? sentenceInput).focus(),
-    "/": () => searchInput.focus(),
-    a: () => sentenceInput.focus(),
-    d: () => event.repeat || findControl({ id, name: "done" })?.click(),
-    s: () => findControl({ id, name: "snooze" })?.click(),
-    u: () => event.repeat || undo(),
-  };
-  if (Object.hasOwn(keys, event.key)) {
-    event.preventDefault();
-    keys[event.key]();
+      offerForCorrection(sentenceInput, sentence);
+    };
+    say(sentence, { onRefusal });
   }
 }
 
 listeners.set("ui/notifications/tool-input", (params) => {
   const { days, ...given } = params.arguments ?? {};
-  // The agenda holds all that is pending, so that status narrows nothing.
-  const narrows = Object.keys(FILTERS).filter((name) => given[name] && !(name === "status" && given[name] === "pending"));
+  // The agenda holds all that is pending, and the bin all that is deleted, so those statuses narrow nothing.
+  const narrows = Object.keys(FILTERS).filter((name) => given[name] && !(name === "status" && ["pending", "deleted"].includes(given[name])));
+  page.wantsBin = given.status === "deleted";
   page.filter = Object.fromEntries(narrows.map((name) => [name, given[name]]));
   page.days = Number(days ?? DAYS_SHOWN);
   void load();
@@ -190,6 +180,7 @@ listeners.set("ui/notifications/tool-result", async (result) => {
   await load();
   try {
     // A host may allow no calls, and then this result is all that there is to show.
+    page.showsBin = page.reply ? page.showsBin : page.wantsBin;
     page.reply ??= replyOf(result);
     draw();
   } catch (error) {
@@ -201,16 +192,9 @@ searchInput.addEventListener("input", () => {
   clearTimeout(searchTimer);
   searchTimer = setTimeout(load, SEARCH_DELAY_MS);
 });
-document.addEventListener("keydown", pressKey);
 onEnter(sentenceInput, submitSentence);
-byId("add").addEventListener("click", submitSentence);
-byId("undo").addEventListener("click", undo);
-byId("show-all").addEventListener("click", () => {
-  page.filter = {};
-  void load();
-});
-byId("refresh").addEventListener("click", () => {
-  showError("");
-  void load();
-});
+onPress(byId("add"), submitSentence);
+onPress(byId("show-all"), () => reload("show-all", () => (page.filter = {})));
+onPress(byId("bin"), () => reload("bin", () => (page.wantsBin = !page.wantsBin)));
+onPress(byId("refresh"), () => reload("refresh", () => showError("")));
 connect().then(load, (error) => showError(messageOf(error)));

@@ -1,4 +1,4 @@
-// Keeps the reader's place through a redraw: the focus, the caret, and the button that they are about to press.
+// Keeps the button that the reader is about to press through a redraw.
 
 /** @typedef {{id: string | undefined, name: string | undefined}} Control A button or field, and the row that it is in. */
 
@@ -43,36 +43,13 @@ function redraw(change) {
     pointer.held.push(change);
     return;
   }
-  const controls = all("#list [aria-busy=false] [data-control]");
+  const controls = all("[aria-busy=false] [data-control]");
   const boxes = controls.map((each) => ({ control: controlOf(each), box: each.getBoundingClientRect() }));
   // Of several redraws in quick succession, the reader has seen none.
   if (!pointer.lastRedraw || performance.now() - pointer.lastRedraw.at > REACTION_MS) {
     pointer.lastRedraw = { at: performance.now(), position: pointer.position, boxes };
   }
   keepingFocus(change);
-}
-
-/**
- * Gives the focus back to its control, or if that is gone, to the row in its place.
- * @param {() => void} change
- */
-function keepingFocus(change) {
-  const focused = document.activeElement;
-  const control = controlOf(focused);
-  const place = rowOpeners().findIndex((opener) => controlOf(opener).id === control.id);
-  const hadFocus = document.hasFocus() && focused !== document.body;
-  change();
-  if (!hadFocus || (focused?.isConnected && !focused.closest("[hidden]"))) {
-    return;
-  }
-  const same = findControl(control);
-  const isTyping = focused instanceof HTMLInputElement;
-  if (isTyping && same instanceof HTMLInputElement) {
-    same.setSelectionRange(focused.selectionStart, focused.selectionEnd);
-  }
-  // On a row, the letters that are still being typed would be taken as keys.
-  const row = isTyping ? undefined : (findControl({ ...control, name: "open" }) ?? rowOpeners().at(Math.max(place, 0)));
-  (same ?? row ?? sentenceInput).focus({ preventScroll: true });
 }
 
 /** @param {PointerEvent} event */

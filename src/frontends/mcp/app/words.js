@@ -44,6 +44,25 @@ function describeDue(tickler, now) {
 }
 
 /**
+ * Like `describeDue`. A pause that holds the tickler back is named with its due, or in its place if that will pass unnoticed.
+ * @param {Tickler} tickler
+ * @param {string} now
+ */
+function describeTime(tickler, now) {
+  const heldBack = tickler.words?.heldBack;
+  return heldBack ? `${heldBack} (${isSilenced(tickler, now) ? "would be due" : "then due"} ${describeDue(tickler, now)})` : describeDue(tickler, now);
+}
+
+/**
+ * Whether the due lies inside the pause. Otherwise it has been moved to the pause's end.
+ * @param {Tickler} tickler
+ * @param {string} now
+ */
+function isSilenced({ due, pause }, now) {
+  return !pause?.until || Date.parse(due) <= Date.parse(now);
+}
+
+/**
  * @param {string} date
  * @param {string} today
  */
@@ -66,11 +85,11 @@ function factsOf({ tickler, moreThatDay }) {
   const facts = [
     moreThatDay && `and ${moreThatDay} more that day`,
     tickler.outcome,
-    tickler.paused && "paused",
+    tickler.words?.heldBack,
     tickler.priority && `${tickler.priority} priority`,
     tickler.repeats && !tickler.projected && `↻ ${tickler.repeats}`,
     tickler.nag && `nags every ${tickler.nag.every}`,
-    tickler.when && "waits for something",
+    tickler.words?.awaited && `due ${tickler.words.awaited}`,
     tickler.notify !== "agent" && `→ ${tickler.notify}`,
     tickler.project && `@${tickler.project}`,
   ];
