@@ -10,6 +10,7 @@ import time
 from http.server import ThreadingHTTPServer
 
 from client_branches import runs_stay_inside_and_leave_a_branch
+from client_desktop import the_plugin_rings_the_desktop
 from client_github import the_real_gh_is_understood
 from client_own_work import (
     a_sandbox_is_named,
@@ -125,6 +126,7 @@ def the_plugin_and_the_settings_work(url: str) -> None:
 
 
 TRIALS = {
+    "desktop": the_plugin_rings_the_desktop,
     "plugin": the_plugin_and_the_settings_work,
     "runs": each_agent_runs_a_tickler,
     "schedules": lambda _url: a_conversations_jobs_are_kept(),
@@ -146,6 +148,7 @@ def main() -> None:
     os.environ.update(
         HOME=str(HOME),
         TMUX_TMPDIR=str(HOME),
+        TICKLER_NO_DESKTOP="1",
         LANG="C.UTF-8",
         ANTHROPIC_BASE_URL=f"http://127.0.0.1:{server.server_port}",
         ANTHROPIC_AUTH_TOKEN="made-up",

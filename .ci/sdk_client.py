@@ -8,6 +8,7 @@ from typing import Any
 
 from mcp import Client, StdioServerParameters
 
+NOW = "2026-12-25T12:00:00Z"
 PROTOCOLS = {"legacy": "2025-11-25", "auto": "2026-07-28"}
 TOOLS = {"create", "check", "list", "complete", "delete", "snooze"}
 
@@ -36,7 +37,7 @@ async def exercise(client: Client) -> None:
 async def main(binary: Path) -> None:
     for mode, protocol in PROTOCOLS.items():
         with tempfile.TemporaryDirectory() as home:
-            environment = {"HOME": home, "TZ": "UTC", "TICKLER_NOW": "2026-12-25T12:00:00Z"}
+            environment = {"HOME": home, "USERPROFILE": home, "TZ": "UTC", "TICKLER_NOW": NOW}
             server = StdioServerParameters(command=str(binary), env=environment)
             async with Client(server, mode=mode) as client:
                 assert client.protocol_version == protocol, client.protocol_version

@@ -147,6 +147,7 @@ impl Home {
             .args(arguments)
             .current_dir(self.0.path())
             .env_clear()
+            .env("TICKLER_NO_DESKTOP", "1")
             .env("HOME", self.0.path())
             .env("TZ", "UTC")
             .env("PATH", path)

@@ -115,10 +115,11 @@ pub fn undo(context: &Context, request: Undo) -> Result<Reply<Undone>> {
             "Took back the change of {at} ({}), which {origin}.",
             entry.action
         ));
-        if entry.via == context.via && entry.via != Via::Mcp
-            || matches!(request, Undo::Change(_) | Undo::LastOfConnection)
-        {
-            notice.or_for_person(format!("Took back your change of {at}."))
+        // A person need not be told about their own change.
+        let is_own = (entry.via == context.via && entry.via != Via::Mcp)
+            || matches!(request, Undo::Change(_) | Undo::LastOfConnection);
+        if is_own {
+            notice.or_for_person(format!("Took back the change of {at}."))
         } else {
             notice
         }

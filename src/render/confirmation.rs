@@ -147,6 +147,10 @@ fn options(tickler: &Tickler, clock: &Clock) -> String {
         content, timing, ..
     } = tickler;
     let options = [
+        tickler
+            .channel()
+            .is_run()
+            .then(|| format!("to be run on {}", tickler.channel())),
         held_back(tickler, clock),
         timing
             .expires

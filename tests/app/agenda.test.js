@@ -235,7 +235,7 @@ test("a nag, a pause, a whole day and a filter are each shown for what they are"
   assert.deepEqual(await app.locator("h2").allTextContents(), ["Today25 December", "Paused"]);
   await click(/^gym/);
   await shoot("kinds");
-  await click("Resume");
+  await click(/^Resume$/);
   await sees("28 December");
   await click("Show all");
   await sees("report");

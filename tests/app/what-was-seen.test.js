@@ -30,7 +30,7 @@ test("every control that is pressed twice under a slow host acts once", async (c
     ["Skip this one", () => click(/^Take the bins/)],
     ["End the series", () => click(/^Take the bins/)],
     ["Undo: Ended"],
-    ["Resume", () => click(/^gym/)],
+    [/^Resume$/, () => click(/^gym/)],
     ["Undo: Resumed"],
     [/^Delete$/, () => click(/^Call mum/)],
     ["Restore: Call mum", () => click(/^Bin$/)],

@@ -106,6 +106,19 @@ impl Desktop {
         eventually(|| self.control("count displayed").out.trim() == count.to_string());
     }
 
+    /// Waits until tickler has the server's reply. A server that dies before that gets a repeat.
+    fn has_recorded(&self, id: &str) {
+        let files = || {
+            fs::read_dir(self.home.beside_store(".desktop"))
+                .into_iter()
+                .flatten()
+                .flatten()
+        };
+        eventually(|| {
+            files().any(|file| fs::read_to_string(file.path()).is_ok_and(|text| text.contains(id)))
+        });
+    }
+
     fn press(&self, label: &str) {
         self.displays(1);
         self.home.write("button", label);
@@ -178,7 +191,7 @@ fn a_snooze_rings_again_and_what_is_dealt_with_elsewhere_is_taken_down() {
 fn many_are_one_and_what_is_not_for_a_person_stays_silent() {
     let desktop = Desktop::start();
     let home = &desktop.home;
-    home.configure("[delivery]\nquiet_hours = '11:00-13:00'\n[channels.'run:r']\nargv = ['true']");
+    home.configure("[delivery]\nquiet = '11:00-13:00'\n[channels.'run:r']\nargv = ['true']");
     home.seed(&[record(
         json!({ "origin": { "session": "s", "cwd": "/", "own": true } }),
     )]);
@@ -209,7 +222,7 @@ fn it_rings_beside_a_phone_that_advances_the_series_first() {
     home.configure("[channels.'command:c']\nargv = ['true']");
     let id = home.create(
         "pill",
-        "--due 1m --recur daily --auto-advance --notify command:c",
+        "--due 1m --recur daily --tz UTC --auto-advance --notify command:c",
     );
     home.after("1m")
         .with("TICKLER_NO_DESKTOP", "1")
@@ -236,7 +249,7 @@ fn a_desktop_that_is_absent_or_restarted_loses_nothing() {
     assert_eq!(home.ok("deliver").err, "");
     let watcher = Running::start(&mut home.command("deliver --watch"));
     desktop.start_dunst();
-    desktop.has_shown(&["first"]);
+    desktop.has_recorded(&first);
 
     // The new server gives its first notification the id that the old one had.
     desktop.start_dunst();
@@ -245,8 +258,7 @@ fn a_desktop_that_is_absent_or_restarted_loses_nothing() {
     eventually(|| home.get(&second)["status"] == "done");
     assert_eq!(home.get(&first)["status"], "pending");
 
-    home.create("third", "");
-    desktop.displays(1);
+    desktop.has_recorded(&home.create("third", ""));
     desktop.start_bus();
     desktop.start_dunst();
     home.create("fourth", "");

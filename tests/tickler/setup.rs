@@ -93,7 +93,7 @@ fn the_unit_is_valid_and_is_started_and_removed() {
         .with("TICKLER_PATH", "~/100% a.json");
     let unit = home.path(".config/systemd/user/tickler.service");
     home.ok("setup service --dry-run").says("100%% a.json");
-    assert!(!unit.exists() && !home.path("calls").exists());
+    assert!(!unit.exists() && read(&home, "calls") == "--user show-environment\n");
     home.ok("setup service");
     assert_eq!(
         Output::of(home.program("systemd-analyze").arg("verify").arg(&unit), "")

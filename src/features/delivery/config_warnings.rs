@@ -6,6 +6,7 @@ use super::channels::Inbox;
 use super::outbox;
 use super::routes::Routes;
 use crate::commands::Context;
+use crate::features::desktop;
 use crate::features::runs::RunChannels;
 use crate::model::{Action, Channel, Label, Source, Tickler};
 use crate::util::text::shell_word;
@@ -77,8 +78,7 @@ pub fn unserved(context: &Context, routes: &Routes, ticklers: &[Tickler]) -> Opt
             config.display()
         )));
     }
-    routes
-        .is_empty()
+    (routes.is_empty() && !desktop::may_ring(&context.config))
         .then(|| Warning::new(format!("No channel is configured in {}.", config.display())))
 }
 

@@ -43,7 +43,7 @@ impl Feature for Desktop {
 }
 
 /// Whether notifications are turned on, and there may be a service to show them.
-pub(super) fn may_ring(config: &Config) -> bool {
+pub fn may_ring(config: &Config) -> bool {
     let notify = config
         .table::<DesktopConfig>(NAME)
         .and_then(|table| table.ok()?.notify);

@@ -16,7 +16,7 @@ mod service;
 mod test_ring;
 
 pub use bell::Bell;
-pub use config::{Desktop, is_in_sight};
+pub use config::{Desktop, is_in_sight, may_ring};
 pub use ringer::{keep_ringing, ring};
 pub use service::is_graphical_session;
 pub use test_ring::{TestRing, ring_test};

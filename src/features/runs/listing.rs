@@ -156,7 +156,7 @@ pub fn reports_line(context: &Context) -> Option<String> {
         .map(|run| format!("{}, {}", run.label(), run.outcome().name()));
     Some(format!(
         "{} The latest: {}.",
-        reports_waiting(runs.len())?.for_person(),
+        reports_waiting(runs.len())?.text,
         named.collect::<Vec<_>>().join("; ")
     ))
 }

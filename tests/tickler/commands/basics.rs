@@ -251,8 +251,9 @@ fn filters() {
     home.create("other", "--due 3d --body 'the bank'");
     for (flags, expected) in [
         ("--query 'ZOË überweis'", &["Überweisung"][..]),
-        ("--query bank", &["other"]),
-        ("--query 'bank zoë'", &[]),
+        ("--query 'the bank'", &["other"]),
+        ("--query 'bank zoë'", &["Überweisung"]),
+        ("--query 'other zoë'", &[]),
         ("--tag bank --creator BOT", &["Überweisung"]),
         ("--before 3d", &["Überweisung"]),
         ("--before 4d", &["Überweisung", "other"]),

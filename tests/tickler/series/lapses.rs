@@ -103,7 +103,9 @@ fn last_months_rent_stays_overdue_until_it_is_done() {
     let later = home.at("2027-02-10T09:00:00Z");
     later.ok("done rent");
     later.ok("today").says("unanswered");
-    later.ok("digest").says("rent");
+    later
+        .ok("digest")
+        .says("1 has been overdue for more than a week");
     later.ok("done rent");
     assert!(later.titles("today").is_empty());
 }

@@ -6,10 +6,10 @@
  * @property {Record<string, unknown>} args
  * @property {string} [owner] The row or the group of controls that waits for it, and is disabled meanwhile.
  * @property {(reply?: Reply) => string} word Says what was done. It gets no reply if that was lost.
- * @property {Report} [undoes]
+ * @property {Confirmation} [undoes]
  * @property {() => void} [onRefusal]
  */
-/** @typedef {{key: string, change: string | undefined, text: string, sentence: string}} Report One change, as the page names it beside its Undo. */
+/** @typedef {{key: string, change: string | undefined, text: string, sentence: string}} Confirmation One change, as the page names it beside its Undo. */
 
 /** After this long without a reply, the page looks for itself. */
 const PATIENCE_MS = 8_000;
@@ -17,7 +17,7 @@ const MAX_REPORTS = 3;
 
 /** @type {Set<string | undefined>} The owners that wait for the server. */
 const busy = new Set();
-/** @type {Report[]} The newest is first. */
+/** @type {Confirmation[]} The newest is first. */
 const reports = [];
 /** @type {Set<string | null | undefined>} The changes of this page that have been reported. */
 const reported = new Set([null]);
@@ -187,12 +187,12 @@ function say(sentence, { question, owner, onRefusal }) {
   enqueue({ tool: "create", args, owner, word: (reply) => reply?.said?.text ?? `Carried out “${sentence}”.`, onRefusal });
 }
 
-/** @param {Report} report */
+/** @param {Confirmation} report */
 const canUndo = ({ change }) => change !== undefined && page.undoable.includes(change);
 
 /**
  * Takes back the change that `undoes` names, and never another.
- * @param {Report} undoes
+ * @param {Confirmation} undoes
  */
 function undo(undoes) {
   const word = () => `Undid this: ${undoes.sentence}`;

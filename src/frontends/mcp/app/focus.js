@@ -37,7 +37,7 @@ function keepingFocus(change) {
     return;
   }
   const same = findControl(control);
-  if (same instanceof HTMLInputElement) {
+  if (same instanceof HTMLInputElement && same !== focused) {
     same.setSelectionRange(selection[0], selection[1]);
   }
   const own = same ?? findControl({ id: control.id, name: "open" });

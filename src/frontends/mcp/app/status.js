@@ -1,6 +1,6 @@
 // What the page says above the list: its last changes, each with its own Undo, and the answer to a question.
 
-/** @param {Report} report */
+/** @param {Confirmation} report */
 function reportElement(report) {
   const undoButton = canUndo(report) && button("undo", { "aria-label": `Undo: ${report.sentence}` }, () => undo(report), "Undo");
   return owned(element("li", {}, element("p", { dir: "auto" }, report.text), undoButton), report.key);
