@@ -2,15 +2,13 @@
 //! that.
 
 use std::fs;
-use std::time::Instant;
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
 use crate::home::Home;
+use crate::measure::median;
 use crate::{BIN, Result, measure};
-
-const ROUNDS: usize = 7;
 
 /// Prints the table.
 pub fn print_table() -> Result<()> {
@@ -72,19 +70,19 @@ fn milliseconds_per_push(count: usize) -> Result<f64> {
         ".tickler/config.toml",
         "[channels.\"command:c\"]\nargv = [\"true\"]",
     )?;
-    Ok(milliseconds(&home, &["deliver"])? / count as f64)
+    Ok(home.milliseconds(&["deliver"])? / count as f64)
 }
 
 fn after_a_month(count: usize, command: &str) -> Result<f64> {
     let start = Timestamp::now() - SignedDuration::from_hours(30 * 24);
     let series = json!({ "due": start, "notify": "telegram:dave", "recur": { "freq": "daily", "tz": "UTC" } });
-    median(|| milliseconds(&home_with(count, |_| series.clone())?, &[command]))
+    median(|| home_with(count, |_| series.clone())?.milliseconds(&[command]))
 }
 
 fn minutely_agenda(days: &str) -> Result<f64> {
     let home = Home::empty()?;
     home.run(BIN, &["add", "stretch every minute"])?;
-    median(|| milliseconds(&home, &["agenda", "--days", days]))
+    median(|| home.milliseconds(&["agenda", "--days", days]))
 }
 
 fn chain_import(length: usize) -> Result<f64> {
@@ -98,23 +96,8 @@ fn chain_import(length: usize) -> Result<f64> {
     median(|| {
         let home = Home::empty()?;
         home.write("chain.json", &chain)?;
-        milliseconds(&home, &["import", "chain.json"])
+        home.milliseconds(&["import", "chain.json"])
     })
-}
-
-fn median(measure: impl Fn() -> Result<f64>) -> Result<f64> {
-    let mut samples = (0..ROUNDS)
-        .map(|_| measure())
-        .collect::<Result<Vec<f64>>>()?;
-    samples.sort_by(f64::total_cmp);
-    Ok(samples[ROUNDS / 2])
-}
-
-/// Times one run, for a cost that comes only once.
-fn milliseconds(home: &Home, arguments: &[&str]) -> Result<f64> {
-    let started = Instant::now();
-    home.run(BIN, arguments)?;
-    Ok(started.elapsed().as_secs_f64() * 1000.0)
 }
 
 fn idle_percent(count: usize) -> Result<f64> {

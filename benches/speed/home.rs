@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::time::Instant;
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
@@ -155,6 +156,13 @@ impl Home {
             .stdin(File::open(self.path("hook.json"))?)
             .stdout(Stdio::null());
         Ok(command)
+    }
+
+    /// Times one run of tickler.
+    pub fn milliseconds(&self, arguments: &[&str]) -> Result<f64> {
+        let started = Instant::now();
+        self.run(BIN, arguments)?;
+        Ok(started.elapsed().as_secs_f64() * 1000.0)
     }
 
     /// Runs a program to its end.

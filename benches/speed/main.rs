@@ -1,9 +1,10 @@
 //! Times the release binary from outside, on stores of several sizes, and prints the tables of
 //! `docs/speed.md`.
 //!
-//! Run it with `cargo bench`. `TICKLER_UNDER_TEST` names another binary. The peers are timed if
+//! Run it with `cargo bench`, which takes the names of tables. `TICKLER_UNDER_TEST` names another binary. The peers are timed if
 //! they are installed.
 
+mod every_request;
 mod growth;
 mod home;
 mod kinds;
@@ -19,6 +20,8 @@ use server::Server;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
+type Table = fn() -> Result<()>;
+
 const BIN: &str = match option_env!("TICKLER_UNDER_TEST") {
     Some(other_build) => other_build,
     None => env!("CARGO_BIN_EXE_tickler"),
@@ -28,18 +31,34 @@ const CREATE: &[&str] = &["create", "t", "--due", "2099-01-01"];
 const TASK_EXPORT: &[&str] = &["status:pending", "due.before:now", "export"];
 
 fn main() -> Result<()> {
-    daily_use()?;
+    let tables: [(&str, Table); 5] = [
+        ("daily", daily_use),
+        ("requests", every_request::print_table),
+        ("sizes", sizes),
+        ("growth", growth::print_table),
+        ("idling", idling),
+    ];
+    let wanted: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|word| !word.starts_with('-'))
+        .collect();
+    let is_wanted = |name: &str| wanted.is_empty() || wanted.iter().any(|word| word == name);
+    tables
+        .into_iter()
+        .filter(|(name, _)| is_wanted(name))
+        .try_for_each(|(_, print)| print())
+}
+
+fn sizes() -> Result<()> {
     let daily_commands = [&["check"], &["hook"], CREATE];
     by_size("pending", [(2_000, 0), (20_000, 0)], daily_commands)?;
-    let history_commands = [&["list"][..], &["export"], &["import", "source.json"]];
+    let history_commands = [&["doctor"][..], &["import", "source.json"], &["undo"]];
     by_size(
         "records, 200 pending",
         [(200, 9_800), (200, 99_800)],
         history_commands,
     )?;
-    calendars()?;
-    growth::print_table()?;
-    idling()
+    calendars()
 }
 
 fn daily_use() -> Result<()> {

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use crate::home::Home;
 use crate::{BIN, Result};
 
+const ROUNDS: usize = 7;
 const START_UP: Duration = Duration::from_secs(2);
 const IDLE: Duration = Duration::from_secs(30);
 
@@ -49,17 +50,28 @@ pub fn medians(jobs: &mut [Job], rounds: usize) -> Result<Vec<f64>> {
     Ok(samples.iter().map(|times| times[rounds / 2]).collect())
 }
 
+/// Returns the median of several measurements.
+pub fn median(mut measure: impl FnMut() -> Result<f64>) -> Result<f64> {
+    let mut samples = (0..ROUNDS)
+        .map(|_| measure())
+        .collect::<Result<Vec<f64>>>()?;
+    samples.sort_by(f64::total_cmp);
+    Ok(samples[ROUNDS / 2])
+}
+
 /// Returns a table cell with a command's time and peak memory. An import starts from no store each
-/// time.
+/// time, and an undo from a fresh import.
 pub fn time_and_memory(home: &Home, arguments: &[&str]) -> Result<String> {
     let prepare = || -> Result<()> {
-        if arguments[0] == "import" {
+        if ["import", "undo"].contains(&arguments[0]) {
             fs::remove_dir_all(home.path(".tickler"))?;
+        }
+        if arguments[0] == "undo" {
+            home.run(BIN, &["import", "source.json"])?;
         }
         Ok(())
     };
-    let job = Job::new("", || prepare().and_then(|()| home.run(BIN, arguments)));
-    let milliseconds = medians(&mut [job], 7)?[0];
+    let milliseconds = median(|| prepare().and_then(|()| home.milliseconds(arguments)))?;
     prepare()?;
     Ok(match peak_megabytes(home, arguments) {
         Ok(peak) => format!("{milliseconds:.0} ms, {peak:.0} MB"),

@@ -63,12 +63,6 @@ fn add_call(words: &[String], outer: &Call, calls: &mut Vec<Call>) {
         file_name(program),
         arguments.first().map_or("", String::as_str),
     );
-    let is_option = |word: &&String| {
-        word.contains('=') || word.starts_with(|c: char| c == '-' || c.is_ascii_digit())
-    };
-    let wrapped = |arguments: &[String]| -> Vec<String> {
-        arguments.iter().skip_while(is_option).cloned().collect()
-    };
     if SHELLS.contains(&program) {
         arguments
             .iter()
@@ -87,9 +81,28 @@ fn add_call(words: &[String], outer: &Call, calls: &mut Vec<Call>) {
             calls,
         );
     } else if WRAPPERS.contains(&program) || (program.starts_with("python") && first == "-m") {
-        add_call(&wrapped(arguments), outer, calls);
+        add_wrapped(arguments, outer, calls);
     } else if RUNNERS.contains(&program) && RUNNER_VERBS.contains(&first) {
-        add_call(&wrapped(&arguments[1..]), outer, calls);
+        add_wrapped(&arguments[1..], outer, calls);
+    }
+}
+
+/// Adds the command that follows a wrapper's options. A word after an option may be that option's
+/// value or the program, so both readings count.
+fn add_wrapped(arguments: &[String], outer: &Call, calls: &mut Vec<Call>) {
+    let mut may_be_value = false;
+    for (index, word) in arguments.iter().enumerate() {
+        let is_setting =
+            word.contains('=') || word.starts_with(|c: char| c == '-' || c.is_ascii_digit());
+        if !is_setting {
+            let known = calls.len();
+            add_call(&arguments[index..], outer, calls);
+            // A program that wraps another has accounted for the rest.
+            if !may_be_value || calls.len() > known + 1 {
+                return;
+            }
+        }
+        may_be_value = word.starts_with('-');
     }
 }
 
@@ -142,6 +155,8 @@ mod tests {
             "if true; then uv run git push; fi",
             "tickler after --title x -- git push",
             "bash -lc 'git push'",
+            "sudo -u deploy env -C api git push",
+            "git push\nfi ((",
         ] {
             assert!(runs(line, "git push"), "{line}");
         }
@@ -163,12 +178,14 @@ mod tests {
     }
 
     proptest! {
-            #![proptest_config(seeded(300))]
-            #[test]
-            fn any_line_is_read_and_a_quoted_one_runs_nothing(rest in r#"(sh |'|"|\\|;| |.){0,30}"#) {
-                calls_in(&rest);
-    let line = format!("echo 'git push; {}'", rest.replace('\'', ""));
-                prop_assert!(!runs(&line, "git push"));
-            }
+        #![proptest_config(seeded(300))]
+
+        #[test]
+        fn a_command_is_found_before_any_junk_and_never_in_quotes(junk in r#"(sh |'|"|\\|;| |.){0,30}"#) {
+            let (before, quoted) = (format!("git push\n{junk}"), junk.replace('\'', ""));
+            prop_assert!(runs(&before, "git push"));
+            let line = format!("echo 'git push; {quoted}'");
+            prop_assert!(!runs(&line, "git push"));
         }
+    }
 }

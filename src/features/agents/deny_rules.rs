@@ -4,9 +4,17 @@ use super::command_line::calls_in;
 use super::hook_event::HookEvent;
 use crate::commands::Context;
 use crate::config::claude_settings;
+use crate::config::claude_settings::SettingsUnreadable;
 
-/// Returns the rule that denies a command which the call would start as a job.
-pub fn broken_by_job(event: &HookEvent, context: &Context) -> Option<String> {
+/// Why a job may not start.
+pub enum Denial {
+    Rule(String),
+    /// The rules cannot be known, so any of them may deny it.
+    UnknownRules(SettingsUnreadable),
+}
+
+/// Returns why a command that the call would start as a job is denied, if it is.
+pub fn broken_by_job(event: &HookEvent, context: &Context) -> Option<Denial> {
     let call = event.call().filter(|_| !context.environment.is_codex)?;
     let line = call
         .tool_input
@@ -19,10 +27,13 @@ pub fn broken_by_job(event: &HookEvent, context: &Context) -> Option<String> {
         .map(|call| call.words.join(" "))
         .collect();
     (!jobs.is_empty()).then_some(())?;
-    claude_settings::deny_rules(context.project_dir().ok()?)
-        .ok()?
-        .into_iter()
-        .find(|rule| jobs.iter().any(|job| denies(rule, job)))
+    match claude_settings::deny_rules(context.project_dir().ok()?) {
+        Ok(rules) => rules
+            .into_iter()
+            .find(|rule| jobs.iter().any(|job| denies(rule, job)))
+            .map(Denial::Rule),
+        Err(error) => Some(Denial::UnknownRules(error)),
+    }
 }
 
 /// Whether a rule such as `Bash(git push:*)` or `Bash(git * main)` covers `command`.

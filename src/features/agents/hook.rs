@@ -172,8 +172,8 @@ fn finish_told_jobs(
 /// Holds back a call that is some tickler's cue. Nothing is printed on any error, so the call goes
 /// through.
 fn before_call(event: &HookEvent, context: &Context) -> Result<()> {
-    if let Some(rule) = deny_rules::broken_by_job(event, context) {
-        return print_json(&HookEvent::holding_back(HookText::of_denial(&rule)));
+    if let Some(denial) = deny_rules::broken_by_job(event, context) {
+        return print_json(&HookEvent::holding_back(HookText::of_denial(&denial)));
     }
     if context.environment.run.is_some() {
         return Ok(());

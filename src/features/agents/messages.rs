@@ -1,5 +1,6 @@
 //! What a conversation is told without asking: by a hook, or by a wake.
 
+use super::deny_rules::Denial;
 use crate::model::Tickler;
 use crate::render::page::HOOK;
 use crate::render::text::coming_line;
@@ -45,13 +46,17 @@ impl HookText {
         }
     }
 
-    /// Says that the command inside `tickler after` is one that `rule` denies.
-    pub fn of_denial(rule: &str) -> Self {
-        Self {
-            for_model: format!(
-                "The user's settings deny {rule}, and that holds inside `tickler after` too."
+    /// Says why the command inside `tickler after` may not start.
+    pub fn of_denial(denial: &Denial) -> Self {
+        let reason = match denial {
+            Denial::Rule(rule) => format!(
+                "the user's settings deny {rule}, and that holds inside `tickler after` too"
             ),
-            for_person: Some(format!("tickler: a job was refused by the rule {rule}")),
+            Denial::UnknownRules(error) => format!("the user's deny rules cannot be read: {error}"),
+        };
+        Self {
+            for_model: format!("The job was refused, because {reason}."),
+            for_person: Some(format!("tickler: a job was refused, because {reason}")),
         }
     }
 

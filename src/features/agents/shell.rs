@@ -6,11 +6,10 @@ use brush_parser::ast::{
 use brush_parser::word::{self, WordPiece, WordPieceWithSource};
 use brush_parser::{Parser, ParserOptions, unquote_str};
 
-/// The parser recurses, so a line with more openings than this is not read.
+/// The parser recurses, so a line with more openings than this is not parsed.
 const MAX_OPENINGS: usize = 200;
 
-/// Returns the words of each simple command in `line`, in the order in which they run. A line that is
-/// not valid has none.
+/// Returns the words of each simple command in `line`, in the order in which they run.
 pub fn commands_in(line: &str) -> Vec<Vec<String>> {
     let mut commands = Commands::default();
     commands.add_line(line);
@@ -22,13 +21,17 @@ struct Commands(Vec<Vec<String>>);
 
 impl Commands {
     fn add_line(&mut self, line: &str) {
-        if line.matches("$(").count().max(line.matches("((").count()) > MAX_OPENINGS {
-            return;
+        let is_shallow = line.matches("$(").count().max(line.matches("((").count()) <= MAX_OPENINGS;
+        let program = is_shallow
+            .then(|| Parser::new(line.as_bytes(), &ParserOptions::default()).parse_program());
+        if let Some(Ok(program)) = program {
+            return self.add_lists(&program.complete_commands);
         }
-        if let Ok(program) = Parser::new(line.as_bytes(), &ParserOptions::default()).parse_program()
-        {
-            self.add_lists(&program.complete_commands);
-        }
+        // A shell runs what comes before a syntax error, and another shell may accept the line. So
+        // every piece of it counts as a command.
+        let pieces = line.split([';', '&', '|', '\n', '(', ')', '`']);
+        self.0
+            .extend(pieces.map(|piece| piece.split_whitespace().map(unquote_str).collect()));
     }
 
     fn add_lists<'a>(&mut self, lists: impl IntoIterator<Item = &'a CompoundList>) {

@@ -52,6 +52,12 @@ fn a_deny_rule_holds_inside_a_job() {
         .map(is_denied),
         [true, true, false, false]
     );
+    assert_eq!(
+        ["sudo -u x git push", "git push\nfi"].map(is_denied),
+        [true, true]
+    );
+    home.write("api/.claude/settings.local.json", "{ broken");
+    assert!(is_denied("make"));
 }
 
 #[test]
