@@ -106,6 +106,12 @@ pub fn agenda(context: &Context, request: &Agenda, page: Option<&dyn Page>) -> R
     .with_warnings(context.warnings(&snapshot));
     reply.total = entries.len();
     window.apply(&mut entries);
+    if page.is_none() {
+        return Ok(Reply {
+            ticklers: entries,
+            ..reply
+        });
+    }
 
     let (mut overdue, mut coming): (Vec<&Tickler>, Vec<&Tickler>) =
         entries.iter().partition(|entry| entry.due() <= clock.now);

@@ -101,6 +101,9 @@ fn other_occurrences(
             .any(|tickler| tickler.shares_series_with(other))
             && ticklers.iter().all(|tickler| tickler.id != other.id)
     };
+    if ticklers.iter().all(|tickler| tickler.series().is_none()) {
+        return Ok(Vec::new());
+    }
     let mut ids = transaction.load_archived(is_other)?;
     let live = transaction.snapshot().ticklers();
     // The commit sets a damaged bin aside, and says so.

@@ -1,5 +1,7 @@
 //! The records that a request names.
 
+use std::collections::HashSet;
+
 use super::Filter;
 use crate::model::Tickler;
 use crate::store::{Found, LookupError, Target, Transaction};
@@ -119,11 +121,10 @@ impl Targets {
         transaction: &mut Transaction,
         target: fn(&str) -> Target,
     ) -> Result<Vec<Found>> {
-        let mut records: Vec<Found> = Vec::new();
+        let (mut records, mut ids) = (Vec::new(), HashSet::new());
         for text in &self.texts {
             let record = transaction.find(target(text))?;
-            let whole_id = record.label().id;
-            if !records.iter().any(|earlier| earlier.label().id == whole_id) {
+            if ids.insert(record.label().id) {
                 records.push(record);
             }
         }

@@ -97,14 +97,23 @@ pub fn undo(context: &Context, request: Undo) -> Result<Reply<Undone>> {
             .any(Change::is_forgotten);
     let is_joined = |step: &&Step| id.is_none() && step.id.is_some() && step.id == steps[index].id;
     let first = index - steps[..index].iter().rev().take_while(is_joined).count();
-    let (mut entries, mut restored) = (Vec::new(), Vec::new());
-    for step in steps[first..=index].iter_mut().rev() {
-        let (undone, ticklers) = take_back(&mut transaction, step, id.as_ref())?;
-        entries.extend(undone);
+    let (mut chosen, mut restored) = (Vec::new(), Vec::new());
+    for index in (first..=index).rev() {
+        let (changes, ticklers) = take_back(&mut transaction, &mut steps[index], id.as_ref())?;
+        chosen.push((index, changes));
         restored.extend(ticklers);
     }
-    transaction.amend_log(steps);
-    let whose = entries.first().map(|entry| {
+    let undone = chosen.iter().flat_map(|(index, changes)| {
+        let step = &steps[*index];
+        changes
+            .iter()
+            .map(move |&change| (step, &step.changes[change]))
+    });
+    let mut entries = undone
+        .clone()
+        .map(|(step, change)| HistoryEntry::new(step, change))
+        .peekable();
+    let whose = entries.peek().map(|entry| {
         let at = context
             .clock
             .local
@@ -124,11 +133,15 @@ pub fn undo(context: &Context, request: Undo) -> Result<Reply<Undone>> {
             notice
         }
     });
-    let states = current_states(&entries, &restored, &context.clock);
+    let lines = entries
+        .map(|entry| history::display::undone(&entry, &context.clock) + "\n")
+        .collect();
+    let states = current_states(undone.map(|(_, change)| change), &restored, &context.clock);
+    transaction.amend_log(steps);
     let reply = context.commit(
         transaction,
         Operation::Undo,
-        Undone::Changes(entries),
+        Undone::Changes(lines),
         restored,
     )?;
     Ok(reply
@@ -155,9 +168,15 @@ pub fn redo(context: &Context) -> Result<Reply<Redone>> {
         .rposition(|step| step.is(Operation::Undo) && is_candidate(step, None))
         .filter(|&index| index >= earliest)
         .ok_or(Error::not_found(UndoError::NothingToRedo))?;
-    let (entries, restored) = take_back(&mut transaction, &mut steps[index], None)?;
+    let (changes, restored) = take_back(&mut transaction, &mut steps[index], None)?;
+    let states = current_states(
+        changes
+            .into_iter()
+            .map(|change| &steps[index].changes[change]),
+        &restored,
+        &context.clock,
+    );
     transaction.amend_log(steps);
-    let states = current_states(&entries, &restored, &context.clock);
     let reply = context.commit(transaction, Operation::Redo, Redone, restored)?;
     Ok(reply.with_notices(states))
 }
@@ -194,13 +213,13 @@ fn begin(context: &Context, nothing: UndoError) -> Result<(Transaction<'_>, Vec<
     ))
 }
 
-/// Reverts a step, and marks it as undone. Returns what was undone, and the ticklers
-/// that are there afterwards.
+/// Reverts a step, and marks it as undone. Returns the indices of the changes that were undone, and
+/// the ticklers that are there afterwards.
 fn take_back(
     transaction: &mut Transaction,
     step: &mut Step,
     id: Option<&TicklerId>,
-) -> Result<(Vec<HistoryEntry>, Vec<Tickler>)> {
+) -> Result<(Vec<usize>, Vec<Tickler>)> {
     // A successor comes again with the next completion, and an import has its source.
     if ![Operation::Create, Operation::Restore, Operation::Undo]
         .into_iter()
@@ -210,41 +229,41 @@ fn take_back(
     }
     let chosen = changes_to_undo(step, id);
     let changes: Vec<&Change> = chosen.iter().map(|&index| &step.changes[index]).collect();
+    let changes = transaction.revert_archived(changes)?;
     let restored = revert(transaction, &changes, step.at())?;
-    let entries = changes
-        .iter()
-        .map(|change| HistoryEntry::new(step, change))
-        .collect();
     for raw in step.discarded.drain(..) {
         transaction.restore_unusable(raw);
     }
-    for index in chosen {
+    for &index in &chosen {
         step.changes[index].undone = true;
     }
-    Ok((entries, restored))
+    Ok((chosen, restored))
 }
 
 /// Says what each tickler is now. The successor that goes with an undone completion needs no
 /// mention.
-fn current_states(entries: &[HistoryEntry], restored: &[Tickler], clock: &Clock) -> Vec<Notice> {
+fn current_states<'a>(
+    changes: impl Iterator<Item = &'a Change>,
+    restored: &[Tickler],
+    clock: &Clock,
+) -> Vec<Notice> {
     let kept: HashSet<&TicklerId> = restored
         .iter()
         .flat_map(|tickler| [Some(&tickler.id), tickler.series_id()])
         .flatten()
         .collect();
-    let changes = entries.iter().map(|entry| &entry.change);
+
     let gone = changes.filter(|change| {
         !kept.contains(change.series.as_ref().unwrap_or(&change.id)) && !kept.contains(&change.id)
     });
     let current = restored.iter().map(|tickler| current_state(tickler, clock));
-    let mut notices: Vec<Notice> =
-        current
-            .chain(gone.map(|change| {
-                Notice::new(format!("{tickler} is now gone.", tickler = change.label()))
-            }))
-            .collect();
-    let more = notices.drain(MAX_STATES_NAMED.min(notices.len())..).count();
-    notices.extend(Notice::counted(more, "more [was|were] changed back."));
+    let mut all =
+        current.chain(gone.map(|change| Notice::new(format!("{} is now gone.", change.label()))));
+    let mut notices: Vec<Notice> = all.by_ref().take(MAX_STATES_NAMED).collect();
+    notices.extend(Notice::counted(
+        all.count(),
+        "more [was|were] changed back.",
+    ));
     notices
 }
 
@@ -298,14 +317,11 @@ fn revert(
     changes: &[&Change],
     at: Timestamp,
 ) -> Result<Vec<Tickler>> {
-    let not_live: HashSet<&TicklerId> = changes
+    let not_live = changes
         .iter()
         .map(|change| &change.id)
-        .filter(|id| transaction.get(id).is_none())
-        .collect();
-    if !not_live.is_empty() {
-        transaction.load_archived(|tickler| not_live.contains(&tickler.id))?;
-    }
+        .filter(|id| transaction.get(id).is_none());
+    transaction.load_archived_ids(&not_live.map(|id| &**id).collect())?;
     let is_creation: HashMap<&TicklerId, bool> = changes
         .iter()
         .map(|change| (&change.id, change.before.is_none()))
@@ -359,8 +375,8 @@ pub enum UndoError {
 
 /// The result of `undo`: what was undone. The reply's ticklers are those that are there afterwards.
 pub enum Undone {
-    /// With no entries, an unusable record was put back.
-    Changes(Vec<HistoryEntry>),
+    /// What was undone, a line for each tickler. With none, an unusable record was put back.
+    Changes(String),
     /// A tickler came back from the bin.
     Restored,
     /// The command before had changed nothing.
@@ -368,16 +384,11 @@ pub enum Undone {
 }
 
 impl Undone {
-    pub fn lines(&self, clock: &Clock) -> Vec<String> {
+    fn lines(&self) -> Vec<&str> {
         match self {
-            Self::Changes(entries) if entries.is_empty() => {
-                vec!["the deletion of an unusable record.".to_owned()]
-            }
-            Self::Changes(entries) => entries
-                .iter()
-                .map(|entry| history::display::undone(entry, clock))
-                .collect(),
-            Self::Restored => vec!["the deletion.".to_owned()],
+            Self::Changes(lines) if lines.is_empty() => vec!["the deletion of an unusable record."],
+            Self::Changes(lines) => lines.lines().collect(),
+            Self::Restored => vec!["the deletion."],
             Self::Nothing => Vec::new(),
         }
     }
@@ -389,9 +400,7 @@ impl CommandResult for Undone {
             _ if matches!(self, Self::Nothing) => writeln!(out, "{NOTHING_UNDONE}"),
             // The notes say all that a person needs.
             Medium::Terminal if !text.reply.notices.is_empty() => Ok(()),
-            _ => write_lines(out, &self.lines(&text.reply.clock), |line| {
-                format!("Undid {line}")
-            }),
+            _ => write_lines(out, &self.lines(), |line| format!("Undid {line}")),
         }
     }
 
@@ -399,13 +408,13 @@ impl CommandResult for Undone {
         Form::Changed
     }
 
-    fn json(&self, clock: &Clock) -> Value {
-        json!({ "undone": self.lines(clock) })
+    fn json(&self, _clock: &Clock) -> Value {
+        json!({ "undone": self.lines() })
     }
 
     fn cut_to(&mut self, _limits: &PageLimits) -> Option<Notice> {
-        if let Self::Changes(entries) = self {
-            entries.truncate(MAX_STATES_NAMED);
+        if let Self::Changes(lines) = self {
+            *lines = lines.split_inclusive('\n').take(MAX_STATES_NAMED).collect();
         }
         None
     }

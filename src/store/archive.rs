@@ -3,16 +3,18 @@
 //! A crash can leave an id both here and in the live file, where the live record wins. It can also
 //! leave an id here twice, where the later line wins.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::disk::{self, TempFile};
 use super::upgrade::Unlinked;
-use super::{RecordError, Store, StoredAlone, upgrade};
+use super::{Packed, RecordError, Store, StoredAlone, upgrade};
 use crate::model::{Tickler, TicklerId};
 use crate::time::Clock;
 use crate::util::error::Result;
@@ -139,6 +141,49 @@ pub fn read_as<T>(
     })
 }
 
+/// Calls `visit` with each archived tickler whose id `is_wanted`. No other line is parsed. An id may
+/// come twice, and may be in the live file too.
+pub fn visit_by_id(
+    file: &File,
+    path: &Path,
+    clock: &Clock,
+    is_wanted: impl Fn(&str) -> bool,
+    mut visit: impl FnMut(Tickler),
+) -> Result<Unlinked> {
+    let mut unlinked = Unlinked::default();
+    for_each_line(file, 0, |line| {
+        if id_of(line).is_some_and(|id| is_wanted(&id))
+            && let Ok(tickler) = parse_line(line, &mut unlinked, clock)
+        {
+            visit(tickler);
+        }
+        Ok(())
+    })
+    .map_err(FileError::io(FileOperation::Read, path))?;
+    Ok(unlinked)
+}
+
+/// Reads the archived ticklers whose ids are wanted and are not in `live`.
+pub fn with_ids(
+    file: &File,
+    path: &Path,
+    live: &[Tickler],
+    clock: &Clock,
+    is_wanted: impl Fn(&str) -> bool,
+) -> Result<Vec<Tickler>> {
+    let mut by_id = IndexMap::new();
+    let unlinked = visit_by_id(file, path, clock, is_wanted, |tickler| {
+        drop(by_id.insert(tickler.id.clone(), tickler))
+    })?;
+    let live_ids: HashSet<&TicklerId> = live.iter().map(|tickler| &tickler.id).collect();
+    let mut ticklers: Vec<Tickler> = by_id
+        .into_values()
+        .filter(|tickler| !live_ids.contains(&tickler.id))
+        .collect();
+    unlinked.link(&mut ticklers, live);
+    Ok(ticklers)
+}
+
 pub fn read_line(mut file: &File, line: Line, clock: &Clock) -> io::Result<Tickler> {
     let mut bytes = vec![0; line.length];
     file.seek(SeekFrom::Start(line.offset))?;
@@ -147,16 +192,23 @@ pub fn read_line(mut file: &File, line: Line, clock: &Clock) -> io::Result<Tickl
         .map_err(|_| io::Error::other("it has been changed meanwhile"))
 }
 
-/// Appends `batch` and syncs it. Its ticklers must still be among those that are `live`.
-pub fn append(store: &Store, batch: &[&Tickler], live: &[Tickler]) -> Result<()> {
+/// Appends `packed` and `batch`, and syncs them. The latter must still be among those that are `live`.
+pub fn append(
+    store: &Store,
+    packed: &[Packed],
+    batch: &[&Tickler],
+    live: &[Tickler],
+) -> Result<()> {
     let path = store.archive_path();
-    append_lines(store, &path, batch, live).map_err(FileError::io(FileOperation::Write, &path))?;
+    append_lines(store, &path, packed, batch, live)
+        .map_err(FileError::io(FileOperation::Write, &path))?;
     Ok(disk::sync_entry(&path)?)
 }
 
 fn append_lines(
     store: &Store,
     path: &Path,
+    packed: &[Packed],
     batch: &[&Tickler],
     live: &[Tickler],
 ) -> io::Result<()> {
@@ -182,6 +234,9 @@ fn append_lines(
         if !last_line.is_empty() {
             out.write_all(b"\n")?;
         }
+        packed
+            .iter()
+            .try_for_each(|packed| writeln!(out, "{}", packed.line()))?;
         batch
             .iter()
             .try_for_each(|tickler| json_line(out, &StoredAlone(tickler)))
@@ -204,8 +259,8 @@ pub fn remove(store: &Store, ids: &[&TicklerId]) -> Result<()> {
     let Some(file) = files::open_if_present(&path)? else {
         return Ok(());
     };
-    let ids: HashSet<&TicklerId> = ids.iter().copied().collect();
-    let is_removed = |line: &[u8]| id_of(line).is_some_and(|id| ids.contains(&TicklerId::from(id)));
+    let ids: HashSet<&str> = ids.iter().map(|id| &***id).collect();
+    let is_removed = |line: &[u8]| id_of(line).is_some_and(|id| ids.contains(&*id));
     let mut holds_any = false;
     for_each_line(&file, 0, |line| {
         holds_any |= is_removed(line);
@@ -256,7 +311,7 @@ fn fields_of(line: &[u8]) -> Option<JsonObject> {
     JsonObject::parse(&files::decode(line).ok()?)
 }
 
-fn id_of(line: &[u8]) -> Option<String> {
+pub(super) fn id_of(line: &[u8]) -> Option<Cow<'_, str>> {
     // Our own lines start with the id, which saves parsing the rest.
     let leading = line
         .strip_prefix(b"{\"id\":\"")
@@ -265,13 +320,13 @@ fn id_of(line: &[u8]) -> Option<String> {
         && !id.contains(&b'\\')
         && line.trim_ascii_end().ends_with(b"}")
     {
-        return String::from_utf8(id.to_vec()).ok();
+        return str::from_utf8(id).ok().map(Cow::Borrowed);
     }
     let fields = fields_of(line)?;
     let (_, id) = fields
         .iter()
         .find(|(name, _)| name.eq_ignore_ascii_case("id"))?;
-    json::lossy_string(id)
+    json::lossy_string(id).map(Cow::Owned)
 }
 
 /// Whether `fragment` is the start of a line that was being written for one of the `live` ticklers

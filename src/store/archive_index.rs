@@ -1,66 +1,90 @@
-//! Where in the archive the recently finished ticklers start, so that a recap costs the same
-//! however long the history is. The index is a cache, and is made again whenever it does not fit
-//! the archive.
+//! What spares most requests the reading of the archive: where its recently finished ticklers start,
+//! and whether a word could be one of its ids. The index is a cache, and is made again whenever it
+//! does not fit the archive.
 
-use std::fs::File;
+use std::fs::{File, Metadata};
+use std::time::SystemTime;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::Store;
 use super::archive::{self, Position};
+use super::{Store, could_be_name};
 use crate::model::Tickler;
 use crate::time::Clock;
-use crate::util::files::Revision;
 
 const FILE: &str = ".archive.index";
 const LINES_BETWEEN_MARKS: usize = 250;
 
-/// Places in the archive, each with the latest time at which any tickler before it was finished.
-#[derive(Deserialize, Serialize)]
+#[derive(Default, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct ArchiveIndex {
-    archive: Revision,
-    /// The last mark is at the archive's end.
+    /// The archive's size and time. Both stay the same when its directory is copied or restored.
+    stamp: Option<(u64, SystemTime)>,
+    /// Places in the archive, each with the latest time at which any tickler before it was finished.
+    /// The last is at the archive's end.
     marks: Vec<(Position, Timestamp)>,
+    /// Whether any id is not a UUID, and so could be mistaken for a name.
+    has_name_like_id: bool,
+}
+
+/// What an index must know of the ticklers that are appended.
+#[derive(Default)]
+pub struct Batch {
+    count: usize,
+    latest: Option<Timestamp>,
+    has_name_like_id: bool,
+}
+
+impl Batch {
+    pub fn add(&mut self, tickler: &Tickler) {
+        self.count += 1;
+        self.latest = self.latest.max(Some(tickler.finished_at()));
+        self.has_name_like_id |= could_be_name(&tickler.id);
+    }
+}
+
+fn stamp_of(metadata: &Metadata) -> Option<(u64, SystemTime)> {
+    Some((metadata.len(), metadata.modified().ok()?))
 }
 
 impl ArchiveIndex {
-    /// Reads the index, if there is one and it fits the archive as that now is.
+    /// Reads the index, if it fits the archive as that now is. With no archive, the index is empty.
     pub fn load(store: &Store) -> Option<Self> {
-        let index: Self = store.side_file(FILE).load()?;
-        (Some(index.archive) == Revision::of(&store.archive_path())).then_some(index)
+        match store.archive_path().metadata() {
+            Ok(metadata) => Self::load_for(store, &metadata),
+            Err(_) => Some(Self::default()),
+        }
     }
 
     /// Returns a place in `file` before which every tickler was finished earlier than `since`.
     pub fn start_for(store: &Store, file: &File, since: Timestamp, clock: &Clock) -> Position {
-        let Ok(metadata) = file.metadata() else {
-            return Position::default();
-        };
-        let revision = Revision::from(&metadata);
-        let index = Self::load(store)
-            .filter(|index| index.archive == revision)
-            .unwrap_or_else(|| Self::build(store, file, revision, clock));
-        let earlier = index
-            .marks
-            .into_iter()
-            .take_while(|&(_, latest)| latest < since);
+        let marks = Self::of(store, file, clock)
+            .map(|index| index.marks)
+            .unwrap_or_default();
+        let earlier = marks.into_iter().take_while(|&(_, latest)| latest < since);
         earlier
             .last()
             .map(|(position, _)| position)
             .unwrap_or_default()
     }
 
+    /// Whether `text` may be an archived tickler's id, or its start.
+    pub fn may_have_id_like(store: &Store, text: &str, clock: &Clock) -> bool {
+        let index = || Self::of(store, &File::open(store.archive_path()).ok()?, clock);
+        !could_be_name(text) || index().is_none_or(|index| index.has_name_like_id)
+    }
+
     /// Takes in the `batch` that has just been appended.
-    pub fn extend(mut self, store: &Store, batch: &[&Tickler]) {
-        let (Ok(metadata), Some(&(end, latest))) =
-            (store.archive_path().metadata(), self.marks.last())
-        else {
+    pub fn extend(mut self, store: &Store, batch: &Batch) {
+        let Ok(metadata) = store.archive_path().metadata() else {
             return;
         };
-        let latest = batch
-            .iter()
-            .map(|tickler| tickler.finished_at())
-            .fold(latest, Timestamp::max);
+        let (end, latest) = self
+            .marks
+            .last()
+            .copied()
+            .unwrap_or((Position::default(), Timestamp::MIN));
         if let [.., (before, _), _] = self.marks[..]
             && end.line - before.line < LINES_BETWEEN_MARKS
         {
@@ -68,20 +92,36 @@ impl ArchiveIndex {
         }
         let end = Position {
             offset: metadata.len(),
-            line: end.line + batch.len(),
+            line: end.line + batch.count,
         };
-        self.marks.push((end, latest));
-        self.archive = Revision::from(&metadata);
+        self.marks
+            .push((end, batch.latest.map_or(latest, |at| at.max(latest))));
+        self.has_name_like_id |= batch.has_name_like_id;
+        self.stamp = stamp_of(&metadata);
         self.save(store);
     }
 
-    fn build(store: &Store, file: &File, archive: Revision, clock: &Clock) -> Self {
+    fn load_for(store: &Store, archive: &Metadata) -> Option<Self> {
+        let index: Self = store.side_file(FILE).load()?;
+        (index.stamp == Some(stamp_of(archive)?)).then_some(index)
+    }
+
+    /// Returns the index of `file`, which is built if need be.
+    fn of(store: &Store, file: &File, clock: &Clock) -> Option<Self> {
+        let metadata = file.metadata().ok()?;
+        Self::load_for(store, &metadata).or_else(|| Self::build(store, file, &metadata, clock))
+    }
+
+    fn build(store: &Store, file: &File, metadata: &Metadata, clock: &Clock) -> Option<Self> {
         let mut index = Self {
-            archive,
-            marks: Vec::new(),
+            stamp: stamp_of(metadata),
+            ..Self::default()
         };
         let mut last_mark = (Position::default(), Timestamp::MIN);
         let scanned = archive::scan(file, clock, |end, tickler| {
+            index.has_name_like_id |= tickler
+                .as_ref()
+                .is_some_and(|tickler| could_be_name(&tickler.id));
             // A line that cannot be read may be of any time, so it is never passed over.
             let finished_at = tickler.map_or(Timestamp::MAX, |tickler| tickler.finished_at());
             last_mark = (end, finished_at.max(last_mark.1));
@@ -89,11 +129,10 @@ impl ArchiveIndex {
                 index.marks.push(last_mark);
             }
         });
-        if scanned.is_ok() {
-            index.marks.push(last_mark);
-            index.save(store);
-        }
-        index
+        scanned.ok()?;
+        index.marks.push(last_mark);
+        index.save(store);
+        Some(index)
     }
 
     /// Saves the index. If the directory is read-only, the whole archive is read each time instead.

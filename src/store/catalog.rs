@@ -8,7 +8,7 @@ use std::io;
 use std::path::PathBuf;
 
 use super::archive::{self, Line, Position};
-use super::{Snapshot, Store};
+use super::{Packed, Snapshot, Store};
 use crate::model::{Due, Status, Tickler};
 use crate::time::Clock;
 use crate::util::error::Result;
@@ -26,6 +26,7 @@ pub struct Catalog {
 
 enum Entry {
     Held(Box<Tickler>),
+    Packed(Packed),
     Archived { line: Line, order: (Status, Due) },
 }
 
@@ -91,6 +92,16 @@ impl From<Tickler> for Entry {
 }
 
 impl Catalog {
+    pub fn of_packed(packed: Vec<Packed>, clock: &Clock) -> Self {
+        Self {
+            entries: packed.into_iter().map(Entry::Packed).collect(),
+            archive: None,
+            path: PathBuf::new(),
+            clock: clock.clone(),
+            error: RefCell::default(),
+        }
+    }
+
     pub fn count(&self) -> usize {
         self.entries.len()
     }
@@ -102,8 +113,9 @@ impl Catalog {
     /// Puts the ticklers in the order of a list.
     pub fn sort(&mut self) {
         self.entries.sort_by_key(|entry| match entry {
-            Entry::Held(tickler) => tickler.order(),
-            Entry::Archived { order, .. } => *order,
+            Entry::Held(tickler) => Some(tickler.order()),
+            Entry::Packed(packed) => packed.unpack(&self.clock).map(|tickler| tickler.order()),
+            Entry::Archived { order, .. } => Some(*order),
         });
     }
 
@@ -118,6 +130,7 @@ impl Catalog {
     pub fn iter(&self) -> impl Iterator<Item = Cow<'_, Tickler>> + Clone {
         self.entries.iter().map_while(|entry| match entry {
             Entry::Held(tickler) => Some(Cow::Borrowed(&**tickler)),
+            Entry::Packed(packed) => packed.unpack(&self.clock).map(Cow::Owned),
             Entry::Archived { line, .. } => {
                 let read = archive::read_line(self.archive.as_ref()?, *line, &self.clock);
                 read.map_err(|error| self.error.replace(Some(error)))

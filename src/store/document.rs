@@ -13,7 +13,7 @@ use serde::{Serialize, Serializer};
 use super::record::Stored;
 use super::unusable::UnusableRecord;
 use super::upgrade::{FORMAT_VERSION, Unlinked};
-use super::{Deletions, Fingerprint};
+use super::{Deletions, Fingerprint, Packed};
 use crate::model::{Tickler, TicklerId};
 use crate::util::json::UnknownFields;
 use crate::util::stdio::Sink;
@@ -27,6 +27,8 @@ const MAX_UNUSABLE_NAMED: usize = 100;
 pub struct Document {
     /// No two of the ticklers have the same id.
     pub ticklers: Vec<Tickler>,
+    /// More ticklers, if the file was [parsed for an import](Self::parse_packing).
+    pub packed: Vec<Packed>,
     pub unusable: Vec<UnusableRecord>,
     /// The state that each imported file had at the time, by its path.
     pub imported: BTreeMap<String, String>,

@@ -11,13 +11,18 @@ use serde_json::value::RawValue;
 use super::outline::{Outline, StrictRecords, read_outline};
 use super::unusable::UnusableRecord;
 use super::upgrade::FORMAT_VERSION;
-use super::{Document, DocumentError, RecordError, lenient, upgrade};
-use crate::model::TicklerId;
+use super::{Document, DocumentError, Packed, RecordError, lenient, upgrade};
+use crate::model::{Tickler, TicklerId};
 use crate::time::Clock;
 use crate::util::json;
 
 /// A lower bound on a record's size, used to preallocate.
 const SHORT_RECORD_BYTES: usize = 400;
+
+/// So few ticklers take little memory, and some of them stay in the live file.
+const MAX_UNPACKED: usize = 1000;
+
+type Packer<'a> = dyn Fn(&mut Tickler) -> Option<Packed> + 'a;
 
 impl Document {
     /// Parses the text of a store of any version, or of the Node program.
@@ -25,12 +30,17 @@ impl Document {
         if let Some(document) = Self::parse_strict(text, clock) {
             return Ok(document);
         }
+        Self::parse_packing(text, clock, &|_| None)
+    }
+
+    /// Like [`Self::parse`]. Once there are many ticklers, each further one is offered to `pack`.
+    pub fn parse_packing(text: &str, clock: &Clock, pack: &Packer) -> Result<Self, DocumentError> {
         let Outline {
             records,
             other_fields,
         } = read_outline(text, PhantomData::<Vec<&RawValue>>).map_err(|_| diagnose(text))?;
         let mut document = Self::from_fields(other_fields)?;
-        document.read_records(&records.ok_or(DocumentError::NoTicklerList)?, clock)?;
+        document.read_records(&records.ok_or(DocumentError::NoTicklerList)?, clock, pack)?;
         document.unlinked.link(&mut document.ticklers, &[]);
         Ok(document)
     }
@@ -70,13 +80,23 @@ impl Document {
         }
     }
 
-    fn read_records(&mut self, records: &[&RawValue], clock: &Clock) -> Result<(), DocumentError> {
+    fn read_records(
+        &mut self,
+        records: &[&RawValue],
+        clock: &Clock,
+        pack: &Packer,
+    ) -> Result<(), DocumentError> {
         let mut ids = HashSet::with_capacity(records.len());
         for (position, &raw) in records.iter().enumerate() {
             let error =
                 match upgrade::read_record(raw.get(), self.version, &mut self.unlinked, clock) {
-                    Ok(tickler) if ids.insert(tickler.id.clone()) => {
-                        self.ticklers.push(tickler);
+                    Ok(mut tickler) if ids.insert(tickler.id.clone()) => {
+                        let may_pack = self.ticklers.len() >= MAX_UNPACKED
+                            && !self.unlinked.contains(&tickler.id);
+                        match may_pack.then(|| pack(&mut tickler)).flatten() {
+                            Some(packed) => self.packed.push(packed),
+                            None => self.ticklers.push(tickler),
+                        }
                         continue;
                     }
                     Ok(_) => RecordError::RepeatedId,

@@ -67,12 +67,12 @@ impl From<Tickler> for Found {
 /// Finds the record that `target` stands for. A whole id wins, then the start of a pending
 /// tickler's id, then the start of a finished one's, and then a name.
 ///
-/// `search_archive` returns the archived ticklers that pass a test. It is called only when the live
-/// file does not settle the matter.
+/// `search_archive` returns the archived ticklers whose ids pass a test. It is called only when the
+/// live file does not settle the matter, and is also given the text.
 pub fn find(
     live: &Document,
     target: Target,
-    search_archive: impl FnOnce(&dyn Fn(&Tickler) -> bool) -> Result<Vec<Tickler>>,
+    search_archive: impl FnOnce(&str, &dyn Fn(&str) -> bool) -> Result<Vec<Tickler>>,
 ) -> Result<Found> {
     let (text, may_be_name) = match target {
         Target::Id(text) => (text.trim(), false),
@@ -99,7 +99,7 @@ pub fn find(
         if candidates.iter().any(Found::may_be_pending) {
             candidates.retain(Found::may_be_pending);
         } else {
-            let archived = search_archive(&|tickler| matches(&tickler.id))?;
+            let archived = search_archive(text, &matches)?;
             candidates.extend(archived.into_iter().map(Found::from));
         }
     }

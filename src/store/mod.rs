@@ -24,6 +24,7 @@ mod lock;
 mod lookup;
 pub mod merge;
 mod outline;
+mod packed;
 pub mod presence;
 mod reading;
 mod record;
@@ -49,6 +50,7 @@ pub use lock::Lock;
 pub use lookup::{
     Found, LookupError, MIN_PREFIX_CHARS, Target, could_be_name, has_words, is_id_or_prefix,
 };
+pub use packed::Packed;
 pub use record::StoredAlone;
 pub use rewind::{OtherCopy, Rewind};
 pub use series_record::{NagRecord, SeriesRecord};

@@ -75,12 +75,26 @@ impl Store {
 
     /// Finds the tickler that `target` stands for, in `snapshot` or in the archive.
     pub fn find(&self, snapshot: &Snapshot, target: Target, clock: &Clock) -> Result<Tickler> {
-        let found = lookup::find(&snapshot.document, target, |wanted| {
+        let found = lookup::find(&snapshot.document, target, |text, is_wanted| {
+            if !ArchiveIndex::may_have_id_like(self, text, clock) {
+                return Ok(Vec::new());
+            }
             // With no lock held, the tickler may have left the archive since the snapshot, so both
             // files are read again.
-            let mut ticklers = self.read_with_archive(clock, wanted)?.document.ticklers;
+            let (current, archive) = self.read_and_open_archive(clock)?;
+            let mut ticklers = current.document.ticklers;
+            if let Some(file) = archive {
+                ticklers.extend(archive::with_ids(
+                    &file,
+                    &self.archive_path(),
+                    &ticklers,
+                    clock,
+                    is_wanted,
+                )?);
+            }
             ticklers.retain(|tickler| {
-                wanted(tickler) && !snapshot.ticklers().iter().any(|seen| seen.id == tickler.id)
+                is_wanted(&tickler.id)
+                    && !snapshot.ticklers().iter().any(|seen| seen.id == tickler.id)
             });
             Ok(ticklers)
         })?;

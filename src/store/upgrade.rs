@@ -69,14 +69,17 @@ pub(super) fn upgrade_logged(logged: &mut change_log::Step, clock: &Clock) {
         for change in &mut logged.changes {
             match (&mut change.before, &mut change.after) {
                 (Some(before), Some(after)) => {
-                    (step.fields)(before);
-                    (step.fields)(after);
+                    for side in [before, after] {
+                        let mut fields = side.parse();
+                        (step.fields)(&mut fields);
+                        *side = (&fields).into();
+                    }
                 }
                 (Some(whole), None) | (None, Some(whole)) => {
                     if let Ok(tickler) =
-                        read_record(&whole.to_json(), version, &mut Unlinked::default(), clock)
+                        read_record(whole.text(), version, &mut Unlinked::default(), clock)
                     {
-                        *whole = fields::of(&tickler);
+                        *whole = (&fields::of(&tickler)).into();
                     }
                 }
                 (None, None) => {}
@@ -159,13 +162,18 @@ impl Unlinked {
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
+
+    pub(super) fn contains(&self, id: &TicklerId) -> bool {
+        self.0.contains(id)
+    }
+
     /// Puts each of these among `ticklers` into the series of the latest occurrence that is like
     /// it. One of the `known` ticklers goes before any other.
     pub fn link(&self, ticklers: &mut [Tickler], known: &[Tickler]) {
         if self.is_empty() {
             return;
         }
-        let mut by_title: HashMap<&str, Vec<(bool, &Tickler)>> = HashMap::new();
+        let mut by_text: HashMap<_, Vec<(bool, &Tickler)>> = HashMap::new();
         let mut first_ids = HashSet::new();
         for (is_known, other) in known
             .iter()
@@ -175,15 +183,15 @@ impl Unlinked {
             let Some(series_id) = other.series_id() else {
                 continue;
             };
-            by_title
-                .entry(&other.content.title)
+            by_text
+                .entry(text_of(other))
                 .or_default()
                 .push((is_known, other));
             if !self.0.contains(&other.id) {
                 first_ids.insert(series_id);
             }
         }
-        for group in by_title.values_mut() {
+        for group in by_text.values_mut() {
             group.sort_by_cached_key(|(is_known, other)| {
                 Reverse((*is_known, other.slot_time(), &other.id))
             });
@@ -192,8 +200,8 @@ impl Unlinked {
             if !self.0.contains(&tickler.id) || first_ids.contains(&tickler.id) {
                 return None;
             }
-            let (_, latest) = by_title
-                .get(tickler.content.title.as_str())?
+            let (_, latest) = by_text
+                .get(&text_of(tickler))?
                 .iter()
                 .find(|(_, other)| other.id == tickler.id || are_alike(tickler, other))?;
             latest.series_id().cloned()
@@ -207,17 +215,22 @@ impl Unlinked {
     }
 }
 
+fn text_of(tickler: &Tickler) -> (&str, &str, &str) {
+    (
+        &tickler.content.title,
+        &tickler.content.body,
+        tickler.channel().name(),
+    )
+}
+
+/// Whether two occurrences with the same text are of one series.
 fn are_alike(a: &Tickler, b: &Tickler) -> bool {
     a.occurrence()
         .zip(b.occurrence())
         .is_some_and(|(ours, theirs)| {
             let start_fits =
                 ours.series().start == theirs.series().start || !(a.is_pending() && b.is_pending());
-            a.content.body == b.content.body
-                && a.channel() == b.channel()
-                && start_fits
-                && ours.series().rule == theirs.series().rule
-                && ours.slot() != theirs.slot()
+            start_fits && ours.series().rule == theirs.series().rule && ours.slot() != theirs.slot()
         })
 }
 

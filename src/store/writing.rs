@@ -4,21 +4,16 @@
 use std::collections::HashSet;
 use std::io::Write;
 
-use jiff::SignedDuration;
-
-use super::archive_index::ArchiveIndex;
+use super::archive_index::{ArchiveIndex, Batch};
 use super::disk::{self, TempFile};
 use super::error::StoreError;
-use super::{Snapshot, Store, archive};
+use super::packed::RECENT;
+use super::{Packed, Snapshot, Store, archive};
 use crate::model::{Tickler, TicklerId};
 use crate::time::Clock;
 use crate::util::error::Result;
 use crate::util::files::{self, FileError, FileOperation, Revision};
 use crate::util::warning::Warning;
-
-/// The live file keeps the ticklers that were finished within this time, since their messages may
-/// still be on a phone.
-const RECENT: SignedDuration = SignedDuration::from_hours(7 * 24);
 
 /// The live file keeps at least this many finished ticklers, recent or not.
 const MIN_FINISHED_KEPT: usize = 25;
@@ -37,6 +32,8 @@ pub struct WritePlan<'a> {
     pub removed: Vec<&'a TicklerId>,
     /// The ids that come out of the archive and into the live file.
     pub unarchived: Vec<&'a TicklerId>,
+    /// The ticklers that go straight to the archive, and what its index must know of them.
+    pub packed: (&'a [Packed], &'a Batch),
     /// Whether the backup must be of the new version, since the old one has text that is to go.
     pub forgets_old_version: bool,
     /// The buffer that the file was read into, which saves the new text the cost of fresh memory.
@@ -64,6 +61,9 @@ impl Store {
         let has_vanished = self.has_lost_archive(&snapshot.document);
         // Even a live record may have a copy in the archive from a crash, which would come back.
         archive::remove(self, &plan.removed)?;
+        if let (packed @ [_, ..], batch) = plan.packed {
+            self.append_to_archive(packed, &[], batch, snapshot.ticklers())?;
+        }
         // The change does not depend on the archive's other steps, so their failure must not stop
         // it.
         // A new archive would be written over when the one that has vanished comes back.
@@ -133,13 +133,26 @@ impl Store {
         });
         finished.truncate(finished.len() - kept);
         let batch: Vec<&Tickler> = finished.iter().map(|&index| &live[index]).collect();
-        let index = ArchiveIndex::load(self);
-        archive::append(self, &batch, live)?;
-        if let Some(index) = index {
-            index.extend(self, &batch);
-        }
+        let mut summary = Batch::default();
+        batch.iter().for_each(|tickler| summary.add(tickler));
+        self.append_to_archive(&[], &batch, &summary, live)?;
         finished.sort_unstable();
         Ok(finished)
+    }
+
+    fn append_to_archive(
+        &self,
+        packed: &[Packed],
+        ticklers: &[&Tickler],
+        batch: &Batch,
+        live: &[Tickler],
+    ) -> Result<()> {
+        let index = ArchiveIndex::load(self);
+        archive::append(self, packed, ticklers, live)?;
+        if let Some(index) = index {
+            index.extend(self, batch);
+        }
+        Ok(())
     }
 
     /// Returns a warning if the store was written but its backup was not.

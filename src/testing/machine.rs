@@ -88,7 +88,7 @@ impl Machine {
 
     /// Returns every tickler, the archive included.
     pub fn all(&self) -> Vec<Tickler> {
-        let export = formats::export(&self.context).unwrap();
+        let export = formats::export(&self.context, formats::ExportFormat::Json).unwrap();
         export.ticklers.iter().map(Cow::into_owned).collect()
     }
 
@@ -114,7 +114,7 @@ impl Machine {
     }
 
     pub fn export(&self) -> Vec<u8> {
-        let export = formats::export(&self.context).unwrap();
+        let export = formats::export(&self.context, formats::ExportFormat::Json).unwrap();
         let mut content = Vec::new();
         export
             .document

@@ -92,7 +92,7 @@ fn summary(entry: &HistoryEntry, clock: &Clock) -> String {
         return "a tickler was deleted for good".to_owned();
     }
     let what = match (&change.before, &change.after) {
-        (Some(before), Some(after)) => changed_fields(before, after, clock),
+        (Some(before), Some(after)) => changed_fields(&before.parse(), &after.parse(), clock),
         (Some(_), None) => "removed".to_owned(),
         (None, _) => "made".to_owned(),
     };

@@ -20,7 +20,7 @@ use crate::features::runs::scheduler::RunStep;
 use crate::features::runs::steps::Performed;
 use crate::features::runs::{Run, steps};
 use crate::model::{Channel, Tickler};
-use crate::store::{Lock, StoreWatcher};
+use crate::store::{Lock, Snapshot, StoreWatcher};
 use crate::util::error::Result;
 use crate::util::warning::Warning;
 
@@ -75,6 +75,7 @@ impl Driver {
         front_end: FrontEnd,
         context: &Context,
         mode: Mode,
+        watcher: StoreWatcher,
     ) -> Self {
         let state = DeliveryState::load(&context.store);
         let (to_main_thread, inputs) = mpsc::channel();
@@ -88,7 +89,7 @@ impl Driver {
             engine,
             saved_state: state,
             routes: Routes::default(),
-            watcher: StoreWatcher::default(),
+            watcher,
             tester: match mode {
                 Mode::Once => ConditionTester::for_one_pass(),
                 Mode::Watch => ConditionTester::default(),
@@ -100,6 +101,11 @@ impl Driver {
             first_input: None,
             activity: Activity::default(),
         }
+    }
+
+    /// Reads the store. It is parsed again only if it has changed since the last step.
+    pub fn read_store(&mut self, context: &Context) -> Result<&Snapshot> {
+        self.watcher.read(&context.store, &context.clock)
     }
 
     /// Returns what has happened since the last call.

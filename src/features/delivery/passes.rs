@@ -23,7 +23,7 @@ use crate::features::sync::{SyncConfig, background, status};
 use crate::model::Channel;
 use crate::render::Reply;
 use crate::store::presence::{Passes, Presence, Role};
-use crate::store::{Lock, TICK};
+use crate::store::{Lock, StoreWatcher, TICK};
 use crate::time::Clock;
 use crate::util::error::{Error, Field, Result};
 use crate::util::notice::Notice;
@@ -37,13 +37,17 @@ pub fn deliver_once(new_context: ContextFactory, front_end: FrontEnd) -> Result<
     let context = new_context()?;
     let routes = Routes::new(context.config.readable()?);
     let mut bell = Bell::default();
-    bell.ring_for(&context, context.store.read(&context.clock)?.ticklers());
+    let mut watcher = StoreWatcher::default();
+    bell.ring_for(
+        &context,
+        watcher.read(&context.store, &context.clock)?.ticklers(),
+    );
     let Some(lock) = locks::delivery_lock(&context.store, Duration::ZERO)? else {
         return Ok(left_to_another(&context));
     };
     Passes::record(&context.store, context.clock.now);
     let sync = background::start_in_thread(&context, new_context);
-    let mut driver = Driver::new(new_context, front_end, &context, Mode::Once);
+    let mut driver = Driver::new(new_context, front_end, &context, Mode::Once, watcher);
     let mut plan = send_what_is_due(&mut driver, lock, &context, sync.as_ref())?;
     // The pass does not leave the sync behind, since a systemd timer or a container would kill it.
     if let Some(sync) = sync {
@@ -53,9 +57,10 @@ pub fn deliver_once(new_context: ContextFactory, front_end: FrontEnd) -> Result<
     let activity = driver.take_activity();
     // A send that failed after the lock was given up is in no plan.
     plan.unsent = plan.unsent.max(activity.has_failed_send.into());
-    let snapshot = context.store.read(&context.clock)?;
+    let context = new_context()?;
+    let snapshot = driver.read_store(&context)?;
     // A sync or a condition may have brought more.
-    bell.ring_for(&new_context()?, snapshot.ticklers());
+    bell.ring_for(&context, snapshot.ticklers());
     let may_have_missed =
         activity.sent.is_empty() && plan.unsent == 0 && snapshot.may_hide_a_reminder();
     let is_broken =
@@ -128,7 +133,13 @@ pub fn watch(
     let shared = Arc::clone(&presence);
     let desktop = std::thread::spawn(move || desktop::keep_ringing(new_context, &shared));
 
-    let mut driver = Driver::new(new_context, front_end, &context, Mode::Watch);
+    let mut driver = Driver::new(
+        new_context,
+        front_end,
+        &context,
+        Mode::Watch,
+        StoreWatcher::default(),
+    );
     let mut reported = Reported::default();
     while !presence.is_dismissed() {
         driver.is_syncing = !has_synced.load(Ordering::Relaxed);

@@ -1,5 +1,6 @@
 //! `export`: everything, for a backup or for another program.
 
+use super::ExportFormat;
 use crate::commands::Context;
 use crate::store::{Catalog, Document};
 use crate::util::error::Result;
@@ -16,10 +17,16 @@ pub struct Export {
     pub is_partial: bool,
 }
 
-pub fn export(context: &Context) -> Result<Export> {
-    let (snapshot, mut ticklers) = context.store.read_with_catalog(&context.clock, |_| true)?;
+pub fn export(context: &Context, format: ExportFormat) -> Result<Export> {
+    let Context { store, clock, .. } = context;
+    let (snapshot, mut ticklers) = match format {
+        ExportFormat::Json => store.read_with_catalog(clock, |_| true)?,
+        // A calendar has only what is pending.
+        ExportFormat::Ics(_) => (store.read(clock)?, Catalog::of_packed(Vec::new(), clock)),
+    };
     let warnings = context.warnings(&snapshot);
-    let is_partial = context.store.has_lost_archive(&snapshot.document);
+    let is_partial =
+        matches!(format, ExportFormat::Json) && store.has_lost_archive(&snapshot.document);
     let mut document = snapshot.document;
     ticklers.extend(std::mem::take(&mut document.ticklers));
     // These describe this machine's files.

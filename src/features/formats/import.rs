@@ -1,5 +1,7 @@
 //! `import`: adds what another store or another program has.
 
+use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::fmt::Formatter;
 use std::path::{Path, PathBuf};
@@ -7,11 +9,11 @@ use std::path::{Path, PathBuf};
 use crate::commands::{Context, Scheduler, Tally, merge_copy};
 use crate::features::formats::{self, ReadOptions};
 use crate::language::Phrase;
-use crate::model::{Schedule, Source, Tickler};
+use crate::model::{Schedule, Source, Tickler, TicklerId};
 use crate::render::{CommandResult, Reply, Text};
 use crate::store::change_log::Operation;
-use crate::store::{Fingerprint, Store, Transaction};
-use crate::time::Zone;
+use crate::store::{Catalog, Document, Fingerprint, Packed, Store, Transaction};
+use crate::time::{Clock, Zone};
 use crate::util::error::{Field, Result};
 use crate::util::notice::Notice;
 use crate::util::text::{one_line, shell_path};
@@ -34,6 +36,8 @@ pub struct Imported {
     source: PathBuf,
     dry_run: bool,
     effect: Effect,
+    /// The added ticklers that went straight to the archive.
+    archived: Catalog,
 }
 
 enum Effect {
@@ -42,6 +46,10 @@ enum Effect {
 }
 
 impl CommandResult for Imported {
+    fn catalog(&self) -> Option<&Catalog> {
+        Some(&self.archived)
+    }
+
     fn write(&self, out: &mut Formatter, text: &Text) -> fmt::Result {
         let source = self.source.to_string_lossy();
         let source = one_line(&source);
@@ -61,8 +69,9 @@ impl CommandResult for Imported {
                     .count();
                 writeln!(
                     out,
-                    "{verb} {total} tickler(s), {pending} pending, from {source}; {already_here} \
-                     were here already."
+                    "{verb} {}, {pending} pending, from {source}; {} here already.",
+                    text.counted(total, "tickler(s)"),
+                    text.counted(already_here, "[was|were]")
                 )
             }
             Effect::Merged(tally) => {
@@ -95,6 +104,7 @@ pub fn import(context: &Context, request: &Import, content: Vec<u8>) -> Result<R
             clock,
             zone,
             undated: undated.as_ref(),
+            packs: !request.merge,
         },
     )?;
     let warnings = file.document.unusable_warnings(path, true);
@@ -121,7 +131,6 @@ pub fn import(context: &Context, request: &Import, content: Vec<u8>) -> Result<R
         &mut file.document.ticklers,
         transaction.snapshot().ticklers(),
     );
-    let archived_ids = transaction.load_archived(|_| true)?;
     let dry_run = request.dry_run;
     let (operation, effect) = if request.merge {
         if warnings.is_empty()
@@ -133,6 +142,7 @@ pub fn import(context: &Context, request: &Import, content: Vec<u8>) -> Result<R
                 "The conflict copy is merged, and can be removed.",
             ));
         }
+        let archived_ids = transaction.load_archived(|_| true)?;
         notices.extend(merge_copy(
             context,
             &mut transaction,
@@ -144,55 +154,109 @@ pub fn import(context: &Context, request: &Import, content: Vec<u8>) -> Result<R
             Effect::Merged(Tally::of(transaction.changes())),
         )
     } else {
-        let already_here = add_new(&mut transaction, file.document.ticklers, &mut notices);
+        let already_here = add_new(&mut transaction, file.document, &mut notices)?;
         (Operation::Import, Effect::Added { already_here })
     };
     context.before_commit(&mut transaction)?;
     let mut committed = transaction.commit(context.via, operation)?;
     let ticklers = committed.take_added(request.merge);
-    Ok(context
-        .reply_to(
-            committed,
-            Imported {
-                source: path.clone(),
-                dry_run,
-                effect,
-            },
-            ticklers,
-        )
-        .with_notices(notices)
-        .with_warnings(warnings))
+    let total = ticklers.len() + committed.packed.len();
+    let archived = Catalog::of_packed(std::mem::take(&mut committed.packed), clock);
+    let result = Imported {
+        source: path.clone(),
+        dry_run,
+        effect,
+        archived,
+    };
+    Ok(Reply {
+        total,
+        ..context.reply_to(committed, result, ticklers)
+    }
+    .with_notices(notices)
+    .with_warnings(warnings))
 }
 
 /// Adds the ticklers whose ids are new, and returns how many were here already.
 fn add_new(
     transaction: &mut Transaction,
-    offered: Vec<Tickler>,
+    offered: Document,
     notices: &mut Vec<Notice>,
-) -> usize {
+) -> Result<usize> {
+    let Document {
+        ticklers,
+        mut packed,
+        ..
+    } = offered;
     let unusable_ids = transaction.document().unusable_ids();
-    let mut already_here = 0;
-    let mut differing = 0;
-    transaction.reserve(offered.len());
-    for mut tickler in offered {
+    let (mut already_here, mut differing) = remove_known(&mut packed, &unusable_ids, transaction)?;
+    transaction.load_archived_ids(&ticklers.iter().map(|tickler| &*tickler.id).collect())?;
+    transaction.reserve(ticklers.len());
+    for mut tickler in ticklers {
         if let Some(ours) = transaction.get(&tickler.id) {
             already_here += 1;
             differing += usize::from(!ours.has_same_content(&tickler));
         } else if unusable_ids.contains(&tickler.id) {
             already_here += 1;
         } else {
-            tickler.mark_received(Source::Import, None);
-            tickler.provenance.imported_at = Some(transaction.clock().now);
+            mark_imported(&mut tickler, transaction.clock());
             transaction.adopt(tickler);
         }
     }
+    transaction.adopt_packed(packed);
     if differing > 0 {
         notices.push(Notice::new(format!(
             "{differing} of those that are here differ from the file's; --merge takes the later \
              version of each."
         )));
     }
-    already_here
+    Ok(already_here)
+}
+
+/// Removes the ticklers that are here already. Returns how many there were, and how many of those differ.
+fn remove_known(
+    packed: &mut Vec<Packed>,
+    unusable_ids: &HashSet<TicklerId>,
+    transaction: &Transaction,
+) -> Result<(usize, usize)> {
+    if packed.is_empty() {
+        return Ok((0, 0));
+    }
+    let by_id: HashMap<Cow<str>, usize> = packed.iter().map(Packed::id).zip(0..).collect();
+    // Whether each known tickler differs, by its index.
+    let mut known: HashMap<usize, bool> = unusable_ids
+        .iter()
+        .filter_map(|id| Some((*by_id.get(&**id)?, false)))
+        .collect();
+    let mut compare = |ours: &Tickler| {
+        if let Some(&index) = by_id.get(&*ours.id) {
+            let theirs = packed[index].unpack(transaction.clock());
+            known.insert(
+                index,
+                theirs.is_some_and(|theirs| !ours.has_same_content(&theirs)),
+            );
+        }
+    };
+    transaction
+        .snapshot()
+        .ticklers()
+        .iter()
+        .for_each(&mut compare);
+    transaction.visit_archived(|id| by_id.contains_key(id), |ours| compare(&ours))?;
+    let mut indices = 0..;
+    packed.retain(|_| {
+        indices
+            .next()
+            .is_some_and(|index| !known.contains_key(&index))
+    });
+    Ok((
+        known.len(),
+        known.values().filter(|&&differs| differs).count(),
+    ))
+}
+
+pub(super) fn mark_imported(tickler: &mut Tickler, clock: &Clock) {
+    tickler.mark_received(Source::Import, None);
+    tickler.provenance.imported_at = Some(clock.now);
 }
 
 fn as_conflict_copy(store: &Store, path: &Path) -> Option<Fingerprint> {

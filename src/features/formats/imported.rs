@@ -22,6 +22,8 @@ pub struct ReadOptions<'a> {
     pub zone: &'a Zone,
     /// The due of items that have no date. Without it, they are left out.
     pub undated: Option<&'a Schedule>,
+    /// Whether the old finished ticklers of a large store are to be [packed](crate::store::Packed).
+    pub packs: bool,
 }
 
 #[derive(Default)]

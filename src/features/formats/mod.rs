@@ -20,7 +20,7 @@ pub use export::{PartialExport, export};
 pub use import::{Import, Imported, import};
 pub use imported::{ImportedFile, ReadOptions, left_out};
 
-use crate::store::{Catalog, Document, DocumentError};
+use crate::store::{Catalog, Document, DocumentError, Packed};
 use crate::time::Clock;
 use crate::util::error::{Error, Field, InputError, Result, WithField};
 use crate::util::files;
@@ -42,7 +42,12 @@ fn read_text(content: &[u8], options: &ReadOptions) -> Result<ImportedFile, Impo
         start if ical::recognises(start) => ical::read(&text, options),
         start if taskwarrior::recognises(start) => taskwarrior::read(&text, options),
         start if start.starts_with(['{', '[']) => Ok(ImportedFile {
-            document: Document::parse(&text, options.clock)?,
+            document: Document::parse_packing(&text, options.clock, &|tickler| {
+                options.packs.then(|| {
+                    import::mark_imported(tickler, options.clock);
+                    Packed::new(tickler, options.clock)
+                })?
+            })?,
             ..ImportedFile::default()
         }),
         _ => Err(ImportError::UnknownFormat),

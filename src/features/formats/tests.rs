@@ -25,6 +25,7 @@ fn import(text: &str) -> Result<ImportedFile, ImportError> {
             clock: &clock,
             zone: &clock.local,
             undated: None,
+            packs: false,
         },
     )
 }

@@ -81,7 +81,7 @@ pub struct DetailArgs {
     #[arg(long, value_name = "NAME", help_heading = FILING)]
     #[arg(help = "Its project; . is the current git repository or directory")]
     pub project: Option<String>,
-    /// Update the pending tickler with this key, if any, instead of adding one
+    /// Updates the pending tickler with this key, if any
     #[arg(long, help_heading = FILING)]
     #[arg(help = "A name by which a later create updates this tickler and makes no copy")]
     pub key: Option<String>,
@@ -167,6 +167,7 @@ pub struct EditArgs {
     )]
     pub untag: Vec<String>,
     /// Fields to take away in an edit, such as body, recur, nag, when, warn, ends
+    #[schemars(description = "Fields to remove in an edit: body, recur, nag, when, warn, ends")]
     #[arg(long, value_name = "FIELDS", value_delimiter = ',')]
     pub clear: Vec<String>,
     #[serde(flatten)]

@@ -16,10 +16,9 @@ use crate::util::error::{Error, Field, InputError, Result, WithField};
 #[derive(Args, Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct TargetArgs {
-    /// An id or its first 4+ characters, a key, or words of a title
+    /// Id or its start, key, or title words
     #[arg(skip)]
     pub id: Option<String>,
-    /// Several at once
     #[arg(
         value_name = "ID",
         help = "Ids or their first four characters or more, keys, or words of a title"

@@ -38,6 +38,7 @@ pub struct ScopeArgs {
     #[arg(long, value_name = "NAME", help = "Only ticklers from this creator")]
     pub creator: Option<String>,
     /// Only this project's and those with none; "." is the current one
+    #[schemars(description = "Also shows those with none; \".\" is the current one")]
     #[arg(long, value_name = "NAME")]
     pub project: Option<String>,
 }
@@ -52,6 +53,7 @@ pub struct CheckArgs {
     #[arg(help = "Only look: use up no nag's fire")]
     pub mark_fired: Option<bool>,
     /// Your name: take what is due, so that other agents leave it alone
+    #[schemars(description = "Your name: other agents then leave what is due to you")]
     #[arg(long, value_name = "NAME")]
     pub claim: Option<String>,
     /// How long the claim lasts; 30m by default
@@ -84,11 +86,12 @@ pub struct ListArgs {
     /// Due from this time on
     #[arg(long, value_name = "TIME")]
     pub after: Option<String>,
-    /// The agenda: the overdue, and every occurrence in this many days from today or after
+    /// The agenda: the overdue, and this many days ahead
     #[schemars(range(min = 0))]
     #[arg(skip)]
     pub days: Option<i64>,
     /// Give the recap: what was finished since "monday" or "last month", and what is stuck
+    #[schemars(description = "Recap what was finished since this time, and what is stuck")]
     #[arg(long, value_name = "TIME")]
     pub since: Option<String>,
     #[serde(flatten)]

@@ -27,10 +27,9 @@ pub struct RecurArgs {
     #[schemars(extend("enum" = ["none", "hourly", "daily", "weekdays", "weekly", "monthly", "yearly"]))]
     #[arg(skip)]
     pub freq: Option<String>,
-    /// Required here or beside due: local, floating or an IANA zone
+    /// local, floating or IANA; needed here or beside due
     #[arg(skip)]
     pub tz: Option<String>,
-    /// 2 is every other
     #[schemars(range(min = 1))]
     #[arg(
         long,
@@ -39,10 +38,10 @@ pub struct RecurArgs {
         help = "Recur every N hours, days, weeks..."
     )]
     pub interval: Option<i64>,
-    /// MO..SU; for weekly
+    /// MO..SU
     #[arg(skip)]
     pub by_weekday: Option<Vec<String>>,
-    /// For monthly; 31 is the last day
+    /// 31 is the last day
     #[schemars(range(min = 1))]
     #[arg(skip)]
     pub by_month_day: Option<i64>,

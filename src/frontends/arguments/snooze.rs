@@ -36,20 +36,27 @@ pub struct SnoozeArgs {
     )]
     pub tz: Option<String>,
     /// Add a line to its log, such as why
+    #[schemars(description = "Add a line to its log")]
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub note: Option<String>,
     /// In place of ids: every pending tickler due before this time. "now" is all the overdue
+    #[schemars(
+        description = "Instead of ids: all due before this time, narrowed by after, tag, project"
+    )]
     #[arg(long, value_name = "TIME")]
     pub before: Option<String>,
     /// Narrows before to those due from this time on
+    #[schemars(description = "Start of the range or pause")]
     #[arg(long, value_name = "TIME")]
     pub after: Option<String>,
     /// Narrows before to those with this tag
+    #[schemars(description = "")]
     #[schemars(with = "Option<String>")]
     #[serde(deserialize_with = "one_as_list")]
     #[arg(long)]
     pub tag: Vec<String>,
     /// Narrows before to those with this project
+    #[schemars(description = "")]
     #[arg(long, value_name = "NAME")]
     pub project: Option<String>,
     /// true: nothing of id, ids, tag, project or all is due from after to until, as on a holiday.

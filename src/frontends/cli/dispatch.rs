@@ -343,7 +343,7 @@ fn read_input(path: &Path) -> Result<Vec<u8>, FileError> {
 fn export(format: &str, as_events: bool) -> Result<()> {
     let context = new_context()?;
     let format = ExportFormat::parse(format, as_events)?;
-    let export = formats::export(&context)?;
+    let export = formats::export(&context, format)?;
     for warning in &export.warnings {
         stdio::warn(&warning.text);
     }

@@ -2,6 +2,7 @@
 
 mod findings;
 
+use std::cell::Cell;
 use std::path::Path;
 
 use jiff::SignedDuration;
@@ -95,7 +96,16 @@ impl Examination<'_> {
         let unwritable = store.check_writable().err().map(Warning::from);
         self.can_write = unwritable.is_none();
         self.report(unwritable);
-        let snapshot = match store.read_with_archive(clock, |_| true) {
+        // Of the archive, only the last day's ticklers are held.
+        let is_recent =
+            |tickler: &Tickler| clock.since(tickler.finished_at()) < SignedDuration::from_hours(24);
+        let older = Cell::new(0);
+        let is_held = |tickler: &Tickler| {
+            let is_held = is_recent(tickler) || tickler.is_pending();
+            older.update(|count| count + usize::from(!is_held));
+            is_held
+        };
+        let snapshot = match store.read_with_archive(clock, is_held) {
             Ok(snapshot) => snapshot,
             Err(error) => {
                 self.report([error.into()]);
@@ -119,7 +129,7 @@ impl Examination<'_> {
             format!(
                 "{} pending ({overdue} overdue, {exhausted} nag-exhausted), {} done, {} unusable",
                 pending.len(),
-                finished.len(),
+                finished.len() + older.get(),
                 snapshot.document.unusable.len()
             ),
         ));
@@ -127,9 +137,7 @@ impl Examination<'_> {
         self.report(store.bin().ticklers(&[], clock).err().map(Warning::from));
         self.report(other_stores::warnings(self.context));
         let never_sent = snapshot.ticklers().iter().filter(|tickler| {
-            !tickler.channel().is_agent()
-                && tickler.timing.expires.is_none()
-                && clock.since(tickler.finished_at()) < SignedDuration::from_hours(24)
+            !tickler.channel().is_agent() && tickler.timing.expires.is_none() && is_recent(tickler)
         });
         self.warnings.extend(
             missed_series(never_sent, &Filter::default())

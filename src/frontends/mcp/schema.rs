@@ -90,6 +90,7 @@ impl Schema {
             kind,
             description: derived["description"]
                 .as_str()
+                .filter(|text| !text.is_empty())
                 .map(|text| text.replace('\n', " ")),
             choices: derived.get("enum").cloned(),
             minimum: derived["minimum"].as_i64(),

@@ -78,10 +78,10 @@ pub enum Access {
 pub struct Undoable<T> {
     #[serde(flatten)]
     arguments: T,
-    /// Take back your last change instead, or the last to id
+    /// Undo your last change, or id's last
     #[serde(default)]
     undo: bool,
-    /// With undo: the change that a reply named
+    /// For undo: from a reply
     change: Option<String>,
     #[serde(default)]
     #[schemars(extend("unlisted" = true))]
@@ -189,11 +189,13 @@ impl Tool {
         schema.add_choices("when", &conditions);
         let schema = rmcp::model::object(json!(schema));
         let access = self.access(&Object::new());
-        let annotations = ToolAnnotations::new()
-            .read_only(access == Access::Read)
-            .destructive(access == Access::Change)
-            .idempotent(access == Access::Read)
-            .open_world(false);
+        // A tool is not read-only or idempotent unless it says so, and a client may send the list with every request.
+        let closed = ToolAnnotations::new().open_world(false);
+        let annotations = match access {
+            Access::Read => closed.read_only(true).idempotent(true),
+            Access::MarkFires => closed.destructive(false),
+            Access::Change => closed.destructive(true),
+        };
         rmcp::model::Tool::new(self.name(), self.description(), schema)
             .with_annotations(annotations)
     }

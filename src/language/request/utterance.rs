@@ -216,13 +216,18 @@ impl Title {
 
     /// Whether the title `text` has every word of this name.
     pub fn is_in(&self, text: &str) -> bool {
-        self.may_share_with(text) && Self::new(text).has_all(self)
+        self.starts_in(text).all(|is_there| is_there) && Self::new(text).has_all(self)
     }
 
     /// Whether `text` may have one of these words. This spares a large store the reading of each title.
     pub fn may_share_with(&self, text: &str) -> bool {
+        self.starts_in(text).any(|is_there| is_there)
+    }
+
+    /// Says for each word whether its start is in `text`.
+    fn starts_in(&self, text: &str) -> impl Iterator<Item = bool> {
         let text = fold_case(text);
-        self.stems.iter().any(|stem| {
+        self.stems.iter().map(move |stem| {
             text.contains(
                 &stem[..stem
                     .char_indices()

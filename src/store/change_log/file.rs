@@ -1,11 +1,11 @@
 //! Reading, appending to and trimming the change log's file.
 
 use std::collections::HashSet;
-use std::fs;
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 
 use super::step::{Change, Step};
 use crate::model::TicklerId;
@@ -51,16 +51,18 @@ impl ChangeLog {
     /// Returns the steps that have not expired, the oldest first. A line that a crash has torn is
     /// ignored.
     pub fn read(&self, clock: &Clock) -> Result<Vec<Step>> {
-        let bytes = if_present(fs::read(&self.path))
+        let lines = || -> io::Result<Vec<Step>> {
+            let mut steps = Vec::new();
+            for line in BufReader::new(File::open(&self.path)?).split(b'\n') {
+                steps.extend(serde_json::from_slice::<Step>(&line?).ok());
+            }
+            Ok(steps)
+        };
+        let mut steps = if_present(lines())
             .map_err(FileError::io(FileOperation::Read, &self.path))?
             .unwrap_or_default();
-        let mut steps: Vec<Step> = bytes
-            .rsplit(|&byte| byte == b'\n')
-            .filter_map(|line| serde_json::from_slice::<Step>(line).ok())
-            .filter(|step| clock.since(step.at()) <= KEPT_FOR)
-            .take(MAX_STEPS)
-            .collect();
-        steps.reverse();
+        steps.retain(|step| clock.since(step.at()) <= KEPT_FOR);
+        steps.drain(..steps.len().saturating_sub(MAX_STEPS));
         for step in &mut steps {
             upgrade_logged(step, clock);
         }
@@ -111,11 +113,39 @@ impl ChangeLog {
             .append_line(step)
             .map_err(FileError::io(FileOperation::Write, &self.path))?;
         if needs_trim {
-            let mut steps = self.read(clock)?;
-            drop_oldest_over_cap(&mut steps);
-            self.rewrite(&steps)?;
+            self.trim(step.at())?;
         }
         Ok(())
+    }
+
+    /// Drops the steps that have expired or are too many. If the rest exceed the cap, it keeps only
+    /// the newest that fill half of it, so that the next trim is far off. No step is parsed.
+    fn trim(&self, now: Timestamp) -> Result<()> {
+        let read_error = || FileError::io(FileOperation::Read, &self.path);
+        let file = File::open(&self.path).map_err(read_error())?;
+        let (mut starts, end) =
+            line_starts(&file, &opening_of(saturating_add(now, -KEPT_FOR))).map_err(read_error())?;
+        starts.drain(..starts.len().saturating_sub(MAX_STEPS));
+        let room = if starts.first().is_some_and(|start| end - start > MAX_BYTES) {
+            MAX_BYTES / 2
+        } else {
+            MAX_BYTES
+        };
+        let start = starts
+            .iter()
+            .find(|&start| end - start <= room)
+            .or(starts.last())
+            .copied()
+            .unwrap_or(end);
+        if start == 0 {
+            return Ok(());
+        }
+        // The closure takes the file and closes it, since Windows cannot replace a file that is open.
+        let temp_file = TempFile::write_unsynced(&self.path, &self.store, move |out| {
+            (&file).seek(SeekFrom::Start(start))?;
+            io::copy(&mut &file, out).map(drop)
+        })?;
+        Ok(temp_file.publish()?)
     }
 
     /// Returns whether the file is due for a trim.
@@ -130,9 +160,7 @@ impl ChangeLog {
             buffered(&mut file, |out| json_line(out, step))?;
             return Ok(false);
         }
-        // Lines start with their time, and times in UTC sort as text.
-        let expiry = saturating_add(step.at(), -KEPT_FOR - TRIM_GRACE);
-        let expired_opening = format!("{{\"at\":\"{}", format_instant(expiry));
+        let expired_opening = opening_of(saturating_add(step.at(), -KEPT_FOR - TRIM_GRACE));
         let mut opening = Vec::new();
         (&file)
             .take(expired_opening.len() as u64)
@@ -150,25 +178,30 @@ impl ChangeLog {
         let size = file.metadata()?.len();
         let has_grown =
             size > MAX_BYTES || (size >= TRIM_FROM_BYTES && size.ilog2() > old_size.ilog2());
-        Ok(has_grown || opening < expired_opening.into_bytes())
+        Ok(has_grown || opening < expired_opening)
     }
 }
 
-/// If `steps` exceed the cap, keeps only the newest that fill half of it, so that the next trim is
-/// far off.
-fn drop_oldest_over_cap(steps: &mut Vec<Step>) {
-    let sizes: Vec<u64> = steps
-        .iter()
-        .map(|step| serde_json::to_vec(step).map_or(0, |line| line.len() as u64 + 1))
-        .collect();
-    let mut total: u64 = sizes.iter().sum();
-    if total <= MAX_BYTES {
-        return;
+/// Returns how the line of a step at this time starts. Times in UTC sort as text.
+fn opening_of(at: Timestamp) -> Vec<u8> {
+    format!("{{\"at\":\"{}", format_instant(at)).into_bytes()
+}
+
+/// Returns the offset of each line whose opening is not before `oldest`, and that of the file's end.
+fn line_starts(file: &File, oldest: &[u8]) -> io::Result<(Vec<u64>, u64)> {
+    let (mut reader, mut starts, mut offset) = (BufReader::new(file), Vec::new(), 0);
+    loop {
+        let mut opening = Vec::new();
+        let mut length = (&mut reader)
+            .take(oldest.len() as u64)
+            .read_until(b'\n', &mut opening)?;
+        if length == 0 {
+            return Ok((starts, offset));
+        }
+        if !opening.ends_with(b"\n") {
+            length += reader.skip_until(b'\n')?;
+        }
+        starts.extend((opening[..] >= *oldest).then_some(offset));
+        offset += length as u64;
     }
-    let mut dropped = 0;
-    while total > MAX_BYTES / 2 && dropped + 1 < steps.len() {
-        total -= sizes[dropped];
-        dropped += 1;
-    }
-    steps.drain(..dropped);
 }

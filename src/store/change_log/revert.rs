@@ -18,11 +18,14 @@ impl Change {
     ) -> Result<Option<Tickler>, RevertError> {
         match (current, &self.before, &self.after) {
             (None, None, _) => Ok(None),
-            (None, Some(before), None) => read(before.clone(), clock).map(Some),
+            (None, Some(before), None) => read(before.parse(), clock).map(Some),
             (None, Some(_), Some(_)) => Err(RevertError::Gone),
             (Some(_), Some(_), None) => Err(RevertError::IdInUse),
             (Some(current), Some(before), Some(after)) => {
-                let mut reverted = read(revert_fields(current, before, after)?, clock)?;
+                let mut reverted = read(
+                    revert_fields(current, &before.parse(), &after.parse())?,
+                    clock,
+                )?;
                 // A fire since the change was for another due, and must not silence a later one.
                 let due = reverted.due();
                 if due != current.due() {
@@ -45,7 +48,7 @@ impl Change {
                 self.outline == Some(Outline::of(current)) && self.title == current.content.title
             );
         };
-        let mut created = read(fields.clone(), clock)?;
+        let mut created = read(fields.parse(), clock)?;
         // A deadline that passes adds a note to the log, which nobody would call a change.
         if created.timing.wait.is_some() {
             created.progress.log.clone_from(&current.progress.log);

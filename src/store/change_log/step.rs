@@ -6,7 +6,7 @@ use std::ops::Not;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use serde_json::value::RawValue;
+use serde_json::value::{RawValue, to_raw_value};
 use serde_with::skip_serializing_none;
 
 use crate::model::{ChangeId, Label, Note, Tickler, TicklerId, Via};
@@ -147,12 +147,38 @@ pub struct Change {
     pub id: TicklerId,
     pub title: String,
     pub series: Option<TicklerId>,
-    pub before: Option<JsonObject>,
-    pub after: Option<JsonObject>,
+    pub before: Option<Fields>,
+    pub after: Option<Fields>,
     /// Stands in for `after` when very many ticklers were made at once.
     pub(super) outline: Option<Outline>,
     #[serde(default, skip_serializing_if = "Not::not")]
     pub undone: bool,
+}
+
+/// Some stored fields, as one text. They are parsed only when they are needed, since a log may have
+/// those of very many ticklers.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Fields(Box<RawValue>);
+
+impl Fields {
+    pub fn parse(&self) -> JsonObject {
+        JsonObject::parse(self.text()).unwrap_or_default()
+    }
+
+    pub(in crate::store) fn text(&self) -> &str {
+        self.0.get()
+    }
+}
+
+impl From<&JsonObject> for Fields {
+    fn from(object: &JsonObject) -> Self {
+        Self(
+            to_raw_value(object)
+                .as_deref()
+                .unwrap_or(RawValue::NULL)
+                .to_owned(),
+        )
+    }
 }
 
 /// A tickler's due and its time of completion, in milliseconds. An undo tells by them whether the
@@ -185,6 +211,11 @@ impl Change {
         self.after.is_none() && self.outline.is_none()
     }
 
+    /// Whether the change made a tickler, of which only the outline is kept.
+    pub(in crate::store) fn is_outline(&self) -> bool {
+        self.outline.is_some()
+    }
+
     /// Whether all that is left of the change is that something was deleted.
     pub fn is_forgotten(&self) -> bool {
         self.id.is_empty()
@@ -204,17 +235,17 @@ impl Change {
         }
     }
 
-    fn creation(tickler: &Tickler, in_full: bool) -> Self {
+    pub(in crate::store) fn creation(tickler: &Tickler, in_full: bool) -> Self {
         Self {
-            after: in_full.then(|| fields::of(tickler)),
+            after: in_full.then(|| (&fields::of(tickler)).into()),
             outline: (!in_full).then(|| Outline::of(tickler)),
             ..Self::of(tickler)
         }
     }
 
-    fn removal(tickler: &Tickler) -> Self {
+    pub(in crate::store) fn removal(tickler: &Tickler) -> Self {
         Self {
-            before: Some(fields::of(tickler)),
+            before: Some((&fields::of(tickler)).into()),
             ..Self::of(tickler)
         }
     }
@@ -253,8 +284,8 @@ impl Change {
             new.set(LOG, &notes_only_in(after, before));
         }
         Some(Self {
-            before: Some(old),
-            after: Some(new),
+            before: Some((&old).into()),
+            after: Some((&new).into()),
             ..Self::of(after)
         })
     }

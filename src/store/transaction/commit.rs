@@ -3,11 +3,11 @@
 use super::{StagedChanges, Transaction};
 use crate::model::invariants::{INVARIANTS, Touched, Write};
 use crate::model::{ChangeId, Tickler, TicklerId, Via, chain};
-use crate::store::change_log;
 use crate::store::change_log::{Operation, Step};
 use crate::store::document::Document;
 use crate::store::snapshot::Snapshot;
 use crate::store::writing::WritePlan;
+use crate::store::{Packed, change_log};
 use crate::time::just_after;
 use crate::util::error::Result;
 use crate::util::notice::Notice;
@@ -21,6 +21,8 @@ pub struct Committed {
     pub has_changed: bool,
     /// The id of the step that was logged for a person or an agent.
     pub change: Option<ChangeId>,
+    /// The ticklers that went straight to the archive.
+    pub packed: Vec<Packed>,
     changes: StagedChanges,
 }
 
@@ -83,6 +85,7 @@ impl Transaction<'_> {
             change,
             notices,
             has_changed,
+            packed: self.bulk.added,
             changes: self.changes,
         })
     }
@@ -98,12 +101,15 @@ impl Transaction<'_> {
         if self.lock.is_none() {
             return Ok((notices, false, None));
         }
-        let has_changed = !self.changes.is_empty() || !self.discarded.is_empty();
+        let has_changed =
+            !self.changes.is_empty() || !self.discarded.is_empty() || !self.bulk.changes.is_empty();
         self.mark_times_of_change();
-        let step = self.step(via, operation);
+        let mut step = self.step(via, operation);
         if has_changed || self.must_write {
             self.write_files(&step)?;
         }
+        self.bulk.changes.append(&mut step.changes);
+        step.changes = std::mem::take(&mut self.bulk.changes);
         let logged = self.log(&step);
         self.snapshot
             .other_warnings
@@ -167,7 +173,11 @@ impl Transaction<'_> {
             step.changes.retain(|change| !purged.contains(&change.id));
             step.changes.push(change_log::Change::default());
         }
-        if step.is_empty() && via.is_person_or_agent() && !step.is(Operation::Undo) {
+        if step.is_empty()
+            && self.bulk.changes.is_empty()
+            && via.is_person_or_agent()
+            && !step.is(Operation::Undo)
+        {
             step.unchanged = self.subjects.take();
         }
         step
@@ -179,7 +189,14 @@ impl Transaction<'_> {
         let (bin, log) = (self.store.bin(), self.store.change_log());
         let mut plan = WritePlan {
             revision: self.revision,
-            removed: Vec::new(),
+            removed: self
+                .bulk
+                .changes
+                .iter()
+                .filter(|change| change.is_removal())
+                .map(|change| &change.id)
+                .collect(),
+            packed: (&self.bulk.added, &self.bulk.batch),
             unarchived: Vec::new(),
             forgets_old_version: self.purged.is_some(),
             buffer: std::mem::take(&mut self.buffer),
@@ -237,10 +254,10 @@ impl Transaction<'_> {
         bin.remove(&gone)
     }
 
-    fn log(&self, step: &Step) -> Result<()> {
+    fn log(&mut self, step: &Step) -> Result<()> {
         let log = self.store.change_log();
-        if let Some(steps) = &self.amended_log {
-            log.rewrite(steps)?;
+        if let Some(steps) = self.amended_log.take() {
+            log.rewrite(&steps)?;
         }
         if step.is_empty() {
             return Ok(());

@@ -1,6 +1,7 @@
 //! The one way to change the store. A transaction collects changes under the lock, until its
 //! commit.
 
+mod bulk;
 mod commit;
 
 use std::collections::{HashMap, HashSet};
@@ -14,6 +15,7 @@ use serde_json::value::RawValue;
 use crate::model::invariants::KeyPriority;
 use crate::model::{Tickler, TicklerId, time_effects};
 use crate::store::archive::Position;
+use crate::store::archive_index::ArchiveIndex;
 use crate::store::change_log::{Connection, Step};
 use crate::store::deletions::Deletions;
 use crate::store::document::Document;
@@ -44,6 +46,7 @@ pub struct Transaction<'a> {
     /// The archived ticklers that have been looked up, by id.
     archived: HashMap<TicklerId, Tickler>,
     changes: StagedChanges,
+    bulk: bulk::Bulk,
     /// The unusable records that were deleted.
     discarded: Vec<Box<RawValue>>,
     /// Whether the file must be written even if no tickler has changed.
@@ -123,6 +126,7 @@ impl<'a> Transaction<'a> {
             buffer,
             archived: HashMap::new(),
             changes: StagedChanges::default(),
+            bulk: bulk::Bulk::default(),
             discarded: Vec::new(),
             must_write: false,
             amended_log: None,
@@ -160,7 +164,17 @@ impl<'a> Transaction<'a> {
 
     /// Finds the record that `target` stands for, in the live file or in the archive.
     pub fn find(&mut self, target: Target) -> Result<Found> {
-        let found = lookup::find(self.document(), target, |wanted| self.read_archive(wanted))?;
+        let (Target::Id(text) | Target::IdOrName(text)) = target;
+        if let Some(index) = self.index_of(&text.to_owned().into()) {
+            return Ok(self.document().ticklers[index].clone().into());
+        }
+        let found = lookup::find(self.document(), target, |text, is_wanted| {
+            if ArchiveIndex::may_have_id_like(self.store, text, self.clock) {
+                self.read_archived_ids(is_wanted)
+            } else {
+                Ok(Vec::new())
+            }
+        })?;
         if let Found::Tickler(tickler) = &found
             && self.index_of(&tickler.id).is_none()
         {
@@ -179,6 +193,19 @@ impl<'a> Transaction<'a> {
             self.archived.insert(tickler.id.clone(), tickler);
         }
         Ok(ids)
+    }
+
+    /// Like [`Self::load_archived`], and quicker, since it goes by the ids alone.
+    pub fn load_archived_ids(&mut self, ids: &HashSet<&str>) -> Result<()> {
+        if !ids.is_empty() {
+            let ticklers = self.read_archived_ids(&|id| ids.contains(id))?;
+            self.archived.extend(
+                ticklers
+                    .into_iter()
+                    .map(|tickler| (tickler.id.clone(), tickler)),
+            );
+        }
+        Ok(())
     }
 
     /// Makes room for so many more ticklers.
@@ -356,6 +383,19 @@ impl<'a> Transaction<'a> {
 
     fn index_of(&self, id: &TicklerId) -> Option<usize> {
         self.positions.get(id).copied()
+    }
+
+    fn read_archived_ids(&self, is_wanted: &dyn Fn(&str) -> bool) -> Result<Vec<Tickler>> {
+        let path = self.store.archive_path();
+        files::open_if_present(&path)?.map_or(Ok(Vec::new()), |file| {
+            archive::with_ids(
+                &file,
+                &path,
+                self.snapshot.ticklers(),
+                self.clock,
+                is_wanted,
+            )
+        })
     }
 
     fn read_archive(&self, wanted: impl Fn(&Tickler) -> bool) -> Result<Vec<Tickler>> {

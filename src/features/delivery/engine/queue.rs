@@ -22,6 +22,10 @@ const SLOW_SEND: Duration = Duration::from_millis(900);
 /// A batch takes one in this many of the ready messages. A backlog then costs few writes of the
 /// store, and a crash repeats only a small part of it.
 const BATCH_SHARE: usize = 20;
+
+/// Each batch ends in a write of the whole store. So a batch may take one message for every so many
+/// stored ticklers, and a message's share of that write does not grow with the store.
+const TICKLERS_PER_MESSAGE: usize = 200;
 const MAX_SENDS_AT_ONCE: usize = 16;
 
 /// After this many unclear failures in a row, the channel is assumed to be down.
@@ -120,6 +124,7 @@ impl ChannelQueue {
     pub fn pick(
         &self,
         mut due: Vec<OutgoingMessage>,
+        stored: usize,
         state: &DeliveryState,
         mode: Mode,
         now: Now,
@@ -142,7 +147,9 @@ impl ChannelQueue {
         due.truncate(if is_paced {
             1
         } else {
-            due.len().div_ceil(BATCH_SHARE)
+            due.len()
+                .div_ceil(BATCH_SHARE)
+                .max(stored / TICKLERS_PER_MESSAGE)
         });
         due
     }

@@ -172,7 +172,13 @@ impl DeliveryEngine {
             })
         }));
 
-        let batch = queue.pick(messages, &self.state, self.mode, now);
+        let batch = queue.pick(
+            messages,
+            situation.ticklers.len(),
+            &self.state,
+            self.mode,
+            now,
+        );
         let Some(first) = batch.first() else {
             return false;
         };

@@ -90,6 +90,7 @@ impl Task {
                 clock,
                 zone: &clock.local,
                 undated: Some(&Schedule::Undated),
+                packs: false,
             },
         );
         let mut collector = Collector::default();

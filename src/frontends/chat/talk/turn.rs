@@ -73,10 +73,9 @@ pub fn is_new_reminder(sentence: &str, clock: &Clock) -> bool {
 
 /// Does what a sentence asks for, or says why not.
 pub fn say(context: &Context, request: &Say) -> Result<Reply<Said>> {
-    let turn = Turn::new(context, request)?;
-    let parsed = Request::parse(request.sentence, turn.clock());
-    let open = turn
-        .memory
+    let parsed = Request::parse(request.sentence, &context.for_chat().clock);
+    let memory = Memory::load(&context.store);
+    let open = memory
         .open_offer(request.chat, None, context.clock.now)
         .filter(|offer| offer.is_question);
     match (&parsed, open) {
@@ -84,6 +83,10 @@ pub fn say(context: &Context, request: &Say) -> Result<Reply<Said>> {
         (Request::Consent(true), Some(offer)) if offer.has_one_change() => {
             return choose(context, request, 1);
         }
+        _ => {}
+    }
+    let turn = Turn::new(context, request)?;
+    match (&parsed, open) {
         (Request::Thanks | Request::Help, _) => {}
         (Request::Consent(false), Some(offer)) => {
             Memory::update(&context.store, |memory| memory.remove_offer(&offer.id))
