@@ -251,7 +251,7 @@ fn append_lines(
 
 /// Rewrites the archive without `ids`, if it holds any of them. Every other line is kept to the
 /// byte.
-pub fn remove(store: &Store, ids: &[&TicklerId]) -> Result<()> {
+pub fn remove(store: &Store, ids: &HashSet<Cow<str>>) -> Result<()> {
     if ids.is_empty() {
         return Ok(());
     }
@@ -259,7 +259,7 @@ pub fn remove(store: &Store, ids: &[&TicklerId]) -> Result<()> {
     let Some(file) = files::open_if_present(&path)? else {
         return Ok(());
     };
-    let ids: HashSet<&str> = ids.iter().map(|id| &***id).collect();
+
     let is_removed = |line: &[u8]| id_of(line).is_some_and(|id| ids.contains(&*id));
     let mut holds_any = false;
     for_each_line(&file, 0, |line| {

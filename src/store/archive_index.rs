@@ -2,6 +2,7 @@
 //! and whether a word could be one of its ids. The index is a cache, and is made again whenever it
 //! does not fit the archive.
 
+use std::borrow::Cow;
 use std::fs::{File, Metadata};
 use std::time::SystemTime;
 
@@ -10,7 +11,6 @@ use serde::{Deserialize, Serialize};
 
 use super::archive::{self, Position};
 use super::{Store, could_be_name};
-use crate::model::Tickler;
 use crate::time::Clock;
 
 const FILE: &str = ".archive.index";
@@ -26,22 +26,6 @@ pub struct ArchiveIndex {
     marks: Vec<(Position, Timestamp)>,
     /// Whether any id is not a UUID, and so could be mistaken for a name.
     has_name_like_id: bool,
-}
-
-/// What an index must know of the ticklers that are appended.
-#[derive(Default)]
-pub struct Batch {
-    count: usize,
-    latest: Option<Timestamp>,
-    has_name_like_id: bool,
-}
-
-impl Batch {
-    pub fn add(&mut self, tickler: &Tickler) {
-        self.count += 1;
-        self.latest = self.latest.max(Some(tickler.finished_at()));
-        self.has_name_like_id |= could_be_name(&tickler.id);
-    }
 }
 
 fn stamp_of(metadata: &Metadata) -> Option<(u64, SystemTime)> {
@@ -75,12 +59,16 @@ impl ArchiveIndex {
         !could_be_name(text) || index().is_none_or(|index| index.has_name_like_id)
     }
 
-    /// Takes in the `batch` that has just been appended.
-    pub fn extend(mut self, store: &Store, batch: &Batch) {
+    /// Takes in the ticklers that have just been appended: the id of each, and when it was finished.
+    pub fn extend<'a>(
+        mut self,
+        store: &Store,
+        appended: impl Iterator<Item = (Cow<'a, str>, Timestamp)>,
+    ) {
         let Ok(metadata) = store.archive_path().metadata() else {
             return;
         };
-        let (end, latest) = self
+        let (mut end, mut latest) = self
             .marks
             .last()
             .copied()
@@ -90,13 +78,13 @@ impl ArchiveIndex {
         {
             self.marks.pop();
         }
-        let end = Position {
-            offset: metadata.len(),
-            line: end.line + batch.count,
-        };
-        self.marks
-            .push((end, batch.latest.map_or(latest, |at| at.max(latest))));
-        self.has_name_like_id |= batch.has_name_like_id;
+        end.offset = metadata.len();
+        for (id, finished_at) in appended {
+            end.line += 1;
+            latest = latest.max(finished_at);
+            self.has_name_like_id |= could_be_name(&id);
+        }
+        self.marks.push((end, latest));
         self.stamp = stamp_of(&metadata);
         self.save(store);
     }

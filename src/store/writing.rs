@@ -1,15 +1,16 @@
 //! Putting a new version of the store on disk. The order of the steps keeps a crash harmless: a
 //! record reaches its new file before it leaves the old one.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::io::Write;
 
-use super::archive_index::{ArchiveIndex, Batch};
+use super::archive_index::ArchiveIndex;
 use super::disk::{self, TempFile};
 use super::error::StoreError;
 use super::packed::RECENT;
 use super::{Packed, Snapshot, Store, archive};
-use crate::model::{Tickler, TicklerId};
+use crate::model::Tickler;
 use crate::time::Clock;
 use crate::util::error::Result;
 use crate::util::files::{self, FileError, FileOperation, Revision};
@@ -29,11 +30,11 @@ pub struct WritePlan<'a> {
     /// The revision that the live file had when it was read.
     pub revision: Option<Revision>,
     /// The ids that were deleted.
-    pub removed: Vec<&'a TicklerId>,
+    pub removed: HashSet<Cow<'a, str>>,
     /// The ids that come out of the archive and into the live file.
-    pub unarchived: Vec<&'a TicklerId>,
-    /// The ticklers that go straight to the archive, and what its index must know of them.
-    pub packed: (&'a [Packed], &'a Batch),
+    pub unarchived: HashSet<Cow<'a, str>>,
+    /// The ticklers that go straight to the archive.
+    pub packed: &'a [Packed],
     /// Whether the backup must be of the new version, since the old one has text that is to go.
     pub forgets_old_version: bool,
     /// The buffer that the file was read into, which saves the new text the cost of fresh memory.
@@ -61,8 +62,8 @@ impl Store {
         let has_vanished = self.has_lost_archive(&snapshot.document);
         // Even a live record may have a copy in the archive from a crash, which would come back.
         archive::remove(self, &plan.removed)?;
-        if let (packed @ [_, ..], batch) = plan.packed {
-            self.append_to_archive(packed, &[], batch, snapshot.ticklers())?;
+        if !plan.packed.is_empty() {
+            self.append_to_archive(plan.packed, &[], snapshot.ticklers())?;
         }
         // The change does not depend on the archive's other steps, so their failure must not stop
         // it.
@@ -105,12 +106,11 @@ impl Store {
     fn archive_oldest(
         &self,
         live: &[Tickler],
-        unarchived: &[&TicklerId],
+        unarchived: &HashSet<Cow<str>>,
         clock: &Clock,
     ) -> Result<Vec<usize>> {
-        let unarchived: HashSet<&TicklerId> = unarchived.iter().copied().collect();
         let mut finished: Vec<usize> = (0..live.len())
-            .filter(|&index| !live[index].is_pending() && !unarchived.contains(&live[index].id))
+            .filter(|&index| !live[index].is_pending() && !unarchived.contains(&*live[index].id))
             .filter(|&index| !live[index].is_still_open())
             .collect();
         let recent = finished
@@ -133,9 +133,7 @@ impl Store {
         });
         finished.truncate(finished.len() - kept);
         let batch: Vec<&Tickler> = finished.iter().map(|&index| &live[index]).collect();
-        let mut summary = Batch::default();
-        batch.iter().for_each(|tickler| summary.add(tickler));
-        self.append_to_archive(&[], &batch, &summary, live)?;
+        self.append_to_archive(&[], &batch, live)?;
         finished.sort_unstable();
         Ok(finished)
     }
@@ -144,13 +142,21 @@ impl Store {
         &self,
         packed: &[Packed],
         ticklers: &[&Tickler],
-        batch: &Batch,
         live: &[Tickler],
     ) -> Result<()> {
         let index = ArchiveIndex::load(self);
         archive::append(self, packed, ticklers, live)?;
         if let Some(index) = index {
-            index.extend(self, batch);
+            let ticklers = ticklers
+                .iter()
+                .map(|tickler| (Cow::Borrowed(&*tickler.id), tickler.finished_at()));
+            index.extend(
+                self,
+                packed
+                    .iter()
+                    .map(|packed| (packed.id(), packed.finished_at))
+                    .chain(ticklers),
+            );
         }
         Ok(())
     }

@@ -33,7 +33,7 @@ pub struct CompleteArgs {
     #[serde(flatten)]
     #[command(flatten)]
     pub targets: TargetArgs,
-    /// This occurrence is skipped, not done
+    /// Skipped, not done
     #[arg(long)]
     pub skip: bool,
     /// When it was done, if earlier: "yesterday 6pm"

@@ -131,7 +131,7 @@ impl Tool {
         match self {
             Self::Create => {
                 "Keep a reminder until it is due: give title and due. With id, edit one instead. \
-                 The reply says which time was understood."
+                 The reply gives the time understood."
             }
             Self::Check => {
                 "What is due now. A tickler keeps coming back until it is completed, snoozed or \
@@ -140,7 +140,7 @@ impl Tool {
             Self::List => {
                 "Find ticklers: pending before done, each by due time. With days, the agenda."
             }
-            Self::Complete => "Mark ticklers done. A series goes on to its next occurrence.",
+            Self::Complete => "Mark ticklers done. A series goes on.",
             Self::Delete => {
                 "Move ticklers to the bin; undo with id brings one back. For a series, this ends \
                  it."

@@ -6,6 +6,7 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 
 use jiff::{SignedDuration, Timestamp};
+use serde::Serialize;
 
 use super::step::{Change, Step};
 use crate::model::TicklerId;
@@ -97,7 +98,7 @@ impl ChangeLog {
     }
 
     /// Appends `step`.
-    pub(in crate::store) fn append(&self, step: &Step, clock: &Clock) -> Result<()> {
+    pub(in crate::store) fn append(&self, step: Step<impl Serialize>, clock: &Clock) -> Result<()> {
         // A script that repeats a command all day must not push real changes out of the log.
         if step.unchanged.is_some() {
             let mut steps = self.read(clock)?;
@@ -110,7 +111,7 @@ impl ChangeLog {
             }
         }
         let needs_trim = self
-            .append_line(step)
+            .append_line(&step)
             .map_err(FileError::io(FileOperation::Write, &self.path))?;
         if needs_trim {
             self.trim(step.at())?;
@@ -149,7 +150,7 @@ impl ChangeLog {
     }
 
     /// Returns whether the file is due for a trim.
-    fn append_line(&self, step: &Step) -> io::Result<bool> {
+    fn append_line(&self, step: &Step<impl Serialize>) -> io::Result<bool> {
         let mut file = platform::private_file()
             .create(true)
             .truncate(false)

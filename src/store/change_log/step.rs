@@ -1,11 +1,12 @@
 //! One line of the change log.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::fmt::Formatter;
 use std::ops::Not;
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use serde_json::value::{RawValue, to_raw_value};
 use serde_with::skip_serializing_none;
 
@@ -65,7 +66,7 @@ pub struct Connection {
 }
 
 #[derive(Deserialize, Serialize)]
-pub struct Step {
+pub struct Step<C = Vec<Change>> {
     /// Serialized first: the age of the log is told from the first bytes of its file.
     at: StoredInstant,
     /// The version of the format that the changes' fields are in.
@@ -76,13 +77,32 @@ pub struct Step {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub connection: Option<Connection>,
     pub action: Operation,
-    pub changes: Vec<Change>,
+    pub changes: C,
     /// The unusable records that the write deleted.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub discarded: Vec<Box<RawValue>>,
     /// The ticklers of a command that changed nothing. An undo that follows it undoes nothing.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unchanged: Option<Vec<TicklerId>>,
+}
+
+struct AllChanges<I>(Vec<Change>, I);
+
+impl<I: Iterator<Item = Change> + Clone> Serialize for AllChanges<I> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(
+            self.0
+                .iter()
+                .map(Cow::Borrowed)
+                .chain(self.1.clone().map(Cow::Owned)),
+        )
+    }
+}
+
+impl<C> Step<C> {
+    pub fn at(&self) -> Timestamp {
+        self.at.into()
+    }
 }
 
 impl Step {
@@ -112,8 +132,33 @@ impl Step {
         }
     }
 
-    pub fn at(&self) -> Timestamp {
-        self.at.into()
+    /// Returns the step for writing, with `more` changes that are never all in memory.
+    pub(in crate::store) fn with_more(
+        self,
+        more: impl Iterator<Item = Change> + Clone,
+    ) -> Step<impl Serialize> {
+        let Self {
+            at,
+            version,
+            id,
+            via,
+            connection,
+            action,
+            changes,
+            discarded,
+            unchanged,
+        } = self;
+        Step {
+            at,
+            version,
+            id,
+            via,
+            connection,
+            action,
+            changes: AllChanges(changes, more),
+            discarded,
+            unchanged,
+        }
     }
 
     pub fn is(&self, operation: Operation) -> bool {

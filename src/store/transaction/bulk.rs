@@ -5,18 +5,31 @@ use std::collections::HashSet;
 
 use super::Transaction;
 use crate::model::Tickler;
-use crate::store::archive_index::Batch;
 use crate::store::change_log::Change;
 use crate::store::{Packed, archive};
+use crate::time::Clock;
 use crate::util::error::Result;
 use crate::util::files;
 
 #[derive(Default)]
 pub(super) struct Bulk {
     pub added: Vec<Packed>,
-    pub batch: Batch,
-    /// What is logged of the additions and the removals.
-    pub changes: Vec<Change>,
+
+    pub removed: Vec<Packed>,
+}
+
+impl Bulk {
+    pub fn is_empty(&self) -> bool {
+        self.added.is_empty() && self.removed.is_empty()
+    }
+
+    /// Returns what is logged. Each change is made only when it is written.
+    pub fn changes<'a>(&'a self, clock: &'a Clock) -> impl Iterator<Item = Change> + Clone + 'a {
+        let unpacked =
+            |packed: &'a [Packed]| packed.iter().filter_map(|packed| packed.unpack(clock));
+        let creations = unpacked(&self.added).map(|tickler| Change::creation(&tickler, false));
+        creations.chain(unpacked(&self.removed).map(|tickler| Change::removal(&tickler)))
+    }
 }
 
 impl Transaction<'_> {
@@ -45,10 +58,7 @@ impl Transaction<'_> {
         if self.store.has_lost_archive(self.document()) {
             return ticklers.for_each(|tickler| self.adopt(tickler));
         }
-        for tickler in ticklers {
-            self.bulk.batch.add(&tickler);
-            self.bulk.changes.push(Change::creation(&tickler, false));
-        }
+
         self.bulk.added.extend(packed);
     }
 
@@ -73,7 +83,7 @@ impl Transaction<'_> {
                 .ok()
                 .map(|index| outlined[index])
         };
-        let (mut reverted, mut removals) = (HashSet::new(), Vec::new());
+        let (mut reverted, mut removed) = (HashSet::new(), Vec::new());
         self.visit_archived(
             |id| find(id).is_some(),
             |tickler| {
@@ -84,13 +94,12 @@ impl Transaction<'_> {
                     .filter(is_unchanged)
                     .is_some_and(|change| reverted.insert(&change.id))
                 {
-                    removals.push(Change::removal(&tickler));
+                    removed.extend(Packed::of(&tickler));
                 }
             },
         )?;
         changes.retain(|change| !reverted.contains(&change.id));
-        removals.append(&mut self.bulk.changes);
-        self.bulk.changes = removals;
+        self.bulk.removed.append(&mut removed);
         Ok(changes)
     }
 }

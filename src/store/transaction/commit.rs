@@ -1,5 +1,8 @@
 //! Ends a transaction: checks its changes, gives them their time, puts them on disk and logs them.
 
+use std::borrow::Cow;
+use std::collections::HashSet;
+
 use super::{StagedChanges, Transaction};
 use crate::model::invariants::{INVARIANTS, Touched, Write};
 use crate::model::{ChangeId, Tickler, TicklerId, Via, chain};
@@ -102,15 +105,18 @@ impl Transaction<'_> {
             return Ok((notices, false, None));
         }
         let has_changed =
-            !self.changes.is_empty() || !self.discarded.is_empty() || !self.bulk.changes.is_empty();
+            !self.changes.is_empty() || !self.discarded.is_empty() || !self.bulk.is_empty();
         self.mark_times_of_change();
-        let mut step = self.step(via, operation);
+        let step = self.step(via, operation);
         if has_changed || self.must_write {
             self.write_files(&step)?;
         }
-        self.bulk.changes.append(&mut step.changes);
-        step.changes = std::mem::take(&mut self.bulk.changes);
-        let logged = self.log(&step);
+        let is_empty = step.is_empty() && self.bulk.is_empty();
+        let id = step
+            .id
+            .clone()
+            .filter(|_| via.is_person_or_agent() && !is_empty);
+        let logged = self.log(step);
         self.snapshot
             .other_warnings
             .extend(logged.err().map(|cause| {
@@ -118,13 +124,7 @@ impl Transaction<'_> {
                     "The change is saved, but cannot be undone: {cause}."
                 ))
             }));
-        Ok((
-            notices,
-            has_changed,
-            step.id
-                .clone()
-                .filter(|_| via.is_person_or_agent() && !step.is_empty()),
-        ))
+        Ok((notices, has_changed, id))
     }
 
     /// Like [`Self::commit`], and then calls `write_more` before the lock is released.
@@ -174,7 +174,7 @@ impl Transaction<'_> {
             step.changes.push(change_log::Change::default());
         }
         if step.is_empty()
-            && self.bulk.changes.is_empty()
+            && self.bulk.is_empty()
             && via.is_person_or_agent()
             && !step.is(Operation::Undo)
         {
@@ -189,26 +189,20 @@ impl Transaction<'_> {
         let (bin, log) = (self.store.bin(), self.store.change_log());
         let mut plan = WritePlan {
             revision: self.revision,
-            removed: self
-                .bulk
-                .changes
-                .iter()
-                .filter(|change| change.is_removal())
-                .map(|change| &change.id)
-                .collect(),
-            packed: (&self.bulk.added, &self.bulk.batch),
-            unarchived: Vec::new(),
+            removed: self.bulk.removed.iter().map(Packed::id).collect(),
+            packed: &self.bulk.added,
+            unarchived: HashSet::new(),
             forgets_old_version: self.purged.is_some(),
             buffer: std::mem::take(&mut self.buffer),
         };
         let mut deleted = Vec::new();
         for (id, change) in &self.changes {
             if change.index.is_none() {
-                plan.removed.push(id);
+                plan.removed.insert(Cow::Borrowed(id));
                 let binned = change.before.as_deref().filter(|_| !change.is_discarded);
                 deleted.extend(binned);
             } else if self.archived.contains_key(id) {
-                plan.unarchived.push(id);
+                plan.unarchived.insert(Cow::Borrowed(id));
             }
         }
         if !deleted.is_empty() || self.purged.is_some() || may_bring_back(step) {
@@ -254,15 +248,15 @@ impl Transaction<'_> {
         bin.remove(&gone)
     }
 
-    fn log(&mut self, step: &Step) -> Result<()> {
+    fn log(&mut self, step: Step) -> Result<()> {
         let log = self.store.change_log();
         if let Some(steps) = self.amended_log.take() {
             log.rewrite(&steps)?;
         }
-        if step.is_empty() {
+        if step.is_empty() && self.bulk.is_empty() {
             return Ok(());
         }
-        log.append(step, self.clock)
+        log.append(step.with_more(self.bulk.changes(self.clock)), self.clock)
     }
 
     fn mark_times_of_change(&mut self) {

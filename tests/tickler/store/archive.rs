@@ -20,6 +20,57 @@ fn archive_of(home: &Home) -> String {
 }
 
 #[test]
+fn a_large_import_goes_straight_to_the_archive_and_can_be_undone_and_redone() {
+    let home = Home::new();
+    home.create("own", "");
+    let records = [finished(1500), vec![record(json!({ "title": "theirs" }))]].concat();
+    home.write("big.json", json!({ "ticklers": records }).to_string());
+    home.ok("import big.json --dry-run")
+        .says("Would import 1501");
+    assert_eq!(home.exported_ids().len(), 1);
+    assert_eq!(
+        sorted(each(&home.reply("import big.json")["ticklers"], "id")),
+        ids(&records)
+    );
+    home.ok("import big.json").says("1501 were here already");
+    let exported = || {
+        sorted(
+            home.ok("export").json()["ticklers"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|record| format!("{} {}", record["id"], record["title"]))
+                .collect(),
+        )
+    };
+    let imported: Vec<String> = exported();
+    assert_eq!(imported.len(), 1502);
+
+    home.ok("undo");
+    assert_eq!(home.titles("list"), ["own"]);
+    home.ok("redo");
+    assert_eq!(exported(), imported);
+    home.ok(&format!(
+        "edit {} --title changed",
+        text(&records[1400]["id"])
+    ));
+    let log = home.reply("history")["history"].as_array().unwrap().len();
+    assert_eq!(log, 1 + 3 * 1501 + 1);
+}
+
+#[test]
+fn an_archived_id_that_is_a_word_still_comes_before_a_title() {
+    let home = Home::new();
+    home.seed(&finished(200));
+    let pending = home.create("pay rent", "");
+    assert_eq!(first(&home, "show rent")["id"], pending);
+    let mut archive = std::fs::read_to_string(home.beside_store(".archive.jsonl")).unwrap();
+    archive += &format!("{}\n", record(json!({ "id": "rent", "status": "done" })));
+    std::fs::write(home.beside_store(".archive.jsonl"), archive).unwrap();
+    assert_eq!(first(&home, "show rent")["id"], "rent");
+}
+
+#[test]
 fn the_live_file_keeps_the_last_finished_and_everything_stays_visible() {
     let (home, history) = with_history();
     assert_eq!(ids(&home.stored()), ids(&history[175..]));
