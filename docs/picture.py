@@ -4,6 +4,7 @@
 Usage: docs/picture.py BINARY > docs/picture.svg
 """
 
+import fcntl
 import html
 import re
 import shlex
@@ -12,7 +13,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-COLUMNS = 84
+COLUMNS = 90
 CHARACTER_WIDTH = 8.5
 LINE_HEIGHT = 20
 MARGIN = 20
@@ -35,7 +36,9 @@ STYLES = {
 
 def run(binary: Path, home: str, now: str, arguments: str) -> list[str]:
     """Returns the lines that a command prints in a terminal, with their colour codes."""
-    variables = {"HOME": home, "TZ": "Europe/Berlin", "TICKLER_NOW": now, "TERM": "xterm"}
+    variables = {"HOME": home, "TZ": "Europe/Berlin", "TICKLER_NOW": now, "TERM": "xterm", "DISPLAY": ":0"}
+    # Nothing rings here, so any file can stand for the bus.
+    variables["DBUS_SESSION_BUS_ADDRESS"] = f"unix:path={home}"
     command = f"stty cols {COLUMNS}; {shlex.quote(str(binary))} {arguments}"
     output = subprocess.check_output(
         ["script", "-qec", command, "/dev/null"], env=variables, stdin=subprocess.DEVNULL, text=True
@@ -60,6 +63,11 @@ def main() -> None:
     binary = Path(sys.argv[1]).resolve()
     lines: list[str] = []
     with tempfile.TemporaryDirectory() as home:
+        # This lock stands for the service.
+        processes = Path(home, ".tickler/ticklers.json.processes")
+        processes.mkdir(parents=True)
+        service = (processes / "delivery-docs.flock").open("w")
+        fcntl.flock(service, fcntl.LOCK_EX)
         for arguments in EARLIER:
             run(binary, home, "2026-12-22T20:00:00Z", arguments)
         for arguments in SHOWN:

@@ -1,5 +1,6 @@
 //! Confirmations for a person, at a terminal, on a phone and in the view.
 
+use crate::util::text::inflect;
 use std::fmt::{self, Formatter};
 
 use super::relative::relative_due;
@@ -50,8 +51,9 @@ pub fn schedule(tickler: &Tickler, time: &str, reply: &Reply<impl ?Sized>) -> St
             nag.every.as_typed()
         );
     }
-    for ahead in &tickler.timing.warn {
-        text += &format!(", with a heads-up {} before", ahead.as_typed());
+    let lengths: Vec<&str> = tickler.timing.warn.iter().map(|length| length.as_typed()).collect();
+    if !lengths.is_empty() {
+        text += &format!(", with {} {} before", inflect("[a heads-up|heads-ups]", Some(lengths.len())), lengths.join(" and "));
     }
     text
 }
@@ -151,8 +153,7 @@ fn options(tickler: &Tickler, clock: &Clock) -> String {
             .channel()
             .is_run()
             .then(|| format!("to be run on {}", tickler.channel())),
-        held_back(tickler, clock),
-        timing
+        timing.slot_time_after_lead().map(|slot| format!("ahead of {}", clock.day_or_time(slot))), held_back(tickler, clock), timing
             .expires
             .as_ref()
             .map(|length| format!("expiring after {}", length.as_typed())),

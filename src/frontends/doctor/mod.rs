@@ -2,6 +2,7 @@
 
 mod findings;
 
+use crate::features::desktop;
 use std::cell::Cell;
 use std::path::Path;
 
@@ -258,6 +259,8 @@ impl Examination<'_> {
             None => "not set up".to_owned(),
         };
         self.findings.push(Finding::new("Service", state));
+        let desktop = if desktop::may_ring(&self.context.config) { "notifications are on" } else { "there is none, or notifications are off" };
+        self.findings.push(Finding::new("Desktop", desktop.to_owned()));
         self.report(access::denials(store));
         // A service that may not read the store cannot leave a note beside it either.
         let may_be_denied =

@@ -35,6 +35,8 @@ struct Reader {
     home: Home,
     config: String,
     ids: Vec<String>,
+    /// A lock that stands for the service.
+    _service: fs::File,
 }
 
 impl Reader {
@@ -47,9 +49,11 @@ impl Reader {
             home.path("bin").display(),
             std::env::var("PATH").unwrap()
         );
-        Self {
-            home: home
-                .with("PATH", path)
+        let service = fs::File::open(home.write(".tickler/ticklers.json.processes/delivery-docs.flock", "")).unwrap();
+        service.lock().unwrap();
+        Self { _service: service, home: home
+                // No page rings, so any file can stand for the bus.
+                .with("DBUS_SESSION_BUS_ADDRESS", "unix:path=bin").with("DISPLAY", ":0").with("TICKLER_NO_DESKTOP", "").with("PATH", path)
                 .with("TZ", "Europe/Berlin")
                 .with("NO_COLOR", "1")
                 .at("2026-12-25T11:00:00Z"),
@@ -117,7 +121,7 @@ impl Reader {
             terminal.args(["-qec", &format!("stty cols 100; {command}"), "/dev/null"]);
             let Output { code, out, .. } = Output::of(&mut terminal, "");
             assert!(
-                code == 0 || (code == 1 && command.contains("check")),
+                (code == 0 || (code == 1 && command.contains("check"))) != command.ends_with("# refused"),
                 "{command}: {out}"
             );
             write!(transcript, "$ {command}\n{}", self.made_constant(&out)).unwrap();
@@ -210,7 +214,7 @@ fn the_page_of_flags_is_the_help_of_every_command() {
         .filter_map(|line| line.trim().strip_prefix("cmd=\"tickler__"))
         .map(|name| name.trim_end_matches('"').replace("subcmd__", ""));
     let mut names: Vec<String> = commands
-        .filter(|name| !name.contains("help"))
+        .filter(|name| !name.contains("help") && !["ring", "watch__job"].contains(&name.as_str()))
         .map(|name| match name.strip_prefix("setup__") {
             Some(rest) => format!("setup {}", rest.replace("__", "-")),
             None => name.replace("__", "-"),
@@ -267,7 +271,7 @@ fn the_page_of_arguments_is_the_schema_of_every_tool() {
 fn the_page_of_the_config_has_every_key_and_no_other() {
     let page = fs::read_to_string(format!("{ROOT}/docs/reference/config.md")).unwrap();
     let sections: Vec<&str> = page.split("\n## `").skip(1).collect();
-    assert_eq!(sections.len(), 10);
+    assert_eq!(sections.len(), 11);
     for section in sections {
         let (table, rows) = section.split_once('`').unwrap();
         let first_cells = rows
