@@ -1,6 +1,5 @@
 //! Confirmations for a person, at a terminal, on a phone and in the view.
 
-use crate::util::text::inflect;
 use std::fmt::{self, Formatter};
 
 use super::relative::relative_due;
@@ -9,7 +8,7 @@ use super::tickler::{due_for_person, pause};
 use super::{Reply, repeat};
 use crate::model::{Condition, Cue, Due, Label, Tickler, Wait};
 use crate::time::Clock;
-use crate::util::text::{one_line, quote};
+use crate::util::text::{inflect, one_line, quote};
 
 /// Returns the time at which a tickler will ring or be shown.
 pub fn ringing_time(tickler: &Tickler, clock: &Clock) -> String {
@@ -51,9 +50,18 @@ pub fn schedule(tickler: &Tickler, time: &str, reply: &Reply<impl ?Sized>) -> St
             nag.every.as_typed()
         );
     }
-    let lengths: Vec<&str> = tickler.timing.warn.iter().map(|length| length.as_typed()).collect();
+    let lengths: Vec<&str> = tickler
+        .timing
+        .warn
+        .iter()
+        .map(|length| length.as_typed())
+        .collect();
     if !lengths.is_empty() {
-        text += &format!(", with {} {} before", inflect("[a heads-up|heads-ups]", Some(lengths.len())), lengths.join(" and "));
+        text += &format!(
+            ", with {} {} before",
+            inflect("[a heads-up|heads-ups]", Some(lengths.len())),
+            lengths.join(" and ")
+        );
     }
     text
 }
@@ -153,7 +161,11 @@ fn options(tickler: &Tickler, clock: &Clock) -> String {
             .channel()
             .is_run()
             .then(|| format!("to be run on {}", tickler.channel())),
-        timing.slot_time_after_lead().map(|slot| format!("ahead of {}", clock.day_or_time(slot))), held_back(tickler, clock), timing
+        timing
+            .slot_time_after_lead()
+            .map(|slot| format!("ahead of {}", clock.day_or_time(slot))),
+        held_back(tickler, clock),
+        timing
             .expires
             .as_ref()
             .map(|length| format!("expiring after {}", length.as_typed())),

@@ -2,7 +2,6 @@
 
 mod findings;
 
-use crate::features::desktop;
 use std::cell::Cell;
 use std::path::Path;
 
@@ -12,6 +11,7 @@ use self::findings::Finding;
 use crate::commands::{Context, Filter, missed_notice, missed_series, other_stores};
 use crate::features::conditions::state::conditions_untested_notice;
 use crate::features::delivery::{self, DeliveryState, Routes, access};
+use crate::features::desktop;
 use crate::features::runs::RunChannels;
 use crate::features::runs::approval::nothing_starts_runs_notice;
 use crate::features::runs::health::{RunChannelState, channel_states};
@@ -259,8 +259,13 @@ impl Examination<'_> {
             None => "not set up".to_owned(),
         };
         self.findings.push(Finding::new("Service", state));
-        let desktop = if desktop::may_ring(&self.context.config) { "notifications are on" } else { "there is none, or notifications are off" };
-        self.findings.push(Finding::new("Desktop", desktop.to_owned()));
+        let desktop = if desktop::may_ring(&self.context.config) {
+            "notifications are on"
+        } else {
+            "there is none, or notifications are off"
+        };
+        self.findings
+            .push(Finding::new("Desktop", desktop.to_owned()));
         self.report(access::denials(store));
         // A service that may not read the store cannot leave a note beside it either.
         let may_be_denied =

@@ -49,11 +49,18 @@ impl Reader {
             home.path("bin").display(),
             std::env::var("PATH").unwrap()
         );
-        let service = fs::File::open(home.write(".tickler/ticklers.json.processes/delivery-docs.flock", "")).unwrap();
+        let service =
+            fs::File::open(home.write(".tickler/ticklers.json.processes/delivery-docs.flock", ""))
+                .unwrap();
         service.lock().unwrap();
-        Self { _service: service, home: home
+        Self {
+            _service: service,
+            home: home
                 // No page rings, so any file can stand for the bus.
-                .with("DBUS_SESSION_BUS_ADDRESS", "unix:path=bin").with("DISPLAY", ":0").with("TICKLER_NO_DESKTOP", "").with("PATH", path)
+                .with("DBUS_SESSION_BUS_ADDRESS", "unix:path=bin")
+                .with("DISPLAY", ":0")
+                .with("TICKLER_NO_DESKTOP", "")
+                .with("PATH", path)
                 .with("TZ", "Europe/Berlin")
                 .with("NO_COLOR", "1")
                 .at("2026-12-25T11:00:00Z"),
@@ -121,7 +128,8 @@ impl Reader {
             terminal.args(["-qec", &format!("stty cols 100; {command}"), "/dev/null"]);
             let Output { code, out, .. } = Output::of(&mut terminal, "");
             assert!(
-                (code == 0 || (code == 1 && command.contains("check"))) != command.ends_with("# refused"),
+                (code == 0 || (code == 1 && command.contains("check")))
+                    != command.ends_with("# refused"),
                 "{command}: {out}"
             );
             write!(transcript, "$ {command}\n{}", self.made_constant(&out)).unwrap();
