@@ -16,13 +16,13 @@ use crate::config::project::Repository;
 use crate::language::Phrase;
 use crate::model::{Notify, Provenance, SOMEDAY, Tickler, TicklerId, Via};
 use crate::render::text::write_lines;
-use crate::render::{CommandResult, Form, Medium, Reply, Text, repeat};
+use crate::render::{CommandResult, Form, Medium, Reply, Text, confirmation, repeat};
 use crate::store::Transaction;
 use crate::store::change_log::Operation;
 use crate::time::Clock;
 use crate::util::error::{Error, Field, InputError, Result, WithField};
 use crate::util::notice::Notice;
-use crate::util::text::one_line;
+use crate::util::text::{one_line, quote};
 
 const DEFAULT_DEADLINE: &str = "in 14 days";
 
@@ -114,6 +114,9 @@ pub fn create_all(context: &Context, requests: &[Create]) -> Result<Reply<Create
         notices.extend(scheduler.notices);
     }
     let result = Created {
+        adds: requests
+            .iter()
+            .any(|request| transaction.get(&request.id).is_some()),
         store: context.store.path().to_owned(),
     };
     let reply = context.commit(transaction, Operation::Create, result, ticklers)?;
@@ -225,6 +228,8 @@ fn default_creator(via: Via) -> &'static str {
 }
 
 pub struct Created {
+    /// Whether any tickler is new, and not an update of the one with its key.
+    adds: bool,
     store: PathBuf,
 }
 
@@ -236,7 +241,8 @@ impl CommandResult for Created {
             match text.medium {
                 Medium::Tool => "Created tickler",
                 Medium::Pipe => "Created",
-                Medium::Terminal => "Added",
+                Medium::Terminal if self.adds => "Added",
+                Medium::Terminal => "Saved",
             },
         )
     }
@@ -266,7 +272,9 @@ impl CommandResult for Previewed {
         if !text.is_for_person() {
             return text.write_saved(out, "Would create");
         }
-        text.write_saved(out, "Would add")?;
+        // The id is left out, since no tickler will ever have it.
+        let subject = |tickler: &Tickler| format!("Would add {}", quote(&tickler.content.title));
+        confirmation::write_saved(out, subject, text.reply)?;
         let dues = text.reply.ticklers.iter().filter_map(repeat::next_dues);
         write_lines(out, &dues.collect::<Vec<_>>(), |dues| {
             let days: Vec<String> = dues

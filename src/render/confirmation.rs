@@ -110,8 +110,13 @@ pub fn held_back(tickler: &Tickler, clock: &Clock) -> Option<String> {
     ))
 }
 
-/// Confirms each tickler that was just saved in one line, at a terminal.
-pub(super) fn write_saved(out: &mut Formatter, verb: &str, reply: &Reply) -> fmt::Result {
+/// Confirms each tickler that was just saved in one line, at a terminal. The line starts with the
+/// tickler's `subject`.
+pub fn write_saved(
+    out: &mut Formatter,
+    subject: impl Fn(&Tickler) -> String,
+    reply: &Reply,
+) -> fmt::Result {
     let clock = &reply.clock;
     for group in reply.ticklers.chunk_by(|earlier, _| !earlier.is_pending()) {
         let tickler = &group[0];
@@ -122,11 +127,7 @@ pub(super) fn write_saved(out: &mut Formatter, verb: &str, reply: &Reply) -> fmt
                 schedule(tickler, &due_and_distance(tickler, clock), reply)
             ),
         };
-        let line = format!(
-            "{verb} {}{state}{}.",
-            tickler.label(),
-            options(tickler, clock)
-        );
+        let line = format!("{}{state}{}.", subject(tickler), options(tickler, clock));
         writeln!(out, "{}", one_line(&line))?;
         if let Some(note) = tickler
             .progress

@@ -92,7 +92,11 @@ impl<'a> Text<'a> {
     /// Confirms each tickler that was just saved, with any successor.
     pub fn write_saved(&self, out: &mut Formatter, verb: &str) -> fmt::Result {
         if self.is_for_person() {
-            return confirmation::write_saved(out, verb, self.reply);
+            return confirmation::write_saved(
+                out,
+                |tickler| format!("{verb} {}", tickler.label()),
+                self.reply,
+            );
         }
         // Only a finished tickler has a successor.
         for group in self

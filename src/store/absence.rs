@@ -10,16 +10,17 @@ use crate::util::error::{Error, Result};
 use crate::util::files;
 
 impl Store {
-    /// Whether the backup shows that there was a store, and there is now none or only a blank file.
+    /// Whether the side files show that there was a store, and there is now none or only a blank
+    /// file.
     pub fn has_vanished(&self, clock: &Clock) -> bool {
         // The backup is looked for first, because it appears only after the store does.
-        if !self.backup_path().exists() {
-            return false;
-        }
+        let has_backup = self.backup_path().exists();
         match files::read_text(self.path()) {
-            Ok(None) => true,
-            Ok(Some(text)) => text.trim().is_empty() && self.backup_may_hold_ticklers(clock),
-            Err(_) => false,
+            Ok(None) => has_backup,
+            Ok(Some(text)) if text.trim().is_empty() => {
+                self.backup_may_hold_ticklers(clock) || self.last_wrote_ticklers()
+            }
+            _ => false,
         }
     }
 
@@ -48,9 +49,12 @@ impl Store {
         } else {
             String::new()
         };
+        let mut remains = vec![self.path().to_owned(), self.backup_path()];
+        remains.retain(|path| path.exists());
         Err(self.error(StoreError::Vanished {
-            backup: self.backup(),
             hint,
+            backup: Some(self.backup()).filter(|backup| backup.path.exists()),
+            remains,
         }))
     }
 

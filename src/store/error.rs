@@ -30,10 +30,16 @@ pub enum StoreError {
         backup: Option<Backup>,
     },
     #[error(
-        "the store has vanished.{hint}\nhint: {backup} To start afresh, run `rm {}`.",
-        shell_path(&backup.path)
+        "the store has vanished.{hint}\nhint: {} To start afresh, run `rm {}`.",
+        .backup.as_ref().map_or("Restore it from a copy of your own.".to_owned(), Backup::to_string),
+        .remains.iter().map(|path| shell_path(path)).collect::<Vec<_>>().join(" ")
     )]
-    Vanished { backup: Backup, hint: String },
+    Vanished {
+        hint: String,
+        backup: Option<Backup>,
+        /// The files that show that there was a store.
+        remains: Vec<PathBuf>,
+    },
     #[error(
         "it is a link to {}, which is not there\n\
          hint: connect its drive, or remove the link to start afresh",

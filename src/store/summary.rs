@@ -88,6 +88,13 @@ impl Store {
         let _ = self.summary_file().overwrite(&summary);
     }
 
+    /// Whether the version that was last written on this machine had any tickler in it.
+    pub(super) fn last_wrote_ticklers(&self) -> bool {
+        self.summary_file()
+            .load::<Summary>()
+            .is_some_and(|summary| summary.start > 0)
+    }
+
     fn summary_file(&self) -> SideFile {
         self.side_file(".summary")
     }

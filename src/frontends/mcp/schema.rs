@@ -12,7 +12,7 @@ use serde_with::skip_serializing_none;
 use crate::util::text::one_line;
 
 #[skip_serializing_none]
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Schema {
     #[serde(rename = "type")]
@@ -55,17 +55,20 @@ impl Schema {
 
     /// Returns the schema as `tools/list` shows it. It has no minimum, so that a model which must
     /// fill in every argument can pass 0.
-    pub fn listed(self) -> Self {
+    pub fn listed(&self) -> Self {
         let properties = self
             .properties
-            .into_iter()
+            .iter()
             .filter(|(_, property)| !property.is_unlisted);
         Self {
+            description: self.description.clone(),
+            choices: self.choices.clone(),
             minimum: None,
+            items: self.items.clone(),
             properties: properties
-                .map(|(name, property)| (name, property.listed()))
+                .map(|(name, property)| (name.clone(), property.listed()))
                 .collect(),
-            ..self
+            ..*self
         }
     }
 

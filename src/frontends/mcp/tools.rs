@@ -1,5 +1,7 @@
 //! The six tools. Users pay for every word of their descriptions in every conversation.
 
+use std::sync::OnceLock;
+
 use rmcp::model::{CallToolResult, ContentBlock, ToolAnnotations};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -150,15 +152,16 @@ impl Tool {
     }
 
     /// Returns the schema of all the arguments that the tool accepts.
-    fn schema(self) -> Schema {
-        match self {
-            Self::Create => Schema::of::<Undoable<CreateArgs>>(),
-            Self::Check => Schema::of::<CheckArgs>(),
-            Self::List => Schema::of::<ListArgs>(),
-            Self::Complete => Schema::of::<Undoable<CompleteArgs>>(),
-            Self::Delete => Schema::of::<Undoable<TargetArgs>>(),
-            Self::Snooze => Schema::of::<Undoable<SnoozeArgs>>(),
-        }
+    fn schema(self) -> &'static Schema {
+        static SCHEMAS: [OnceLock<Schema>; 6] = [const { OnceLock::new() }; 6];
+        SCHEMAS[self as usize].get_or_init(match self {
+            Self::Create => Schema::of::<Undoable<CreateArgs>>,
+            Self::Check => Schema::of::<CheckArgs>,
+            Self::List => Schema::of::<ListArgs>,
+            Self::Complete => Schema::of::<Undoable<CompleteArgs>>,
+            Self::Delete => Schema::of::<Undoable<TargetArgs>>,
+            Self::Snooze => Schema::of::<Undoable<SnoozeArgs>>,
+        })
     }
 
     /// Returns what a call with these arguments may do to the store.
@@ -256,7 +259,7 @@ impl Tool {
 
     fn coerce(self, given: Object) -> Result<Value> {
         let cleared = blanks_that_clear(&given);
-        let mut arguments = coerce_call(&self.schema(), given)?;
+        let mut arguments = coerce_call(self.schema(), given)?;
         arguments.extend(cleared);
         Ok(Value::Object(arguments))
     }

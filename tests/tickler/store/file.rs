@@ -303,6 +303,19 @@ fn the_backup_is_the_version_before_and_a_vanished_store_is_an_error() {
 }
 
 #[test]
+fn a_store_that_is_emptied_before_it_has_a_backup_is_an_error() {
+    let home = Home::new();
+    home.write_store("");
+    home.ok("check");
+    home.create("only", "");
+    home.write_store("");
+    home.refuses("check", "is empty, but was not before");
+    fs::remove_file(home.store()).unwrap();
+    let _ = fs::remove_file(home.path(".tickler/ticklers.json.bak"));
+    home.ok("check");
+}
+
+#[test]
 fn the_doctor_is_content_with_a_valid_store() {
     let home = Home::new();
     home.ok("doctor").says("Nothing needs attention.");
