@@ -4,4 +4,6 @@
 mod docs;
 mod layers;
 mod plugin;
+#[cfg(target_os = "linux")]
+mod recipes;
 mod release;
