@@ -162,6 +162,10 @@ fn options(tickler: &Tickler, clock: &Clock) -> String {
             .channel()
             .is_run()
             .then(|| format!("to be run on {}", tickler.channel())),
+        tickler
+            .delivery
+            .precondition()
+            .map(|condition| format!("if {condition} holds")),
         timing
             .slot_time_after_lead()
             .map(|slot| format!("ahead of {}", clock.day_or_time(slot))),

@@ -61,8 +61,14 @@ pub fn write_channel(
         }
         Ok(())
     })?;
+    let is_first = config.add.notify.is_none() && config.push_candidates().is_empty();
+    let others = if is_first {
+        ", and so will all that you `add`"
+    } else {
+        ""
+    };
     report(&format!(
-        "Reminders made with --notify {name} will go there."
+        "Reminders made with --notify {name} will go there{others}."
     ));
     service::suggest(report);
     Ok(channel)
