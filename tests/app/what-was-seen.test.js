@@ -90,8 +90,9 @@ test("after every refusal, typing corrects the text and runs no shortcut", async
   await press("Enter");
   await page.keyboard.type("and dude, undo the dishes", { delay: 60 });
   await sees("until Tue 29 Dec");
+  await settled();
   assert.equal(changeCount(host), 2);
-  assert.match(await focused(), /^Chase invoice/);
+  assert.match(await focused(), /^Renew the passport/, "a row that stays in view keeps the focus");
 });
 
 test("a choice answers its own question, and an Undo its own change", async (context) => {
