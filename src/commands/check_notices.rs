@@ -60,7 +60,7 @@ pub fn unanswered_notice(all: &[Tickler], filter: &Filter, now: Timestamp) -> Op
     )
 }
 
-/// Counts the pushed ticklers that [is|are] still unsent an hour after [its|their] time.
+/// Counts the pushed ticklers that are still unsent an hour after their time.
 pub fn unsent_notice(all: &[Tickler], clock: &Clock) -> Option<Notice> {
     let unsent = all.iter().filter(|tickler| {
         tickler.is_unsent_for(SignedDuration::from_hours(1), clock) && !tickler.channel().is_run()

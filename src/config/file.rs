@@ -80,7 +80,6 @@ impl Config {
     }
 
     #[cfg(test)]
-    #[cfg(test)]
     pub fn from_text(text: &str, readers: &[&TableReader]) -> Self {
         let mut config = Self::default();
         config

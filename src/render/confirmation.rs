@@ -4,7 +4,7 @@ use std::fmt::{self, Formatter};
 
 use super::relative::relative_due;
 use super::text::write_lines;
-use super::tickler::{due_for_person, pause};
+use super::tickler::{due_for_person, pause, warn};
 use super::{Reply, repeat};
 use crate::model::{Condition, Cue, Due, Label, Tickler, Wait};
 use crate::time::Clock;
@@ -50,17 +50,12 @@ pub fn schedule(tickler: &Tickler, time: &str, reply: &Reply<impl ?Sized>) -> St
             nag.every.as_typed()
         );
     }
-    let lengths: Vec<&str> = tickler
-        .timing
-        .warn
-        .iter()
-        .map(|length| length.as_typed())
-        .collect();
-    if !lengths.is_empty() {
+    if let Some(lengths) = warn(tickler) {
+        let count = tickler.timing.warn.len();
         text += &format!(
             ", with {} {} before",
-            inflect("[a heads-up|heads-ups]", Some(lengths.len())),
-            lengths.join(" and ")
+            inflect("[a heads-up|heads-ups]", Some(count)),
+            lengths.replace(", ", " and ")
         );
     }
     text

@@ -253,10 +253,20 @@ impl Capture {
     }
 }
 
+/// Returns the path that this program was started from. After an upgrade, that is the new binary.
+fn own_path() -> io::Result<PathBuf> {
+    let path = std::env::current_exe()?;
+    // Linux appends this mark once the running binary has been replaced.
+    let replaced = path
+        .to_str()
+        .and_then(|path| path.strip_suffix(" (deleted)"));
+    Ok(replaced.map_or(path.clone(), PathBuf::from))
+}
+
 /// Starts this program again, with `arguments`. The new process may outlive this one. Returns its
 /// `stdout`, if that is a pipe.
 pub fn start_self(arguments: &[&str], stdout: Stdio) -> io::Result<Option<ChildStdout>> {
-    let mut command = Command::new(std::env::current_exe()?);
+    let mut command = Command::new(own_path()?);
     command
         .args(arguments)
         .stdin(Stdio::null())

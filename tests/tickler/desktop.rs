@@ -297,6 +297,20 @@ fn a_conversations_waiter_and_a_job_ring_with_no_service() {
 
 #[test]
 #[ignore = "needs dunst"]
+fn a_waiter_still_rings_after_its_binary_is_upgraded() {
+    let desktop = Desktop::start();
+    let home = &desktop.home;
+    let install = || Output::of(home.program("install").args([BIN, "tickler"]), "").exits(0);
+    install();
+    let _waiter = Running::start(home.program(home.path("tickler")).args(["watch", "--wake"]));
+    eventually(|| waiting(home) == 1);
+    install();
+    home.create("stand up", "");
+    desktop.has_shown(&["stand up"]);
+}
+
+#[test]
+#[ignore = "needs dunst"]
 fn one_command_sets_up_and_one_takes_it_all_back() {
     let desktop = Desktop::start();
     desktop

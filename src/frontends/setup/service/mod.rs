@@ -203,7 +203,7 @@ pub fn install(
     report("Started the service.");
     if !settings.config.channels.is_empty() {
         report(&format!(
-            "It does not see this shell's variables: what token_env names goes in {tokens}."
+            "It does not see this shell's variables. If your config has a token_env, put that variable in {tokens}."
         ));
     }
     Ok(())
