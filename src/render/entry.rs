@@ -9,7 +9,7 @@ use super::tickler::{
     nag_state, resume_command, rule, slot_after_lead, {self as words},
 };
 use super::{Medium, confirmation, repeat};
-use crate::model::{Condition, Note, Outcome, Tickler};
+use crate::model::{Condition, Label, Note, Outcome, Tickler};
 use crate::time::Clock;
 use crate::util::text::{inflect, one_line};
 
@@ -18,6 +18,8 @@ use crate::util::text::{inflect, one_line};
 pub struct Entry<'a> {
     pub tickler: &'a Tickler,
     pub clock: &'a Clock,
+    /// The ticklers that this one may be waiting for.
+    pub awaited: &'a [Label],
     /// At a terminal, an empty field is left out. Only a pipe gets the hour of an all-day tickler.
     pub medium: Medium,
 }
@@ -28,6 +30,7 @@ impl<'a> Entry<'a> {
         Self {
             tickler,
             clock,
+            awaited: &[],
             medium: Medium::Pipe,
         }
     }
@@ -90,6 +93,7 @@ impl<'a> Entry<'a> {
             tickler,
             clock,
             medium,
+            awaited,
         } = self;
         let is_for_terminal = medium == Medium::Terminal;
         let (recur, slot) = if is_for_terminal {
@@ -115,18 +119,15 @@ impl<'a> Entry<'a> {
             ),
             ("Recur", recur),
             ("For", slot),
-            (
-                "When",
-                if is_for_terminal {
-                    tickler
-                        .timing
-                        .wait
-                        .as_ref()
-                        .map(|wait| confirmation::awaited(wait, &[]))
-                } else {
-                    words::condition(tickler)
-                },
-            ),
+            if is_for_terminal {
+                let wait = tickler.timing.wait.as_ref();
+                (
+                    "Comes up",
+                    wait.map(|wait| confirmation::awaited(wait, awaited)),
+                )
+            } else {
+                ("When", words::condition(tickler))
+            },
             (
                 "If",
                 tickler.delivery.precondition().map(Condition::to_string),

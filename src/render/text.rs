@@ -77,6 +77,7 @@ impl<'a> Text<'a> {
         Entry {
             tickler,
             clock: &self.reply.clock,
+            awaited: &self.reply.awaited,
             medium: self.medium,
         }
     }

@@ -265,6 +265,7 @@ fn details(tickler: &Tickler, clock: &Clock) -> Paragraph<'static> {
     let entry = Entry {
         tickler,
         clock,
+        awaited: &[],
         medium: Medium::Terminal,
     };
     let tags: String = tickler
