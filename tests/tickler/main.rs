@@ -14,6 +14,7 @@ mod commands;
 mod conditions;
 mod config;
 mod delivery;
+#[cfg(target_os = "linux")]
 mod desktop;
 mod formats;
 mod jobs;

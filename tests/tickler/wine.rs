@@ -32,7 +32,7 @@ fn the_store_is_in_the_profile_and_the_zone_is_the_systems() {
     home.with("TICKLER_PATH", r"%USERPROFILE%\t.json")
         .run("check")
         .exits(2)
-        .warns("nothing expanded");
+        .warns("unexpanded variable");
     home.with("TZ", "").ok("create t --due 9am");
 }
 

@@ -8,6 +8,8 @@
 mod bell;
 mod config;
 mod ledger;
+// Only freedesktop has buttons and urgency.
+#[cfg_attr(any(windows, target_os = "macos"), expect(dead_code))]
 mod notification;
 mod ringer;
 #[cfg_attr(all(unix, not(target_os = "macos")), path = "freedesktop.rs")]

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::upgrade::{copy_dir, lines_of};
-use crate::support::{Home, ROOT, each, fixture};
+use crate::support::{Home, ROOT, each, fixture, sorted};
 
 /// When the files in `printed/` were captured.
 const THEN: &str = "2026-12-25T12:02:00Z";
@@ -35,7 +35,18 @@ fn it_reads_as_it_did_also_after_a_write() {
             home.reply("list --status deleted")["ticklers"],
             printed("bin")["ticklers"]
         );
-        assert_eq!(home.reply("runs")["runs"], printed("runs")["runs"]);
+        // The runs all started at one instant, so their order is that of the directory.
+        let runs = |reply: Value| {
+            sorted(
+                reply["runs"]
+                    .as_array()
+                    .unwrap()
+                    .iter()
+                    .map(Value::to_string)
+                    .collect(),
+            )
+        };
+        assert_eq!(runs(home.reply("runs")), runs(printed("runs")));
         assert_eq!(
             home.reply("history")["history"],
             printed("history")["history"]
