@@ -171,3 +171,16 @@ fn setup_gives_a_link_that_opens_the_app() {
         .says(&link)
         .says("?secure=false");
 }
+
+#[test]
+fn a_renamed_binary_knows_its_own_hooks() {
+    let home = Home::new();
+    Output::of(home.program("install").args([BIN, "remind-me"]), "").exits(0);
+    let run = |line: &str| {
+        Output::of(home.program(home.path("remind-me")).args(words(line)), "").exits(0)
+    };
+    run("setup codex");
+    run("setup codex").says("already set up");
+    run("setup --remove");
+    assert!(!home.path(".codex").exists());
+}

@@ -83,10 +83,13 @@ impl Program {
     }
 }
 
-/// Whether `path` has one of the names that this program is installed under.
+/// Whether `path` has one of the names that this program is installed under, or the name that the
+/// user has given this copy.
 pub fn is_our_program(path: &str) -> bool {
+    let has_own_name =
+        env::current_exe().is_ok_and(|own| own.file_name() == Path::new(path).file_name());
     let path = path.trim_end_matches(".exe");
-    path.ends_with("tickler") || path.ends_with("tickler-mcp")
+    has_own_name || path.ends_with("tickler") || path.ends_with("tickler-mcp")
 }
 
 /// Returns `path` as the absolute path that goes into a settings file.
