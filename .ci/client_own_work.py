@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 import time
 from pathlib import Path
 
@@ -103,6 +104,8 @@ def own_work_comes_back(url: str) -> None:
         for clears in (False, True):
             two_jobs_end_during_a_woken_turn(way, "claude", clears)
         run("tmux", "kill-server")
+        # A server that is still ending would take the next session with it.
+        wait_for("tmux to end", lambda: "no server running" in subprocess.getoutput("tmux list-sessions"))
 
     variables = codex_home("own-codex", url)
     with (Path(variables["HOME"]) / ".codex/config.toml").open("a") as config:
