@@ -85,14 +85,16 @@ fn answer(event: &HookEvent, new_context: ContextFactory, until_stop: bool) -> R
         was_just_cleared: event.is_after_clear(),
     };
 
-    if event.kind == EventKind::Stop {
+    let snapshot = if event.kind == EventKind::Stop {
         after.told = before.offered.clone().unwrap_or(after.told);
+        None
     } else {
         sync::background::start_if_stale(&context);
         let News {
             mut reply,
             told,
             deleted,
+            snapshot,
         } = gather_news(event, &context, session.as_ref(), &before).inspect_err(admit)?;
         for warning in &reply.warnings {
             stdio::warn(&warning.text);
@@ -110,20 +112,19 @@ fn answer(event: &HookEvent, new_context: ContextFactory, until_stop: bool) -> R
         } else {
             after.told = told;
         }
-    }
+        Some(snapshot)
+    };
     let Some(session) = session else {
         return Ok(());
     };
     if after != before {
         session.save(&after)?;
     }
-    if event.kind == EventKind::Stop || !after.told.arrivals.is_empty() {
-        let snapshot = context.store.read_active(&context.clock)?;
-        finish_told_jobs(&context, &snapshot, &session, &after.told)?;
-        // Claude Code goes on by itself after a usage limit, with no prompt.
-        if event.kind == EventKind::Stop {
-            usage_limit::drop_kept(&context, &snapshot)?;
-        }
+    let snapshot = snapshot.map_or_else(|| context.store.read_active(&context.clock), Ok)?;
+    finish_told_jobs(&context, &snapshot, &session, &after.told)?;
+    // Claude Code goes on by itself after a usage limit, with no prompt.
+    if event.kind == EventKind::Stop {
+        usage_limit::drop_kept(&context, &snapshot)?;
     }
     Ok(())
 }
@@ -240,6 +241,7 @@ struct News {
     told: Told,
     /// The deletions by syncs that the reply names.
     deleted: Vec<Label>,
+    snapshot: Snapshot,
 }
 
 fn gather_news(
@@ -285,6 +287,7 @@ fn gather_news(
         reply,
         told,
         deleted: deleted.named,
+        snapshot,
     })
 }
 
