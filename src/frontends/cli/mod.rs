@@ -11,7 +11,7 @@ mod watch;
 use std::process::ExitCode;
 
 use clap::error::ContextKind;
-use clap::{CommandFactory, FromArgMatches, Parser};
+use clap::{CommandFactory, Parser};
 use grammar::Cli;
 
 use crate::render::ExitStatus;
@@ -27,26 +27,11 @@ pub fn run() -> ExitCode {
         return ExitCode::SUCCESS;
     }
 
-    let exit_status = match parse() {
+    let exit_status = match Cli::try_parse() {
         Ok(cli) => dispatch::run(cli).unwrap_or_else(|error| report_error(&error)),
         Err(usage) => report_usage(&usage),
     };
     ExitCode::from(exit_status as u8)
-}
-
-/// Parses the arguments. clap prepares every command that it is given, so it first gets only the
-/// one that they name. Help and errors come from the whole grammar.
-fn parse() -> Result<Cli, clap::Error> {
-    let whole = Cli::command();
-    let named = std::env::args_os()
-        .nth(1)
-        .and_then(|name| whole.find_subcommand(name));
-    clap::Command::new("tickler")
-        .args(whole.get_arguments())
-        .subcommands(named)
-        .try_get_matches()
-        .and_then(|mut matches| Cli::from_arg_matches_mut(&mut matches))
-        .or_else(|_| Cli::try_parse())
 }
 
 fn report_error(error: &Error) -> ExitStatus {
