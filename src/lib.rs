@@ -1,7 +1,7 @@
 //! The `tickler` program: an MCP server and a CLI over one JSON file of reminders.
 //!
 //! Its interface is its commands and its tools, so only the entry point is public. `AGENTS.md` has
-//! a map of the modules, and `tests/tickler/layers.rs` enforces their layering.
+//! a map of the modules, and `tests/tickler/project/layers.rs` enforces their layering.
 
 mod commands;
 mod config;

@@ -32,7 +32,7 @@ pub fn missed_series<'a>(
         ticklers.filter(|tickler| tickler.progress.is_unreported_miss() && filter.matches(tickler))
     {
         by_series
-            .entry(tickler.series_id().unwrap_or(&tickler.id))
+            .entry(tickler.series_or_own_id())
             .or_default()
             .push(tickler);
     }

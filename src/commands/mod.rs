@@ -22,8 +22,6 @@ mod merge_copy;
 pub mod naming;
 pub mod other_stores;
 mod overview;
-mod wait;
-
 mod patch;
 mod pause;
 mod recap;
@@ -39,6 +37,7 @@ mod targets;
 mod tests;
 mod travel;
 mod undo;
+mod wait;
 
 pub use agenda::{Agenda, DEFAULT_AGENDA_DAYS, Days, agenda};
 pub use answer::Answerable;

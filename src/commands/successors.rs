@@ -146,7 +146,7 @@ pub(super) fn continuation_notice(
     )))
 }
 
-/// Rejects to make a finished occurrence pending again, since its series would have two pending
+/// Refuses to make a finished occurrence pending again, since its series would have two pending
 /// ones.
 pub(super) fn ensure_can_reopen(tickler: &Tickler, document: &Document) -> Result<()> {
     if tickler.is_pending() || tickler.series().is_none() {

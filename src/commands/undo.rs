@@ -153,7 +153,7 @@ pub fn undo(context: &Context, request: Undo) -> Result<Reply<Undone>> {
 }
 
 /// Undoes the last undo, unless somebody has changed something since. A redo is a change like any
-/// other, which an undo can undo.
+/// other, so it can be undone.
 pub fn redo(context: &Context) -> Result<Reply<Redone>> {
     let (mut transaction, mut steps) = begin(context, UndoError::NothingToRedo)?;
     let is_in_the_way = |step: &Step| {

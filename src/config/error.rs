@@ -20,7 +20,7 @@ pub struct ConfigError {
 
 impl ConfigError {
     /// Turns the error into a warning that its table's defaults are used.
-    pub fn into_table_ignored(self) -> Warning {
+    pub(super) fn into_table_ignored(self) -> Warning {
         Warning::new(format!("{self}. This table is ignored."))
     }
 

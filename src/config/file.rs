@@ -137,6 +137,12 @@ impl Config {
             .transpose()
     }
 
+    /// Returns the warning that the top-level table `name` is invalid, and so is ignored.
+    pub fn table_warning(&self, name: &str) -> Option<Warning> {
+        let error = self.feature_tables.get(name)?.as_ref().err()?;
+        Some(error.clone().into_table_ignored())
+    }
+
     /// Returns the table of `channel`, if this machine sends to it and its table is a valid `T`.
     pub fn channel<T: 'static>(&self, channel: &Channel) -> Option<&T> {
         match self.channels.get(channel)? {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::model::Project;
 
-/// Returns the project of the git repository around `directory`, or else of `directory` itself. It
+/// Returns the project of the git repository around `dir`, or else of `dir` itself. It
 /// reads `.git` and does not run git, because a hook asks before every prompt.
 pub fn at(dir: &Path) -> Project {
     let dir = fs::canonicalize(dir).unwrap_or_else(|_| dir.to_owned());
@@ -23,7 +23,7 @@ pub fn at(dir: &Path) -> Project {
     }
 }
 
-/// Returns what stands for `directory` in the main checkout, if it is in a linked worktree. Work
+/// Returns what stands for `dir` in the main checkout, if it is in a linked worktree. Work
 /// goes on there when the worktree is removed.
 pub fn in_main_checkout(dir: &Path) -> Option<PathBuf> {
     let repository =

@@ -137,7 +137,7 @@ pub struct Wait {
     /// Where the condition is tested. Only one that was set on this machine, and that needs a test,
     /// has a directory.
     pub dir: Option<String>,
-    /// Where it is tested if `directory` is in a worktree, and that is removed.
+    /// Where it is tested if `dir` is in a worktree, and that is removed.
     pub main_dir: Option<String>,
     /// How long after the condition is met the tickler comes due.
     pub delay: Option<Duration>,

@@ -24,17 +24,13 @@ pub fn dormant_until(ticklers: &[&Tickler], clock: &Clock) -> Vec<Option<Timesta
         let own = tickler
             .dormant_until(clock)
             .filter(|_| !awaited.contains(&tickler.id));
-        let earliest = by_series.entry(series_of(tickler)).or_insert(own);
+        let earliest = by_series.entry(tickler.series_or_own_id()).or_insert(own);
         *earliest = own.min(*earliest);
     }
     ticklers
         .iter()
-        .map(|tickler| by_series[series_of(tickler)])
+        .map(|tickler| by_series[tickler.series_or_own_id()])
         .collect()
-}
-
-fn series_of(tickler: &Tickler) -> &TicklerId {
-    tickler.series_id().unwrap_or(&tickler.id)
 }
 
 impl Tickler {

@@ -14,12 +14,17 @@ pub const MAX_SLOTS_COUNTED: usize = 100_000;
 impl Tickler {
     /// Returns the key that a one-off's runs share, or those of a whole series.
     pub fn assignment(&self) -> AssignmentKey {
-        hash(self.series_id().unwrap_or(&self.id)).into()
+        hash(self.series_or_own_id()).into()
     }
 
     /// Returns the id that the tickler shares with the other occurrences of its series.
     pub fn series_id(&self) -> Option<&TicklerId> {
         Some(&self.occurrence()?.series_id)
+    }
+
+    /// Returns the id of the tickler's series. A one-off counts as a series of its own.
+    pub fn series_or_own_id(&self) -> &TicklerId {
+        self.series_id().unwrap_or(&self.id)
     }
 
     /// Makes the tickler the occurrence of `series` on `slot`, due at `due`. If it had a series,
@@ -28,12 +33,7 @@ impl Tickler {
         if let Some(old) = self.series() {
             series.unknown = old.unknown.clone();
         }
-        let mut occurrence = Occurrence::new(
-            self.series_id().unwrap_or(&self.id).clone(),
-            series,
-            slot,
-            due,
-        );
+        let mut occurrence = Occurrence::new(self.series_or_own_id().clone(), series, slot, due);
         occurrence.all_day = self.timing.schedule.all_day();
         self.timing
             .snoozes

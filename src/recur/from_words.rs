@@ -1,5 +1,5 @@
-//! Creates a rule of a repeat that was given as text. The plain patterns are used wherever they can
-//! say it.
+//! Converts a repeat that was given in words to a rule. It uses a plain pattern wherever one can
+//! express the repeat.
 
 use jiff::civil::{Date, Time};
 

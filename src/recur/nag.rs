@@ -9,7 +9,7 @@ use crate::language::Duration;
 use crate::time::Zone;
 use crate::util::json::UnknownFields;
 
-/// Creates an overdue tickler fire at intervals, up to `max` times.
+/// Makes an overdue tickler fire at intervals, up to `max` times.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Nag {
     pub every: Duration,

@@ -66,7 +66,7 @@ pub fn lines_by_series(ticklers: &[Tickler], form: ListForm, clock: &Clock) -> V
     let mut series: IndexMap<&TicklerId, (&Tickler, usize)> = IndexMap::default();
     for tickler in ticklers {
         series
-            .entry(tickler.series_id().unwrap_or(&tickler.id))
+            .entry(tickler.series_or_own_id())
             .or_insert((tickler, 0))
             .1 += 1;
     }

@@ -46,7 +46,7 @@ pub struct View<'a> {
     skipped: bool,
     recur: Option<SeriesRecord>,
     rule: Option<String>,
-    /// The rule as text. Like `next`, it is shown only for a series that was just saved.
+    /// The rule in words. Like `next`, it is shown only for a series that was just saved.
     repeats: Option<String>,
     next: Option<Vec<StoredInstant>>,
     /// What the tickler is a reminder of, when a lead makes it come due sooner.

@@ -55,7 +55,7 @@ pub fn create_dir_for(path: &Path) -> Result<()> {
     missing.into_iter().try_for_each(sync_entry)
 }
 
-/// Creates the name `path` durable, by syncing its directory.
+/// Makes the name `path` durable, by syncing its directory.
 pub fn sync_entry(path: &Path) -> Result<()> {
     platform::sync_dir(dir_of(path)).map_err(FileError::io(FileOperation::SyncDir, path))
 }

@@ -26,7 +26,6 @@ impl FieldKind {
     pub fn of(name: &str) -> Self {
         match name {
             LOG => Self::Log,
-
             LAST_FIRED_AT | "nagFireCount" => Self::Fire,
             _ if is_mark(name) => Self::Fire,
             UPDATED_AT | "editedAt" | "importedAt" | "cameBy" | "attachment" | "whenFolder"

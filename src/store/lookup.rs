@@ -142,7 +142,7 @@ fn find_by_name(live: &Document, text: String) -> Result<Found> {
         .ok_or_else(|| Error::not_found(LookupError::NoSuchName(text)))
 }
 
-/// Returns those that have `text` as their key, or else those that have its message in their title.
+/// Returns those that have `text` as their key, or else those that have its words in their title.
 fn named<'a>(ticklers: impl Iterator<Item = &'a Tickler> + Clone, text: &str) -> Vec<&'a Tickler> {
     let by_key: Vec<&Tickler> = ticklers
         .clone()

@@ -107,9 +107,8 @@ pub struct Record<'a> {
     warned_at: Option<StoredInstant>,
     #[serde(default, skip_serializing_if = "Not::not")]
     miss_reported: bool,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[serde(default, skip_serializing_if = "Not::not")]
     nag_stopped: bool,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     attachment: Option<u32>,
     claim: Option<Box<ClaimRecord>>,
     project_remote: Option<Text<'a>>,

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::files::{FileError, FileOperation};
-use crate::util::error::with_hint_lines;
+use crate::util::error::{Error, Field, with_hint_lines};
 use crate::util::platform;
 
 /// A buffered output. It is a concrete type because JSON is written a few bytes at a time, and a
@@ -49,6 +49,11 @@ pub fn json_line(out: &mut Sink, value: &impl Serialize) -> io::Result<()> {
 /// Prints a warning or an error on stderr, with any hint on its own line.
 pub fn warn(message: &str) {
     write_to_stderr(&format!("tickler: {}", with_hint_lines(message)));
+}
+
+/// Prints `error` on stderr, and names any argument by its flag.
+pub fn report(error: &Error) {
+    warn(&error.display_with(Field::flag));
 }
 
 pub fn write_to_stderr(lines: &str) {

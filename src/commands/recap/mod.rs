@@ -138,7 +138,7 @@ fn strips(finished: &[Tickler]) -> Vec<Strip> {
     let mut by_series: IndexMap<&TicklerId, Vec<&Tickler>> = IndexMap::default();
     for tickler in finished.iter().filter(|tickler| tickler.series().is_some()) {
         by_series
-            .entry(tickler.series_id().unwrap_or(&tickler.id))
+            .entry(tickler.series_or_own_id())
             .or_default()
             .push(tickler);
     }

@@ -1,4 +1,4 @@
-//! Gives a tickler the series that its due describes as text.
+//! Gives a tickler the series that its due describes in words.
 
 use jiff::civil::{Date, DateTime};
 

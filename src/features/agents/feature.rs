@@ -1,9 +1,9 @@
 //! What the support for agents' clients registers with the core.
 
-use super::config::{self, AgentsConfig};
+use super::config::{self};
 use super::{kept_schedules, sessions};
 use crate::commands::{Context, Feature};
-use crate::config::{ConfigError, TableReader};
+use crate::config::TableReader;
 use crate::model::{Tickler, TicklerId};
 use crate::store::Snapshot;
 use crate::util::notice::Notice;
@@ -17,11 +17,7 @@ impl Feature for Agents {
     }
 
     fn warnings(&self, context: &Context, _snapshot: &Snapshot) -> Vec<Warning> {
-        let error = context
-            .config
-            .table::<AgentsConfig>(config::NAME)
-            .and_then(Result::err);
-        Vec::from_iter(error.cloned().map(ConfigError::into_table_ignored))
+        Vec::from_iter(context.config.table_warning(config::NAME))
     }
 
     fn forget(&self, context: &Context, _deleted: &[Tickler], ids: &[TicklerId]) -> Option<Notice> {

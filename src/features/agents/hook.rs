@@ -20,7 +20,7 @@ use crate::render::page::HOOK;
 use crate::store::Snapshot;
 use crate::store::change_log::Operation;
 use crate::util::env::text_variable;
-use crate::util::error::{Error, Field, Result};
+use crate::util::error::{Error, Result};
 use crate::util::stdio::{self, Pipe};
 
 /// Answers the event on stdin. With `until_stop`, a prompt's news counts as told only when its turn
@@ -30,7 +30,7 @@ pub fn run(new_context: ContextFactory, until_stop: bool) {
     let result =
         std::panic::catch_unwind(|| answer(&HookEvent::read(until_stop)?, new_context, until_stop));
     if let Ok(Err(error)) = result {
-        stdio::warn(&error.display_with(Field::flag));
+        stdio::report(&error);
     }
 }
 
@@ -50,7 +50,7 @@ fn answer(event: &HookEvent, new_context: ContextFactory, until_stop: bool) -> R
     let context = context_for(event, new_context).inspect_err(admit)?;
     // This comes before the news, so that a job which fires late is not told about twice.
     if let Err(error) = super::schedules::follow(event, &context) {
-        stdio::warn(&error.display_with(Field::flag));
+        stdio::report(&error);
     }
     // A run is unattended, so its agent is not given the news.
     if context.environment.run.is_some() {
@@ -66,7 +66,7 @@ fn answer(event: &HookEvent, new_context: ContextFactory, until_stop: bool) -> R
         } else if event.is_after_clear()
             && let Err(error) = session.take_over(&client)
         {
-            stdio::warn(&error.display_with(Field::flag));
+            stdio::report(&error);
         }
     }
     if matches!(event.kind, EventKind::End | EventKind::Failure) {

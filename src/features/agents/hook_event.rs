@@ -1,4 +1,4 @@
-//! What Claude Code, Codex, Gemini CLI and Cursor give to a hook, and what they undo.
+//! What Claude Code, Codex, Gemini CLI and Cursor give to a hook, and what they accept from it.
 
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
@@ -67,8 +67,8 @@ struct Input {
     agent_id: Option<String>,
     /// Why the conversation started.
     source: Option<String>,
-    // These three are read leniently, since no client's way of spelling them may cost the news.
-    /// Why the conversation ended.
+    /// Why the conversation ended. This and the next two fields accept any JSON, so that a client
+    /// that gives them another type still gets its reminders.
     reason: Option<Value>,
     prompt: Option<Value>,
     session_crons: Option<Value>,

@@ -23,7 +23,7 @@ use crate::model::Tickler;
 use crate::render::ExitStatus;
 use crate::store::presence::{Presence, Role};
 use crate::util::env::text_variable;
-use crate::util::error::{Field, Result};
+use crate::util::error::Result;
 use crate::util::files::Revision;
 use crate::util::process::{Invocation, find_program};
 use crate::util::stdio;
@@ -50,7 +50,7 @@ pub fn run(new_context: ContextFactory, client: WakingClient) -> ExitStatus {
         }
         Ok(None) => ExitStatus::Success,
         Err(error) => {
-            stdio::warn(&error.display_with(Field::flag));
+            stdio::report(&error);
             ExitStatus::Success
         }
     }

@@ -1,4 +1,4 @@
-//! Gives a tickler the condition that it waits for.
+//! Checks the condition that a request gives, before it is stored.
 
 use std::path::Path;
 

@@ -187,7 +187,7 @@ impl Digest {
                 "Nothing was done about",
                 self.questions
                     .iter()
-                    .map(|sentence| quote(sentence).to_string())
+                    .map(|sentence| quote(sentence))
                     .collect(),
             ),
             (

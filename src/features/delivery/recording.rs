@@ -10,8 +10,8 @@ use crate::model::{Delivery, Notify, Tickler};
 use crate::render::Reply;
 use crate::util::error::Result;
 
-/// Records sends of one kind and time in one write, and adds them to `report`. Returns whether the
-/// store could be written.
+/// Records sends of one kind and time in one write, and adds them to `activity`. Returns whether
+/// the store could be written.
 pub fn record(sends: &[Sent], context: &Context, activity: &mut Activity) -> bool {
     let Some(first) = sends.first() else {
         return true;

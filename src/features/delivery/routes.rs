@@ -124,7 +124,7 @@ impl Routes {
 }
 
 impl Route {
-    /// Creates a request of the service. Every failure leaves through here, where the tokens are
+    /// Sends a request to the service. Every failure leaves through here, where the tokens are
     /// taken out of it.
     pub fn call<T>(
         &self,

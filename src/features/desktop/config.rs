@@ -5,7 +5,7 @@ use serde::Deserialize;
 use super::service::Service;
 use crate::commands::{Context, Feature};
 use crate::config::values::Flag;
-use crate::config::{Config, ConfigError, TableKind, TableReader};
+use crate::config::{Config, TableKind, TableReader};
 use crate::store::Snapshot;
 use crate::util::env::variable;
 use crate::util::warning::Warning;
@@ -34,11 +34,7 @@ impl Feature for Desktop {
     }
 
     fn warnings(&self, context: &Context, _snapshot: &Snapshot) -> Vec<Warning> {
-        let error = context
-            .config
-            .table::<DesktopConfig>(NAME)
-            .and_then(Result::err);
-        Vec::from_iter(error.cloned().map(ConfigError::into_table_ignored))
+        Vec::from_iter(context.config.table_warning(NAME))
     }
 }
 

@@ -13,6 +13,7 @@ use zbus::{Address, Connection, DynamicType, Message, MessageStream, Variant, bl
 use super::notification::{Button, DesktopError, Notification};
 use crate::model::Priority;
 use crate::util::env::variable;
+use crate::util::text::xml_text;
 
 const NAME: &str = "org.freedesktop.Notifications";
 const PATH: &str = "/org/freedesktop/Notifications";
@@ -86,10 +87,7 @@ impl Service {
         let can = |name: &str| capabilities.iter().any(|capability| capability == name);
         let mut body = notification.body.clone();
         if can("body-markup") {
-            body = body
-                .replace('&', "&amp;")
-                .replace('<', "&lt;")
-                .replace('>', "&gt;");
+            body = xml_text(&body);
         }
         let buttons = BUTTONS
             .iter()

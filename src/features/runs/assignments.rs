@@ -27,7 +27,7 @@ pub struct Assignment {
     /// The directory that the program is started in.
     #[serde(rename = "folder")]
     pub dir: PathBuf,
-    /// Where it is started if `directory` is in a worktree, and that is removed.
+    /// Where it is started if `dir` is in a worktree, and that is removed.
     #[serde(rename = "mainFolder")]
     pub main_dir: Option<PathBuf>,
     /// Whether each run works in a git worktree of its own.

@@ -14,6 +14,7 @@ use crate::commands::Context;
 use crate::config::environment::{RUN_VARIABLE, in_home};
 use crate::config::project::Repository;
 use crate::config::secret::without_tokens;
+use crate::config::tokens_path;
 use crate::features::conditions::config::{ConditionTest, prepare_test};
 use crate::features::conditions::memo::Memo;
 use crate::features::conditions::{ConditionError, Finding, probe};
@@ -49,7 +50,7 @@ pub struct Launch {
     pub awaited: Option<Result<ConditionTest, ConditionError>>,
     /// Why the tickler's condition never can hold.
     pub failed_wait: Option<String>,
-    /// Where the program is started if `directory` is gone.
+    /// Where the program is started if `dir` is gone.
     main_dir: Option<PathBuf>,
     /// What is left of the day's budget, in dollars.
     pub budget: Option<f64>,
@@ -163,7 +164,7 @@ impl Launch {
                 .into_iter()
                 .chain([
                     context.config.path.clone(),
-                    context.config.path.with_file_name("tokens.env"),
+                    tokens_path(&context.config.path),
                 ])
                 .collect(),
             store: context.store.clone(),

@@ -42,7 +42,7 @@ impl ToolCall {
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub struct Question {
-    /// The question, or the call as text.
+    /// The question, or the call in words.
     pub text: String,
     /// The call that it asks to make, if that is what it asks.
     pub call: Option<ToolCall>,

@@ -64,7 +64,7 @@ pub struct Run {
 
     #[serde(default)]
     pub conversation: RunConversation,
-    /// What the run changed in the store, as text.
+    /// What the run changed in the store, in words.
     #[serde(default)]
     pub changes: Vec<String>,
     /// The directory that it ran in, if its own was a worktree that is gone.

@@ -1,4 +1,4 @@
-//! Creates the store show what came of a run. Settling a run twice does no harm, since a crash may
+//! Records the outcome of a run in the store. Settling a run twice does no harm, since a crash may
 //! come before its record says so.
 
 use super::assignments::{Assignment, LastResult};

@@ -54,7 +54,7 @@ pub struct SeenFile {
     /// The UID of the task in the file. It stays when the file becomes unreadable, so that this is
     /// not taken for a deletion.
     pub uid: Option<String>,
-    /// Why the file is left alone, as text. Such a file is read again at every sync.
+    /// Why the file is left alone, in words. Such a file is read again at every sync.
     pub flaw: Option<String>,
     /// Whether the record that is embedded in the task is gone or out of date.
     pub needs_rewrite: bool,

@@ -10,7 +10,7 @@ pub enum ArgumentError {
     #[error(
         "{} cannot be cleared\n\
          hint: use body, tags, project, key, priority, notify, when, delay, if, warn, expires, \
-         nag, recur, ends, lead, afterDone, autoAdvance or catchUp",
+         nag, recur, ends, lead, afterDone, autoAdvance, catchUp, worktree or allowed",
         quote(.0)
     )]
     CannotClear(String),

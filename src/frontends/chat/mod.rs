@@ -27,7 +27,7 @@ impl Feature for Chat {
         _deleted: &[Tickler],
         _ids: &[TicklerId],
     ) -> Option<Notice> {
-        talk::Memory::clear(&context.store);
+        talk::Memory::file(&context.store).remove();
         None
     }
 }

@@ -15,7 +15,7 @@ use clap::{CommandFactory, Parser};
 use grammar::Cli;
 
 use crate::render::ExitStatus;
-use crate::util::error::{Error, ErrorKind, Field};
+use crate::util::error::{Error, ErrorKind};
 use crate::util::stdio;
 use crate::util::text::{one_line, quote, shell_word};
 
@@ -35,7 +35,7 @@ pub fn run() -> ExitCode {
 }
 
 fn report_error(error: &Error) -> ExitStatus {
-    stdio::warn(&error.display_with(Field::flag));
+    stdio::report(&error);
     if matches!(error.kind, ErrorKind::NotFound | ErrorKind::Outside) {
         ExitStatus::Attention
     } else {

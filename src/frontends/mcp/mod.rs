@@ -1,4 +1,4 @@
-//! The MCP server on stdio. This is the only module that is async.
+//! The MCP server on stdio.
 
 mod app;
 mod coercion;

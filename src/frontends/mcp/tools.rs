@@ -49,7 +49,7 @@ pub fn advice_on_jobs(client: &str) -> Option<String> {
     let program = if on_path.as_ref() == Some(&this) {
         "tickler".to_owned()
     } else {
-        shell_path(&this).to_string()
+        shell_path(&this)
     };
     Some(format!(
         " Do not sleep or poll for a long command: run `{program} after -- COMMAND` in the shell, outside any sandbox, and end your turn. You are told when it has ended."

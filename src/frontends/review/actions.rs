@@ -25,7 +25,7 @@ pub enum ReviewCommand<'a> {
     Undo,
 }
 
-/// Creates the change, and returns its reply with the line that confirms it.
+/// Makes the change, and returns its reply with the line that confirms it.
 pub fn perform(action: ReviewCommand, context: &Context) -> Result<(Box<Reply>, Message)> {
     let targets = |tickler: &Tickler| Targets::new(vec![tickler.id.to_string()]);
     let reply = match action {
@@ -77,7 +77,6 @@ pub fn perform(action: ReviewCommand, context: &Context) -> Result<(Box<Reply>, 
         ReviewCommand::Resume(tickler) => {
             commands::resume(context, &Selection::Named(targets(tickler)?))?.boxed()
         }
-
         ReviewCommand::Undo => commands::undo(context, Undo::LastOfConnection)?.boxed(),
     };
     sync::background::start_after(context, &reply);
@@ -95,7 +94,6 @@ pub fn perform(action: ReviewCommand, context: &Context) -> Result<(Box<Reply>, 
         ReviewCommand::Resume(_) => confirmation(&reply, |title, due, _| {
             format!("Resumed {title}, due {due}.")
         }),
-
         ReviewCommand::Add(..) => confirmation(&reply, |title, due, rule| {
             format!("Added {title} for {due}{rule}.")
         }),

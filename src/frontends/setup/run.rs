@@ -36,14 +36,7 @@ pub fn set_up(agent: Agent, settings: &Settings, report: Reporter) -> Result<Cha
     let server = Program::current(settings)?;
     server.install()?;
     if agent == Agent::Gemini && matches!(Client::Gemini.state()?, SetupState::NotSetUp) {
-        Client::Gemini.set_up(
-            Mode {
-                dry_run: false,
-                remove: false,
-            },
-            settings,
-            report,
-        )?;
+        Client::Gemini.set_up(Mode::default(), settings, report)?;
     }
     if agent == Agent::Codex {
         write_codex_profile(&server, report)?;

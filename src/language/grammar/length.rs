@@ -72,7 +72,7 @@ fn added_fraction(cursor: &mut Cursor) -> f64 {
     fraction.unwrap_or(0.0)
 }
 
-/// Parses in ISO 8601, `M` is months before the `T` and minutes after it.
+/// Parses an ISO 8601 duration, in which `M` is months before the `T` and minutes after it.
 fn iso_terms(cursor: &mut Cursor) -> Option<Vec<Term>> {
     let run = cursor.take_run(|c| c.is_ascii_alphanumeric() || c == '.');
     cursor.boundary()?;

@@ -1,4 +1,4 @@
-//! Numbers, in digits or as text.
+//! Numbers, in digits or in words.
 
 use crate::language::lexicon::Meaning;
 use crate::language::tokens::Cursor;

@@ -14,7 +14,7 @@ pub fn private_file() -> OpenOptions {
     options
 }
 
-/// Creates `directory` and its parents, for their owner alone.
+/// Creates `dir` and its parents, for their owner alone.
 pub fn create_private_dirs(dir: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(dir)
 }
@@ -48,7 +48,7 @@ pub fn sync_file(file: &File) -> io::Result<()> {
     }
 }
 
-/// Flushes the entries of `directory` to the disk.
+/// Flushes the entries of `dir` to the disk.
 pub fn sync_dir(dir: &Path) -> io::Result<()> {
     use io::ErrorKind::{InvalidInput, Unsupported};
     match sync_file(&File::open(dir)?) {
@@ -63,7 +63,7 @@ pub fn replace(from: &Path, to: &Path) -> io::Result<()> {
     fs::rename(from, to)
 }
 
-/// Returns a handle on which `directory` itself can be locked.
+/// Returns a handle on which `dir` itself can be locked.
 pub fn open_dir_to_lock(dir: &Path) -> Option<File> {
     File::open(dir).ok()
 }

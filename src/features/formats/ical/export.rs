@@ -21,7 +21,7 @@ pub enum ItemKind {
     Event,
 }
 
-/// Writes the pending ones of `ticklers` as one calendar. An event needs a date, so the undated
+/// Writes the pending `ticklers` as one calendar. An event needs a date, so the undated
 /// ones can only be tasks.
 pub fn write(
     ticklers: &[Tickler],
@@ -31,9 +31,7 @@ pub fn write(
 ) -> io::Result<()> {
     let items = ticklers
         .iter()
-        .filter(|tickler| {
-            tickler.is_pending() && (kind == ItemKind::Task || !tickler.timing.is_undated())
-        })
+        .filter(|tickler| kind == ItemKind::Task || !tickler.timing.is_undated())
         .map(|tickler| item(tickler, kind, clock));
     out.write_all(
         Component::calendar(items.collect(), clock.now)

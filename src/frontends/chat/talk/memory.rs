@@ -157,17 +157,10 @@ impl Choice {
     }
 }
 
-const FILE: &str = ".conversation.json";
-
 impl Memory {
-    /// Removes the file. An open choice quotes a sentence, which need not name any id.
-    pub fn clear(store: &Store) {
-        store.side_file(FILE).remove();
-    }
-
-    /// Returns the file, which may quote a sentence.
+    /// Returns the file. An open choice in it quotes a sentence, which need not name any id.
     pub fn file(store: &Store) -> SideFile {
-        store.side_file(FILE)
+        store.side_file(".conversation.json")
     }
 
     /// Reads the file. One that is missing or damaged gives an empty memory.
