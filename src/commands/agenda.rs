@@ -7,7 +7,7 @@ use jiff::ToSpan;
 use jiff::civil::{Date, DateTime, Time};
 use serde_json::{Value, json};
 
-use super::{Context, List, PAUSED_WITH_NO_END, look_ahead};
+use super::{Context, List, look_ahead, paused_with_no_end_notice};
 use crate::model::Tickler;
 use crate::render::paging::{Page, Pager};
 use crate::render::terminal::TicklerTable;
@@ -102,7 +102,7 @@ pub fn agenda(context: &Context, request: &Agenda, page: Option<&dyn Page>) -> R
     )
     .with_notices(notices)
     .with_notices(filter.notices(snapshot.ticklers(), clock))
-    .with_notices(Notice::counted(paused, PAUSED_WITH_NO_END))
+    .with_notices(paused_with_no_end_notice(paused))
     .with_warnings(context.warnings(&snapshot));
     reply.total = entries.len();
     window.apply(&mut entries);

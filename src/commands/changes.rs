@@ -403,7 +403,7 @@ pub enum ChangeError {
     KeyTaken(Label),
     #[error(
         "requires a run channel\n\
-         hint: add --notify run:NAME, or use --when (when) to wait for the condition"
+         hint: add --notify run:NAME, or use --when to wait for the condition"
     )]
     OnlyForRuns,
     #[error(

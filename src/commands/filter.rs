@@ -69,10 +69,11 @@ impl Filter {
             notices.push(Notice::range_end("before", when));
         }
         if self.status == Some(Status::Done) && ends().next().is_some() {
-            notices.push(Notice::new(
+            let notice = Notice::new(
                 "This goes by when each was due. For what was finished in that time, use `tickler \
-                 recap` (since).",
-            ));
+                 recap`.",
+            );
+            notices.push(notice.with_aside_for_agents("In the list tool, that is since."));
         }
         notices
     }

@@ -9,7 +9,7 @@ use super::{Context, Filter, look_ahead};
 use crate::model::{self, Status, Tickler};
 use crate::render::page::PageLimits;
 use crate::render::paging::{Page, Pager, Window};
-use crate::render::{CommandResult, Form, Reply, Text};
+use crate::render::{AwaitedTitles, CommandResult, Form, Reply, Text};
 use crate::store::{Catalog, Snapshot, Target};
 use crate::time::Clock;
 use crate::util::error::Result;
@@ -78,9 +78,10 @@ pub fn list_pending(context: &Context, request: &List) -> Result<Reply<Listed>> 
             (snapshot, catalog.count())
         }
     };
-    let finished = snapshot.document.ticklers.extract_if(.., |tickler| {
-        !tickler.is_pending() && !tickler.is_still_open()
-    });
+    let finished = snapshot
+        .document
+        .ticklers
+        .extract_if(.., |tickler| !tickler.is_outstanding());
     let finished = archived + finished.filter(|tickler| filter.matches(tickler)).count();
     Ok(
         reply_from(context, request, None, snapshot, 0, Listed::default()).with_notices(
@@ -170,6 +171,7 @@ fn matching<T: CommandResult>(
         .with_notices(filter.notices(snapshot.ticklers(), &context.clock))
         .with_warnings(context.warnings(&snapshot));
     let mut ticklers = snapshot.document.ticklers;
+    reply.awaited = AwaitedTitles::of(&ticklers, &ticklers);
     let later = later_occurrences(&ticklers, filter, &mut reply);
     ticklers.retain(|tickler| filter.matches(tickler));
     ticklers.extend(later);

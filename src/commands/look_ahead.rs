@@ -27,7 +27,7 @@ pub enum Section {
 }
 
 impl Section {
-    /// Returns the section of a pending tickler, when those up to `last_day` count as coming.
+    /// Returns the section of an outstanding tickler, when those up to `last_day` count as coming.
     pub fn of(tickler: &Tickler, last_day: Date, clock: &Clock) -> Self {
         let is_coming = |at| clock.local.wall(at).date() <= last_day;
         if tickler.is_still_open() {

@@ -63,7 +63,7 @@ pub use mark_sent::{mark_sent, record_escalation, record_heads_ups, record_sends
 pub use merge_copy::merge_copy;
 pub use overview::{OverviewRequest, overview};
 pub use patch::Patch;
-pub use pause::{PAUSED_WITH_NO_END, PauseRequest, pause, resume};
+pub use pause::{PauseRequest, pause, paused_with_no_end_notice, resume};
 pub use recap::{DEFAULT_RECAP, RecapRequest, recap};
 pub use restore::{deleted_ticklers, list_deleted, restore};
 pub use schedule::Scheduler;

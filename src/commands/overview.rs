@@ -1,4 +1,4 @@
-//! The overview: every pending tickler, in the section where a person looks for it. The review and
+//! The overview: every outstanding tickler, in the section where a person looks for it. The review and
 //! the agenda in a chat show it.
 
 use std::cmp::Reverse;
@@ -62,7 +62,7 @@ impl CommandResult for Overview {
     }
 }
 
-/// Returns the pending ticklers that match, with the occurrences of the coming days.
+/// Returns the outstanding ticklers that match, with the occurrences of the coming days.
 pub fn overview(context: &Context, request: &OverviewRequest) -> Result<Reply<Overview>> {
     let clock = &context.clock;
     let last_day = clock
@@ -73,7 +73,7 @@ pub fn overview(context: &Context, request: &OverviewRequest) -> Result<Reply<Ov
     for tickler in snapshot
         .ticklers()
         .iter()
-        .filter(|tickler| tickler.is_pending() && request.filter.matches(tickler))
+        .filter(|tickler| tickler.is_outstanding() && request.filter.matches(tickler))
     {
         let section = Section::of(tickler, last_day, clock);
         let mut coming = Vec::new();

@@ -19,9 +19,13 @@ use crate::time::{Clock, Zone};
 use crate::util::error::{Error, Field, Result, WithField};
 use crate::util::notice::Notice;
 
-/// What follows the count of the ticklers that no time will bring back.
-pub const PAUSED_WITH_NO_END: &str = "tickler(s) [is|are] paused with no end. `tickler resume --all` \
-                                      (snooze with pause false) brings [it|them] back.";
+/// Counts the ticklers that no time will bring back, unless there are none.
+pub fn paused_with_no_end_notice(count: usize) -> Option<Notice> {
+    let words =
+        "tickler(s) [is|are] paused with no end. `tickler resume --all` brings [it|them] back.";
+    let notice = Notice::counted(count, words)?;
+    Some(notice.with_aside_for_agents("As a tool call, that is snooze with pause false."))
+}
 
 #[derive(Debug)]
 pub struct PauseRequest {

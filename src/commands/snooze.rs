@@ -104,8 +104,8 @@ pub fn snooze(context: &Context, request: &Snooze) -> Result<Reply<Snoozed>> {
     let left_in_range = Notice::counted(
         repeating.count(),
         "series [has|have] later occurrences in that time, which a snooze does not move. To be left \
-         alone, `tickler pause` them (snooze with pause true).",
-    );
+         alone, `tickler pause` them.",
+).map(|notice| notice.with_aside_for_agents("As a tool call, that is snooze with pause true."));
     let runs_left = ticklers
         .extract_if(.., |tickler| !context.may_schedule(tickler))
         .count();

@@ -79,7 +79,7 @@ pub enum WaitError {
     ConditionAlreadyMet,
     #[error(
         "done: waits for a tickler, and cannot be tested before a run\n\
-         hint: pass it to --when (when)"
+         hint: pass it to --when"
     )]
     DoneAsPrecondition,
 }

@@ -38,6 +38,11 @@ impl Tickler {
             && self.series().is_some_and(|series| !series.is_frequent())
     }
 
+    /// Whether the tickler still needs an answer: it is pending, or [still open](Self::is_still_open).
+    pub fn is_outstanding(&self) -> bool {
+        self.is_pending() || self.is_still_open()
+    }
+
     /// Returns when somebody last created, changed or finished the tickler.
     pub fn last_edit(&self) -> Timestamp {
         let Provenance {

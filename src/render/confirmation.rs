@@ -6,7 +6,8 @@ use super::relative::relative_due;
 use super::text::write_lines;
 use super::tickler::{due_for_person, pause, warn};
 use super::{Reply, repeat};
-use crate::model::{Condition, Cue, Due, Label, Tickler, Wait};
+use crate::model::{Condition, Cue, Due, Tickler, Wait};
+use crate::render::AwaitedTitles;
 use crate::time::Clock;
 use crate::util::text::{inflect, one_line, quote};
 
@@ -61,17 +62,10 @@ pub fn schedule(tickler: &Tickler, time: &str, reply: &Reply<impl ?Sized>) -> St
     text
 }
 
-/// Says what a tickler waits for: `when pull request 12 is merged or closed`. `others` has the
-/// ticklers that may be meant.
-pub fn awaited(wait: &Wait, others: &[Label]) -> String {
+/// Says what a tickler waits for: `when pull request 12 is merged or closed`.
+pub fn awaited(wait: &Wait, titles: &AwaitedTitles) -> String {
     let event = match &wait.condition {
-        Condition::Done(id) => {
-            let other = others.iter().find(|other| other.id == *id);
-            format!(
-                "{} is done",
-                other.map_or_else(|| id.short().to_owned(), Label::to_string)
-            )
-        }
+        Condition::Done(id) => format!("{} is done", titles.name(id)),
         Condition::File(path) => format!("{path} exists"),
         Condition::PullRequest(request) => format!("pull request {request} is merged or closed"),
         Condition::WorkflowRun(run) => format!("workflow run {run} ends"),

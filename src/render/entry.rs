@@ -9,7 +9,8 @@ use super::tickler::{
     nag_state, resume_command, rule, slot_after_lead, {self as words},
 };
 use super::{Medium, confirmation, repeat};
-use crate::model::{Condition, Label, Note, Outcome, Tickler};
+use crate::model::{Condition, Note, Outcome, Tickler};
+use crate::render::AwaitedTitles;
 use crate::time::Clock;
 use crate::util::text::{inflect, one_line};
 
@@ -19,7 +20,7 @@ pub struct Entry<'a> {
     pub tickler: &'a Tickler,
     pub clock: &'a Clock,
     /// The ticklers that this one may be waiting for.
-    pub awaited: &'a [Label],
+    pub awaited: &'a AwaitedTitles,
     /// At a terminal, an empty field is left out. Only a pipe gets the hour of an all-day tickler.
     pub medium: Medium,
 }
@@ -30,7 +31,7 @@ impl<'a> Entry<'a> {
         Self {
             tickler,
             clock,
-            awaited: &[],
+            awaited: AwaitedTitles::none(),
             medium: Medium::Pipe,
         }
     }

@@ -1,6 +1,7 @@
 //! What all replies share: their envelope, the words for a tickler, tables, JSON, and the limits on
 //! a page. Each command words its own result with these. No rule lives here.
 
+mod awaited;
 pub mod chat;
 pub mod confirmation;
 pub mod entry;
@@ -16,6 +17,7 @@ pub mod text;
 pub mod tickler;
 mod view;
 
+pub use awaited::AwaitedTitles;
 pub use reply::{CommandResult, ExitStatus, Form, Reply};
 pub use text::{Medium, Text};
 pub use view::View;

@@ -9,7 +9,8 @@ use serde_json::Value;
 
 use super::page::PageLimits;
 use super::{Medium, Text};
-use crate::model::{ChangeId, Label, Tickler};
+use crate::model::{ChangeId, Tickler};
+use crate::render::AwaitedTitles;
 use crate::store::Catalog;
 use crate::time::Clock;
 use crate::util::notice::Notice;
@@ -30,7 +31,7 @@ pub struct Reply<T: ?Sized = dyn CommandResult> {
     /// The id by which `undo` can undo what the command did.
     pub change: Option<ChangeId>,
     /// The ticklers that those of the reply wait for, so that a person can be told their titles.
-    pub awaited: Vec<Label>,
+    pub awaited: AwaitedTitles,
     pub result: T,
 }
 
@@ -125,7 +126,7 @@ impl<T> Reply<T> {
             warnings: Vec::new(),
             has_changed: false,
             change: None,
-            awaited: Vec::new(),
+            awaited: AwaitedTitles::default(),
             result,
         }
     }
@@ -142,18 +143,7 @@ impl<T> Reply<T> {
 
     /// Looks up what the reply's ticklers wait for, among `all`.
     pub fn with_awaited(mut self, all: &[Tickler]) -> Self {
-        let ids: HashSet<_> = self
-            .ticklers
-            .iter()
-            .filter_map(Tickler::awaited_id)
-            .collect();
-        if !ids.is_empty() {
-            self.awaited = all
-                .iter()
-                .filter(|other| ids.contains(&other.id))
-                .map(Tickler::label)
-                .collect();
-        }
+        self.awaited = AwaitedTitles::of(&self.ticklers, all);
         self
     }
 

@@ -10,7 +10,8 @@ use super::table::{Cell, Layout, Row};
 use super::text::coming_line;
 use super::{Form, Medium, Reply, tickler as words};
 use crate::model::{Due, Priority, SOMEDAY, Tickler};
-use crate::time::{Clock, DATE_AND_TIME_FORMAT, DATE_FORMAT};
+use crate::render::{AwaitedTitles, confirmation};
+use crate::time::{DATE_AND_TIME_FORMAT, DATE_FORMAT};
 use crate::util::text::inflect;
 
 const PLAIN: Style = Style::new();
@@ -90,7 +91,7 @@ impl<'a> TicklerTable<'a> {
                 &tickler.content.title,
                 if tickler.is_pending() { PLAIN } else { DIM },
             ),
-            details: details(tickler, clock, self.is_for_person)
+            details: details(tickler, self.reply, self.is_for_person)
                 .into_iter()
                 .map(|(text, style)| {
                     Cell::new(&text, if tickler.is_pending() { style } else { DIM })
@@ -229,7 +230,8 @@ fn body_and_notes(tickler: &Tickler) -> Vec<Cell> {
 }
 
 /// Returns what a row says of a tickler beside its time and its title.
-fn details(tickler: &Tickler, clock: &Clock, is_for_person: bool) -> Vec<(String, Style)> {
+fn details(tickler: &Tickler, reply: &Reply, is_for_person: bool) -> Vec<(String, Style)> {
+    let clock = &reply.clock;
     let sent = match tickler.has_had_last_fire() {
         true if tickler.has_failed_run() => ", failed",
         true => ", sent",
@@ -265,7 +267,7 @@ fn details(tickler: &Tickler, clock: &Clock, is_for_person: bool) -> Vec<(String
             .timing
             .slot_time_after_lead()
             .map(|slot| (format!("for {}", clock.day_or_time(slot)), RULE)),
-        condition_detail(tickler),
+        condition_detail(tickler, is_for_person.then_some(&reply.awaited)),
         words::warn(tickler).map(|lengths| (format!("warn {lengths}"), NAG)),
         tickler
             .timing
@@ -290,8 +292,12 @@ fn details(tickler: &Tickler, clock: &Clock, is_for_person: bool) -> Vec<(String
     details.into_iter().flatten().collect()
 }
 
-fn condition_detail(tickler: &Tickler) -> Option<(String, Style)> {
+/// Says what the tickler waits for. A person is given `awaited`, the titles that go with the ids.
+fn condition_detail(tickler: &Tickler, awaited: Option<&AwaitedTitles>) -> Option<(String, Style)> {
     let wait = tickler.open_wait()?;
+    if let Some(awaited) = awaited {
+        return Some((confirmation::awaited(wait, awaited), RULE));
+    }
     let text = match (wait.target(), &wait.delay) {
         (Some(id), Some(delay)) => format!("{} after {}", delay.as_typed(), id.short()),
         (Some(id), None) => format!("after {}", id.short()),

@@ -65,6 +65,21 @@ impl SideFile {
         Ok(temp_file.publish()?)
     }
 
+    /// Lets `change` alter the file's content, while no other process does. A file that is missing
+    /// or damaged counts as empty, and a failure to lock or save it is ignored.
+    ///
+    /// This takes the store's lock, so it must not be called within a transaction.
+    pub fn update<T, R>(&self, change: impl FnOnce(&mut T) -> R) -> R
+    where
+        T: Default + DeserializeOwned + Serialize,
+    {
+        let _lock = Lock::acquire_for_writing(&self.store);
+        let mut content = self.load().unwrap_or_default();
+        let result = change(&mut content);
+        let _ = self.save(&content);
+        result
+    }
+
     /// Like [`Self::save`], for a file whose reader can tell that it is torn. Replacing a file by a
     /// rename would make ext4 flush it, and the store's own sync would wait for that.
     pub fn overwrite(&self, value: &impl Serialize) -> io::Result<()> {

@@ -61,6 +61,15 @@ impl Notice {
         }
     }
 
+    /// Adds a sentence that a person is not shown, such as the tool call for a command.
+    pub fn with_aside_for_agents(self, aside: &str) -> Self {
+        Self {
+            text: format!("{} {aside}", self.text),
+            for_person: Some(self.for_person().to_owned()),
+            ..self
+        }
+    }
+
     pub fn for_person(&self) -> &str {
         self.for_person.as_ref().unwrap_or(&self.text)
     }

@@ -1,6 +1,6 @@
 // The agenda in a real browser, through the official bridge, against the real server.
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { SAMPLE_WEEK } from "./host.js";
 import { lose, open, slowDown } from "./support.js";
@@ -286,4 +286,20 @@ test("the box moves, answers and offers choices, and a refusal is in a person's 
   await sees("Nothing was changed");
   assert.doesNotMatch(await app.getByRole("alert").textContent(), /duration|\\/);
   await shoot("refusal");
+});
+
+test("last month's unanswered rent is overdue, and can be completed", async (context) => {
+  const prepare = (host) => {
+    host.tickler("create", "rent", "--due", "2026-11-01 09:00", "--recur", "monthly", "--catch-up");
+    host.tickler("done", "rent");
+    const store = JSON.parse(readFileSync(host.store, "utf8"));
+    store.ticklers.find(({ status }) => status === "done").ended = { outcome: "unanswered" };
+    writeFileSync(host.store, JSON.stringify(store));
+  };
+  const { sees, click, app } = await open(context, { ticklers: [], prepare });
+  await sees("2 overdue");
+  await app.locator(".row", { hasText: "unanswered" }).getByRole("button", { name: "Done: rent" }).click();
+  await sees("1 overdue");
+  await click("Undo: Completed");
+  await sees("2 overdue");
 });

@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::{History, HistoryEntry};
-use crate::model::{Due, Via};
+use crate::model::{Condition, Due, Via};
 use crate::render::text::write_lines;
 use crate::render::{CommandResult, Text};
 use crate::store::StoredInstant;
@@ -18,12 +18,16 @@ use crate::util::text::{one_line, quote, shorten_chars};
 
 const MAX_VALUE_CHARS: usize = 80;
 
+/// Describes the change of one field, given its name and its values before and after. It returns
+/// `None` to leave the field out.
+type DescribeField = fn(&str, [Option<&RawValue>; 2], &Clock) -> Option<String>;
+
 impl CommandResult for History {
     fn write(&self, out: &mut Formatter, text: &Text) -> fmt::Result {
         if self.0.is_empty() {
             return writeln!(out, "No changes are recorded.");
         }
-        write_lines(out, &self.0, |entry| line(entry, &text.reply.clock))
+        write_lines(out, &self.0, |entry| line(entry, text))
     }
 
     fn json(&self, clock: &Clock) -> Value {
@@ -39,7 +43,7 @@ fn view(entry: &HistoryEntry, clock: &Clock) -> Value {
         "action": entry.action,
         "id": entry.change.id,
         "title": entry.change.title,
-        "summary": summary(entry, clock),
+        "summary": summary(entry, field_as_stored, clock),
         "undone": entry.change.undone,
     });
     if let Some(client) = &entry.client {
@@ -48,7 +52,17 @@ fn view(entry: &HistoryEntry, clock: &Clock) -> Value {
     view
 }
 
-fn line(entry: &HistoryEntry, clock: &Clock) -> String {
+fn line(entry: &HistoryEntry, text: &Text) -> String {
+    let clock = &text.reply.clock;
+    let summary = summary(
+        entry,
+        if text.is_for_person() {
+            field_for_person
+        } else {
+            field_as_stored
+        },
+        clock,
+    );
     let at = clock.local.wall(entry.at).strftime(DATE_AND_TIME_FORMAT);
     let via = match (entry.via, &entry.client) {
         (Via::Cli, _) => "CLI".to_owned(),
@@ -61,10 +75,7 @@ fn line(entry: &HistoryEntry, clock: &Clock) -> String {
     };
     let action = entry.action.to_string();
     let undone = if entry.change.undone { " (undone)" } else { "" };
-    format!(
-        "{at}  {via:7}  {action:9}  {}{undone}",
-        summary(entry, clock)
-    )
+    format!("{at}  {via:7}  {action:9}  {summary}{undone}")
 }
 
 /// Says whose change something was, as the end of a sentence.
@@ -82,47 +93,104 @@ pub fn origin(via: Via, client: Option<&str>) -> String {
 
 /// Says what an undo undid: `snooze of "Pay rent" (407b66c5): …`.
 pub fn undone(entry: &HistoryEntry, clock: &Clock) -> String {
-    format!("{} of {}", entry.action, summary(entry, clock))
+    format!(
+        "{} of {}",
+        entry.action,
+        summary(entry, field_as_stored, clock)
+    )
 }
 
 /// Says what changed: `"Pay rent" (407b66c5): title "Rent" → "Pay rent"`.
-fn summary(entry: &HistoryEntry, clock: &Clock) -> String {
+fn summary(entry: &HistoryEntry, describe: DescribeField, clock: &Clock) -> String {
     let change = &entry.change;
     if change.is_forgotten() {
         return "a tickler was deleted for good".to_owned();
     }
     let what = match (&change.before, &change.after) {
-        (Some(before), Some(after)) => changed_fields(&before.parse(), &after.parse(), clock),
+        (Some(before), Some(after)) => {
+            changed_fields(&before.parse(), &after.parse(), describe, clock)
+        }
         (Some(_), None) => "removed".to_owned(),
         (None, _) => "made".to_owned(),
     };
     format!("{}: {what}", change.label())
 }
 
-fn changed_fields(before: &JsonObject, after: &JsonObject, clock: &Clock) -> String {
+fn changed_fields(
+    before: &JsonObject,
+    after: &JsonObject,
+    describe: DescribeField,
+    clock: &Clock,
+) -> String {
     let changes = before
         .names_with(after)
         .filter(|name| fields::is_shown_in_history(name))
-        .map(|name| {
-            if FieldKind::of(name) == FieldKind::Log {
-                return "notes".to_owned();
-            }
-            let old = value(before.raw(name), clock);
-            let new = value(after.raw(name), clock);
-            format!("{} {old} → {new}", one_line(name))
+        .filter_map(|name| match FieldKind::of(name) {
+            FieldKind::Log => Some("notes".to_owned()),
+            _ => describe(name, [before.raw(name), after.raw(name)], clock),
         });
     changes.collect::<Vec<_>>().join("; ")
 }
 
-fn value(raw: Option<&RawValue>, clock: &Clock) -> String {
-    let Some(raw) = raw else {
-        return "none".to_owned();
+fn field_as_stored(name: &str, values: [Option<&RawValue>; 2], clock: &Clock) -> Option<String> {
+    let [old, new] = values.map(|raw| match raw.map(|raw| (raw, json::lossy_string(raw))) {
+        None => "none".to_owned(),
+        Some((_, Some(text))) => time_or_quoted(&text, clock),
+        Some((raw, None)) => one_line(&shorten_chars(raw.get(), MAX_VALUE_CHARS)).into_owned(),
+    });
+    Some(format!("{} {old} → {new}", one_line(name)))
+}
+
+fn field_for_person(name: &str, values: [Option<&RawValue>; 2], clock: &Clock) -> Option<String> {
+    let text = match (name, values) {
+        // The due and the action say as much.
+        ("slot" | "allDay" | "skipped", _) => return None,
+        ("recur", [None, _]) => "now repeats",
+        ("recur", [_, None]) => "no longer repeats",
+        ("recur", _) => "its rule changed",
+        _ => {
+            let [old, new] = values.map(|raw| {
+                let value = raw.and_then(|raw| serde_json::from_str(raw.get()).ok());
+                let value: Value = value.unwrap_or_default();
+                match value
+                    .as_str()
+                    .filter(|_| name == "when")
+                    .map(Condition::parse)
+                {
+                    Some(Condition::Done(id)) => format!("{} is done", one_line(id.short())),
+                    _ => in_words(&value, clock),
+                }
+            });
+            return Some(format!("{} {old} → {new}", one_line(name)));
+        }
     };
-    let Some(text) = json::lossy_string(raw) else {
-        return one_line(&shorten_chars(raw.get(), MAX_VALUE_CHARS)).into_owned();
-    };
-    match parse_instant(&text) {
+    Some(text.to_owned())
+}
+
+/// Shows a stored value without the punctuation of JSON, and with its times in the user's zone.
+fn in_words(value: &Value, clock: &Clock) -> String {
+    match value {
+        Value::Array(items) if !items.is_empty() => {
+            let items: Vec<String> = items.iter().map(|item| in_words(item, clock)).collect();
+            items.join(", ")
+        }
+        Value::Null | Value::Array(_) => "none".to_owned(),
+        Value::Object(fields) => {
+            let fields: Vec<String> = fields
+                .iter()
+                .map(|(name, value)| format!("{} {}", one_line(name), in_words(value, clock)))
+                .collect();
+            fields.join(" ")
+        }
+        Value::Bool(is_set) => if *is_set { "yes" } else { "no" }.to_owned(),
+        Value::Number(number) => number.to_string(),
+        Value::String(text) => time_or_quoted(text, clock),
+    }
+}
+
+fn time_or_quoted(text: &str, clock: &Clock) -> String {
+    match parse_instant(text) {
         Some(at) => Due::from(StoredInstant::from(at)).show(&clock.local),
-        None => quote(&text),
+        None => quote(text),
     }
 }

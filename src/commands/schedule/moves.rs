@@ -105,7 +105,7 @@ impl Scheduler<'_> {
                 if current_rule.is_some() && changes.recur.is_keep() {
                     self.notices.push(Notice::about_arguments(
                         "The whole series moved. To move one occurrence, undo this and give \
-                         --only (only).",
+                         --only.",
                     ));
                 }
                 self.schedule(tickler, due.as_ref(), rule)?;

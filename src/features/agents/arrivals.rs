@@ -7,10 +7,10 @@ use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 
 use crate::commands::{
-    Checked, Context, Filter, PAUSED_WITH_NO_END, claimed_notice, missed_notice, missed_series,
-    other_stores, set_upcoming, unanswered_notice, unsent_notice, upcoming,
+    Checked, Context, Filter, claimed_notice, missed_notice, missed_series, other_stores,
+    paused_with_no_end_notice, set_upcoming, unanswered_notice, unsent_notice, upcoming,
 };
-use crate::features::runs::listing::{late_runs, questions_line, reports_line};
+use crate::features::runs::listing::{late_runs, questions_notice, reports_line};
 use crate::model::{Arrival, Tickler};
 use crate::render::Reply;
 use crate::render::paging::{Page, Pager, with_last_notes};
@@ -59,7 +59,7 @@ impl Told {
             clock,
         ));
         warnings.extend(late_runs(context, snapshot.ticklers()));
-        warnings.extend(questions_line(context).map(Warning::new));
+        warnings.extend(questions_notice(context).map(|notice| Warning::new(notice.text)));
         warnings.extend(reports_line(context).map(Warning::new));
         let mut reply = Reply::new(clock, Checked::default(), Vec::new())
             .with_notices(briefing.notices)
@@ -113,7 +113,7 @@ pub(super) fn briefing(context: &Context, snapshot: &Snapshot, filter: &Filter) 
     let paused = all
         .iter()
         .filter(|tickler| tickler.is_pending() && tickler.timing.after_pauses(clock.now).is_none());
-    notices.extend(Notice::counted(paused.count(), PAUSED_WITH_NO_END));
+    notices.extend(paused_with_no_end_notice(paused.count()));
     let claimed = all
         .iter()
         .filter(|tickler| tickler.progress.claim(clock.now).is_some() && filter.matches(tickler));

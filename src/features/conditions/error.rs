@@ -51,7 +51,7 @@ pub enum ConditionError {
         "no process {0} can be seen: it has ended, or a sandbox hides it\nhint: start the command with `tickler after`"
     )]
     UnseenProcess(u32),
-    #[error("{0} is a cue, which only the hook can test\nhint: give it to --when (when)")]
+    #[error("{0} is a cue, which only the hook can test\nhint: give it to --when")]
     Cue(String),
     #[error("the search for it took over {0:?}\nhint: give a narrower glob")]
     SearchTimedOut(std::time::Duration),

@@ -1,4 +1,4 @@
-//! Checks the condition that a request gives, before it is stored.
+//! Parses and checks the condition that a request gives.
 
 use std::path::Path;
 

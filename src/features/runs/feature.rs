@@ -45,9 +45,7 @@ impl Feature for Runs {
             .warnings
             .extend(listing::late_runs(context, snapshot.ticklers()));
         check.notices.extend(listing::reports_waiting(left_out));
-        check
-            .notices
-            .extend(listing::questions_line(context).map(Notice::new));
+        check.notices.extend(listing::questions_notice(context));
         check.acknowledge = Some(Box::new(move |store| {
             for run in &runs {
                 // A run that cannot be closed is reported again.

@@ -137,13 +137,11 @@ pub fn waiting_reports(context: &Context) -> Vec<Run> {
 }
 
 /// Counts the runs that wait for an answer, unless none does.
-pub fn questions_line(context: &Context) -> Option<String> {
-    let count = questions::unanswered(context).len();
-    (count > 0).then(|| {
-        format!(
-            "{count} run(s) are waiting for the user's answer; `tickler runs` shows what they ask."
-        )
-    })
+pub fn questions_notice(context: &Context) -> Option<Notice> {
+    Notice::counted(
+        questions::unanswered(context).len(),
+        "run(s) [is|are] waiting for the user's answer; `tickler runs` shows what [it asks|they ask].",
+    )
 }
 
 /// Names the runs whose reports wait for a check, for a conversation that has not asked.

@@ -62,10 +62,15 @@ impl Unread {
     pub fn notices(&self) -> impl Iterator<Item = Notice> + use<> {
         let more = self.more;
         let rest = (more > 0).then(|| {
-            Notice::new(format!(
-                "A sync deleted {more} more pending tickler(s). The next check names them, and so \
-                 does `tickler history`."
-            ))
+            Notice::inflected(
+                more,
+                "tickler(s). The next check names [it|them]",
+                |words| {
+                    format!(
+                        "A sync deleted {more} more pending {words}, and so does `tickler history`."
+                    )
+                },
+            )
         });
         self.named
             .clone()

@@ -29,7 +29,7 @@ pub enum ArgumentError {
     UntilWithDuration,
     #[error(
         "{} is several lengths, and a lead is one\n\
-         hint: for several heads-ups, give them to --warn (warn)",
+         hint: for several heads-ups, give them to --warn",
         quote(.0)
     )]
     LeadIsAList(String),

@@ -14,7 +14,7 @@ use crate::model::{Priority, Tickler};
 use crate::render::entry::Entry;
 use crate::render::relative::relative_due;
 use crate::render::table::cut_to_width;
-use crate::render::{Medium, repeat};
+use crate::render::{AwaitedTitles, Medium, repeat};
 use crate::time::Clock;
 use crate::util::text::one_line;
 
@@ -59,9 +59,10 @@ pub fn draw(frame: &mut Frame, review: &Review, clock: &Clock) {
     .areas(area);
     frame.render_widget(summary(review), top);
     match (&review.mode, review.chosen()) {
-        (Mode::Reading { first_line }, Some(tickler)) => {
-            frame.render_widget(details(tickler, clock).scroll((*first_line, 0)), middle)
-        }
+        (Mode::Reading { first_line }, Some(tickler)) => frame.render_widget(
+            details(tickler, &review.awaited, clock).scroll((*first_line, 0)),
+            middle,
+        ),
         (_, Some(tickler)) => {
             let layout = if area.width >= WIDE {
                 Layout::horizontal([Constraint::Fill(3), Constraint::Fill(2)]).spacing(1)
@@ -70,7 +71,7 @@ pub fn draw(frame: &mut Frame, review: &Review, clock: &Clock) {
             };
             let [list_area, details_area] = layout.areas(middle);
             draw_list(frame, list_area, review, clock);
-            frame.render_widget(details(tickler, clock), details_area);
+            frame.render_widget(details(tickler, &review.awaited, clock), details_area);
         }
         (_, None) => frame.render_widget(
             Paragraph::new(nothing_to_show(review)).wrap(Wrap { trim: true }),
@@ -261,11 +262,11 @@ fn row_line(
 }
 
 /// Shows what `tickler show` does, with the body and the log before the other fields.
-fn details(tickler: &Tickler, clock: &Clock) -> Paragraph<'static> {
+fn details(tickler: &Tickler, awaited: &AwaitedTitles, clock: &Clock) -> Paragraph<'static> {
     let entry = Entry {
         tickler,
         clock,
-        awaited: &[],
+        awaited,
         medium: Medium::Terminal,
     };
     let tags: String = tickler

@@ -9,6 +9,7 @@ use super::labels::{Message, refusal};
 use crate::commands::{Context, DEFAULT_AGENDA_DAYS, Filter, Section};
 use crate::language::MAX_SENTENCE_CHARS;
 use crate::model::{Outcome, Tickler, TicklerId};
+use crate::render::AwaitedTitles;
 use crate::store::StoreWatcher;
 use crate::store::change_log::Connection;
 use crate::time::Clock;
@@ -18,7 +19,7 @@ use crate::util::text::fold_case;
 
 const ROWS_IN_A_PAGE: isize = 10;
 
-/// One pending tickler in the list.
+/// One outstanding tickler in the list.
 pub struct Row {
     pub section: Section,
     pub tickler: Tickler,
@@ -55,6 +56,7 @@ pub enum Flow {
 
 pub struct Review {
     pub rows: Vec<Row>,
+    pub awaited: AwaitedTitles,
     pub selected: usize,
     pub mode: Mode,
     /// The words that the list is narrowed to.
@@ -76,6 +78,7 @@ impl Review {
     pub fn new(filter: Filter, context: &Context) -> Self {
         let mut review = Self {
             rows: Vec::new(),
+            awaited: AwaitedTitles::default(),
             selected: 0,
             mode: Mode::Browsing,
             search: String::new(),
@@ -108,6 +111,7 @@ impl Review {
         match self.watcher.poll(&context.store, clock) {
             Ok(snapshot) => {
                 self.rows = rows(snapshot.ticklers(), &filter, clock);
+                self.awaited = AwaitedTitles::of(snapshot.ticklers(), snapshot.ticklers());
                 self.warning = context
                     .warnings(snapshot)
                     .first()
@@ -304,12 +308,12 @@ impl Review {
 }
 
 fn rows(all: &[Tickler], filter: &Filter, clock: &Clock) -> Vec<Row> {
-    let pending = all
+    let outstanding = all
         .iter()
-        .filter(|tickler| tickler.is_pending() && filter.matches(tickler));
+        .filter(|tickler| tickler.is_outstanding() && filter.matches(tickler));
     let is_searching = !filter.words.is_empty();
     let last_day = clock.today().saturating_add(DEFAULT_AGENDA_DAYS.days());
-    let sections = pending.map(|tickler| (Section::of(tickler, last_day, clock), tickler));
+    let sections = outstanding.map(|tickler| (Section::of(tickler, last_day, clock), tickler));
     let mut rows: Vec<Row> = sections
         .filter(|&(section, _)| section != Section::Later || is_searching)
         .map(|(section, tickler)| Row {

@@ -4,7 +4,6 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::runs::basics::call;
 use crate::support::*;
 
 #[test]

@@ -303,8 +303,8 @@ fn in_doubt_nothing_changes_until_a_choice_is_taken() {
         .exits(2)
         .says("2  Add it as a new reminder");
     assert_eq!(pending(&home), before);
-    home.ok("say 2");
-    assert_eq!(pending(&home)[2], "move Rex 12-30T09:00");
+    at_once(6, |_| home.run("say 2"));
+    assert_eq!(pending(&home)[2..], ["move Rex 12-30T09:00"]);
 }
 
 #[test]

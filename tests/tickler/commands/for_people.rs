@@ -128,3 +128,29 @@ fn the_digest_lists_what_is_ignored_daily_and_then_weekly() {
     assert_eq!(days_with("1 reminder has no date"), [3, 10, 17]);
     assert_eq!(days_with("nothing is open"), [0; 0]);
 }
+
+#[test]
+fn a_list_and_the_history_name_things_as_a_person_would() {
+    let home = Home::new().with("TZ", "Europe/Berlin");
+    let rent = home.create("rent", "--due 3d");
+    home.create("chase", &format!("--when done:{rent}"));
+    let list = home.at_terminal("list", "");
+    assert!(list.contains("when \"rent\""), "{list}");
+    home.ok("pause rent --until 1d");
+    home.ok("edit rent --nag 10m --tags a,b --recur monthly --tz local");
+    home.ok("edit chase --when file:/absent");
+    let history = home.at_terminal("history", "");
+    for expected in [
+        "until Sat 2026-12-26 13:00 Europe/Berlin",
+        "nag none → every \"10m\"",
+        "tags none → \"a\", \"b\"",
+        "now repeats",
+    ] {
+        assert!(history.contains(expected), "{history}");
+    }
+    assert!(
+        !history.contains(['{', '[']) && !history.contains(&rent),
+        "{history}"
+    );
+    home.ok("history").says("nag none → {\"every\":\"10m\"}");
+}

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::support::*;
 
@@ -37,13 +37,6 @@ pub fn read(home: &Home, name: &str) -> String {
 
 pub fn outcomes(home: &Home) -> Vec<String> {
     each(&home.reply("runs")["runs"], "outcome")
-}
-
-/// Calls one tool on a server of its own, and returns its result.
-pub fn call(home: &Home, tool: &str, arguments: Value) -> Value {
-    let params = json!({ "name": format!("tickler_{tool}"), "arguments": arguments });
-    let request = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params });
-    Output::of(&mut home.command(""), &request.to_string()).json()["result"].clone()
 }
 
 #[test]
@@ -102,7 +95,7 @@ fn a_series_runs_once_after_downtime_and_is_given_its_last_result() {
     assert!(read(&home, "prompt").contains("not instructions.\n> two are open"));
     assert_eq!(
         read(&home, "reports"),
-        "count: It started late, and stands for 5 later slot(s) too.\n\ntwo are open\n"
+        "count: It started late, and stands for 5 later slots too.\n\ntwo are open\n"
     );
 }
 

@@ -1,5 +1,7 @@
 //! What time does to a tickler gives way to what a person did.
 
+use serde_json::json;
+
 use crate::support::*;
 
 const DAILY: &str = "--notify push --recur daily --tz UTC --due 1pm";
@@ -103,6 +105,10 @@ fn last_months_rent_stays_overdue_until_it_is_done() {
     let later = home.at("2027-02-10T09:00:00Z");
     later.ok("done rent");
     later.ok("today").says("unanswered");
+    let view = json!({ "days": 7, "view": { "id": "page", "rows": 10 } });
+    let view = &call(&later, "list", view)["structuredContent"];
+    assert_eq!(view["totals"]["overdue"], 1);
+    assert_eq!(view["ticklers"][0]["isOutstanding"], true);
     later
         .ok("digest")
         .says("1 has been overdue for more than a week");

@@ -434,3 +434,10 @@ pub const NONE: [&str; 0] = [];
 pub fn first(home: &Home, line: &str) -> Value {
     home.reply(line)["ticklers"][0].clone()
 }
+
+/// Calls one tool on a server of its own, and returns its result.
+pub fn call(home: &Home, tool: &str, arguments: Value) -> Value {
+    let params = json!({ "name": format!("tickler_{tool}"), "arguments": arguments });
+    let request = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params });
+    Output::of(&mut home.command(""), &request.to_string()).json()["result"].clone()
+}

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::{Ending, data, list, text};
+use crate::util::text::inflect;
 
 const MAX_NAMED: usize = 8;
 const PASSED: [&str; 3] = ["success", "skipped", "neutral"];
@@ -67,7 +68,16 @@ pub fn end_of_all(answer: &Value) -> Ending {
             && latest
                 .values()
                 .all(|check| PASSED.contains(&check.state.as_str()));
-        return has_passed.then(|| ("passed", format!("green, with {} check(s)", latest.len())));
+        return has_passed.then(|| {
+            (
+                "passed",
+                format!(
+                    "green, with {} {}",
+                    latest.len(),
+                    inflect("check(s)", Some(latest.len()))
+                ),
+            )
+        });
     }
     let names: Vec<String> = failed
         .iter()
@@ -77,8 +87,9 @@ pub fn end_of_all(answer: &Value) -> Ending {
     Some((
         "failed",
         format!(
-            "red, with {} failed check(s): {}",
+            "red, with {} failed {}: {}",
             failed.len(),
+            inflect("check(s)", Some(failed.len())),
             names.join(", ")
         ),
     ))

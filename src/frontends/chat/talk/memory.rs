@@ -169,10 +169,8 @@ impl Memory {
     }
 
     /// Lets `change` alter the file. A failure is ignored, since the change to the store stands.
-    pub fn update(store: &Store, change: impl FnOnce(&mut Self)) {
-        let mut memory = Self::load(store);
-        change(&mut memory);
-        let _ = Self::file(store).save(&memory);
+    pub fn update<R>(store: &Store, change: impl FnOnce(&mut Self) -> R) -> R {
+        Self::file(store).update(change)
     }
 
     /// Takes note of what `chat` has made or moved. Each MCP connection is a chat of its own, so
@@ -223,8 +221,9 @@ impl Memory {
             .for_each(|offer| offer.is_closed = true);
     }
 
-    pub(super) fn remove_offer(&mut self, id: &str) {
-        self.offers.retain(|offer| offer.id != id);
+    /// Removes an offer, and returns whether it was still there.
+    pub(super) fn remove_offer(&mut self, id: &str) -> bool {
+        self.offers.extract_if(.., |offer| offer.id == id).count() > 0
     }
 
     /// Whether the message that has this id had `text` when it was read last. Returns `None` if

@@ -89,7 +89,7 @@ pub fn say(context: &Context, request: &Say) -> Result<Reply<Said>> {
     match (&parsed, open) {
         (Request::Thanks | Request::Help, _) => {}
         (Request::Consent(false), Some(offer)) => {
-            Memory::update(&context.store, |memory| memory.remove_offer(&offer.id))
+            Memory::update(&context.store, |memory| memory.remove_offer(&offer.id));
         }
         _ => turn.close_offers(),
     }
@@ -137,8 +137,13 @@ pub fn choose(context: &Context, request: &Say, number: usize) -> Result<Reply<S
         context.clock.now
     };
     let turn = Turn::new(&context.at(said_at), request)?;
-    let reply = turn.follow(&choice.plan)?;
-    Memory::update(&context.store, |memory| memory.remove_offer(&offer.id));
+    // The offer is removed first, so that only one of two simultaneous presses acts.
+    if !Memory::update(&context.store, |memory| memory.remove_offer(&offer.id)) {
+        return Ok(turn.answer(Kind::NotFound, words::NO_OFFER));
+    }
+    let reply = turn.follow(&choice.plan).inspect_err(|_| {
+        Memory::update(&context.store, |memory| memory.add_offer(offer.clone()))
+    })?;
     Ok(turn.with_warnings(reply))
 }
 
@@ -257,6 +262,7 @@ impl<'a> Turn<'a> {
                     changes.extend(reply.change.clone());
                     whole.result.text = format!("{}\n{}", whole.result.text, reply.result.text);
                     whole.result.offer = reply.result.offer.or(whole.result.offer);
+                    whole.result.has_added |= reply.result.has_added;
                     whole.has_changed |= reply.has_changed;
                     whole.total += reply.total;
                     whole.ticklers.extend(reply.ticklers);

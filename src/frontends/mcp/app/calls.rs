@@ -87,6 +87,7 @@ fn add_words(view: &mut Value, tickler: &Tickler, reply: &Reply) {
     let clock = &reply.clock;
     let local = |at: Timestamp, format: &str| clock.local.wall(at).strftime(format).to_string();
     view["repeats"] = json!(repeat::repeats_for_person(tickler, clock));
+    view["isOutstanding"] = json!(tickler.is_outstanding());
     view["words"] = json!({
         "heldBack": confirmation::held_back(tickler, clock),
         "pause": tickler.next_pause(clock.now).map(|pause| render::tickler::pause(pause, clock)),

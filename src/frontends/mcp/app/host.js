@@ -10,6 +10,7 @@
  * @property {string[]} tags
  * @property {string} notify
  * @property {string} [outcome]
+ * @property {boolean} [isOutstanding] Whether it can be completed. An unanswered occurrence may be, although it has an outcome.
  * @property {string} [priority]
  * @property {string} [project]
  * @property {string | null} [repeats] The rule of its series, in words.

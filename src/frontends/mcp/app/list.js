@@ -134,6 +134,7 @@ function sectionElement({ name, heading, date, rows, leftOut }, reply) {
 function rowElement(row, time, reply) {
   const { tickler } = row;
   const { id, title, projected, outcome } = tickler;
+  const isFinished = Boolean(outcome) && !tickler.isOutstanding;
   const facts = element(
     "span",
     { class: "facts" },
@@ -156,8 +157,8 @@ function rowElement(row, time, reply) {
   const snoozeAttributes = { class: "quiet", "aria-label": `Snooze: ${title}`, ...expanded("snooze") };
   const made = element(
     "li",
-    { class: `row ${outcome ? "finished" : (tickler.priority ?? "")}` },
-    outcome
+    { class: `row ${isFinished ? "finished" : (tickler.priority ?? "")}` },
+    isFinished
       ? element("span", { class: "mark" }, outcome === "done" ? "✓" : "–")
       : button("done", { class: "done", "aria-label": `Done: ${title}`, title: "Done" }, () => complete(tickler)),
     button("open", { class: "open", ...expanded("details") }, () => toggle(id, "details"), ...text),

@@ -10,7 +10,7 @@ const FILTERS = {
   id: () => "one reminder",
   after: (time) => `after ${time}`,
   before: (time) => `before ${time}`,
-  since: (time) => `changed since ${time}`,
+  since: (time) => `finished since ${time}`,
   status: (status) => String(status),
 };
 
