@@ -290,7 +290,7 @@ test("the box moves, answers and offers choices, and a refusal is in a person's 
 
 test("last month's unanswered rent is overdue, and can be completed", async (context) => {
   const prepare = (host) => {
-    host.tickler("create", "rent", "--due", "2026-11-01 09:00", "--recur", "monthly", "--catch-up");
+    host.tickler("create", "rent", "--due", "2026-11-01 09:00", "--recur", "monthly", "--tz", "local", "--catch-up");
     host.tickler("done", "rent");
     const store = JSON.parse(readFileSync(host.store, "utf8"));
     store.ticklers.find(({ status }) => status === "done").ended = { outcome: "unanswered" };
