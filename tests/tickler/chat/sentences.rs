@@ -6,15 +6,6 @@ use serde_json::Value;
 
 use crate::support::*;
 
-/// Returns a home whose clock is at noon on Friday 25 December.
-fn home() -> Home {
-    Home::new().at("2026-12-25T12:00:00Z").with("TZ", "UTC")
-}
-
-fn first(home: &Home, line: &str) -> Value {
-    home.reply(line)["ticklers"][0].clone()
-}
-
 fn next_dues(tickler: &Value) -> String {
     let dues: Vec<String> = tickler["next"]
         .as_array()
@@ -51,7 +42,7 @@ fn a_repeat_in_words_makes_a_series() {
         ("every day for 2 days", "12-26T00:00 12-27T00:00"),
         ("every monday 9am PT", "12-28T17:00 01-04T17:00 01-11T17:00"),
     ] {
-        let made = first(&home(), &format!("add 'stretch {words}'"));
+        let made = first(&Home::new(), &format!("add 'stretch {words}'"));
         assert_eq!(
             (text(&made["title"]), next_dues(&made)),
             ("stretch".into(), dues.into()),
@@ -62,7 +53,7 @@ fn a_repeat_in_words_makes_a_series() {
 
 #[test]
 fn a_repeat_may_be_in_the_users_language() {
-    let home = home().with("LANG", "es_MX.UTF-8");
+    let home = Home::new().with("LANG", "es_MX.UTF-8");
     let made = first(
         &home,
         "add 'gimnasio los lunes y jueves a las 7 de la tarde'",
@@ -74,7 +65,7 @@ fn a_repeat_may_be_in_the_users_language() {
 fn cron_needs_only_one_of_two_restricted_day_fields() {
     let dues = |line: &str| {
         next_dues(&first(
-            &home(),
+            &Home::new(),
             &format!("create t --due now --tz UTC --recur 'cron:{line}'"),
         ))
     };
@@ -88,7 +79,7 @@ fn cron_needs_only_one_of_two_restricted_day_fields() {
 
 #[test]
 fn a_refusal_names_its_cause_and_stores_nothing() {
-    let home = home();
+    let home = Home::new();
     home.refuses("add 'leap every feb 30'", "never occurs");
     home.refuses(
         "create t --due now --tz UTC --recur 'cron:0 0 31 4 *'",
@@ -116,7 +107,7 @@ fn a_refusal_names_its_cause_and_stores_nothing() {
 
 #[test]
 fn many_lines_are_one_change() {
-    let home = home();
+    let home = Home::new();
     Output::of(
         &mut home.command("add -"),
         "\u{feff}oven in 5 minutes\r\n\r\nbank monday #money\r\n",
@@ -129,7 +120,7 @@ fn many_lines_are_one_change() {
 
 #[test]
 fn an_edit_takes_a_repeat_in_words() {
-    let home = home();
+    let home = Home::new();
     let id = home.create("t", "--due 'every monday 9am' --tz UTC --recur weekly:MO");
     let edited = first(&home, &format!("edit {id} --due 'every other day at 7pm'"));
     assert_eq!(edited["repeats"], "every 2 days at 19:00");
@@ -138,7 +129,7 @@ fn an_edit_takes_a_repeat_in_words() {
 
 #[test]
 fn the_config_chooses_the_language_before_the_locale() {
-    let home = home().with("LANG", "en_GB.UTF-8");
+    let home = Home::new().with("LANG", "en_GB.UTF-8");
     home.refuses("create t --due 03/04/2027", "either way round");
     assert_eq!(
         first(&home, "create t --due 'domani alle 18:00'")["due"],
@@ -167,7 +158,7 @@ fn a_rule_in_words_reads_back_as_the_same_rule() {
     };
     let mut runner =
         TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
-    let home = home();
+    let home = Home::new();
     let result = runner.run(&rules, |rule| {
         let made = first(
             &home,

@@ -130,7 +130,7 @@ fn the_digest_lists_what_is_ignored_daily_and_then_weekly() {
 }
 
 #[test]
-fn a_list_and_the_history_name_things_as_a_person_would() {
+fn replies_at_a_terminal_give_titles_and_no_json() {
     let home = Home::new().with("TZ", "Europe/Berlin");
     let rent = home.create("rent", "--due 3d");
     home.create("chase", &format!("--when done:{rent}"));

@@ -324,12 +324,8 @@ async fn pages_cover_everything_whatever_the_text_holds() {
 async fn each_everyday_wish_takes_one_call() {
     let home = Home::new();
     let client = Client::start(&home).await;
-    assert!(
-        serde_json::to_string(&client.0.list_tools(None).await.unwrap())
-            .unwrap()
-            .len()
-            < 8700
-    );
+    let tools = json!(client.0.list_all_tools().await.unwrap());
+    assert!(tools.to_string().chars().count() <= 7500);
     let blanks = json!({
         "title": "call",
         "due": "Friday afternoon",

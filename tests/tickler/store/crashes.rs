@@ -73,15 +73,15 @@ fn a_read_only_dir_can_be_checked_but_not_changed() {
 const CALLS: &str =
     "openat write fsync fchmod ftruncate flock linkat rename renameat renameat2 unlink unlinkat";
 
-/// Runs `line` again and again, each time in a fresh home and with `warning` at another system call,
+/// Runs `line` again and again, each time in a fresh home and with `fault` at another system call,
 /// and has `judge` look at what is left.
 pub fn at_every_step(
-    warning: &str,
+    fault: &str,
     prepare: impl Fn(&Home),
     line: &str,
     judge: impl Fn(&Home, &Output),
 ) {
-    let mut warnings = 0;
+    let mut faults = 0;
     for call in words(CALLS) {
         for nth in 1.. {
             let home = Home::new();
@@ -94,7 +94,7 @@ pub fn at_every_step(
                 "-e",
                 &format!("trace=?{call}"),
                 "-e",
-                &format!("inject=?{call}:{warning}:when={nth}"),
+                &format!("inject=?{call}:{fault}:when={nth}"),
             ]);
             let ran = Output::of(strace.arg(BIN).args(words(line)), "");
             let trace = fs::read_to_string(home.path("trace")).unwrap();
@@ -104,13 +104,13 @@ pub fn at_every_step(
             if !trace.contains("INJECTED") && !trace.contains("killed by") {
                 break;
             }
-            warnings += 1;
+            faults += 1;
         }
     }
-    assert!(warnings > 10, "only {warnings} warnings were injected");
+    assert!(faults > 10, "only {faults} faults were injected");
 }
 
-const WARNINGS: [&str; 2] = ["signal=KILL", "error=ENOSPC"];
+const FAULTS: [&str; 2] = ["signal=KILL", "error=ENOSPC"];
 
 #[test]
 #[ignore = "needs strace"]
@@ -119,9 +119,9 @@ fn a_write_that_archives_is_whole_or_absent_at_every_step() {
     records.push(record(
         json!({ "id": "series", "recur": { "freq": "daily", "tz": "UTC" } }),
     ));
-    for warning in WARNINGS {
+    for fault in FAULTS {
         at_every_step(
-            warning,
+            fault,
             |home| home.seed(&records),
             "complete series",
             |home, ran| {
@@ -148,12 +148,12 @@ fn a_rewrite_of_the_archive_is_whole_or_absent_at_every_step() {
         home.seed(&records);
         home.ok(&format!("edit {} --title last", text(&records[129]["id"])));
     };
-    for warning in WARNINGS {
-        at_every_step(warning, prepare, &format!("snooze {id} 1h"), |home, ran| {
+    for fault in FAULTS {
+        at_every_step(fault, prepare, &format!("snooze {id} 1h"), |home, ran| {
             assert_eq!(home.exported_ids(), ids(&records));
             assert!(ran.code != 0 || home.titles("list --status pending") == ["old 0"]);
         });
-        at_every_step(warning, prepare, &format!("delete {id}"), |home, ran| {
+        at_every_step(fault, prepare, &format!("delete {id}"), |home, ran| {
             let left = home.exported_ids();
             assert!(left == ids(&records[1..]) || (ran.code != 0 && left == ids(&records)));
         });
@@ -187,13 +187,13 @@ fn deliver_loses_no_reminder_at_any_step() {
 
 #[test]
 #[ignore = "needs strace"]
-fn a_warning_costs_the_change_log_at_most_its_last_entry() {
+fn a_fault_costs_the_change_log_at_most_its_last_entry() {
     let prepare = |home: &Home| {
         home.create("first", "");
         home.ok("edit first --title second");
     };
-    for warning in ["signal=KILL", "error=ENOSPC"] {
-        at_every_step(warning, prepare, "edit second --body new", |home, _| {
+    for fault in FAULTS {
+        at_every_step(fault, prepare, "edit second --body new", |home, _| {
             while home.titles("list") == ["second"] {
                 home.ok("undo");
             }

@@ -310,7 +310,7 @@ impl Home {
     /// Writes a program. Another process makes the file, since one that any thread here has open
     /// for writing cannot be run.
     pub fn write_script(&self, name: &str, content: &str) -> PathBuf {
-        let temp_file = self.write(&format!("{name}.temporary file"), content);
+        let temp_file = self.write(&format!("{name}.new"), content);
         let path = self.path(name);
         assert!(
             Command::new("cp")
