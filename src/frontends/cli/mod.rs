@@ -35,7 +35,7 @@ pub fn run() -> ExitCode {
 }
 
 fn report_error(error: &Error) -> ExitStatus {
-    stdio::report(&error);
+    stdio::report(error);
     if matches!(error.kind, ErrorKind::NotFound | ErrorKind::Outside) {
         ExitStatus::Attention
     } else {
