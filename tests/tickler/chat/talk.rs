@@ -303,7 +303,8 @@ fn in_doubt_nothing_changes_until_a_choice_is_taken() {
         .exits(2)
         .says("2  Add it as a new reminder");
     assert_eq!(pending(&home), before);
-    at_once(6, |_| home.run("say 2"));
+    let codes = at_once(6, |_| home.run("say 2").code);
+    assert_eq!(sorted(codes), [0, 1, 1, 1, 1, 1]);
     assert_eq!(pending(&home)[2..], ["move Rex 12-30T09:00"]);
 }
 

@@ -73,20 +73,21 @@ pub fn is_new_reminder(sentence: &str, clock: &Clock) -> bool {
 
 /// Does what a sentence asks for, or says why not.
 pub fn say(context: &Context, request: &Say) -> Result<Reply<Said>> {
-    let parsed = Request::parse(request.sentence, &context.for_chat().clock);
+    let parsed = Request::parse(checked_sentence(request)?, &context.clock.for_chat());
     let memory = Memory::load(&context.store);
     let open = memory
         .open_offer(request.chat, None, context.clock.now)
-        .filter(|offer| offer.is_question);
-    match (&parsed, open) {
-        (&Request::Pick(number), _) => return choose(context, request, number),
+        .filter(|offer| offer.is_question)
+        .cloned();
+    match (&parsed, &open) {
+        (&Request::Pick(number), _) => return take_choice(context, request, memory, number),
         (Request::Consent(true), Some(offer)) if offer.has_one_change() => {
-            return choose(context, request, 1);
+            return take_choice(context, request, memory, 1);
         }
         _ => {}
     }
-    let turn = Turn::new(context, request)?;
-    match (&parsed, open) {
+    let turn = Turn::new(context, request, memory)?;
+    match (&parsed, &open) {
         (Request::Thanks | Request::Help, _) => {}
         (Request::Consent(false), Some(offer)) => {
             Memory::update(&context.store, |memory| memory.remove_offer(&offer.id));
@@ -116,19 +117,37 @@ pub fn say(context: &Context, request: &Say) -> Result<Reply<Said>> {
 
 /// Like [`say`], for a sentence that is known to describe a new reminder.
 pub fn add(context: &Context, request: &Say) -> Result<Reply<Said>> {
-    let turn = Turn::new(context, request)?;
+    checked_sentence(request)?;
+    let turn = Turn::new(context, request, Memory::load(&context.store))?;
     turn.close_offers();
     Ok(turn.with_warnings(turn.add(request.sentence, request.new_id.clone())?))
 }
 
 /// Takes a choice, counted from 1, of the chat's open question.
 pub fn choose(context: &Context, request: &Say, number: usize) -> Result<Reply<Said>> {
-    let memory = Memory::load(&context.store);
-    let offer = memory.open_offer(request.chat, request.question, context.clock.now);
-    let Some((offer, choice)) =
-        offer.and_then(|offer| Some((offer, offer.choices.get(number.checked_sub(1)?)?)))
+    checked_sentence(request)?;
+    take_choice(context, request, Memory::load(&context.store), number)
+}
+
+fn checked_sentence<'a>(request: &Say<'a>) -> Result<&'a str> {
+    check_length(request.sentence, MAX_SENTENCE_CHARS).with_field(Field::Sentence)?;
+    Ok(request.sentence)
+}
+
+fn take_choice(
+    context: &Context,
+    request: &Say,
+    memory: Memory,
+    number: usize,
+) -> Result<Reply<Said>> {
+    let offer = memory
+        .open_offer(request.chat, request.question, context.clock.now)
+        .cloned();
+    let Some((offer, choice)) = offer
+        .as_ref()
+        .and_then(|offer| Some((offer, offer.choices.get(number.checked_sub(1)?)?)))
     else {
-        return Ok(Turn::new(context, request)?.answer(Kind::NotFound, words::NO_OFFER));
+        return Ok(Turn::new(context, request, memory)?.answer(Kind::NotFound, words::NO_OFFER));
     };
     // "Tomorrow" counts from when it was said.
     let said_at = if matches!(choice.plan, Plan::Add(_) | Plan::Change { .. }) {
@@ -136,7 +155,7 @@ pub fn choose(context: &Context, request: &Say, number: usize) -> Result<Reply<S
     } else {
         context.clock.now
     };
-    let turn = Turn::new(&context.at(said_at), request)?;
+    let turn = Turn::new(&context.at(said_at), request, memory)?;
     // The offer is removed first, so that only one of two simultaneous presses acts.
     if !Memory::update(&context.store, |memory| memory.remove_offer(&offer.id)) {
         return Ok(turn.answer(Kind::NotFound, words::NO_OFFER));
@@ -160,8 +179,7 @@ pub(super) struct Turn<'a> {
 }
 
 impl<'a> Turn<'a> {
-    fn new(context: &Context, request: &'a Say) -> Result<Self> {
-        check_length(request.sentence, MAX_SENTENCE_CHARS).with_field(Field::Sentence)?;
+    fn new(context: &Context, request: &'a Say, memory: Memory) -> Result<Self> {
         let context = context.for_chat();
         let snapshot = context.store.read(&context.clock)?;
         let warnings = context.warnings(&snapshot);
@@ -171,7 +189,7 @@ impl<'a> Turn<'a> {
             .collect();
         model::sort(&mut pending);
         Ok(Self {
-            memory: Memory::load(&context.store),
+            memory,
             context,
             request,
             pending,
