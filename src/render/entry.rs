@@ -12,7 +12,7 @@ use super::{Medium, confirmation, repeat};
 use crate::model::{Condition, Note, Outcome, Tickler};
 use crate::render::AwaitedTitles;
 use crate::time::Clock;
-use crate::util::text::{inflect, one_line};
+use crate::util::text::{count_of, one_line};
 
 /// Displays one tickler in full, after a blank line.
 #[derive(Clone, Copy)]
@@ -157,9 +157,8 @@ impl<'a> Entry<'a> {
                 "Snoozed",
                 snoozes.map(|snoozes| {
                     format!(
-                        "{} {}, first due {}",
-                        snoozes.count,
-                        inflect("time(s)", Some(snoozes.count as usize)),
+                        "{}, first due {}",
+                        count_of(snoozes.count as usize, "time(s)"),
                         snoozes.first_due.show_briefly(clock)
                     )
                 }),

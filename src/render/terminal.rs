@@ -12,7 +12,7 @@ use super::{Form, Medium, Reply, tickler as words};
 use crate::model::{Due, Priority, SOMEDAY, Tickler};
 use crate::render::{AwaitedTitles, confirmation};
 use crate::time::{DATE_AND_TIME_FORMAT, DATE_FORMAT};
-use crate::util::text::inflect;
+use crate::util::text::count_of;
 
 const PLAIN: Style = Style::new();
 const BOLD: Style = Style::new().bold();
@@ -166,7 +166,7 @@ impl<'a> TicklerTable<'a> {
                 format!("Tomorrow, {name}")
             }
             Form::Agenda => name.to_string(),
-            Form::Listed => format!("{total} {}:", inflect("tickler(s)", Some(*total))),
+            Form::Listed => format!("{}:", count_of(*total, "tickler(s)")),
             _ => format!("{total} due:"),
         }
     }

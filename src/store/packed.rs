@@ -23,8 +23,7 @@ pub struct Packed {
 impl Packed {
     /// Returns `None` for a tickler that the live file may still need.
     pub fn new(tickler: &Tickler, clock: &Clock) -> Option<Self> {
-        let is_settled = !tickler.is_pending()
-            && !tickler.is_still_open()
+        let is_settled = !tickler.is_outstanding()
             && !tickler.progress.is_unreported_miss()
             && clock.since(tickler.finished_at()) >= RECENT;
         is_settled.then(|| Self::of(tickler))?

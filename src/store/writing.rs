@@ -110,8 +110,9 @@ impl Store {
         clock: &Clock,
     ) -> Result<Vec<usize>> {
         let mut finished: Vec<usize> = (0..live.len())
-            .filter(|&index| !live[index].is_pending() && !unarchived.contains(&*live[index].id))
-            .filter(|&index| !live[index].is_still_open())
+            .filter(|&index| {
+                !live[index].is_outstanding() && !unarchived.contains(&*live[index].id)
+            })
             .collect();
         let recent = finished
             .iter()

@@ -98,6 +98,11 @@ pub fn inflect(words: &str, count: Option<usize>) -> String {
     })
 }
 
+/// Returns `count`, followed by `words` as [`inflect`] gives them for it: `2 checks`.
+pub fn count_of(count: usize, words: &str) -> String {
+    format!("{count} {}", inflect(words, Some(count)))
+}
+
 /// Returns `text` without letter case. Going through upper case makes `ß` meet `SS`, and `ς` meet
 /// `Σ`.
 pub fn fold_case(text: &str) -> String {

@@ -142,29 +142,29 @@ fn field_as_stored(name: &str, values: [Option<&RawValue>; 2], clock: &Clock) ->
 }
 
 fn field_for_person(name: &str, values: [Option<&RawValue>; 2], clock: &Clock) -> Option<String> {
-    let text = match (name, values) {
+    match (name, values) {
         // The due and the action say as much.
-        ("slot" | "allDay" | "skipped", _) => return None,
-        ("recur", [None, _]) => "now repeats",
-        ("recur", [_, None]) => "no longer repeats",
-        ("recur", _) => "its rule changed",
+        ("slot" | "allDay" | "skipped", _) => None,
+        ("recur", [None, _]) => Some("now repeats".to_owned()),
+        ("recur", [_, None]) => Some("no longer repeats".to_owned()),
+        ("recur", _) => Some("its rule changed".to_owned()),
         _ => {
-            let [old, new] = values.map(|raw| {
-                let value = raw.and_then(|raw| serde_json::from_str(raw.get()).ok());
-                let value: Value = value.unwrap_or_default();
-                match value
-                    .as_str()
-                    .filter(|_| name == "when")
-                    .map(Condition::parse)
-                {
-                    Some(Condition::Done(id)) => format!("{} is done", one_line(id.short())),
-                    _ => in_words(&value, clock),
-                }
-            });
-            return Some(format!("{} {old} → {new}", one_line(name)));
+            let [old, new] = values.map(|raw| value_for_person(name, raw, clock));
+            Some(format!("{} {old} → {new}", one_line(name)))
         }
-    };
-    Some(text.to_owned())
+    }
+}
+
+fn value_for_person(name: &str, raw: Option<&RawValue>, clock: &Clock) -> String {
+    let value: Value = raw
+        .and_then(|raw| serde_json::from_str(raw.get()).ok())
+        .unwrap_or_default();
+    if name == "when"
+        && let Some(Condition::Done(id)) = value.as_str().map(Condition::parse)
+    {
+        return format!("{} is done", one_line(id.short()));
+    }
+    in_words(&value, clock)
 }
 
 /// Shows a stored value without the punctuation of JSON, and with its times in the user's zone.

@@ -1,7 +1,6 @@
 //! What the support for agents' clients registers with the core.
 
-use super::config::{self};
-use super::{kept_schedules, sessions};
+use super::{config, kept_schedules, sessions};
 use crate::commands::{Context, Feature};
 use crate::config::TableReader;
 use crate::model::{Tickler, TicklerId};

@@ -14,7 +14,7 @@ use crate::render::chat::{self, ListForm};
 use crate::render::{CommandResult, Reply, Text};
 use crate::time::{Clock, saturating_add};
 use crate::util::error::Result;
-use crate::util::text::{inflect, quote};
+use crate::util::text::{count_of, quote};
 
 /// How far back a digest looks, which is to the one before it.
 const SINCE_LAST: SignedDuration = SignedDuration::from_hours(24);
@@ -153,8 +153,8 @@ impl Digest {
         let count = self.ignored.len() - self.listed_as_ignored().len();
         (count > 0).then(|| {
             format!(
-                "{count} {} overdue for more than a week. Monday's digest has the list.\n",
-                inflect("[has|have] been", Some(count))
+                "{} overdue for more than a week. Monday's digest has the list.\n",
+                count_of(count, "[has|have] been")
             )
         })
     }
@@ -202,9 +202,8 @@ impl Digest {
         let mut parts: Vec<String> = written.collect();
         if self.is_weekly && self.undated > 0 {
             parts.push(format!(
-                "{} {} no date. `tickler review` goes through the list.\n",
-                self.undated,
-                inflect("reminder(s) [has|have]", Some(self.undated))
+                "{} no date. `tickler review` goes through the list.\n",
+                count_of(self.undated, "reminder(s) [has|have]")
             ));
         }
         // That count alone is not worth a message.

@@ -13,7 +13,7 @@ use crate::model::{Channel, Tickler};
 use crate::store::StoredInstant;
 use crate::time::{Clock, DATE_AND_TIME_FORMAT};
 use crate::util::error::inline_hints;
-use crate::util::text::{inflect, one_line, quote, reveal_hidden, shorten_chars};
+use crate::util::text::{count_of, one_line, quote, reveal_hidden, shorten_chars};
 
 /// The cause of a slot that is skipped for an earlier run.
 pub const STILL_RUNNING: &str = "the run before it was still going, or waiting for an answer";
@@ -198,9 +198,8 @@ fn consequences(run: &Run, clock: &Clock) -> Vec<String> {
         }),
         (run.passed_slots > 0).then(|| {
             format!(
-                "It started late, and stands for {} later {} too.",
-                run.passed_slots,
-                inflect("slot(s)", Some(run.passed_slots))
+                "It started late, and stands for {} too.",
+                count_of(run.passed_slots, "later slot(s)")
             )
         }),
     ];

@@ -11,7 +11,7 @@ use crate::render::Reply;
 use crate::store::Transaction;
 use crate::store::change_log::Operation;
 use crate::util::error::Result;
-use crate::util::text::inflect;
+use crate::util::text::count_of;
 
 /// This many failed occurrences in a row pause a series.
 pub const FAILURES_THAT_PAUSE: usize = 3;
@@ -155,9 +155,8 @@ fn notes(run: &Run) -> Vec<String> {
     };
     let passed = (run.passed_slots > 0).then(|| {
         format!(
-            "This run also stands for {} later {}, which passed before it started.",
-            run.passed_slots,
-            inflect("slot(s)", Some(run.passed_slots))
+            "This run also stands for {}, which passed before it started.",
+            count_of(run.passed_slots, "later slot(s)")
         )
     });
     passed

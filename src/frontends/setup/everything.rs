@@ -11,7 +11,7 @@ use crate::config::Settings;
 use crate::features::desktop::{self, TestRing};
 use crate::store::presence;
 use crate::util::error::{Error, Field, Result};
-use crate::util::text::inflect;
+use crate::util::text::count_of;
 
 /// Whether `setup` asks before it acts.
 #[derive(Clone, Copy, PartialEq)]
@@ -155,8 +155,8 @@ pub fn remove(dry_run: bool, context: &Context, report: Reporter) -> Result<()> 
         let ended = failures.check("setup", presence::dismiss(&context.store, None));
         if let Some(count) = ended.filter(|&count| count > 0) {
             report(&format!(
-                "Ended {count} waiting {}.",
-                inflect("[process|processes]", Some(count))
+                "Ended {}.",
+                count_of(count, "waiting [process|processes]")
             ));
         }
     }

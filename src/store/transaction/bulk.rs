@@ -14,7 +14,6 @@ use crate::util::files;
 #[derive(Default)]
 pub(super) struct Bulk {
     pub added: Vec<Packed>,
-
     pub removed: Vec<Packed>,
 }
 

@@ -111,11 +111,10 @@ impl Transaction<'_> {
         if has_changed || self.must_write {
             self.write_files(&step)?;
         }
-        let is_empty = step.is_empty() && self.bulk.is_empty();
         let id = step
             .id
             .clone()
-            .filter(|_| via.is_person_or_agent() && !is_empty);
+            .filter(|_| via.is_person_or_agent() && !self.logs_nothing(&step));
         let logged = self.log(step);
         self.snapshot
             .other_warnings
@@ -173,11 +172,7 @@ impl Transaction<'_> {
             step.changes.retain(|change| !purged.contains(&change.id));
             step.changes.push(change_log::Change::default());
         }
-        if step.is_empty()
-            && self.bulk.is_empty()
-            && via.is_person_or_agent()
-            && !step.is(Operation::Undo)
-        {
+        if self.logs_nothing(&step) && via.is_person_or_agent() && !step.is(Operation::Undo) {
             step.unchanged = self.subjects.take();
         }
         step
@@ -248,12 +243,17 @@ impl Transaction<'_> {
         bin.remove(&gone)
     }
 
+    /// Whether there is nothing to log, neither in `step` nor among the changes in bulk.
+    fn logs_nothing(&self, step: &Step) -> bool {
+        step.is_empty() && self.bulk.is_empty()
+    }
+
     fn log(&mut self, step: Step) -> Result<()> {
         let log = self.store.change_log();
         if let Some(steps) = self.amended_log.take() {
             log.rewrite(&steps)?;
         }
-        if step.is_empty() && self.bulk.is_empty() {
+        if self.logs_nothing(&step) {
             return Ok(());
         }
         log.append(step.with_more(self.bulk.changes(self.clock)), self.clock)

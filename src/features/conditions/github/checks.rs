@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::{Ending, data, list, text};
-use crate::util::text::inflect;
+use crate::util::text::count_of;
 
 const MAX_NAMED: usize = 8;
 const PASSED: [&str; 3] = ["success", "skipped", "neutral"];
@@ -71,11 +71,7 @@ pub fn end_of_all(answer: &Value) -> Ending {
         return has_passed.then(|| {
             (
                 "passed",
-                format!(
-                    "green, with {} {}",
-                    latest.len(),
-                    inflect("check(s)", Some(latest.len()))
-                ),
+                format!("green, with {}", count_of(latest.len(), "check(s)")),
             )
         });
     }
@@ -87,9 +83,8 @@ pub fn end_of_all(answer: &Value) -> Ending {
     Some((
         "failed",
         format!(
-            "red, with {} failed {}: {}",
-            failed.len(),
-            inflect("check(s)", Some(failed.len())),
+            "red, with {}: {}",
+            count_of(failed.len(), "failed check(s)"),
             names.join(", ")
         ),
     ))
